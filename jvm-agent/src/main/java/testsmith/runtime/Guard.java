@@ -1,0 +1,208 @@
+package testsmith.runtime;
+
+import java.util.List;
+
+/**
+ * Says when a test is running, and records what it depended on and what it was refused.
+ *
+ * <p>Only the thread that called {@link #begin} is guarded. It cannot start another, so the state
+ * here needs no locks: any other thread finds that it is not the guarded one, and goes no further.
+ */
+public final class Guard {
+  /** The {@link Marks} set since the caller last cleared them. */
+  public static int marks;
+
+  private static Thread tested;
+
+  // Each is the tested thread or null, so that a hook on a hot path makes one comparison.
+  private static Thread armed;
+  private static Thread watched;
+
+  private static int pauses;
+  private static int chores;
+  private static Initialiser initialiser;
+  private static String refusal;
+  private static volatile String fault;
+
+  private Guard() {}
+
+  /** Lets tests read these jars and folders, besides the JDK and the temporary folder. */
+  public static void allowReading(List<String> classPathEntries) {
+    pause();
+    try {
+      Folders.allowReading(classPathEntries);
+    } finally {
+      resume();
+    }
+  }
+
+  /** Arms the guards for the current thread, and restarts the world. */
+  public static void begin() {
+    if (fault != null) {
+      throw new IllegalStateException(fault);
+    }
+    marks = 0;
+    refusal = null;
+    pauses = 0;
+    chores = 0;
+    initialiser = null;
+    World.restart();
+    Thread thread = Thread.currentThread();
+    Settings.remember(thread);
+    tested = thread;
+    update();
+  }
+
+  /** Disarms the guards. Whatever the test left changed is undone, and counts as a refusal. */
+  public static void end() {
+    if (!isTested()) {
+      return;
+    }
+    tested = null;
+    update();
+    String leftBehind = Settings.restore(Thread.currentThread());
+    if (leftBehind != null) {
+      record(leftBehind);
+    }
+  }
+
+  /** The first thing that the latest test was refused, or null. */
+  public static String refusal() {
+    return refusal;
+  }
+
+  /** Lifts the guards for the agent's own work, until the matching {@link #resume}. */
+  public static void pause() {
+    if (isTested()) {
+      pauses++;
+      update();
+    }
+  }
+
+  public static void resume() {
+    if (isTested() && pauses > 0) {
+      pauses--;
+      update();
+    }
+  }
+
+  /**
+   * Starts a static initialiser of the class path. Which test triggers it depends on the worker, so
+   * it sets no marks and has a timeline of its own. It is guarded even if a pause led to it.
+   */
+  public static void enterInitialiser() {
+    if (isTested()) {
+      initialiser = new Initialiser(initialiser, pauses, chores, World.timeline);
+      World.timeline = World.timelineOfInitialiser();
+      pauses = 0;
+      chores = 0;
+      update();
+    }
+  }
+
+  public static void exitInitialiser() {
+    if (isTested() && initialiser != null) {
+      pauses = initialiser.outerPauses;
+      chores = initialiser.outerChores;
+      World.timeline = initialiser.outerTimeline;
+      initialiser = initialiser.outer;
+      update();
+    }
+  }
+
+  /**
+   * Starts a chore: work that the JDK does once for itself, such as initialising a class or filling
+   * a cache. It sets no marks, sees the real world, and is refused only what would do damage.
+   */
+  public static void enterChore() {
+    if (isTested()) {
+      chores++;
+      update();
+    }
+  }
+
+  public static void exitChore() {
+    if (isTested() && chores > 0) {
+      chores--;
+      update();
+    }
+  }
+
+  /** Makes every later {@link #begin} fail, because a guard could not be put in place. */
+  public static void fail(String why) {
+    fault = why;
+    if (isTested()) {
+      record(why);
+    }
+  }
+
+  /** Whether a test is running on this thread, outside any pause or chore. */
+  public static boolean watching() {
+    return watched == Thread.currentThread();
+  }
+
+  public static void mark(int mark) {
+    if (watching() && initialiser == null) {
+      marks |= mark;
+    }
+  }
+
+  /** Refuses a deed that the JDK may need in a chore, such as starting a thread. */
+  public static void refuse(String reason) {
+    if (watching()) {
+      refuseDamage(reason);
+    }
+  }
+
+  /** Refuses a deed even in a chore, since a chore may call a class loader or provider of theirs. */
+  public static void refuseDamage(String reason) {
+    if (armed() && !Callers.isJdkInitialising()) {
+      record(reason);
+      throw new Refusal(reason);
+    }
+  }
+
+  static boolean armed() {
+    return armed == Thread.currentThread();
+  }
+
+  static boolean inInitialiser() {
+    return initialiser != null;
+  }
+
+  /** Whether setting this mark would change anything, for marks that are costly to decide. */
+  static boolean lacks(int mark) {
+    return watching() && initialiser == null && (marks & mark) == 0;
+  }
+
+  private static void record(String reason) {
+    marks |= Marks.REFUSED;
+    if (refusal == null) {
+      refusal = reason;
+    }
+  }
+
+  private static boolean isTested() {
+    return tested == Thread.currentThread();
+  }
+
+  private static void update() {
+    armed = pauses == 0 ? tested : null;
+    watched = chores == 0 ? armed : null;
+  }
+
+  /** What a running initialiser interrupted. */
+  private static final class Initialiser {
+    final Initialiser outer;
+    final int outerPauses;
+    final int outerChores;
+    final Timeline outerTimeline;
+
+    Initialiser(Initialiser outer, int outerPauses, int outerChores, Timeline outerTimeline) {
+      this.outer = outer;
+      this.outerPauses = outerPauses;
+      this.outerChores = outerChores;
+      this.outerTimeline = outerTimeline;
+    }
+  }
+}

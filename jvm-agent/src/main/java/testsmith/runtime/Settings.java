@@ -1,0 +1,107 @@
+package testsmith.runtime;
+
+import java.util.Map;
+import java.util.Properties;
+
+/** Settings that a test may change only if it changes them back, or only in a copy. */
+public final class Settings {
+  public static final String CHANGES_PROPERTY = "changes a system property";
+
+  private static String name;
+  private static int priority;
+  private static ClassLoader contextLoader;
+  private static Thread.UncaughtExceptionHandler handler;
+  private static LentProperties lent;
+
+  private Settings() {}
+
+  /** What {@code System.getProperties} returns: a copy, since views could change the original. */
+  public static Properties lendProperties(Properties real) {
+    if (!Guard.watching()) {
+      return real;
+    }
+    if (lent == null) {
+      lent = new LentProperties(real);
+    }
+    return lent;
+  }
+
+  static void remember(Thread thread) {
+    name = thread.getName();
+    priority = thread.getPriority();
+    contextLoader = thread.getContextClassLoader();
+    handler = thread.getUncaughtExceptionHandler();
+  }
+
+  /** Puts back what {@link #remember} saw. Returns what the test left changed, or null. */
+  static String restore(Thread thread) {
+    String change = null;
+    if (Thread.interrupted()) {
+      change = "leaves its thread interrupted";
+    }
+    if (!thread.getName().equals(name)) {
+      thread.setName(name);
+      change = "renames its thread";
+    }
+    if (thread.getPriority() != priority) {
+      thread.setPriority(priority);
+      change = "changes its thread's priority";
+    }
+    if (thread.getContextClassLoader() != contextLoader) {
+      thread.setContextClassLoader(contextLoader);
+      change = "changes its thread's context class loader";
+    }
+    if (thread.getUncaughtExceptionHandler() != handler) {
+      thread.setUncaughtExceptionHandler(handler);
+      change = "changes its thread's exception handler";
+    }
+    if (lent != null) {
+      if (lent.isChanged()) {
+        change = CHANGES_PROPERTY;
+      }
+      lent = null;
+    }
+    return change;
+  }
+
+  /** Refuses the usual changes at once. Any other shows when the test ends. */
+  private static final class LentProperties extends Properties {
+    private static final long serialVersionUID = 1L;
+
+    private final Properties original = new Properties();
+
+    LentProperties(Properties real) {
+      for (Map.Entry<Object, Object> entry : real.entrySet()) {
+        super.put(entry.getKey(), entry.getValue());
+        original.put(entry.getKey(), entry.getValue());
+      }
+    }
+
+    boolean isChanged() {
+      return !original.equals(this);
+    }
+
+    @Override
+    public synchronized Object put(Object key, Object value) {
+      Guard.refuse(CHANGES_PROPERTY);
+      return super.put(key, value);
+    }
+
+    @Override
+    public synchronized Object remove(Object key) {
+      Guard.refuse(CHANGES_PROPERTY);
+      return super.remove(key);
+    }
+
+    @Override
+    public synchronized void clear() {
+      Guard.refuse(CHANGES_PROPERTY);
+      super.clear();
+    }
+
+    @Override
+    public synchronized Object clone() {
+      return original.clone();
+    }
+  }
+}
