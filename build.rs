@@ -1,0 +1,68 @@
+//! Builds the Java agent with Maven, so that the binary can embed its jars.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+const JARS: [&str; 3] = ["runtime.jar", "agent.jar", "junit.jar"];
+
+/// Maven lives for a few seconds, too short for the optimising compiler to pay.
+const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto";
+
+fn main() -> ExitCode {
+    println!("cargo::rerun-if-changed=jvm-agent/pom.xml");
+    println!("cargo::rerun-if-changed=jvm-agent/src/main");
+    match build() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("error: {message}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn build() -> Result<(), String> {
+    let out = env::var_os("OUT_DIR").ok_or("OUT_DIR is not set\n  build with cargo")?;
+    let output = PathBuf::from(out).join("jvm-agent");
+    run_maven(&output)?;
+
+    let jars = output.join("jars");
+    let mut digest = DefaultHasher::new();
+    for name in JARS {
+        let jar = jars.join(name);
+        let bytes = fs::read(&jar)
+            .map_err(|error| format!("Maven did not write {}: {error}", jar.display()))?;
+        digest.write(&bytes);
+    }
+    let digest = digest.finish();
+    println!("cargo::rustc-env=TESTSMITH_JARS={}", jars.display());
+    println!("cargo::rustc-env=TESTSMITH_JARS_DIGEST={digest:016x}");
+    Ok(())
+}
+
+fn run_maven(output: &Path) -> Result<(), String> {
+    let mut maven = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" });
+    maven
+        .args(["--batch-mode", "--quiet", "--file", "jvm-agent/pom.xml"])
+        .arg(format!("-Dagent.output={}", output.display()))
+        .arg("process-classes");
+    if env::var_os("MAVEN_OPTS").is_none() {
+        maven.env("MAVEN_OPTS", QUICK_START);
+    }
+    let result = maven.output().map_err(|error| match error.kind() {
+        ErrorKind::NotFound => "Maven builds testsmith's Java agent, and `mvn` is not on PATH\n  \
+             install Maven 3.6.3 or later and a JDK, then build again"
+            .to_owned(),
+        _ => format!("cannot run Maven: {error}"),
+    })?;
+    if result.status.success() {
+        return Ok(());
+    }
+    Err(format!(
+        "Maven could not build the Java agent in jvm-agent\n{}{}",
+        String::from_utf8_lossy(&result.stdout),
+        String::from_utf8_lossy(&result.stderr)
+    ))
+}

@@ -1,0 +1,132 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- The Java half of testsmith. build.rs runs `process-classes` and embeds the three jars. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <groupId>testsmith</groupId>
+  <artifactId>jvm-agent</artifactId>
+  <version>0.1.0</version>
+
+  <properties>
+    <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <maven.compiler.release>8</maven.compiler.release>
+    <!-- Cargo points this into its own target folder. -->
+    <agent.output>${project.basedir}/target</agent.output>
+    <asm.version>9.11.1</asm.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm</artifactId>
+      <version>${asm.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-tree</artifactId>
+      <version>${asm.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>${asm.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-analysis</artifactId>
+      <version>${asm.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jacoco</groupId>
+      <artifactId>org.jacoco.core</artifactId>
+      <version>0.8.16</version>
+    </dependency>
+    <dependency>
+      <groupId>com.grack</groupId>
+      <artifactId>nanojson</artifactId>
+      <version>1.10</version>
+    </dependency>
+    <!-- For the final check, which gives it a class loader of its own. -->
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console-standalone</artifactId>
+      <version>1.14.5</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter</artifactId>
+      <version>5.14.5</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <directory>${agent.output}</directory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <version>3.3.1</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <version>3.14.0</version>
+        <configuration>
+          <compilerArgs>
+            <arg>-Xlint:-options</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <version>3.5.3</version>
+      </plugin>
+      <!-- One Ant step starts faster than the jar, shade and dependency plugins together. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.1.0</version>
+        <executions>
+          <execution>
+            <id>jars</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="jars" location="${project.build.directory}/jars"/>
+                <!-- A fixed date, so that equal sources give equal jars. -->
+                <property name="date" value="2020-01-01T00:00:00"/>
+                <property name="metadata" value="META-INF/**,module-info.class"/>
+                <delete dir="${jars}"/>
+                <mkdir dir="${jars}"/>
+                <!-- Not compressed: every worker reads these as it starts. -->
+                <jar destfile="${jars}/runtime.jar" compress="false" modificationtime="${date}">
+                  <fileset dir="${project.build.outputDirectory}" includes="testsmith/runtime/**"/>
+                </jar>
+                <jar destfile="${jars}/agent.jar" compress="false" modificationtime="${date}">
+                  <fileset dir="${project.build.outputDirectory}" excludes="testsmith/runtime/**"/>
+                  <zipfileset src="${org.ow2.asm:asm:jar}" excludes="${metadata}"/>
+                  <zipfileset src="${org.ow2.asm:asm-tree:jar}" excludes="${metadata}"/>
+                  <zipfileset src="${org.ow2.asm:asm-commons:jar}" excludes="${metadata}"/>
+                  <zipfileset src="${org.ow2.asm:asm-analysis:jar}" excludes="${metadata}"/>
+                  <zipfileset src="${org.jacoco:org.jacoco.core:jar}" excludes="${metadata}"/>
+                  <zipfileset src="${com.grack:nanojson:jar}" excludes="${metadata}"/>
+                  <manifest>
+                    <attribute name="Premain-Class" value="testsmith.agent.Agent"/>
+                    <attribute name="Can-Retransform-Classes" value="true"/>
+                    <attribute name="Can-Redefine-Classes" value="true"/>
+                  </manifest>
+                </jar>
+                <copy file="${org.junit.platform:junit-platform-console-standalone:jar}"
+                      tofile="${jars}/junit.jar"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,1 @@
+//! Search-based generation of JUnit tests.

@@ -1,0 +1,3 @@
+//! The `testsmith` binary.
+
+fn main() {}
