@@ -1,0 +1,64 @@
+//! What the controller and a worker say to each other: a setup file, then frames over pipes.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+/// The first argument that makes the binary a worker. The second is its folder.
+pub(super) const WORKER_COMMAND: &str = "__worker";
+
+/// All that a worker needs in order to start its JVM.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Setup {
+    pub libjvm: PathBuf,
+    pub options: Vec<String>,
+    pub kernel_sandbox: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// A request, or the answer to one.
+    Data,
+    /// The JVM is up. Sent once, unasked.
+    Ready,
+    /// The agent failed, and this is its message.
+    Fault,
+}
+
+/// Sends one frame in one write, so that the other side wakes once.
+pub(super) fn send(mut pipe: impl Write, kind: Kind, payload: &[u8]) -> io::Result<()> {
+    let length = u32::try_from(payload.len()).map_err(io::Error::other)?;
+    pipe.write_all(&[&[kind as u8][..], &length.to_le_bytes(), payload].concat())
+}
+
+/// Replaces `payload` with that of the next frame.
+pub(super) fn receive(pipe: &mut impl Read, payload: &mut Vec<u8>) -> io::Result<Kind> {
+    let mut header = [0; 5];
+    pipe.read_exact(&mut header)?;
+    let [kind, length @ ..] = header;
+    let kind = [Kind::Data, Kind::Ready, Kind::Fault]
+        .into_iter()
+        .find(|&known| known as u8 == kind)
+        .ok_or(io::ErrorKind::InvalidData)?;
+    payload.resize(u32::from_le_bytes(length) as usize, 0);
+    pipe.read_exact(payload)?;
+    Ok(kind)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn frames_arrive_whole_or_not_at_all() {
+        let mut pipe = Vec::new();
+        send(&mut pipe, Kind::Fault, b"first").unwrap();
+        send(&mut pipe, Kind::Data, b"second").unwrap();
+        let mut cut_short = &pipe[..pipe.len() - 1];
+        let mut payload = Vec::new();
+        assert_eq!(receive(&mut cut_short, &mut payload).unwrap(), Kind::Fault);
+        assert_eq!(payload, b"first");
+        assert!(receive(&mut cut_short, &mut payload).is_err());
+    }
+}

@@ -1,0 +1,148 @@
+//! The jars inside the binary, unpacked to where a JVM can read them.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, fs};
+
+use tempfile::NamedTempFile;
+
+use crate::error::{Error, Result};
+
+pub(super) const RUNTIME: &str = "runtime.jar";
+pub(super) const AGENT: &str = "agent.jar";
+const JUNIT: &str = "junit.jar";
+
+const JARS: [(&str, &[u8]); 3] = [
+    (
+        RUNTIME,
+        include_bytes!(concat!(env!("TESTSMITH_JARS"), "/runtime.jar")),
+    ),
+    (
+        AGENT,
+        include_bytes!(concat!(env!("TESTSMITH_JARS"), "/agent.jar")),
+    ),
+    (
+        JUNIT,
+        include_bytes!(concat!(env!("TESTSMITH_JARS"), "/junit.jar")),
+    ),
+];
+
+/// The JUnit Platform with its Jupiter and Vintage engines, for the final check.
+pub(crate) fn junit_jar() -> Result<PathBuf> {
+    Ok(folder()?.join(JUNIT))
+}
+
+/// The folder that holds this build's jars.
+pub(super) fn folder() -> Result<PathBuf> {
+    static FOLDER: OnceLock<Result<PathBuf>> = OnceLock::new();
+    let unpack = || {
+        let cache = dirs::cache_dir().map(|cache| cache.join("testsmith"));
+        let temporary = env::temp_dir().join(format!("testsmith-jars-{}", user()));
+        unpack_in_first(cache.into_iter().chain([temporary]))
+    };
+    FOLDER.get_or_init(unpack).clone()
+}
+
+fn unpack_in_first(roots: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
+    let mut failures = Vec::new();
+    for root in roots {
+        match unpack(&root) {
+            Ok(folder) => return Ok(folder),
+            Err(error) => failures.push(format!("{} ({error})", root.display())),
+        }
+    }
+    Err(Error::Usage(format!(
+        "cannot unpack the Java agent in {}\n  set TMPDIR to a folder that you can write to",
+        failures.join(" or ")
+    )))
+}
+
+fn unpack(root: &Path) -> io::Result<PathBuf> {
+    let folder = std::path::absolute(root)?.join(env!("TESTSMITH_JARS_DIGEST"));
+    // -javaagent ends its path at '=', and class paths have no escape for their separator.
+    let reserved = ['=', if cfg!(windows) { ';' } else { ':' }];
+    if folder.to_str().is_none_or(|path| path.contains(reserved)) {
+        return Err(io::Error::other(
+            "the JVM cannot take this path as an option",
+        ));
+    }
+    create_own_folder(root)?;
+    fs::create_dir_all(&folder)?;
+    for (name, bytes) in JARS {
+        let jar = folder.join(name);
+        let is_intact = || fs::read(&jar).is_ok_and(|found| found == bytes);
+        if !is_intact() {
+            // Another run may be reading or writing the same jar, so it appears whole or not at all.
+            let mut partial = NamedTempFile::new_in(&folder)?;
+            partial.write_all(bytes)?;
+            if let Err(failure) = partial.persist(&jar)
+                && !is_intact()
+            {
+                return Err(failure.error);
+            }
+        }
+    }
+    Ok(folder)
+}
+
+/// Code is run from this folder, so nobody else may have made it.
+#[cfg(unix)]
+fn create_own_folder(folder: &Path) -> io::Result<()> {
+    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
+    fs::DirBuilder::new()
+        .recursive(true)
+        .mode(0o700)
+        .create(folder)?;
+    if fs::symlink_metadata(folder)?.uid() != user() {
+        return Err(io::Error::other("it belongs to another user"));
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+fn user() -> u32 {
+    // SAFETY: geteuid takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+#[cfg(windows)]
+fn create_own_folder(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)
+}
+
+/// Each user already has a temporary folder of their own.
+#[cfg(windows)]
+fn user() -> u32 {
+    0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_jar_is_unpacked_again() {
+        let root = tempfile::tempdir().unwrap();
+        let jar = unpack(root.path()).unwrap().join(RUNTIME);
+        fs::write(&jar, "damaged").unwrap();
+        unpack(root.path()).unwrap();
+        assert!(fs::read(jar).unwrap() == JARS[0].1);
+    }
+
+    #[test]
+    fn folders_that_cannot_be_written_or_named_to_the_jvm_are_passed_over() {
+        let root = tempfile::tempdir().unwrap();
+        fs::write(root.path().join("file"), "").unwrap();
+        let roots = ["file/cache", "a=b", "with space"].map(|name| root.path().join(name));
+        assert!(
+            unpack_in_first(roots.clone())
+                .unwrap()
+                .starts_with(&roots[2])
+        );
+        assert!(matches!(
+            unpack_in_first(roots[..2].to_vec()),
+            Err(Error::Usage(_))
+        ));
+    }
+}

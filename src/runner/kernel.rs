@@ -1,0 +1,235 @@
+//! Linux's sandbox around a worker: Landlock for writes, seccomp for what Landlock leaves open.
+//!
+//! Both bind the calling thread and every thread that it starts later. Both are best effort,
+//! since the agent's guards must be enough alone on the systems that have neither.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::Path;
+
+use landlock::{
+    ABI, AccessFs, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetStatus, path_beneath_rules,
+};
+use seccompiler::{
+    BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
+    SeccompRule,
+};
+
+type Attempt<T> = Result<T, Box<dyn Error>>;
+
+/// Calls newer than libc's tables. They have the same numbers on every architecture.
+const FCHMODAT2: libc::c_long = 452;
+const SETXATTRAT: libc::c_long = 463;
+const REMOVEXATTRAT: libc::c_long = 466;
+
+/// `socketpair` is not here, because file channels need it.
+const REFUSED: &[libc::c_long] = &[
+    libc::SYS_socket,
+    libc::SYS_connect,
+    libc::SYS_bind,
+    libc::SYS_io_uring_setup,
+    libc::SYS_execve,
+    libc::SYS_execveat,
+    libc::SYS_fchmod,
+    libc::SYS_fchmodat,
+    FCHMODAT2,
+    libc::SYS_fchown,
+    libc::SYS_fchownat,
+    libc::SYS_setxattr,
+    libc::SYS_lsetxattr,
+    libc::SYS_fsetxattr,
+    SETXATTRAT,
+    libc::SYS_removexattr,
+    libc::SYS_lremovexattr,
+    libc::SYS_fremovexattr,
+    REMOVEXATTRAT,
+    libc::SYS_tkill,
+    libc::SYS_pidfd_send_signal,
+    libc::SYS_ptrace,
+    libc::SYS_process_vm_writev,
+];
+
+#[cfg(target_arch = "x86_64")]
+const REFUSED_LEGACY: &[libc::c_long] = &[
+    libc::SYS_fork,
+    libc::SYS_vfork,
+    libc::SYS_chmod,
+    libc::SYS_chown,
+    libc::SYS_lchown,
+];
+#[cfg(not(target_arch = "x86_64"))]
+const REFUSED_LEGACY: &[libc::c_long] = &[];
+
+/// Their first argument is the process that gets the signal.
+const SIGNALS: [libc::c_long; 4] = [
+    libc::SYS_kill,
+    libc::SYS_tgkill,
+    libc::SYS_rt_sigqueueinfo,
+    libc::SYS_rt_tgsigqueueinfo,
+];
+
+/// Applies both layers, and says in the worker's log which of them this kernel lacks.
+pub(super) fn confine(scratch: &Path) {
+    if let Err(error) = restrict_writes(scratch) {
+        eprintln!("Landlock is off: {error}");
+    }
+    if let Err(error) = restrict_calls() {
+        eprintln!("seccomp is off: {error}");
+    }
+}
+
+fn restrict_writes(scratch: &Path) -> Attempt<()> {
+    let writes = AccessFs::from_write(ABI::V3);
+    let status = Ruleset::default()
+        .handle_access(writes)?
+        .create()?
+        .add_rules(path_beneath_rules(
+            [scratch, Path::new("/dev/null")],
+            writes,
+        ))?
+        .restrict_self()?;
+    if status.ruleset == RulesetStatus::NotEnforced {
+        return Err("the kernel does not have it".into());
+    }
+    Ok(())
+}
+
+fn restrict_calls() -> Attempt<()> {
+    let when_first_argument = |comparison, value| -> Attempt<Vec<SeccompRule>> {
+        let condition = SeccompCondition::new(0, SeccompCmpArgLen::Dword, comparison, value)?;
+        Ok(vec![SeccompRule::new(vec![condition])?])
+    };
+    let mut refused: Vec<_> = REFUSED
+        .iter()
+        .chain(REFUSED_LEGACY)
+        .map(|&call| (call, Vec::new()))
+        .collect();
+    for call in SIGNALS {
+        refused.push((
+            call,
+            when_first_argument(SeccompCmpOp::Ne, std::process::id().into())?,
+        ));
+    }
+    let thread_flag = SeccompCmpOp::MaskedEq(libc::CLONE_THREAD as u64);
+    refused.push((libc::SYS_clone, when_first_argument(thread_flag, 0)?));
+    refuse(refused, libc::EPERM)?;
+    // A filter cannot read the flags of clone3. Told that it is missing, libc falls back on clone.
+    refuse(vec![(libc::SYS_clone3, Vec::new())], libc::ENOSYS)
+}
+
+fn refuse(calls: Vec<(libc::c_long, Vec<SeccompRule>)>, errno: i32) -> Attempt<()> {
+    let rules: BTreeMap<i64, _> = calls
+        .into_iter()
+        .map(|(call, rules)| (call as _, rules))
+        .collect();
+    let architecture = std::env::consts::ARCH.try_into()?;
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        SeccompAction::Errno(errno as u32),
+        architecture,
+    )?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::{self, Permissions};
+    use std::io::{self, ErrorKind};
+    use std::net::{TcpListener, TcpStream, UdpSocket};
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::net::UnixStream;
+    use std::process::{Command, Stdio};
+    use std::thread;
+
+    use super::*;
+
+    /// Runs `action` on a confined thread, with its scratch folder.
+    fn confined<T: Send>(action: impl FnOnce(&Path) -> T + Send) -> T {
+        let scratch = tempfile::tempdir().unwrap();
+        let run = || {
+            confine(scratch.path());
+            action(scratch.path())
+        };
+        thread::scope(|scope| scope.spawn(run).join().unwrap())
+    }
+
+    fn is_refused<T>(result: io::Result<T>) -> bool {
+        result.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+    }
+
+    #[test]
+    fn files_outside_scratch_can_be_read_but_not_changed() {
+        let outside = tempfile::tempdir().unwrap();
+        let file = outside.path().join("precious");
+        fs::write(&file, "kept").unwrap();
+        confined(|scratch| {
+            // Landlock came with Linux 5.13, and some container runtimes hide it.
+            if let Err(error) = restrict_writes(scratch) {
+                return eprintln!("skipped: no Landlock: {error}");
+            }
+            assert!(is_refused(fs::write(&file, "lost")));
+            assert!(is_refused(fs::remove_file(&file)));
+            assert!(is_refused(fs::create_dir(outside.path().join("new"))));
+            assert_eq!(fs::read_to_string(&file).unwrap(), "kept");
+        });
+    }
+
+    #[test]
+    fn scratch_files_threads_and_socket_pairs_still_work() {
+        confined(|scratch| {
+            fs::write(scratch.join("mine"), "text").unwrap();
+            fs::write("/dev/null", "text").unwrap();
+            UnixStream::pair().unwrap();
+            let file = scratch.join("mine");
+            assert_eq!(
+                thread::spawn(|| fs::read(file).unwrap()).join().unwrap(),
+                b"text"
+            );
+        });
+    }
+
+    #[test]
+    fn sockets_are_refused() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        assert!(TcpStream::connect(address).is_ok());
+        assert!(is_refused(confined(|_| TcpStream::connect(address))));
+        assert!(is_refused(confined(|_| UdpSocket::bind("127.0.0.1:0"))));
+    }
+
+    #[test]
+    fn no_program_can_be_started() {
+        assert!(Command::new("true").status().is_ok());
+        assert!(is_refused(confined(|_| Command::new("true").status())));
+        // If this were allowed, the whole test run would end as a failure.
+        let replaced = confined(|_| {
+            let arguments = [c"/bin/false".as_ptr(), std::ptr::null()];
+            // SAFETY: the list holds a C string and ends with null.
+            unsafe { libc::execv(arguments[0], arguments.as_ptr()) };
+            io::Error::last_os_error()
+        });
+        assert_eq!(replaced.kind(), ErrorKind::PermissionDenied);
+    }
+
+    #[test]
+    fn permissions_and_owners_cannot_be_changed() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        assert!(is_refused(confined(|_| fs::set_permissions(
+            file.path(),
+            Permissions::from_mode(0o400)
+        ))));
+        assert!(is_refused(confined(|_| std::os::unix::fs::chown(
+            file.path(),
+            None,
+            None
+        ))));
+    }
+
+    #[test]
+    fn another_process_cannot_be_signalled() {
+        let mut other = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+        assert!(is_refused(confined(|_| other.kill())));
+        assert!(other.wait().unwrap().success());
+    }
+}

@@ -1,0 +1,166 @@
+//! The options of a worker's JVM.
+
+use std::path::{Path, PathBuf};
+
+use super::embedded::{AGENT, RUNTIME};
+use super::scratch::Layout;
+use super::worker::Launch;
+
+const ALWAYS: [&str; 9] = [
+    "-ea",
+    // Otherwise an exception loses its message once the code that throws it is hot.
+    "-XX:-OmitStackTraceInFastThrow",
+    // Probes push many methods over HotSpot's limit of 8,000 bytes.
+    "-XX:-DontCompileHugeMethods",
+    "-XX:-UsePerfData",
+    "-Xshare:auto",
+    "-Xrs",
+    // With -Xrs the JVM would open its attach socket at once.
+    "-XX:+DisableAttachMechanism",
+    "-Djava.awt.headless=true",
+    "-Xss2m",
+];
+
+const HEAP: [&str; 3] = ["-Xmx768m", "-Xms192m", "-Xmn96m"];
+
+/// The `java` launcher joins these to their values, and an embedded JVM does not.
+const TAKE_A_VALUE: [&str; 8] = [
+    "--add-exports",
+    "--add-modules",
+    "--add-opens",
+    "--add-reads",
+    "--enable-native-access",
+    "--limit-modules",
+    "--module-path",
+    "--patch-module",
+];
+
+pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &Layout) -> Vec<String> {
+    let given = join_values(&launch.jvm_args);
+    let mut options: Vec<String> = ALWAYS.map(str::to_owned).into();
+
+    // The JVM refuses two collectors, or a start size above the maximum, so ours give way.
+    if !given.iter().any(|arg| chooses_collector(arg)) {
+        options.push("-XX:+UseSerialGC".to_owned());
+    }
+    if !given.iter().any(|arg| sizes_heap(arg)) {
+        options.extend(HEAP.map(str::to_owned));
+    }
+    if launch.jdk.version >= 9 {
+        options.push("-XX:-CreateCoredumpOnCrash".to_owned());
+    }
+    if launch.jdk.version >= 23 {
+        options.push("--sun-misc-unsafe-memory-access=allow".to_owned());
+    }
+
+    let class_path: Vec<PathBuf> = [jars.join(AGENT)]
+        .into_iter()
+        .chain(launch.jdk.tools_jar())
+        .collect();
+    options.extend([
+        format!(
+            "-XX:ErrorFile={}",
+            layout.scratch().join("crash.log").display()
+        ),
+        format!("-Djava.io.tmpdir={}", layout.tmp().display()),
+        format!("-Dtestsmith.scratch={}", layout.scratch().display()),
+        format!("-Dtestsmith.readable={}", path_list(&launch.readable)),
+        format!("-Djava.class.path={}", path_list(&class_path)),
+        format!("-Xbootclasspath/a:{}", jars.join(RUNTIME).display()),
+        format!("-javaagent:{}", jars.join(AGENT).display()),
+    ]);
+    options.extend(given);
+    options
+}
+
+fn chooses_collector(arg: &str) -> bool {
+    let collectors = [
+        "Serial",
+        "Parallel",
+        "ConcMarkSweep",
+        "G1",
+        "Z",
+        "Shenandoah",
+        "Epsilon",
+    ];
+    let name = arg
+        .strip_prefix("-XX:+Use")
+        .and_then(|rest| rest.strip_suffix("GC"));
+    name.is_some_and(|name| collectors.contains(&name))
+}
+
+fn sizes_heap(arg: &str) -> bool {
+    ["-Xmx", "-Xms", "-XX:MaxHeapSize=", "-XX:MaxRAM"]
+        .iter()
+        .any(|prefix| arg.starts_with(prefix))
+}
+
+fn join_values(args: &[String]) -> Vec<String> {
+    let mut joined: Vec<String> = Vec::new();
+    for arg in args {
+        match (joined.last_mut(), arg.split_once(' ')) {
+            (Some(last), _) if TAKE_A_VALUE.contains(&last.as_str()) => {
+                *last = format!("{last}={arg}")
+            }
+            (_, Some((name, value))) if TAKE_A_VALUE.contains(&name) => {
+                joined.push(format!("{name}={value}"))
+            }
+            _ => joined.push(arg.clone()),
+        }
+    }
+    joined
+}
+
+fn path_list(paths: &[PathBuf]) -> String {
+    let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
+    paths.join(if cfg!(windows) { ";" } else { ":" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::Jdk;
+
+    fn options(jvm_args: &[&str]) -> Vec<String> {
+        let launch = Launch {
+            program: PathBuf::new(),
+            jdk: Jdk {
+                home: PathBuf::new(),
+                version: 17,
+                libjvm: PathBuf::new(),
+            },
+            readable: Vec::new(),
+            jvm_args: jvm_args.iter().map(|&arg| arg.to_owned()).collect(),
+            kernel_sandbox: true,
+        };
+        for_worker(&launch, Path::new("jars"), &Layout("folder".into()))
+    }
+
+    #[test]
+    fn the_users_heap_and_collector_replace_ours() {
+        let is_memory = |arg: &String| arg.starts_with("-Xm") || arg.ends_with("GC");
+        let memory = |args| {
+            options(args)
+                .into_iter()
+                .filter(is_memory)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(
+            memory(&["-Xmx64m", "-XX:+UseG1GC"]),
+            ["-Xmx64m", "-XX:+UseG1GC"]
+        );
+        assert_eq!(
+            memory(&[]),
+            ["-XX:+UseSerialGC", "-Xmx768m", "-Xms192m", "-Xmn96m"]
+        );
+    }
+
+    #[test]
+    fn module_options_are_joined_to_their_values() {
+        let options = options(&["--add-opens", "a/b=c", "--add-modules d", "-Dx=y z"]);
+        assert!(
+            options
+                .ends_with(&["--add-opens=a/b=c", "--add-modules=d", "-Dx=y z"].map(str::to_owned))
+        );
+    }
+}
