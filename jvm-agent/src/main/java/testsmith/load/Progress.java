@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
 /**
- * Tells the controller that the worker is alive and which test it is running, through shared
- * memory that outlasts a crash.
+ * Tells the controller that the worker is alive and which test it is running, through shared memory
+ * that outlasts a crash.
  */
 public final class Progress {
   private static final int HEARTBEAT = 0;

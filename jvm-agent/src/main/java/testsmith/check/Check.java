@@ -1,0 +1,133 @@
+package testsmith.check;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import testsmith.load.ClassPath;
+import testsmith.load.Progress;
+
+/** The final check: compiles suites with the real compiler, and runs them under real JUnit. */
+public final class Check {
+  private static final String WARM_UP_CLASS = "TestsmithWarmUp";
+  private static final String WARM_UP_SOURCE =
+      "import static org.junit.jupiter.api.Assertions.*;\n"
+          + "class TestsmithWarmUp {\n"
+          + "  @org.junit.jupiter.api.Test void runs() {\n"
+          + "    java.util.List<String> list = new java.util.ArrayList<>();\n"
+          + "    assertEquals(0, list.size());\n"
+          + "    assertThrows(RuntimeException.class, () -> list.get(0));\n"
+          + "  }\n"
+          + "}\n";
+
+  private final ClassPath classPath;
+  private final SuiteCompiler compiler;
+  private final JUnitLoader junit;
+  private final Map<String, Suite> suites = new HashMap<>();
+
+  public Check(ClassPath classPath, String junitJar) {
+    this.classPath = classPath;
+    compiler = new SuiteCompiler(classPath, junitJar);
+    junit = new JUnitLoader(junitJar);
+  }
+
+  /** Loads the compiler and Jupiter, so that the first real request is quick. */
+  public void warmUp() {
+    JsonObject source =
+        JsonObject.builder().value("class", WARM_UP_CLASS).value("text", WARM_UP_SOURCE).done();
+    compile(JsonObject.builder().value("release", 8).array("sources").value(source).end().done());
+    // The subject's class path may hold a JUnit too old to compile it.
+    if (suites.containsKey(WARM_UP_CLASS)) {
+      run(
+          JsonObject.builder().array("classes").value(WARM_UP_CLASS).end().done(),
+          (name, bytes) -> bytes);
+      suites.remove(WARM_UP_CLASS);
+    }
+  }
+
+  /**
+   * Compiles {@code {"release", "sources": [{"class", "text"}]}} and answers {@code {"errors":
+   * [{"class", "line", "message"}]}}. Each source without errors can then be run, and each source
+   * with errors cannot, even if an earlier version of it could.
+   */
+  public JsonObject compile(JsonObject request) {
+    Map<String, String> sources = new LinkedHashMap<>();
+    for (Object element : request.getArray("sources")) {
+      JsonObject source = (JsonObject) element;
+      sources.put(source.getString("class"), source.getString("text"));
+    }
+    suites.keySet().removeAll(sources.keySet());
+    JsonArray errors = new JsonArray();
+    suites.putAll(compiler.compile(sources, request.getInt("release", 8), errors));
+    JsonObject answer = new JsonObject();
+    answer.put("errors", errors);
+    return answer;
+  }
+
+  /**
+   * Runs {@code {"classes", "mode", "order", "skip", "only"}} and answers {@code {"passed",
+   * "failures": [{"class", "method", "line", "message", "refused"}]}}.
+   *
+   * <p>Mode {@code together} uses one fresh class loader, and {@code alone} one for each test.
+   * Order 0 is that of the source, 1 its reverse, and any other the seed of a shuffle. Tests are
+   * named as {@code a.FooTest#name}, and marked in {@link Progress} by their place among the sorted
+   * names of all the tests of these classes, skipped ones included.
+   */
+  public JsonObject run(JsonObject request, BiFunction<String, byte[], byte[]> transform) {
+    List<Suite> chosen = new ArrayList<>();
+    Set<String> names = new TreeSet<>();
+    for (Object name : request.getArray("classes")) {
+      Suite suite = suites.get(name);
+      if (suite == null) {
+        throw new IllegalArgumentException(name + " has not been compiled");
+      }
+      chosen.add(suite);
+      for (String test : suite.tests) {
+        names.add(suite.nameOf(test));
+      }
+    }
+    Verdicts verdicts = new Verdicts(new ArrayList<>(names));
+    names.removeAll(new HashSet<>(request.getArray("skip", new JsonArray())));
+    if (request.getArray("only") != null) {
+      names.retainAll(new HashSet<>(request.getArray("only")));
+    }
+
+    boolean alone = "alone".equals(request.getString("mode"));
+    int order = request.getInt("order");
+    Progress.at(-1, 0);
+    SuiteLoader shared = new SuiteLoader(classPath, junit, transform, chosen);
+    for (Suite suite : inOrder(chosen, order)) {
+      List<String> tests = inOrder(suite.tests, order);
+      tests.removeIf(test -> !names.contains(suite.nameOf(test)));
+      if (alone) {
+        for (String test : tests) {
+          SuiteLoader fresh = new SuiteLoader(classPath, junit, transform, chosen);
+          new Trial(suite, Collections.singletonList(test), fresh, verdicts).run(junit);
+        }
+      } else if (!tests.isEmpty()) {
+        new Trial(suite, tests, shared, verdicts).run(junit);
+      }
+    }
+    return verdicts.toJson();
+  }
+
+  private static <T> List<T> inOrder(List<T> declared, int order) {
+    List<T> ordered = new ArrayList<>(declared);
+    if (order == 1) {
+      Collections.reverse(ordered);
+    } else if (order != 0) {
+      // Neighbouring seeds give Random nearly the same first number, so spread them.
+      Collections.shuffle(ordered, new Random(order * 0x9E3779B97F4A7C15L));
+    }
+    return ordered;
+  }
+}

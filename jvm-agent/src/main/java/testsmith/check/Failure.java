@@ -1,0 +1,71 @@
+package testsmith.check;
+
+/** Why a test did not pass. */
+final class Failure {
+  static final Failure NOT_RUN = new Failure(0, "JUnit did not run this test", null);
+
+  private static final int LONGEST_MESSAGE = 2000;
+
+  /** Causes can form a cycle. */
+  private static final int MOST_CAUSES = 20;
+
+  /** The line in the test method, or 0. */
+  final int line;
+
+  final String message;
+
+  /** What the guards refused, or null. */
+  final String refused;
+
+  private Failure(int line, String message, String refused) {
+    this.line = line;
+    this.message = message;
+    this.refused = refused;
+  }
+
+  /** Describes what {@code method} threw. It is null for a failure outside any test. */
+  static Failure of(Throwable thrown, String className, String method) {
+    try {
+      return new Failure(
+          method == null ? 0 : lineOf(thrown, className, method), describe(thrown), null);
+    } catch (Throwable fromOverride) {
+      return new Failure(0, thrown.getClass().getName(), null);
+    }
+  }
+
+  /** A refusal, with the failure that it led to, or null if the subject swallowed it. */
+  static Failure refused(String reason, Failure result) {
+    return result == null
+        ? new Failure(0, "refused: " + reason, reason)
+        : new Failure(result.line, result.message, reason);
+  }
+
+  private static String describe(Throwable thrown) {
+    String text = thrown.toString();
+    if (thrown.getMessage() == null && thrown.getCause() != null) {
+      text += ": " + thrown.getCause();
+    }
+    // Half a surrogate pair would make the answer invalid JSON for the controller.
+    StringBuilder message = new StringBuilder();
+    text.codePoints()
+        .limit(LONGEST_MESSAGE)
+        .forEach(
+            c -> message.appendCodePoint(Character.getType(c) == Character.SURROGATE ? '?' : c));
+    return message.toString();
+  }
+
+  private static int lineOf(Throwable thrown, String className, String method) {
+    Throwable cause = thrown;
+    for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++) {
+      for (StackTraceElement frame : cause.getStackTrace()) {
+        String name = frame.getMethodName();
+        if (frame.getClassName().equals(className)
+            && (name.equals(method) || name.startsWith("lambda$" + method + "$"))) {
+          return Math.max(frame.getLineNumber(), 0);
+        }
+      }
+      cause = cause.getCause();
+    }
+    return 0;
+  }
+}

@@ -1,0 +1,58 @@
+package testsmith.check;
+
+import java.util.List;
+import java.util.function.BiFunction;
+import testsmith.load.BuildLoader;
+import testsmith.load.ClassPath;
+
+/** A fresh build of the subject, with the compiled suites in its packages and JUnit in sight. */
+final class SuiteLoader extends BuildLoader {
+  private static final String[] FROM_JUNIT = {
+    "org.junit.", "junit.", "org.opentest4j.", "org.apiguardian.", JUnitLoader.DRIVER_PACKAGE
+  };
+
+  private final JUnitLoader junit;
+  private final List<Suite> suites;
+
+  // JUnit's loader is not the parent, or its resources and its old Hamcrest would hide the
+  // subject's.
+  SuiteLoader(
+      ClassPath classPath,
+      JUnitLoader junit,
+      BiFunction<String, byte[], byte[]> transform,
+      List<Suite> suites) {
+    super(classPath, platform(), transform);
+    this.junit = junit;
+    this.suites = suites;
+  }
+
+  @Override
+  protected Class<?> findClass(String name) throws ClassNotFoundException {
+    for (Suite suite : suites) {
+      byte[] bytes = suite.classes.get(name);
+      if (bytes != null) {
+        return define(name, bytes);
+      }
+    }
+    if (isJUnit(name) && junit.has(name)) {
+      return junit.loadClass(name);
+    }
+    try {
+      return super.findClass(name);
+    } catch (ClassNotFoundException absent) {
+      if (name.startsWith("org.hamcrest.")) {
+        return junit.loadClass(name);
+      }
+      throw absent;
+    }
+  }
+
+  private static boolean isJUnit(String name) {
+    for (String prefix : FROM_JUNIT) {
+      if (name.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,142 @@
+package testsmith.check;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import testsmith.load.Progress;
+import testsmith.runtime.Guard;
+
+/**
+ * One launch of JUnit, on some tests of one class.
+ *
+ * <p>The guards are armed from a test's set-up to its tear-down, so that it sees one world and may
+ * restore a setting afterwards, but they are paused except inside the test class's own code.
+ */
+final class Trial implements Referee {
+  private final Suite suite;
+  private final List<String> tests;
+  private final ClassLoader loader;
+  private final Verdicts verdicts;
+
+  /** The tests that have finished, each with its failure or null. */
+  private final Map<String, Failure> outcomes = new HashMap<>();
+
+  /** A failure outside any test, such as in the class's initialiser. All the tests share it. */
+  private Failure shared;
+
+  private String running;
+  private ClassLoader outerLoader;
+
+  Trial(Suite suite, List<String> tests, ClassLoader loader, Verdicts verdicts) {
+    this.suite = suite;
+    this.tests = tests;
+    this.loader = loader;
+    this.verdicts = verdicts;
+  }
+
+  void run(JUnitLoader junit) {
+    try {
+      Class<?> testClass = initialise();
+      if (testClass != null) {
+        junit.launch(testClass, suite.usesJUnit4, this);
+      }
+    } catch (LinkageError missingType) {
+      failedAsWhole(missingType);
+    } finally {
+      finished(new AssertionError("JUnit did not finish this test"));
+      Progress.at(-1, 0);
+    }
+    for (String test : tests) {
+      Failure failure = outcomes.getOrDefault(test, shared != null ? shared : Failure.NOT_RUN);
+      verdicts.add(suite.name, test, failure != null ? failure : shared);
+    }
+  }
+
+  @Override
+  public List<String> tests() {
+    return tests;
+  }
+
+  @Override
+  public void starting(String test) {
+    if (running == null) {
+      running = test;
+      arm(test);
+    }
+  }
+
+  @Override
+  public <T> T guarded(Action<T> action) throws Throwable {
+    boolean outsideTests = running == null;
+    if (outsideTests) {
+      arm(tests.get(0));
+    }
+    Guard.resume();
+    try {
+      return action.run();
+    } catch (OutOfMemoryError e) {
+      // JUnit would give up on the remaining tests.
+      throw new AssertionError(e);
+    } finally {
+      Guard.pause();
+      if (outsideTests) {
+        share(disarm(null));
+      }
+    }
+  }
+
+  @Override
+  public void finished(Throwable failure) {
+    if (running != null) {
+      outcomes.put(running, disarm(failure));
+      running = null;
+    }
+  }
+
+  @Override
+  public void failedAsWhole(Throwable failure) {
+    finished(failure);
+    arm(tests.get(0));
+    share(disarm(failure));
+  }
+
+  /** The test class, or null if its initialiser failed. */
+  private Class<?> initialise() {
+    try {
+      return guarded(() -> Class.forName(suite.name, true, loader));
+    } catch (Throwable failure) {
+      failedAsWhole(failure);
+      return null;
+    }
+  }
+
+  private void share(Failure failure) {
+    if (shared == null) {
+      shared = failure;
+    }
+  }
+
+  private void arm(String test) {
+    Progress.at(verdicts.positionOf(suite.nameOf(test)), 0);
+    outerLoader = Thread.currentThread().getContextClassLoader();
+    Thread.currentThread().setContextClassLoader(loader);
+    Guard.begin();
+    Guard.pause();
+  }
+
+  /** The failure that what was thrown and what was refused amount to, or null. */
+  private Failure disarm(Throwable thrown) {
+    // Still guarded, since describing an exception runs the subject's code.
+    Guard.resume();
+    Failure failure;
+    try {
+      failure = thrown == null ? null : Failure.of(thrown, suite.name, running);
+    } finally {
+      Guard.end();
+      Thread.interrupted();
+      Thread.currentThread().setContextClassLoader(outerLoader);
+      Progress.at(-1, 0);
+    }
+    return Guard.refusal() == null ? failure : Failure.refused(Guard.refusal(), failure);
+  }
+}

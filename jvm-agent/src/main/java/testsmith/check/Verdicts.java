@@ -1,0 +1,44 @@
+package testsmith.check;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import java.util.Collections;
+import java.util.List;
+
+/** The results of one request to run tests. */
+final class Verdicts {
+  private final List<String> sortedNames;
+  private final JsonArray failures = new JsonArray();
+  private int passed;
+
+  Verdicts(List<String> sortedNames) {
+    this.sortedNames = sortedNames;
+  }
+
+  /** The number by which the controller knows {@code a.FooTest#name}. */
+  int positionOf(String name) {
+    return Collections.binarySearch(sortedNames, name);
+  }
+
+  /** Records a test, as passed if {@code failure} is null. */
+  void add(String className, String method, Failure failure) {
+    if (failure == null) {
+      passed++;
+      return;
+    }
+    JsonObject entry = new JsonObject();
+    entry.put("class", className);
+    entry.put("method", method);
+    entry.put("line", failure.line);
+    entry.put("message", failure.message);
+    entry.put("refused", failure.refused);
+    failures.add(entry);
+  }
+
+  JsonObject toJson() {
+    JsonObject answer = new JsonObject();
+    answer.put("passed", passed);
+    answer.put("failures", failures);
+    return answer;
+  }
+}

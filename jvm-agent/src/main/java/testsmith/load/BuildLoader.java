@@ -1,0 +1,182 @@
+package testsmith.load;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.security.ProtectionDomain;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.jar.Attributes;
+import java.util.jar.Manifest;
+import testsmith.runtime.Guard;
+
+/**
+ * Loads one build of the subject, with static state of its own.
+ *
+ * <p>Loading is the agent's work and not the test's, so it runs with the guards paused.
+ */
+public class BuildLoader extends ClassLoader {
+  private final ClassPath classPath;
+  private final BiFunction<String, byte[], byte[]> transform;
+  private final Map<Root, ProtectionDomain> domains = new HashMap<>();
+  private final Set<String> packages = new HashSet<>();
+
+  /**
+   * Creates a loader that passes each class of the class path, with its binary name, through {@code
+   * transform}, which must not change the array that it is given.
+   */
+  public BuildLoader(
+      ClassPath classPath, ClassLoader parent, BiFunction<String, byte[], byte[]> transform) {
+    super(parent);
+    this.classPath = classPath;
+    this.transform = transform;
+    setDefaultAssertionStatus(true);
+  }
+
+  /**
+   * The parent that shows the JDK and {@code testsmith.runtime}, and hides the rest of the agent.
+   */
+  public static ClassLoader platform() {
+    return JdkLoader.INSTANCE;
+  }
+
+  /** Defines a generated class, untransformed, in the same runtime package as its neighbours. */
+  public synchronized Class<?> define(String binaryName, byte[] bytes) {
+    Guard.pause();
+    try {
+      // The first class of a package gives it its manifest, so borrow that of the real classes.
+      String folder = packageOf(binaryName).replace('.', '/') + "/";
+      Root root = packages.contains(packageOf(binaryName)) ? null : classPath.rootOf(folder);
+      if (root != null) {
+        definePackageOnce(packageOf(binaryName), root.manifest());
+      }
+      return defineClass(binaryName, bytes, 0, bytes.length);
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    Guard.pause();
+    try {
+      return super.loadClass(name, resolve);
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  @Override
+  protected Class<?> findClass(String name) throws ClassNotFoundException {
+    Guard.pause();
+    try {
+      ClassPath.ClassFile file = classPath.find(name);
+      if (file == null) {
+        throw new ClassNotFoundException(name);
+      }
+      // Only for a class that exists, or a loop that looks for a missing one would never be killed.
+      Progress.beat();
+      byte[] bytes = transform.apply(name, file.bytes);
+      definePackageOnce(packageOf(name), file.root.manifest());
+      return defineClass(name, bytes, 0, bytes.length, domainOf(file.root));
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  @Override
+  public URL getResource(String name) {
+    Guard.pause();
+    try {
+      return super.getResource(name);
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  @Override
+  public Enumeration<URL> getResources(String name) throws IOException {
+    Guard.pause();
+    try {
+      // The JDK's enumerations are lazy, and would open files after the pause.
+      return Collections.enumeration(Collections.list(super.getResources(name)));
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  @Override
+  public InputStream getResourceAsStream(String name) {
+    Guard.pause();
+    try {
+      InputStream inherited = getParent() == null ? null : getParent().getResourceAsStream(name);
+      if (inherited != null) {
+        return inherited;
+      }
+      byte[] bytes = classPath.readResource(name);
+      return bytes == null ? null : new ByteArrayInputStream(bytes);
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  @Override
+  protected URL findResource(String name) {
+    try {
+      List<URL> urls = classPath.resources(name);
+      return urls.isEmpty() ? null : urls.get(0);
+    } catch (IOException unnameable) {
+      return null;
+    }
+  }
+
+  @Override
+  protected Enumeration<URL> findResources(String name) throws IOException {
+    return Collections.enumeration(classPath.resources(name));
+  }
+
+  private ProtectionDomain domainOf(Root root) {
+    ProtectionDomain domain = domains.get(root);
+    if (domain == null) {
+      domain = new ProtectionDomain(root.codeSource, null, this, null);
+      domains.put(root, domain);
+    }
+    return domain;
+  }
+
+  private void definePackageOnce(String name, Manifest manifest) {
+    if (name.isEmpty() || !packages.add(name)) {
+      return;
+    }
+    try {
+      definePackage(
+          name,
+          attribute(manifest, name, Attributes.Name.SPECIFICATION_TITLE),
+          attribute(manifest, name, Attributes.Name.SPECIFICATION_VERSION),
+          attribute(manifest, name, Attributes.Name.SPECIFICATION_VENDOR),
+          attribute(manifest, name, Attributes.Name.IMPLEMENTATION_TITLE),
+          attribute(manifest, name, Attributes.Name.IMPLEMENTATION_VERSION),
+          attribute(manifest, name, Attributes.Name.IMPLEMENTATION_VENDOR),
+          null);
+    } catch (IllegalArgumentException alreadyDefined) {
+      // On Java 8 a parent may have the package, and its classes load all the same.
+    }
+  }
+
+  private static String attribute(Manifest manifest, String packageName, Attributes.Name key) {
+    Attributes own = manifest.getAttributes(packageName.replace('.', '/') + "/");
+    String value = own == null ? null : own.getValue(key);
+    return value != null ? value : manifest.getMainAttributes().getValue(key);
+  }
+
+  private static String packageOf(String binaryName) {
+    return binaryName.substring(0, Math.max(binaryName.lastIndexOf('.'), 0));
+  }
+}

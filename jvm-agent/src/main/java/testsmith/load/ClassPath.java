@@ -1,0 +1,112 @@
+package testsmith.load;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The subject's jars and folders, opened once and shared by all the loaders of a build. */
+public final class ClassPath {
+  /** The feature release of the running JDK: 8, 17, 25. */
+  public static final int RUNNING_RELEASE =
+      Integer.parseInt(System.getProperty("java.specification.version").replace("1.", ""));
+
+  private final List<String> entries;
+  private final List<Root> roots = new ArrayList<>();
+  private final Map<String, ClassFile> classes = new ConcurrentHashMap<>();
+
+  /** Opens exactly these entries: the controller has expanded wildcards and manifests. */
+  public ClassPath(List<String> entries) {
+    this(entries, RUNNING_RELEASE);
+  }
+
+  ClassPath(List<String> entries, int release) {
+    this.entries = Collections.unmodifiableList(new ArrayList<>(entries));
+    for (String entry : entries) {
+      File file = new File(entry);
+      try {
+        if (file.exists()) {
+          roots.add(file.isDirectory() ? new FolderRoot(file) : new JarRoot(file, release));
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException("cannot read the class path entry " + entry, e);
+      }
+    }
+  }
+
+  public List<String> entries() {
+    return entries;
+  }
+
+  /** The class file of {@code a.b.C$D}, or null. The array is shared and must not be changed. */
+  public byte[] read(String binaryName) {
+    ClassFile file = find(binaryName);
+    return file == null ? null : file.bytes;
+  }
+
+  /** The content of the first resource of this name, or null if it is absent or unreadable. */
+  public byte[] readResource(String name) {
+    Root root = rootOf(name);
+    return root == null ? null : readOrNull(root, name);
+  }
+
+  /** Every resource of this name, in the order of the class path. */
+  public List<URL> resources(String name) throws IOException {
+    List<URL> urls = new ArrayList<>();
+    for (Root root : roots) {
+      if (root.has(name)) {
+        urls.add(root.url(name));
+      }
+    }
+    return urls;
+  }
+
+  /** Absent names are not remembered, since a subject can ask for any number of them. */
+  ClassFile find(String binaryName) {
+    ClassFile file = classes.get(binaryName);
+    if (file == null && binaryName.indexOf('/') < 0) {
+      String resource = binaryName.replace('.', '/') + ".class";
+      Root root = rootOf(resource);
+      byte[] bytes = root == null ? null : readOrNull(root, resource);
+      if (bytes != null) {
+        file = new ClassFile(root, bytes);
+        classes.put(binaryName, file);
+      }
+    }
+    return file;
+  }
+
+  /** The first root that has this resource, or null. */
+  Root rootOf(String resource) {
+    for (Root root : roots) {
+      if (root.has(resource)) {
+        return root;
+      }
+    }
+    return null;
+  }
+
+  private static byte[] readOrNull(Root root, String resource) {
+    try {
+      return root.read(resource);
+    } catch (IOException damaged) {
+      return null;
+    }
+  }
+
+  /** A class and where it was found. */
+  static final class ClassFile {
+    final Root root;
+    final byte[] bytes;
+
+    ClassFile(Root root, byte[] bytes) {
+      this.root = root;
+      this.bytes = bytes;
+    }
+  }
+}
