@@ -11,8 +11,8 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class Dice {
   private static final long GOLDEN_GAMMA = 0x9e3779b97f4a7c15L;
 
-  /** A {@code Random} keeps 48 bits. */
-  private static final long UNSEEDED_STATE = -1;
+  /** A {@code Random} keeps 48 bits, and would not deserialise a negative state. */
+  private static final long UNSEEDED_STATE = 1L << 48;
 
   /** A {@code SplittableRandom} has an odd gamma. */
   private static final long UNSEEDED_GAMMA = 0;

@@ -19,7 +19,8 @@ final class Folders {
     add(temporary, System.getProperty("java.io.tmpdir"));
     File home = new File(System.getProperty("java.home"));
     add(readable, home.getName().equals("jre") ? home.getParent() : home.getPath());
-    allowReading(Arrays.asList(System.getProperty("java.class.path", "").split(File.pathSeparator)));
+    allowReading(
+        Arrays.asList(System.getProperty("java.class.path", "").split(File.pathSeparator)));
   }
 
   private Folders() {}

@@ -154,7 +154,9 @@ public final class Guard {
     }
   }
 
-  /** Refuses a deed even in a chore, since a chore may call a class loader or provider of theirs. */
+  /**
+   * Refuses a deed even in a chore, since a chore may call a class loader or provider of theirs.
+   */
   public static void refuseDamage(String reason) {
     if (armed() && !Callers.isJdkInitialising()) {
       record(reason);

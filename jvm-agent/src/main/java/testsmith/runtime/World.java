@@ -15,7 +15,7 @@ public final class World {
   private static final long SECOND = 1_000_000_000L;
   private static final long MID_2025 = 1_750_242_645L; // 2025-06-18T10:30:45Z
   private static final long START_OF_2026 = 1_767_225_600L;
-  private static final long END_OF_2090 = 3_818_534_399L; // 2090-12-31T23:59:59Z
+  private static final long END_OF_2090 = 3_818_447_999L; // 2090-12-31T23:59:59Z
   private static final long LEAP_DAY_2028 = 1_835_402_584L; // 2028-02-29T02:03:04Z
 
   /** Few enough that a loop which rejects an extreme value soon gets another. */

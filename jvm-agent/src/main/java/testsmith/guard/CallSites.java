@@ -1,0 +1,113 @@
+package testsmith.guard;
+
+import static org.objectweb.asm.Opcodes.ASM9;
+import static org.objectweb.asm.Opcodes.DUP;
+import static org.objectweb.asm.Opcodes.H_INVOKESPECIAL;
+import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
+import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
+import static org.objectweb.asm.Opcodes.INVOKESTATIC;
+
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Type;
+
+/**
+ * Sends a class path class's calls of unhookable JDK methods to their {@link StandIns}.
+ *
+ * <p>It adds no branch, local or frame. One call replaces another, except that a rare question
+ * about the machine, and a record's {@code hashCode}, grow by a call.
+ */
+public final class CallSites extends ClassVisitor {
+  private static final String THREAD = "java/lang/Thread";
+
+  /** The class being visited, if it extends Thread: a bare {@code sleep(n)} names it as owner. */
+  private String threadSubclass;
+
+  public CallSites(ClassVisitor next) {
+    super(ASM9, next);
+  }
+
+  @Override
+  public void visit(
+      int version, int access, String name, String signature, String parent, String[] interfaces) {
+    threadSubclass = THREAD.equals(parent) ? name : null;
+    super.visit(version, access, name, signature, parent, interfaces);
+  }
+
+  @Override
+  public MethodVisitor visitMethod(
+      int access, String name, String descriptor, String signature, String[] exceptions) {
+    MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
+    return next == null ? null : new Calls(next);
+  }
+
+  private Handle standIn(
+      boolean isStatic, boolean isSuper, String owner, String name, String descriptor) {
+    String declarer = isStatic && owner.equals(threadSubclass) ? THREAD : owner;
+    return StandIns.of(isStatic, isSuper, declarer, name, descriptor);
+  }
+
+  private final class Calls extends MethodVisitor {
+    Calls(MethodVisitor next) {
+      super(ASM9, next);
+    }
+
+    @Override
+    public void visitMethodInsn(
+        int opcode, String owner, String name, String descriptor, boolean isInterface) {
+      Handle standIn =
+          standIn(opcode == INVOKESTATIC, opcode == INVOKESPECIAL, owner, name, descriptor);
+      if (standIn != null) {
+        call(standIn);
+        return;
+      }
+      if (StandIns.asksAboutMachine(owner, name)) {
+        call(StandIns.MARK_ENVIRONMENT);
+      }
+      super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
+    }
+
+    @Override
+    public void visitInvokeDynamicInsn(
+        String name, String descriptor, Handle bootstrap, Object... arguments) {
+      String factory = bootstrap.getOwner();
+      // A serialisable reference, made by altMetafactory, is looked up by its target's name.
+      if (factory.equals("java/lang/invoke/LambdaMetafactory")
+          && bootstrap.getName().equals("metafactory")) {
+        visitMethodReference(name, descriptor, bootstrap, arguments);
+        return;
+      }
+      if (factory.equals("java/lang/runtime/ObjectMethods") && name.equals("hashCode")) {
+        super.visitInsn(DUP);
+        call(StandIns.HASHED_RECORD);
+      }
+      super.visitInvokeDynamicInsn(name, descriptor, bootstrap, arguments);
+    }
+
+    private void visitMethodReference(
+        String name, String descriptor, Handle bootstrap, Object[] arguments) {
+      Handle target = (Handle) arguments[1];
+      Handle standIn =
+          standIn(
+              target.getTag() == H_INVOKESTATIC,
+              target.getTag() == H_INVOKESPECIAL,
+              target.getOwner(),
+              target.getName(),
+              target.getDesc());
+      if (standIn == null) {
+        super.visitInvokeDynamicInsn(name, descriptor, bootstrap, arguments);
+        return;
+      }
+      // A captured receiver is now an argument, whose type must match exactly.
+      Type[] captured = Type.getArgumentTypes(descriptor);
+      System.arraycopy(Type.getArgumentTypes(standIn.getDesc()), 0, captured, 0, captured.length);
+      String exact = Type.getMethodDescriptor(Type.getReturnType(descriptor), captured);
+      super.visitInvokeDynamicInsn(name, exact, bootstrap, arguments[0], standIn, arguments[2]);
+    }
+
+    private void call(Handle hook) {
+      super.visitMethodInsn(INVOKESTATIC, hook.getOwner(), hook.getName(), hook.getDesc(), false);
+    }
+  }
+}

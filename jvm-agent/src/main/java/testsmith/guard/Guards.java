@@ -1,0 +1,75 @@
+package testsmith.guard;
+
+import java.io.PrintStream;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.nio.file.FileSystems;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import testsmith.runtime.Guard;
+import testsmith.runtime.StandardStreams;
+
+/** Installs the guards in this JVM. They do nothing until {@link Guard#begin}. */
+public final class Guards {
+  private static final PrintStream LOG = System.err;
+
+  private Guards() {}
+
+  /** The standard error that the process started with. */
+  public static PrintStream log() {
+    return LOG;
+  }
+
+  /**
+   * Hooks the JDK classes that are loaded, and the rest as they load. Call it once.
+   *
+   * @throws IllegalStateException if an essential hook has no place on this JDK. If that shows only
+   *     when a class loads later, the running test is refused and {@link Guard#begin} throws.
+   */
+  public static void install(Instrumentation instrumentation) {
+    if (Guard.class.getClassLoader() != null) {
+      throw new IllegalStateException("testsmith.runtime must be on the boot class path");
+    }
+    Guard.allowReading(Collections.<String>emptyList());
+    HookTable table = HookTable.complete();
+    JdkTransformer transformer = new JdkTransformer(table);
+    instrumentation.addTransformer(transformer, true);
+    hookLoadedClasses(instrumentation, transformer);
+    // The JVM does not offer a transformer the classes that load while it runs.
+    hookLoadedClasses(instrumentation, transformer);
+    requireKnownFileSystem();
+    if (transformer.fault() != null) {
+      throw new IllegalStateException(transformer.fault());
+    }
+    StandardStreams.replace();
+  }
+
+  private static void hookLoadedClasses(
+      Instrumentation instrumentation, JdkTransformer transformer) {
+    List<Class<?>> owed = new ArrayList<>();
+    for (Class<?> type : instrumentation.getAllLoadedClasses()) {
+      if (transformer.owes(type)) {
+        owed.add(type);
+      }
+    }
+    if (owed.isEmpty()) {
+      return;
+    }
+    try {
+      instrumentation.retransformClasses(owed.toArray(new Class<?>[0]));
+    } catch (UnmodifiableClassException e) {
+      throw new IllegalStateException("this JVM does not let its classes be guarded", e);
+    }
+  }
+
+  private static void requireKnownFileSystem() {
+    Class<?> provider = FileSystems.getDefault().provider().getClass();
+    for (Class<?> type = provider; type != null; type = type.getSuperclass()) {
+      if (FileHooks.isProvider(type)) {
+        return;
+      }
+    }
+    throw new IllegalStateException("cannot guard the file system of " + provider.getName());
+  }
+}

@@ -1,0 +1,144 @@
+package testsmith.guard;
+
+import static org.objectweb.asm.Opcodes.ACC_ABSTRACT;
+import static org.objectweb.asm.Opcodes.ACC_BRIDGE;
+import static org.objectweb.asm.Opcodes.ACC_NATIVE;
+import static org.objectweb.asm.Opcodes.ACC_STATIC;
+import static org.objectweb.asm.Opcodes.ASM9;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import testsmith.runtime.Guard;
+
+/** Puts the hooks into JDK classes, and makes the initialiser of each a chore. */
+final class JdkTransformer implements ClassFileTransformer {
+  private static final String INITIALISER = "<clinit>";
+  private static final int UTF8_TAG = 1;
+
+  private final ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
+  private final Hook initialiser = new Hook(INITIALISER + "?", ChoreHooks.CHORE);
+  private final Set<String> hooked = ConcurrentHashMap.newKeySet();
+  private final HookTable table;
+  private volatile String fault;
+
+  JdkTransformer(HookTable table) {
+    this.table = table;
+  }
+
+  /** Whether this loaded class has hooks that are not in place. */
+  boolean owes(Class<?> type) {
+    String name = type.getName().replace('.', '/');
+    return !table.of(name).isEmpty() && isJdk(type.getClassLoader()) && !hooked.contains(name);
+  }
+
+  /** What went wrong, or null. The JVM ignores whatever a transformer throws. */
+  String fault() {
+    return fault;
+  }
+
+  @Override
+  public byte[] transform(
+      ClassLoader loader, String name, Class<?> loaded, ProtectionDomain domain, byte[] bytes) {
+    if (name == null || !isJdk(loader) || isExempt(name)) {
+      return null;
+    }
+    Guard.pause();
+    try {
+      return rewrite(name, bytes, loaded == null);
+    } catch (RuntimeException | LinkageError | VirtualMachineError e) {
+      if (!table.of(name).isEmpty()) {
+        fail(name, e.toString());
+      }
+      return null;
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  private boolean isJdk(ClassLoader loader) {
+    return loader == null || loader == platform;
+  }
+
+  // JDK 8 may find the compiler through these loaders. No test runs it, and it is large.
+  private static boolean isExempt(String name) {
+    return name.startsWith("testsmith/") || name.startsWith("com/sun/tools/");
+  }
+
+  private byte[] rewrite(String name, byte[] bytes, boolean fresh) {
+    List<Hook> hooks = new ArrayList<>(table.of(name));
+    ClassReader reader = new ClassReader(bytes);
+    if (!hooks.isEmpty()) {
+      hooked.add(name);
+    } else if (!fresh || !namesInitialiser(reader)) {
+      return null;
+    }
+    hooks.add(initialiser);
+    // Given the reader, the writer copies the methods that nothing visits without parsing them.
+    ClassWriter writer = new ClassWriter(reader, 0);
+    Placer placer = new Placer(writer, name, hooks);
+    reader.accept(placer, 0);
+    for (Hook hook : placer.unplaced) {
+      if (hook.essential) {
+        fail(name, "it has no method " + hook);
+      }
+    }
+    return writer.toByteArray();
+  }
+
+  private static boolean namesInitialiser(ClassReader reader) {
+    for (int item = 1; item < reader.getItemCount(); item++) {
+      int at = reader.getItem(item);
+      if (at > 0
+          && reader.readByte(at - 1) == UTF8_TAG
+          && reader.readUnsignedShort(at) == INITIALISER.length()
+          && reader.readByte(at + 2) == '<') {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void fail(String name, String cause) {
+    fault = "cannot guard " + name.replace('/', '.') + " on this JDK: " + cause;
+    Guards.log().println(fault);
+    Guard.fail(fault);
+  }
+
+  private static final class Placer extends ClassVisitor {
+    private final String owner;
+    private final List<Hook> hooks;
+    private final List<Hook> unplaced;
+
+    Placer(ClassVisitor next, String owner, List<Hook> hooks) {
+      super(ASM9, next);
+      this.owner = owner;
+      this.hooks = hooks;
+      this.unplaced = new ArrayList<>(hooks);
+    }
+
+    @Override
+    public MethodVisitor visitMethod(
+        int access, String name, String descriptor, String signature, String[] exceptions) {
+      MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
+      if ((access & (ACC_ABSTRACT | ACC_NATIVE | ACC_BRIDGE)) != 0) {
+        return code;
+      }
+      for (Hook hook : hooks) {
+        if (hook.matches(name, descriptor)) {
+          unplaced.remove(hook);
+          boolean isStatic = (access & ACC_STATIC) != 0;
+          code = hook.edit.applyTo(code, new Call.Site(owner, isStatic, descriptor));
+        }
+      }
+      return code;
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package testsmith.guard;
+
+import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.objectweb.asm.Handle;
+
+/** The table behind {@link CallSites}: which JDK methods are replaced, and by what. */
+final class StandIns {
+  private static final String OBJECT = "Ljava/lang/Object;";
+  private static final String STRING = "Ljava/lang/String;";
+
+  static final Handle MARK_ENVIRONMENT = hook("Environment", "mark", "()V");
+  static final Handle HASHED_RECORD = hook("Identity", "hashedRecord", "(" + OBJECT + ")V");
+
+  private static final Handle HASH = hook("Identity", "hashOf", "(" + OBJECT + ")I");
+  private static final Handle IDENTITY_HASH =
+      hook("Identity", "identityHashCode", "(" + OBJECT + ")I");
+  private static final Handle WAIT = hook("Blocking", "waitOn", "(" + OBJECT + "J)V");
+
+  private static final Map<String, Handle> BY_METHOD = new HashMap<>();
+
+  /** The owners in that map, to spare most calls the building of a key. */
+  private static final Set<String> OWNERS = new HashSet<>();
+
+  private static final Map<String, Set<String>> ABOUT_MACHINE = new HashMap<>();
+
+  static {
+    String system = "java/lang/System";
+    forStatic(system, "currentTimeMillis", "()J", "VirtualClock");
+    forStatic(system, "nanoTime", "()J", "VirtualClock");
+    forStatic(system, "identityHashCode", "(" + OBJECT + ")I", "Identity");
+    forStatic(system, "getProperty", "(" + STRING + ")" + STRING, "Environment");
+    forStatic(system, "getProperty", "(" + STRING + STRING + ")" + STRING, "Environment");
+    forStatic(system, "getenv", "(" + STRING + ")" + STRING, "Environment");
+    forStatic(system, "getenv", "()Ljava/util/Map;", "Environment");
+
+    // The other forms of sleep and wait are written in Java, and so are hooked in the JDK.
+    forStatic("java/lang/Thread", "sleep", "(J)V", "Blocking");
+    forInstance("java/lang/Thread", "getName", "()" + STRING, "Environment");
+
+    String runtime = "java/lang/Runtime";
+    forInstance(runtime, "availableProcessors", "()I", "Environment");
+    forInstance(runtime, "freeMemory", "()J", "Environment");
+    forInstance(runtime, "totalMemory", "()J", "Environment");
+    forInstance(runtime, "maxMemory", "()J", "Environment");
+    forInstance(runtime, "gc", "()V", "Lifecycle");
+
+    String hashOfArray = "([" + OBJECT + ")I";
+    forStatic("java/util/Objects", "hashCode", "(" + OBJECT + ")I", "Identity");
+    put("java/util/Objects", "hash" + hashOfArray, hook("Identity", "hashCode", hashOfArray));
+    forStatic("java/util/Arrays", "hashCode", hashOfArray, "Identity");
+    forStatic("java/util/Arrays", "deepHashCode", hashOfArray, "Identity");
+
+    String type = "java/lang/Class";
+    forInstance(type, "getMethods", "()[Ljava/lang/reflect/Method;", "Order");
+    forInstance(type, "getDeclaredMethods", "()[Ljava/lang/reflect/Method;", "Order");
+    forInstance(type, "getConstructors", "()[Ljava/lang/reflect/Constructor;", "Order");
+    forInstance(type, "getDeclaredConstructors", "()[Ljava/lang/reflect/Constructor;", "Order");
+
+    aboutMachine(system, "getProperties");
+    aboutMachine(runtime, "version");
+    aboutMachine("java/lang/Boolean", "getBoolean");
+    aboutMachine("java/lang/Integer", "getInteger");
+    aboutMachine("java/lang/Long", "getLong");
+    aboutMachine("java/lang/Thread", "getId threadId getStackTrace getAllStackTraces activeCount");
+    aboutMachine("java/lang/ProcessBuilder", "environment");
+    aboutMachine("java/lang/ProcessHandle", "current of allProcesses");
+    aboutMachine("java/util/concurrent/ForkJoinPool", "getCommonPoolParallelism getParallelism");
+    aboutMachine(
+        "java/io/File", "lastModified listRoots getFreeSpace getTotalSpace getUsableSpace");
+    aboutMachine("java/nio/file/Files", "getLastModifiedTime getOwner getFileStore");
+    aboutMachine(
+        "java/nio/file/attribute/BasicFileAttributes",
+        "lastModifiedTime lastAccessTime creationTime fileKey");
+  }
+
+  private StandIns() {}
+
+  /** The static method to call in place of this one, or null. */
+  static Handle of(
+      boolean isStatic, boolean isSuper, String owner, String name, String descriptor) {
+    if (!isStatic && name.equals("wait") && descriptor.equals("(J)V")) {
+      return WAIT;
+    }
+    if (!isStatic && name.equals("hashCode") && descriptor.equals("()I")) {
+      if (isSuper) {
+        return owner.equals("java/lang/Object") ? IDENTITY_HASH : null;
+      }
+      // Every switch on a string hashes it.
+      return owner.equals("java/lang/String") ? null : HASH;
+    }
+    return OWNERS.contains(owner) ? BY_METHOD.get(owner + '.' + name + descriptor) : null;
+  }
+
+  static boolean asksAboutMachine(String owner, String name) {
+    Set<String> names = ABOUT_MACHINE.get(owner);
+    return names != null && names.contains(name);
+  }
+
+  private static void forStatic(String owner, String name, String descriptor, String hookClass) {
+    put(owner, name + descriptor, hook(hookClass, name, descriptor));
+  }
+
+  private static void forInstance(String owner, String name, String descriptor, String hookClass) {
+    String withReceiver = "(L" + owner + ";" + descriptor.substring(1);
+    put(owner, name + descriptor, hook(hookClass, name, withReceiver));
+  }
+
+  private static void put(String owner, String method, Handle standIn) {
+    OWNERS.add(owner);
+    BY_METHOD.put(owner + '.' + method, standIn);
+  }
+
+  private static void aboutMachine(String owner, String names) {
+    ABOUT_MACHINE.put(owner, new HashSet<>(Arrays.asList(names.split(" ", -1))));
+  }
+
+  private static Handle hook(String hookClass, String name, String descriptor) {
+    return new Handle(H_INVOKESTATIC, "testsmith/runtime/" + hookClass, name, descriptor, false);
+  }
+}

@@ -1,0 +1,79 @@
+package testsmith.runtime;
+
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * Facts about the machine, as class path code asks for them. They are marked at the call site,
+ * because the JDK reads the same facts whenever one of its caches is cold.
+ */
+public final class Environment {
+  // The real figures differ from one execution to the next.
+  private static final long TOTAL_MEMORY = 128L << 20;
+  private static final long FREE_MEMORY = 64L << 20;
+
+  private Environment() {}
+
+  public static void mark() {
+    Guard.mark(Marks.ENVIRONMENT);
+  }
+
+  public static String getProperty(String key) {
+    markProperty(key);
+    return System.getProperty(key);
+  }
+
+  public static String getProperty(String key, String fallback) {
+    markProperty(key);
+    return System.getProperty(key, fallback);
+  }
+
+  public static String getenv(String name) {
+    mark();
+    return System.getenv(name);
+  }
+
+  public static Map<String, String> getenv() {
+    mark();
+    return System.getenv();
+  }
+
+  public static int availableProcessors(Runtime runtime) {
+    mark();
+    return runtime.availableProcessors();
+  }
+
+  public static long maxMemory(Runtime runtime) {
+    mark();
+    return runtime.maxMemory();
+  }
+
+  public static long totalMemory(Runtime runtime) {
+    mark();
+    Objects.requireNonNull(runtime);
+    return Guard.watching() ? TOTAL_MEMORY : runtime.totalMemory();
+  }
+
+  public static long freeMemory(Runtime runtime) {
+    mark();
+    Objects.requireNonNull(runtime);
+    return Guard.watching() ? FREE_MEMORY : runtime.freeMemory();
+  }
+
+  /** A name that nobody chose counts the threads that came before. */
+  public static String getName(Thread thread) {
+    String name = thread.getName();
+    if (thread == Thread.currentThread()
+        || name.startsWith("Thread-")
+        || name.startsWith("pool-")) {
+      mark();
+    }
+    return name;
+  }
+
+  private static void markProperty(String key) {
+    if (!"line.separator".equals(key) && !"file.separator".equals(key)) {
+      mark();
+    }
+  }
+}

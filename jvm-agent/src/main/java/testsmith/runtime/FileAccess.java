@@ -1,0 +1,127 @@
+package testsmith.runtime;
+
+import java.io.File;
+import java.nio.file.OpenOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.zip.ZipFile;
+
+/**
+ * Decides each use of a file. A path is a string, a {@code File} or a {@code Path}. A null passes,
+ * so that the JDK throws what it would have thrown.
+ */
+public final class FileAccess {
+  private static final String WRITES = "writes a file outside its temporary folder";
+
+  /** {@code RandomAccessFile.O_RDONLY}. */
+  private static final int READ_ONLY = 1;
+
+  private FileAccess() {}
+
+  public static void read(Object path) {
+    if (!Guard.watching() || path == null) {
+      return;
+    }
+    String text = text(path);
+    if (Folders.isTemporary(text)) {
+      Guard.mark(Marks.FILES);
+    } else if (!Guard.inInitialiser()
+        && !Folders.isReadable(text)
+        && Callers.initialisingClass() == null) {
+      Guard.refuse("reads a file outside its temporary folder");
+    }
+  }
+
+  public static void write(Object path) {
+    if (!Guard.armed() || path == null) {
+      return;
+    }
+    if (Folders.isTemporary(text(path))) {
+      Guard.mark(Marks.FILES);
+    } else {
+      Guard.refuseDamage(WRITES);
+    }
+  }
+
+  /** Deleting, moving or changing attributes. Later tests need the temporary folder as it is. */
+  public static void alter(Object path) {
+    if (Guard.armed() && path != null && Folders.isTemporaryRoot(text(path))) {
+      Guard.refuseDamage("changes the temporary folder itself");
+    }
+    write(path);
+  }
+
+  /** Paths are judged by their text, so no link may lead out, even after it has been moved. */
+  public static void linkTo(Object target) {
+    if (!Guard.armed() || target == null) {
+      return;
+    }
+    String text = text(target);
+    if (text.contains("..") || Folders.isAbsolute(text)) {
+      alter(text);
+    }
+  }
+
+  public static void createIn(File folder) {
+    if (folder == null) {
+      Guard.mark(Marks.FILES);
+    } else {
+      write(folder);
+    }
+  }
+
+  public static void openChannel(Object path, Set<? extends OpenOption> options) {
+    if (!Guard.armed() || options == null) {
+      return;
+    }
+    if (options.contains(StandardOpenOption.DELETE_ON_CLOSE)) {
+      alter(path);
+    } else if (options.contains(StandardOpenOption.WRITE)
+        || options.contains(StandardOpenOption.APPEND)) {
+      write(path);
+    } else {
+      read(path);
+    }
+  }
+
+  public static void openRandomAccess(Object path, int mode) {
+    if (mode == READ_ONLY) {
+      read(path);
+    } else {
+      write(path);
+    }
+  }
+
+  public static void openZip(Object path, int mode) {
+    if ((mode & ZipFile.OPEN_DELETE) == 0) {
+      read(path);
+    } else {
+      alter(path);
+    }
+  }
+
+  /** A view can set attributes, but the JDK also makes one in order to read them. */
+  public static void viewAttributes(Object path) {
+    if (!Guard.armed() || path == null) {
+      return;
+    }
+    String text = text(path);
+    boolean own = Folders.isTemporary(text) && !Folders.isTemporaryRoot(text);
+    if (own || Callers.isWithinJdkMethod("readAttributes")) {
+      read(text);
+    } else {
+      alter(text);
+    }
+  }
+
+  /** A relative path is resolved against the working folder. */
+  public static void resolve(Object path) {
+    if (Guard.lacks(Marks.ENVIRONMENT) && path != null && !Folders.isAbsolute(text(path))) {
+      Guard.mark(Marks.ENVIRONMENT);
+    }
+  }
+
+  private static String text(Object path) {
+    return path instanceof File ? ((File) path).getPath() : path.toString();
+  }
+}

@@ -1,0 +1,58 @@
+package testsmith.guard;
+
+import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.security.ProtectionDomain;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import testsmith.guard.checks.Check;
+import testsmith.runtime.Guard;
+
+/** The agent and main class of a JVM that runs one class of checks, as if it were a subject. */
+public final class GuardedJvm implements ClassFileTransformer {
+  public static void premain(String options, Instrumentation instrumentation) {
+    Guards.install(instrumentation);
+    instrumentation.addTransformer(new GuardedJvm());
+  }
+
+  public static void main(String[] arguments) {
+    try {
+      Class.forName("testsmith.guard.checks." + arguments[0]).getMethod("run").invoke(null);
+      loadEveryHookedClass();
+      Files.write(Paths.get(arguments[1]), Check.verdicts());
+      System.exit(0);
+    } catch (Exception | Error e) {
+      Guard.end();
+      e.printStackTrace(Guards.log());
+      System.exit(1);
+    }
+  }
+
+  @Override
+  public byte[] transform(
+      ClassLoader loader, String name, Class<?> loaded, ProtectionDomain domain, byte[] bytes) {
+    if (name == null || !name.startsWith("testsmith/guard/checks/")) {
+      return null;
+    }
+    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    new ClassReader(bytes).accept(new CallSites(writer), 0);
+    return writer.toByteArray();
+  }
+
+  /** Fails if any hook is without a place, or leaves a class that does not verify. */
+  private static void loadEveryHookedClass() {
+    for (String name : HookTable.complete().classes()) {
+      try {
+        // Reflection links a class, and so verifies it, without initialising it.
+        Class.forName(name.replace('/', '.'), false, ClassLoader.getSystemClassLoader())
+            .getDeclaredConstructors();
+      } catch (ClassNotFoundException elsewhere) {
+        // It belongs to another JDK or platform.
+      }
+    }
+    Guard.begin();
+    Guard.end();
+  }
+}
