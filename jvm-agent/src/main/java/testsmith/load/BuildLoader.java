@@ -52,10 +52,10 @@ public class BuildLoader extends ClassLoader {
     Guard.pause();
     try {
       // The first class of a package gives it its manifest, so borrow that of the real classes.
-      String folder = packageOf(binaryName).replace('.', '/') + "/";
-      Root root = packages.contains(packageOf(binaryName)) ? null : classPath.rootOf(folder);
+      String packageName = packageOf(binaryName);
+      Root root = packages.contains(packageName) ? null : classPath.rootOfPackage(packageName);
       if (root != null) {
-        definePackageOnce(packageOf(binaryName), root.manifest());
+        definePackageOnce(packageName, root.manifest());
       }
       return defineClass(binaryName, bytes, 0, bytes.length);
     } finally {

@@ -81,8 +81,18 @@ public final class ClassPath {
     return file;
   }
 
-  /** The first root that has this resource, or null. */
-  Root rootOf(String resource) {
+  /** The first root that has this package, or null. */
+  Root rootOfPackage(String name) {
+    String folder = name.replace('.', '/') + "/";
+    for (Root root : roots) {
+      if (root.hasFolder(folder)) {
+        return root;
+      }
+    }
+    return null;
+  }
+
+  private Root rootOf(String resource) {
     for (Root root : roots) {
       if (root.has(resource)) {
         return root;

@@ -30,6 +30,11 @@ final class FolderRoot extends Root {
   }
 
   @Override
+  boolean hasFolder(String name) {
+    return has(name);
+  }
+
+  @Override
   byte[] read(String resource) throws IOException {
     Path file = folder.resolve(resource);
     // Not through a channel, which fails if the subject has interrupted the thread.

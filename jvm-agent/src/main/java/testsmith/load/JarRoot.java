@@ -5,6 +5,9 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import java.util.zip.ZipEntry;
@@ -16,6 +19,7 @@ final class JarRoot extends Root {
   private final JarFile jar;
   private final Manifest manifest;
   private final int newestRelease;
+  private final Set<String> folders = new HashSet<>();
 
   JarRoot(File file, int release) throws IOException {
     super(file);
@@ -28,6 +32,17 @@ final class JarRoot extends Root {
   @Override
   boolean has(String resource) {
     return entry(resource) != null;
+  }
+
+  @Override
+  synchronized boolean hasFolder(String folder) {
+    // A jar need not have entries for its folders.
+    if (folders.isEmpty()) {
+      for (ZipEntry entry : Collections.list(jar.entries())) {
+        folders.add(entry.getName().substring(0, entry.getName().lastIndexOf('/') + 1));
+      }
+    }
+    return folders.contains(folder);
   }
 
   @Override

@@ -22,6 +22,9 @@ abstract class Root {
 
   abstract boolean has(String resource);
 
+  /** Whether there is anything in a folder such as {@code a/b/}. */
+  abstract boolean hasFolder(String folder);
+
   /** The content of a resource that this root has. */
   abstract byte[] read(String resource) throws IOException;
 
