@@ -29,6 +29,7 @@ final class ChoreHooks {
     {"java/time/format/DateTimeTextProvider", "createStore?"},
     {"sun/security/jca/ProviderConfig", "getProvider?"},
     {"java/security/SecureRandom", "getDefaultPRNG? getInstance? getInstanceStrong? setSeed?"},
+    {"sun/security/ssl/TrustStoreManager", "getTrustedCerts?"},
     {"javax/crypto/JceSecurity", "getVerificationResult?"},
     {"java/util/logging/LogManager", "ensureLogManagerInitialized? initializeGlobalHandlers?"},
     {"java/util/logging/Level", "getLocalizedLevelName?"},

@@ -23,7 +23,8 @@ final class JdkTransformer implements ClassFileTransformer {
   private static final String INITIALISER = "<clinit>";
   private static final int UTF8_TAG = 1;
 
-  private final ClassLoader platform = ClassLoader.getSystemClassLoader().getParent();
+  private final ClassLoader system = ClassLoader.getSystemClassLoader();
+  private final ClassLoader platform = system.getParent();
   private final Hook initialiser = new Hook(INITIALISER + "?", ChoreHooks.CHORE);
   private final Set<String> hooked = ConcurrentHashMap.newKeySet();
   private final HookTable table;
@@ -36,7 +37,9 @@ final class JdkTransformer implements ClassFileTransformer {
   /** Whether this loaded class has hooks that are not in place. */
   boolean owes(Class<?> type) {
     String name = type.getName().replace('.', '/');
-    return !table.of(name).isEmpty() && isJdk(type.getClassLoader()) && !hooked.contains(name);
+    return !table.of(name).isEmpty()
+        && isJdk(type.getClassLoader(), name)
+        && !hooked.contains(name);
   }
 
   /** What went wrong, or null. The JVM ignores whatever a transformer throws. */
@@ -47,7 +50,7 @@ final class JdkTransformer implements ClassFileTransformer {
   @Override
   public byte[] transform(
       ClassLoader loader, String name, Class<?> loaded, ProtectionDomain domain, byte[] bytes) {
-    if (name == null || !isJdk(loader) || isExempt(name)) {
+    if (name == null || !isJdk(loader, name) || isExempt(name)) {
       return null;
     }
     Guard.pause();
@@ -63,8 +66,9 @@ final class JdkTransformer implements ClassFileTransformer {
     }
   }
 
-  private boolean isJdk(ClassLoader loader) {
-    return loader == null || loader == platform;
+  // The system loader has a few of the JDK's modules, such as jdk.random.
+  private boolean isJdk(ClassLoader loader, String name) {
+    return loader == null || loader == platform || (loader == system && !table.of(name).isEmpty());
   }
 
   // JDK 8 may find the compiler through these loaders. No test runs it, and it is large.
@@ -107,9 +111,12 @@ final class JdkTransformer implements ClassFileTransformer {
   }
 
   private void fail(String name, String cause) {
-    fault = "cannot guard " + name.replace('/', '.') + " on this JDK: " + cause;
-    Guards.log().println(fault);
-    Guard.fail(fault);
+    String why = "cannot guard " + name.replace('/', '.') + " on this JDK: " + cause;
+    Guards.log().println(why);
+    if (fault == null) {
+      fault = why;
+      Guard.fail(why);
+    }
   }
 
   private static final class Placer extends ClassVisitor {

@@ -17,6 +17,10 @@ final class WorldHooks {
   private static final String THREAD_LOCAL = "java/util/concurrent/ThreadLocalRandom";
   private static final String SPLITTABLE = "java/util/SplittableRandom";
   private static final String SECURE = "java/security/SecureRandom";
+  private static final String ALGORITHMS =
+      "L32X64MixRandom L64X128MixRandom L64X128StarStarRandom L64X256MixRandom L64X1024MixRandom"
+          + " L128X128MixRandom L128X256MixRandom L128X1024MixRandom Xoroshiro128PlusPlus"
+          + " Xoshiro256PlusPlus";
 
   private WorldHooks() {}
 
@@ -24,6 +28,10 @@ final class WorldHooks {
     table.at("java/util/Locale", "getDefault").filter(World.class, "defaultLocale");
     table.at("java/nio/charset/Charset", "defaultCharset").filter(World.class, "defaultCharset");
     table.at("java/util/TimeZone", "getDefaultRef").replace(World.class, "defaultZone");
+    // The parser that it hands out looked at the locale when it was made, perhaps by another test.
+    table
+        .at("com/sun/org/apache/xml/internal/utils/XMLReaderManager", "getXMLReader?")
+        .mark(Marks.LOCALE);
     addClocks(table);
     addGenerators(table);
     addExtremes(table);
@@ -66,7 +74,13 @@ final class WorldHooks {
     table.at(SECURE, "nextBytes").replace(Dice.class, "fill", FIRST);
     table.at(SECURE, "generateSeed").replace(Dice.class, "bytes", FIRST);
 
-    table.at("java/util/random/RandomGeneratorFactory", "create()?").mark(Marks.RANDOM);
+    // These have no spare state to tell an unseeded one by, so they draw when they are made.
+    for (String algorithm : ALGORITHMS.split(" ", -1)) {
+      table
+          .at("jdk/random/" + algorithm + " jdk/internal/random/" + algorithm, "<init>()?")
+          .redirect(
+              "java/util/concurrent/atomic/AtomicLong.getAndAdd(J)J", Dice.class, "firstState");
+    }
   }
 
   private static void addExtremes(HookTable table) {

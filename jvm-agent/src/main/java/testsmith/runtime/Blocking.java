@@ -58,7 +58,7 @@ public final class Blocking {
     if (!wouldWait(millis, nanos) || monitor == null || !Thread.holdsLock(monitor)) {
       return false;
     }
-    return millis == 0 && nanos == 0 ? refuseForEver() : pass(nanos(millis, nanos));
+    return (millis == 0 && nanos == 0) ? refuseForEver() : pass(nanos(millis, nanos));
   }
 
   public static boolean skipsPark() {

@@ -40,6 +40,10 @@ public final class Dice {
     return gamma == UNSEEDED_GAMMA ? draw() : real;
   }
 
+  public static long firstState(AtomicLong seeds, long step) {
+    return Guard.watching() ? draw() : seeds.getAndAdd(step);
+  }
+
   public static long draw() {
     if (!Guard.watching()) {
       return mix(outsideTests.addAndGet(GOLDEN_GAMMA));

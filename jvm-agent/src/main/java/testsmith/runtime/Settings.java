@@ -34,6 +34,7 @@ public final class Settings {
   }
 
   /** Puts back what {@link #remember} saw. Returns what the test left changed, or null. */
+  @SuppressWarnings("ThreadPriorityCheck")
   static String restore(Thread thread) {
     String change = null;
     if (Thread.interrupted()) {

@@ -7,6 +7,7 @@ import java.nio.file.Paths;
 import java.security.ProtectionDomain;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
 import testsmith.guard.checks.Check;
 import testsmith.runtime.Guard;
 
@@ -21,6 +22,7 @@ public final class GuardedJvm implements ClassFileTransformer {
     try {
       Class.forName("testsmith.guard.checks." + arguments[0]).getMethod("run").invoke(null);
       loadEveryHookedClass();
+      meetAnUnknownJdk();
       Files.write(Paths.get(arguments[1]), Check.verdicts());
       System.exit(0);
     } catch (Exception | Error e) {
@@ -41,7 +43,27 @@ public final class GuardedJvm implements ClassFileTransformer {
     return writer.toByteArray();
   }
 
+  /** Comes last, since it leaves the guards unusable. */
+  private static void meetAnUnknownJdk() {
+    ClassWriter empty = new ClassWriter(0);
+    empty.visit(Opcodes.V1_8, 0, "java/io/FileOutputStream", null, "java/lang/Object", null);
+    new JdkTransformer(HookTable.complete())
+        .transform(null, "java/io/FileOutputStream", null, null, empty.toByteArray());
+    String fault = null;
+    try {
+      Guard.begin();
+      Guard.end();
+    } catch (IllegalStateException e) {
+      fault = e.getMessage();
+    }
+    Check.equal(
+        "no test runs once a hook has no place",
+        "cannot guard java.io.FileOutputStream on this JDK: it has no method open",
+        fault);
+  }
+
   /** Fails if any hook is without a place, or leaves a class that does not verify. */
+  @SuppressWarnings("ReturnValueIgnored")
   private static void loadEveryHookedClass() {
     for (String name : HookTable.complete().classes()) {
       try {

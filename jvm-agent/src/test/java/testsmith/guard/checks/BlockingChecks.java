@@ -24,6 +24,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.StampedLock;
 
 /** Sleeps, waits and parks. */
+@SuppressWarnings("WaitNotInLoop")
 public final class BlockingChecks {
   private static final String FOR_EVER = "blocks for ever";
   private static final String TOO_LONG = "waits for more than 20 ms";

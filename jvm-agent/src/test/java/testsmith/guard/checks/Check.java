@@ -29,7 +29,7 @@ public final class Check {
     return verdicts;
   }
 
-  static void equal(String name, Object expected, Object actual) {
+  public static void equal(String name, Object expected, Object actual) {
     String verdict = Objects.equals(expected, actual) ? PASSED : actual + " is not " + expected;
     verdicts.add(name + "\t" + verdict.replace('\n', ' '));
   }

@@ -136,6 +136,7 @@ public final class FileChecks {
             }.loadClass("Absent"));
   }
 
+  @SuppressWarnings("StreamResourceLeak")
   private static void reading() {
     refused("an input stream", READS, () -> new FileInputStream(KEPT.toFile()).close());
     refused("File.exists", READS, () -> use(KEPT.toFile().exists()));

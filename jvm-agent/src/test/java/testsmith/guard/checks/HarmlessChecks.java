@@ -8,13 +8,19 @@ import static testsmith.runtime.Marks.CLOCK;
 import static testsmith.runtime.Marks.LOCALE;
 import static testsmith.runtime.Marks.ZONE;
 
+import java.beans.Introspector;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.ObjectOutputStream;
+import java.io.StringReader;
+import java.io.StringWriter;
 import java.lang.reflect.Proxy;
 import java.net.URI;
+import java.net.URLConnection;
 import java.nio.charset.Charset;
+import java.security.KeyPairGenerator;
 import java.security.MessageDigest;
+import java.sql.DriverManager;
 import java.text.Collator;
 import java.text.Normalizer;
 import java.text.NumberFormat;
@@ -37,7 +43,11 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import javax.crypto.Cipher;
 import javax.crypto.spec.SecretKeySpec;
+import javax.net.ssl.SSLContext;
 import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.transform.TransformerFactory;
+import javax.xml.transform.stream.StreamResult;
+import javax.xml.transform.stream.StreamSource;
 import testsmith.runtime.Guard;
 
 /** Everyday uses of the JDK, each of which first has to load classes and fill caches. */
@@ -106,6 +116,21 @@ public final class HarmlessChecks {
                     .parse(new ByteArrayInputStream("<a b='c'/>".getBytes(UTF_8)))));
     sameColdAndWarm("a scanner", () -> use(new Scanner("1 2").nextInt()));
     sameColdAndWarm("a collator", () -> use(Collator.getInstance(Locale.FRANCE).compare("a", "b")));
+    sameColdAndWarm(
+        "XSLT",
+        () ->
+            TransformerFactory.newInstance()
+                .newTransformer()
+                .transform(
+                    new StreamSource(new StringReader("<a/>")),
+                    new StreamResult(new StringWriter())));
+    sameColdAndWarm("TLS", () -> SSLContext.getInstance("TLS").init(null, null, null));
+    sameColdAndWarm("a key pair", () -> use(KeyPairGenerator.getInstance("EC").generateKeyPair()));
+    sameColdAndWarm("a content type", () -> use(URLConnection.guessContentTypeFromName("a.txt")));
+    sameColdAndWarm(
+        "a bean", () -> use(Introspector.getBeanInfo(Date.class).getPropertyDescriptors()));
+    sameColdAndWarm("a locale's name", () -> use(Locale.FRANCE.getDisplayName(Locale.GERMANY)));
+    sameColdAndWarm("a JDBC driver", () -> use(DriverManager.getDrivers()));
     marks("a collection", 0, System::gc);
   }
 

@@ -26,6 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Identity hashes, and orders that nothing specifies. */
+@SuppressWarnings({"JdkObsolete", "ReturnValueIgnored", "SuperCallToObjectMethod"})
 public final class IdentityChecks {
   private IdentityChecks() {}
 

@@ -29,6 +29,7 @@ import java.util.Locale;
 import java.util.TimeZone;
 import java.util.Timer;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
@@ -48,6 +49,7 @@ public final class ProcessChecks {
     network();
     processes();
     threads();
+    finalisers();
     streams();
     settings();
     ownThread();
@@ -120,6 +122,17 @@ public final class ProcessChecks {
     equal("no task ran", false, ran.get());
   }
 
+  private static void finalisers() throws InterruptedException {
+    CountDownLatch ofTest = new CountDownLatch(1);
+    CountDownLatch ofAgent = new CountDownLatch(1);
+    marks("an object with a finaliser", 0, () -> use(new Finalised(ofTest)));
+    use(new Finalised(ofAgent));
+    System.gc();
+    ofAgent.await();
+    System.runFinalization();
+    equal("a test's finalisers never run", 1L, ofTest.getCount());
+  }
+
   private static void streams() {
     String line = String.join("", Collections.nCopies(1023, "#"));
     refused("standard input", "reads standard input", () -> use(System.in.read()));
@@ -186,5 +199,19 @@ public final class ProcessChecks {
           own.setContextClassLoader(null);
           own.setContextClassLoader(loader);
         });
+  }
+
+  private static final class Finalised {
+    private final CountDownLatch finalised;
+
+    Finalised(CountDownLatch finalised) {
+      this.finalised = finalised;
+    }
+
+    @Override
+    @SuppressWarnings({"deprecation", "removal", "Finalize"})
+    protected void finalize() {
+      finalised.countDown();
+    }
   }
 }

@@ -79,6 +79,12 @@ public final class WorldChecks {
     random("SplittableRandom", () -> new SplittableRandom().nextLong());
     random("SecureRandom", () -> new SecureRandom().nextLong());
     random("UUID", UUID::randomUUID);
+    if (Check.JDK >= 17) {
+      Class<?> type = Class.forName("java.util.random.RandomGenerator");
+      random(
+          "RandomGenerator",
+          () -> type.getMethod("nextLong").invoke(type.getMethod("getDefault").invoke(null)));
+    }
     random(
         "shuffle",
         () -> {
