@@ -20,7 +20,8 @@ public final class GuardedRunner extends BlockJUnit4ClassRunner {
   @Override
   protected Object createTest() throws InvocationTargetException {
     try {
-      return Driver.referee().guarded(super::createTest);
+      // Not a method reference, which javac 8 cannot resolve among the overloads.
+      return Driver.referee().guarded(() -> super.createTest());
     } catch (InvocationTargetException fromConstructor) {
       throw fromConstructor;
     } catch (Throwable other) {
