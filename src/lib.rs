@@ -1,1 +1,21 @@
-//! Search-based generation of JUnit tests.
+//! testsmith evolves small, plain JUnit regression suites for Java classes.
+//!
+//! The interface is the command line, which [`run`] starts. `docs/design.md` describes the stages.
+
+mod catalog;
+mod cli;
+mod error;
+mod generate;
+mod goals;
+mod junit;
+mod project;
+mod report;
+mod runner;
+mod search;
+mod seeding;
+mod subject;
+mod suite;
+mod testcase;
+
+pub use cli::run;
+use error::{Error, Result};

@@ -1,3 +1,3 @@
-//! The `testsmith` binary.
-
-fn main() {}
+fn main() -> std::process::ExitCode {
+    testsmith::run()
+}

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 /// The first argument that makes the binary a worker. The second is its folder.
-pub(super) const WORKER_COMMAND: &str = "__worker";
+pub(crate) const WORKER_COMMAND: &str = "__worker";
 
 /// All that a worker needs in order to start its JVM.
 #[derive(Serialize, Deserialize)]

@@ -64,7 +64,6 @@ pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &Layout) -> Vec<S
         ),
         format!("-Djava.io.tmpdir={}", layout.tmp().display()),
         format!("-Dtestsmith.scratch={}", layout.scratch().display()),
-        format!("-Dtestsmith.readable={}", path_list(&launch.readable)),
         format!("-Djava.class.path={}", path_list(&class_path)),
         format!("-Xbootclasspath/a:{}", jars.join(RUNTIME).display()),
         format!("-javaagent:{}", jars.join(AGENT).display()),
@@ -129,7 +128,7 @@ mod tests {
                 version: 17,
                 libjvm: PathBuf::new(),
             },
-            readable: Vec::new(),
+            class_path: Vec::new(),
             jvm_args: jvm_args.iter().map(|&arg| arg.to_owned()).collect(),
             kernel_sandbox: true,
         };

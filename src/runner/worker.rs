@@ -27,8 +27,7 @@ pub(crate) struct Launch {
     /// The testsmith binary.
     pub program: PathBuf,
     pub jdk: Jdk,
-    /// The class path, which the agent sees as the property `testsmith.readable`.
-    pub readable: Vec<PathBuf>,
+    pub class_path: Vec<PathBuf>,
     /// The user's options, which come last and so win.
     pub jvm_args: Vec<String>,
     pub kernel_sandbox: bool,

@@ -53,7 +53,7 @@ fn launch(jdk: Jdk) -> (Launch, TempDir) {
         Launch {
             program,
             jdk,
-            readable: Vec::new(),
+            class_path: Vec::new(),
             jvm_args,
             kernel_sandbox: true,
         },

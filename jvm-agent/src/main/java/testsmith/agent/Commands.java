@@ -1,0 +1,117 @@
+package testsmith.agent;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import testsmith.check.Check;
+import testsmith.describe.ClassFiles;
+import testsmith.describe.Describer;
+import testsmith.describe.PlatformApi;
+import testsmith.execute.Build;
+import testsmith.execute.Interpreter;
+import testsmith.execute.Output;
+import testsmith.load.ClassPath;
+import testsmith.runtime.Guard;
+import testsmith.runtime.Probes;
+import testsmith.runtime.World;
+
+/** What the controller can ask of a worker, and the state that its commands build up. */
+final class Commands {
+  private final Output out;
+  private final Map<Integer, Build> builds = new HashMap<>();
+  private final Map<Integer, Interpreter> interpreters = new HashMap<>();
+  private final Map<Integer, Describer> describers = new HashMap<>();
+  private ClassPath classPath;
+  private ClassFiles classFiles;
+  private Check check;
+  private String junitJar;
+
+  Commands(Output out) {
+    this.out = out;
+  }
+
+  void run(ByteBuffer batch) {
+    interpreters.get((int) batch.get()).run(batch);
+  }
+
+  Object obey(JsonObject command) throws IOException {
+    switch (command.getString("do")) {
+      case "open":
+        open(command);
+        return null;
+      case "describe":
+        return describer(command.getInt("release")).describe(command.getString("class"));
+      case "load":
+        Build build = new Build(classPath, classFiles, command);
+        builds.put(command.getInt("build"), build);
+        interpreters.put(command.getInt("build"), new Interpreter(build, out));
+        return build.plan.toJson();
+      case "define":
+        builds.get(command.getInt("build")).define(command.getArray("members"));
+        return null;
+      case "warm_up":
+        check().warmUp();
+        return null;
+      case "compile":
+        return check().compile(command);
+      case "check":
+        World.select(command.getInt("world"));
+        return check().run(command, (name, bytes) -> bytes);
+      case "cover":
+        return cover(command);
+      default:
+        throw new IllegalArgumentException("unknown command " + command.getString("do"));
+    }
+  }
+
+  private void open(JsonObject command) {
+    List<String> entries = new ArrayList<>();
+    for (Object entry : command.getArray("class_path")) {
+      entries.add((String) entry);
+    }
+    classPath = new ClassPath(entries);
+    classFiles = new ClassFiles(classPath);
+    junitJar = command.getString("junit");
+    Guard.allowReading(entries);
+  }
+
+  /** Runs a written suite as JaCoCo would, and adds the probes that it hit to the result. */
+  private JsonObject cover(JsonObject command) {
+    Build build = new Build(classPath, classFiles, command.getObject("subject"));
+    boolean[][] probes = build.plan.newProbes();
+    Probes.use(probes, probes);
+    World.select(command.getInt("world"));
+    JsonObject result = check().run(command, build.instrumenter::forCoverage);
+    JsonArray hit = new JsonArray();
+    int number = 0;
+    for (boolean[] ofClass : probes) {
+      for (boolean probe : ofClass) {
+        if (probe) {
+          hit.add(number);
+        }
+        number++;
+      }
+    }
+    result.put("probes", hit);
+    return result;
+  }
+
+  private Describer describer(int release) throws IOException {
+    if (!describers.containsKey(release)) {
+      describers.put(release, new Describer(classFiles, new PlatformApi(release)));
+    }
+    return describers.get(release);
+  }
+
+  private Check check() {
+    if (check == null) {
+      check = new Check(classPath, junitJar);
+    }
+    return check;
+  }
+}

@@ -1,0 +1,103 @@
+package testsmith.describe;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import java.io.IOException;
+import java.util.List;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AnnotationNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.InnerClassNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** Describes a class's declarations for the controller, which chooses what tests may call. */
+public final class Describer {
+  private static final int HIDDEN = Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC;
+
+  private final ClassFiles classFiles;
+  private final PlatformApi platform;
+
+  public Describer(ClassFiles classFiles, PlatformApi platform) {
+    this.classFiles = classFiles;
+    this.platform = platform;
+  }
+
+  /** Null for a class that is missing or unreadable. */
+  public JsonObject describe(String binaryName) throws IOException {
+    String name = binaryName.replace('.', '/');
+    ClassNode node = ClassFiles.parse(platform.read(name), ClassReader.SKIP_CODE);
+    boolean isPlatform = node != null;
+    if (node == null) {
+      node = classFiles.header(name);
+    }
+    if (node == null) {
+      return null;
+    }
+    JsonObject json = new JsonObject();
+    json.put("platform", isPlatform);
+    json.put("access", node.access);
+    json.put("sealed", node.permittedSubclasses != null);
+    json.put("signature", node.signature != null ? node.signature : plainSignature(node));
+    json.put("simple_name", name.substring(name.lastIndexOf('/') + 1));
+    for (InnerClassNode inner : node.innerClasses) {
+      if (inner.name.equals(name)) {
+        json.put("access", inner.access);
+        json.put("outer", inner.outerName == null ? null : inner.outerName.replace('/', '.'));
+        json.put("simple_name", inner.outerName == null ? null : inner.innerName);
+      }
+    }
+    JsonArray members = new JsonArray();
+    for (FieldNode field : node.fields) {
+      if ((field.access & HIDDEN) == 0) {
+        members.add(member(field.name, field.access, field.desc, field.signature));
+      }
+    }
+    for (MethodNode method : node.methods) {
+      if ((method.access & HIDDEN) == 0 && !method.name.equals("<clinit>")) {
+        JsonObject member = member(method.name, method.access, method.desc, method.signature);
+        member.put("exceptions", new JsonArray(method.exceptions));
+        addRecipe(method.invisibleAnnotations, member);
+        members.add(member);
+      }
+    }
+    json.put("members", members);
+    return json;
+  }
+
+  private static JsonObject member(String name, int access, String descriptor, String signature) {
+    JsonObject json = new JsonObject();
+    json.put("name", name);
+    json.put("access", access);
+    json.put("descriptor", descriptor);
+    if (signature != null) {
+      json.put("signature", signature);
+    }
+    return json;
+  }
+
+  private static void addRecipe(List<AnnotationNode> annotations, JsonObject member) {
+    for (int i = 0; annotations != null && i < annotations.size(); i++) {
+      AnnotationNode annotation = annotations.get(i);
+      if (annotation.desc.equals("Ltestsmith/runtime/Source;")) {
+        JsonObject recipe = new JsonObject();
+        for (int pair = 0; pair < annotation.values.size(); pair += 2) {
+          recipe.put((String) annotation.values.get(pair), annotation.values.get(pair + 1));
+        }
+        member.put("recipe", recipe);
+      }
+    }
+  }
+
+  private static String plainSignature(ClassNode node) {
+    StringBuilder signature = new StringBuilder();
+    if (node.superName != null) {
+      signature.append('L').append(node.superName).append(';');
+    }
+    for (String implemented : node.interfaces) {
+      signature.append('L').append(implemented).append(';');
+    }
+    return signature.toString();
+  }
+}

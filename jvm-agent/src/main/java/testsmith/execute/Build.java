@@ -1,0 +1,62 @@
+package testsmith.execute;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import java.util.ArrayList;
+import java.util.List;
+import testsmith.describe.ClassFiles;
+import testsmith.instrument.Instrumenter;
+import testsmith.instrument.Plan;
+import testsmith.load.BuildLoader;
+import testsmith.load.ClassPath;
+import testsmith.runtime.Probes;
+import testsmith.runtime.Statics;
+
+/** One build of a subject, instrumented in a class loader of its own. */
+public final class Build {
+  /** How the simple name of every generated class starts. */
+  static final String GENERATED = "$Testsmith";
+
+  public final Plan plan;
+  public final Instrumenter instrumenter;
+
+  final String testPackage;
+  final boolean[][] probes;
+  final Statics statics = new Statics();
+  final List<Member> members = new ArrayList<>();
+
+  private final boolean[][] initialiserProbes;
+  private final BuildLoader loader;
+
+  public Build(ClassPath classPath, ClassFiles classFiles, JsonObject request) {
+    testPackage = request.getString("test_package");
+    List<String> classes = new ArrayList<>();
+    for (Object name : request.getArray("classes")) {
+      classes.add(Bytecode.internal((String) name));
+    }
+    plan = new Plan(classFiles, classes, request.getBoolean("distances"));
+    instrumenter = new Instrumenter(classFiles, plan);
+    probes = plan.newProbes();
+    initialiserProbes = plan.newProbes();
+    loader =
+        new BuildLoader(
+            classPath,
+            BuildLoader.platform(),
+            (name, bytes) -> instrumenter.forSearch(name, bytes, statics));
+  }
+
+  /** Adds members, which statements then name by their position. */
+  public void define(JsonArray descriptions) {
+    String prefix = (testPackage.isEmpty() ? "" : testPackage + '.') + GENERATED;
+    for (Object description : descriptions) {
+      members.add(new Member((JsonObject) description, prefix + members.size(), loader));
+    }
+  }
+
+  /** Points the runtime's hooks at this build. */
+  void activate() {
+    Probes.use(probes, initialiserProbes);
+    statics.activate(loader);
+    Thread.currentThread().setContextClassLoader(loader);
+  }
+}

@@ -1,0 +1,137 @@
+package testsmith.execute;
+
+import com.grack.nanojson.JsonObject;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.GeneratorAdapter;
+import testsmith.load.BuildLoader;
+import testsmith.runtime.Guard;
+import testsmith.runtime.Invoker;
+
+/**
+ * Something that a statement can do: a call, a field access, a new array or a stub. It runs as
+ * bytecode in the test's package, so it links and is checked for access as the written test will
+ * be. Reflection would also fail on any class with one method whose types are missing.
+ */
+final class Member {
+  private static final String INVOKER = "testsmith/runtime/Invoker";
+
+  /** The first input is dereferenced, so a null there is the test's fault. */
+  final boolean hasReceiver;
+
+  private final JsonObject json;
+  private final String kind;
+  private final String generatedName;
+  private final BuildLoader loader;
+  private Invoker invoker;
+  private LinkageError failure;
+
+  Member(JsonObject json, String generatedName, BuildLoader loader) {
+    this.json = json;
+    this.generatedName = generatedName;
+    this.loader = loader;
+    kind = json.getString("kind");
+    hasReceiver = json.getBoolean("has_receiver");
+  }
+
+  Object invoke(Object[] inputs) throws Throwable {
+    if (invoker == null) {
+      link();
+    }
+    return invoker.invoke(inputs);
+  }
+
+  private void link() throws ReflectiveOperationException {
+    if (failure != null) {
+      throw failure;
+    }
+    Guard.pause();
+    try {
+      String name = generatedName;
+      if (kind.equals("stub")) {
+        loader.define(name + "Stub", Stubs.generate(name + "Stub", json));
+      }
+      Class<?> generated = loader.define(name, generate(name));
+      invoker = (Invoker) generated.getConstructor().newInstance();
+    } catch (LinkageError unlinkable) {
+      failure = unlinkable;
+      throw failure;
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  private byte[] generate(String name) {
+    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    writer.visit(Opcodes.V1_8, Opcodes.ACC_PUBLIC, Bytecode.internal(name), null, INVOKER, null);
+    GeneratorAdapter constructor = Bytecode.method(writer, "<init>", "()V");
+    constructor.loadThis();
+    constructor.visitMethodInsn(Opcodes.INVOKESPECIAL, INVOKER, "<init>", "()V", false);
+    constructor.returnValue();
+    constructor.endMethod();
+    GeneratorAdapter code =
+        Bytecode.method(writer, "invoke", "([Ljava/lang/Object;)Ljava/lang/Object;");
+    code.valueOf(act(code, Bytecode.internal(name)));
+    code.returnValue();
+    code.endMethod();
+    return writer.toByteArray();
+  }
+
+  /** Emits the deed, and returns the type that it leaves on the stack. */
+  private Type act(GeneratorAdapter code, String self) {
+    String owner = Bytecode.internal(json.getString("owner"));
+    String name = json.getString("name");
+    String descriptor = json.getString("descriptor");
+    Type type = Type.getType(descriptor);
+    Type ownerType = Type.getObjectType(owner);
+    switch (kind) {
+      case "constructor":
+        code.newInstance(ownerType);
+        code.dup();
+        Bytecode.loadInputs(code, 0, type.getArgumentTypes());
+        code.visitMethodInsn(Opcodes.INVOKESPECIAL, owner, name, descriptor, false);
+        return ownerType;
+      case "stub":
+        code.visitTypeInsn(Opcodes.NEW, self + "Stub");
+        code.dup();
+        code.loadArg(0);
+        code.visitMethodInsn(Opcodes.INVOKESPECIAL, self + "Stub", name, Stubs.CONSTRUCTOR, false);
+        return ownerType;
+      case "method":
+        boolean isInterface = json.getBoolean("on_interface");
+        int virtual = isInterface ? Opcodes.INVOKEINTERFACE : Opcodes.INVOKEVIRTUAL;
+        Bytecode.loadInputs(code, loadReceiver(code, ownerType), type.getArgumentTypes());
+        code.visitMethodInsn(
+            hasReceiver ? virtual : Opcodes.INVOKESTATIC, owner, name, descriptor, isInterface);
+        return type.getReturnType();
+      case "read":
+        loadReceiver(code, ownerType);
+        code.visitFieldInsn(
+            hasReceiver ? Opcodes.GETFIELD : Opcodes.GETSTATIC, owner, name, descriptor);
+        return type;
+      case "write":
+        Bytecode.loadInputs(code, 0, ownerType, type);
+        code.putField(ownerType, name, type);
+        return Type.VOID_TYPE;
+      case "class":
+        code.push(type);
+        return Bytecode.OBJECT;
+      case "array":
+        code.loadArg(0);
+        code.push(Type.getType(descriptor.substring(1)));
+        String signature = "([Ljava/lang/Object;Ljava/lang/Class;)Ljava/lang/Object;";
+        code.visitMethodInsn(Opcodes.INVOKESTATIC, INVOKER, "array", signature, false);
+        return Bytecode.OBJECT;
+      default:
+        throw new IllegalArgumentException("unknown kind of member: " + kind);
+    }
+  }
+
+  private int loadReceiver(GeneratorAdapter code, Type type) {
+    if (hasReceiver) {
+      Bytecode.loadInputs(code, 0, type);
+    }
+    return hasReceiver ? 1 : 0;
+  }
+}

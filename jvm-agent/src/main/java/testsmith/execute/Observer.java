@@ -1,0 +1,172 @@
+package testsmith.execute;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Modifier;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Writes values as an assertion could state them. It never runs the subject's code. */
+final class Observer {
+  /** Long enough for a writer's output to serve as a reader's input. */
+  private static final int MAX_TEXT = 4096;
+
+  private static final int MAX_ELEMENTS = 16;
+  private static final int MAX_DEPTH = 3;
+  private static final int MAX_NAME = 1000;
+  private static final List<Class<?>> PLAIN_LISTS =
+      Arrays.asList(
+          ArrayList.class,
+          LinkedList.class,
+          Arrays.asList().getClass(),
+          Collections.emptyList().getClass(),
+          Collections.singletonList(0).getClass());
+
+  /** In the order of their tags. */
+  private static final List<Class<?>> BOXES =
+      Arrays.asList(
+          Boolean.class,
+          Byte.class,
+          Character.class,
+          Short.class,
+          Integer.class,
+          Long.class,
+          Float.class,
+          Double.class);
+
+  private static final Pattern INTERNAL =
+      Pattern.compile(
+          "(sun|com\\.sun|jdk|testsmith\\.runtime)\\.|(.*\\.)?" + Pattern.quote(Build.GENERATED));
+
+  private final Output out;
+  private final String testPackage;
+
+  Observer(Output out, String testPackage) {
+    this.out = out;
+    this.testPackage = testPackage;
+  }
+
+  /** Writes a statement's result, which may be the very object that an earlier one made. */
+  @SuppressWarnings("ReferenceEquality")
+  void putResult(Object[] values, int index) {
+    Object value = values[index];
+    if (value != null && !(value instanceof String || value instanceof Enum || isBoxed(value))) {
+      for (int earlier = 0; earlier < index; earlier++) {
+        if (values[earlier] == value) {
+          out.putByte(Tags.SAME);
+          out.putByte(earlier);
+          return;
+        }
+      }
+    }
+    put(value, 0);
+  }
+
+  void put(Object value, int depth) {
+    if (value == null) {
+      out.putByte(Tags.NULL);
+    } else if (isBoxed(value)) {
+      putBoxed(value);
+    } else if (value instanceof String) {
+      putText((String) value);
+    } else if (value instanceof Enum && isVisible(((Enum<?>) value).getDeclaringClass())) {
+      out.putByte(Tags.ENUM);
+      putClass(((Enum<?>) value).getDeclaringClass());
+      out.putText(((Enum<?>) value).name(), MAX_NAME);
+    } else if (value instanceof byte[] && ((byte[]) value).length <= MAX_TEXT) {
+      out.putByte(Tags.BYTES);
+      out.putText(new String((byte[]) value, StandardCharsets.ISO_8859_1), MAX_TEXT);
+    } else if (value.getClass().isArray()) {
+      out.putByte(Tags.ARRAY);
+      putElements(value, depth);
+    } else if (PLAIN_LISTS.contains(value.getClass())) {
+      out.putByte(Tags.LIST);
+      putElements(((List<?>) value).toArray(), depth);
+    } else {
+      out.putByte(Tags.OBJECT);
+      putClass(value.getClass());
+    }
+  }
+
+  /** Writes the nearest class, of this one and its superclasses, that a test can name. */
+  void putClass(Class<?> type) {
+    while (!isVisible(type)) {
+      type = type.getSuperclass();
+    }
+    String inPackage = packageOf(type);
+    out.putText(inPackage, MAX_NAME);
+    int start = inPackage.isEmpty() ? 0 : inPackage.length() + 1;
+    out.putText(type.getCanonicalName().substring(start), MAX_NAME);
+  }
+
+  private void putText(String text) {
+    if (text.length() > MAX_TEXT) {
+      out.putByte(Tags.LONG_TEXT);
+      out.putInt(text.length());
+    } else {
+      out.putByte(Tags.TEXT);
+      out.putText(text, MAX_TEXT);
+    }
+  }
+
+  private void putElements(Object array, int depth) {
+    int length = Array.getLength(array);
+    int shown = length <= MAX_ELEMENTS && depth < MAX_DEPTH ? length : 0;
+    out.putInt(length);
+    out.putByte(shown);
+    for (int i = 0; i < shown; i++) {
+      put(Array.get(array, i), depth + 1);
+    }
+  }
+
+  private void putBoxed(Object value) {
+    int tag = tagOf(value);
+    out.putByte(tag);
+    if (tag == Tags.BOOLEAN) {
+      out.putLong((Boolean) value ? 1 : 0);
+    } else if (tag == Tags.CHAR) {
+      out.putLong((Character) value);
+    } else if (tag >= Tags.FLOAT) {
+      out.putLong(Double.doubleToLongBits(((Number) value).doubleValue()));
+    } else {
+      out.putLong(((Number) value).longValue());
+    }
+  }
+
+  private static boolean isBoxed(Object value) {
+    return tagOf(value) != Tags.OBJECT;
+  }
+
+  private static int tagOf(Object value) {
+    int position = BOXES.indexOf(value.getClass());
+    return position < 0 ? Tags.OBJECT : Tags.BOOLEAN + position;
+  }
+
+  private boolean isVisible(Class<?> type) {
+    try {
+      String inPackage = packageOf(type);
+      boolean isInternal = INTERNAL.matcher(type.getName()).lookingAt();
+      if (isInternal || type.isSynthetic() || type.getCanonicalName() == null) {
+        return false;
+      }
+      for (Class<?> level = type; level != null; level = level.getEnclosingClass()) {
+        int modifiers = level.getModifiers();
+        if (!Modifier.isPublic(modifiers)
+            && (Modifier.isPrivate(modifiers) || !inPackage.equals(testPackage))) {
+          return false;
+        }
+      }
+      return true;
+    } catch (LinkageError enclosingClassIsMissing) {
+      return false;
+    }
+  }
+
+  private static String packageOf(Class<?> type) {
+    return type.getName().substring(0, Math.max(type.getName().lastIndexOf('.'), 0));
+  }
+}

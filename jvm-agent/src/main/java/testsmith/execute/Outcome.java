@@ -1,0 +1,45 @@
+package testsmith.execute;
+
+import testsmith.runtime.Guard;
+import testsmith.runtime.Steps;
+import testsmith.runtime.TempFolder;
+
+/** How a test ended. The controller reads the ordinal. */
+enum Outcome {
+  PASSED,
+  THREW,
+  /** A statement could not be tried. Those before it are a good test. */
+  INVALID,
+  REFUSED,
+  /** It ran out of steps, stack or memory. */
+  EXHAUSTED,
+  /** A class is missing or failed to initialise, and the error would depend on test order. */
+  UNLINKED;
+
+  static Outcome of(boolean valid, Throwable thrown) {
+    if (Guard.refusal() != null) {
+      return REFUSED;
+    }
+    if (Steps.exhausted() || thrown instanceof VirtualMachineError) {
+      return EXHAUSTED;
+    }
+    if (thrown instanceof LinkageError) {
+      return UNLINKED;
+    }
+    if (!valid || thrown instanceof TempFolder.Unportable) {
+      return INVALID;
+    }
+    return thrown == null ? PASSED : THREW;
+  }
+
+  /** Whether an exception is an accident rather than a deliberate check. */
+  static boolean isCrash(Throwable thrown) {
+    return thrown instanceof NullPointerException
+        || thrown instanceof ClassCastException
+        || thrown instanceof ArrayIndexOutOfBoundsException
+        || thrown instanceof StringIndexOutOfBoundsException
+        || thrown instanceof NegativeArraySizeException
+        || thrown instanceof ArrayStoreException
+        || thrown instanceof AssertionError;
+  }
+}

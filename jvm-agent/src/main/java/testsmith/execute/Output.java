@@ -1,0 +1,80 @@
+package testsmith.execute;
+
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growing answer, little-endian, that the controller reads through a direct buffer. */
+public final class Output {
+  private static final int HEADER = 4;
+
+  private byte[] bytes = new byte[1 << 16];
+  private int size = HEADER;
+  private ByteBuffer direct = ByteBuffer.allocateDirect(bytes.length);
+
+  public void putByte(int value) {
+    reserve(1);
+    bytes[size++] = (byte) value;
+  }
+
+  public void putBytes(byte[] values) {
+    reserve(values.length);
+    System.arraycopy(values, 0, bytes, size, values.length);
+    size += values.length;
+  }
+
+  void putShort(int value) {
+    reserve(2);
+    bytes[size++] = (byte) value;
+    bytes[size++] = (byte) (value >> 8);
+  }
+
+  void putInt(int value) {
+    putShort(value);
+    putShort(value >> 16);
+  }
+
+  void putLong(long value) {
+    putInt((int) value);
+    putInt((int) (value >> 32));
+  }
+
+  /** At most {@code limit} UTF-16 units of a text. */
+  void putText(String text, int limit) {
+    int length = Math.min(text.length(), limit);
+    putShort(length);
+    for (int i = 0; i < length; i++) {
+      putShort(text.charAt(i));
+    }
+  }
+
+  /** Leaves room for a count that is not known yet, and returns where. */
+  int reserveShort() {
+    putShort(0);
+    return size - 2;
+  }
+
+  void setShort(int at, int value) {
+    bytes[at] = (byte) value;
+    bytes[at + 1] = (byte) (value >> 8);
+  }
+
+  /** Hands over what was written, after its length, and starts a new answer. */
+  public ByteBuffer finish() {
+    if (direct.capacity() < size) {
+      direct = ByteBuffer.allocateDirect(bytes.length);
+    }
+    // Through Buffer, whose method exists on Java 8 whichever JDK compiled this.
+    ((Buffer) direct).clear();
+    direct.order(ByteOrder.LITTLE_ENDIAN).put(bytes, 0, size).putInt(0, size - HEADER);
+    size = HEADER;
+    return direct;
+  }
+
+  private void reserve(int count) {
+    if (size + count > bytes.length) {
+      bytes = Arrays.copyOf(bytes, 2 * (size + count));
+    }
+  }
+}

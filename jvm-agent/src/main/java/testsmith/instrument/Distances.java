@@ -1,0 +1,201 @@
+package testsmith.instrument;
+
+import static testsmith.instrument.Hooks.Place.AFTER;
+import static testsmith.instrument.Hooks.Place.BEFORE;
+import static testsmith.instrument.Hooks.Place.INSTEAD;
+import static testsmith.instrument.Hooks.call;
+import static testsmith.instrument.Hooks.op;
+import static testsmith.instrument.Hooks.push;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.LabelNode;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.LookupSwitchInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TableSwitchInsnNode;
+import testsmith.instrument.Flow.Exit;
+import testsmith.runtime.Edges;
+import testsmith.runtime.Jumps;
+
+/** Gives a method's decisions their edges, and plans the hooks that measure distances there. */
+final class Distances {
+  private static final String OBJECT = "Ljava/lang/Object;";
+
+  final Hooks hooks;
+  private final Flow flow;
+  private final EdgeTable table;
+  private final int methodNumber;
+  private final int[] firstEdges;
+
+  Distances(Flow flow, EdgeTable table, int methodNumber) {
+    this.flow = flow;
+    this.table = table;
+    this.methodNumber = methodNumber;
+    hooks = new Hooks(flow);
+    firstEdges = new int[flow.size()];
+  }
+
+  /** {@link Edges#NONE} if the exit has no edge. */
+  int edgeOf(Exit exit) {
+    int first = firstEdges[flow.index(exit.from)];
+    return first == Edges.NONE ? Edges.NONE : first + exit.branch;
+  }
+
+  void plan() {
+    for (AbstractInsnNode node : flow.instructions) {
+      if (Flow.isCondition(node)) {
+        planCondition(node, allocate(node, 2));
+      } else if (Flow.isSwitch(node)) {
+        planSwitch(node, allocate(node, flow.exits(node).size()));
+      }
+    }
+    for (AbstractInsnNode node : flow.instructions) {
+      if (node instanceof MethodInsnNode && LookupCalls.isObserved((MethodInsnNode) node)) {
+        // The jump that tests the result carries the distance, and needs no second pair of edges.
+        int edge = isTestedAtOnce(node) ? Edges.NONE : allocate(2);
+        hooks.add(BEFORE, node, LookupCalls.before((MethodInsnNode) node, edge));
+      }
+    }
+  }
+
+  /** Links edges to those that control them, and flags to the edges that set them. */
+  void planDependence(String owner, MethodNode method) {
+    List<List<Exit>> controllers = flow.controllers();
+    Flags flags = new Flags(owner, method);
+    for (AbstractInsnNode node : flow.instructions) {
+      int first = firstEdges[flow.index(node)];
+      if (first == Edges.NONE || flow.exits(node).size() < 2) {
+        continue;
+      }
+      for (Exit parent : controllers.get(flow.index(node))) {
+        table.parents(first).add(edgeOf(parent));
+      }
+      if (node.getOpcode() == Opcodes.IFEQ || node.getOpcode() == Opcodes.IFNE) {
+        List<Integer> feeders = new ArrayList<>();
+        for (AbstractInsnNode origin : flags.origins(node)) {
+          List<Exit> conditions = controllers.get(flow.index(origin));
+          if (Flags.isBooleanCall(origin)) {
+            feeders.add(resultEdge(origin));
+          } else if (!conditions.isEmpty()) {
+            feeders.add(edgeOf(conditions.get(0)));
+          }
+        }
+        table.setFeeders(node.getOpcode() == Opcodes.IFEQ ? first : first + 1, feeders);
+      }
+    }
+  }
+
+  /** The edge taken when a boolean call, whose result is kept as a flag, returns true. */
+  private int resultEdge(AbstractInsnNode call) {
+    if (firstEdges[flow.index(call)] == Edges.NONE) {
+      planResult(call, Jumps.code(allocate(call, 2), Jumps.NOT_EQUAL));
+    }
+    return firstEdges[flow.index(call)] + 1;
+  }
+
+  private void planResult(AbstractInsnNode call, int code) {
+    hooks.add(BEFORE, call, push(code), call("Jumps", "listen", "(I)V"));
+    hooks.add(AFTER, call, op(Opcodes.DUP), push(code), call("Jumps", "result", "(II)V"));
+  }
+
+  private void planCondition(AbstractInsnNode jump, int edge) {
+    int opcode = jump.getOpcode();
+    AbstractInsnNode previous = jump.getPrevious();
+    if (opcode >= Opcodes.IFNULL) {
+      int code = Jumps.code(edge, opcode - Opcodes.IFNULL);
+      observe(jump, Opcodes.DUP, code, "nulls", OBJECT);
+    } else if (opcode >= Opcodes.IF_ACMPEQ) {
+      int code = Jumps.code(edge, opcode - Opcodes.IF_ACMPEQ);
+      observe(jump, Opcodes.DUP2, code, "references", OBJECT + OBJECT);
+    } else if (opcode >= Opcodes.IF_ICMPEQ) {
+      observe(jump, Opcodes.DUP2, Jumps.code(edge, opcode - Opcodes.IF_ICMPEQ), "ints", "II");
+    } else if (Hooks.isComparison(previous)) {
+      planComparison(previous, Jumps.code(edge, opcode - Opcodes.IFEQ));
+    } else if (isTestedAtOnce(previous)) {
+      planResult(previous, Jumps.code(edge, opcode - Opcodes.IFEQ));
+    } else {
+      observe(jump, Opcodes.DUP, Jumps.code(edge, opcode - Opcodes.IFEQ), "zero", "I");
+    }
+  }
+
+  private void observe(AbstractInsnNode at, int copy, int code, String hook, String operands) {
+    hooks.add(BEFORE, at, op(copy), push(code), call("Jumps", hook, "(" + operands + "I)V"));
+  }
+
+  private void planComparison(AbstractInsnNode comparison, int code) {
+    int opcode = comparison.getOpcode();
+    int nan = opcode == Opcodes.FCMPG || opcode == Opcodes.DCMPG ? Jumps.NAN_IS_GREATER : 0;
+    AbstractInsnNode hook =
+        opcode == Opcodes.LCMP
+            ? call("Jumps", "longs", "(JJI)I")
+            : opcode <= Opcodes.FCMPG
+                ? call("Jumps", "floats", "(FFI)I")
+                : call("Jumps", "doubles", "(DDI)I");
+    hooks.add(INSTEAD, comparison, push(code | nan), hook);
+  }
+
+  private void planSwitch(AbstractInsnNode node, int first) {
+    List<LabelNode> labels = Flow.labelsOf(node);
+    List<LabelNode> distinct = new ArrayList<>();
+    for (Exit exit : flow.exits(node)) {
+      distinct.add(exit.label);
+    }
+    int[] keys = new int[labels.size()];
+    int[] edges = new int[labels.size()];
+    for (int i = 0; i < keys.length; i++) {
+      keys[i] =
+          node instanceof TableSwitchInsnNode
+              ? ((TableSwitchInsnNode) node).min + i
+              : ((LookupSwitchInsnNode) node).keys.get(i);
+      edges[i] = first + distinct.indexOf(labels.get(i));
+    }
+    int number = table.addSwitch(new Jumps.Switch(keys, edges, first));
+    observe(node, Opcodes.DUP, number, "switched", "I");
+    if (isCall(node.getPrevious(), "hashCode")) {
+      for (LabelNode label : distinct.subList(1, distinct.size())) {
+        planTextCase(node.getPrevious(), label);
+      }
+    }
+  }
+
+  /** A switch on text jumps by hash code, where distance means nothing, so compare the texts. */
+  private void planTextCase(AbstractInsnNode hashCode, LabelNode label) {
+    AbstractInsnNode load = Flow.real(label);
+    while (load != null && load.getNext() instanceof LdcInsnNode) {
+      AbstractInsnNode equals = load.getNext().getNext();
+      if (!isCall(equals, "equals") || !isTestedAtOnce(equals)) {
+        return;
+      }
+      AbstractInsnNode text = new LdcInsnNode(((LdcInsnNode) load.getNext()).cst);
+      AbstractInsnNode hook = call("Lookups", "equal", "(" + OBJECT + OBJECT + "I)V");
+      hooks.add(BEFORE, hashCode, op(Opcodes.DUP), text, push(allocate(2)), hook);
+      // Labels that share a hash code are tried in turn.
+      AbstractInsnNode jump = equals.getNext();
+      load = flow.exits(jump).get(jump.getOpcode() == Opcodes.IFEQ ? 1 : 0).to;
+    }
+  }
+
+  private static boolean isCall(AbstractInsnNode node, String name) {
+    return node instanceof MethodInsnNode
+        && ((MethodInsnNode) node).owner.equals("java/lang/String")
+        && ((MethodInsnNode) node).name.equals(name);
+  }
+
+  private static boolean isTestedAtOnce(AbstractInsnNode node) {
+    int next = Flags.isBooleanCall(node) ? node.getNext().getOpcode() : -1;
+    return next == Opcodes.IFEQ || next == Opcodes.IFNE;
+  }
+
+  private int allocate(AbstractInsnNode node, int count) {
+    firstEdges[flow.index(node)] = allocate(count);
+    return firstEdges[flow.index(node)];
+  }
+
+  private int allocate(int count) {
+    return table.allocate(count, methodNumber, new ArrayList<>());
+  }
+}

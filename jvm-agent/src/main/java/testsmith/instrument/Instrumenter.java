@@ -1,0 +1,132 @@
+package testsmith.instrument;
+
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jacoco.core.internal.flow.ClassProbesAdapter;
+import org.jacoco.core.internal.instr.ClassInstrumenter;
+import org.jacoco.core.internal.instr.IProbeArrayStrategy;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassTooLargeException;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodTooLargeException;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+import testsmith.describe.ClassFiles;
+import testsmith.guard.CallSites;
+import testsmith.runtime.Statics;
+
+/** Rewrites a build's classes as they load. A method that grows too large gets fewer hooks. */
+public final class Instrumenter {
+  private final ClassFiles classFiles;
+  private final Plan plan;
+
+  public Instrumenter(ClassFiles classFiles, Plan plan) {
+    this.classFiles = classFiles;
+    this.plan = plan;
+  }
+
+  /** With everything that the search needs. */
+  public byte[] forSearch(String binaryName, byte[] original, Statics statics) {
+    String name = binaryName.replace('.', '/');
+    Set<String> withoutDistances = new HashSet<>();
+    Set<String> withoutLimits = new HashSet<>();
+    while (true) {
+      try {
+        return addLimits(measure(name, original, withoutDistances), statics, withoutLimits);
+      } catch (MethodTooLargeException tooLarge) {
+        String method = tooLarge.getMethodName() + tooLarge.getDescriptor();
+        if (!withoutDistances.add(method) && !withoutLimits.add(method)) {
+          return original;
+        }
+      } catch (ClassTooLargeException tooLarge) {
+        return original;
+      }
+    }
+  }
+
+  /** With JaCoCo's probes alone. Like JaCoCo, this gives up on a class that cannot hold them. */
+  public byte[] forCoverage(String binaryName, byte[] original) {
+    try {
+      return measure(binaryName.replace('.', '/'), original, null);
+    } catch (MethodTooLargeException | ClassTooLargeException tooLarge) {
+      return original;
+    }
+  }
+
+  private byte[] measure(String name, byte[] original, Set<String> withoutDistances) {
+    int number = plan.probedNumber(name);
+    Map<String, Hooks> hooks = withoutDistances == null ? null : plan.hooksOf(name);
+    if (number < 0 && hooks == null) {
+      return original;
+    }
+    ClassReader reader = new ClassReader(original);
+    ClassNode node = new ClassNode();
+    if (number < 0) {
+      reader.accept(node, 0);
+    } else {
+      ClassInstrumenter probes = new ClassInstrumenter(new SharedProbes(number), node);
+      boolean frames = hasFrames(reader.readUnsignedShort(6));
+      reader.accept(new ClassProbesAdapter(probes, frames), ClassReader.EXPAND_FRAMES);
+    }
+    for (MethodNode method : node.methods) {
+      String key = method.name + method.desc;
+      if (hooks != null && hooks.containsKey(key) && !withoutDistances.contains(key)) {
+        hooks.get(key).insertInto(method.instructions);
+      }
+    }
+    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+    node.accept(writer);
+    return writer.toByteArray();
+  }
+
+  private byte[] addLimits(byte[] bytes, Statics statics, Set<String> skipped) {
+    ClassReader reader = new ClassReader(bytes);
+    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+    boolean frames = hasFrames(reader.readUnsignedShort(6));
+    ClassVisitor limits =
+        new ClassVisitor(Opcodes.ASM9, new CallSites(writer)) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String name, String descriptor, String signature, String[] thrown) {
+            MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
+            if (skipped.contains(name + descriptor)) {
+              return next;
+            }
+            boolean isInitialiser = name.equals("<clinit>");
+            next = new Limits(next, isInitialiser, frames);
+            return new StaticAccess(
+                next, classFiles, statics, reader.getClassName(), isInitialiser);
+          }
+        };
+    reader.accept(limits, 0);
+    return writer.toByteArray();
+  }
+
+  private static boolean hasFrames(int majorVersion) {
+    return majorVersion >= Opcodes.V1_6;
+  }
+
+  /** Fetches the probe array from the runtime, so that the class gains no members. */
+  private static final class SharedProbes implements IProbeArrayStrategy {
+    private final int number;
+
+    private SharedProbes(int number) {
+      this.number = number;
+    }
+
+    @Override
+    public int storeInstance(MethodVisitor code, boolean inInitialiser, int variable) {
+      Hooks.push(number).accept(code);
+      Hooks.call("Probes", "of", "(I)[Z").accept(code);
+      code.visitVarInsn(Opcodes.ASTORE, variable);
+      return 1;
+    }
+
+    @Override
+    public void addMembers(ClassVisitor owner, int probeCount) {}
+  }
+}

@@ -1,0 +1,225 @@
+package testsmith.instrument;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jacoco.core.internal.analysis.ClassAnalyzer;
+import org.jacoco.core.internal.analysis.ClassCoverageImpl;
+import org.jacoco.core.internal.analysis.StringPool;
+import org.jacoco.core.internal.flow.ClassProbesAdapter;
+import org.jacoco.core.internal.flow.MethodProbesVisitor;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodNode;
+import testsmith.describe.ClassFiles;
+import testsmith.describe.CodeFacts;
+import testsmith.runtime.Edges;
+
+/**
+ * What is measured in one build. The subject's classes get probes and distances. The methods that
+ * they call get distances too, since the check that guards a subject's branch often lies there.
+ */
+public final class Plan {
+  private static final int MAX_CALLEE_EDGES = 3000;
+  private static final int MAX_CALLEE_METHODS = 600;
+
+  /** Methods with more instructions could not hold their hooks within 64 KB. */
+  private static final int MAX_HOOKED_INSTRUCTIONS = 12_000;
+
+  public final EdgeTable edges = new EdgeTable();
+
+  private final ClassFiles classFiles;
+  private final List<String> subjects;
+  private final int[] probeCounts;
+  private final Map<String, Map<String, Hooks>> hooks = new HashMap<>();
+  private final Deque<Handle> callees = new ArrayDeque<>();
+  private final JsonArray methods = new JsonArray();
+  private final JsonArray goals = new JsonArray();
+  private int probeTotal;
+
+  /** Without {@code distances}, only coverage is measured. Names are internal. */
+  public Plan(ClassFiles classFiles, List<String> subjects, boolean distances) {
+    this.classFiles = classFiles;
+    this.subjects = subjects;
+    probeCounts = new int[subjects.size()];
+    for (int number = 0; number < subjects.size(); number++) {
+      planSubject(number, distances);
+      probeTotal += probeCounts[number];
+    }
+    if (distances) {
+      planCallees();
+    }
+  }
+
+  /** One empty array of probes for each class of the subject. */
+  public boolean[][] newProbes() {
+    boolean[][] probes = new boolean[probeCounts.length][];
+    for (int number = 0; number < probes.length; number++) {
+      probes[number] = new boolean[probeCounts[number]];
+    }
+    return probes;
+  }
+
+  public JsonObject toJson() {
+    JsonObject json = new JsonObject();
+    json.put("probes", probeTotal);
+    json.put("methods", methods);
+    json.put("goals", goals);
+    json.put("edges", edges.toJson());
+    return json;
+  }
+
+  /** The class's number among those with probes, or -1. */
+  int probedNumber(String className) {
+    int number = subjects.indexOf(className);
+    return number >= 0 && probeCounts[number] > 0 ? number : -1;
+  }
+
+  /** By method name and descriptor. Null if the class has none. */
+  Map<String, Hooks> hooksOf(String className) {
+    return hooks.get(className);
+  }
+
+  private void planSubject(int number, boolean distances) {
+    String name = subjects.get(number);
+    ClassNode header = classFiles.header(name);
+    if (header == null || (header.access & Opcodes.ACC_SYNTHETIC) != 0) {
+      return;
+    }
+    List<Coverage> found = new ArrayList<>();
+    ClassAnalyzer context =
+        new ClassAnalyzer(new ClassCoverageImpl(name, 0, false), null, new StringPool()) {
+          @Override
+          public MethodProbesVisitor visitMethod(
+              int access, String method, String descriptor, String signature, String[] thrown) {
+            Coverage coverage = new Coverage(this);
+            found.add(coverage);
+            return coverage;
+          }
+
+          @Override
+          public void visitTotalProbeCount(int count) {
+            probeCounts[number] = count;
+          }
+        };
+    new ClassReader(classFiles.bytes(name)).accept(new ClassProbesAdapter(context, false), 0);
+    for (Coverage coverage : found) {
+      if (!coverage.flow.instructions.isEmpty()) {
+        Distances planned = new Distances(coverage.flow, edges, methods.size());
+        if (distances && planHooks(name, coverage.method, planned)) {
+          planned.planDependence(name, coverage.method);
+        }
+        addGoals(coverage, planned);
+        addMethod(name, coverage.method, true);
+      }
+    }
+    for (ClassNode parent = classFiles.header(header.superName);
+        parent != null;
+        parent = classFiles.header(parent.superName)) {
+      for (MethodNode inherited : parent.methods) {
+        callees.add(
+            new Handle(
+                Opcodes.H_INVOKEVIRTUAL, parent.name, inherited.name, inherited.desc, false));
+      }
+    }
+  }
+
+  private void planCallees() {
+    int edgeLimit = edges.size() + MAX_CALLEE_EDGES;
+    int methodLimit = methods.size() + MAX_CALLEE_METHODS;
+    Map<String, ClassNode> withCode = new HashMap<>();
+    Set<String> seen = new HashSet<>();
+    while (!callees.isEmpty() && edges.size() < edgeLimit && methods.size() < methodLimit) {
+      Handle callee = callees.remove();
+      ClassNode owner =
+          classFiles.declaringMethod(callee.getOwner(), callee.getName(), callee.getDesc());
+      if (owner == null
+          || subjects.contains(owner.name)
+          || !seen.add(owner.name + '.' + callee.getName() + callee.getDesc())) {
+        continue;
+      }
+      if (!withCode.containsKey(owner.name)) {
+        withCode.put(owner.name, ClassFiles.parse(classFiles.bytes(owner.name), 0));
+        callees.add(new Handle(Opcodes.H_INVOKESTATIC, owner.name, "<clinit>", "()V", false));
+      }
+      for (MethodNode method : withCode.get(owner.name).methods) {
+        if (method.name.equals(callee.getName()) && method.desc.equals(callee.getDesc())) {
+          Flow flow = new Flow(method.instructions);
+          planHooks(owner.name, method, new Distances(flow, edges, methods.size()));
+          addMethod(owner.name, method, false);
+        }
+      }
+    }
+  }
+
+  private boolean planHooks(String owner, MethodNode method, Distances distances) {
+    int size = method.instructions.size();
+    if (method.name.equals("<clinit>") || size > MAX_HOOKED_INSTRUCTIONS || !edges.hasRoom(size)) {
+      return false;
+    }
+    distances.plan();
+    hooks.putIfAbsent(owner, new HashMap<>());
+    hooks.get(owner).put(method.name + method.desc, distances.hooks);
+    return true;
+  }
+
+  private void addMethod(String owner, MethodNode method, boolean inSubject) {
+    JsonObject json = new JsonObject();
+    json.put("class", owner.replace('/', '.'));
+    json.put("name", method.name);
+    json.put("descriptor", method.desc);
+    json.put("in_subject", inSubject);
+    CodeFacts facts = new CodeFacts(method);
+    facts.addTo(json);
+    callees.addAll(facts.callees());
+    methods.add(json);
+  }
+
+  private void addGoals(Coverage coverage, Distances distances) {
+    for (Coverage.Branch branch : coverage.branches()) {
+      JsonArray ways = new JsonArray();
+      for (Flow.Exit exit : branch.exits) {
+        if (distances.edgeOf(exit) != Edges.NONE) {
+          ways.add(distances.edgeOf(exit));
+        }
+      }
+      addGoal("branch", branch.line, coverage.probesOf(branch.exits), ways);
+    }
+    Map<Integer, BitSet> lines = new TreeMap<>();
+    for (AbstractInsnNode node : coverage.flow.instructions) {
+      if (coverage.isCounted(node)) {
+        lines.putIfAbsent(coverage.flow.line(node), new BitSet());
+        lines.get(coverage.flow.line(node)).or(coverage.probesOf(node));
+      }
+    }
+    for (Map.Entry<Integer, BitSet> line : lines.entrySet()) {
+      addGoal("line", line.getKey(), line.getValue(), new JsonArray());
+    }
+  }
+
+  private void addGoal(String kind, int line, BitSet probes, JsonArray ways) {
+    JsonArray numbers = new JsonArray();
+    for (int probe = probes.nextSetBit(0); probe >= 0; probe = probes.nextSetBit(probe + 1)) {
+      numbers.add(probeTotal + probe);
+    }
+    JsonObject goal = new JsonObject();
+    goal.put("kind", kind);
+    goal.put("method", methods.size());
+    goal.put("line", line);
+    goal.put("probes", numbers);
+    goal.put("edges", ways);
+    goals.add(goal);
+  }
+}

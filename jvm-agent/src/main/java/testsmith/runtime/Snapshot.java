@@ -1,0 +1,222 @@
+package testsmith.runtime;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+
+/** The value of a static field and of the mutable objects near it, saved so as to be put back. */
+@SuppressWarnings({"unchecked", "ReferenceEquality"})
+final class Snapshot {
+  /** Bounds the work after each test. State further from the field is not restored. */
+  private static final int MAX_OBJECTS = 48;
+
+  /** Larger containers are compared by size alone. */
+  private static final int MAX_COMPARED = 16;
+
+  private static final int MAX_ARRAY = 4096;
+
+  private final List<Runnable> restorers = new ArrayList<>();
+  private Field root;
+  private Object rootValue;
+
+  Snapshot() {}
+
+  Snapshot(Field field) throws IllegalAccessException {
+    rootValue = field.get(null);
+    if (!Modifier.isFinal(field.getModifiers())) {
+      root = field;
+      saveField(field, null);
+    }
+    List<Object> seen = new ArrayList<>();
+    Deque<Object> pending = new ArrayDeque<>();
+    offer(rootValue, pending);
+    while (!pending.isEmpty() && seen.size() < MAX_OBJECTS) {
+      Object next = pending.remove();
+      if (!containsSame(seen, next)) {
+        seen.add(next);
+        save(next, pending);
+      }
+    }
+  }
+
+  boolean isReassigned() {
+    try {
+      return root != null && !same(root.get(null), rootValue);
+    } catch (IllegalAccessException impossible) {
+      throw new LinkageError("an accessible field became inaccessible", impossible);
+    }
+  }
+
+  void restore() {
+    for (int i = 0; i < restorers.size(); i++) {
+      try {
+        restorers.get(i).run();
+      } catch (RuntimeException | Steps.Exhausted unmodifiable) {
+        // A view cannot be written, and a key may fail to hash. Both are left as they are.
+      }
+    }
+  }
+
+  private void save(Object object, Deque<Object> pending) throws IllegalAccessException {
+    Class<?> type = object.getClass();
+    if (type.isArray()) {
+      saveArray(object, pending);
+    } else if (object instanceof ThreadLocal) {
+      restorers.add(((ThreadLocal<?>) object)::remove);
+    } else if (type.getClassLoader() == null) {
+      saveJdkObject(object, pending);
+    } else {
+      while (type.getClassLoader() == object.getClass().getClassLoader()) {
+        for (Field field : type.getDeclaredFields()) {
+          if (!Modifier.isStatic(field.getModifiers())) {
+            field.setAccessible(true);
+            offer(field.get(object), pending);
+            if (!Modifier.isFinal(field.getModifiers())) {
+              saveField(field, object);
+            }
+          }
+        }
+        type = type.getSuperclass();
+      }
+    }
+  }
+
+  private void saveField(Field field, Object owner) throws IllegalAccessException {
+    Object value = field.get(owner);
+    restorers.add(
+        () -> {
+          try {
+            if (!same(field.get(owner), value)) {
+              field.set(owner, value);
+            }
+          } catch (IllegalAccessException impossible) {
+            throw new LinkageError("an accessible field became inaccessible", impossible);
+          }
+        });
+  }
+
+  private void saveArray(Object array, Deque<Object> pending) {
+    int length = Array.getLength(array);
+    if (length == 0 || length > MAX_ARRAY) {
+      return;
+    }
+    Object copy = Array.newInstance(array.getClass().getComponentType(), length);
+    System.arraycopy(array, 0, copy, 0, length);
+    restorers.add(() -> System.arraycopy(copy, 0, array, 0, length));
+    if (array instanceof Object[] && length <= MAX_COMPARED) {
+      for (Object element : (Object[]) array) {
+        offer(element, pending);
+      }
+    }
+  }
+
+  private void saveJdkObject(Object object, Deque<Object> pending) {
+    String name = object.getClass().getName();
+    if (name.contains("Unmodifiable") || name.contains("Immutable") || name.contains("$Empty")) {
+      return;
+    }
+    if (object instanceof Map) {
+      saveMap((Map<Object, Object>) object, pending);
+    } else if (object instanceof Collection) {
+      saveCollection((Collection<Object>) object);
+    } else if (object instanceof AtomicInteger) {
+      int value = ((AtomicInteger) object).get();
+      restorers.add(() -> ((AtomicInteger) object).set(value));
+    } else if (object instanceof AtomicLong) {
+      long value = ((AtomicLong) object).get();
+      restorers.add(() -> ((AtomicLong) object).set(value));
+    } else if (object instanceof AtomicBoolean) {
+      boolean value = ((AtomicBoolean) object).get();
+      restorers.add(() -> ((AtomicBoolean) object).set(value));
+    } else if (object instanceof AtomicReference) {
+      Object value = ((AtomicReference<Object>) object).get();
+      restorers.add(() -> ((AtomicReference<Object>) object).set(value));
+    } else if (object instanceof StringBuilder) {
+      StringBuilder builder = (StringBuilder) object;
+      String value = builder.toString();
+      restorers.add(() -> builder.replace(0, builder.length(), value));
+    }
+  }
+
+  private void saveMap(Map<Object, Object> map, Deque<Object> pending) {
+    Object[] keys = map.keySet().toArray();
+    Object[] values = map.values().toArray();
+    for (int i = 0; i < values.length && values.length <= MAX_COMPARED; i++) {
+      offer(values[i], pending);
+    }
+    restorers.add(
+        () -> {
+          if (differs(map.keySet(), keys) || differs(map.values(), values)) {
+            map.clear();
+            for (int i = 0; i < keys.length; i++) {
+              map.put(keys[i], values[i]);
+            }
+          }
+        });
+  }
+
+  private void saveCollection(Collection<Object> collection) {
+    Object[] elements = collection.toArray();
+    restorers.add(
+        () -> {
+          if (differs(collection, elements)) {
+            collection.clear();
+            for (Object element : elements) {
+              collection.add(element);
+            }
+          }
+        });
+  }
+
+  private static boolean differs(Collection<?> now, Object[] before) {
+    if (now.size() != before.length) {
+      return true;
+    }
+    if (before.length > 0 && before.length <= MAX_COMPARED) {
+      int i = 0;
+      for (Object element : now) {
+        if (!same(element, before[i++])) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static void offer(Object value, Deque<Object> pending) {
+    if (value != null && !isPlain(value)) {
+      pending.add(value);
+    }
+  }
+
+  private static boolean same(Object left, Object right) {
+    return left == right || (left != null && isPlain(left) && Objects.equals(left, right));
+  }
+
+  private static boolean isPlain(Object value) {
+    return value instanceof String
+        || value instanceof Boolean
+        || value instanceof Character
+        || (value instanceof Number && value.getClass().getName().startsWith("java.lang."));
+  }
+
+  private static boolean containsSame(List<Object> objects, Object wanted) {
+    for (Object object : objects) {
+      if (object == wanted) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

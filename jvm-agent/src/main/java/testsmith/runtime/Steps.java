@@ -1,0 +1,121 @@
+package testsmith.runtime;
+
+/** Bounds loops, recursion and allocation by counting, so that a limit never depends on speed. */
+public final class Steps {
+  /** Far below what a default stack holds, so that a written test cannot overflow. */
+  private static final int MAX_DEPTH = 600;
+
+  private static final int ELEMENTS_PER_STEP = 16;
+  private static final int INITIALISER_BUDGET = 200_000_000;
+
+  /** Thrown at every step past a limit, so that catching it does not help a loop go on. */
+  public static final class Exhausted extends Error {
+    private static final long serialVersionUID = 1L;
+
+    private Exhausted() {
+      super("the test ran past its limit", null, false, false);
+    }
+  }
+
+  /** How many class initialisers are running. Nothing that they do is traced. */
+  static int initialising;
+
+  private static int left = Integer.MAX_VALUE;
+  private static int budget;
+  private static int depth;
+  private static int leftOutsideInitialiser;
+  private static int depthOutsideInitialiser;
+
+  private Steps() {}
+
+  public static void start(int steps) {
+    budget = steps;
+    left = steps;
+    depth = 0;
+    initialising = 0;
+  }
+
+  /** Exceptions skip {@link #leave}, so the depth is corrected between statements. */
+  public static void nextStatement() {
+    depth = 0;
+  }
+
+  public static int used() {
+    return left < 0 ? budget : budget - left;
+  }
+
+  public static boolean exhausted() {
+    return left < 0;
+  }
+
+  public static void step() {
+    if (--left < 0) {
+      throw exhaust();
+    }
+  }
+
+  public static void enter() {
+    if (--left < 0 || ++depth > MAX_DEPTH) {
+      throw exhaust();
+    }
+  }
+
+  public static void leave() {
+    depth--;
+  }
+
+  public static void allocate(int elements) {
+    spend(elements / ELEMENTS_PER_STEP);
+  }
+
+  public static void allocate(int rows, int columns) {
+    spend(Math.max(rows, 0) * (1 + Math.max(columns, 0) / (long) ELEMENTS_PER_STEP));
+  }
+
+  /** Charges for JDK arithmetic whose time grows faster than the number of digits asked for. */
+  public static void digits(int count) {
+    spend((long) count * count / ELEMENTS_PER_STEP);
+  }
+
+  public static void enterInitialiser() {
+    if (initialising++ == 0) {
+      leftOutsideInitialiser = left;
+      depthOutsideInitialiser = depth;
+      left = INITIALISER_BUDGET;
+      depth = 0;
+    }
+    Guard.enterInitialiser();
+  }
+
+  /**
+   * Fails an initialiser that swallowed a refusal. Only the first test to use the class would be
+   * marked otherwise, though every test of it does the same deed when it runs alone.
+   */
+  public static void completeInitialiser() {
+    if (Guard.refusal() != null) {
+      throw new ExceptionInInitializerError("a static initialiser " + Guard.refusal());
+    }
+    exitInitialiser();
+  }
+
+  public static void exitInitialiser() {
+    Guard.exitInitialiser();
+    if (--initialising == 0) {
+      left = leftOutsideInitialiser;
+      depth = depthOutsideInitialiser;
+      Statics.acceptInitialisers();
+    }
+  }
+
+  private static void spend(long steps) {
+    if (steps > left) {
+      throw exhaust();
+    }
+    left -= (int) Math.max(steps, 0);
+  }
+
+  private static Exhausted exhaust() {
+    left = -1;
+    return new Exhausted();
+  }
+}

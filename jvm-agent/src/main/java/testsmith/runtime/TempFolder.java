@@ -1,0 +1,62 @@
+package testsmith.runtime;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.Paths;
+import java.util.regex.Pattern;
+
+/** The folder that stands in for JUnit's temporary one, empty at the start of every test. */
+public final class TempFolder {
+  /** Names that mean the same on every file system, whatever its rules for letter case. */
+  private static final Pattern PORTABLE =
+      Pattern.compile("(?!(con|prn|aux|nul|com\\d|lpt\\d)\\b)[a-z0-9_][a-z0-9_.-]{0,30}(?<!\\.)");
+
+  private static final Path ROOT = Paths.get(System.getProperty("java.io.tmpdir"), "junit");
+  private static boolean used;
+
+  /** Thrown where a recipe was given something that no written test should contain. */
+  public static final class Unportable extends Error {
+    private static final long serialVersionUID = 1L;
+
+    private Unportable() {
+      super("not a portable file name", null, false, false);
+    }
+  }
+
+  private TempFolder() {}
+
+  static Path root() throws IOException {
+    if (!used) {
+      used = true;
+      Files.createDirectories(ROOT);
+    }
+    return ROOT;
+  }
+
+  static String name(String name) {
+    if (name == null || !PORTABLE.matcher(name).matches()) {
+      throw new Unportable();
+    }
+    return name;
+  }
+
+  /** Empties the JVM's temporary folder, if the test touched it. */
+  public static void clear(boolean touched) {
+    if (used || touched) {
+      used = false;
+      empty(ROOT.toFile().getParentFile());
+    }
+  }
+
+  private static void empty(File folder) {
+    File[] children = folder.listFiles();
+    for (int i = 0; children != null && i < children.length; i++) {
+      if (!children[i].delete() && !Files.isSymbolicLink(children[i].toPath())) {
+        empty(children[i]);
+        children[i].delete();
+      }
+    }
+  }
+}

@@ -1,0 +1,203 @@
+//! What the subject's code suggests about each operation: where it leads, and which values matter.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Catalog, Kind, Operation, OperationId, Role, TypeId};
+use crate::subject::calls::CallGraph;
+use crate::subject::classes::Classes;
+use crate::subject::code::{Code, Method, MethodId, Parameter};
+
+/// Constants and fields further than this many calls from an operation say little about it.
+const NEAR: u8 = 3;
+
+#[derive(Default)]
+pub(crate) struct Constants {
+    pub integers: Vec<i64>,
+    pub floats: Vec<f64>,
+    pub texts: Vec<Arc<[u16]>>,
+    /// The integers that may be characters.
+    pub characters: Vec<u16>,
+}
+
+#[derive(Default)]
+pub(crate) struct Hints {
+    /// The constants of the subject's own code.
+    pub own: Constants,
+    /// The constants of the code that it calls.
+    pub callees: Constants,
+    /// By member: the constants near it.
+    pub near: Vec<Constants>,
+    /// By member: the methods that it may run, and through how many calls.
+    pub reach: Vec<Vec<(MethodId, u8)>>,
+    /// By method: the constants of that method alone.
+    pub within: Vec<Constants>,
+    /// By method: the operations that may assign a field that it reads.
+    pub setters: Vec<Vec<OperationId>>,
+    /// By operation: whether it is likely to change its receiver, or to give a changed copy.
+    pub changes_state: Vec<bool>,
+    /// By method: the targets that may run it.
+    pub entrances: Vec<Vec<OperationId>>,
+}
+
+impl Hints {
+    pub fn new(catalog: &Catalog, code: &Code, classes: &Classes) -> Self {
+        let graph = CallGraph::new(code, classes);
+        let members = catalog.members.iter();
+        let reach: Vec<_> = members
+            .map(|it| graph.reach(&graph.resolve(classes, &it.owner, &it.name, &it.descriptor)))
+            .collect();
+        let near = |member: usize| {
+            reach[member]
+                .iter()
+                .take_while(|(_, depth)| *depth <= NEAR)
+                .map(|&(method, _)| &code.methods[method])
+        };
+        let mut assigning: FxHashMap<String, Vec<OperationId>> = FxHashMap::default();
+        let mut entrances = vec![Vec::new(); code.methods.len()];
+        for id in catalog
+            .operation_ids()
+            .filter(|&id| catalog[id].role > Role::Inspector)
+        {
+            let operation = &catalog[id];
+            let mut fields: BTreeSet<String> = near(operation.member)
+                .flat_map(|it| &it.fields_written)
+                .map(|it| it.to_lowercase())
+                .collect();
+            // Code that was not measured still follows the usual naming.
+            let name = operation.name.to_lowercase();
+            fields.extend(
+                ["set", "with", "add", ""]
+                    .iter()
+                    .filter_map(|prefix| name.strip_prefix(prefix))
+                    .map(String::from),
+            );
+            if operation.has_receiver && !matches!(operation.kind, Kind::Read { .. }) {
+                fields
+                    .into_iter()
+                    .for_each(|field| assigning.entry(field).or_default().push(id));
+            }
+        }
+        for &id in &catalog.targets {
+            reach[catalog[id].member]
+                .iter()
+                .for_each(|&(method, _)| entrances[method].push(id));
+        }
+        let setters = code.methods.iter().map(|method| {
+            // A getter stands for its field.
+            let getters = method
+                .calls
+                .iter()
+                .filter_map(|(_, name, _)| name.strip_prefix("get").or(name.strip_prefix("is")));
+            let fields = method.fields_read.iter().map(String::as_str).chain(getters);
+            fields
+                .filter_map(|field| assigning.get(&field.to_lowercase()))
+                .flatten()
+                .copied()
+                .collect()
+        });
+        let changes_state = catalog.operation_ids().map(|id| {
+            let operation = &catalog[id];
+            let assigns = near(operation.member)
+                .any(|it| it.name != "<init>" && !it.fields_written.is_empty());
+            let is_fluent = operation.inputs.first() == Some(&operation.result);
+            let is_command = operation.result == TypeId::VOID
+                || ["add", "put", "set", "append"]
+                    .iter()
+                    .any(|it| operation.name.starts_with(it));
+            operation.role == Role::Modifier || assigns || is_fluent || is_command
+        });
+        Self {
+            changes_state: changes_state.collect(),
+            own: Constants::of(code.methods.iter().filter(|method| method.in_subject)),
+            callees: Constants::of(code.methods.iter().filter(|method| !method.in_subject)),
+            near: (0..reach.len())
+                .map(|member| Constants::of(near(member).take(24)))
+                .collect(),
+            within: code
+                .methods
+                .iter()
+                .map(|method| Constants::of([method].into_iter()))
+                .collect(),
+            setters: setters.collect(),
+            entrances,
+            reach,
+        }
+    }
+
+    /// The method that an operation calls directly, if it was measured.
+    pub fn callee<'a>(
+        &self,
+        operation: &Operation,
+        code: &'a Code,
+    ) -> Option<(MethodId, &'a Method)> {
+        self.reach[operation.member]
+            .first()
+            .map(|&(id, _)| (id, &code.methods[id]))
+    }
+
+    /// The declared parameter that an input is passed to.
+    pub fn parameter<'a>(
+        &self,
+        operation: &Operation,
+        slot: usize,
+        code: &'a Code,
+    ) -> Option<&'a Parameter> {
+        let parameters = &self.callee(operation, code)?.1.parameters;
+        // Counted from the end, since a receiver or an enclosing instance may come first.
+        parameters
+            .get((parameters.len() + slot).checked_sub(operation.inputs.len())?)
+            .filter(|_| operation.slots().is_empty())
+    }
+}
+
+impl Constants {
+    pub const NONE: Self = Self {
+        integers: Vec::new(),
+        floats: Vec::new(),
+        texts: Vec::new(),
+        characters: Vec::new(),
+    };
+
+    pub fn is_empty(&self) -> bool {
+        self.integers.is_empty() && self.floats.is_empty() && self.texts.is_empty()
+    }
+
+    fn of<'a>(methods: impl Iterator<Item = &'a Method>) -> Self {
+        let mut constants = Self::default();
+        let mut texts = FxHashSet::default();
+        for method in methods {
+            constants.integers.extend(&method.integers);
+            constants.floats.extend(
+                method
+                    .float_bits
+                    .iter()
+                    .map(|&bits| f64::from_bits(bits as u64)),
+            );
+            let fresh = method
+                .texts
+                .iter()
+                .filter(|text| !is_prose(text) && texts.insert(*text));
+            constants
+                .texts
+                .extend(fresh.map(|text| Arc::from(text.as_slice())));
+        }
+        constants.integers.sort_unstable();
+        constants.integers.dedup();
+        let is_character = |value: &&i64| matches!(**value, 9 | 10 | 13 | 32..=255);
+        constants.characters = constants
+            .integers
+            .iter()
+            .filter(is_character)
+            .map(|&it| it as u16)
+            .collect();
+        constants
+    }
+}
+
+/// A message for people. Where code does compare with such a text, the comparison reveals it.
+fn is_prose(text: &[u16]) -> bool {
+    text.len() > 14 && text.iter().filter(|&&unit| unit == u16::from(b' ')).count() >= 2
+}

@@ -1,0 +1,217 @@
+//! Cross-references a finished catalog: what is assignable to what, and what makes each type.
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+use super::producers::is_open;
+use super::{Catalog, Kind, LiteralKind, Operation, OperationId, Role, TypeId};
+use crate::subject::classes::Classes;
+use crate::subject::types::{Name, Primitive, Type};
+
+/// Kinds of maker. Each kind has a share of the choices, however many members it has.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Recipe,
+    Constructor,
+    Factory,
+    Constant,
+    Method,
+    Lambda,
+    Stub,
+}
+
+const SHARES: [f32; 7] = [6.0, 4.0, 3.0, 2.0, 1.5, 4.0, 1.0];
+
+pub(super) fn link(catalog: &mut Catalog, classes: &Classes, tested: &[TypeId]) {
+    link_assignability(catalog, classes);
+    let mut giving: Vec<Vec<OperationId>> = vec![Vec::new(); catalog.types.len()];
+    let mut called_on = giving.clone();
+    for id in catalog
+        .operation_ids()
+        .filter(|&id| catalog[id].role > Role::Inspector)
+    {
+        giving[catalog[id].result.index()].push(id);
+        if catalog[id].has_receiver {
+            called_on[catalog[id].inputs[0].index()].push(id);
+        }
+    }
+    for id in catalog.type_ids().skip(1) {
+        let accepted: Vec<usize> = catalog[id].accepts.ones().collect();
+        let makers = accepted.iter().flat_map(|&given| &giving[given]).copied();
+        let makers = makers
+            .filter(|&maker| is_maker_of(catalog, maker, id))
+            .map(|maker| (maker, 0.0))
+            .collect();
+        let stand_ins = stand_ins(catalog, id, tested);
+        let ty = &mut catalog.types[id.index()];
+        (ty.makers, ty.stand_ins) = (makers, stand_ins);
+        for given in accepted {
+            // A literal is written where it is used, and `1.foo()` is not Java.
+            if catalog.types[given].literal.is_none() {
+                catalog.types[given].methods.extend(&called_on[id.index()]);
+            }
+        }
+    }
+    measure_heights(catalog);
+    for id in catalog.type_ids() {
+        weigh_makers(catalog, id);
+    }
+    let is_target =
+        |&id: &OperationId| catalog[id].role == Role::Target && catalog[id].height.is_some();
+    catalog.targets = catalog.operation_ids().filter(is_target).collect();
+}
+
+fn link_assignability(catalog: &mut Catalog, classes: &Classes) {
+    let mut by_class: FxHashMap<Name, Vec<usize>> = FxHashMap::default();
+    let mut arrays = Vec::new();
+    let count = catalog.types.len();
+    for (index, ty) in catalog.types.iter_mut().enumerate() {
+        ty.accepts = FixedBitSet::with_capacity(count);
+        ty.accepts.set(index, ty.java != Type::Void);
+        match ty.java.class_name() {
+            Some(name) => by_class.entry(name.clone()).or_default().push(index),
+            None => arrays.push(index),
+        }
+    }
+    for given in 1..count {
+        let from = catalog.types[given].java.clone();
+        let ancestry = match from {
+            Type::Array(_) => [
+                "java.lang.Object",
+                "java.lang.Cloneable",
+                "java.io.Serializable",
+            ]
+            .map(Type::named)
+            .into(),
+            _ => classes.ancestry(&from.boxed()),
+        };
+        let candidates = ancestry
+            .iter()
+            .filter_map(|it| by_class.get(it.class_name()?))
+            .flatten();
+        for &wanted in candidates.chain(arrays.iter().filter(|_| matches!(from, Type::Array(_)))) {
+            let fits = classes.is_assignable(&from, &catalog.types[wanted].java);
+            catalog.types[wanted].accepts.set(given, fits);
+        }
+    }
+}
+
+fn is_maker_of(catalog: &Catalog, maker: OperationId, wanted: TypeId) -> bool {
+    let (operation, ty) = (&catalog[maker], &catalog[wanted]);
+    let is_recipe = matches!(operation.kind, Kind::Recipe(_));
+    if is_open(&ty.java) {
+        return is_recipe && (operation.result == wanted || ty.java.is("java.lang.CharSequence"));
+    }
+    ty.literal.is_none() && ty.java.unboxed().is_none() && operation.role >= Role::Maker
+}
+
+fn stand_ins(catalog: &Catalog, wanted: TypeId, tested: &[TypeId]) -> Vec<TypeId> {
+    let frequency = |id: TypeId| match catalog[id].literal {
+        Some(LiteralKind::Text | LiteralKind::Primitive(Primitive::Int)) => 4 + tested.len() / 6,
+        Some(LiteralKind::Primitive(Primitive::Byte | Primitive::Short | Primitive::Float)) => {
+            usize::from(catalog[wanted].java.unboxed().is_some())
+        }
+        Some(LiteralKind::Primitive(_)) => 1,
+        _ => 0,
+    };
+    let literals = catalog
+        .type_ids()
+        .take(Primitive::ALL.len() + 2)
+        .flat_map(|id| vec![id; frequency(id)]);
+    literals
+        .chain(tested.iter().copied())
+        .filter(|&id| id != wanted && catalog.accepts(wanted, id))
+        .collect()
+}
+
+fn measure_heights(catalog: &mut Catalog) {
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for id in catalog.type_ids() {
+            let ty = &catalog[id];
+            let made = ty
+                .makers
+                .iter()
+                .filter_map(|&(maker, _)| catalog[maker].height);
+            let stood_in = ty
+                .stand_ins
+                .iter()
+                .filter_map(|&other| catalog[other].height);
+            let height = made.chain(stood_in).chain(ty.literal.map(|_| 0)).min();
+            changed |= std::mem::replace(&mut catalog.types[id.index()].height, height) != height;
+        }
+        for id in catalog.operation_ids() {
+            let height = height_of(catalog, &catalog[id]);
+            changed |=
+                std::mem::replace(&mut catalog.operations[id.index()].height, height) != height;
+        }
+    }
+}
+
+/// An argument that cannot be made is null, which counts as far off so that others are preferred.
+fn height_of(catalog: &Catalog, operation: &Operation) -> Option<u8> {
+    const NULL_HEIGHT: u8 = 6;
+    let mut height = 0;
+    let required = match operation.kind {
+        Kind::Array => 0,
+        _ => operation.inputs.len() - operation.slots().len(),
+    };
+    for (position, &input) in operation.inputs[..required].iter().enumerate() {
+        let own = catalog[input].height;
+        height = height.max(if operation.is_receiver(position) {
+            own?
+        } else {
+            own.unwrap_or(NULL_HEIGHT).min(NULL_HEIGHT)
+        });
+    }
+    Some(height.saturating_add(1))
+}
+
+fn weigh_makers(catalog: &mut Catalog, id: TypeId) {
+    let makers: Vec<OperationId> = catalog[id]
+        .makers
+        .iter()
+        .map(|it| it.0)
+        .filter(|&it| catalog[it].height.is_some())
+        .collect();
+    let ease = |maker: OperationId| 1.0 / f32::from(catalog[maker].height.unwrap_or(1).max(2) - 1);
+    let mut totals = [0.0; SHARES.len()];
+    let mut easiest = [0.0_f32; SHARES.len()];
+    for &maker in &makers {
+        let source = source_of(&catalog[maker]) as usize;
+        totals[source] += ease(maker);
+        easiest[source] = easiest[source].max(ease(maker));
+    }
+    let has_recipes = totals[Source::Recipe as usize] > 0.0;
+    let mut sum = 0.0;
+    let weighed = makers.iter().map(|&maker| {
+        let source = source_of(&catalog[maker]);
+        let share = SHARES[source as usize] * easiest[source as usize];
+        let is_unusual = has_recipes && source != Source::Recipe && source != Source::Lambda;
+        sum += share * ease(maker) / totals[source as usize] * if is_unusual { 0.25 } else { 1.0 };
+        (maker, sum)
+    });
+    let weighed = weighed.collect();
+    let is_foreign = catalog[id]
+        .java
+        .class_name()
+        .is_some_and(|name| name.starts_with("java."));
+    let origins = makers
+        .into_iter()
+        .filter(|&maker| is_foreign && catalog[maker].role == Role::Target)
+        .collect();
+    let ty = &mut catalog.types[id.index()];
+    (ty.makers, ty.origins) = (weighed, origins);
+}
+
+fn source_of(operation: &Operation) -> Source {
+    match &operation.kind {
+        Kind::Recipe(_) | Kind::Array | Kind::ClassLiteral => Source::Recipe,
+        Kind::Constructor => Source::Constructor,
+        Kind::Stub(stub) if stub.is_lambda => Source::Lambda,
+        Kind::Stub(_) => Source::Stub,
+        _ if operation.has_receiver => Source::Method,
+        Kind::Read { .. } => Source::Constant,
+        _ => Source::Factory,
+    }
+}

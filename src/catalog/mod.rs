@@ -1,0 +1,257 @@
+//! Everything that a statement can do, with generics resolved before the search.
+//!
+//! The catalog is a closed, immutable table. Breeding only looks things up in it, so a test
+//! compiles by construction, and threads share it freely.
+
+mod hints;
+mod instantiate;
+mod link;
+mod methods;
+mod producers;
+mod resolver;
+pub(crate) mod spelling;
+mod stubs;
+
+use fixedbitset::FixedBitSet;
+use serde::Serialize;
+
+pub(crate) use hints::{Constants, Hints};
+pub(crate) use resolver::resolve;
+
+use crate::subject::class::Recipe;
+use crate::subject::types::{Primitive, STRING, Type};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct TypeId(u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct OperationId(u32);
+
+impl TypeId {
+    pub const VOID: Self = Self(0);
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl OperationId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Catalog {
+    types: Vec<ValueType>,
+    operations: Vec<Operation>,
+    /// What the agent must link, in the order of the numbers that statements use.
+    pub members: Vec<Member>,
+    /// The operations that may run the subject's code.
+    pub targets: Vec<OperationId>,
+    /// Constructors of the library's writers, whose output may suit the subject as input.
+    pub writers: Vec<OperationId>,
+}
+
+/// The kinds of value that a test writes out in full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LiteralKind {
+    Primitive(Primitive),
+    Text,
+    Bytes,
+    Chars,
+}
+
+impl LiteralKind {
+    fn of(ty: &Type) -> Option<Self> {
+        match ty {
+            Type::Primitive(primitive) => Some(Self::Primitive(*primitive)),
+            Type::Array(element) if **element == Type::Primitive(Primitive::Byte) => {
+                Some(Self::Bytes)
+            }
+            Type::Array(element) if **element == Type::Primitive(Primitive::Char) => {
+                Some(Self::Chars)
+            }
+            _ => ty.is(STRING).then_some(Self::Text),
+        }
+    }
+}
+
+/// A type without variables, and how to come by its values.
+pub(crate) struct ValueType {
+    pub java: Type,
+    /// Its spelling in a test. None if a test cannot name it.
+    pub source: Option<String>,
+    /// The spelling that is legal after `new` in an array creation.
+    pub erased_source: Option<String>,
+    pub simple_name: String,
+    pub literal: Option<LiteralKind>,
+    /// Operations that give a value of this type, each with the sum of the weights so far.
+    pub makers: Vec<(OperationId, f32)>,
+    /// Makers that are targets, and so may give one of the subject's own implementations.
+    pub origins: Vec<OperationId>,
+    /// Narrower types that are worth passing instead: literals, and those that the subject tests for.
+    pub stand_ins: Vec<TypeId>,
+    /// Operations that can be called on a value of this type.
+    pub methods: Vec<OperationId>,
+    /// Methods without parameters that show a value's state, the most telling first.
+    pub inspectors: Vec<OperationId>,
+    /// The least nesting of calls that makes a value. None if there is no way.
+    pub height: Option<u8>,
+    accepts: FixedBitSet,
+}
+
+/// A member with all its types known.
+pub(crate) struct Operation {
+    pub kind: Kind,
+    pub member: usize,
+    pub name: String,
+    /// The spelling of its class, without type arguments.
+    pub owner: String,
+    pub has_receiver: bool,
+    /// The receiver, then the parameters, then a stub's answers. For an array, its element type.
+    pub inputs: Vec<TypeId>,
+    pub result: TypeId,
+    pub type_arguments: Vec<TypeId>,
+    pub is_varargs: bool,
+    /// The erased parameters of the other overloads, and whether each is varargs.
+    pub rivals: Vec<(Vec<TypeId>, bool)>,
+    pub throws: Throws,
+    pub role: Role,
+    pub is_declared_in_subject: bool,
+    pub height: Option<u8>,
+}
+
+pub(crate) enum Kind {
+    Constructor,
+    Method,
+    Read { is_constant: bool },
+    Write,
+    ClassLiteral,
+    Array,
+    Recipe(Recipe),
+    Stub(Stub),
+}
+
+/// Why an operation is in the catalog. One that serves several ends has the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Role {
+    Inspector,
+    Modifier,
+    Maker,
+    Target,
+}
+
+/// What a test must declare in order to make a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Throws {
+    Nothing,
+    Exception,
+    Throwable,
+}
+
+/// A lambda or an anonymous class, whose methods give scripted answers.
+pub(crate) struct Stub {
+    pub is_lambda: bool,
+    pub slots: Vec<Slot>,
+}
+
+pub(crate) struct Slot {
+    pub name: String,
+    pub is_abstract: bool,
+    pub parameters: Vec<TypeId>,
+    pub is_varargs: bool,
+    pub result: TypeId,
+    /// The spelling of the exception that it throws when scripted to.
+    pub failure: String,
+    pub failure_is_checked: bool,
+}
+
+/// An erased member, as the agent links it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct Member {
+    pub kind: &'static str,
+    pub owner: String,
+    pub name: String,
+    pub descriptor: String,
+    pub has_receiver: bool,
+    pub on_interface: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub slots: Vec<MemberSlot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+pub(crate) struct MemberSlot {
+    name: String,
+    descriptors: Vec<String>,
+    is_abstract: bool,
+    failure: String,
+}
+
+impl Catalog {
+    pub fn accepts(&self, wanted: TypeId, given: TypeId) -> bool {
+        self[wanted].accepts.contains(given.index())
+    }
+
+    pub fn operation_ids(&self) -> impl Iterator<Item = OperationId> + use<> {
+        (0..self.operations.len() as u32).map(OperationId)
+    }
+
+    pub fn type_ids(&self) -> impl Iterator<Item = TypeId> + use<> {
+        (0..self.types.len() as u32).map(TypeId)
+    }
+}
+
+impl Operation {
+    pub fn input_type(&self, position: usize) -> TypeId {
+        self.inputs[if matches!(self.kind, Kind::Array) {
+            0
+        } else {
+            position
+        }]
+    }
+
+    pub fn slots(&self) -> &[Slot] {
+        match &self.kind {
+            Kind::Stub(stub) => &stub.slots,
+            _ => &[],
+        }
+    }
+
+    /// The stub's method that an input answers for.
+    pub fn slot(&self, position: usize) -> Option<&Slot> {
+        self.slots()
+            .get(position.checked_sub(self.inputs.len() - self.slots().len())?)
+    }
+
+    /// Whether running it can matter when nothing takes its value.
+    pub fn has_effect(&self) -> bool {
+        match &self.kind {
+            Kind::Constructor | Kind::Method | Kind::Write => true,
+            Kind::Stub(stub) => !stub.is_lambda,
+            // Such a recipe writes into the temporary folder.
+            Kind::Recipe(_) => self.throws != Throws::Nothing && !self.inputs.is_empty(),
+            Kind::Read { .. } | Kind::ClassLiteral | Kind::Array => false,
+        }
+    }
+
+    pub fn is_receiver(&self, position: usize) -> bool {
+        self.has_receiver && position == 0
+    }
+}
+
+impl std::ops::Index<TypeId> for Catalog {
+    type Output = ValueType;
+
+    fn index(&self, id: TypeId) -> &ValueType {
+        &self.types[id.index()]
+    }
+}
+
+impl std::ops::Index<OperationId> for Catalog {
+    type Output = Operation;
+
+    fn index(&self, id: OperationId) -> &Operation {
+        &self.operations[id.index()]
+    }
+}

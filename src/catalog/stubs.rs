@@ -1,0 +1,247 @@
+//! Lambdas and anonymous classes, for types that a test can implement itself.
+
+use super::resolver::{FLAVOURS, Resolver};
+use super::spelling::spell;
+use super::{Kind, Member, MemberSlot, Operation, Slot, Stub, Throws, TypeId};
+use crate::subject::class::Class;
+use crate::subject::classes::{Inherited, erased_parameters, erasure_as_member, is_identifier};
+use crate::subject::types::{Bindings, OBJECT, Type};
+
+/// A stub with more methods is longer than anybody would read.
+const MAX_ABSTRACT: usize = 40;
+/// Where a recipe gives a real object, only a stub this small is worth having as well.
+const MAX_ABSTRACT_BESIDE_RECIPES: usize = 3;
+const MAX_OVERRIDDEN: usize = 24;
+const MAX_DEPTH: usize = 3;
+const UNCHECKED_FAILURE: &str = "java.lang.IllegalStateException";
+
+/// JDK types with a contract that scripted answers would break, or that only the JDK may implement.
+const UNSTUBBED: [&str; 6] = [
+    "java.lang.Enum",
+    "java.lang.Record",
+    "java.util.Map",
+    "java.lang.Iterable",
+    "java.util.Iterator",
+    "java.util.Enumeration",
+];
+
+impl Resolver<'_> {
+    pub(super) fn is_functional(&self, ty: &Type) -> bool {
+        self.classes
+            .instance_members(ty)
+            .iter()
+            .filter(|it| it.member().access.is_abstract())
+            .count()
+            == 1
+    }
+
+    pub(super) fn add_stubs(
+        &mut self,
+        class: &Class,
+        wanted: &Type,
+        has_recipes: bool,
+        depth: usize,
+    ) {
+        let access = class.access;
+        if access.is_final()
+            || access.is_enum()
+            || class.sealed
+            || class.enclosing().is_some()
+            || depth > MAX_DEPTH
+            || UNSTUBBED.contains(&class.name.as_ref())
+        {
+            return;
+        }
+        let mut bindings = Bindings::new();
+        self.classes.unify(&class.own_type(), wanted, &mut bindings);
+        if !self.bind_rest(&class.variables, &mut bindings, FLAVOURS[0]) {
+            return;
+        }
+        let ty = class.own_type().substitute(&bindings);
+        let members = self.classes.instance_members(&ty);
+        let (required, optional): (Vec<_>, Vec<_>) = members
+            .iter()
+            .partition(|it| it.member().access.is_abstract());
+        let limit = if has_recipes {
+            MAX_ABSTRACT_BESIDE_RECIPES
+        } else {
+            MAX_ABSTRACT
+        };
+        if required.len() > limit
+            || !self.classes.can_name(&ty)
+            || !self.classes.is_assignable(&ty, wanted)
+        {
+            return;
+        }
+        let is_lambda = access.is_interface()
+            && required.len() == 1
+            && required[0].member().generic.variables.is_empty();
+        let Some(mut slots) = required
+            .iter()
+            .map(|it| self.slot(it))
+            .collect::<Option<Vec<_>>>()
+        else {
+            return;
+        };
+        if !is_lambda && self.is_meant_for_overriding(class) {
+            let overridable: Vec<_> = optional
+                .into_iter()
+                .filter(|it| self.is_worth_overriding(it))
+                .collect();
+            slots.extend(
+                overridable
+                    .into_iter()
+                    .filter_map(|it| self.slot(it))
+                    .take(MAX_OVERRIDDEN),
+            );
+        }
+        if !slots.is_empty() || access.is_abstract() || self.is_meant_for_overriding(class) {
+            self.add_stub(class, &ty, &bindings, is_lambda, slots, depth);
+        }
+    }
+
+    fn add_stub(
+        &mut self,
+        class: &Class,
+        ty: &Type,
+        bindings: &Bindings,
+        is_lambda: bool,
+        slots: Vec<(Slot, MemberSlot)>,
+        depth: usize,
+    ) -> Option<()> {
+        let constructors = class.members.iter().filter(|it| {
+            it.is_constructor()
+                && it.generic.variables.is_empty()
+                && (it.access.is_protected() || self.classes.may_access(class, it.access))
+                && it
+                    .generic
+                    .parameters
+                    .iter()
+                    .all(|ty| self.classes.can_name(&ty.substitute(bindings)))
+        });
+        let constructor = constructors.min_by_key(|it| it.erased.parameters.len());
+        if constructor.is_none() && !class.access.is_interface() {
+            return None;
+        }
+        let parameters = constructor.iter().flat_map(|it| &it.generic.parameters);
+        let mut inputs: Vec<TypeId> = parameters
+            .map(|it| self.intern(&it.substitute(bindings)))
+            .collect();
+        let (slots, linked): (Vec<_>, Vec<_>) = slots.into_iter().unzip();
+        inputs.extend(slots.iter().map(|slot| slot.result));
+        let owner = spell(self.classes, ty)?;
+        let operation = Operation {
+            rivals: constructor
+                .map(|it| self.rivals(class, it))
+                .unwrap_or_default(),
+            throws: constructor.map_or(Throws::Nothing, |it| self.throws(it)),
+            ..Operation::plain(
+                Kind::Stub(Stub { is_lambda, slots }),
+                owner,
+                inputs,
+                self.intern(ty),
+            )
+        };
+        let descriptor = constructor.map_or("()V", |it| &it.descriptor);
+        let member = Member {
+            on_interface: class.access.is_interface(),
+            slots: linked,
+            ..Member::plain("stub", &class.name, "<init>", descriptor)
+        };
+        self.add(operation, member, depth).map(drop)
+    }
+
+    /// An abstract type, or a class that only subclasses can construct.
+    fn is_meant_for_overriding(&self, class: &Class) -> bool {
+        let mut constructors = class
+            .members
+            .iter()
+            .filter(|member| member.is_constructor());
+        !class.platform
+            && (class.access.is_abstract()
+                || (constructors.clone().all(|it| !it.access.is_public())
+                    && constructors.any(|it| it.access.is_protected())))
+    }
+
+    fn is_worth_overriding(&self, inherited: &Inherited) -> bool {
+        let member = inherited.member();
+        !member.is_field()
+            && !member.access.is_final()
+            && member.erased.result != Type::Void
+            && &*inherited.class.name != OBJECT
+            && !self.subject.contains(&inherited.class.name)
+            && self.is_called(member)
+    }
+
+    /// None if a test cannot write the method down.
+    fn slot(&mut self, inherited: &Inherited) -> Option<(Slot, MemberSlot)> {
+        let member = inherited.member();
+        let (parameters, result) = match &inherited.bindings {
+            // A generic method is overridden by its erasure, which needs no type variables.
+            Some(bindings) if member.generic.variables.is_empty() => {
+                let parameters = member
+                    .generic
+                    .parameters
+                    .iter()
+                    .map(|ty| ty.substitute(bindings));
+                (
+                    parameters.collect(),
+                    member.generic.result.substitute(bindings),
+                )
+            }
+            bindings => (
+                erased_parameters(member, bindings.as_ref()),
+                erasure_as_member(
+                    member,
+                    &member.generic.result,
+                    &member.erased.result,
+                    bindings.as_ref(),
+                ),
+            ),
+        };
+        let is_visible = member.access.is_protected()
+            || self.classes.may_access(&inherited.class, member.access);
+        let is_named = |ty: &Type| self.classes.can_name(ty) && self.is_usable(ty);
+        if !is_visible
+            || !is_identifier(&member.name)
+            || !parameters.iter().chain([&result]).all(is_named)
+        {
+            return None;
+        }
+        let is_plain = |thrown: &&Type| {
+            self.classes.of(thrown).is_some_and(|class| {
+                let has_constructor = class.members.iter().any(|it| {
+                    it.is_constructor() && it.descriptor == "()V" && it.access.is_public()
+                });
+                has_constructor
+                    && !class.access.is_abstract()
+                    && self.classes.can_name_class(&class)
+            })
+        };
+        let declared = member
+            .erased
+            .throws
+            .iter()
+            .filter(|_| member.generic.throws.is_empty())
+            .find(is_plain);
+        let failure = declared
+            .cloned()
+            .unwrap_or_else(|| Type::named(UNCHECKED_FAILURE));
+        let slot = Slot {
+            name: member.name.clone(),
+            is_abstract: member.access.is_abstract(),
+            parameters: parameters.iter().map(|ty| self.intern(ty)).collect(),
+            is_varargs: member.access.is_varargs(),
+            result: self.intern(&result),
+            failure: spell(self.classes, &failure)?,
+            failure_is_checked: self.declaration_for(&failure) != Throws::Nothing,
+        };
+        let linked = MemberSlot {
+            name: slot.name.clone(),
+            descriptors: inherited.descriptors.clone(),
+            is_abstract: slot.is_abstract,
+            failure: failure.to_string(),
+        };
+        Some((slot, linked))
+    }
+}

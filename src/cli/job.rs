@@ -1,0 +1,145 @@
+//! Turns flags, the configuration and perhaps an earlier report into a job.
+
+use std::path::{Path, PathBuf};
+
+use super::args::Generate;
+use super::config::Config;
+use crate::generate::Job;
+use crate::junit::Junit;
+use crate::project::{ClassPath, Index, Jdk};
+use crate::report::{ClassReport, Report};
+use crate::search::Budget;
+use crate::{Error, Result};
+
+const DEFAULT_SEED: u64 = 1;
+const DEFAULT_FOLDER: &str = "testsmith-out";
+const MAX_JOBS: usize = 256;
+
+/// The job, and where its report goes.
+pub(super) fn plan(options: &Generate) -> Result<(Job, PathBuf)> {
+    let mut config = Config::load(options.config.as_deref())?;
+    let earlier = options.replay.as_deref().map(Report::read).transpose()?;
+    if let Some(earlier) = &earlier {
+        adopt(earlier, &mut config);
+    }
+    let jobs = options.jobs.or(config.jobs).unwrap_or_else(|| {
+        std::thread::available_parallelism().map_or(1, |it| it.get().min(MAX_JOBS))
+    });
+    if !(1..=MAX_JOBS).contains(&jobs) {
+        return Err(Error::Usage(format!(
+            "jobs must be between 1 and {MAX_JOBS}"
+        )));
+    }
+    let class_path = class_path(options, earlier.as_ref())?;
+    class_path
+        .warnings()
+        .iter()
+        .for_each(|warning| eprintln!("warning: {warning}"));
+    let jdk = Jdk::locate(options.java_home.as_deref().or(config.java_home.as_deref()))?;
+    let index = Index::build(&class_path, &jdk)?;
+    let classes = match &earlier {
+        Some(earlier) => replayed(earlier, &index, &jdk)?,
+        None => {
+            let budget = budget(options, &config);
+            index
+                .select(&options.classes, &jdk)?
+                .into_iter()
+                .map(|class| (class, budget))
+                .collect()
+        }
+    };
+    config.search.algorithm = options.algorithm.unwrap_or(config.search.algorithm);
+    let out = options
+        .out
+        .clone()
+        .or(config.out)
+        .unwrap_or_else(|| Path::new(DEFAULT_FOLDER).join("tests"));
+    if let Some(file) = out.ancestors().find(|it| it.is_file()) {
+        return Err(Error::Usage(format!(
+            "{} is a file\n  give --out a folder",
+            file.display()
+        )));
+    }
+    // A replay leaves the report that it follows as it is, unless told otherwise.
+    let name = if earlier.is_some() {
+        "replay.json"
+    } else {
+        "report.json"
+    };
+    let report = options
+        .report
+        .clone()
+        .or(config.report)
+        .unwrap_or_else(|| Path::new(DEFAULT_FOLDER).join(name));
+    let job = Job {
+        jdk,
+        class_path,
+        index,
+        classes,
+        seed: options.seed.or(config.seed).unwrap_or(DEFAULT_SEED),
+        jobs,
+        junit: options.junit.or(config.junit).unwrap_or(Junit::Five),
+        search: config.search,
+        jvm_args: [config.jvm_args, options.jvm_args.clone()].concat(),
+        kernel_sandbox: !options.no_kernel_sandbox,
+        out,
+    };
+    Ok((job, report))
+}
+
+fn budget(options: &Generate, config: &Config) -> Budget {
+    let flagged = options
+        .evaluations
+        .map(Budget::Evaluations)
+        .or(options.budget.map(Budget::Time));
+    let configured = config
+        .evaluations
+        .map(Budget::Evaluations)
+        .or(config.budget.as_ref().map(|it| Budget::Time(it.0)));
+    flagged.or(configured).unwrap_or(Budget::Automatic)
+}
+
+fn class_path(options: &Generate, earlier: Option<&Report>) -> Result<ClassPath> {
+    let usage =
+        "\n  for example: testsmith generate --classpath target/classes --class com.acme.Ledger";
+    match (&options.classpath, earlier) {
+        _ if options.project.is_some() => Err(Error::Usage(format!(
+            "reading a Maven or Gradle project is not supported: give its class path{usage}"
+        ))),
+        (Some(_), None) if options.classes.is_empty() => Err(Error::Usage(format!(
+            "no class to test: give --class{usage}"
+        ))),
+        (Some(spec), _) => ClassPath::parse(spec),
+        (None, Some(earlier)) => Ok(ClassPath::from_entries(earlier.class_path.clone())),
+        (None, None) => Err(Error::Usage(format!(
+            "no class path: give --classpath{usage}"
+        ))),
+    }
+}
+
+/// Takes from an earlier run every setting that decided its tests.
+fn adopt(earlier: &Report, config: &mut Config) {
+    config.seed = Some(earlier.seed);
+    config.junit = Some(earlier.junit);
+    config.search = earlier.search.clone();
+    config.jvm_args = earlier.jvm_args.clone();
+    config.out = Some(earlier.out.clone());
+    config.report = None;
+    if earlier.java_home.exists() {
+        config.java_home = Some(earlier.java_home.clone());
+    }
+}
+
+fn replayed(earlier: &Report, index: &Index, jdk: &Jdk) -> Result<Vec<(String, Budget)>> {
+    if earlier.java_version != jdk.version || earlier.version != env!("CARGO_PKG_VERSION") {
+        eprintln!(
+            "warning: the report is from testsmith {} on JDK {}, so the tests may differ",
+            earlier.version, earlier.java_version
+        );
+    }
+    let one = |class: &ClassReport| {
+        index.select(std::slice::from_ref(&class.class), jdk)?;
+        Ok((class.class.clone(), Budget::Evaluations(class.evaluations)))
+    };
+    earlier.classes.iter().map(one).collect()
+}

@@ -1,0 +1,240 @@
+//! The simplest test for each goal. Everything after the search starts from here.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Individual;
+use super::frontier::Frontier;
+use crate::catalog::Catalog;
+use crate::runner::{Marks, Outcome, Trace};
+use crate::subject::code::{Code, EdgeId, GoalKind};
+use crate::testcase::{Input, Test};
+
+/// An edge outside the subject's goals is a means to them, and is given up after this many tries.
+const PATIENCE_FOR_MEANS: u32 = 400;
+
+/// After this many tests that covered a goal only by luck of the clock or the dice, it is dropped.
+const MAX_FLUKES: u16 = 200;
+
+/// Something that a test is kept for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Target {
+    /// A branch or a line, by its position in the subject's code.
+    Goal(usize),
+    /// A member of the subject deliberately throws a class of exception.
+    Exception { member: usize, class: u32 },
+}
+
+impl Target {
+    pub fn is_met(self, code: &Code, catalog: &Catalog, test: &Test, trace: &Trace) -> bool {
+        match self {
+            Self::Goal(goal) => {
+                trace.is_usable()
+                    && code.goals[goal]
+                        .probes
+                        .iter()
+                        .any(|&probe| trace.has_probe(probe))
+            }
+            Self::Exception { .. } => Self::thrown(catalog, test, trace) == Some(self),
+        }
+    }
+
+    fn thrown(catalog: &Catalog, test: &Test, trace: &Trace) -> Option<Self> {
+        let Outcome::Threw {
+            class,
+            is_crash: false,
+        } = trace.outcome
+        else {
+            return None;
+        };
+        let operation = &catalog[test.statements.get(trace.completed)?.operation()?];
+        // What a stub was scripted to throw says nothing about the subject.
+        let is_scripted = test
+            .statements
+            .iter()
+            .any(|it| it.inputs().contains(&Input::Throw));
+        (operation.is_declared_in_subject && !is_scripted).then_some(Self::Exception {
+            member: operation.member,
+            class,
+        })
+    }
+}
+
+pub(crate) struct Archive {
+    pub code: Arc<Code>,
+    pub frontier: Frontier,
+    catalog: Arc<Catalog>,
+    best: Vec<Option<Individual>>,
+    /// The costs of `best`, apart, since every test is compared with them.
+    costs: Vec<u32>,
+    exceptions: BTreeMap<Target, Individual>,
+    flukes: Vec<u16>,
+    goals_of_probe: Vec<Vec<u32>>,
+    goals_of_edge: Vec<Vec<u32>>,
+    /// Why the first test to take each edge could not be kept, if it could not.
+    pub(super) obstacles: Vec<Option<Outcome>>,
+    covered: usize,
+}
+
+impl Archive {
+    pub fn new(code: Arc<Code>, catalog: Arc<Catalog>) -> Self {
+        let mut goals_of_probe = vec![Vec::new(); code.probes];
+        let mut goals_of_edge = vec![Vec::new(); code.edges.len()];
+        for (id, goal) in code.goals.iter().enumerate() {
+            goal.probes
+                .iter()
+                .for_each(|&probe| goals_of_probe[probe].push(id as u32));
+            goal.edges
+                .iter()
+                .for_each(|&edge| goals_of_edge[edge].push(id as u32));
+        }
+        Self {
+            frontier: Frontier::new(code.edges.len()),
+            best: vec![None; code.goals.len()],
+            costs: vec![u32::MAX; code.goals.len()],
+            exceptions: BTreeMap::new(),
+            flukes: vec![0; code.goals.len()],
+            obstacles: vec![None; code.edges.len()],
+            covered: 0,
+            goals_of_probe,
+            goals_of_edge,
+            code,
+            catalog,
+        }
+    }
+
+    /// The goals that a trace covers. One may come more than once.
+    pub fn goals_of(&self, trace: &Trace) -> impl Iterator<Item = usize> {
+        trace
+            .probes()
+            .flat_map(|probe| &self.goals_of_probe[probe])
+            .map(|&goal| goal as usize)
+    }
+
+    pub fn would_improve(&self, individual: &Individual) -> bool {
+        individual.trace.is_usable()
+            && (self
+                .goals_of(&individual.trace)
+                .any(|goal| individual.cost < self.costs[goal] && self.flukes[goal] < MAX_FLUKES)
+                || self.new_exception(individual).is_some())
+    }
+
+    fn new_exception(&self, individual: &Individual) -> Option<Target> {
+        let target = Target::thrown(&self.catalog, &individual.test, &individual.trace)?;
+        let is_simpler = self
+            .exceptions
+            .get(&target)
+            .is_none_or(|old| individual.cost < old.cost);
+        is_simpler.then_some(target)
+    }
+
+    /// Takes a test whose coverage is known to hold in every world.
+    pub fn add(&mut self, individual: &Individual) {
+        for probe in individual.trace.probes() {
+            for &goal in &self.goals_of_probe[probe] {
+                if individual.cost < self.costs[goal as usize] {
+                    self.costs[goal as usize] = individual.cost;
+                    self.covered += usize::from(
+                        self.best[goal as usize]
+                            .replace(individual.clone())
+                            .is_none(),
+                    );
+                }
+            }
+        }
+        if let Some(target) = self.new_exception(individual) {
+            self.exceptions.insert(target, individual.clone());
+        }
+    }
+
+    /// Notes the goals that a test covered in one world and would have taken over, but did not.
+    pub fn count_flukes(&mut self, individual: &Individual) {
+        let missed: Vec<_> = self
+            .goals_of(&individual.trace)
+            .filter(|&goal| individual.cost < self.costs[goal])
+            .collect();
+        missed
+            .into_iter()
+            .for_each(|goal| self.flukes[goal] = self.flukes[goal].saturating_add(1));
+    }
+
+    /// Notes where a test that can never be written went.
+    pub fn add_unusable(&mut self, trace: &Trace) {
+        for (edge, _) in trace.taken() {
+            self.obstacles[edge].get_or_insert_with(|| trace.outcome.clone());
+        }
+    }
+
+    pub fn covered_count(&self) -> usize {
+        self.covered
+    }
+
+    pub fn covered_branches(&self) -> usize {
+        self.code
+            .goals
+            .iter()
+            .zip(&self.best)
+            .filter(|(goal, best)| goal.kind == GoalKind::Branch && best.is_some())
+            .count()
+    }
+
+    pub fn test_for(&self, goal: usize) -> Option<&Individual> {
+        self.best[goal].as_ref()
+    }
+
+    pub(super) fn is_fluke(&self, goal: usize) -> bool {
+        self.flukes[goal] > 0
+    }
+
+    /// Whether the search should go on looking for a test, or a sounder one, for a goal.
+    pub fn is_open(&self, goal: usize) -> bool {
+        self.best[goal]
+            .as_ref()
+            .is_none_or(|best| best.trace.marks.has_any(Marks::SHAKY))
+            && self.flukes[goal] < MAX_FLUKES
+            && !self.code.methods[self.code.goals[goal].method].is_initialiser()
+    }
+
+    pub fn open_goals(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.best.len()).filter(|&goal| self.is_open(goal))
+    }
+
+    pub fn is_goal_edge(&self, edge: EdgeId) -> bool {
+        !self.goals_of_edge[edge].is_empty()
+    }
+
+    /// The edges whose distances are worth tracing. Those of covered goals no longer are.
+    pub fn wanted_edges(&self, with_means: bool) -> Vec<EdgeId> {
+        let is_wanted = |&edge: &EdgeId| match &self.goals_of_edge[edge][..] {
+            [] => {
+                let Some(method) = self.code.edges[edge].method else {
+                    return false;
+                };
+                let patience = if self.code.methods[method].in_subject {
+                    8 * PATIENCE_FOR_MEANS
+                } else {
+                    PATIENCE_FOR_MEANS
+                };
+                (with_means || self.code.methods[method].in_subject)
+                    && !self.frontier.is_taken(edge)
+                    && self.frontier.approaches[edge].attempts < patience
+            }
+            goals => goals.iter().any(|&goal| self.is_open(goal as usize)),
+        };
+        (0..self.code.edges.len()).filter(is_wanted).collect()
+    }
+
+    /// Everything that was achieved, each with its simplest test.
+    pub fn entries(&self) -> impl Iterator<Item = (Target, &Individual)> {
+        let goals = self
+            .best
+            .iter()
+            .enumerate()
+            .filter_map(|(goal, best)| Some((Target::Goal(goal), best.as_ref()?)));
+        goals.chain(
+            self.exceptions
+                .iter()
+                .map(|(target, individual)| (*target, individual)),
+        )
+    }
+}

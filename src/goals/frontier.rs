@@ -1,0 +1,126 @@
+//! The edge of what the search has reached: the nearest test to each edge that it still wants,
+//! and tests that did something new on the way.
+
+use super::Individual;
+use crate::runner::{Distance, Miss};
+use crate::subject::code::{Code, EdgeId};
+use crate::testcase::{Aim, Random};
+
+/// A test that came near an edge.
+#[derive(Clone)]
+pub(crate) struct Lead {
+    pub individual: Individual,
+    pub miss: Miss,
+}
+
+impl Lead {
+    pub fn aim(&self, code: &Code) -> Aim {
+        Aim {
+            method: code.edges[self.miss.edge].method.unwrap_or_default(),
+            statement: self.miss.statement,
+            operands: self.individual.trace.operands(&self.miss),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Approach {
+    /// The nearest test, and the simplest of those.
+    pub best: Option<Lead>,
+    /// The latest test that was as near, so that the search can wander across a plateau.
+    pub latest: Option<Lead>,
+    /// Mutations aimed here, discounted whenever the distance falls.
+    pub attempts: u32,
+}
+
+pub(crate) struct Frontier {
+    pub approaches: Vec<Approach>,
+    /// For each edge and order of magnitude of its count, the simplest test that took it so often.
+    stones: Vec<Individual>,
+    /// For each stone, how many tests have done as it did.
+    frequencies: Vec<u32>,
+    stone_of: Vec<[u32; BUCKETS]>,
+}
+
+const TOURNAMENT: usize = 8;
+const BUCKETS: usize = 6;
+const NO_STONE: u32 = u32::MAX;
+
+impl Frontier {
+    pub fn new(edges: usize) -> Self {
+        Self {
+            approaches: vec![Approach::default(); edges],
+            stones: Vec::new(),
+            frequencies: Vec::new(),
+            stone_of: vec![[NO_STONE; BUCKETS]; edges],
+        }
+    }
+
+    pub fn is_taken(&self, edge: EdgeId) -> bool {
+        self.stone_of[edge] != [NO_STONE; BUCKETS]
+    }
+
+    /// A stone, for choice one that few tests have followed.
+    pub fn rare_stone(&self, random: &mut Random) -> Option<&Individual> {
+        let drawn = (0..TOURNAMENT).map(|_| random.below(self.stones.len()));
+        self.stones
+            .get(drawn.min_by_key(|&stone| self.frequencies.get(stone))?)
+    }
+
+    pub fn distance(&self, edge: EdgeId) -> Distance {
+        self.approaches[edge]
+            .best
+            .as_ref()
+            .map_or(Distance::UNREACHED, |lead| lead.miss.distance)
+    }
+
+    /// Returns the misses that are nearer than any before.
+    pub fn add(&mut self, individual: &Individual) -> Vec<Miss> {
+        for (edge, count) in individual.trace.taken() {
+            let bucket = match count {
+                0..=3 => usize::from(count.max(1)) - 1,
+                4..=7 => 3,
+                8..=31 => 4,
+                _ => 5,
+            };
+            let stone = &mut self.stone_of[edge][bucket];
+            if *stone == NO_STONE {
+                *stone = self.stones.len() as u32;
+                self.stones.push(individual.clone());
+                self.frequencies.push(0);
+            } else if individual.cost < self.stones[*stone as usize].cost {
+                self.stones[*stone as usize] = individual.clone();
+            }
+            self.frequencies[*stone as usize] = self.frequencies[*stone as usize].saturating_add(1);
+        }
+        let mut nearer = Vec::new();
+        for &miss in &individual.trace.misses {
+            let approach = &mut self.approaches[miss.edge];
+            let lead = || {
+                Some(Lead {
+                    individual: individual.clone(),
+                    miss,
+                })
+            };
+            match &approach.best {
+                Some(best) if miss.distance > best.miss.distance => {}
+                Some(best) if miss.distance == best.miss.distance => {
+                    *(if individual.cost < best.individual.cost {
+                        &mut approach.best
+                    } else {
+                        &mut approach.latest
+                    }) = lead();
+                }
+                _ => {
+                    *approach = Approach {
+                        best: lead(),
+                        latest: None,
+                        attempts: approach.attempts - approach.attempts / 4,
+                    };
+                    nearer.push(miss);
+                }
+            }
+        }
+        nearer
+    }
+}

@@ -1,0 +1,84 @@
+//! A test together with what it did.
+
+use std::sync::Arc;
+
+use crate::catalog::Catalog;
+use crate::runner::{Marks, Outcome, Trace};
+use crate::testcase::{Literal, Test};
+
+/// What one statement adds to a test's cost.
+const STATEMENT: u32 = 8;
+const STEPS_PER_COST: u32 = 256;
+
+#[derive(Clone)]
+pub(crate) struct Individual {
+    /// Without the statements that never ran.
+    pub test: Arc<Test>,
+    pub trace: Arc<Trace>,
+    /// The order of simplicity: of two tests that do the same, the cheaper is kept.
+    pub cost: u32,
+}
+
+impl Individual {
+    pub fn new(mut test: Arc<Test>, trace: Trace, catalog: &Catalog) -> Self {
+        if trace.is_usable() && trace.length() < test.len() {
+            Arc::make_mut(&mut test).statements.truncate(trace.length());
+        }
+        let size = |literal: &Literal| match literal {
+            Literal::Text(text) => text.len().min(64) as u32 / 4 + text.len() as u32 / 128,
+            _ => 0,
+        };
+        let literals: u32 = test
+            .statements
+            .iter()
+            .filter_map(|it| it.literal())
+            .map(size)
+            .sum();
+        // A real object is preferred, and a stub is as long to read as its methods.
+        let operations = test
+            .statements
+            .iter()
+            .filter_map(|it| it.operation())
+            .map(|id| &catalog[id]);
+        let stubs: usize = operations
+            .map(|it| {
+                it.slots().iter().filter(|slot| slot.is_abstract).count() + it.slots().len().min(1)
+            })
+            .sum();
+        let cost = STATEMENT * (test.len() as u32 + 2 * stubs as u32 + penalty(&trace))
+            + literals
+            + trace.steps / STEPS_PER_COST;
+        Self {
+            test,
+            trace: Arc::new(trace),
+            cost,
+        }
+    }
+
+    /// The test without a statement that threw, for others to go on from.
+    pub fn prefix(&self) -> Test {
+        self.test.prefix(self.trace.completed)
+    }
+}
+
+/// How many statements it is worth adding to a test to be rid of its blemishes.
+pub(crate) fn penalty(trace: &Trace) -> u32 {
+    let blemishes = [
+        (Marks::SHAKY, 60),
+        (Marks::READ_SETTING, 12),
+        (Marks::LEFT_CHANGED, 3),
+        (Marks::WORLDLY, 4),
+        (Marks::FILES, 2),
+    ];
+    let marked: u32 = blemishes
+        .iter()
+        .filter(|(marks, _)| trace.marks.has_any(*marks))
+        .map(|(_, cost)| cost)
+        .sum();
+    marked
+        + match trace.outcome {
+            Outcome::Threw { is_crash: true, .. } => 50,
+            Outcome::Threw { .. } => 8,
+            _ => 0,
+        }
+}

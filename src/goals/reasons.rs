@@ -1,0 +1,150 @@
+//! Says why a goal was not covered.
+
+use super::Archive;
+use crate::catalog::{Catalog, Hints, OperationId, Role, TypeId};
+use crate::runner::Outcome;
+use crate::subject::code::Goal;
+use crate::testcase::{Guide, Operands};
+
+/// A reason's kind, for programs, and a sentence for people.
+pub(crate) fn explain(
+    id: usize,
+    archive: &Archive,
+    catalog: &Catalog,
+    hints: &Hints,
+    guide: &Guide,
+) -> (&'static str, String) {
+    let goal = &archive.code.goals[id];
+    if archive.code.methods[goal.method].is_initialiser() {
+        return (
+            "initialiser",
+            "in a static initialiser, which takes no input".into(),
+        );
+    }
+    if archive.test_for(id).is_some() || archive.is_fluke(id) {
+        return (
+            "unstable",
+            "covered only under some clock, locale, hash code or order of tests".into(),
+        );
+    }
+    let lead = goal
+        .edges
+        .iter()
+        .find_map(|&edge| archive.frontier.approaches[edge].best.as_ref());
+    let obstacle = goal
+        .edges
+        .iter()
+        .find_map(|&edge| archive.obstacles[edge].as_ref());
+    match (obstacle, lead) {
+        (Some(Outcome::Refused(deed)), _) => {
+            ("guard", format!("stopped by a guard: the code {deed}"))
+        }
+        (Some(Outcome::Unlinked(error)), _) => (
+            "guard",
+            format!("stopped by a class that cannot be loaded: {error}"),
+        ),
+        (_, Some(lead)) if lead.miss.distance.is_taken() => {
+            ("reached", "taken, but a call beyond it always threw".into())
+        }
+        (Some(_), _) => (
+            "guard",
+            "stopped by the limit on loops, recursion and memory".into(),
+        ),
+        (None, Some(lead)) => (
+            "reached",
+            closest(&lead.individual.trace.operands(&lead.miss)),
+        ),
+        (None, None) => unreached(goal, archive, catalog, hints, guide),
+    }
+}
+
+fn closest(operands: &Operands) -> String {
+    let text = |units: &[u16]| format!("{:?}", String::from_utf16_lossy(units));
+    let (left, right) = match operands {
+        Operands::None => return "reached, but the condition never went this way".into(),
+        Operands::Integers(left, right) => (left.to_string(), right.to_string()),
+        Operands::Floats(left, right) => (format!("{left:?}"), format!("{right:?}")),
+        Operands::Texts(left, right) | Operands::Pattern(left, right) => (text(left), text(right)),
+    };
+    format!("reached; the closest operands were {left} and {right}")
+}
+
+fn unreached(
+    goal: &Goal,
+    archive: &Archive,
+    catalog: &Catalog,
+    hints: &Hints,
+    guide: &Guide,
+) -> (&'static str, String) {
+    let edges = archive
+        .code
+        .edges
+        .iter()
+        .enumerate()
+        .filter(|(_, edge)| edge.method == Some(goal.method));
+    if edges
+        .clone()
+        .any(|(edge, _)| archive.frontier.is_taken(edge))
+    {
+        return (
+            "behind",
+            "behind another branch that was not covered, or a call that always threw".into(),
+        );
+    }
+    let runs_it = |member: usize| {
+        hints.reach[member]
+            .iter()
+            .any(|&(method, _)| method == goal.method)
+    };
+    let callers: Vec<_> = catalog
+        .operation_ids()
+        .filter(|&id| catalog[id].role == Role::Target && runs_it(catalog[id].member))
+        .collect();
+    let unmade = |&id: &OperationId| {
+        catalog[id]
+            .inputs
+            .iter()
+            .find(|&&ty| catalog[ty].height.is_none())
+    };
+    let missing: Option<Vec<_>> = callers.iter().map(unmade).collect();
+    match missing.as_deref() {
+        Some([]) => ("no_caller", "no caller that a test can reach".into()),
+        Some([ty, ..]) => (
+            "no_way_to_build",
+            format!("no way to build {}", catalog[**ty].java),
+        ),
+        None => {
+            let is_built = |ty| {
+                catalog
+                    .operation_ids()
+                    .any(|id| catalog.accepts(ty, catalog[id].result) && guide.has_worked(id))
+            };
+            let is_object = |ty: &&TypeId| catalog[**ty].height > Some(0);
+            let failing = |&id: &OperationId| {
+                catalog[id]
+                    .inputs
+                    .iter()
+                    .filter(is_object)
+                    .find(|&&ty| !is_built(ty))
+            };
+            match callers
+                .iter()
+                .map(failing)
+                .collect::<Option<Vec<_>>>()
+                .as_deref()
+            {
+                Some([ty, ..]) => (
+                    "no_way_to_build",
+                    format!(
+                        "no way to build {}: every attempt threw or was refused",
+                        catalog[**ty].java
+                    ),
+                ),
+                _ => (
+                    "behind",
+                    "its callers never got as far as calling it".into(),
+                ),
+            }
+        }
+    }
+}

@@ -1,0 +1,436 @@
+//! Lays out one test method: which values get variables, and where the assertions go.
+
+use super::Junit;
+use super::assertions::{ASSERTION, assertion_name};
+use super::literals::literal;
+use super::variables::{Variables, camel_case, noun, words};
+use crate::catalog::spelling::{CLOSE, OPEN};
+use crate::catalog::{Catalog, Kind, LiteralKind, Throws, TypeId};
+use crate::runner::Value;
+use crate::search::Problem;
+use crate::suite::{Check, Scenario};
+use crate::testcase::{Input, Literal, Statement};
+
+/// The longest expression that is written inside another rather than given a name.
+const MAX_INLINE: usize = 70;
+
+/// A statement of source. It may span lines, and holds marks that the file resolves.
+pub(super) struct Line {
+    pub text: String,
+    /// The number of the check that it makes, if it makes one.
+    pub check: Option<usize>,
+}
+
+pub(super) struct Body<'a> {
+    pub catalog: &'a Catalog,
+    pub statements: &'a [Statement],
+    pub junit: Junit,
+    /// Spell out type arguments and casts, because the compiler could not infer them.
+    pub explicit: bool,
+    /// How to refer to each statement so far.
+    pub expressions: Vec<String>,
+    /// The arrays that are written as the separate arguments of a varargs call.
+    pub spread: Vec<bool>,
+    problem: &'a Problem,
+    scenario: &'a Scenario,
+    uses: Vec<usize>,
+    is_named: Vec<bool>,
+    variables: Variables,
+    lines: Vec<Line>,
+}
+
+/// The lines of a test, and what it must declare.
+pub(super) fn write(
+    scenario: &Scenario,
+    problem: &Problem,
+    junit: Junit,
+    explicit: bool,
+) -> (Vec<Line>, Throws) {
+    let statements = &scenario.test.statements;
+    let mut uses = scenario.test.use_counts();
+    for check in &scenario.checks {
+        // A value that an assertion mentions later needs a name.
+        uses[check.statement] += 2 * usize::from(check.at_end);
+        if let Value::Same(earlier) = check.value {
+            uses[earlier] += 2;
+        }
+    }
+    let mut body = Body {
+        catalog: &problem.catalog,
+        statements,
+        junit,
+        explicit,
+        expressions: Vec::new(),
+        spread: vec![false; statements.len()],
+        problem,
+        scenario,
+        uses,
+        is_named: vec![false; statements.len()],
+        variables: Variables::default(),
+        lines: Vec::new(),
+    };
+    let restoring = body.save_settings();
+    let saved = body.lines.len();
+    (0..statements.len()).for_each(|position| body.add(position));
+    for (number, check) in scenario
+        .checks
+        .iter()
+        .enumerate()
+        .filter(|(_, check)| check.at_end)
+    {
+        body.add_check(number, check, &body.expressions[check.statement].clone());
+    }
+    body.separate_assertions(saved);
+    body.protect(saved, restoring);
+    (body.lines, declared(scenario, &problem.catalog))
+}
+
+/// A call inside `assertThrows` needs no declaration.
+fn declared(scenario: &Scenario, catalog: &Catalog) -> Throws {
+    let calls = scenario
+        .test
+        .statements
+        .iter()
+        .enumerate()
+        .filter(|(at, _)| *at != scenario.focus || !is_wrapped(scenario));
+    let restoring = scenario
+        .restorers
+        .iter()
+        .flat_map(|it| [Some(it.setter), it.value.operation()]);
+    let operations = calls
+        .map(|(_, statement)| statement.operation())
+        .chain(restoring)
+        .flatten();
+    operations
+        .map(|id| catalog[id].throws)
+        .max()
+        .unwrap_or(Throws::Nothing)
+}
+
+fn is_wrapped(scenario: &Scenario) -> bool {
+    scenario.thrown.is_some() || (is_unchecked(scenario) && !scenario.returns_object)
+}
+
+fn is_unchecked(scenario: &Scenario) -> bool {
+    scenario
+        .checks
+        .iter()
+        .all(|check| check.statement < scenario.focus && !check.at_end)
+}
+
+impl Body<'_> {
+    fn add(&mut self, position: usize) {
+        let statement = &self.statements[position];
+        self.spread[position] = self.can_spread(position);
+        let expression = match statement {
+            Statement::Literal(ty, value) => literal(self.catalog[*ty].literal, value),
+            Statement::Call(id, inputs) => self.call(&self.catalog[*id], inputs),
+        };
+        let checks = self.scenario.checks.iter().enumerate();
+        let check = checks
+            .into_iter()
+            .find(|(_, check)| check.statement == position && !check.at_end);
+        let reference = if position == self.scenario.focus
+            && (self.scenario.thrown.is_some() || is_unchecked(self.scenario))
+        {
+            self.add_outcome(&expression);
+            String::new()
+        } else if check.is_none() && self.is_inline(position, &expression) {
+            expression
+        } else if self.uses[position] > 0 || (check.is_some() && self.is_inferred(position)) {
+            self.declare(position, expression)
+        } else {
+            // Reading a field is not a statement in Java, and has no effect in a test.
+            if check.is_none()
+                && statement
+                    .operation()
+                    .is_some_and(|id| self.catalog[id].has_effect())
+            {
+                self.push(format!("{expression};"));
+            }
+            expression
+        };
+        if let Some((number, check)) = check {
+            self.add_check(number, check, &reference);
+        }
+        self.expressions.push(reference);
+    }
+
+    fn add_outcome(&mut self, expression: &str) {
+        let kind = self.statements[self.scenario.focus]
+            .operation()
+            .map(|id| &self.catalog[id].kind);
+        let is_statement = matches!(kind, Some(Kind::Method | Kind::Constructor | Kind::Write))
+            || matches!(kind, Some(Kind::Stub(stub)) if !stub.is_lambda);
+        let action = match is_statement {
+            true => format!("() -> {expression}"),
+            false => {
+                let ty = &self.catalog[self.statements[self.scenario.focus].ty(self.catalog)];
+                format!(
+                    "() -> {{\n    {} unused = {expression};\n}}",
+                    ty.source.as_deref().unwrap_or("Object")
+                )
+            }
+        };
+        self.push(match &self.scenario.thrown {
+            Some(thrown) => format!(
+                "{}({thrown}.class, {action});",
+                assertion_name("assertThrows")
+            ),
+            None if self.scenario.returns_object => {
+                format!("{}({expression});", assertion_name("assertNotNull"))
+            }
+            None => format!("{}({action});", assertion_name("assertDoesNotThrow")),
+        });
+    }
+
+    fn add_check(&mut self, number: usize, check: &Check, actual: &str) {
+        let text = self.assertion(check, actual);
+        self.lines.push(Line {
+            text,
+            check: Some(number),
+        });
+    }
+
+    fn push(&mut self, text: String) {
+        self.lines.push(Line { text, check: None });
+    }
+
+    /// The only statement that takes a value, and in which slot.
+    pub fn sole_user(&self, position: usize) -> Option<(usize, usize)> {
+        let slot_in = |user: usize| {
+            self.statements[user]
+                .inputs()
+                .iter()
+                .position(|it| *it == Input::of(position))
+        };
+        (position..self.statements.len())
+            .find_map(|user| Some((user, slot_in(user)?)))
+            .filter(|_| self.uses[position] == 1)
+    }
+
+    fn is_inline(&self, position: usize, expression: &str) -> bool {
+        let statement = &self.statements[position];
+        let ty = &self.catalog[statement.ty(self.catalog)];
+        let is_short = expression.chars().count() - qualifiers(expression) <= MAX_INLINE
+            && !expression.contains('\n');
+        let user = self.sole_user(position).and_then(|(user, slot)| {
+            Some((
+                user,
+                slot,
+                &self.catalog[self.statements[user].operation()?],
+            ))
+        });
+        // A stub's answer is evaluated at each call, and so must be the same value each time.
+        let is_argument = user
+            .is_some_and(|(_, slot, user)| user.slot(slot).is_none() && !user.is_receiver(slot));
+        let Some(operation) = statement.operation().map(|id| &self.catalog[id]) else {
+            let is_array = matches!(ty.literal, Some(LiteralKind::Bytes | LiteralKind::Chars))
+                && !statement.is_null();
+            return if is_array {
+                is_argument && is_short
+            } else {
+                is_short
+                    || self.uses[position] == 0
+                    || statement
+                        .literal()
+                        .is_some_and(|it| !matches!(it, Literal::Text(_)))
+            };
+        };
+        let is_plain = statement.uses().all(|used| !self.is_named[used]);
+        match &operation.kind {
+            _ if self.uses[position] == 0 => false,
+            _ if ty.source.is_none() || self.spread[position] => true,
+            Kind::Read { is_constant: true } | Kind::ClassLiteral => true,
+            Kind::Recipe(recipe) if recipe.inline => {
+                is_plain && operation.throws == Throws::Nothing || operation.inputs.is_empty()
+            }
+            Kind::Recipe(_) => {
+                is_argument
+                    && is_short
+                    && is_plain
+                    && !operation.has_effect()
+                    && operation.type_arguments.is_empty()
+                    && operation.throws == Throws::Nothing
+                    && expression.starts_with("new ")
+            }
+            Kind::Array => is_argument && is_short && ty.source == ty.erased_source,
+            // A chain of calls on a builder, as long as nothing else happens in between.
+            Kind::Method | Kind::Constructor => user.is_some_and(|(user, slot, next)| {
+                let is_adjacent = (position + 1..user).all(|between| {
+                    self.statements[between]
+                        .literal()
+                        .is_some_and(|it| !matches!(it, Literal::Text(text) if text.len() > 16))
+                });
+                let is_throwing = user == self.scenario.focus && is_wrapped(self.scenario);
+                next.is_receiver(slot)
+                    && matches!(next.kind, Kind::Method)
+                    && is_adjacent
+                    && !is_throwing
+                    && user <= self.scenario.focus
+                    && ty.java.arguments().is_empty()
+                    && (ty.simple_name.ends_with("Builder")
+                        || (operation.has_receiver && next.result == operation.result))
+            }),
+            _ => false,
+        }
+    }
+
+    /// Whether the type of a call's result depends on where the call stands.
+    fn is_inferred(&self, position: usize) -> bool {
+        self.statements[position]
+            .operation()
+            .map(|id| &self.catalog[id])
+            .is_some_and(|operation| {
+                let result = &self.catalog[operation.result];
+                let mentions = |argument: &TypeId| {
+                    result
+                        .java
+                        .any(&|part| *part == self.catalog[*argument].java)
+                };
+                result.source.is_some() && operation.type_arguments.iter().any(mentions)
+            })
+    }
+
+    fn declare(&mut self, position: usize, expression: String) -> String {
+        let statement = &self.statements[position];
+        let ty = &self.catalog[statement.ty(self.catalog)];
+        let source = ty.source.as_deref().unwrap_or_default();
+        let name = self.variables.claim(&self.suggestions(position));
+        // An array's type need not be said twice.
+        let value = expression
+            .strip_prefix(&format!("new {source} "))
+            .filter(|it| it.starts_with('{'))
+            .unwrap_or(&expression);
+        self.push(format!("{source} {name} = {value};"));
+        self.is_named[position] = true;
+        name
+    }
+
+    fn suggestions(&self, position: usize) -> Vec<String> {
+        let statement = &self.statements[position];
+        let operation = statement.operation().map(|id| &self.catalog[id]);
+        let mut suggestions = Vec::new();
+        if let Some(getter) = operation
+            .and_then(|it| it.name.strip_prefix("get"))
+            .filter(|it| it.len() > 2)
+        {
+            suggestions.push(camel_case(&words(getter)));
+        }
+        if position == self.scenario.focus
+            && operation.is_some_and(|it| matches!(it.kind, Kind::Method))
+        {
+            suggestions.push("result".into());
+        }
+        let is_receiver = |user: &Statement| {
+            user.operation()
+                .is_some_and(|id| self.catalog[id].has_receiver)
+                && user.uses().next() == Some(position)
+        };
+        let ty = &self.catalog[statement.ty(self.catalog)];
+        let is_general = ty
+            .java
+            .class_name()
+            .is_none_or(|name| name.starts_with("java."));
+        if is_general || !self.statements.iter().any(is_receiver) {
+            let users = self.statements.iter().filter_map(|user| {
+                let slot = user
+                    .inputs()
+                    .iter()
+                    .position(|it| *it == Input::of(position))?;
+                self.problem
+                    .hints
+                    .parameter(&self.catalog[user.operation()?], slot, &self.problem.code)?
+                    .name
+                    .clone()
+            });
+            suggestions.extend(
+                users
+                    .filter(|name| name.len() > 3 && !name.contains('$'))
+                    .take(1),
+            );
+        }
+        suggestions.push(noun(ty));
+        suggestions
+    }
+
+    /// Puts a blank line between the set-up and the assertions that end the test.
+    fn separate_assertions(&mut self, start: usize) {
+        let is_assertion = |line: &Line| line.text.starts_with(ASSERTION);
+        let first = self
+            .lines
+            .iter()
+            .rposition(|line| !is_assertion(line))
+            .map_or(0, |last| last + 1);
+        if first > start && first < self.lines.len() {
+            self.lines.insert(
+                first,
+                Line {
+                    text: String::new(),
+                    check: None,
+                },
+            );
+        }
+    }
+
+    /// Reads the settings that the test will change, and returns the calls that put them back.
+    fn save_settings(&mut self) -> Vec<String> {
+        let mut restoring = Vec::new();
+        for restorer in &self.scenario.restorers {
+            let ty = &self.catalog[restorer.value.ty(self.catalog)];
+            let source = ty.source.as_deref().unwrap_or_default();
+            let value = match &restorer.value {
+                Statement::Literal(_, Literal::Null)
+                    if !self.catalog[restorer.setter].rivals.is_empty() =>
+                {
+                    format!("({source}) null")
+                }
+                Statement::Literal(_, value) => literal(ty.literal, value),
+                Statement::Call(getter, _) => {
+                    let name = self.variables.claim(&["original".into()]);
+                    self.push(format!(
+                        "{source} {name} = {};",
+                        self.call(&self.catalog[*getter], &[])
+                    ));
+                    name
+                }
+            };
+            let setter = &self.catalog[restorer.setter];
+            restoring.push(format!("    {}.{}({value});", setter.owner, setter.name));
+        }
+        restoring
+    }
+
+    fn protect(&mut self, start: usize, restoring: Vec<String>) {
+        if restoring.is_empty() {
+            return;
+        }
+        for line in self.lines[start..]
+            .iter_mut()
+            .filter(|line| !line.text.is_empty())
+        {
+            line.text = format!("    {}", line.text.replace('\n', "\n    "));
+        }
+        self.lines.insert(
+            start,
+            Line {
+                text: "try {".into(),
+                check: None,
+            },
+        );
+        ["} finally {".into()]
+            .into_iter()
+            .chain(restoring)
+            .chain(["}".into()])
+            .for_each(|text| self.push(text));
+    }
+}
+
+/// How many characters of an expression are package names that an import will remove.
+fn qualifiers(expression: &str) -> usize {
+    let marked = expression.split(OPEN).skip(1);
+    marked
+        .filter_map(|it| it.split(CLOSE).next()?.rfind('.'))
+        .map(|dot| dot + 3)
+        .sum()
+}

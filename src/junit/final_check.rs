@@ -1,0 +1,302 @@
+//! Compiles drafts with the real compiler and runs them under real JUnit on the original classes,
+//! mending what fails. A check that varies is removed, and a test only as the last resort.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::file::{Draft, Rendered};
+use crate::runner::{Build, Command, Pool, Round, Source};
+use crate::{Error, Result};
+
+const MAX_ROUNDS: usize = 12;
+
+/// After this many rounds, a test that still fails is dropped rather than mended again.
+const MENDING_ROUNDS: usize = 5;
+const PATIENCE: Duration = Duration::from_secs(15);
+
+pub(crate) struct Verified {
+    pub source: String,
+    pub tests: usize,
+    /// Why each dropped test had to go.
+    pub dropped: Vec<String>,
+    /// The probes that the suite hits as written.
+    pub probes: BTreeSet<usize>,
+}
+
+#[derive(Deserialize)]
+struct Fault {
+    class: String,
+    #[serde(default)]
+    method: Option<String>,
+    line: usize,
+    message: Option<String>,
+    #[serde(default)]
+    refused: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Answer {
+    #[serde(alias = "errors")]
+    failures: Vec<Fault>,
+    probes: BTreeSet<usize>,
+}
+
+struct Checker<'a> {
+    pool: &'a Pool,
+    classes: Vec<String>,
+    files: Vec<Rendered>,
+}
+
+/// Checks the drafts together. They share one compilation, so must share a Java release.
+pub(crate) fn verify(drafts: &mut [Draft], pool: &Pool, release: u32) -> Result<Vec<Verified>> {
+    let mut dropped = vec![Vec::new(); drafts.len()];
+    let mut passed_alone = Vec::new();
+    for round in 0..MAX_ROUNDS {
+        let classes = drafts
+            .iter()
+            .map(|draft| Draft::class_name(&draft.subject))
+            .collect();
+        let checker = Checker {
+            pool,
+            classes,
+            files: drafts.iter().map(Draft::render).collect(),
+        };
+        let mut faults = checker.compile(release)?;
+        let mut probes = Vec::new();
+        if faults.is_empty() {
+            faults = checker.run(drafts, &mut probes, &mut passed_alone)?;
+        }
+        if faults.is_empty() {
+            let parts = checker.files.into_iter().zip(dropped).zip(probes);
+            let verified = |((file, dropped), probes): ((Rendered, _), _)| Verified {
+                source: file.text,
+                tests: file.names.len(),
+                dropped,
+                probes,
+            };
+            return Ok(parts.map(verified).collect());
+        }
+        for (at, draft) in drafts.iter_mut().enumerate() {
+            let own: Vec<_> = faults
+                .iter()
+                .filter(|fault| fault.class == checker.classes[at])
+                .collect();
+            dropped[at].extend(mend(
+                draft,
+                &checker.files[at],
+                &own,
+                round < MENDING_ROUNDS,
+            ));
+        }
+    }
+    Err(Error::Failed(
+        "the generated tests kept failing in new ways, so none can be trusted".into(),
+    ))
+}
+
+impl Checker<'_> {
+    fn compile(&self, release: u32) -> Result<Vec<Fault>> {
+        let sources = self
+            .classes
+            .iter()
+            .zip(&self.files)
+            .map(|(class, file)| Source {
+                class,
+                text: &file.text,
+            });
+        let faults = self
+            .pool
+            .ask::<Answer>(&Command::Compile {
+                release,
+                sources: sources.collect(),
+            })?
+            .failures;
+        match faults
+            .iter()
+            .find(|fault| !self.classes.contains(&fault.class))
+        {
+            Some(foreign) => Err(Error::Failed(format!(
+                "the compiler failed: {}",
+                foreign.describe()
+            ))),
+            None => Ok(faults),
+        }
+    }
+
+    /// Each suite as declared, for its coverage. Then all together backwards and, if there are
+    /// several, shuffled; and each test alone. Each run has another clock, locale and zone.
+    fn run(
+        &self,
+        drafts: &[Draft],
+        probes: &mut Vec<BTreeSet<usize>>,
+        passed_alone: &mut Vec<String>,
+    ) -> Result<Vec<Fault>> {
+        let all: Vec<usize> = (0..drafts.len())
+            .filter(|&at| !drafts[at].tests.is_empty())
+            .collect();
+        let round = |suites: &[usize], mode, order, world, skip| Round {
+            classes: suites.iter().map(|&at| self.classes[at].as_str()).collect(),
+            mode,
+            order,
+            world,
+            skip,
+        };
+        let mut commands = Vec::new();
+        for &at in &all {
+            let subject = Build::new(&drafts[at].subject, false);
+            commands.push((
+                vec![at],
+                Command::Cover {
+                    subject,
+                    round: round(&[at], "together", 0, 0, Vec::new()),
+                },
+            ));
+        }
+        for order in (1..=all.len().min(2)).map(|order| order as u32) {
+            commands.push((
+                all.clone(),
+                Command::Check(round(&all, "together", order, order as u16, Vec::new())),
+            ));
+        }
+        let mut faults = Vec::new();
+        probes.resize(drafts.len(), BTreeSet::new());
+        for (suites, command) in &commands {
+            let Some(answer) = self.ask(command, suites, &mut faults)? else {
+                return Ok(faults);
+            };
+            if matches!(command, Command::Cover { .. }) {
+                probes[suites[0]] = answer;
+            }
+        }
+        // This is the slow part, so a test that has passed it is known by its source and skipped.
+        let tests = all
+            .iter()
+            .flat_map(|&at| (0..self.files[at].names.len()).map(move |test| (at, test)));
+        let known =
+            |&(at, test): &(usize, usize)| passed_alone.contains(&self.files[at].source_of(test));
+        let (skipped, fresh): (Vec<_>, Vec<_>) = tests.partition(known);
+        let id = |&(at, test): &(usize, usize)| {
+            format!("{}#{}", self.classes[at], self.files[at].names[test])
+        };
+        if !fresh.is_empty() {
+            let alone =
+                Command::Check(round(&all, "alone", 0, 2, skipped.iter().map(id).collect()));
+            if self.ask(&alone, &all, &mut faults)?.is_some() {
+                let failed: Vec<_> = faults
+                    .iter()
+                    .map(|it| format!("{}#{}", it.class, it.method.as_deref().unwrap_or_default()))
+                    .collect();
+                passed_alone.extend(
+                    fresh
+                        .iter()
+                        .filter(|it| !failed.contains(&id(it)))
+                        .map(|&(at, test)| self.files[at].source_of(test)),
+                );
+            }
+        }
+        Ok(faults)
+    }
+
+    /// Adds a run's failures to `faults` and gives its probes. None if it took the worker down.
+    fn ask(
+        &self,
+        command: &Command,
+        suites: &[usize],
+        faults: &mut Vec<Fault>,
+    ) -> Result<Option<BTreeSet<usize>>> {
+        let loss = match self.pool.ask_within::<Answer>(command, PATIENCE)? {
+            Ok(answer) => {
+                faults.extend(answer.failures);
+                return Ok(Some(answer.probes));
+            }
+            Err(loss) => loss,
+        };
+        let ids = suites.iter().flat_map(|&at| {
+            self.files[at]
+                .names
+                .iter()
+                .map(move |name| (&self.classes[at], name))
+        });
+        let mut ids: Vec<_> = ids.collect();
+        ids.sort_by_key(|(class, name)| format!("{class}#{name}"));
+        let Some(&(class, name)) = usize::try_from(loss.test).ok().and_then(|at| ids.get(at))
+        else {
+            return Err(loss.into());
+        };
+        let refused = Some("hangs or ends the JVM".into());
+        faults.push(Fault {
+            class: class.clone(),
+            method: Some(name.clone()),
+            line: 0,
+            message: None,
+            refused,
+        });
+        Ok(None)
+    }
+}
+
+impl Fault {
+    fn describe(&self) -> String {
+        let text = self
+            .refused
+            .as_ref()
+            .or(self.message.as_ref())
+            .map_or("failed", String::as_str);
+        text.split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .chars()
+            .take(300)
+            .collect()
+    }
+}
+
+/// Returns the reason for each test that it dropped.
+fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
+    let test_of = |fault: &Fault| match &fault.method {
+        Some(method) => file.names.iter().position(|name| name == method),
+        None => file.origin(fault.line).map(|(test, _)| test),
+    };
+    let mut reasons = Vec::new();
+    let mut numbers = 0..;
+    draft.tests.retain_mut(|entry| {
+        let number = numbers.next();
+        // A fault outside any test, such as a class that cannot be imported, is every test's.
+        let own: Vec<_> = faults
+            .iter()
+            .filter(|fault| test_of(fault).is_none_or(|test| Some(test) == number))
+            .collect();
+        let check_of = |fault: &&&Fault| {
+            file.origin(fault.line)
+                .filter(|_| fault.refused.is_none())?
+                .1
+        };
+        let Some(first) = own.first() else {
+            return true;
+        };
+        if may_mend && first.method.is_none() && !std::mem::replace(&mut entry.explicit, true) {
+            return true;
+        }
+        if let Some(checks) = own
+            .iter()
+            .map(check_of)
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| may_mend)
+        {
+            entry
+                .scenario
+                .retain_checks(|check, _| !checks.contains(&check));
+            return true;
+        }
+        reasons.push(format!(
+            "{}: {}",
+            file.names[number.unwrap_or_default()],
+            first.describe()
+        ));
+        false
+    });
+    reasons
+}

@@ -1,0 +1,45 @@
+//! Writes scenarios as Java source, and checks that source with the real compiler and JUnit.
+
+mod assertions;
+mod body;
+mod calls;
+mod file;
+mod final_check;
+mod imports;
+mod literals;
+mod names;
+mod stubs;
+mod variables;
+mod wrap;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use file::{Draft, is_untouched};
+pub(crate) use final_check::{Verified, verify};
+
+/// The major version of JUnit to write for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(try_from = "u8", into = "u8")]
+pub(crate) enum Junit {
+    #[value(name = "5")]
+    Five = 5,
+    #[value(name = "4")]
+    Four = 4,
+}
+
+impl From<Junit> for u8 {
+    fn from(junit: Junit) -> Self {
+        junit as Self
+    }
+}
+
+impl TryFrom<u8> for Junit {
+    type Error = &'static str;
+
+    fn try_from(version: u8) -> Result<Self, Self::Error> {
+        [Self::Five, Self::Four]
+            .into_iter()
+            .find(|it| *it as u8 == version)
+            .ok_or("junit must be 5 or 4")
+    }
+}

@@ -1,0 +1,232 @@
+//! Names a test for its behaviour: `method_condition_outcome`.
+
+use super::variables::{camel_case, capitalised, noun, words};
+use crate::catalog::{Kind, Operation, Role};
+use crate::runner::Value;
+use crate::search::Problem;
+use crate::subject::types::Primitive;
+use crate::suite::Scenario;
+use crate::testcase::{Literal, Statement};
+
+/// The method that a scenario is about.
+pub(super) fn method(scenario: &Scenario, problem: &Problem) -> String {
+    let focus = scenario.test.statements[scenario.focus].operation();
+    focus.map_or_else(|| "value".into(), |id| verb(&problem.catalog[id]))
+}
+
+fn verb(operation: &Operation) -> String {
+    match operation.kind {
+        Kind::Method | Kind::Read { .. } | Kind::Write => operation.name.replace('$', "_"),
+        _ => "constructor".into(),
+    }
+}
+
+/// Names for all the scenarios of a suite, no two alike.
+pub(super) fn names(scenarios: &[&Scenario], problem: &Problem) -> Vec<String> {
+    let mut names: Vec<String> = Vec::new();
+    for scenario in scenarios {
+        let (method, outcome) = (method(scenario, problem), outcome(scenario, problem));
+        let conditions = conditions(scenario, problem);
+        let pairs = conditions.iter().enumerate().flat_map(|(at, first)| {
+            conditions[at + 1..]
+                .iter()
+                .map(move |second| format!("{first}And{}", capitalised(second)))
+        });
+        let described = conditions
+            .iter()
+            .cloned()
+            .chain(pairs.take(4))
+            .map(|it| format!("{method}_{it}_{outcome}"));
+        let plain = format!("{method}_{outcome}");
+        let first = described.clone().next().unwrap_or_else(|| plain.clone());
+        let numbered = (2..).map(|number| format!("{first}_{number}"));
+        let mut candidates = described.chain([plain]).chain(numbered);
+        names.extend(candidates.find(|name| !names.contains(name)));
+    }
+    names
+}
+
+/// What is notable about the last call's arguments and history, the most notable first.
+fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<String> {
+    let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
+    let focus = &statements[scenario.focus];
+    let Some(operation) = focus.operation().map(|id| &catalog[id]) else {
+        return Vec::new();
+    };
+    let mut found: Vec<(u8, String)> = Vec::new();
+    for (slot, input) in focus
+        .inputs()
+        .iter()
+        .enumerate()
+        .filter(|(slot, _)| !operation.is_receiver(*slot))
+    {
+        let Some(argument) = input.position().map(|at| &statements[at]) else {
+            continue;
+        };
+        let declared = problem
+            .hints
+            .parameter(operation, slot, &problem.code)
+            .and_then(|it| it.name.clone());
+        let name = declared
+            .map(|it| camel_case(&words(&it)))
+            .filter(|it| it.len() > 1)
+            .unwrap_or_else(|| noun(&catalog[operation.input_type(slot)]));
+        let is_same = operation.has_receiver && *input == focus.inputs()[0];
+        let quality = if is_same {
+            Some((0, "same".into()))
+        } else {
+            quality(argument, problem)
+        };
+        found.extend(quality.map(|(rank, quality)| (rank, quality + &capitalised(&name))));
+    }
+    let earlier = statements[..scenario.focus]
+        .iter()
+        .rev()
+        .filter_map(|it| Some(&catalog[it.operation()?]));
+    let changes = earlier.filter(|it| {
+        matches!(it.kind, Kind::Method) && it.has_receiver && it.role != Role::Inspector
+    });
+    found.extend(
+        changes
+            .take(2)
+            .map(|it| (2, format!("after{}", capitalised(&verb(it))))),
+    );
+    let receiver = focus
+        .uses()
+        .next()
+        .filter(|_| operation.has_receiver)
+        .map(|at| &statements[at]);
+    if let Some(maker) = receiver
+        .and_then(Statement::operation)
+        .map(|id| &catalog[id])
+        .filter(|it| !it.has_receiver)
+    {
+        let is_named = matches!(maker.kind, Kind::Method | Kind::Read { .. });
+        found.extend(is_named.then(|| {
+            (
+                3,
+                format!("on{}", capitalised(&camel_case(&words(&maker.name)))),
+            )
+        }));
+    }
+    found.sort_by_key(|(rank, _)| *rank);
+    found.dedup();
+    found.into_iter().map(|(_, condition)| condition).collect()
+}
+
+fn quality(argument: &Statement, problem: &Problem) -> Option<(u8, String)> {
+    let catalog = &problem.catalog;
+    let ty = &catalog[argument.ty(catalog)];
+    let (rank, word) = match argument {
+        Statement::Literal(_, literal) => match (ty.java.unboxed(), literal) {
+            (_, Literal::Null) => (0, "null"),
+            (Some(Primitive::Boolean), Literal::Integer(value)) => {
+                (3, if *value == 0 { "not" } else { "with" })
+            }
+            (Some(Primitive::Char), _) => return None,
+            (_, Literal::Integer(0) | Literal::Float(0.0)) => (1, "zero"),
+            (_, Literal::Integer(..0)) => (1, "negative"),
+            (_, Literal::Integer(1000..)) => (1, "large"),
+            (_, Literal::Float(value)) if value.is_nan() => (1, "nan"),
+            (_, Literal::Float(value)) if value.is_infinite() => (1, "infinite"),
+            (_, Literal::Float(..0.0)) => (1, "negative"),
+            (_, Literal::Integer(_) | Literal::Float(_)) => (4, "positive"),
+            (_, Literal::Text(text)) if text.is_empty() => (1, "empty"),
+            (_, Literal::Text(text)) if text.iter().all(|&unit| unit <= 0x20) => (1, "blank"),
+            (_, Literal::Text(text)) => {
+                let mut words = words(&String::from_utf16_lossy(text));
+                words.retain(|word| {
+                    word.is_ascii() && word.starts_with(char::is_alphabetic) && word.len() <= 12
+                });
+                return (words.concat().len() > 1)
+                    .then(|| (4, camel_case(&words[..words.len().min(2)])));
+            }
+        },
+        Statement::Call(id, inputs) => match catalog[*id].kind {
+            Kind::Array if inputs.is_empty() => (1, "no"),
+            Kind::Array if inputs.len() > 1 => (4, "several"),
+            Kind::Read { is_constant: true } => {
+                return Some((1, camel_case(&words(&catalog[*id].name))));
+            }
+            _ => return None,
+        },
+    };
+    Some((rank, word.into()))
+}
+
+fn outcome(scenario: &Scenario, problem: &Problem) -> String {
+    let last_words = |spelling: &str| words(spelling.rsplit('.').next().unwrap_or_default());
+    if let Some(thrown) = &scenario.thrown {
+        let mut words = last_words(thrown);
+        words.pop_if(|word| word == "exception");
+        return format!(
+            "throws{}",
+            if words.is_empty() {
+                "Exception".into()
+            } else {
+                capitalised(&camel_case(&words))
+            }
+        );
+    }
+    let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
+    let result = &catalog[statements[scenario.focus].ty(catalog)];
+    if let Some(check) = scenario
+        .checks
+        .iter()
+        .find(|check| check.statement == scenario.focus)
+    {
+        let described = match &check.value {
+            Value::Null => "null".into(),
+            Value::Primitive(Primitive::Boolean, Literal::Integer(value)) => {
+                (*value != 0).to_string()
+            }
+            Value::Primitive(Primitive::Char, _) => "char".into(),
+            Value::Primitive(_, Literal::Integer(0) | Literal::Float(0.0)) => "zero".into(),
+            Value::Primitive(_, Literal::Integer(value @ 1..1000)) => value.to_string(),
+            Value::Primitive(_, Literal::Integer(..0) | Literal::Float(..0.0)) => "negative".into(),
+            Value::Primitive(_, Literal::Float(value)) if value.is_nan() => "NaN".into(),
+            Value::Primitive(..) => "positive".into(),
+            Value::Text(text) | Value::Bytes(text) if text.is_empty() => "empty".into(),
+            Value::Array(0, _) | Value::List(0, _) => "empty".into(),
+            Value::Text(text)
+                if text.len() <= 20
+                    && text.iter().all(|unit| matches!(unit, 0x20 | 0x61..=0x7a))
+                    && text.iter().any(|it| *it != 0x20) =>
+            {
+                camel_case(&words(&String::from_utf16_lossy(text)))
+            }
+            Value::Enum(constant) => camel_case(&last_words(constant)),
+            Value::Same(_) => "same".into(),
+            _ => noun(result),
+        };
+        return format!("returns{}", capitalised(&described));
+    }
+    let inspection = statements.get(scenario.focus + 1);
+    let is_constructor = method(scenario, problem) == "constructor";
+    match inspection.and_then(|it| Some((&catalog[it.operation()?], it.uses().next()?))) {
+        Some((_, object)) if object == scenario.focus && !is_constructor => {
+            format!("returns{}", capitalised(&noun(result)))
+        }
+        Some((inspector, _)) => {
+            let mut words = words(&inspector.name);
+            words.retain(|word| !["get", "is", "has", "to"].contains(&word.as_str()));
+            let property = if inspector.name == "toString" {
+                "content".into()
+            } else {
+                camel_case(&words)
+            };
+            format!(
+                "{}{}",
+                if scenario.changes_state {
+                    "sets"
+                } else {
+                    "keeps"
+                },
+                capitalised(&property)
+            )
+        }
+        None if scenario.checks.iter().any(|check| check.at_end) => "changesArgument".into(),
+        None if scenario.returns_object => format!("returns{}", capitalised(&noun(result))),
+        None => "succeeds".into(),
+    }
+}

@@ -1,0 +1,108 @@
+//! Spells a stub as a lambda or an anonymous class.
+
+use super::body::Body;
+use super::literals::primitive_value;
+use super::variables::PARAMETERS;
+use crate::catalog::spelling::mark;
+use crate::catalog::{Operation, Slot, Stub, TypeId};
+use crate::subject::types::Type;
+use crate::testcase::{Input, Literal, narrow};
+
+impl Body<'_> {
+    pub(super) fn stub(
+        &self,
+        operation: &Operation,
+        stub: &Stub,
+        answers: &[Input],
+        arguments: &str,
+    ) -> String {
+        if let ([slot], &[answer], true) = (&stub.slots[..], answers, stub.is_lambda) {
+            let names: Vec<_> = (0..slot.parameters.len()).map(parameter).collect();
+            let names = if names.len() == 1 {
+                names.concat()
+            } else {
+                format!("({})", names.join(", "))
+            };
+            return match (answer, self.answer(slot, answer)) {
+                (Input::Throw, _) => {
+                    format!("{names} -> {{\n    throw new {}();\n}}", slot.failure)
+                }
+                (_, Some(value)) => format!("{names} -> {value}"),
+                (_, None) => format!("{names} -> {{}}"),
+            };
+        }
+        let written = stub
+            .slots
+            .iter()
+            .zip(answers)
+            .filter(|(slot, answer)| slot.is_abstract || **answer != Input::Default);
+        let methods: Vec<_> = written
+            .map(|(slot, &answer)| self.method(slot, answer))
+            .collect();
+        let body = if methods.is_empty() {
+            String::new()
+        } else {
+            format!("\n{}\n", methods.join("\n"))
+        };
+        format!("new {}({arguments}) {{{body}}}", operation.owner)
+    }
+
+    /// On one line each, so that a stub of many methods can still be taken in at a glance.
+    fn method(&self, slot: &Slot, answer: Input) -> String {
+        let source = |ty: TypeId| self.catalog[ty].source.clone().unwrap_or_default();
+        let mut parameters: Vec<_> = slot.parameters.iter().map(|&ty| source(ty)).collect();
+        if let Some(last) = parameters
+            .last_mut()
+            .filter(|last| slot.is_varargs && last.ends_with("[]"))
+        {
+            last.replace_range(last.len() - 2.., "...");
+        }
+        let parameters: Vec<_> = parameters
+            .iter()
+            .enumerate()
+            .map(|(at, ty)| format!("{ty} {}", parameter(at)))
+            .collect();
+        let (throws, body) = match (answer, self.answer(slot, answer)) {
+            (Input::Throw, _) => {
+                let throws = if slot.failure_is_checked {
+                    format!(" throws {}", slot.failure)
+                } else {
+                    String::new()
+                };
+                (throws, format!("{{ throw new {}(); }}", slot.failure))
+            }
+            (_, Some(value)) => (String::new(), format!("{{ return {value}; }}")),
+            (_, None) => (String::new(), "{}".into()),
+        };
+        let signature = format!(
+            "{} {}({})",
+            source(slot.result),
+            slot.name,
+            parameters.join(", ")
+        );
+        format!(
+            "    @{} public {signature}{throws} {body}",
+            mark("java.lang.Override")
+        )
+    }
+
+    /// None if the method returns nothing.
+    fn answer(&self, slot: &Slot, answer: Input) -> Option<String> {
+        Some(match (answer, &self.catalog[slot.result].java) {
+            (_, Type::Void) => return None,
+            (Input::Value(position), _) => self.expressions[usize::from(position)].clone(),
+            (Input::Echo, _) => parameter(0),
+            (Input::This, _) => "this".into(),
+            (_, Type::Primitive(primitive)) => {
+                primitive_value(*primitive, &narrow(*primitive, Literal::Integer(0)))
+            }
+            _ => "null".into(),
+        })
+    }
+}
+
+fn parameter(position: usize) -> String {
+    PARAMETERS
+        .get(position)
+        .map_or_else(|| format!("x{position}"), |name| (*name).into())
+}

@@ -1,0 +1,130 @@
+//! Names variables for their role.
+
+use crate::catalog::ValueType;
+use crate::subject::classes::is_identifier;
+use crate::subject::types::Type;
+
+/// The parameters of lambdas and stubs, which may not shadow a local.
+pub(super) const PARAMETERS: [&str; 4] = ["x", "y", "z", "w"];
+
+/// A local of one of these names would hide a field of the suite, or a package.
+const RESERVED: [&str; 8] = [
+    "tempDir", "java", "javax", "org", "com", "net", "io", "jakarta",
+];
+
+const ORDINALS: [&str; 4] = ["other", "third", "fourth", "fifth"];
+
+#[derive(Default)]
+pub(super) struct Variables(Vec<String>);
+
+impl Variables {
+    /// The first free name of those suggested, or else a variant of the last.
+    pub fn claim(&mut self, suggestions: &[String]) -> String {
+        let base = suggestions.last().map_or("value", String::as_str);
+        let ordinals = ORDINALS
+            .iter()
+            .map(|ordinal| format!("{ordinal}{}", capitalised(base)));
+        let numbered = (ORDINALS.len() + 2..).map(|number| format!("{base}{number}"));
+        let is_free = |name: &String| {
+            is_identifier(name)
+                && !self.0.contains(name)
+                && !PARAMETERS.contains(&&**name)
+                && !RESERVED.contains(&&**name)
+        };
+        let name = suggestions
+            .iter()
+            .cloned()
+            .chain(ordinals)
+            .chain(numbered)
+            .find(is_free)
+            .unwrap_or_default();
+        self.0.push(name.clone());
+        name
+    }
+}
+
+/// A name for a value of a type: `reader` for a `JsonReader`, `bytes` for a `byte[]`.
+pub(super) fn noun(ty: &ValueType) -> String {
+    let words = words(&ty.simple_name);
+    let kept = if words.len() > 2 || ty.simple_name.len() > 12 {
+        1
+    } else {
+        2
+    };
+    let noun = camel_case(&words[words.len().saturating_sub(kept)..]);
+    match &ty.java {
+        Type::Array(element) if matches!(**element, Type::Array(_)) => "rows".into(),
+        Type::Array(_) if noun.ends_with('s') => noun + "es",
+        Type::Array(_) => noun + "s",
+        _ if noun == "class" => "type".into(),
+        _ if !is_identifier(&noun) || ty.java.unboxed().is_some() => "value".into(),
+        _ if noun == "string" => "text".into(),
+        _ => noun,
+    }
+}
+
+/// The words of a name in camel case, capitals or snake case.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut words = vec![String::new()];
+    for (at, &letter) in letters.iter().enumerate() {
+        let ends_acronym = letters.get(at + 1).is_some_and(|next| next.is_lowercase());
+        let starts_word =
+            at > 0 && letter.is_uppercase() && (letters[at - 1].is_lowercase() || ends_acronym);
+        if starts_word || !letter.is_alphanumeric() {
+            words.push(String::new());
+        }
+        if let Some(word) = words.last_mut().filter(|_| letter.is_alphanumeric()) {
+            word.extend(letter.to_lowercase().filter(|it| it.is_alphanumeric()));
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+pub(super) fn camel_case(words: &[String]) -> String {
+    words
+        .iter()
+        .enumerate()
+        .map(|(at, word)| {
+            if at == 0 {
+                word.clone()
+            } else {
+                capitalised(word)
+            }
+        })
+        .collect()
+}
+
+pub(super) fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn acronyms_and_constants_split_into_words() {
+        assert_eq!(words("CSVFormat"), ["csv", "format"]);
+        assert_eq!(words("BEGIN_ARRAY"), ["begin", "array"]);
+        assert_eq!(words("$Gson$Types"), ["gson", "types"]);
+    }
+
+    #[test]
+    fn a_taken_or_illegal_name_gives_way_to_the_next() {
+        let mut variables = Variables::default();
+        let suggestions = ["default".to_owned(), "list".to_owned()];
+
+        assert_eq!(
+            [(); 3].map(|()| variables.claim(&suggestions)),
+            ["list", "otherList", "thirdList"]
+        );
+    }
+}

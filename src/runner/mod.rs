@@ -1,0 +1,30 @@
+//! Runs tests in worker processes, each a sandbox around one JVM.
+
+mod channel;
+mod command;
+mod embedded;
+mod jvm;
+#[cfg(target_os = "linux")]
+mod kernel;
+mod log;
+mod marker;
+mod observation;
+mod options;
+mod pool;
+mod process;
+mod scratch;
+mod seat;
+mod trace;
+mod watchdog;
+pub(crate) mod wire;
+mod worker;
+
+pub(crate) use channel::WORKER_COMMAND;
+pub(crate) use command::{Build, Command, Round, Source};
+pub(crate) use observation::{Observation, Value};
+pub(crate) use pool::{Pending, Pool};
+pub(crate) use process::serve;
+pub(crate) use seat::Purpose;
+pub(crate) use trace::{Distance, Marks, Miss, Outcome, Trace};
+pub(crate) use wire::{Execution, Mode, World};
+pub(crate) use worker::Launch;

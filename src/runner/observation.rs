@@ -1,0 +1,103 @@
+//! The values that a test produced, as far as an assertion could state them.
+
+use super::Marks;
+use super::wire::{Reader, tag};
+use crate::catalog::spelling;
+use crate::subject::types::Primitive;
+use crate::testcase::Literal;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Null,
+    Primitive(Primitive, Literal),
+    Text(Vec<u16>),
+    /// A string of this length, too long to send.
+    LongText(u32),
+    Bytes(Vec<u16>),
+    /// The spelling of a constant.
+    Enum(String),
+    /// A length, and the elements unless there are too many.
+    Array(u32, Vec<Value>),
+    List(u32, Vec<Value>),
+    /// The very object that the statement at this position gave.
+    Same(usize),
+    /// The spelling of the nearest class that a test can name.
+    Object(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Observation {
+    /// For each statement that ran: what it depended on, and its result at that moment.
+    pub results: Vec<(Marks, Value)>,
+    /// The same values when the test ended.
+    pub finals: Vec<Value>,
+    /// The spelling of the exception's class, if the test threw.
+    pub thrown: String,
+}
+
+impl Observation {
+    pub(super) fn read(reader: &mut Reader) -> Option<Self> {
+        let mut results = Vec::new();
+        while reader.byte()? != 0 {
+            results.push((Marks(reader.short()?), Value::read(reader)?));
+        }
+        let finals = (0..reader.byte()?)
+            .map(|_| Value::read(reader))
+            .collect::<Option<_>>()?;
+        Some(Self {
+            results,
+            finals,
+            thrown: class(reader)?,
+        })
+    }
+}
+
+impl Value {
+    /// Whether it is short and plain enough to be written out in a test.
+    pub fn is_literal(&self) -> bool {
+        match self {
+            Self::Null | Self::Primitive(..) | Self::Enum(_) => true,
+            Self::Text(text) => text.len() <= 160,
+            Self::Bytes(bytes) => bytes.len() <= 32,
+            Self::Array(length, elements) => {
+                *length as usize == elements.len() && elements.iter().all(Self::is_literal)
+            }
+            // Lists compare their elements by `equals`, which arrays lack.
+            Self::List(length, elements) => {
+                let is_plain =
+                    |it: &Self| it.is_literal() && !matches!(it, Self::Array(..) | Self::Bytes(_));
+                *length as usize == elements.len() && elements.iter().all(is_plain)
+            }
+            Self::LongText(_) | Self::Same(_) | Self::Object(_) => false,
+        }
+    }
+
+    fn read(reader: &mut Reader) -> Option<Self> {
+        let elements = |reader: &mut Reader| {
+            (0..reader.byte()?)
+                .map(|_| Self::read(reader))
+                .collect::<Option<_>>()
+        };
+        Some(match reader.byte()? {
+            tag::NULL => Self::Null,
+            tag::TEXT => Self::Text(reader.text()?),
+            tag::LONG_TEXT => Self::LongText(reader.int()?),
+            tag::BYTES => Self::Bytes(reader.text()?),
+            tag::ENUM => Self::Enum(format!("{}.{}", class(reader)?, reader.string()?)),
+            tag::ARRAY => Self::Array(reader.int()?, elements(reader)?),
+            tag::LIST => Self::List(reader.int()?, elements(reader)?),
+            tag::SAME => Self::Same(reader.byte()?.into()),
+            tag::OBJECT => Self::Object(class(reader)?),
+            other => match *Primitive::ALL.get(usize::from(other - tag::FIRST_PRIMITIVE))? {
+                primitive if primitive.is_float() => {
+                    Self::Primitive(primitive, Literal::Float(reader.double()?))
+                }
+                primitive => Self::Primitive(primitive, Literal::Integer(reader.long()?)),
+            },
+        })
+    }
+}
+
+fn class(reader: &mut Reader) -> Option<String> {
+    Some(spelling::in_package(&reader.string()?, &reader.string()?))
+}

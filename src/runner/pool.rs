@@ -1,0 +1,206 @@
+//! Shares batches among workers, and gives their traces back in the order of the tests.
+
+use std::sync::{Arc, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender, bounded, select, unbounded};
+use serde::de::DeserializeOwned;
+
+use super::seat::{Batch, Briefing, Loss, Purpose, Seat};
+use super::{Build, Command, Execution, Launch, Mode, Trace, embedded};
+use crate::catalog::Catalog;
+use crate::subject::Subject;
+use crate::subject::code::Code;
+use crate::{Error, Result};
+
+/// A smaller share of a batch costs more in the pipe than another worker gains.
+const MIN_SHARE: usize = 32;
+const COMMAND_PATIENCE: Duration = Duration::from_secs(300);
+
+type Job = Box<dyn FnOnce(&mut Seat) + Send>;
+
+pub(crate) struct Pool {
+    shared: Sender<Job>,
+    own: Vec<Sender<Job>>,
+    threads: Vec<JoinHandle<()>>,
+    briefing: Briefing,
+    serial: u64,
+    catalog: Arc<Catalog>,
+    probes: usize,
+}
+
+/// A batch that is being run.
+pub(crate) struct Pending(Vec<Receiver<Result<Option<Vec<Trace>>>>>);
+
+impl Pending {
+    /// None if the deadline cut the batch short.
+    pub fn wait(self) -> Result<Option<Vec<Trace>>> {
+        let shares = self
+            .0
+            .into_iter()
+            .map(|share| share.recv().map_err(|_| gone())?)
+            .collect::<Result<Vec<_>>>()?;
+        Ok(shares
+            .into_iter()
+            .collect::<Option<Vec<_>>>()
+            .map(|shares| shares.into_iter().flatten().collect()))
+    }
+}
+
+impl Pool {
+    /// Starts the workers, without waiting for them.
+    pub fn start(launch: &Launch, workers: usize) -> Result<Self> {
+        let (shared, jobs) = unbounded::<Job>();
+        let mut pool = Self {
+            shared,
+            own: Vec::new(),
+            threads: Vec::new(),
+            briefing: Briefing::default(),
+            serial: 0,
+            catalog: Arc::default(),
+            probes: 0,
+        };
+        for _ in 0..workers {
+            let (sender, own) = unbounded::<Job>();
+            let (jobs, mut seat) = (
+                jobs.clone(),
+                Seat::new(launch.clone(), pool.briefing.clone()),
+            );
+            pool.own.push(sender);
+            pool.threads.push(std::thread::spawn(move || {
+                while let Ok(job) = select! { recv(own) -> job => job, recv(jobs) -> job => job } {
+                    job(&mut seat);
+                }
+            }));
+        }
+        pool.brief(
+            0,
+            &Command::Open {
+                class_path: &launch.class_path,
+                junit: embedded::junit_jar()?,
+            },
+        )?;
+        Ok(pool)
+    }
+
+    /// Has every worker instrument a subject, in place of the one before.
+    pub fn load(&mut self, subject: &Subject, distances: bool) -> Result<Code> {
+        let answer = self.brief(1, &Command::Load(Build::new(subject, distances)))?;
+        let code: Code = parse(&answer.recv().map_err(|_| gone())??)?;
+        self.probes = code.probes;
+        Ok(code)
+    }
+
+    /// Tells every worker what the statements of the tests to come refer to.
+    pub fn define(&mut self, catalog: &Arc<Catalog>) -> Result<()> {
+        self.catalog = catalog.clone();
+        let answer = self.brief(
+            2,
+            &Command::Define {
+                build: Build::CURRENT,
+                members: &catalog.members,
+            },
+        )?;
+        answer.recv().map_err(|_| gone())?.map(drop)
+    }
+
+    /// Makes a command the briefing's last, after its first `kept`. Gives the first worker's answer.
+    fn brief(&mut self, kept: usize, command: &Command) -> Result<Receiver<Result<Vec<u8>>>> {
+        self.serial += 1;
+        let mut briefing = self.briefing.lock().unwrap_or_else(PoisonError::into_inner);
+        briefing.truncate(kept);
+        briefing.push((self.serial, command.encode()?.into()));
+        let answers = self
+            .own
+            .iter()
+            .map(|queue| enqueue(queue, |seat| seat.brief().map(<[u8]>::to_vec)));
+        answers
+            .collect::<Vec<_>>()
+            .into_iter()
+            .next()
+            .ok_or_else(gone)
+    }
+
+    /// Asks the first worker.
+    pub fn ask<T: DeserializeOwned>(&self, command: &Command) -> Result<T> {
+        Ok(self.ask_within(command, COMMAND_PATIENCE)??)
+    }
+
+    /// Asks for something that runs tests, and so may lose the worker.
+    pub fn ask_within<T: DeserializeOwned>(
+        &self,
+        command: &Command,
+        patience: Duration,
+    ) -> Result<std::result::Result<T, Loss>> {
+        let request = command.encode()?;
+        match enqueue(&self.own[0], move |seat| seat.call(&request, patience))
+            .recv()
+            .map_err(|_| gone())??
+        {
+            Ok(answer) => parse(&answer).map(Ok),
+            Err(loss) => Ok(Err(loss)),
+        }
+    }
+
+    /// Gives the first worker something to do in the background. A fault will show later.
+    pub fn tell(&self, command: &Command) -> Result<()> {
+        let request = command.encode()?;
+        enqueue(&self.own[0], move |seat| {
+            seat.call(&request, COMMAND_PATIENCE)
+        });
+        Ok(())
+    }
+
+    pub fn submit(&self, mode: Mode, executions: &[Execution], purpose: Purpose) -> Pending {
+        // Static state is kept within one worker, so such a batch cannot be shared.
+        let workers = if mode.keep_statics { 1 } else { self.own.len() };
+        let share = executions.len().div_ceil(workers).max(MIN_SHARE);
+        let batch = Arc::new(Batch {
+            catalog: self.catalog.clone(),
+            probes: self.probes,
+            mode,
+            purpose,
+        });
+        let shares = executions.chunks(share).map(|share| {
+            let (batch, share) = (batch.clone(), share.to_vec());
+            enqueue(&self.shared, move |seat| seat.run(&batch, &share))
+        });
+        Pending(shares.collect())
+    }
+
+    pub fn run(&self, mode: Mode, executions: &[Execution]) -> Result<Vec<Trace>> {
+        self.submit(mode, executions, Purpose::Exact)
+            .wait()?
+            .ok_or_else(gone)
+    }
+}
+
+impl Drop for Pool {
+    /// Waits for the threads, which end their workers and remove their scratch folders.
+    fn drop(&mut self) {
+        self.own.clear();
+        self.threads
+            .drain(..)
+            .for_each(|thread| drop(thread.join()));
+    }
+}
+
+fn enqueue<T: Send + 'static>(
+    queue: &Sender<Job>,
+    job: impl FnOnce(&mut Seat) -> T + Send + 'static,
+) -> Receiver<T> {
+    let (sender, receiver) = bounded(1);
+    // If either end has gone, whoever waits on the receiver finds out.
+    drop(queue.send(Box::new(move |seat| drop(sender.send(job(seat))))));
+    receiver
+}
+
+fn parse<T: DeserializeOwned>(answer: &[u8]) -> Result<T> {
+    serde_json::from_slice(answer)
+        .map_err(|error| Error::Failed(format!("a worker's answer is unreadable: {error}")))
+}
+
+fn gone() -> Error {
+    Error::Failed("a worker's thread ended unexpectedly".into())
+}

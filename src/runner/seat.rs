@@ -1,0 +1,183 @@
+//! One place in the pool: a worker, and its replacement when it dies or hangs.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::wire::{self, Reader};
+use super::worker::{Reply, Worker};
+use super::{Execution, Launch, Mode, Trace};
+use crate::catalog::Catalog;
+use crate::{Error, Result};
+
+/// How long one statement may run. Only JDK code, which counts no steps, ever takes this long.
+const TEST_PATIENCE: Duration = Duration::from_millis(2500);
+const SETUP_PATIENCE: Duration = Duration::from_secs(120);
+
+/// The commands that a worker must have obeyed before it is of use, each with a serial number.
+pub(super) type Briefing = Arc<Mutex<Vec<(u64, Arc<[u8]>)>>>;
+
+/// A worker died or hung while at this test, which is negative if it was at none.
+#[derive(Debug)]
+pub(crate) struct Loss {
+    pub test: i32,
+    pub statement: i32,
+    pub log: String,
+}
+
+impl From<Loss> for Error {
+    fn from(loss: Loss) -> Self {
+        Self::Failed(
+            format!("a worker ended or hung outside any test\n{}", loss.log)
+                .trim_end()
+                .into(),
+        )
+    }
+}
+
+pub(super) struct Batch {
+    pub catalog: Arc<Catalog>,
+    pub probes: usize,
+    pub mode: Mode,
+    pub purpose: Purpose,
+}
+
+/// What becomes of the rest of a batch when one test takes its worker down.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    /// Tests like the culprit are skipped, and after the deadline the whole batch is given up.
+    Search { deadline: Option<Instant> },
+    /// Every other test is run.
+    Exact,
+}
+
+pub(super) struct Seat {
+    launch: Launch,
+    briefing: Briefing,
+    worker: Option<Worker>,
+    obeyed: u64,
+    last_answer: Vec<u8>,
+}
+
+impl Seat {
+    pub fn new(launch: Launch, briefing: Briefing) -> Self {
+        Self {
+            launch,
+            briefing,
+            worker: None,
+            obeyed: 0,
+            last_answer: Vec::new(),
+        }
+    }
+
+    /// Starts a worker if there is none, and brings it up to date.
+    pub fn brief(&mut self) -> Result<&[u8]> {
+        let briefing = self
+            .briefing
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
+        for (serial, command) in briefing {
+            if serial > self.obeyed {
+                self.last_answer = self.send(&command, SETUP_PATIENCE)??;
+                self.obeyed = serial;
+            }
+        }
+        Ok(&self.last_answer)
+    }
+
+    pub fn call(
+        &mut self,
+        request: &[u8],
+        patience: Duration,
+    ) -> Result<std::result::Result<Vec<u8>, Loss>> {
+        self.brief()?;
+        self.send(request, patience)
+    }
+
+    fn send(
+        &mut self,
+        request: &[u8],
+        patience: Duration,
+    ) -> Result<std::result::Result<Vec<u8>, Loss>> {
+        // Unless it answers, the worker is dropped, and its successor is briefed from the start.
+        let obeyed = std::mem::take(&mut self.obeyed);
+        let mut worker = match self.worker.take() {
+            Some(worker) => worker,
+            None => Worker::start(&self.launch)?,
+        };
+        Ok(match worker.call(request, patience)? {
+            Reply::Answer(answer) => {
+                (self.worker, self.obeyed) = (Some(worker), obeyed);
+                Ok(answer)
+            }
+            Reply::Lost {
+                test,
+                statement,
+                log,
+                ..
+            } => Err(Loss {
+                test,
+                statement,
+                log,
+            }),
+        })
+    }
+
+    /// One trace for each execution, or `None` if the deadline cut the batch short.
+    pub fn run(&mut self, batch: &Batch, executions: &[Execution]) -> Result<Option<Vec<Trace>>> {
+        let request = wire::encode(&batch.catalog, &batch.mode, executions);
+        let loss = match self.call(&request, TEST_PATIENCE)? {
+            Ok(answer) => {
+                let mut reader = Reader(&answer);
+                let traces = executions
+                    .iter()
+                    .map(|_| Trace::read(&mut reader, batch.probes, batch.mode.observe));
+                let traces = traces.collect::<Option<_>>();
+                return traces
+                    .map(Some)
+                    .ok_or_else(|| Error::Failed("a worker's answer was cut short".into()));
+            }
+            Err(loss) => loss,
+        };
+        let Some(culprit) = usize::try_from(loss.test)
+            .ok()
+            .filter(|&test| test < executions.len())
+        else {
+            return Err(loss.into());
+        };
+        if matches!(batch.purpose, Purpose::Search { deadline: Some(deadline) } if Instant::now() >= deadline)
+        {
+            return Ok(None);
+        }
+        let statement = loss.statement.max(0) as usize;
+        // Later tests that make the same call are likely to be its siblings, and as fatal.
+        let fatal = executions[culprit]
+            .test
+            .statements
+            .get(statement)
+            .and_then(|it| it.operation());
+        let is_suspect = |it: &Execution| {
+            it.test
+                .statements
+                .iter()
+                .any(|it| fatal.is_some() && it.operation() == fatal)
+        };
+        let runs = |&at: &usize| {
+            at < culprit
+                || (at > culprit
+                    && (matches!(batch.purpose, Purpose::Exact) || !is_suspect(&executions[at])))
+        };
+        let positions: Vec<usize> = (0..executions.len()).filter(runs).collect();
+        let others: Vec<_> = positions.iter().map(|&at| executions[at].clone()).collect();
+        let Some(rerun) = self.run(batch, &others)? else {
+            return Ok(None);
+        };
+        let mut traces = vec![Trace::default(); executions.len()];
+        traces[culprit] = Trace::lost(statement);
+        positions
+            .into_iter()
+            .zip(rerun)
+            .for_each(|(at, trace)| traces[at] = trace);
+        Ok(Some(traces))
+    }
+}

@@ -1,0 +1,268 @@
+//! What one execution of a test did.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign};
+
+use super::Observation;
+use super::wire::Reader;
+use crate::subject::code::EdgeId;
+use crate::testcase::Operands;
+
+/// How far an execution was from covering an edge. It is never zero, and never NaN.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(crate) struct Distance(pub f64);
+
+impl Distance {
+    pub const UNREACHED: Self = Self(f64::INFINITY);
+
+    /// In `0..=1`. The logarithm keeps a gradient among distances as large as a `long`.
+    pub fn normalised(self) -> f64 {
+        // Read off the bits, since `ln` may round differently from one platform to another.
+        let log = ((1.0 + self.0).to_bits() - 1.0_f64.to_bits()) as f64 / (1_u64 << 52) as f64;
+        if self == Self::UNREACHED {
+            1.0
+        } else {
+            log / (log + 2.0)
+        }
+    }
+
+    /// The edge was taken, but the code beyond it threw before JaCoCo would credit it.
+    pub fn is_taken(self) -> bool {
+        self.0 < 1e-10
+    }
+}
+
+/// What a test depended on besides its own statements, as the agent's `Marks` and `Statics` say.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Marks(pub u16);
+
+impl Marks {
+    pub const CLOCK: Self = Self(2);
+    pub const RANDOM: Self = Self(4);
+    pub const IDENTITY: Self = Self(8);
+    pub const LOCALE: Self = Self(16);
+    pub const ZONE: Self = Self(32);
+    pub const ENVIRONMENT: Self = Self(64);
+    pub const FILES: Self = Self(128);
+    pub const READ_SETTING: Self = Self(256);
+    pub const WROTE_STATIC: Self = Self(512);
+    pub const LEFT_CHANGED: Self = Self(1024);
+
+    /// What differs from one `World` to another.
+    pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0);
+    /// What may differ in a written test, in ways that no `World` shows.
+    pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
+
+    pub fn has_any(self, of: Self) -> bool {
+        self.0 & of.0 != 0
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Marks {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOrAssign for Marks {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Outcome {
+    Passed,
+    /// `class` is a hash of the exception's name. A crash is an accident such as a null dereference.
+    Threw {
+        class: u32,
+        is_crash: bool,
+    },
+    /// A statement's receiver was null. The statements before it are a good test.
+    Invalid,
+    Refused(String),
+    /// It ran out of steps, stack or memory.
+    Exhausted,
+    /// A class is missing or cannot be initialised.
+    Unlinked(String),
+    /// It hung or killed its worker.
+    Lost,
+    /// It was not run, being too like tests that were lost.
+    #[default]
+    Skipped,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Miss {
+    pub edge: EdgeId,
+    pub distance: Distance,
+    pub statement: usize,
+    operands_at: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trace {
+    pub outcome: Outcome,
+    /// How many statements completed. Unless the test passed, the next one is the culprit.
+    pub completed: usize,
+    pub steps: u32,
+    pub marks: Marks,
+    pub misses: Vec<Miss>,
+    pub observation: Option<Box<Observation>>,
+    /// The probes, the edges taken and the misses, as they came. Most are never looked at twice.
+    raw: Vec<u8>,
+    probe_bytes: usize,
+    taken_count: usize,
+}
+
+impl Trace {
+    pub(super) fn lost(statement: usize) -> Self {
+        Self {
+            outcome: Outcome::Lost,
+            completed: statement,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn read(reader: &mut Reader, probes: usize, observed: bool) -> Option<Self> {
+        let observation = if observed {
+            Some(Box::new(Observation::read(reader)?))
+        } else {
+            None
+        };
+        let (code, completed, steps) = (reader.byte()?, reader.byte()?.into(), reader.int()?);
+        let outcome = match code {
+            0 => Outcome::Passed,
+            1 => Outcome::Threw {
+                class: reader.int()?,
+                is_crash: reader.byte()? != 0,
+            },
+            2 => Outcome::Invalid,
+            3 => Outcome::Refused(reader.string()?),
+            4 => Outcome::Exhausted,
+            _ => Outcome::Unlinked(reader.string()?),
+        };
+        let start = reader.0;
+        let probe_bytes = reader.bytes(probes.div_ceil(8))?.len();
+        let taken_count = usize::from(reader.short()?);
+        reader.bytes(3 * taken_count)?;
+        let count = reader.short()?;
+        let mut misses = Vec::with_capacity(count.into());
+        for _ in 0..count {
+            let (edge, distance, statement) = (
+                reader.short()?.into(),
+                Distance(reader.double()?),
+                reader.byte()?.into(),
+            );
+            misses.push(Miss {
+                edge,
+                distance,
+                statement,
+                operands_at: (start.len() - reader.0.len()) as u32,
+            });
+            match reader.byte()? {
+                0 => None,
+                1 | 2 => Some(reader.bytes(16)?),
+                _ => Some(reader.raw_text().and(reader.raw_text())?),
+            };
+        }
+        let raw = start[..start.len() - reader.0.len()].to_vec();
+        let marks = Marks(reader.short()?);
+        Some(Self {
+            outcome,
+            completed,
+            steps,
+            marks,
+            misses,
+            observation,
+            raw,
+            probe_bytes,
+            taken_count,
+        })
+    }
+
+    /// Whether the test, up to `length`, could be written down and would do no harm.
+    pub fn is_usable(&self) -> bool {
+        matches!(
+            self.outcome,
+            Outcome::Passed | Outcome::Threw { .. } | Outcome::Invalid
+        )
+    }
+
+    pub fn threw(&self) -> bool {
+        matches!(self.outcome, Outcome::Threw { .. })
+    }
+
+    /// The number of statements that ran, with the one that threw.
+    pub fn length(&self) -> usize {
+        self.completed + usize::from(self.threw())
+    }
+
+    pub fn has_probe(&self, probe: usize) -> bool {
+        probe / 8 < self.probe_bytes && self.raw[probe / 8] & 1 << (probe % 8) != 0
+    }
+
+    pub fn probes(&self) -> impl Iterator<Item = usize> {
+        self.raw[..self.probe_bytes]
+            .iter()
+            .enumerate()
+            .flat_map(|(at, &byte)| {
+                let remaining =
+                    std::iter::successors(Some(byte), |bits| Some(bits & bits.wrapping_sub(1)));
+                remaining
+                    .take_while(|&bits| bits != 0)
+                    .map(move |bits| 8 * at + bits.trailing_zeros() as usize)
+            })
+    }
+
+    pub fn ended_as(&self, other: &Self) -> bool {
+        self.completed == other.completed
+            && (self.outcome == other.outcome
+                || self.is_usable() && other.is_usable() && !self.threw() && !other.threw())
+    }
+
+    /// Keeps only the probes that another execution of the same test hit too.
+    pub fn keep_common_probes(&mut self, other: &Self) {
+        self.raw
+            .iter_mut()
+            .zip(&other.raw)
+            .take(self.probe_bytes)
+            .for_each(|(own, other)| *own &= other);
+    }
+
+    /// Each edge taken, and how often, up to 255.
+    pub fn taken(&self) -> impl Iterator<Item = (EdgeId, u8)> {
+        let entries = self
+            .raw
+            .get(self.probe_bytes + 2..)
+            .unwrap_or_default()
+            .as_chunks()
+            .0;
+        entries[..self.taken_count]
+            .iter()
+            .map(|&[low, high, count]| (u16::from_le_bytes([low, high]).into(), count))
+    }
+
+    pub fn operands(&self, miss: &Miss) -> Operands {
+        let mut reader = Reader(&self.raw[miss.operands_at as usize..]);
+        let mut read = || {
+            Some(match reader.byte()? {
+                1 => Operands::Integers(reader.long()?, reader.long()?),
+                2 => Operands::Floats(reader.double()?, reader.double()?),
+                3 => Operands::Texts(reader.text()?, reader.text()?),
+                4 => Operands::Pattern(reader.text()?, reader.text()?),
+                _ => Operands::None,
+            })
+        };
+        read().unwrap_or(Operands::None)
+    }
+}

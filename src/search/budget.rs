@@ -1,0 +1,110 @@
+//! When the search ends. This is the only place where it reads the clock.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// Once everything is covered, this many more evaluations go to finding simpler tests.
+const POLISH: u64 = 3000;
+
+/// The automatic budget ends after this many evaluations without a new goal, or after as many as
+/// it took to find the last one, whichever is more.
+const STALL: u64 = 60_000;
+const AUTOMATIC_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Budget {
+    Automatic,
+    Time(Duration),
+    Evaluations(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Stop {
+    Covered,
+    Stalled,
+    Budget,
+    Interrupted,
+}
+
+impl Budget {
+    pub fn time(self) -> Option<Duration> {
+        match self {
+            Self::Automatic => Some(AUTOMATIC_LIMIT),
+            Self::Time(time) => Some(time),
+            Self::Evaluations(_) => None,
+        }
+    }
+
+    pub(super) fn evaluations_left(self, used: u64) -> u64 {
+        match self {
+            Self::Evaluations(limit) => limit.saturating_sub(used),
+            _ => u64::MAX,
+        }
+    }
+
+    /// `last_gain` is the count of evaluations at which the latest goal was covered.
+    pub(super) fn stop(
+        self,
+        elapsed: Duration,
+        evaluations: u64,
+        last_gain: u64,
+        is_complete: bool,
+    ) -> Option<Stop> {
+        let idle = evaluations - last_gain;
+        if is_complete && idle >= POLISH {
+            Some(Stop::Covered)
+        } else if self == Self::Automatic && idle >= STALL.max(last_gain) {
+            Some(Stop::Stalled)
+        } else {
+            (self.evaluations_left(evaluations) == 0
+                || self.time().is_some_and(|time| elapsed >= time))
+            .then_some(Stop::Budget)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HOUR: Duration = Duration::from_secs(3600);
+
+    #[test]
+    fn a_count_of_evaluations_ignores_the_clock() {
+        assert_eq!(Budget::Evaluations(100).stop(HOUR, 99, 0, false), None);
+        assert_eq!(
+            Budget::Evaluations(100).stop(Duration::ZERO, 100, 0, false),
+            Some(Stop::Budget)
+        );
+    }
+
+    #[test]
+    fn only_the_automatic_budget_ends_on_a_stall() {
+        assert_eq!(
+            Budget::Automatic.stop(Duration::ZERO, STALL + 5, 5, false),
+            Some(Stop::Stalled)
+        );
+        assert_eq!(
+            Budget::Automatic.stop(Duration::ZERO, 3 * STALL, 2 * STALL, false),
+            None
+        );
+        assert_eq!(
+            Budget::Time(HOUR).stop(Duration::ZERO, 10 * STALL, 5, false),
+            None
+        );
+    }
+
+    #[test]
+    fn full_coverage_ends_any_budget_after_polishing() {
+        assert_eq!(
+            Budget::Time(HOUR).stop(Duration::ZERO, POLISH, 1, true),
+            None
+        );
+        assert_eq!(
+            Budget::Time(HOUR).stop(Duration::ZERO, POLISH + 1, 1, true),
+            Some(Stop::Covered)
+        );
+    }
+}

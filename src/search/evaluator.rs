@@ -1,0 +1,283 @@
+//! Runs candidate tests, merges what they did into the archive in order, and counts them.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::local::Climb;
+use super::{Algorithm, Budget, Settings, Stop};
+use crate::Result;
+use crate::catalog::{Catalog, Hints};
+use crate::goals::{Archive, Individual};
+use crate::runner::{Execution, Marks, Mode, Outcome, Pending, Pool, Purpose, Trace};
+use crate::subject::code::{Code, EdgeId};
+use crate::testcase::{Guide, Random, Test, Verdict};
+
+/// The most often that the targets are reweighed, in evaluations.
+const DEMAND_INTERVAL: u64 = 1000;
+
+/// Everything that is known of a subject before the search, and never changes.
+pub(crate) struct Problem {
+    pub catalog: Arc<Catalog>,
+    pub code: Arc<Code>,
+    pub hints: Hints,
+}
+
+pub(crate) struct Search<'a> {
+    pub problem: &'a Problem,
+    pub settings: &'a Settings,
+    pub archive: Archive,
+    pub guide: Guide,
+    pub evaluations: u64,
+    pub statements: u64,
+    /// Tests that hung or killed a worker. Only a run with none is sure to replay.
+    pub losses: u64,
+    pub stop: Option<Stop>,
+    pub(super) pool: &'a Pool,
+    pub(super) seed: u64,
+    /// For the choices that an algorithm makes itself. Each individual has a stream of its own.
+    pub(super) random: Random,
+    pub(super) streams: u64,
+    pub(super) wanted: Vec<EdgeId>,
+    pub(super) climbs: Vec<Climb>,
+    budget: Budget,
+    started: Instant,
+    last_gain: u64,
+    next_demand: u64,
+    in_flight: VecDeque<(Vec<Execution>, Pending)>,
+    interrupted: &'a AtomicBool,
+    on_batch: &'a dyn Fn(&Search),
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        problem: &'a Problem,
+        pool: &'a Pool,
+        settings: &'a Settings,
+        seed: u64,
+        budget: Budget,
+        interrupted: &'a AtomicBool,
+        on_batch: &'a dyn Fn(&Search),
+    ) -> Self {
+        let mut search = Self {
+            archive: Archive::new(problem.code.clone(), problem.catalog.clone()),
+            guide: Guide::new(&problem.catalog, settings.techniques),
+            evaluations: 0,
+            statements: 0,
+            losses: 0,
+            stop: None,
+            random: Random::new(seed, 0),
+            streams: 0,
+            wanted: Vec::new(),
+            climbs: vec![Climb::default(); problem.code.edges.len()],
+            started: Instant::now(),
+            last_gain: 0,
+            next_demand: 0,
+            in_flight: VecDeque::new(),
+            problem,
+            settings,
+            pool,
+            seed,
+            budget,
+            interrupted,
+            on_batch,
+        };
+        search.refresh();
+        search
+    }
+
+    pub(super) fn has_budget(&mut self) -> bool {
+        if self.stop.is_none() {
+            let is_complete = self.archive.open_goals().next().is_none();
+            let interrupted = self
+                .interrupted
+                .load(Ordering::Relaxed)
+                .then_some(Stop::Interrupted);
+            self.stop = interrupted.or(self.budget.stop(
+                self.started.elapsed(),
+                self.evaluations,
+                self.last_gain,
+                is_complete,
+            ));
+        }
+        self.stop.is_none()
+    }
+
+    /// Runs tests now. Gives one individual for each, or fewer once the budget has ended.
+    pub(super) fn evaluate(&mut self, tests: Vec<Test>) -> Result<Vec<Individual>> {
+        if !self.has_budget() {
+            return Ok(Vec::new());
+        }
+        let (executions, pending) = self.submit(tests);
+        self.collect(executions, pending)
+    }
+
+    /// Hands in a batch, and takes back an earlier one, so that breeding overlaps with running.
+    pub(super) fn exchange(&mut self, tests: Vec<Test>) -> Result<Vec<Individual>> {
+        let submitted = self.submit(tests);
+        self.in_flight.push_back(submitted);
+        let is_full = self.in_flight.len() > self.settings.lag;
+        match is_full.then(|| self.in_flight.pop_front()).flatten() {
+            Some((executions, pending)) => self.collect(executions, pending),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    fn submit(&self, tests: Vec<Test>) -> (Vec<Execution>, Pending) {
+        let defused = tests.into_iter().map(|mut test| {
+            let banned = test
+                .statements
+                .iter()
+                .position(|it| it.operation().is_some_and(|id| self.guide.is_banned(id)));
+            test.statements.truncate(banned.unwrap_or(usize::MAX));
+            Execution::from(test)
+        });
+        let executions: Vec<_> = defused.collect();
+        let mode = Mode {
+            steps: self.settings.max_steps,
+            watched: self.wanted.clone(),
+            ..Mode::default()
+        };
+        let deadline = self
+            .budget
+            .time()
+            .and_then(|time| self.started.checked_add(time));
+        let pending = self
+            .pool
+            .submit(mode, &executions, Purpose::Search { deadline });
+        (executions, pending)
+    }
+
+    fn collect(&mut self, executions: Vec<Execution>, pending: Pending) -> Result<Vec<Individual>> {
+        let Some(traces) = pending.wait()? else {
+            self.stop = Some(Stop::Budget);
+            return Ok(Vec::new());
+        };
+        let left =
+            usize::try_from(self.budget.evaluations_left(self.evaluations)).unwrap_or(usize::MAX);
+        let covered = self.archive.covered_count();
+        let mut individuals = Vec::with_capacity(traces.len());
+        let mut unconfirmed = Vec::new();
+        for (execution, trace) in executions.into_iter().zip(traces).take(left) {
+            self.learn(&execution.test, &trace);
+            let individual = Individual::new(execution.test, trace, &self.problem.catalog);
+            if !individual.trace.is_usable() {
+                self.archive.add_unusable(&individual.trace);
+            } else if !individual.trace.marks.has_any(Marks::WORLDLY) {
+                self.archive.add(&individual);
+            } else if self.archive.would_improve(&individual) {
+                unconfirmed.push(individual.clone());
+            }
+            self.advance_frontier(&individual);
+            individuals.push(individual);
+        }
+        self.confirm(&unconfirmed)?;
+        if self.archive.covered_count() > covered {
+            self.last_gain = self.evaluations;
+        }
+        self.refresh();
+        (self.on_batch)(self);
+        Ok(individuals)
+    }
+
+    fn learn(&mut self, test: &Test, trace: &Trace) {
+        self.evaluations += u64::from(trace.outcome != Outcome::Skipped);
+        self.statements += trace.length() as u64;
+        self.losses += u64::from(trace.outcome == Outcome::Lost);
+        for operation in test
+            .statements
+            .iter()
+            .take(trace.completed)
+            .filter_map(|it| it.operation())
+        {
+            self.guide.record(operation, Verdict::Worked);
+        }
+        let Some(stopped) = test.statements.get(trace.completed) else {
+            return;
+        };
+        let (culprit, verdict) = match trace.outcome {
+            Outcome::Passed | Outcome::Skipped => return,
+            Outcome::Threw { .. } => (stopped, Verdict::Failed),
+            Outcome::Invalid => (
+                stopped
+                    .uses()
+                    .next()
+                    .map_or(stopped, |null| &test.statements[null]),
+                Verdict::Failed,
+            ),
+            Outcome::Lost => (stopped, Verdict::Lost),
+            Outcome::Refused(_) | Outcome::Exhausted | Outcome::Unlinked(_) => {
+                (stopped, Verdict::Wasted)
+            }
+        };
+        culprit
+            .operation()
+            .into_iter()
+            .for_each(|operation| self.guide.record(operation, verdict));
+    }
+
+    fn advance_frontier(&mut self, individual: &Individual) {
+        if individual.trace.is_usable() && !individual.trace.marks.has_any(Marks::IDENTITY) {
+            for miss in self.archive.frontier.add(individual) {
+                if self.settings.algorithm != Algorithm::Random {
+                    self.guide.observe(&individual.trace.operands(&miss));
+                }
+            }
+        }
+    }
+
+    /// Credits tests that looked at the clock or the like only with what they cover in any world.
+    fn confirm(&mut self, candidates: &[Individual]) -> Result<()> {
+        let executions: Vec<_> = candidates
+            .iter()
+            .flat_map(|it| Execution::elsewhere(&it.test, it.trace.marks))
+            .collect();
+        let traces = self.pool.run(
+            Mode {
+                steps: self.settings.max_steps,
+                ..Mode::default()
+            },
+            &executions,
+        )?;
+        for (candidate, others) in candidates
+            .iter()
+            .zip(traces.chunks(Execution::OTHER_WORLDS))
+        {
+            let mut trace = Trace::clone(&candidate.trace);
+            if others.iter().all(|other| trace.ended_as(other)) {
+                others
+                    .iter()
+                    .for_each(|other| trace.keep_common_probes(other));
+                self.archive.add(&Individual {
+                    trace: Arc::new(trace),
+                    ..candidate.clone()
+                });
+            }
+            self.archive.count_flukes(candidate);
+        }
+        Ok(())
+    }
+
+    fn refresh(&mut self) {
+        if self.settings.algorithm == Algorithm::Random {
+            return;
+        }
+        self.wanted = self
+            .archive
+            .wanted_edges(self.settings.techniques.stepping_stones);
+        if self.evaluations >= self.next_demand {
+            self.next_demand = self.evaluations + DEMAND_INTERVAL;
+            let Problem {
+                catalog,
+                code,
+                hints,
+            } = self.problem;
+            let mut uncovered = vec![0; code.methods.len()];
+            self.archive
+                .open_goals()
+                .for_each(|goal| uncovered[code.goals[goal].method] += 1);
+            self.guide.set_demand(catalog, hints, &uncovered);
+        }
+    }
+}

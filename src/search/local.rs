@@ -1,0 +1,217 @@
+//! The alternating variable method, on the numbers, characters and array elements that feed an edge.
+//!
+//! A round trip costs as much as many tests, so the exploratory and pattern moves on a variable
+//! go out together: steps of every power of two, both ways. The frontier keeps the best.
+
+use super::Search;
+use crate::catalog::{Catalog, LiteralKind};
+use crate::goals::Lead;
+use crate::runner::Distance;
+use crate::subject::types::Primitive;
+use crate::testcase::{Literal, Operands, Statement, Test, narrow};
+
+/// Of a long text, only this many characters are variables.
+const MAX_CHARACTERS: usize = 24;
+const MAX_IDLE_MOVES: u32 = 24;
+
+/// How far the method has got with one edge.
+#[derive(Clone)]
+pub(super) struct Climb {
+    distance: Distance,
+    variable: usize,
+    /// Moves since the distance last fell.
+    idle: u32,
+    /// The count of evaluations by which the last move's results are in.
+    settled_at: u64,
+}
+
+impl Default for Climb {
+    fn default() -> Self {
+        Self {
+            distance: Distance::UNREACHED,
+            variable: 0,
+            idle: 0,
+            settled_at: 0,
+        }
+    }
+}
+
+impl Search<'_> {
+    /// The next moves for the most promising edges, about `room` tests in all.
+    pub(super) fn local_moves(&mut self, room: usize) -> Vec<Test> {
+        let frontier = &self.archive.frontier;
+        let idle = |edge: usize| {
+            if frontier.distance(edge) < self.climbs[edge].distance {
+                0
+            } else {
+                self.climbs[edge].idle + 1
+            }
+        };
+        let is_due = |&&edge: &&usize| {
+            self.settings.techniques.local_search
+                && self.archive.is_goal_edge(edge)
+                && self.climbs[edge].settled_at <= self.evaluations
+                && idle(edge) < MAX_IDLE_MOVES
+                && frontier.approaches[edge]
+                    .best
+                    .as_ref()
+                    .is_some_and(|it| it.individual.trace.operands(&it.miss) != Operands::None)
+        };
+        let mut due: Vec<_> = self
+            .wanted
+            .iter()
+            .filter(is_due)
+            .map(|&edge| (idle(edge), edge))
+            .collect();
+        due.sort_unstable();
+        let mut tests = Vec::new();
+        for (idle, edge) in due {
+            let Some(lead) = frontier.approaches[edge]
+                .best
+                .as_ref()
+                .filter(|_| tests.len() < room)
+            else {
+                break;
+            };
+            let climb = &mut self.climbs[edge];
+            let lag = (self.settings.lag + 1) * self.settings.batch;
+            let variable = climb.variable + usize::from(idle > 0);
+            *climb = Climb {
+                distance: lead.miss.distance,
+                variable,
+                idle,
+                settled_at: self.evaluations + lag as u64,
+            };
+            tests.extend(moves(&self.problem.catalog, lead, variable));
+        }
+        tests
+    }
+}
+
+fn moves(catalog: &Catalog, lead: &Lead, variable: usize) -> Vec<Test> {
+    let test = lead.individual.test.prefix(lead.miss.statement + 1);
+    let count = |at: usize| match &test.statements[at] {
+        Statement::Literal(_, Literal::Text(text)) => text.len().min(MAX_CHARACTERS) + 1,
+        Statement::Literal(_, Literal::Integer(_) | Literal::Float(_)) => 1,
+        _ => 0,
+    };
+    let slice = test
+        .len()
+        .checked_sub(1)
+        .map(|last| test.slice(last))
+        .unwrap_or_default();
+    let variables: Vec<_> = slice
+        .into_iter()
+        .flat_map(|at| (0..count(at)).map(move |part| (at, part)))
+        .collect();
+    let Some(&(at, part)) = variables.get(variable % variables.len().max(1)) else {
+        return Vec::new();
+    };
+    let Statement::Literal(ty, old) = &test.statements[at] else {
+        return Vec::new();
+    };
+    let values = match (catalog[*ty].literal, old) {
+        (Some(LiteralKind::Primitive(primitive)), _) => {
+            number_moves(primitive, old, lead.miss.distance)
+        }
+        (Some(kind), Literal::Text(text)) => text_moves(kind, text, part),
+        _ => Vec::new(),
+    };
+    values
+        .into_iter()
+        .filter(|value| value != old)
+        .map(|value| test.with_literal(at, value))
+        .collect()
+}
+
+fn number_moves(primitive: Primitive, old: &Literal, distance: Distance) -> Vec<Literal> {
+    let scale = ((distance.0.to_bits() >> 52) as i32 - 1023).clamp(-40, 62);
+    // Steps near the distance suit a slope near one. The far ones get past divisions and shifts.
+    let powers = (scale - 5..=scale + 2).chain([
+        scale - 10,
+        scale + 6,
+        scale + 16,
+        scale + 32,
+        scale + 40,
+        0,
+    ]);
+    let mut powers: Vec<i32> = powers
+        .filter(|&power| power < 63 && (power >= 0 || primitive.is_float()))
+        .collect();
+    powers.sort_unstable();
+    powers.dedup();
+    let moved = |(power, sign): (i32, i64)| match old {
+        Literal::Float(old) => {
+            Literal::Float(old + sign as f64 * f64::from_bits(((power + 1023) as u64) << 52))
+        }
+        Literal::Integer(old) => Literal::Integer(old.wrapping_add(sign << power)),
+        other => other.clone(),
+    };
+    let mut values: Vec<_> = powers
+        .into_iter()
+        .flat_map(|power| [(power, 1), (power, -1)])
+        .map(|it| narrow(primitive, moved(it)))
+        .collect();
+    values.dedup();
+    values
+}
+
+fn text_moves(kind: LiteralKind, text: &[u16], part: usize) -> Vec<Literal> {
+    let edited = |range: std::ops::Range<usize>, units: &[u16]| {
+        Literal::Text(
+            [&text[..range.start], units, &text[range.end..]]
+                .concat()
+                .into(),
+        )
+    };
+    let Some(&old) = text.get(part).filter(|_| part < MAX_CHARACTERS) else {
+        return vec![edited(
+            text.len()..text.len(),
+            &[text.last().copied().unwrap_or(b'a'.into())],
+        )];
+    };
+    let mask = if kind == LiteralKind::Bytes {
+        0xff
+    } else {
+        0xffff
+    };
+    let steps = (0..6)
+        .flat_map(|power| [1_i16 << power, -1 << power])
+        .filter_map(|step| old.checked_add_signed(step));
+    let changed = steps.map(|unit| edited(part..part + 1, &[unit & mask]));
+    changed
+        .chain([edited(part..part + 1, &[]), edited(part..part, &[old])])
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeated_moves_reach_a_distant_integer() {
+        let (mut value, target) = (0_i64, 0x5A17_C0DE_4B1D_9E37_i64);
+        let distance = |value: i64| value.abs_diff(target);
+
+        for _ in 0..64 {
+            let moves = number_moves(
+                Primitive::Long,
+                &Literal::Integer(value),
+                Distance(distance(value) as f64 + 0.5),
+            );
+            let values = moves.iter().map(|it| {
+                if let Literal::Integer(it) = it {
+                    *it
+                } else {
+                    value
+                }
+            });
+            value = values
+                .chain([value])
+                .min_by_key(|&it| distance(it))
+                .unwrap();
+        }
+
+        assert_eq!(value, target);
+    }
+}

@@ -1,0 +1,55 @@
+//! Evolves tests. The algorithms share one set of operators, one runner and one archive.
+
+mod annealing;
+mod budget;
+mod dynamosa;
+mod evaluator;
+mod local;
+mod offspring;
+mod random;
+pub(crate) mod ranking;
+mod settings;
+mod suites;
+mod whole_suite;
+
+pub(crate) use budget::{Budget, Stop};
+pub(crate) use evaluator::{Problem, Search};
+pub(crate) use settings::{Algorithm, Settings};
+
+use crate::Result;
+use crate::seeding;
+
+/// Searches until the budget ends. What it found is in the search's archive.
+pub(crate) fn run(search: &mut Search) -> Result<()> {
+    let settings = search.settings;
+    if search.problem.catalog.targets.is_empty() {
+        return Ok(());
+    }
+    let mut first = Vec::new();
+    if settings.techniques.first_individuals && settings.algorithm != Algorithm::Random {
+        let Problem {
+            catalog,
+            hints,
+            code,
+        } = search.problem;
+        seeding::sample_writers(
+            catalog,
+            hints,
+            &mut search.guide,
+            search.pool,
+            search.seed,
+            settings.max_steps,
+        )?;
+        for batch in seeding::pairwise(catalog, hints, &search.guide, code, search.seed)
+            .chunks(settings.batch)
+        {
+            first.extend(search.evaluate(batch.to_vec())?);
+        }
+    }
+    match settings.algorithm {
+        Algorithm::Dynamosa => dynamosa::run(search, first),
+        Algorithm::Ga => whole_suite::run(search, &first),
+        Algorithm::Sa => annealing::run(search, &first),
+        Algorithm::Random => random::run(search),
+    }
+}

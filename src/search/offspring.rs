@@ -1,0 +1,158 @@
+//! Plans offspring one after another, then breeds them in parallel.
+
+use rayon::prelude::*;
+
+use super::{Problem, Search};
+use crate::goals::{Individual, Lead};
+use crate::subject::code::{EdgeId, MethodId};
+use crate::testcase::{Breeder, Random, Test};
+
+/// How one new test is to be made.
+pub(super) enum Plan {
+    Fresh,
+    Mutate(Individual),
+    Cross(Individual, Individual),
+    Aim(Lead),
+    /// Go on from a test, and end with a call that may reach a method.
+    Extend(Individual, Option<MethodId>),
+}
+
+/// What the archive offers to breed from, at one moment.
+pub(super) struct Prospects {
+    edges: Vec<(EdgeId, f32)>,
+    open_goals: Vec<usize>,
+}
+
+impl Search<'_> {
+    pub(super) fn breed(&mut self, plans: Vec<Plan>) -> Vec<Test> {
+        let Problem {
+            catalog,
+            code,
+            hints,
+        } = self.problem;
+        let (guide, seed, first) = (&self.guide, self.seed, self.streams + 1);
+        self.streams += plans.len() as u64;
+        let breed = |(number, plan): (usize, &Plan)| {
+            let breeder = Breeder::new(
+                catalog,
+                hints,
+                guide,
+                Random::new(seed, first + number as u64),
+            );
+            match plan {
+                Plan::Fresh => breeder.fresh(),
+                Plan::Mutate(parent) => breeder.mutating(&parent.test),
+                Plan::Cross(first, second) => breeder.crossing(&first.prefix(), &second.test),
+                Plan::Aim(lead) => breeder.aiming(&lead.individual.test, &lead.aim(code)),
+                Plan::Extend(parent, method) => breeder.extending(
+                    &parent.prefix(),
+                    method.map_or(&[], |method| &hints.entrances[method]),
+                ),
+            }
+        };
+        if rayon::current_num_threads() == 1 {
+            return plans.iter().enumerate().map(breed).collect();
+        }
+        plans
+            .par_iter()
+            .enumerate()
+            .with_min_len(32)
+            .map(breed)
+            .collect()
+    }
+
+    /// Edges that were reached but not covered. Those that many tries have not moved weigh less.
+    pub(super) fn prospects(&self) -> Prospects {
+        let code = &self.problem.code;
+        let mut sum = 0.0;
+        let weigh = |&edge: &EdgeId| {
+            let approach = &self.archive.frontier.approaches[edge];
+            approach.best.as_ref()?;
+            let in_subject = code.edges[edge]
+                .method
+                .is_some_and(|method| code.methods[method].in_subject);
+            let worth = if self.archive.is_goal_edge(edge) {
+                1.0
+            } else if in_subject {
+                0.6
+            } else {
+                0.15
+            };
+            sum += worth / (1.0 + approach.attempts as f32 / 100.0);
+            Some((edge, sum))
+        };
+        Prospects {
+            edges: self.wanted.iter().filter_map(weigh).collect(),
+            open_goals: self.archive.open_goals().collect(),
+        }
+    }
+
+    /// A plan that starts from the archive's tests, or from nothing.
+    pub(super) fn plan_from_archive(&mut self, prospects: &Prospects) -> Plan {
+        self.try_plan_from_archive(prospects).unwrap_or(Plan::Fresh)
+    }
+
+    fn try_plan_from_archive(&mut self, prospects: &Prospects) -> Option<Plan> {
+        Some(match self.random.below(20) {
+            0 | 1 => Plan::Fresh,
+            2..=4 => Plan::Mutate(self.stone()?),
+            5 => Plan::Extend(self.stone()?, None),
+            6 | 7 => {
+                let goal = *self.random.pick(&prospects.open_goals)?;
+                Plan::Extend(self.stone()?, Some(self.problem.code.goals[goal].method))
+            }
+            8 => Plan::Cross(self.stone()?, self.stone()?),
+            // The state that one test built, under the call that came near.
+            9 => Plan::Cross(self.stone()?, self.lead(prospects)?.individual),
+            _ => Plan::Aim(self.lead(prospects)?),
+        })
+    }
+
+    fn lead(&mut self, prospects: &Prospects) -> Option<Lead> {
+        let approach =
+            &mut self.archive.frontier.approaches[self.random.weighted(&prospects.edges)?];
+        approach.attempts += 1;
+        approach
+            .latest
+            .as_ref()
+            .filter(|_| self.random.chance(0.5))
+            .or(approach.best.as_ref())
+            .cloned()
+    }
+
+    fn stone(&mut self) -> Option<Individual> {
+        let archive = &self.archive;
+        let covering = archive.test_for(self.random.below(archive.code.goals.len()));
+        if self.settings.techniques.stepping_stones
+            && (covering.is_none() || self.random.chance(0.8))
+        {
+            return archive
+                .frontier
+                .rare_stone(&mut self.random)
+                .or(covering)
+                .cloned();
+        }
+        covering.cloned()
+    }
+
+    /// A mutation of a test, aimed at one of the edges that it is as near to as any test.
+    pub(super) fn plan_mutation(&mut self, parent: &Individual) -> Plan {
+        let frontier = &self.archive.frontier;
+        let misses = parent.trace.misses.iter();
+        let nearest = misses.filter(|it| {
+            it.distance <= frontier.distance(it.edge) && self.wanted.binary_search(&it.edge).is_ok()
+        });
+        match self
+            .random
+            .chance(0.6)
+            .then(|| self.random.choose(nearest))
+            .flatten()
+        {
+            Some(&miss) => Plan::Aim(Lead {
+                individual: parent.clone(),
+                miss,
+            }),
+            None => Plan::Mutate(parent.clone()),
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! One class's declarations, as the agent describes them.
+
+use serde::Deserialize;
+
+use super::signature::{self, Parameter, Signature};
+use super::types::{Bindings, Name, Type};
+
+/// The access flags of a class file.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Access(u32);
+
+impl Access {
+    pub fn is_public(self) -> bool {
+        self.0 & 0x1 != 0
+    }
+    pub fn is_private(self) -> bool {
+        self.0 & 0x2 != 0
+    }
+    pub fn is_protected(self) -> bool {
+        self.0 & 0x4 != 0
+    }
+    pub fn is_static(self) -> bool {
+        self.0 & 0x8 != 0
+    }
+    pub fn is_final(self) -> bool {
+        self.0 & 0x10 != 0
+    }
+    pub fn is_varargs(self) -> bool {
+        self.0 & 0x80 != 0
+    }
+    pub fn is_interface(self) -> bool {
+        self.0 & 0x200 != 0
+    }
+    pub fn is_abstract(self) -> bool {
+        self.0 & 0x400 != 0
+    }
+    pub fn is_synthetic(self) -> bool {
+        self.0 & 0x1000 != 0
+    }
+    pub fn is_enum(self) -> bool {
+        self.0 & 0x4000 != 0
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Description {
+    pub platform: bool,
+    pub access: Access,
+    pub sealed: bool,
+    pub signature: String,
+    pub simple_name: Option<String>,
+    pub outer: Option<String>,
+    pub members: Vec<MemberDescription>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct MemberDescription {
+    name: String,
+    access: Access,
+    descriptor: String,
+    signature: Option<String>,
+    #[serde(default)]
+    exceptions: Vec<String>,
+    recipe: Option<Recipe>,
+}
+
+/// How to write a call of one of the agent's recipes. Its `Source` annotation gives the syntax.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Recipe {
+    #[serde(rename = "value")]
+    pub template: String,
+    #[serde(default)]
+    pub inline: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Class {
+    pub name: Name,
+    pub platform: bool,
+    pub access: Access,
+    pub sealed: bool,
+    /// None for a local or anonymous class.
+    pub simple_name: Option<String>,
+    pub outer: Option<Name>,
+    /// Those of the enclosing instances come first.
+    pub variables: Vec<Parameter>,
+    pub inherited_variables: usize,
+    pub supertypes: Vec<Type>,
+    pub members: Vec<Member>,
+}
+
+/// A field, constructor or method that is neither private nor synthetic.
+#[derive(Debug)]
+pub(crate) struct Member {
+    pub name: String,
+    pub access: Access,
+    pub descriptor: String,
+    /// As in source: without the enclosing instance that an inner class's constructor takes.
+    pub generic: Signature,
+    pub erased: Signature,
+    pub recipe: Option<Recipe>,
+}
+
+impl Class {
+    pub fn new(
+        name: Name,
+        description: Description,
+        outer_variables: &[Parameter],
+    ) -> Option<Self> {
+        let (own, supertypes) = signature::class(&description.signature)?;
+        let is_inner = description.outer.is_some() && !description.access.is_static();
+        let inherited = if is_inner { outer_variables } else { &[] };
+        let members = description.members.into_iter();
+        Some(Self {
+            name,
+            platform: description.platform,
+            access: description.access,
+            sealed: description.sealed,
+            simple_name: description.simple_name,
+            outer: description.outer.map(Name::from),
+            variables: [inherited, &own].concat(),
+            inherited_variables: inherited.len(),
+            supertypes,
+            members: members
+                .filter_map(|member| Member::new(member, is_inner))
+                .collect(),
+        })
+    }
+
+    pub fn package(&self) -> &str {
+        package_of(&self.name)
+    }
+
+    /// The class of the instance that each of its own needs.
+    pub fn enclosing(&self) -> Option<&Name> {
+        self.outer.as_ref().filter(|_| !self.access.is_static())
+    }
+
+    /// The class as its own code sees it, with its variables as arguments.
+    pub fn own_type(&self) -> Type {
+        let variables = self
+            .variables
+            .iter()
+            .map(|variable| Type::Variable(variable.name.clone()));
+        Type::Class(self.name.clone(), variables.collect())
+    }
+
+    /// What one of this class's types makes of its variables. None for the raw type.
+    pub fn bindings(&self, ty: &Type) -> Option<Bindings> {
+        let names = self.variables.iter().map(|variable| variable.name.clone());
+        (ty.arguments().len() == self.variables.len())
+            .then(|| names.zip(ty.arguments().iter().cloned()).collect())
+    }
+}
+
+impl Member {
+    fn new(description: MemberDescription, in_inner_class: bool) -> Option<Self> {
+        let mut erased = signature::member(&description.descriptor)?;
+        if in_inner_class && description.name == "<init>" && !erased.parameters.is_empty() {
+            erased.parameters.remove(0);
+        }
+        let thrown = description.exceptions.iter();
+        erased.throws = thrown
+            .map(|name| Type::named(&name.replace('/', ".")))
+            .collect();
+        let generic = description.signature.as_deref().and_then(signature::member);
+        let generic = generic.filter(|it| it.parameters.len() == erased.parameters.len());
+        Some(Self {
+            name: description.name,
+            access: description.access,
+            descriptor: description.descriptor,
+            generic: generic.unwrap_or_else(|| erased.clone()),
+            erased,
+            recipe: description.recipe,
+        })
+    }
+
+    pub fn is_field(&self) -> bool {
+        !self.descriptor.starts_with('(')
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        self.name == "<init>"
+    }
+
+    pub fn needs_receiver(&self) -> bool {
+        !self.access.is_static() && !self.is_constructor()
+    }
+}
+
+pub(crate) fn package_of(binary_name: &str) -> &str {
+    binary_name
+        .rsplit_once('.')
+        .map_or("", |(package, _)| package)
+}

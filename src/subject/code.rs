@@ -1,0 +1,74 @@
+//! The subject's code as the agent measured it: methods, edges and goals.
+
+use serde::Deserialize;
+
+/// One way out of a decision, in the subject or in a method that it calls.
+pub(crate) type EdgeId = usize;
+pub(crate) type MethodId = usize;
+
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct Code {
+    pub probes: usize,
+    pub methods: Vec<Method>,
+    pub goals: Vec<Goal>,
+    pub edges: Vec<Edge>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct Method {
+    pub class: String,
+    pub name: String,
+    pub descriptor: String,
+    pub in_subject: bool,
+    pub integers: Vec<i64>,
+    pub float_bits: Vec<i64>,
+    pub texts: Vec<Vec<u16>>,
+    /// Descriptors of the types in `instanceof`, class literals and patterns.
+    pub tested_types: Vec<String>,
+    pub cast_types: Vec<String>,
+    pub fields_read: Vec<String>,
+    pub fields_written: Vec<String>,
+    pub parameters: Vec<Parameter>,
+    /// Owner, name and descriptor.
+    pub calls: Vec<(String, String, String)>,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Parameter {
+    /// None if the class was compiled without debugging information.
+    pub name: Option<String>,
+    pub is_read: bool,
+}
+
+#[derive(Debug, Deserialize)]
+pub(crate) struct Edge {
+    /// None for a number that no decision uses.
+    pub method: Option<MethodId>,
+    /// The edges that this one's decision is control dependent on.
+    pub parents: Vec<EdgeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum GoalKind {
+    Branch,
+    Line,
+}
+
+/// A branch or a line, as JaCoCo counts it.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Goal {
+    pub kind: GoalKind,
+    pub method: MethodId,
+    pub line: u32,
+    /// A hit on any of these covers the goal.
+    pub probes: Vec<usize>,
+    /// Where distances to the goal are measured. Empty for a line.
+    pub edges: Vec<EdgeId>,
+}
+
+impl Method {
+    pub fn is_initialiser(&self) -> bool {
+        self.name == "<clinit>"
+    }
+}

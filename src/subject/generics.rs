@@ -1,0 +1,149 @@
+//! Subtyping, and choosing arguments for type variables before the search.
+
+use super::classes::Classes;
+use super::signature::Parameter;
+use super::types::{Bindings, OBJECT, STRING, Type, bound};
+
+/// Subtyping with wildcards is undecidable, so give up below this depth.
+const MAX_DEPTH: usize = 8;
+
+/// What to try for a variable whose bounds refuse the preferred class.
+const FALLBACKS: [&str; 3] = ["java.lang.Integer", STRING, "java.util.concurrent.TimeUnit"];
+
+impl Classes<'_> {
+    /// Whether a value can be passed, with boxing but without an unchecked conversion.
+    pub fn is_assignable(&self, from: &Type, to: &Type) -> bool {
+        from == to || (to.is_reference() && self.is_subtype(&from.boxed(), to, 0))
+    }
+
+    fn is_subtype(&self, from: &Type, to: &Type, depth: usize) -> bool {
+        match (from, to) {
+            _ if from == to => true,
+            _ if depth > MAX_DEPTH => false,
+            (_, Type::Class(name, _)) if &**name == OBJECT => from.is_reference(),
+            (Type::Array(from), Type::Array(to)) => {
+                from.is_reference() && self.is_subtype(from, to, depth + 1)
+            }
+            (Type::Array(_), _) => to.is("java.lang.Cloneable") || to.is("java.io.Serializable"),
+            (Type::Class(..), Type::Class(name, wanted)) => {
+                self.as_supertype(from, name).is_some_and(|view| {
+                    wanted.iter().enumerate().all(|(position, wanted)| {
+                        match view.arguments().get(position) {
+                            Some(given) => self.contains(wanted, given, depth + 1),
+                            None => *wanted == Type::wildcard(),
+                        }
+                    })
+                })
+            }
+            _ => false,
+        }
+    }
+
+    fn contains(&self, wanted: &Type, given: &Type, depth: usize) -> bool {
+        match (wanted, given) {
+            (Type::Extends(limit), Type::Super(_)) => limit.is(OBJECT),
+            (Type::Extends(limit), _) => self.is_subtype(given.without_wildcard(), limit, depth),
+            (Type::Super(_), Type::Extends(_)) => false,
+            (Type::Super(limit), _) => self.is_subtype(limit, given.without_wildcard(), depth),
+            _ => wanted == given,
+        }
+    }
+
+    /// Binds the variables of `pattern` so that its values are likely to fit `target`.
+    pub fn unify(&self, pattern: &Type, target: &Type, bindings: &mut Bindings) {
+        match (pattern.without_wildcard(), target.without_wildcard()) {
+            _ if *target == Type::wildcard() => {}
+            (Type::Variable(name), value)
+                if value.is_reference() && bound(bindings, name).is_none() =>
+            {
+                bindings.push((name.clone(), value.clone()));
+            }
+            (Type::Array(pattern), Type::Array(target)) => self.unify(pattern, target, bindings),
+            (pattern @ Type::Class(..), Type::Class(name, arguments)) => {
+                let view = self.as_supertype(pattern, name);
+                for (pattern, target) in view.iter().flat_map(Type::arguments).zip(arguments) {
+                    self.unify(pattern, target, bindings);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Gives each unbound variable a class within its bounds, `preferred` if possible, and tells
+    /// whether all are then within bounds. `subtypes` lists candidates for a recursive bound.
+    pub fn bind_rest(
+        &self,
+        variables: &[Parameter],
+        bindings: &mut Bindings,
+        preferred: &str,
+        subtypes: &dyn Fn(&str) -> Vec<Type>,
+    ) -> bool {
+        let is_unbound = |bindings: &Bindings, it: &Parameter| bound(bindings, &it.name).is_none();
+        loop {
+            let unbound: Vec<_> = variables
+                .iter()
+                .filter(|it| is_unbound(bindings, it))
+                .collect();
+            let waits = |variable: &Parameter| {
+                let others = || unbound.iter().filter(|other| other.name != variable.name);
+                let is_other =
+                    |part: &Type| others().any(|other| *part == Type::Variable(other.name.clone()));
+                variable.bounds.iter().any(|limit| limit.any(&is_other))
+            };
+            let Some(next) = unbound.iter().find(|it| !waits(it)).or(unbound.first()) else {
+                return variables
+                    .iter()
+                    .all(|variable| self.is_within_bounds(variable, bindings));
+            };
+            if !self.bind_one(next, bindings, preferred, subtypes) {
+                return false;
+            }
+        }
+    }
+
+    fn bind_one(
+        &self,
+        variable: &Parameter,
+        bindings: &mut Bindings,
+        preferred: &str,
+        subtypes: &dyn Fn(&str) -> Vec<Type>,
+    ) -> bool {
+        let limit = match &variable.bounds[0] {
+            Type::Variable(other) => bound(bindings, other).map(|it| it.without_wildcard().clone()),
+            limit => Some(limit.substitute(bindings)),
+        };
+        let Some(limit) = limit else { return false };
+        let plain = [preferred].into_iter().chain(FALLBACKS).map(Type::named);
+        let related = limit
+            .class_name()
+            .into_iter()
+            .flat_map(|class| subtypes(class));
+        for candidate in plain.chain([limit.clone()]).chain(related) {
+            if candidate.has_variables() {
+                continue;
+            }
+            let mut tried = bindings.clone();
+            tried.push((variable.name.clone(), candidate.clone()));
+            // In `<A extends Foo<A, B>, B ...>`, the choice for A settles B.
+            if let Some(view) = limit
+                .class_name()
+                .and_then(|class| self.as_supertype(&candidate, class))
+            {
+                self.unify(&limit, &view, &mut tried);
+            }
+            if self.is_within_bounds(variable, &tried) {
+                *bindings = tried;
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_within_bounds(&self, variable: &Parameter, bindings: &Bindings) -> bool {
+        bound(bindings, &variable.name).is_some_and(|value| {
+            variable.bounds.iter().all(|limit| {
+                !limit.captures(bindings) && self.is_subtype(value, &limit.substitute(bindings), 0)
+            })
+        })
+    }
+}

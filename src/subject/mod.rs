@@ -1,0 +1,53 @@
+//! The subject as we know it: its classes, generic types, code and calls.
+
+pub(crate) mod calls;
+pub(crate) mod class;
+pub(crate) mod classes;
+pub(crate) mod code;
+mod generics;
+pub(crate) mod signature;
+pub(crate) mod types;
+
+use crate::project::Index;
+
+/// A class under test, with the classes nested in it.
+#[derive(Clone, Debug)]
+pub(crate) struct Subject {
+    pub name: String,
+    pub classes: Vec<String>,
+    pub test_package: String,
+    /// The Java release that its tests must compile at.
+    pub release: u32,
+}
+
+/// The oldest release that tests are written for, as they use lambdas.
+const OLDEST_RELEASE: u32 = 8;
+
+impl Subject {
+    pub fn new(name: &str, index: &Index) -> Self {
+        let entry = index.get(name);
+        let package = class::package_of(name);
+        // The JVM refuses a class from elsewhere in a package that is signed or sealed.
+        let is_closed = entry.is_some_and(|entry| entry.closed_package) && !package.is_empty();
+        Self {
+            name: name.to_owned(),
+            classes: [name]
+                .into_iter()
+                .chain(index.nested(name))
+                .map(String::from)
+                .collect(),
+            test_package: if is_closed {
+                format!("{package}.generated")
+            } else {
+                package.to_owned()
+            },
+            release: entry.map_or(0, |entry| entry.release).max(OLDEST_RELEASE),
+        }
+    }
+
+    pub fn contains(&self, class: &str) -> bool {
+        class
+            .strip_prefix(&self.name)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+    }
+}

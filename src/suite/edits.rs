@@ -1,0 +1,348 @@
+//! The ways to make a test simpler, the boldest first. Each is strictly simpler, so shrinking ends.
+
+use std::ops::Range;
+
+use crate::catalog::{Catalog, Kind, LiteralKind, OperationId, TypeId};
+use crate::subject::types::Primitive;
+use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow, units};
+
+const MAX_SUBSTITUTES: usize = 3;
+
+pub(super) enum Edit {
+    Remove(Range<usize>),
+    /// Use an earlier value in place of a statement's.
+    Bypass {
+        position: usize,
+        earlier: usize,
+    },
+    /// Make the value in a plainer way, from plain literals.
+    Remake {
+        position: usize,
+        maker: OperationId,
+    },
+    DropInput {
+        position: usize,
+        slot: usize,
+    },
+    DropAnswer {
+        position: usize,
+        slot: usize,
+    },
+    SetLiteral(usize, Literal),
+    /// Delete part of a text, or overwrite it with one character.
+    Blank {
+        position: usize,
+        range: Range<usize>,
+        filler: Option<u16>,
+    },
+}
+
+pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    let calls = || {
+        (0..test.len())
+            .rev()
+            .filter(|&at| test.statements[at].operation().is_some())
+    };
+    for size in [32, 12].into_iter().filter(|&size| 2 * size <= test.len()) {
+        edits.extend(
+            (0..test.len())
+                .step_by(size)
+                .rev()
+                .map(|start| Edit::Remove(start..start + size)),
+        );
+    }
+    let uses = test.use_counts();
+    edits.extend(
+        calls()
+            .filter(|&at| uses[at] == 0 || at + 1 < test.len())
+            .map(|at| Edit::Remove(at..at + 1)),
+    );
+    for position in calls() {
+        add_call_edits(test, catalog, position, uses[position] > 0, &mut edits);
+    }
+    for (position, statement) in test.statements.iter().enumerate() {
+        if let Statement::Literal(ty, literal) = statement {
+            match (catalog[*ty].literal, literal) {
+                (Some(LiteralKind::Primitive(primitive)), _) => {
+                    let values = plainer_numbers(primitive, literal).into_iter();
+                    edits.extend(values.map(|value| Edit::SetLiteral(position, value)));
+                }
+                (Some(kind), Literal::Text(text)) => {
+                    add_text_edits(position, kind, text, &mut edits)
+                }
+                _ => {}
+            }
+        }
+    }
+    edits
+}
+
+fn add_call_edits(
+    test: &Test,
+    catalog: &Catalog,
+    position: usize,
+    is_used: bool,
+    edits: &mut Vec<Edit>,
+) {
+    let Statement::Call(id, inputs) = &test.statements[position] else {
+        return;
+    };
+    let operation = &catalog[*id];
+    let needs = wanted_types(test, catalog, position);
+    let fits = |ty: TypeId| needs.iter().all(|&(wanted, _)| catalog.accepts(wanted, ty));
+    if is_used {
+        let is_receiver = needs.iter().any(|&(_, is_receiver)| is_receiver);
+        let stands_in = |&at: &usize| {
+            let other = &test.statements[at];
+            fits(other.ty(catalog))
+                && !other.is_null()
+                && !(is_receiver && other.literal().is_some())
+        };
+        edits.extend(
+            (0..position)
+                .rev()
+                .filter(stands_in)
+                .take(MAX_SUBSTITUTES)
+                .map(|earlier| Edit::Bypass { position, earlier }),
+        );
+        let own = weight(test, catalog, position);
+        let is_plain = |&maker: &OperationId| {
+            let maker = &catalog[maker];
+            maker.slots().is_empty()
+                && maker.inputs.len() + 1 < own
+                && fits(maker.result)
+                && !matches!(maker.kind, Kind::Array)
+                && maker
+                    .inputs
+                    .iter()
+                    .all(|&input| catalog[input].literal.is_some())
+        };
+        let mut makers: Vec<_> = catalog[needs[0].0]
+            .makers
+            .iter()
+            .map(|it| it.0)
+            .filter(is_plain)
+            .collect();
+        makers.sort_by_key(|&maker| catalog[maker].inputs.len());
+        edits.extend(
+            makers
+                .into_iter()
+                .take(MAX_SUBSTITUTES)
+                .map(|maker| Edit::Remake { position, maker }),
+        );
+    }
+    for slot in (0..inputs.len()).rev() {
+        if matches!(operation.kind, Kind::Array) {
+            edits.push(Edit::DropInput { position, slot });
+        } else if operation.slot(slot).is_some() && inputs[slot] != Input::Default {
+            edits.push(Edit::DropAnswer { position, slot });
+        }
+    }
+}
+
+/// The types as which a statement's value is used, and whether as a receiver.
+fn wanted_types(test: &Test, catalog: &Catalog, position: usize) -> Vec<(TypeId, bool)> {
+    let users = test.statements[position..]
+        .iter()
+        .filter_map(|it| Some((&catalog[it.operation()?], it.inputs())));
+    let slots = users.flat_map(|(operation, inputs)| {
+        let own = (0..inputs.len()).filter(move |&slot| inputs[slot] == Input::of(position));
+        own.map(|slot| (operation.input_type(slot), operation.is_receiver(slot)))
+    });
+    slots.collect()
+}
+
+/// Roughly the number of statements that it takes to make a value.
+fn weight(test: &Test, catalog: &Catalog, position: usize) -> usize {
+    let statement = &test.statements[position];
+    let stub = statement
+        .operation()
+        .map_or(0, |id| 2 * catalog[id].slots().len());
+    1 + stub
+        + statement
+            .uses()
+            .map(|used| 1 + test.statements[used].inputs().len())
+            .sum::<usize>()
+}
+
+/// Small numbers are left alone: all zeros would cover as much, and check less.
+fn plainer_numbers(primitive: Primitive, literal: &Literal) -> Vec<Literal> {
+    let candidates: Vec<Literal> = match *literal {
+        Literal::Integer(value) if primitive == Primitive::Char => [Literal::Integer(b'a'.into())]
+            .into_iter()
+            .filter(|_| !(0x20..0x7f).contains(&value))
+            .collect(),
+        Literal::Integer(value) if !(-1..=10).contains(&value) => {
+            let tens = (1..19)
+                .map(|power| 10_i64.pow(power))
+                .take_while(|&unit| unit.unsigned_abs() <= value.unsigned_abs());
+            let powers = tens.clone().map(|unit| unit * value.signum());
+            let rounded = tens
+                .collect::<Vec<_>>()
+                .into_iter()
+                .rev()
+                .take(3)
+                .map(|unit| value / unit * unit);
+            let smaller = [1, 2, 0, -1, 5, -2]
+                .into_iter()
+                .chain(powers)
+                .chain(rounded)
+                .filter(|it| it.unsigned_abs() < value.unsigned_abs());
+            smaller.map(Literal::Integer).collect()
+        }
+        Literal::Float(value) if value.to_string().len() > 3 || !value.is_finite() => {
+            let rounded = (0..10).filter_map(|digits| format!("{value:.digits$e}").parse().ok());
+            let all = [1.0, 2.0, 0.0, -1.0, 0.5].into_iter().chain(rounded);
+            let spelling = |value: f64| match narrow(primitive, Literal::Float(value)) {
+                Literal::Float(value) if primitive == Primitive::Float => {
+                    (value as f32).to_string().len()
+                }
+                _ => value.to_string().len(),
+            };
+            all.filter(|&it: &f64| {
+                it.is_finite() && (!value.is_finite() || spelling(it) < spelling(value))
+            })
+            .map(Literal::Float)
+            .collect()
+        }
+        _ => Vec::new(),
+    };
+    candidates
+        .into_iter()
+        .map(|it| narrow(primitive, it))
+        .collect()
+}
+
+fn add_text_edits(position: usize, kind: LiteralKind, text: &[u16], edits: &mut Vec<Edit>) {
+    let is_plain = |unit: &u16| u8::try_from(*unit).is_ok_and(|it| it.is_ascii_alphanumeric());
+    if text.len() <= 3 && text.iter().all(is_plain) {
+        return;
+    }
+    edits.extend(
+        ["a", "b"].map(|plain| Edit::SetLiteral(position, Literal::Text(units(plain).into()))),
+    );
+    let is_binary = kind == LiteralKind::Bytes && text.len() > 32;
+    let filler = if is_binary { 0 } else { u16::from(b'a') };
+    let sizes = std::iter::successors(Some(text.len().next_power_of_two() / 2), |size| {
+        Some(size / 2)
+    });
+    for size in sizes.take_while(|&size| size > 0) {
+        for start in (0..text.len()).step_by(size).rev() {
+            let range = start..(start + size).min(text.len());
+            let is_blank = text[range.clone()].iter().all(|&unit| unit == filler);
+            // In a long text, only large deletions and those at the end are worth trying.
+            if text.len() <= 16 * size
+                || range.end == text.len()
+                || (!is_blank && !is_binary && text.len() <= 128)
+            {
+                edits.push(Edit::Blank {
+                    position,
+                    range: range.clone(),
+                    filler: None,
+                });
+            }
+            if !is_blank && (text.len() > 32 || (size == 1 && !is_plain(&text[start]))) {
+                edits.push(Edit::Blank {
+                    position,
+                    range,
+                    filler: Some(filler),
+                });
+            }
+        }
+    }
+}
+
+impl Edit {
+    pub fn apply(&self, original: &Test, catalog: &Catalog) -> Test {
+        let mut test = original.clone();
+        match self {
+            Self::Remove(range) => test.remove(|at| range.contains(&at)),
+            &Self::Bypass { position, earlier } => {
+                test.statements.iter_mut().for_each(|it| {
+                    it.renumber(|used| if used == position { earlier } else { used })
+                });
+                test.remove(|at| at == position);
+            }
+            &Self::Remake { position, maker } => {
+                let plain = |&ty: &TypeId| {
+                    Some(Statement::Literal(
+                        ty,
+                        boundaries(catalog[ty].literal?).swap_remove(1),
+                    ))
+                };
+                let literals: Vec<_> = catalog[maker].inputs.iter().filter_map(plain).collect();
+                let count = literals.len();
+                test.statements
+                    .iter_mut()
+                    .for_each(|it| it.renumber(|used| used + count));
+                test.statements[position] =
+                    Statement::Call(maker, (0..count).map(Input::of).collect());
+                test.statements.splice(..0, literals);
+                // What only the old way needed goes with it, or the edit would not simplify.
+                let orphans: Vec<_> = original.statements[position]
+                    .uses()
+                    .map(|used| used + count)
+                    .collect();
+                let uses = test.use_counts();
+                test.remove(|at| orphans.contains(&at) && uses[at] == 0);
+            }
+            &Self::DropInput { position, slot } => {
+                if let Statement::Call(_, inputs) = &mut test.statements[position] {
+                    inputs.remove(slot);
+                }
+            }
+            &Self::DropAnswer { position, slot } => {
+                test.statements[position].set_input(slot, Input::Default)
+            }
+            Self::SetLiteral(position, literal) => {
+                test = test.with_literal(*position, literal.clone())
+            }
+            Self::Blank {
+                position,
+                range,
+                filler,
+            } => {
+                if let Statement::Literal(_, Literal::Text(text)) = &mut test.statements[*position]
+                {
+                    let middle = filler
+                        .map(|unit| vec![unit; range.len()])
+                        .unwrap_or_default();
+                    *text = [&text[..range.start], &middle, &text[range.end..]]
+                        .concat()
+                        .into();
+                }
+            }
+        }
+        test.prune(catalog);
+        test
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_number_is_offered_small_and_round_values() {
+        let offered = plainer_numbers(Primitive::Int, &Literal::Integer(-4321));
+
+        assert_eq!(
+            offered,
+            [1, 2, 0, -1, 5, -2, -10, -100, -1000, -4000, -4300, -4320].map(Literal::Integer)
+        );
+        assert!(
+            plainer_numbers(Primitive::Long, &Literal::Integer(i64::MIN))
+                .contains(&Literal::Integer(-1))
+        );
+    }
+
+    #[test]
+    fn a_long_fraction_is_offered_fewer_digits() {
+        assert!(
+            plainer_numbers(Primitive::Double, &Literal::Float(1222.2283917))
+                .contains(&Literal::Float(1222.23))
+        );
+        assert_eq!(plainer_numbers(Primitive::Double, &Literal::Float(2.5)), []);
+    }
+}

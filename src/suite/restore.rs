@@ -1,0 +1,157 @@
+//! Finds calls that put back the static settings that a test changed, as a written suite has no reset.
+
+use smallvec::smallvec;
+
+use super::{Restorer, Scenario};
+use crate::Result;
+use crate::catalog::{Catalog, Hints, Kind, LiteralKind, OperationId, Role};
+use crate::runner::{Execution, Marks, Mode, Outcome, Pool};
+use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow};
+
+const MAX_COMBINATIONS: usize = 400;
+const MAX_CONSTANTS: usize = 8;
+
+pub(crate) fn add_restorers(
+    scenarios: &mut [Scenario],
+    catalog: &Catalog,
+    hints: &Hints,
+    pool: &Pool,
+    steps: u32,
+) -> Result<()> {
+    for scenario in scenarios
+        .iter_mut()
+        .filter(|it| it.marks.has_any(Marks::LEFT_CHANGED))
+    {
+        let body = scenario
+            .test
+            .prefix(scenario.focus + usize::from(scenario.thrown.is_none()));
+        let traces = pool.run(
+            Mode {
+                steps,
+                observe: true,
+                ..Mode::default()
+            },
+            &[body.clone().into()],
+        )?;
+        let marks = traces
+            .iter()
+            .flat_map(|it| &it.observation)
+            .flat_map(|it| &it.results)
+            .map(|it| it.0);
+        let writers = body
+            .statements
+            .iter()
+            .zip(marks)
+            .filter(|(_, marks)| marks.has_any(Marks::WROTE_STATIC));
+        let mut setters: Vec<_> = writers
+            .filter_map(|(it, _)| it.operation())
+            .filter(|&id| is_static(catalog, id, 1))
+            .collect();
+        setters.sort();
+        setters.dedup();
+        let mut combinations: Vec<Vec<Restorer>> = vec![Vec::new()];
+        for &setter in &setters {
+            let values = old_values(catalog, hints, setter);
+            let longer = combinations.iter().flat_map(|it| {
+                values.iter().map(|value| {
+                    [
+                        &it[..],
+                        &[Restorer {
+                            setter,
+                            value: value.clone(),
+                        }],
+                    ]
+                    .concat()
+                })
+            });
+            combinations = longer.take(MAX_COMBINATIONS).collect();
+        }
+        let executions: Vec<_> = combinations
+            .iter()
+            .map(|it| Execution::from(restored(&body, it)))
+            .collect();
+        let traces = pool.run(
+            Mode {
+                steps,
+                ..Mode::default()
+            },
+            &executions,
+        )?;
+        let works = traces
+            .iter()
+            .position(|it| it.outcome == Outcome::Passed && !it.marks.has_any(Marks::LEFT_CHANGED));
+        scenario.restorers = works
+            .map(|at| combinations.swap_remove(at))
+            .unwrap_or_default();
+    }
+    Ok(())
+}
+
+fn is_static(catalog: &Catalog, id: OperationId, parameters: usize) -> bool {
+    let operation = &catalog[id];
+    matches!(operation.kind, Kind::Method)
+        && !operation.has_receiver
+        && operation.inputs.len() == parameters
+}
+
+/// Where the setting's old value may come from: a getter for choice, else a guess.
+fn old_values(catalog: &Catalog, hints: &Hints, setter: OperationId) -> Vec<Statement> {
+    let ty = catalog[setter].inputs[0];
+    let is_getter = |&id: &OperationId| {
+        let it = &catalog[id];
+        is_static(catalog, id, 0)
+            && it.role > Role::Inspector
+            && it.owner == catalog[setter].owner
+            && catalog.accepts(ty, it.result)
+            && catalog[it.result].source.is_some()
+    };
+    let mut guesses = catalog[ty].literal.map(boundaries).unwrap_or_default();
+    match catalog[ty].literal {
+        Some(LiteralKind::Primitive(it)) => guesses.extend(
+            hints
+                .own
+                .integers
+                .iter()
+                .take(MAX_CONSTANTS)
+                .map(|&value| narrow(it, Literal::Integer(value))),
+        ),
+        Some(LiteralKind::Text) => guesses.extend(
+            hints
+                .own
+                .texts
+                .iter()
+                .take(MAX_CONSTANTS)
+                .cloned()
+                .map(Literal::Text)
+                .chain([Literal::Null]),
+        ),
+        _ => guesses = vec![Literal::Null],
+    }
+    let getters = catalog
+        .operation_ids()
+        .filter(is_getter)
+        .map(|getter| Statement::Call(getter, smallvec![]));
+    getters
+        .chain(
+            guesses
+                .into_iter()
+                .map(|guess| Statement::Literal(ty, guess)),
+        )
+        .collect()
+}
+
+fn restored(body: &Test, restorers: &[Restorer]) -> Test {
+    let mut test = body.clone();
+    test.statements
+        .iter_mut()
+        .for_each(|it| it.renumber(|used| used + restorers.len()));
+    test.statements
+        .splice(..0, restorers.iter().map(|it| it.value.clone()));
+    test.statements.extend(
+        restorers
+            .iter()
+            .enumerate()
+            .map(|(at, it)| Statement::Call(it.setter, smallvec![Input::of(at)])),
+    );
+    test
+}

@@ -1,0 +1,151 @@
+//! Drops the checks that hold only in one world, one JVM or one order of tests.
+
+use std::sync::Arc;
+
+use super::Scenario;
+use crate::Result;
+use crate::runner::{Execution, Marks, Mode, Pool, Trace, Value, World};
+
+/// A draw that matters once in fifty is exposed by the extreme worlds, and most others by number.
+const WORLDS_FOR_CHANCE: usize = 48;
+const WORLDS_FOR_PLACE: usize = 10;
+
+/// Removing an inspecting call changes what the later ones see, so they are tried again.
+const MAX_ROUNDS: usize = 3;
+
+/// Runs the scenarios `repeats` times as they are, in other worlds, and after one another with no
+/// reset of static state. One whose very outcome varies is removed.
+pub(crate) fn drop_unstable(
+    scenarios: &mut Vec<Scenario>,
+    pool: &Pool,
+    steps: u32,
+    repeats: usize,
+    worlds: bool,
+) -> Result<()> {
+    for _ in 0..MAX_ROUNDS {
+        let tests: Vec<_> = scenarios
+            .iter()
+            .map(|it| Arc::new(it.test.clone()))
+            .collect();
+        let here = |at: usize| {
+            (
+                at,
+                Execution {
+                    test: tests[at].clone(),
+                    world: World::default(),
+                },
+            )
+        };
+        let mode = Mode {
+            steps,
+            observe: true,
+            ..Mode::default()
+        };
+        let all = || 0..tests.len();
+        let mut apart: Vec<_> = (0..repeats).flat_map(|_| all().map(here)).collect();
+        let mut traces = run(pool, mode.clone(), &apart)?;
+        // An inspecting call may look at the world where the body did not.
+        traces
+            .iter()
+            .for_each(|(at, trace)| scenarios[*at].marks |= trace.marks);
+        let elsewhere = |at: usize| {
+            let marks = scenarios[at].marks;
+            Execution::everywhere(&tests[at], marks)
+                .take(worlds_for(marks))
+                .map(move |execution| (at, execution))
+        };
+        apart = all().filter(|_| worlds).flat_map(elsewhere).collect();
+        traces.extend(run(pool, mode.clone(), &apart)?);
+        for order in [
+            all().chain(all()).collect::<Vec<_>>(),
+            all().rev().collect(),
+        ] {
+            let together: Vec<_> = order.into_iter().map(here).collect();
+            traces.extend(run(
+                pool,
+                Mode {
+                    keep_statics: true,
+                    ..mode.clone()
+                },
+                &together,
+            )?);
+        }
+        if !apply(scenarios, &traces) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+fn worlds_for(marks: Marks) -> usize {
+    if marks.has_any(Marks::CLOCK | Marks::RANDOM) {
+        WORLDS_FOR_CHANCE
+    } else if marks.has_any(Marks::WORLDLY) {
+        WORLDS_FOR_PLACE
+    } else {
+        0
+    }
+}
+
+fn run(pool: &Pool, mode: Mode, runs: &[(usize, Execution)]) -> Result<Vec<(usize, Trace)>> {
+    let (owners, executions): (Vec<_>, Vec<_>) = runs.iter().cloned().unzip();
+    Ok(owners
+        .into_iter()
+        .zip(pool.run(mode, &executions)?)
+        .collect())
+}
+
+/// Tells whether any scenario lost an inspecting call.
+fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)]) -> bool {
+    let mut by_scenario = vec![Vec::new(); scenarios.len()];
+    traces
+        .iter()
+        .for_each(|(at, trace)| by_scenario[*at].push(trace));
+    let mut by_scenario = by_scenario.into_iter();
+    let mut shortened = false;
+    scenarios.retain_mut(|scenario| {
+        let traces = by_scenario.next().unwrap_or_default();
+        let length = scenario.test.len();
+        let is_stable = traces.iter().all(|trace| has_same_outcome(scenario, trace));
+        let focus = scenario.focus;
+        let result = |trace: &&Trace| {
+            trace
+                .observation
+                .as_ref()?
+                .results
+                .get(focus)
+                .map(|it| it.1.clone())
+        };
+        scenario.returns_object &= traces
+            .iter()
+            .all(|trace| result(trace) != Some(Value::Null));
+        scenario.retain_checks(|_, check| {
+            traces.iter().all(|trace| {
+                let Some(seen) = &trace.observation else {
+                    return false;
+                };
+                let value = if check.at_end {
+                    seen.finals.get(check.statement)
+                } else {
+                    seen.results.get(check.statement).map(|it| &it.1)
+                };
+                // One that was never reached is judged in the next round.
+                trace.completed < check.statement
+                    || (trace.completed > check.statement && value == Some(&check.value))
+            })
+        });
+        shortened |= is_stable && scenario.test.len() < length;
+        is_stable
+    });
+    shortened
+}
+
+fn has_same_outcome(scenario: &Scenario, trace: &Trace) -> bool {
+    match (&scenario.thrown, &trace.observation) {
+        (Some(thrown), Some(seen)) => {
+            trace.threw() && trace.completed == scenario.focus && seen.thrown == *thrown
+        }
+        (Some(_), None) => false,
+        (None, _) => trace.completed > scenario.focus,
+    }
+}

@@ -1,0 +1,187 @@
+//! What the search has learned so far, which breeding reads and never writes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Operands, Text};
+use crate::catalog::{Catalog, Constants, Hints, OperationId};
+
+/// Observed operands are kept in rings of this size, so that memory stays flat.
+const MAX_OBSERVED: usize = 256;
+const MAX_SAMPLES: usize = 200;
+
+/// An operation that has cost this many workers is not run again.
+const FATAL_LOSSES: u32 = 2;
+
+/// The techniques that can be switched off, to measure what each is worth.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Techniques {
+    /// Seed literals with the constants of the subject and its callees.
+    pub constants: bool,
+    /// Copy compared operands into the inputs that produced them.
+    pub operands: bool,
+    /// Aim mutations at the statements that feed an uncovered branch.
+    pub aim: bool,
+    /// Keep and extend tests that do something new without covering a goal.
+    pub stepping_stones: bool,
+    /// Prefer operations that work, and those that lead to uncovered code.
+    pub learning: bool,
+    pub local_search: bool,
+    /// Start from pairwise boundary values, and from what the library's own writer makes.
+    pub first_individuals: bool,
+}
+
+impl Default for Techniques {
+    fn default() -> Self {
+        Self {
+            constants: true,
+            operands: true,
+            aim: true,
+            stepping_stones: true,
+            learning: true,
+            local_search: true,
+            first_individuals: true,
+        }
+    }
+}
+
+/// How one run of an operation went.
+#[derive(Clone, Copy)]
+pub(crate) enum Verdict {
+    Worked,
+    /// It threw, or gave null where an object was needed.
+    Failed,
+    /// It was refused, or ran out of steps.
+    Wasted,
+    /// It took its worker down.
+    Lost,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Record {
+    worked: u32,
+    failed: u32,
+    wasted: u32,
+    lost: u32,
+}
+
+pub(crate) struct Guide {
+    pub techniques: Techniques,
+    /// Operands seen in comparisons at run time.
+    pub observed: Constants,
+    /// Whole inputs that the library's own writer made.
+    pub samples: Vec<Text>,
+    /// The targets, weighted by the uncovered code that they lead to.
+    pub(super) demand: Vec<(OperationId, f32)>,
+    records: Vec<Record>,
+    observations: usize,
+}
+
+impl Guide {
+    pub fn new(catalog: &Catalog, techniques: Techniques) -> Self {
+        Self {
+            techniques,
+            observed: Constants::default(),
+            samples: Vec::new(),
+            demand: Vec::new(),
+            records: vec![Record::default(); catalog.operation_ids().count()],
+            observations: 0,
+        }
+    }
+
+    pub fn record(&mut self, operation: OperationId, verdict: Verdict) {
+        let record = &mut self.records[operation.index()];
+        let count = match verdict {
+            Verdict::Worked => &mut record.worked,
+            Verdict::Failed => &mut record.failed,
+            Verdict::Wasted => &mut record.wasted,
+            Verdict::Lost => &mut record.lost,
+        };
+        *count = count.saturating_add(1);
+    }
+
+    pub fn is_banned(&self, operation: OperationId) -> bool {
+        self.records[operation.index()].lost >= FATAL_LOSSES
+    }
+
+    pub fn has_worked(&self, operation: OperationId) -> bool {
+        self.records[operation.index()].worked > 0
+    }
+
+    /// The chance of keeping an operation that was drawn. A failure matters only where the
+    /// operation is a means to something else.
+    pub(super) fn acceptance(&self, operation: OperationId, must_work: bool) -> f32 {
+        let Record {
+            worked,
+            failed,
+            wasted,
+            lost,
+        } = self.records[operation.index()];
+        if lost > 0 {
+            return 0.02;
+        }
+        if !self.techniques.learning {
+            return 1.0;
+        }
+        let (good, bad) = if must_work {
+            (worked, failed)
+        } else {
+            (worked.saturating_add(failed), 0)
+        };
+        let good = good as f32 + 8.0;
+        (good / (good + bad as f32 + 12.0 * wasted as f32)).max(0.04)
+    }
+
+    /// Reweighs the targets, given the number of uncovered goals in each method.
+    pub fn set_demand(&mut self, catalog: &Catalog, hints: &Hints, uncovered: &[u32]) {
+        let mut sum = 0.0;
+        let weigh = |&target: &OperationId| {
+            let reach = hints.reach[catalog[target].member].iter();
+            let shares = reach.map(|&(method, depth)| {
+                uncovered[method] as f32
+                    / ((1 + usize::from(depth)) * hints.entrances[method].len()) as f32
+            });
+            sum += 0.02 + shares.sum::<f32>().sqrt();
+            (target, sum)
+        };
+        if self.techniques.learning {
+            self.demand = catalog.targets.iter().map(weigh).collect();
+        }
+    }
+
+    pub fn observe(&mut self, operands: &Operands) {
+        self.observations += 1;
+        let slot = self.observations % MAX_OBSERVED;
+        match operands {
+            Operands::Integers(_, right) => remember(&mut self.observed.integers, *right, slot),
+            Operands::Floats(_, right) => remember(&mut self.observed.floats, *right, slot),
+            Operands::Texts(left, right) => {
+                remember(&mut self.observed.texts, right.as_slice().into(), slot);
+                remember(
+                    &mut self.observed.texts,
+                    left.as_slice().into(),
+                    (slot + MAX_OBSERVED / 2) % MAX_OBSERVED,
+                );
+            }
+            Operands::None | Operands::Pattern(..) => {}
+        }
+    }
+
+    pub fn add_sample(&mut self, sample: Text) {
+        if !sample.is_empty() && self.samples.len() < MAX_SAMPLES && !self.samples.contains(&sample)
+        {
+            self.samples.push(sample);
+        }
+    }
+}
+
+fn remember<T: PartialEq>(ring: &mut Vec<T>, value: T, slot: usize) {
+    if ring.contains(&value) {
+        return;
+    }
+    if ring.len() < MAX_OBSERVED {
+        ring.push(value);
+    } else {
+        ring[slot] = value;
+    }
+}

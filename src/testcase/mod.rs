@@ -1,0 +1,20 @@
+//! Tests as typed statements, and the operators that build, mutate and cross them.
+
+mod aim;
+mod build;
+mod crossover;
+mod guide;
+mod mutate;
+mod numbers;
+mod operands;
+mod random;
+mod regex;
+mod statement;
+mod text;
+
+pub(crate) use aim::{Aim, Operands};
+pub(crate) use build::Breeder;
+pub(crate) use guide::{Guide, Techniques, Verdict};
+pub(crate) use numbers::{boundaries, narrow};
+pub(crate) use random::Random;
+pub(crate) use statement::{Input, Literal, MAX_LENGTH, Statement, Test, Text, units};
