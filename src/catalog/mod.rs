@@ -229,10 +229,13 @@ impl Operation {
         match &self.kind {
             Kind::Constructor | Kind::Method | Kind::Write => true,
             Kind::Stub(stub) => !stub.is_lambda,
-            // Such a recipe writes into the temporary folder.
-            Kind::Recipe(_) => self.throws != Throws::Nothing && !self.inputs.is_empty(),
-            Kind::Read { .. } | Kind::ClassLiteral | Kind::Array => false,
+            Kind::Recipe(_) => self.makes_file(),
+Kind::Read { .. } | Kind::ClassLiteral | Kind::Array => false,
         }
+    }
+
+    pub fn makes_file(&self) -> bool {
+        matches!(&self.kind, Kind::Recipe(recipe) if recipe.template.contains("java.nio.file.Files"))
     }
 
     pub fn is_receiver(&self, position: usize) -> bool {

@@ -132,19 +132,14 @@ impl Job {
         let own: &[&str] = match role {
             // Every identity hash is 1, so that none depends on what the worker did before.
             Role::Search => &["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"],
-            // It lives for seconds, which the optimising compiler would never pay back.
-            Role::Check => &["-XX:TieredStopAtLevel=1"],
-        };
+            Role::Check => &[],
+};
         Ok(Launch {
             program,
             jdk: self.jdk.clone(),
             class_path: self.class_path.entries().to_vec(),
-            jvm_args: own
-                .iter()
-                .map(|it| (*it).to_owned())
-                .chain(self.jvm_args.iter().cloned())
-                .collect(),
-            kernel_sandbox: self.kernel_sandbox,
+            jvm_args: own.iter().map(|it| (*it).to_owned()).chain(self.jvm_args.iter().cloned()).collect(),
+kernel_sandbox: self.kernel_sandbox,
         })
     }
 }

@@ -43,6 +43,8 @@ pub(crate) struct Frontier {
 }
 
 const TOURNAMENT: usize = 8;
+/// How much costlier than the best test the latest may be, lest wandering only make it longer.
+const MAX_DRIFT: u32 = 160;
 const BUCKETS: usize = 6;
 const NO_STONE: u32 = u32::MAX;
 
@@ -64,7 +66,12 @@ impl Frontier {
     pub fn rare_stone(&self, random: &mut Random) -> Option<&Individual> {
         let drawn = (0..TOURNAMENT).map(|_| random.below(self.stones.len()));
         self.stones
-            .get(drawn.min_by_key(|&stone| self.frequencies.get(stone))?)
+            .get(drawn.min_by_key(|&stone| self.wear(stone))?)
+    }
+
+    /// The effort that has gone into tests like a stone.
+    fn wear(&self, stone: usize) -> Option<u64> {
+        Some(u64::from(*self.frequencies.get(stone)?) * u64::from(300 + self.stones[stone].trace.effort()))
     }
 
     pub fn distance(&self, edge: EdgeId) -> Distance {
@@ -105,11 +112,11 @@ impl Frontier {
             match &approach.best {
                 Some(best) if miss.distance > best.miss.distance => {}
                 Some(best) if miss.distance == best.miss.distance => {
-                    *(if individual.cost < best.individual.cost {
-                        &mut approach.best
-                    } else {
-                        &mut approach.latest
-                    }) = lead();
+                    if individual.cost < best.individual.cost {
+                        approach.best = lead();
+                    } else if individual.cost < best.individual.cost + MAX_DRIFT {
+                        approach.latest = lead();
+                    }
                 }
                 _ => {
                     *approach = Approach {

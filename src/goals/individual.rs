@@ -8,7 +8,7 @@ use crate::testcase::{Literal, Test};
 
 /// What one statement adds to a test's cost.
 const STATEMENT: u32 = 8;
-const STEPS_PER_COST: u32 = 256;
+const STEPS_PER_COST: u32 = 64;
 
 #[derive(Clone)]
 pub(crate) struct Individual {
@@ -47,7 +47,7 @@ impl Individual {
             .sum();
         let cost = STATEMENT * (test.len() as u32 + 2 * stubs as u32 + penalty(&trace))
             + literals
-            + trace.steps / STEPS_PER_COST;
+            + trace.effort() / STEPS_PER_COST;
         Self {
             test,
             trace: Arc::new(trace),

@@ -26,5 +26,5 @@ pub(crate) use pool::{Pending, Pool};
 pub(crate) use process::serve;
 pub(crate) use seat::Purpose;
 pub(crate) use trace::{Distance, Marks, Miss, Outcome, Trace};
-pub(crate) use wire::{Execution, Mode, World};
+pub(crate) use wire::{Execution, Mode};
 pub(crate) use worker::Launch;

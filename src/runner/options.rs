@@ -6,7 +6,9 @@ use super::embedded::{AGENT, RUNTIME};
 use super::scratch::Layout;
 use super::worker::Launch;
 
-const ALWAYS: [&str; 9] = [
+const ALWAYS: [&str; 10] = [
+    // A worker lives for seconds, in which the optimising compiler costs far more than it gains.
+    "-XX:TieredStopAtLevel=1",
     "-ea",
     // Otherwise an exception loses its message once the code that throws it is hot.
     "-XX:-OmitStackTraceInFastThrow",

@@ -115,6 +115,8 @@ pub(crate) struct Trace {
     /// How many statements completed. Unless the test passed, the next one is the culprit.
     pub completed: usize,
     pub steps: u32,
+ /// The statement that took the most steps.
+ pub slowest: usize,
     pub marks: Marks,
     pub misses: Vec<Miss>,
     pub observation: Option<Box<Observation>>,
@@ -140,7 +142,8 @@ impl Trace {
             None
         };
         let (code, completed, steps) = (reader.byte()?, reader.byte()?.into(), reader.int()?);
-        let outcome = match code {
+        let slowest = reader.byte()?.into();
+ let outcome = match code {
             0 => Outcome::Passed,
             1 => Outcome::Threw {
                 class: reader.int()?,
@@ -180,9 +183,7 @@ impl Trace {
         Some(Self {
             outcome,
             completed,
-            steps,
-            marks,
-            misses,
+            steps, slowest, marks, misses,
             observation,
             raw,
             probe_bytes,
@@ -196,6 +197,11 @@ impl Trace {
             self.outcome,
             Outcome::Passed | Outcome::Threw { .. } | Outcome::Invalid
         )
+    }
+
+    /// Roughly how long it took, in steps. A file costs as much time as thousands.
+    pub fn effort(&self) -> u32 {
+        self.steps + if self.marks.has_any(Marks::FILES) { 2500 } else { 0 }
     }
 
     pub fn threw(&self) -> bool {

@@ -1,8 +1,8 @@
 //! The binary form in which tests go to the agent. Numbers are little-endian.
 //!
 //! ```text
-//! batch      0, build: u8, options: u8, steps: u32, watched: u16 x edge: u16, tests: u32 x test
-//! test       size: u32, world: u16, varied marks: u16, statements: u8 x statement
+//! batch      0, build: u8, options: u8, watched: u16 x edge: u16, tests: u32 x test
+//! test       size: u32, steps: u32, world: u16, varied marks: u16, statements: u8 x statement
 //! statement  NULL | primitive's tag, 8 bytes | TEXT or CHARS, u16 x u16 | BYTES, u16 x u8
 //!            | CALL, member: u16, inputs: u8 x u8
 //! ```
@@ -46,6 +46,8 @@ pub(crate) struct World {
 pub(crate) struct Execution {
     pub test: Arc<Test>,
     pub world: World,
+ /// A limit of its own, where that is below the batch's.
+ pub steps: u32,
 }
 
 impl Execution {
@@ -56,7 +58,7 @@ impl Execution {
     pub fn everywhere(test: &Arc<Test>, varied: Marks) -> impl Iterator<Item = Self> {
         (1..u16::MAX).map(move |number| Self {
             test: test.clone(),
-            world: World { number, varied },
+            world: World { number, varied }, steps: u32::MAX,
         })
     }
 
@@ -65,12 +67,9 @@ impl Execution {
     }
 }
 
-impl From<Test> for Execution {
-    fn from(test: Test) -> Self {
-        Self {
-            test: Arc::new(test),
-            world: World::default(),
-        }
+impl<T: Into<Arc<Test>>> From<T> for Execution {
+    fn from(test: T) -> Self {
+        Self { test: test.into(), world: World::default(), steps: u32::MAX }
     }
 }
 
@@ -93,13 +92,14 @@ pub(crate) fn encode(catalog: &Catalog, mode: &Mode, executions: &[Execution]) -
         Build::CURRENT,
         u8::from(mode.observe) | u8::from(mode.keep_statics) << 1,
     ]);
-    out.extend(mode.steps.to_le_bytes());
+    
     put_units(&mut out, mode.watched.iter().map(|&edge| edge as u16));
     out.extend((executions.len() as u32).to_le_bytes());
-    for Execution { test, world } in executions {
+    for Execution { test, world, steps } in executions {
         out.extend([0; 4]);
         let start = out.len();
-        out.extend(world.number.to_le_bytes());
+        out.extend(mode.steps.min(*steps).to_le_bytes());
+ out.extend(world.number.to_le_bytes());
         out.extend(world.varied.0.to_le_bytes());
         out.push(test.len() as u8);
         test.statements

@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, Hints};
 use crate::goals::{Archive, Individual};
 use crate::runner::{Execution, Marks, Mode, Outcome, Pending, Pool, Purpose, Trace};
 use crate::subject::code::{Code, EdgeId};
-use crate::testcase::{Guide, Random, Test, Verdict};
+use crate::testcase::{Guide, Random, Statement, Test, Verdict};
 
 /// The most often that the targets are reweighed, in evaluations.
 const DEMAND_INTERVAL: u64 = 1000;
@@ -105,7 +105,7 @@ impl<'a> Search<'a> {
     }
 
     /// Runs tests now. Gives one individual for each, or fewer once the budget has ended.
-    pub(super) fn evaluate(&mut self, tests: Vec<Test>) -> Result<Vec<Individual>> {
+    pub(super) fn evaluate(&mut self, tests: Vec<Execution>) -> Result<Vec<Individual>> {
         if !self.has_budget() {
             return Ok(Vec::new());
         }
@@ -114,7 +114,7 @@ impl<'a> Search<'a> {
     }
 
     /// Hands in a batch, and takes back an earlier one, so that breeding overlaps with running.
-    pub(super) fn exchange(&mut self, tests: Vec<Test>) -> Result<Vec<Individual>> {
+    pub(super) fn exchange(&mut self, tests: Vec<Execution>) -> Result<Vec<Individual>> {
         let submitted = self.submit(tests);
         self.in_flight.push_back(submitted);
         let is_full = self.in_flight.len() > self.settings.lag;
@@ -124,16 +124,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn submit(&self, tests: Vec<Test>) -> (Vec<Execution>, Pending) {
-        let defused = tests.into_iter().map(|mut test| {
-            let banned = test
-                .statements
-                .iter()
-                .position(|it| it.operation().is_some_and(|id| self.guide.is_banned(id)));
-            test.statements.truncate(banned.unwrap_or(usize::MAX));
-            Execution::from(test)
-        });
-        let executions: Vec<_> = defused.collect();
+    fn submit(&self, mut executions: Vec<Execution>) -> (Vec<Execution>, Pending) {
+        for Execution { test, .. } in &mut executions {
+            let is_banned = |it: &Statement| it.operation().is_some_and(|id| self.guide.is_banned(id));
+            if let Some(banned) = test.statements.iter().position(is_banned) {
+                *test = Arc::new(test.prefix(banned));
+            }
+        }
         let mode = Mode {
             steps: self.settings.max_steps,
             watched: self.wanted.clone(),
@@ -192,6 +189,13 @@ impl<'a> Search<'a> {
             .filter_map(|it| it.operation())
         {
             self.guide.record(operation, Verdict::Worked);
+        }
+        let uses_files = trace.marks.has_any(Marks::FILES);
+        let catalog = &self.problem.catalog;
+        for (at, operation) in test.statements.iter().enumerate().filter_map(|(at, it)| Some((at, it.operation()?))) {
+            if at == trace.slowest || (uses_files && at < trace.length() && catalog[operation].makes_file()) {
+                self.guide.record_effort(operation, trace.effort());
+            }
         }
         let Some(stopped) = test.statements.get(trace.completed) else {
             return;

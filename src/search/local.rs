@@ -4,9 +4,10 @@
 //! go out together: steps of every power of two, both ways. The frontier keeps the best.
 
 use super::Search;
+use super::offspring::allowance;
 use crate::catalog::{Catalog, LiteralKind};
 use crate::goals::Lead;
-use crate::runner::Distance;
+use crate::runner::{Distance, Execution};
 use crate::subject::types::Primitive;
 use crate::testcase::{Literal, Operands, Statement, Test, narrow};
 
@@ -38,7 +39,7 @@ impl Default for Climb {
 
 impl Search<'_> {
     /// The next moves for the most promising edges, about `room` tests in all.
-    pub(super) fn local_moves(&mut self, room: usize) -> Vec<Test> {
+    pub(super) fn local_moves(&mut self, room: usize) -> Vec<Execution> {
         let frontier = &self.archive.frontier;
         let idle = |edge: usize| {
             if frontier.distance(edge) < self.climbs[edge].distance {
@@ -82,7 +83,8 @@ impl Search<'_> {
                 idle,
                 settled_at: self.evaluations + lag as u64,
             };
-            tests.extend(moves(&self.problem.catalog, lead, variable));
+            let steps = allowance(lead.individual.trace.steps);
+            tests.extend(moves(&self.problem.catalog, lead, variable).into_iter().map(|test| Execution { steps, ..test.into() }));
         }
         tests
     }

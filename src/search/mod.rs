@@ -17,6 +17,7 @@ pub(crate) use evaluator::{Problem, Search};
 pub(crate) use settings::{Algorithm, Settings};
 
 use crate::Result;
+use crate::runner::Execution;
 use crate::seeding;
 
 /// Searches until the budget ends. What it found is in the search's archive.
@@ -43,7 +44,7 @@ pub(crate) fn run(search: &mut Search) -> Result<()> {
         for batch in seeding::pairwise(catalog, hints, &search.guide, code, search.seed)
             .chunks(settings.batch)
         {
-            first.extend(search.evaluate(batch.to_vec())?);
+            first.extend(search.evaluate(batch.iter().cloned().map(Execution::from).collect())?);
         }
     }
     match settings.algorithm {

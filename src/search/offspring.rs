@@ -4,8 +4,9 @@ use rayon::prelude::*;
 
 use super::{Problem, Search};
 use crate::goals::{Individual, Lead};
+use crate::runner::Execution;
 use crate::subject::code::{EdgeId, MethodId};
-use crate::testcase::{Breeder, Random, Test};
+use crate::testcase::{Breeder, Random};
 
 /// How one new test is to be made.
 pub(super) enum Plan {
@@ -17,6 +18,23 @@ pub(super) enum Plan {
     Extend(Individual, Option<MethodId>),
 }
 
+impl Plan {
+    fn parent_steps(&self) -> u32 {
+        match self {
+            Self::Fresh => 0,
+            Self::Mutate(parent) | Self::Extend(parent, _) | Self::Aim(Lead { individual: parent, .. }) => parent.trace.steps,
+            Self::Cross(first, second) => first.trace.steps + second.trace.steps,
+        }
+    }
+}
+
+/// A test that loops for ever uses all the steps that it is given, so few are given them all.
+const UNLIMITED_CHANCE: f32 = 0.03;
+
+pub(super) fn allowance(parent_steps: u32) -> u32 {
+    parent_steps.saturating_mul(2).saturating_add(4000)
+}
+
 /// What the archive offers to breed from, at one moment.
 pub(super) struct Prospects {
     edges: Vec<(EdgeId, f32)>,
@@ -24,7 +42,7 @@ pub(super) struct Prospects {
 }
 
 impl Search<'_> {
-    pub(super) fn breed(&mut self, plans: Vec<Plan>) -> Vec<Test> {
+    pub(super) fn breed(&mut self, plans: Vec<Plan>) -> Vec<Execution> {
         let Problem {
             catalog,
             code,
@@ -33,13 +51,10 @@ impl Search<'_> {
         let (guide, seed, first) = (&self.guide, self.seed, self.streams + 1);
         self.streams += plans.len() as u64;
         let breed = |(number, plan): (usize, &Plan)| {
-            let breeder = Breeder::new(
-                catalog,
-                hints,
-                guide,
-                Random::new(seed, first + number as u64),
-            );
-            match plan {
+            let mut breeder = Breeder::new(catalog, hints, guide, Random::new(seed, first + number as u64));
+            let is_unlimited = breeder.random.chance(UNLIMITED_CHANCE) || !guide.techniques.learning;
+            let steps = if is_unlimited { u32::MAX } else { allowance(plan.parent_steps()) };
+            let test = match plan {
                 Plan::Fresh => breeder.fresh(),
                 Plan::Mutate(parent) => breeder.mutating(&parent.test),
                 Plan::Cross(first, second) => breeder.crossing(&first.prefix(), &second.test),
@@ -48,9 +63,10 @@ impl Search<'_> {
                     &parent.prefix(),
                     method.map_or(&[], |method| &hints.entrances[method]),
                 ),
-            }
-        };
-        if rayon::current_num_threads() == 1 {
+            };
+ Execution { steps, ..test.into() }
+ };
+ if rayon::current_num_threads() == 1 {
             return plans.iter().enumerate().map(breed).collect();
         }
         plans
@@ -67,7 +83,7 @@ impl Search<'_> {
         let mut sum = 0.0;
         let weigh = |&edge: &EdgeId| {
             let approach = &self.archive.frontier.approaches[edge];
-            approach.best.as_ref()?;
+            let effort = approach.best.as_ref()?.individual.trace.effort() as f32;
             let in_subject = code.edges[edge]
                 .method
                 .is_some_and(|method| code.methods[method].in_subject);
@@ -78,7 +94,7 @@ impl Search<'_> {
             } else {
                 0.15
             };
-            sum += worth / (1.0 + approach.attempts as f32 / 100.0);
+            sum += worth / (1.0 + approach.attempts as f32 / 100.0) / (1.0 + effort / 1000.0);
             Some((edge, sum))
         };
         Prospects {

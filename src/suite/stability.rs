@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Scenario;
 use crate::Result;
-use crate::runner::{Execution, Marks, Mode, Pool, Trace, Value, World};
+use crate::runner::{Execution, Marks, Mode, Pool, Trace, Value};
 
 /// A draw that matters once in fifty is exposed by the extreme worlds, and most others by number.
 const WORLDS_FOR_CHANCE: usize = 48;
@@ -27,16 +27,8 @@ pub(crate) fn drop_unstable(
             .iter()
             .map(|it| Arc::new(it.test.clone()))
             .collect();
-        let here = |at: usize| {
-            (
-                at,
-                Execution {
-                    test: tests[at].clone(),
-                    world: World::default(),
-                },
-            )
-        };
-        let mode = Mode {
+        let here = |at: usize| (at, Execution::from(tests[at].clone()));
+let mode = Mode {
             steps,
             observe: true,
             ..Mode::default()

@@ -9,6 +9,9 @@ use crate::catalog::{Catalog, Constants, Hints, OperationId};
 const MAX_OBSERVED: usize = 256;
 const MAX_SAMPLES: usize = 200;
 
+/// An operation that takes more steps than this on average is drawn less, in proportion.
+const TOLERABLE_EFFORT: f32 = 150.0;
+
 /// An operation that has cost this many workers is not run again.
 const FATAL_LOSSES: u32 = 2;
 
@@ -63,6 +66,8 @@ struct Record {
     failed: u32,
     wasted: u32,
     lost: u32,
+ /// The effort of the tests in which it was the slowest statement.
+ effort: u64,
 }
 
 pub(crate) struct Guide {
@@ -100,6 +105,10 @@ impl Guide {
         *count = count.saturating_add(1);
     }
 
+    pub fn record_effort(&mut self, operation: OperationId, effort: u32) {
+        self.records[operation.index()].effort += u64::from(effort);
+    }
+
     pub fn is_banned(&self, operation: OperationId) -> bool {
         self.records[operation.index()].lost >= FATAL_LOSSES
     }
@@ -114,9 +123,7 @@ impl Guide {
         let Record {
             worked,
             failed,
-            wasted,
-            lost,
-        } = self.records[operation.index()];
+            wasted, lost, effort } = self.records[operation.index()];
         if lost > 0 {
             return 0.02;
         }
@@ -129,7 +136,8 @@ impl Guide {
             (worked.saturating_add(failed), 0)
         };
         let good = good as f32 + 8.0;
-        (good / (good + bad as f32 + 12.0 * wasted as f32)).max(0.04)
+        let slowness = effort as f32 / (good + failed as f32 + wasted as f32) / TOLERABLE_EFFORT;
+        (good / (good + bad as f32 + 4.0 * wasted as f32) / slowness.max(1.0)).max(0.04)
     }
 
     /// Reweighs the targets, given the number of uncovered goals in each method.

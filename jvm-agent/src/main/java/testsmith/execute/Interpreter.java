@@ -45,12 +45,12 @@ public final class Interpreter {
     world = -1;
     build.activate();
     int options = in.get();
-    int stepBudget = in.getInt();
     tracer.watch(in);
     int count = in.getInt();
     for (int test = 0; test < count; test++) {
       int end = in.getInt() + in.position();
-      int wanted = in.getInt();
+      int stepBudget = in.getInt();
+ int wanted = in.getInt();
       if (wanted != world) {
         world = wanted;
         World.select(world & 0xffff, world >>> 16);
@@ -73,9 +73,16 @@ public final class Interpreter {
     Guard.begin();
     int done = 0;
     boolean valid = true;
-    while (valid && thrown == null && done < length && (marks & Marks.REFUSED) == 0) {
+ int slowest = 0;
+ int mostSteps = 0;
+    while (done < length) {
       Progress.at(test, done);
+      int before = Steps.used();
       valid = runStatement(done);
+      if (Steps.used() - before > mostSteps) {
+        mostSteps = Steps.used() - before;
+        slowest = done;
+      }
       int own = Guard.marks;
       marks |= own;
       Guard.marks = 0;
@@ -95,7 +102,7 @@ public final class Interpreter {
       observeEnd(done, outcome);
     }
     int steps = Steps.used();
-    tracer.put(outcome, done, thrown, steps);
+    tracer.put(outcome, done, thrown, steps, slowest);
     // Restoring a static map runs its keys' code, which must be bounded too, and leave no trace.
     Steps.start(stepBudget);
     if (build.statics.finish((options & KEEP_STATICS) == 0)) {

@@ -8,6 +8,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedList;
 import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Writes values as an assertion could state them. It never runs the subject's code. */
@@ -42,7 +44,8 @@ final class Observer {
       Pattern.compile(
           "(sun|com\\.sun|jdk|testsmith\\.runtime)\\.|(.*\\.)?" + Pattern.quote(Build.GENERATED));
 
-  private final Output out;
+  private final Map<String, Boolean> visible = new HashMap<>();
+ private final Output out;
   private final String testPackage;
 
   Observer(Output out, String testPackage) {
@@ -95,8 +98,8 @@ final class Observer {
   /** Writes the nearest class, of this one and its superclasses, that a test can name. */
   void putClass(Class<?> type) {
     while (!isVisible(type)) {
-      type = type.getSuperclass();
-    }
+ type = type.getSuperclass();
+ }
     String inPackage = packageOf(type);
     out.putText(inPackage, MAX_NAME);
     int start = inPackage.isEmpty() ? 0 : inPackage.length() + 1;
@@ -147,6 +150,10 @@ final class Observer {
   }
 
   private boolean isVisible(Class<?> type) {
+    return visible.computeIfAbsent(type.getName(), name -> findVisible(type));
+  }
+
+  private boolean findVisible(Class<?> type) {
     try {
       String inPackage = packageOf(type);
       boolean isInternal = INTERNAL.matcher(type.getName()).lookingAt();

@@ -31,13 +31,32 @@ public final class Output {
   }
 
   void putInt(int value) {
-    putShort(value);
-    putShort(value >> 16);
+    putLong(value);
+    size -= 4;
   }
 
   void putLong(long value) {
-    putInt((int) value);
-    putInt((int) (value >> 32));
+    reserve(8);
+    byte[] to = bytes;
+    int at = size;
+    for (int i = 0; i < 8; i++) {
+      to[at + i] = (byte) (value >> (8 * i));
+    }
+    size = at + 8;
+  }
+
+  /** Each of the first keys, then its count up to 255. One loop, as this is most of a trace. */
+  void putCounts(char[] keys, int length, int[] counts) {
+    reserve(3 * length);
+    byte[] to = bytes;
+    int at = size;
+    for (int i = 0; i < length; i++) {
+      char key = keys[i];
+      to[at++] = (byte) key;
+      to[at++] = (byte) (key >> 8);
+      to[at++] = (byte) (counts[key] > 255 ? 255 : counts[key]);
+    }
+    size = at;
   }
 
   /** At most {@code limit} UTF-16 units of a text. */

@@ -21,6 +21,7 @@ final class Tracer {
   private final Jumps.Switch[] switches;
   private final Output out;
   private final boolean[] asked;
+ private final byte[] probeBits;
   private final Edges.Miss progress = new Edges.Miss();
 
   Tracer(Build build, Output out) {
@@ -28,11 +29,12 @@ final class Tracer {
     table = build.plan.edges;
     switches = table.switches();
     asked = new boolean[table.size()];
-    this.out = out;
+    probeBits = new byte[(Arrays.stream(probes).mapToInt(hits -> hits.length).sum() + 7) / 8];
+ this.out = out;
   }
 
   void watch(ByteBuffer in) {
-    Edges.watchNothing();
+    Edges.watchNothing(asked.length);
     Arrays.fill(asked, false);
     for (int count = in.getChar(); count > 0; count--) {
       int edge = in.getChar();
@@ -45,10 +47,11 @@ final class Tracer {
     Jumps.use(switches);
   }
 
-  void put(Outcome outcome, int done, Throwable thrown, int steps) {
+  void put(Outcome outcome, int done, Throwable thrown, int steps, int slowest) {
     out.putByte(outcome.ordinal());
     out.putByte(done);
     out.putInt(steps);
+ out.putByte(slowest);
     if (outcome == Outcome.THREW) {
       out.putInt(thrown.getClass().getName().hashCode());
       out.putByte(Outcome.isCrash(thrown) ? 1 : 0);
@@ -59,11 +62,8 @@ final class Tracer {
     }
     putProbes();
     out.putShort(Edges.takenCount);
-    for (int i = 0; i < Edges.takenCount; i++) {
-      out.putShort(Edges.taken[i]);
-      out.putByte(Math.min(Edges.hits[Edges.taken[i]], 255));
-    }
-    putMisses(steps);
+    out.putCounts(Edges.taken, Edges.takenCount, Edges.hits);
+putMisses(steps);
   }
 
   /** Writing the probes clears them, so they need it again only if more code has run. */
@@ -75,22 +75,18 @@ final class Tracer {
   }
 
   private void putProbes() {
-    int bits = 0;
-    int position = 0;
+    int first = 0;
     for (boolean[] hits : probes) {
-      for (boolean hit : hits) {
-        bits |= (hit ? 1 : 0) << position;
-        if (++position == Byte.SIZE) {
-          out.putByte(bits);
-          bits = 0;
-          position = 0;
+      for (int i = 0; i < hits.length; i++) {
+        if (hits[i]) {
+          hits[i] = false;
+          probeBits[(first + i) >> 3] |= (byte) (1 << ((first + i) & 7));
         }
       }
-      Arrays.fill(hits, false);
+      first += hits.length;
     }
-    if (position > 0) {
-      out.putByte(bits);
-    }
+    out.putBytes(probeBits);
+    Arrays.fill(probeBits, (byte) 0);
   }
 
   private void putMisses(int steps) {

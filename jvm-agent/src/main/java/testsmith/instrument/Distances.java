@@ -25,7 +25,9 @@ import testsmith.runtime.Jumps;
 final class Distances {
   private static final String OBJECT = "Ljava/lang/Object;";
 
-  final Hooks hooks;
+  private static final String[] RELATIONS = {"equal", "less", "greater"};
+
+ final Hooks hooks;
   private final Flow flow;
   private final EdgeTable table;
   private final int methodNumber;
@@ -92,38 +94,37 @@ final class Distances {
   /** The edge taken when a boolean call, whose result is kept as a flag, returns true. */
   private int resultEdge(AbstractInsnNode call) {
     if (firstEdges[flow.index(call)] == Edges.NONE) {
-      planResult(call, Jumps.code(allocate(call, 2), Jumps.NOT_EQUAL));
+      planResult(call, allocate(call, 2) + 1);
     }
     return firstEdges[flow.index(call)] + 1;
   }
 
-  private void planResult(AbstractInsnNode call, int code) {
-    hooks.add(BEFORE, call, push(code), call("Jumps", "listen", "(I)V"));
-    hooks.add(AFTER, call, op(Opcodes.DUP), push(code), call("Jumps", "result", "(II)V"));
+  private void planResult(AbstractInsnNode call, int ifTrue) {
+    hooks.add(BEFORE, call, push(ifTrue), call("Jumps", "listen", "(I)V"));
+    hooks.add(AFTER, call, op(Opcodes.DUP), push(ifTrue), call("Jumps", "result", "(II)V"));
   }
 
-  private void planCondition(AbstractInsnNode jump, int edge) {
+  /** Opcodes come in pairs, a relation and then its negation, and the second edge is the jump. */
+  private void planCondition(AbstractInsnNode jump, int first) {
     int opcode = jump.getOpcode();
     AbstractInsnNode previous = jump.getPrevious();
-    if (opcode >= Opcodes.IFNULL) {
-      int code = Jumps.code(edge, opcode - Opcodes.IFNULL);
-      observe(jump, Opcodes.DUP, code, "nulls", OBJECT);
-    } else if (opcode >= Opcodes.IF_ACMPEQ) {
-      int code = Jumps.code(edge, opcode - Opcodes.IF_ACMPEQ);
-      observe(jump, Opcodes.DUP2, code, "references", OBJECT + OBJECT);
-    } else if (opcode >= Opcodes.IF_ICMPEQ) {
-      observe(jump, Opcodes.DUP2, Jumps.code(edge, opcode - Opcodes.IF_ICMPEQ), "ints", "II");
+    int relation = opcode >= Opcodes.IFNULL ? opcode - Opcodes.IFNULL : (opcode - Opcodes.IFEQ) % 6;
+    int ifHolds = first + 1 - relation % 2;
+    boolean onReferences = opcode >= Opcodes.IF_ACMPEQ;
+    AbstractInsnNode hook =
+        onReferences
+            ? call("Jumps", "same", "(" + OBJECT + OBJECT + "I)V")
+            : call("Jumps", RELATIONS[relation / 2], "(III)V");
+    if (opcode >= Opcodes.IF_ICMPEQ && opcode < Opcodes.IFNULL) {
+      hooks.add(BEFORE, jump, op(Opcodes.DUP2), push(ifHolds), hook);
     } else if (Hooks.isComparison(previous)) {
-      planComparison(previous, Jumps.code(edge, opcode - Opcodes.IFEQ));
+      planComparison(previous, Jumps.code(first, relation));
     } else if (isTestedAtOnce(previous)) {
-      planResult(previous, Jumps.code(edge, opcode - Opcodes.IFEQ));
+      planResult(previous, ifHolds ^ 1);
     } else {
-      observe(jump, Opcodes.DUP, Jumps.code(edge, opcode - Opcodes.IFEQ), "zero", "I");
+      int zero = onReferences ? Opcodes.ACONST_NULL : Opcodes.ICONST_0;
+      hooks.add(BEFORE, jump, op(Opcodes.DUP), op(zero), push(ifHolds), hook);
     }
-  }
-
-  private void observe(AbstractInsnNode at, int copy, int code, String hook, String operands) {
-    hooks.add(BEFORE, at, op(copy), push(code), call("Jumps", hook, "(" + operands + "I)V"));
   }
 
   private void planComparison(AbstractInsnNode comparison, int code) {
@@ -154,7 +155,7 @@ final class Distances {
       edges[i] = first + distinct.indexOf(labels.get(i));
     }
     int number = table.addSwitch(new Jumps.Switch(keys, edges, first));
-    observe(node, Opcodes.DUP, number, "switched", "I");
+    hooks.add(BEFORE, node, op(Opcodes.DUP), push(number), call("Jumps", "switched", "(II)V"));
     if (isCall(node.getPrevious(), "hashCode")) {
       for (LabelNode label : distinct.subList(1, distinct.size())) {
         planTextCase(node.getPrevious(), label);

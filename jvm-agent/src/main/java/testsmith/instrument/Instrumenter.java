@@ -32,18 +32,19 @@ public final class Instrumenter {
   /** With everything that the search needs. */
   public byte[] forSearch(String binaryName, byte[] original, Statics statics) {
     String name = binaryName.replace('.', '/');
+    byte[] probed = forCoverage(binaryName, original);
     Set<String> withoutDistances = new HashSet<>();
     Set<String> withoutLimits = new HashSet<>();
     while (true) {
       try {
-        return addLimits(measure(name, original, withoutDistances), statics, withoutLimits);
+        return addLimits(addDistances(name, probed, withoutDistances), statics, withoutLimits);
       } catch (MethodTooLargeException tooLarge) {
         String method = tooLarge.getMethodName() + tooLarge.getDescriptor();
         if (!withoutDistances.add(method) && !withoutLimits.add(method)) {
-          return original;
+          return probed;
         }
       } catch (ClassTooLargeException tooLarge) {
-        return original;
+        return probed;
       }
     }
   }
@@ -51,30 +52,37 @@ public final class Instrumenter {
   /** With JaCoCo's probes alone. Like JaCoCo, this gives up on a class that cannot hold them. */
   public byte[] forCoverage(String binaryName, byte[] original) {
     try {
-      return measure(binaryName.replace('.', '/'), original, null);
+      return addProbes(binaryName.replace('.', '/'), original);
     } catch (MethodTooLargeException | ClassTooLargeException tooLarge) {
       return original;
     }
   }
 
-  private byte[] measure(String name, byte[] original, Set<String> withoutDistances) {
+  private byte[] addProbes(String name, byte[] original) {
     int number = plan.probedNumber(name);
-    Map<String, Hooks> hooks = withoutDistances == null ? null : plan.hooksOf(name);
-    if (number < 0 && hooks == null) {
+    if (number < 0) {
       return original;
     }
+    // Straight into a writer: a tree would overwrite the notes that JaCoCo keeps on each label.
     ClassReader reader = new ClassReader(original);
-    ClassNode node = new ClassNode();
-    if (number < 0) {
-      reader.accept(node, 0);
-    } else {
-      ClassInstrumenter probes = new ClassInstrumenter(new SharedProbes(number), node);
-      boolean frames = hasFrames(reader.readUnsignedShort(6));
-      reader.accept(new ClassProbesAdapter(probes, frames), ClassReader.EXPAND_FRAMES);
+    ClassWriter writer = new ClassWriter(reader, 0);
+    ClassInstrumenter probes = new ClassInstrumenter(new SharedProbes(number), writer);
+    boolean frames = hasFrames(reader.readUnsignedShort(6));
+    reader.accept(new ClassProbesAdapter(probes, frames), ClassReader.EXPAND_FRAMES);
+    return writer.toByteArray();
+  }
+
+  private byte[] addDistances(String name, byte[] bytes, Set<String> skipped) {
+    Map<String, Hooks> hooks = plan.hooksOf(name);
+    if (hooks == null) {
+      return bytes;
     }
+    ClassReader reader = new ClassReader(bytes);
+    ClassNode node = new ClassNode();
+    reader.accept(node, 0);
     for (MethodNode method : node.methods) {
       String key = method.name + method.desc;
-      if (hooks != null && hooks.containsKey(key) && !withoutDistances.contains(key)) {
+      if (hooks.containsKey(key) && !skipped.contains(key)) {
         hooks.get(key).insertInto(method.instructions);
       }
     }

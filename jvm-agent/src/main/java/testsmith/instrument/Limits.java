@@ -113,6 +113,12 @@ final class Limits extends MethodVisitor {
 
   @Override
   public void visitMethodInsn(int opcode, String owner, String name, String desc, boolean itf) {
+    if (isSlow(owner, name)) {
+      hook("slowCall", "()V");
+    }
+    if (owner.equals("java/nio/charset/Charset") && name.equals("forName")) {
+      owner = Hooks.RUNTIME + "Charsets";
+    }
     int end = desc.indexOf(')');
     if (desc.charAt(end - 1) == 'I' && desc.charAt(end - 2) != '[') {
       String exact = SIZED.get(owner + '.' + name + desc.substring(0, end));
@@ -137,6 +143,13 @@ final class Limits extends MethodVisitor {
       super.visitInsn(Opcodes.ATHROW);
     }
     super.visitMaxs(maxStack, maxLocals);
+  }
+
+  /** These search the class path or the service providers each time. */
+  private static boolean isSlow(String owner, String name) {
+    return (owner.startsWith("javax/xml/") && name.startsWith("new"))
+        || (owner.equals("java/util/ServiceLoader") && name.startsWith("load"))
+        || (owner.startsWith("java/") && name.startsWith("getAvailable"));
   }
 
   private void charge(String hook) {

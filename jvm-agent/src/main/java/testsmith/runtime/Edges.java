@@ -21,6 +21,9 @@ public final class Edges {
   /** The least distance of a miss. Smaller ones measure progress after an edge was taken. */
   public static final double LEAST = 1e-10;
 
+  static final int WATCHED_HITS = 96;
+  private static final int LISTENED_HITS = 48;
+
   public static final boolean[] watched = new boolean[LIMIT];
   public static final int[] hits = new int[LIMIT];
   public static final int[] stepsWhenTaken = new int[LIMIT];
@@ -37,6 +40,14 @@ public final class Edges {
 
   static int listeners;
 
+  /**
+   * A jump's hook does no more than count once its edge has been taken {@code attention + alert}
+   * times in a test, which keeps hot loops fast.
+   */
+  static final int[] attention = new int[LIMIT];
+
+  static int alert;
+
   /** A comparison that went the other way. A distance of zero means that there was none. */
   public static final class Miss {
     public double distance;
@@ -52,14 +63,17 @@ public final class Edges {
 
   public static void watch(int edge) {
     watched[edge] = true;
+ attention[edge ^ 1] = WATCHED_HITS;
     if (nearest[edge] == null) {
       nearest[edge] = new Miss();
     }
   }
 
-  public static void watchNothing() {
+  /** Stops watching the first {@code count} edges, which are all that the build has. */
+  public static void watchNothing(int count) {
     clear();
-    Arrays.fill(watched, false);
+    Arrays.fill(watched, 0, count, false);
+    Arrays.fill(attention, 0, count, 1);
   }
 
   public static void clear() {
@@ -75,7 +89,13 @@ public final class Edges {
 
   public static void nextStatement(int index) {
     statement = index;
-    listeners = 0;
+    listen(-listeners);
+  }
+
+  /** Changes the number of listeners. An initialiser's jumps must all be seen, to be uncounted. */
+  static void listen(int change) {
+    listeners = Math.max(listeners + change, 0);
+    alert = Steps.initialising != 0 ? 1 << 30 : listeners > 0 ? LISTENED_HITS : 0;
   }
 
   static boolean isPairWatched(int edge) {
@@ -83,11 +103,22 @@ public final class Edges {
   }
 
   static void take(int edge) {
-    if (hits[edge]++ == 0) {
+    hits[edge]++;
+    noteTaken(edge);
+  }
+
+  /** Follows the counting of a hit. Returns whether anybody wants the other edge's distance. */
+  static boolean noteTaken(int edge) {
+    if (Steps.initialising != 0) {
+      hits[edge]--;
+      return false;
+    }
+    if (hits[edge] == 1) {
       taken[takenCount++] = (char) edge;
       stepsWhenTaken[edge] = Steps.used();
       statementOf[edge] = statement;
     }
+    return watched[edge ^ 1] || listeners > 0;
   }
 
   static void missNumbers(int edge, double distance, byte kind, long left, long right) {

@@ -3,16 +3,15 @@ package testsmith.runtime;
 import java.util.Arrays;
 
 /**
- * Hooks before conditional jumps and switches. A {@code code} packs the jump's first edge with its
- * relation, and folds away when the hook is inlined.
+ * Hooks before conditional jumps and switches. The frequent ones have a method for each relation,
+ * and take the edge that it leads to. The others take a {@code code} that packs both.
  */
 public final class Jumps {
-  public static final int EQUAL = 0;
-  public static final int NOT_EQUAL = 1;
-  public static final int LESS = 2;
-  public static final int AT_LEAST = 3;
-  public static final int GREATER = 4;
-  public static final int AT_MOST = 5;
+  /** Relations are numbered as the opcodes are: {@code == != < >= > <=}. */
+  private static final int LESS = 2;
+
+  private static final int GREATER = 4;
+
   public static final int NAN_IS_GREATER = 8;
 
   /** The distance where NaN or an infinity leaves none to measure. */
@@ -51,12 +50,25 @@ public final class Jumps {
     }
   }
 
-  public static void zero(int value, int code) {
-    longs(value, 0, code);
+  public static void equal(int left, int right, int edge) {
+    int took = left == right ? edge : edge ^ 1;
+    if (Edges.hits[took]++ < Edges.attention[took] + Edges.alert && Edges.noteTaken(took)) {
+      missLongs(took ^ 1, left, right);
+    }
   }
 
-  public static void ints(int left, int right, int code) {
-    longs(left, right, code);
+  public static void less(int left, int right, int edge) {
+    int took = left < right ? edge : edge ^ 1;
+    if (Edges.hits[took]++ < Edges.attention[took] + Edges.alert && Edges.noteTaken(took)) {
+      missLongs(took ^ 1, left, right);
+    }
+  }
+
+  public static void greater(int left, int right, int edge) {
+    int took = left > right ? edge : edge ^ 1;
+    if (Edges.hits[took]++ < Edges.attention[took] + Edges.alert && Edges.noteTaken(took)) {
+      missLongs(took ^ 1, left, right);
+    }
   }
 
   /** Stands in for {@code lcmp}. */
@@ -91,35 +103,40 @@ public final class Jumps {
     return order;
   }
 
-  public static void nulls(Object value, int code) {
-    references(value, null, code);
-  }
-
   @SuppressWarnings("ReferenceEquality")
-  public static void references(Object left, Object right, int code) {
-    int missed = decide(left == right ? 0 : 1, code);
-    if (missed >= 0) {
-      Edges.missNumbers(missed, 1, Edges.NO_OPERANDS, 0, 0);
+  public static void same(Object left, Object right, int edge) {
+    int took = left == right ? edge : edge ^ 1;
+    if (Edges.hits[took]++ < Edges.attention[took] + Edges.alert && Edges.noteTaken(took)) {
+      Edges.missNumbers(took ^ 1, 1, Edges.NO_OPERANDS, 0, 0);
     }
   }
 
   /** Runs before a call that returns a boolean, so that its comparisons are carried out of it. */
-  public static void listen(int code) {
-    if (Steps.initialising == 0 && Edges.isPairWatched(code >> 4)) {
-      Edges.listeners++;
+  public static void listen(int edge) {
+    if (isListening(edge)) {
+      Edges.listen(1);
       Edges.carryNothing();
     }
   }
 
-  /** Runs after such a call. */
-  public static void result(int value, int code) {
-    int missed = decide(value, code);
-    if (missed >= 0 && Edges.isPairWatched(missed) && Edges.listeners > 0) {
-      Edges.missAsCarried(missed);
-      Edges.listeners--;
-    } else if (Steps.initialising == 0 && Edges.isPairWatched(code >> 4)) {
-      Edges.listeners = Math.max(Edges.listeners - 1, 0);
+  /** Runs after such a call. {@code edge} is the one that {@code true} leads to. */
+  public static void result(int value, int edge) {
+    int took = value != 0 ? edge : edge ^ 1;
+    if (isListening(edge)) {
+      Edges.missAsCarried(took ^ 1);
+      Edges.listen(-1);
     }
+    if (Edges.hits[took]++ < 1 + Edges.alert) {
+      Edges.noteTaken(took);
+    }
+  }
+
+  /** Gives the same answer before and after the call, unless the call comes back to this jump. */
+  private static boolean isListening(int edge) {
+    int other = edge ^ 1;
+    return Edges.attention[edge] + Edges.attention[other] > 2
+        && Edges.hits[edge] + Edges.hits[other] < Edges.WATCHED_HITS
+        && Steps.initialising == 0;
   }
 
   public static void switched(int value, int number) {
@@ -130,7 +147,7 @@ public final class Jumps {
     int found = Arrays.binarySearch(table.keys, value);
     int took = found < 0 ? table.defaultEdge : table.edges[found];
     Edges.take(took);
-    if (table.watched) {
+    if (table.watched && Edges.hits[took] < Edges.WATCHED_HITS) {
       for (int i = 0; i < table.keys.length; i++) {
         if (table.edges[i] != took && Edges.watched[table.edges[i]]) {
           missLongs(table.edges[i], value, table.keys[i]);
@@ -151,14 +168,9 @@ public final class Jumps {
 
   /** Takes one edge of the pair, and returns the other if anybody wants its distance, else -1. */
   private static int decide(int order, int code) {
-    if (Steps.initialising != 0) {
-      return -1;
-    }
     int relation = code & 7;
     boolean holds = relation < LESS ? order == 0 : relation < GREATER ? order < 0 : order > 0;
     int took = (code >> 4) + (holds == ((relation & 1) == 0) ? 1 : 0);
-    Edges.take(took);
-    int missed = took ^ 1;
-    return Edges.watched[missed] || Edges.listeners > 0 ? missed : -1;
-  }
+    return Edges.hits[took]++ < Edges.attention[took] + Edges.alert && Edges.noteTaken(took) ? took ^ 1 : -1;
+}
 }

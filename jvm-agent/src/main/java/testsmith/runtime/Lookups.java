@@ -173,7 +173,8 @@ public final class Lookups {
   }
 
   private static boolean isWanted(int edge) {
-    return (Edges.listeners > 0 || Edges.isPairWatched(edge)) && Steps.initialising == 0;
+    boolean isWatched = Edges.isPairWatched(edge) && Edges.hits[edge] < Edges.WATCHED_HITS;
+    return (Edges.listeners > 0 || isWatched) && Steps.initialising == 0;
   }
 
   private static void report(int edge, double distance, String found, String wanted) {

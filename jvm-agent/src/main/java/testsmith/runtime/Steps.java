@@ -6,7 +6,8 @@ public final class Steps {
   private static final int MAX_DEPTH = 600;
 
   private static final int ELEMENTS_PER_STEP = 16;
-  private static final int INITIALISER_BUDGET = 200_000_000;
+  private static final int SLOW_CALL = 3000;
+ private static final int INITIALISER_BUDGET = 200_000_000;
 
   /** Thrown at every step past a limit, so that catching it does not help a loop go on. */
   public static final class Exhausted extends Error {
@@ -77,6 +78,11 @@ public final class Steps {
     spend((long) count * count / ELEMENTS_PER_STEP);
   }
 
+  /** Charges for a JDK call that is slow whatever its arguments, so that the search shuns it. */
+  public static void slowCall() {
+    spend(SLOW_CALL);
+  }
+
   public static void enterInitialiser() {
     if (initialising++ == 0) {
       leftOutsideInitialiser = left;
@@ -84,7 +90,8 @@ public final class Steps {
       left = INITIALISER_BUDGET;
       depth = 0;
     }
-    Guard.enterInitialiser();
+    Edges.listen(0);
+ Guard.enterInitialiser();
   }
 
   /**
@@ -103,7 +110,8 @@ public final class Steps {
     if (--initialising == 0) {
       left = leftOutsideInitialiser;
       depth = depthOutsideInitialiser;
-      Statics.acceptInitialisers();
+      Edges.listen(0);
+ Statics.acceptInitialisers();
     }
   }
 

@@ -28,10 +28,10 @@ public final class TempFolder {
   private TempFolder() {}
 
   static Path root() throws IOException {
-    if (!used) {
-      used = true;
-      Files.createDirectories(ROOT);
-    }
+    used = true;
+ if (!ROOT.toFile().isDirectory()) {
+ Files.createDirectories(ROOT);
+ }
     return ROOT;
   }
 
@@ -53,7 +53,10 @@ public final class TempFolder {
   private static void empty(File folder) {
     File[] children = folder.listFiles();
     for (int i = 0; children != null && i < children.length; i++) {
-      if (!children[i].delete() && !Files.isSymbolicLink(children[i].toPath())) {
+      // Making and removing a folder is slow, so the root stays.
+      if (children[i].equals(ROOT.toFile()) && children[i].isDirectory()) {
+        empty(children[i]);
+      } else if (!children[i].delete() && !Files.isSymbolicLink(children[i].toPath())) {
         empty(children[i]);
         children[i].delete();
       }
