@@ -2,6 +2,9 @@
 //!
 //! The interface is the command line, which [`run`] starts. `docs/design.md` describes the stages.
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
 mod catalog;
 mod cli;
 mod error;

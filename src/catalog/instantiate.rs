@@ -28,6 +28,7 @@ impl Operation {
             throws: Throws::Nothing,
             role: Role::Maker,
             is_declared_in_subject: false,
+            is_internal: false,
             height: None,
         }
     }
@@ -217,6 +218,8 @@ impl Resolver<'_> {
             throws: self.throws(member),
             role,
             is_declared_in_subject: self.subject.contains(&it.declaring.name),
+            is_internal: !self.subject.contains(&it.owner.name)
+                && !(member.access.is_public() && it.owner.access.is_public()),
             ..Operation::plain(kind, owner, inputs, self.intern(&it.result))
         };
         let linked = Member {

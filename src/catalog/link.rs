@@ -174,7 +174,14 @@ fn weigh_makers(catalog: &mut Catalog, id: TypeId) {
         .map(|it| it.0)
         .filter(|&it| catalog[it].height.is_some())
         .collect();
-    let ease = |maker: OperationId| 1.0 / f32::from(catalog[maker].height.unwrap_or(1).max(2) - 1);
+    let ease = |maker: OperationId| {
+        let steps = f32::from(catalog[maker].height.unwrap_or(1).max(2) - 1);
+        if catalog[maker].is_internal {
+            0.3 / steps
+        } else {
+            1.0 / steps
+        }
+    };
     let mut totals = [0.0; SHARES.len()];
     let mut easiest = [0.0_f32; SHARES.len()];
     for &maker in &makers {

@@ -8,6 +8,7 @@ use crate::subject::classes::Inherited;
 use crate::subject::types::{OBJECT, Type};
 
 const MAX_VIEWS: usize = 90;
+const MAX_INSTANTIATIONS: usize = 9;
 const MAX_VIEW_DEPTH: usize = 4;
 const MAX_MODIFIER_DEPTH: usize = 2;
 const MAX_MODIFIERS: usize = 48;
@@ -126,10 +127,21 @@ impl Resolver<'_> {
             return;
         };
         if role == Role::Target {
-            self.explored_views += usize::from(depth > 0);
-            if depth > 0 && self.explored_views > MAX_VIEWS {
+            let instantiations = self
+                .explored_views
+                .iter()
+                .filter(|it| **it == class.name)
+                .count();
+            // Methods that wrap their own type would otherwise nest it without end.
+            let limit = if ty.nesting() > 3 {
+                1
+            } else {
+                MAX_INSTANTIATIONS
+            };
+            if depth > 0 && (self.explored_views.len() > MAX_VIEWS || instantiations >= limit) {
                 return;
             }
+            self.explored_views.push(class.name.clone());
         } else if self.subject.contains(&class.name) || self.catalog.operations.len() > CROWDED {
             return;
         }
@@ -268,7 +280,9 @@ fn is_modifier(inherited: &Inherited, on_platform_type: bool) -> bool {
 fn is_inspector(inherited: &Inherited, receiver: &Type) -> bool {
     let member = inherited.member();
     let name = member.name.as_str();
-    if !member.erased.parameters.is_empty() || member.erased.result == Type::Void {
+    // A test of a public class should not depend on its internals where it has a choice.
+    let is_internal = !member.access.is_public() && inherited.class.access.is_public();
+    if !member.erased.parameters.is_empty() || member.erased.result == Type::Void || is_internal {
         return false;
     }
     if inherited.class.platform {

@@ -85,6 +85,7 @@ pub(crate) struct ValueType {
     /// The spelling that is legal after `new` in an array creation.
     pub erased_source: Option<String>,
     pub simple_name: String,
+    nesting: usize,
     pub literal: Option<LiteralKind>,
     /// Operations that give a value of this type, each with the sum of the weights so far.
     pub makers: Vec<(OperationId, f32)>,
@@ -119,6 +120,8 @@ pub(crate) struct Operation {
     pub throws: Throws,
     pub role: Role,
     pub is_declared_in_subject: bool,
+    /// It is a detail of another class, open to the test only because they share a package.
+    pub is_internal: bool,
     pub height: Option<u8>,
 }
 
@@ -193,6 +196,17 @@ impl Catalog {
         self[wanted].accepts.contains(given.index())
     }
 
+    /// How many statements a reader would accept in order to be spared this operation. A real
+    /// object is preferred to a stub, a public member to an internal one, and a flat type to a nested.
+    pub fn awkwardness(&self, id: OperationId) -> usize {
+        let operation = &self[id];
+        let slots = operation.slots();
+        let stub = slots.iter().filter(|slot| slot.is_abstract).count() + slots.len().min(1);
+        2 * stub
+            + 2 * usize::from(operation.is_internal)
+            + self[operation.result].nesting.saturating_sub(2)
+    }
+
     pub fn operation_ids(&self) -> impl Iterator<Item = OperationId> + use<> {
         (0..self.operations.len() as u32).map(OperationId)
     }
@@ -230,7 +244,7 @@ impl Operation {
             Kind::Constructor | Kind::Method | Kind::Write => true,
             Kind::Stub(stub) => !stub.is_lambda,
             Kind::Recipe(_) => self.makes_file(),
-Kind::Read { .. } | Kind::ClassLiteral | Kind::Array => false,
+            Kind::Read { .. } | Kind::ClassLiteral | Kind::Array => false,
         }
     }
 

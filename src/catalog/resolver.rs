@@ -38,7 +38,7 @@ pub(super) struct Resolver<'a> {
     pub views: FxHashSet<Name>,
     /// Types that the subject tests for or casts to.
     pub tested: Vec<TypeId>,
-    pub explored_views: usize,
+    pub explored_views: Vec<Name>,
     types: FxHashMap<Type, TypeId>,
     members: FxHashMap<Member, usize>,
     operations: FxHashMap<(usize, Vec<TypeId>, TypeId), OperationId>,
@@ -61,7 +61,7 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
             .filter_map(|ty| ty.class_name().cloned())
             .collect(),
         tested: Vec::new(),
-        explored_views: 0,
+        explored_views: Vec::new(),
         types: FxHashMap::default(),
         members: FxHashMap::default(),
         operations: FxHashMap::default(),
@@ -230,6 +230,7 @@ impl Resolver<'_> {
             source: spell(self.classes, ty),
             erased_source: spell(self.classes, &ty.erased()),
             simple_name: simple_name.unwrap_or_else(|| element.to_string()),
+            nesting: ty.nesting(),
             literal: LiteralKind::of(ty),
             makers: Vec::new(),
             origins: Vec::new(),

@@ -7,6 +7,9 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+#[cfg(feature = "bench")]
+pub(crate) use class::prepare;
+
 use crate::junit::{self, Draft, Junit};
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{ClassReport, FORMAT, Report, files};
@@ -133,13 +136,17 @@ impl Job {
             // Every identity hash is 1, so that none depends on what the worker did before.
             Role::Search => &["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"],
             Role::Check => &[],
-};
+        };
         Ok(Launch {
             program,
             jdk: self.jdk.clone(),
             class_path: self.class_path.entries().to_vec(),
-            jvm_args: own.iter().map(|it| (*it).to_owned()).chain(self.jvm_args.iter().cloned()).collect(),
-kernel_sandbox: self.kernel_sandbox,
+            jvm_args: own
+                .iter()
+                .map(|it| (*it).to_owned())
+                .chain(self.jvm_args.iter().cloned())
+                .collect(),
+            kernel_sandbox: self.kernel_sandbox,
         })
     }
 }

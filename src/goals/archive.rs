@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Individual;
 use super::frontier::Frontier;
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, OperationId};
 use crate::runner::{Marks, Outcome, Trace};
 use crate::subject::code::{Code, EdgeId, GoalKind};
 use crate::testcase::{Input, Test};
@@ -16,13 +16,18 @@ const PATIENCE_FOR_MEANS: u32 = 400;
 /// After this many tests that covered a goal only by luck of the clock or the dice, it is dropped.
 const MAX_FLUKES: u16 = 200;
 
+/// An exception that takes more calls than this to provoke is not worth a test for its own sake.
+const MAX_CALLS_FOR_EXCEPTION: usize = 3;
+
+const MIN_RUNAWAY: u32 = 30_000;
+
 /// Something that a test is kept for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Target {
     /// A branch or a line, by its position in the subject's code.
     Goal(usize),
-    /// A member of the subject deliberately throws a class of exception.
-    Exception { member: usize, class: u32 },
+    /// A method of the subject deliberately throws a class of exception. Both are hashes of names.
+    Exception { method: u32, class: u32 },
 }
 
 impl Target {
@@ -53,10 +58,17 @@ impl Target {
             .statements
             .iter()
             .any(|it| it.inputs().contains(&Input::Throw));
-        (operation.is_declared_in_subject && !is_scripted).then_some(Self::Exception {
-            member: operation.member,
-            class,
-        })
+        let method = operation.name.bytes().fold(0_u32, |hash, byte| {
+            hash.wrapping_mul(31).wrapping_add(byte.into())
+        });
+        let is_plain = test
+            .statements
+            .iter()
+            .filter(|it| it.operation().is_some())
+            .count()
+            <= MAX_CALLS_FOR_EXCEPTION;
+        (operation.is_declared_in_subject && is_plain && !is_scripted)
+            .then_some(Self::Exception { method, class })
     }
 }
 
@@ -73,6 +85,8 @@ pub(crate) struct Archive {
     goals_of_edge: Vec<Vec<u32>>,
     /// Why the first test to take each edge could not be kept, if it could not.
     pub(super) obstacles: Vec<Option<Outcome>>,
+    /// The same for the first such test to end at each operation.
+    pub(super) stoppers: BTreeMap<OperationId, Outcome>,
     covered: usize,
 }
 
@@ -95,6 +109,7 @@ impl Archive {
             exceptions: BTreeMap::new(),
             flukes: vec![0; code.goals.len()],
             obstacles: vec![None; code.edges.len()],
+            stoppers: BTreeMap::new(),
             covered: 0,
             goals_of_probe,
             goals_of_edge,
@@ -159,7 +174,22 @@ impl Archive {
     }
 
     /// Notes where a test that can never be written went.
-    pub fn add_unusable(&mut self, trace: &Trace) {
+    pub fn add_unusable(&mut self, Individual { test, trace, .. }: &Individual) {
+        // The search grants most tests few steps, so running out of them shows little.
+        if trace.outcome == Outcome::Skipped
+            || (trace.outcome == Outcome::Exhausted && trace.steps < MIN_RUNAWAY)
+        {
+            return;
+        }
+        if let Some(operation) = test
+            .statements
+            .get(trace.completed)
+            .and_then(|it| it.operation())
+        {
+            self.stoppers
+                .entry(operation)
+                .or_insert_with(|| trace.outcome.clone());
+        }
         for (edge, _) in trace.taken() {
             self.obstacles[edge].get_or_insert_with(|| trace.outcome.clone());
         }

@@ -71,7 +71,10 @@ impl Frontier {
 
     /// The effort that has gone into tests like a stone.
     fn wear(&self, stone: usize) -> Option<u64> {
-        Some(u64::from(*self.frequencies.get(stone)?) * u64::from(300 + self.stones[stone].trace.effort()))
+        Some(
+            u64::from(*self.frequencies.get(stone)?)
+                * u64::from(300 + self.stones[stone].trace.effort()),
+        )
     }
 
     pub fn distance(&self, edge: EdgeId) -> Distance {

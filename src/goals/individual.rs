@@ -34,18 +34,13 @@ impl Individual {
             .filter_map(|it| it.literal())
             .map(size)
             .sum();
-        // A real object is preferred, and a stub is as long to read as its methods.
-        let operations = test
+        let awkwardness: usize = test
             .statements
             .iter()
             .filter_map(|it| it.operation())
-            .map(|id| &catalog[id]);
-        let stubs: usize = operations
-            .map(|it| {
-                it.slots().iter().filter(|slot| slot.is_abstract).count() + it.slots().len().min(1)
-            })
+            .map(|id| catalog.awkwardness(id))
             .sum();
-        let cost = STATEMENT * (test.len() as u32 + 2 * stubs as u32 + penalty(&trace))
+        let cost = STATEMENT * (test.len() as u32 + awkwardness as u32 + penalty(&trace))
             + literals
             + trace.effort() / STEPS_PER_COST;
         Self {
@@ -66,7 +61,7 @@ pub(crate) fn penalty(trace: &Trace) -> u32 {
     let blemishes = [
         (Marks::SHAKY, 60),
         (Marks::READ_SETTING, 12),
-        (Marks::LEFT_CHANGED, 3),
+        (Marks::LEFT_CHANGED, 12),
         (Marks::WORLDLY, 4),
         (Marks::FILES, 2),
     ];

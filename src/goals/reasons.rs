@@ -36,25 +36,27 @@ pub(crate) fn explain(
         .iter()
         .find_map(|&edge| archive.obstacles[edge].as_ref());
     match (obstacle, lead) {
-        (Some(Outcome::Refused(deed)), _) => {
-            ("guard", format!("stopped by a guard: the code {deed}"))
+        (Some(outcome @ (Outcome::Refused(_) | Outcome::Unlinked(_))), _) => {
+            ("guard", stopped(outcome))
         }
-        (Some(Outcome::Unlinked(error)), _) => (
-            "guard",
-            format!("stopped by a class that cannot be loaded: {error}"),
-        ),
         (_, Some(lead)) if lead.miss.distance.is_taken() => {
             ("reached", "taken, but a call beyond it always threw".into())
         }
-        (Some(_), _) => (
-            "guard",
-            "stopped by the limit on loops, recursion and memory".into(),
-        ),
+        (Some(outcome), _) => ("guard", stopped(outcome)),
         (None, Some(lead)) => (
             "reached",
             closest(&lead.individual.trace.operands(&lead.miss)),
         ),
         (None, None) => unreached(goal, archive, catalog, hints, guide),
+    }
+}
+
+fn stopped(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Refused(deed) => format!("stopped by a guard: the code {deed}"),
+        Outcome::Unlinked(error) => format!("stopped by a class that cannot be loaded: {error}"),
+        Outcome::Lost => "stopped because it hangs or ends the JVM".into(),
+        _ => "stopped by the limit on loops, recursion and memory".into(),
     }
 }
 
@@ -91,60 +93,44 @@ fn unreached(
             "behind another branch that was not covered, or a call that always threw".into(),
         );
     }
-    let runs_it = |member: usize| {
-        hints.reach[member]
-            .iter()
-            .any(|&(method, _)| method == goal.method)
-    };
-    let callers: Vec<_> = catalog
-        .operation_ids()
-        .filter(|&id| catalog[id].role == Role::Target && runs_it(catalog[id].member))
-        .collect();
-    let unmade = |&id: &OperationId| {
-        catalog[id]
-            .inputs
-            .iter()
-            .find(|&&ty| catalog[ty].height.is_none())
-    };
-    let missing: Option<Vec<_>> = callers.iter().map(unmade).collect();
-    match missing.as_deref() {
-        Some([]) => ("no_caller", "no caller that a test can reach".into()),
-        Some([ty, ..]) => (
-            "no_way_to_build",
-            format!("no way to build {}", catalog[**ty].java),
-        ),
-        None => {
-            let is_built = |ty| {
-                catalog
-                    .operation_ids()
-                    .any(|id| catalog.accepts(ty, catalog[id].result) && guide.has_worked(id))
-            };
-            let is_object = |ty: &&TypeId| catalog[**ty].height > Some(0);
-            let failing = |&id: &OperationId| {
-                catalog[id]
-                    .inputs
-                    .iter()
-                    .filter(is_object)
-                    .find(|&&ty| !is_built(ty))
-            };
-            match callers
+    let runs_it = |id: &OperationId| {
+        catalog[*id].role == Role::Target
+            && hints.reach[catalog[*id].member]
                 .iter()
-                .map(failing)
-                .collect::<Option<Vec<_>>>()
-                .as_deref()
-            {
-                Some([ty, ..]) => (
-                    "no_way_to_build",
-                    format!(
-                        "no way to build {}: every attempt threw or was refused",
-                        catalog[**ty].java
-                    ),
+                .any(|&(method, _)| method == goal.method)
+    };
+    let callers: Vec<_> = catalog.operation_ids().filter(runs_it).collect();
+    let makers = |ty: TypeId| catalog[ty].makers.iter().map(|&(maker, _)| maker);
+    let is_lacking = |&ty: &TypeId| {
+        catalog[ty].height != Some(0) && !makers(ty).any(|maker| guide.has_worked(maker))
+    };
+    let lacking: Option<Vec<_>> = callers
+        .iter()
+        .map(|&id| catalog[id].inputs.iter().copied().find(is_lacking))
+        .collect();
+    let stopper = |id: OperationId| archive.stoppers.get(&id).filter(|_| !guide.has_worked(id));
+    match (
+        lacking.as_deref(),
+        callers.iter().find_map(|&id| stopper(id)),
+    ) {
+        (Some([]), _) => ("no_caller", "no caller that a test can reach".into()),
+        (Some(&[ty, ..]), _) => {
+            let cause = makers(ty)
+                .find_map(stopper)
+                .map(|outcome| format!(" ({})", stopped(outcome)));
+            (
+                "no_way_to_build",
+                format!(
+                    "no way to build {}{}",
+                    catalog[ty].java,
+                    cause.unwrap_or_default()
                 ),
-                _ => (
-                    "behind",
-                    "its callers never got as far as calling it".into(),
-                ),
-            }
+            )
         }
+        (None, Some(outcome)) => ("guard", stopped(outcome)),
+        (None, None) => (
+            "behind",
+            "its callers never got as far as calling it".into(),
+        ),
     }
 }

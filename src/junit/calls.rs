@@ -222,6 +222,13 @@ impl Body<'_> {
             let (value, rest) = match part.strip_prefix("dir") {
                 Some(rest) if self.junit == Junit::Five => (format!("{TEMP_DIR}tempDir"), rest),
                 Some(rest) => (format!("{TEMP_DIR}tempDir.getRoot().toPath()"), rest),
+                None if part.starts_with('T') => (
+                    self.catalog[operation.type_arguments[0]]
+                        .source
+                        .clone()
+                        .unwrap_or_default(),
+                    &part[1..],
+                ),
                 None if self.spread[given[slot]] => (self.spread_elements(given[slot]), &part[1..]),
                 None if self.statements[given[slot]].is_null()
                     && operation.type_arguments.is_empty() =>

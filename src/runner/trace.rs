@@ -115,8 +115,8 @@ pub(crate) struct Trace {
     /// How many statements completed. Unless the test passed, the next one is the culprit.
     pub completed: usize,
     pub steps: u32,
- /// The statement that took the most steps.
- pub slowest: usize,
+    /// The statement that took the most steps.
+    pub slowest: usize,
     pub marks: Marks,
     pub misses: Vec<Miss>,
     pub observation: Option<Box<Observation>>,
@@ -143,7 +143,7 @@ impl Trace {
         };
         let (code, completed, steps) = (reader.byte()?, reader.byte()?.into(), reader.int()?);
         let slowest = reader.byte()?.into();
- let outcome = match code {
+        let outcome = match code {
             0 => Outcome::Passed,
             1 => Outcome::Threw {
                 class: reader.int()?,
@@ -183,7 +183,10 @@ impl Trace {
         Some(Self {
             outcome,
             completed,
-            steps, slowest, marks, misses,
+            steps,
+            slowest,
+            marks,
+            misses,
             observation,
             raw,
             probe_bytes,
@@ -201,7 +204,12 @@ impl Trace {
 
     /// Roughly how long it took, in steps. A file costs as much time as thousands.
     pub fn effort(&self) -> u32 {
-        self.steps + if self.marks.has_any(Marks::FILES) { 2500 } else { 0 }
+        self.steps
+            + if self.marks.has_any(Marks::FILES) {
+                2500
+            } else {
+                0
+            }
     }
 
     pub fn threw(&self) -> bool {

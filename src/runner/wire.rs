@@ -46,8 +46,8 @@ pub(crate) struct World {
 pub(crate) struct Execution {
     pub test: Arc<Test>,
     pub world: World,
- /// A limit of its own, where that is below the batch's.
- pub steps: u32,
+    /// A limit of its own, where that is below the batch's.
+    pub steps: u32,
 }
 
 impl Execution {
@@ -58,7 +58,8 @@ impl Execution {
     pub fn everywhere(test: &Arc<Test>, varied: Marks) -> impl Iterator<Item = Self> {
         (1..u16::MAX).map(move |number| Self {
             test: test.clone(),
-            world: World { number, varied }, steps: u32::MAX,
+            world: World { number, varied },
+            steps: u32::MAX,
         })
     }
 
@@ -69,7 +70,11 @@ impl Execution {
 
 impl<T: Into<Arc<Test>>> From<T> for Execution {
     fn from(test: T) -> Self {
-        Self { test: test.into(), world: World::default(), steps: u32::MAX }
+        Self {
+            test: test.into(),
+            world: World::default(),
+            steps: u32::MAX,
+        }
     }
 }
 
@@ -92,14 +97,14 @@ pub(crate) fn encode(catalog: &Catalog, mode: &Mode, executions: &[Execution]) -
         Build::CURRENT,
         u8::from(mode.observe) | u8::from(mode.keep_statics) << 1,
     ]);
-    
+
     put_units(&mut out, mode.watched.iter().map(|&edge| edge as u16));
     out.extend((executions.len() as u32).to_le_bytes());
     for Execution { test, world, steps } in executions {
         out.extend([0; 4]);
         let start = out.len();
         out.extend(mode.steps.min(*steps).to_le_bytes());
- out.extend(world.number.to_le_bytes());
+        out.extend(world.number.to_le_bytes());
         out.extend(world.varied.0.to_le_bytes());
         out.push(test.len() as u8);
         test.statements

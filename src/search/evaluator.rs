@@ -126,7 +126,8 @@ impl<'a> Search<'a> {
 
     fn submit(&self, mut executions: Vec<Execution>) -> (Vec<Execution>, Pending) {
         for Execution { test, .. } in &mut executions {
-            let is_banned = |it: &Statement| it.operation().is_some_and(|id| self.guide.is_banned(id));
+            let is_banned =
+                |it: &Statement| it.operation().is_some_and(|id| self.guide.is_banned(id));
             if let Some(banned) = test.statements.iter().position(is_banned) {
                 *test = Arc::new(test.prefix(banned));
             }
@@ -160,7 +161,7 @@ impl<'a> Search<'a> {
             self.learn(&execution.test, &trace);
             let individual = Individual::new(execution.test, trace, &self.problem.catalog);
             if !individual.trace.is_usable() {
-                self.archive.add_unusable(&individual.trace);
+                self.archive.add_unusable(&individual);
             } else if !individual.trace.marks.has_any(Marks::WORLDLY) {
                 self.archive.add(&individual);
             } else if self.archive.would_improve(&individual) {
@@ -192,8 +193,15 @@ impl<'a> Search<'a> {
         }
         let uses_files = trace.marks.has_any(Marks::FILES);
         let catalog = &self.problem.catalog;
-        for (at, operation) in test.statements.iter().enumerate().filter_map(|(at, it)| Some((at, it.operation()?))) {
-            if at == trace.slowest || (uses_files && at < trace.length() && catalog[operation].makes_file()) {
+        for (at, operation) in test
+            .statements
+            .iter()
+            .enumerate()
+            .filter_map(|(at, it)| Some((at, it.operation()?)))
+        {
+            if at == trace.slowest
+                || (uses_files && at < trace.length() && catalog[operation].makes_file())
+            {
                 self.guide.record_effort(operation, trace.effort());
             }
         }

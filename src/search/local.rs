@@ -84,7 +84,14 @@ impl Search<'_> {
                 settled_at: self.evaluations + lag as u64,
             };
             let steps = allowance(lead.individual.trace.steps);
-            tests.extend(moves(&self.problem.catalog, lead, variable).into_iter().map(|test| Execution { steps, ..test.into() }));
+            tests.extend(
+                moves(&self.problem.catalog, lead, variable)
+                    .into_iter()
+                    .map(|test| Execution {
+                        steps,
+                        ..test.into()
+                    }),
+            );
         }
         tests
     }

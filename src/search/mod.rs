@@ -44,7 +44,17 @@ pub(crate) fn run(search: &mut Search) -> Result<()> {
         for batch in seeding::pairwise(catalog, hints, &search.guide, code, search.seed)
             .chunks(settings.batch)
         {
-            first.extend(search.evaluate(batch.iter().cloned().map(Execution::from).collect())?);
+            first.extend(
+                search.evaluate(
+                    batch
+                        .iter()
+                        .map(|test| Execution {
+                            steps: offspring::allowance(0),
+                            ..test.clone().into()
+                        })
+                        .collect(),
+                )?,
+            );
         }
     }
     match settings.algorithm {

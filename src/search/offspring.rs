@@ -22,14 +22,19 @@ impl Plan {
     fn parent_steps(&self) -> u32 {
         match self {
             Self::Fresh => 0,
-            Self::Mutate(parent) | Self::Extend(parent, _) | Self::Aim(Lead { individual: parent, .. }) => parent.trace.steps,
+            Self::Mutate(parent)
+            | Self::Extend(parent, _)
+            | Self::Aim(Lead {
+                individual: parent, ..
+            }) => parent.trace.steps,
             Self::Cross(first, second) => first.trace.steps + second.trace.steps,
         }
     }
 }
 
-/// A test that loops for ever uses all the steps that it is given, so few are given them all.
-const UNLIMITED_CHANCE: f32 = 0.03;
+/// A test that loops for ever uses all the steps that it is given, so it gets little more than its
+/// parent needed. With this chance it gets eight times as many, and so on up to the limit.
+const GENEROUS_CHANCE: f32 = 0.05;
 
 pub(super) fn allowance(parent_steps: u32) -> u32 {
     parent_steps.saturating_mul(2).saturating_add(4000)
@@ -51,9 +56,14 @@ impl Search<'_> {
         let (guide, seed, first) = (&self.guide, self.seed, self.streams + 1);
         self.streams += plans.len() as u64;
         let breed = |(number, plan): (usize, &Plan)| {
-            let mut breeder = Breeder::new(catalog, hints, guide, Random::new(seed, first + number as u64));
-            let is_unlimited = breeder.random.chance(UNLIMITED_CHANCE) || !guide.techniques.learning;
-            let steps = if is_unlimited { u32::MAX } else { allowance(plan.parent_steps()) };
+            let mut breeder = Breeder::new(
+                catalog,
+                hints,
+                guide,
+                Random::new(seed, first + number as u64),
+            );
+            let steps = allowance(plan.parent_steps())
+                .saturating_mul(1 << (3 * breeder.random.streak(GENEROUS_CHANCE, 8)));
             let test = match plan {
                 Plan::Fresh => breeder.fresh(),
                 Plan::Mutate(parent) => breeder.mutating(&parent.test),
@@ -64,9 +74,12 @@ impl Search<'_> {
                     method.map_or(&[], |method| &hints.entrances[method]),
                 ),
             };
- Execution { steps, ..test.into() }
- };
- if rayon::current_num_threads() == 1 {
+            Execution {
+                steps,
+                ..test.into()
+            }
+        };
+        if rayon::current_num_threads() == 1 {
             return plans.iter().enumerate().map(breed).collect();
         }
         plans

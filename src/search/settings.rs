@@ -72,7 +72,7 @@ impl Default for Settings {
             algorithm: Algorithm::Dynamosa,
             batch: 192,
             lag: 2,
-            max_steps: 50_000,
+            max_steps: 400_000,
             dynamosa: Dynamosa::default(),
             ga: WholeSuite::default(),
             sa: Annealing::default(),

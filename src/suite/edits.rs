@@ -107,12 +107,14 @@ fn add_call_edits(
                 .map(|earlier| Edit::Bypass { position, earlier }),
         );
         let own = weight(test, catalog, position);
-        let is_plain = |&maker: &OperationId| {
-            let maker = &catalog[maker];
-            maker.slots().is_empty()
-                && maker.inputs.len() + 1 < own
+        let is_plain = |&id: &OperationId| {
+            let maker = &catalog[id];
+            maker.inputs.len() + 1 + catalog.awkwardness(id) < own
                 && fits(maker.result)
-                && !matches!(maker.kind, Kind::Array)
+                && matches!(
+                    maker.kind,
+                    Kind::Constructor | Kind::Method | Kind::Read { .. } | Kind::Recipe(_)
+                )
                 && maker
                     .inputs
                     .iter()
@@ -156,10 +158,10 @@ fn wanted_types(test: &Test, catalog: &Catalog, position: usize) -> Vec<(TypeId,
 /// Roughly the number of statements that it takes to make a value.
 fn weight(test: &Test, catalog: &Catalog, position: usize) -> usize {
     let statement = &test.statements[position];
-    let stub = statement
+    let awkwardness = statement
         .operation()
-        .map_or(0, |id| 2 * catalog[id].slots().len());
-    1 + stub
+        .map_or(0, |id| catalog.awkwardness(id));
+    1 + awkwardness
         + statement
             .uses()
             .map(|used| 1 + test.statements[used].inputs().len())

@@ -84,6 +84,7 @@ fn choose(
             trace.marks.has_any(Marks::SHAKY),
             is_crash,
             trace.marks.has_any(Marks::READ_SETTING),
+            trace.marks.has_any(Marks::LEFT_CHANGED),
         )
     };
     let set_of = |candidate: &Individual| {

@@ -28,7 +28,7 @@ pub(crate) fn drop_unstable(
             .map(|it| Arc::new(it.test.clone()))
             .collect();
         let here = |at: usize| (at, Execution::from(tests[at].clone()));
-let mode = Mode {
+        let mode = Mode {
             steps,
             observe: true,
             ..Mode::default()

@@ -66,8 +66,8 @@ struct Record {
     failed: u32,
     wasted: u32,
     lost: u32,
- /// The effort of the tests in which it was the slowest statement.
- effort: u64,
+    /// The effort of the tests in which it was the slowest statement.
+    effort: u64,
 }
 
 pub(crate) struct Guide {
@@ -123,7 +123,10 @@ impl Guide {
         let Record {
             worked,
             failed,
-            wasted, lost, effort } = self.records[operation.index()];
+            wasted,
+            lost,
+            effort,
+        } = self.records[operation.index()];
         if lost > 0 {
             return 0.02;
         }

@@ -142,7 +142,13 @@ impl Breeder<'_> {
             };
             match place {
                 Some(at) if text.len() < 64 && this.random.chance(0.3) => text.insert(at, unit),
-                Some(at) => text[at] = unit,
+                Some(at) => {
+                    // A checksum that the text had to pass may hold again if others change too.
+                    if this.random.chance(0.25) {
+                        this.vary(text);
+                    }
+                    text[at] = unit;
+                }
                 None if found <= 0 || this.random.chance(0.2) => text.push(unit),
                 None => return false,
             }

@@ -188,7 +188,8 @@ impl Breeder<'_> {
         let end = (at + 1 + self.random.streak(0.5, 16)).min(text.len());
         // Binary formats have fields at fixed offsets, which an insertion would shift.
         let in_place = kind == LiteralKind::Bytes && text.len() > 32 && self.random.chance(0.8);
-        match self.random.below(20) {
+        match self.random.below(22) {
+            20 | 21 => self.vary(text),
             0..=9 if in_place => {
                 let token = self.token();
                 overwrite(text, at, &token);
@@ -247,6 +248,24 @@ impl Breeder<'_> {
             }
             18 if !self.guide.samples.is_empty() => self.splice_sample(text),
             _ => text.insert(at, self.character()),
+        }
+    }
+
+    /// Replaces a few characters by others of their kind, which keeps a text well formed.
+    pub(super) fn vary(&mut self, text: &mut [u16]) {
+        for _ in 0..=self.random.streak(0.6, 4) {
+            let at = self.random.below(text.len());
+            let kinds = [(b'0', b'9'), (b'a', b'z'), (b'A', b'Z')]
+                .map(|(low, high)| u16::from(low)..=u16::from(high));
+            if let Some(kind) = text
+                .get(at)
+                .and_then(|unit| kinds.into_iter().find(|kind| kind.contains(unit)))
+            {
+                text[at] = self
+                    .random
+                    .between((*kind.start()).into(), (*kind.end()).into())
+                    as u16;
+            }
         }
     }
 

@@ -26,7 +26,7 @@ public final class Build {
   final List<Member> members = new ArrayList<>();
 
   private final boolean[][] initialiserProbes;
-  private final BuildLoader loader;
+  final BuildLoader loader;
 
   public Build(ClassPath classPath, ClassFiles classFiles, JsonObject request) {
     testPackage = request.getString("test_package");
@@ -49,7 +49,7 @@ public final class Build {
   public void define(JsonArray descriptions) {
     String prefix = (testPackage.isEmpty() ? "" : testPackage + '.') + GENERATED;
     for (Object description : descriptions) {
-      members.add(new Member((JsonObject) description, prefix + members.size(), loader));
+      members.add(new Member((JsonObject) description, prefix + members.size(), this));
     }
   }
 

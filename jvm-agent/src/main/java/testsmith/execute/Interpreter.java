@@ -50,7 +50,7 @@ public final class Interpreter {
     for (int test = 0; test < count; test++) {
       int end = in.getInt() + in.position();
       int stepBudget = in.getInt();
- int wanted = in.getInt();
+      int wanted = in.getInt();
       if (wanted != world) {
         world = wanted;
         World.select(world & 0xffff, world >>> 16);
@@ -73,8 +73,8 @@ public final class Interpreter {
     Guard.begin();
     int done = 0;
     boolean valid = true;
- int slowest = 0;
- int mostSteps = 0;
+    int slowest = 0;
+    int mostSteps = 0;
     while (done < length) {
       Progress.at(test, done);
       int before = Steps.used();

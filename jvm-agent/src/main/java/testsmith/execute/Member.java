@@ -5,7 +5,6 @@ import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
-import testsmith.load.BuildLoader;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Invoker;
 
@@ -23,14 +22,14 @@ final class Member {
   private final JsonObject json;
   private final String kind;
   private final String generatedName;
-  private final BuildLoader loader;
+  private final Build build;
   private Invoker invoker;
   private LinkageError failure;
 
-  Member(JsonObject json, String generatedName, BuildLoader loader) {
+  Member(JsonObject json, String generatedName, Build build) {
     this.json = json;
     this.generatedName = generatedName;
-    this.loader = loader;
+    this.build = build;
     kind = json.getString("kind");
     hasReceiver = json.getBoolean("has_receiver");
   }
@@ -50,9 +49,9 @@ final class Member {
     try {
       String name = generatedName;
       if (kind.equals("stub")) {
-        loader.define(name + "Stub", Stubs.generate(name + "Stub", json));
+        build.loader.define(name + "Stub", Stubs.generate(name + "Stub", json));
       }
-      Class<?> generated = loader.define(name, generate(name));
+      Class<?> generated = build.loader.define(name, generate(name));
       invoker = (Invoker) generated.getConstructor().newInstance();
     } catch (LinkageError unlinkable) {
       failure = unlinkable;
@@ -107,8 +106,11 @@ final class Member {
         return type.getReturnType();
       case "read":
         loadReceiver(code, ownerType);
-        code.visitFieldInsn(
-            hasReceiver ? Opcodes.GETFIELD : Opcodes.GETSTATIC, owner, name, descriptor);
+        build
+            .instrumenter
+            .withStaticAccess(code, build.statics)
+            .visitFieldInsn(
+                hasReceiver ? Opcodes.GETFIELD : Opcodes.GETSTATIC, owner, name, descriptor);
         return type;
       case "write":
         Bytecode.loadInputs(code, 0, ownerType, type);

@@ -6,9 +6,9 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 
@@ -45,7 +45,7 @@ final class Observer {
           "(sun|com\\.sun|jdk|testsmith\\.runtime)\\.|(.*\\.)?" + Pattern.quote(Build.GENERATED));
 
   private final Map<String, Boolean> visible = new HashMap<>();
- private final Output out;
+  private final Output out;
   private final String testPackage;
 
   Observer(Output out, String testPackage) {
@@ -98,8 +98,8 @@ final class Observer {
   /** Writes the nearest class, of this one and its superclasses, that a test can name. */
   void putClass(Class<?> type) {
     while (!isVisible(type)) {
- type = type.getSuperclass();
- }
+      type = type.getSuperclass();
+    }
     String inPackage = packageOf(type);
     out.putText(inPackage, MAX_NAME);
     int start = inPackage.isEmpty() ? 0 : inPackage.length() + 1;

@@ -21,7 +21,7 @@ final class Tracer {
   private final Jumps.Switch[] switches;
   private final Output out;
   private final boolean[] asked;
- private final byte[] probeBits;
+  private final byte[] probeBits;
   private final Edges.Miss progress = new Edges.Miss();
 
   Tracer(Build build, Output out) {
@@ -30,7 +30,7 @@ final class Tracer {
     switches = table.switches();
     asked = new boolean[table.size()];
     probeBits = new byte[(Arrays.stream(probes).mapToInt(hits -> hits.length).sum() + 7) / 8];
- this.out = out;
+    this.out = out;
   }
 
   void watch(ByteBuffer in) {
@@ -51,7 +51,7 @@ final class Tracer {
     out.putByte(outcome.ordinal());
     out.putByte(done);
     out.putInt(steps);
- out.putByte(slowest);
+    out.putByte(slowest);
     if (outcome == Outcome.THREW) {
       out.putInt(thrown.getClass().getName().hashCode());
       out.putByte(Outcome.isCrash(thrown) ? 1 : 0);
@@ -63,7 +63,7 @@ final class Tracer {
     putProbes();
     out.putShort(Edges.takenCount);
     out.putCounts(Edges.taken, Edges.takenCount, Edges.hits);
-putMisses(steps);
+    putMisses(steps);
   }
 
   /** Writing the probes clears them, so they need it again only if more code has run. */

@@ -27,7 +27,7 @@ final class Distances {
 
   private static final String[] RELATIONS = {"equal", "less", "greater"};
 
- final Hooks hooks;
+  final Hooks hooks;
   private final Flow flow;
   private final EdgeTable table;
   private final int methodNumber;

@@ -49,6 +49,11 @@ public final class Instrumenter {
     }
   }
 
+  /** Makes generated code report its use of static state, as the class path's own code does. */
+  public MethodVisitor withStaticAccess(MethodVisitor next, Statics statics) {
+    return new StaticAccess(next, classFiles, statics, "", false);
+  }
+
   /** With JaCoCo's probes alone. Like JaCoCo, this gives up on a class that cannot hold them. */
   public byte[] forCoverage(String binaryName, byte[] original) {
     try {

@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
  */
 public final class Charsets {
   private static final Pattern LEGAL = Pattern.compile("[A-Za-z0-9][A-Za-z0-9+:_.-]*");
-  private static final Pattern COMMON = Pattern.compile("(?i)UTF-(8|16|16BE|16LE)|US-ASCII|ISO-8859-1");
+  private static final Pattern COMMON =
+      Pattern.compile("(?i)UTF-(8|16|16BE|16LE)|US-ASCII|ISO-8859-1");
   private static Set<String> known;
 
   private Charsets() {}

@@ -65,13 +65,13 @@ public final class CollectionRecipes {
     return new TreeSet<>(Arrays.asList(items));
   }
 
-  @Source("{java.util.Arrays}.asList($*).iterator()")
+  @Source("{java.util.Arrays}.<$T>asList($*).iterator()")
   @SafeVarargs
   public static <T> Iterator<T> iterator(T... items) {
     return Arrays.asList(items).iterator();
   }
 
-  @Source("{java.util.Arrays}.asList($*).listIterator()")
+  @Source("{java.util.Arrays}.<$T>asList($*).listIterator()")
   @SafeVarargs
   public static <T> ListIterator<T> listIterator(T... items) {
     return Arrays.asList(items).listIterator();

@@ -63,7 +63,7 @@ public final class Edges {
 
   public static void watch(int edge) {
     watched[edge] = true;
- attention[edge ^ 1] = WATCHED_HITS;
+    attention[edge ^ 1] = WATCHED_HITS;
     if (nearest[edge] == null) {
       nearest[edge] = new Miss();
     }

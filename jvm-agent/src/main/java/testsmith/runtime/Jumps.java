@@ -171,6 +171,8 @@ public final class Jumps {
     int relation = code & 7;
     boolean holds = relation < LESS ? order == 0 : relation < GREATER ? order < 0 : order > 0;
     int took = (code >> 4) + (holds == ((relation & 1) == 0) ? 1 : 0);
-    return Edges.hits[took]++ < Edges.attention[took] + Edges.alert && Edges.noteTaken(took) ? took ^ 1 : -1;
-}
+    return Edges.hits[took]++ < Edges.attention[took] + Edges.alert && Edges.noteTaken(took)
+        ? took ^ 1
+        : -1;
+  }
 }

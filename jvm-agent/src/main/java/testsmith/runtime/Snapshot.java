@@ -26,21 +26,24 @@ final class Snapshot {
 
   private static final int MAX_ARRAY = 4096;
 
-  private final List<Runnable> restorers = new ArrayList<>();
-  private Field root;
-  private Object rootValue;
+  private final List<Restorer> restorers = new ArrayList<>();
+
+  /** Puts one thing back, and tells whether it had changed. */
+  private interface Restorer {
+    boolean restore() throws IllegalAccessException;
+  }
 
   Snapshot() {}
 
   Snapshot(Field field) throws IllegalAccessException {
-    rootValue = field.get(null);
+
     if (!Modifier.isFinal(field.getModifiers())) {
-      root = field;
+
       saveField(field, null);
     }
     List<Object> seen = new ArrayList<>();
     Deque<Object> pending = new ArrayDeque<>();
-    offer(rootValue, pending);
+    offer(field.get(null), pending);
     while (!pending.isEmpty() && seen.size() < MAX_OBJECTS) {
       Object next = pending.remove();
       if (!containsSame(seen, next)) {
@@ -50,22 +53,17 @@ final class Snapshot {
     }
   }
 
-  boolean isReassigned() {
-    try {
-      return root != null && !same(root.get(null), rootValue);
-    } catch (IllegalAccessException impossible) {
-      throw new LinkageError("an accessible field became inaccessible", impossible);
-    }
-  }
-
-  void restore() {
+  /** Puts everything back, and tells whether that changed anything that outlives a thread. */
+  boolean restore() {
+    boolean changed = false;
     for (int i = 0; i < restorers.size(); i++) {
       try {
-        restorers.get(i).run();
-      } catch (RuntimeException | Steps.Exhausted unmodifiable) {
+        changed |= restorers.get(i).restore();
+      } catch (IllegalAccessException | RuntimeException | Steps.Exhausted unmodifiable) {
         // A view cannot be written, and a key may fail to hash. Both are left as they are.
       }
     }
+    return changed;
   }
 
   private void save(Object object, Deque<Object> pending) throws IllegalAccessException {
@@ -73,7 +71,11 @@ final class Snapshot {
     if (type.isArray()) {
       saveArray(object, pending);
     } else if (object instanceof ThreadLocal) {
-      restorers.add(((ThreadLocal<?>) object)::remove);
+      restorers.add(
+          () -> {
+            ((ThreadLocal<?>) object).remove();
+            return false;
+          });
     } else if (type.getClassLoader() == null) {
       saveJdkObject(object, pending);
     } else {
@@ -96,13 +98,11 @@ final class Snapshot {
     Object value = field.get(owner);
     restorers.add(
         () -> {
-          try {
-            if (!same(field.get(owner), value)) {
-              field.set(owner, value);
-            }
-          } catch (IllegalAccessException impossible) {
-            throw new LinkageError("an accessible field became inaccessible", impossible);
+          boolean changed = !same(field.get(owner), value);
+          if (changed) {
+            field.set(owner, value);
           }
+          return changed;
         });
   }
 
@@ -113,7 +113,13 @@ final class Snapshot {
     }
     Object copy = Array.newInstance(array.getClass().getComponentType(), length);
     System.arraycopy(array, 0, copy, 0, length);
-    restorers.add(() -> System.arraycopy(copy, 0, array, 0, length));
+    // Copying is quicker than comparing, and a static array that changes is mostly a scratch
+    // buffer.
+    restorers.add(
+        () -> {
+          System.arraycopy(copy, 0, array, 0, length);
+          return false;
+        });
     if (array instanceof Object[] && length <= MAX_COMPARED) {
       for (Object element : (Object[]) array) {
         offer(element, pending);
@@ -132,20 +138,25 @@ final class Snapshot {
       saveCollection((Collection<Object>) object);
     } else if (object instanceof AtomicInteger) {
       int value = ((AtomicInteger) object).get();
-      restorers.add(() -> ((AtomicInteger) object).set(value));
+      restorers.add(() -> ((AtomicInteger) object).getAndSet(value) != value);
     } else if (object instanceof AtomicLong) {
       long value = ((AtomicLong) object).get();
-      restorers.add(() -> ((AtomicLong) object).set(value));
+      restorers.add(() -> ((AtomicLong) object).getAndSet(value) != value);
     } else if (object instanceof AtomicBoolean) {
       boolean value = ((AtomicBoolean) object).get();
-      restorers.add(() -> ((AtomicBoolean) object).set(value));
+      restorers.add(() -> ((AtomicBoolean) object).getAndSet(value) != value);
     } else if (object instanceof AtomicReference) {
       Object value = ((AtomicReference<Object>) object).get();
-      restorers.add(() -> ((AtomicReference<Object>) object).set(value));
+      restorers.add(() -> ((AtomicReference<Object>) object).getAndSet(value) != value);
     } else if (object instanceof StringBuilder) {
       StringBuilder builder = (StringBuilder) object;
       String value = builder.toString();
-      restorers.add(() -> builder.replace(0, builder.length(), value));
+      restorers.add(
+          () -> {
+            boolean changed = !value.contentEquals(builder);
+            builder.replace(0, builder.length(), value);
+            return changed;
+          });
     }
   }
 
@@ -157,12 +168,14 @@ final class Snapshot {
     }
     restorers.add(
         () -> {
-          if (differs(map.keySet(), keys) || differs(map.values(), values)) {
+          boolean changed = differs(map.keySet(), keys) || differs(map.values(), values);
+          if (changed) {
             map.clear();
             for (int i = 0; i < keys.length; i++) {
               map.put(keys[i], values[i]);
             }
           }
+          return changed;
         });
   }
 
@@ -170,12 +183,14 @@ final class Snapshot {
     Object[] elements = collection.toArray();
     restorers.add(
         () -> {
-          if (differs(collection, elements)) {
+          boolean changed = differs(collection, elements);
+          if (changed) {
             collection.clear();
             for (Object element : elements) {
               collection.add(element);
             }
           }
+          return changed;
         });
   }
 

@@ -5,7 +5,8 @@ import java.lang.annotation.Target;
 
 /**
  * How a recipe is written in a test. {@code $0} is an argument, {@code $*} the spread of the last
- * one, {@code $dir} the temporary folder as a {@code Path}, and a name in braces a class to import.
+ * one, {@code $T} the type argument, {@code $dir} the temporary folder as a {@code Path}, and a
+ * name in braces a class to import.
  */
 @Target(ElementType.METHOD)
 public @interface Source {

@@ -15,7 +15,7 @@ public final class Statics {
   /** The statement assigned a static field. */
   public static final int WROTE = 512;
 
-  /** The test left a static field with another value than it found. */
+  /** The test left static state otherwise than it found it. */
   public static final int LEFT_CHANGED = 1024;
 
   private static final byte UNTOUCHED = 0;
@@ -98,15 +98,15 @@ public final class Statics {
     }
   }
 
-  /** Ends a test, and tells whether it left a field assigned to another value. */
+  /** Ends a test, and tells whether there was anything to restore. */
   public boolean finish(boolean restore) {
     boolean changed = false;
     for (int i = 0; i < touched.size(); i++) {
       Slot slot = touched.get(i);
       ownStates[slot.number] = UNTOUCHED;
-      changed |= slot.snapshot.isReassigned();
+
       if (restore) {
-        slot.snapshot.restore();
+        changed |= slot.snapshot.restore();
         slot.pending = false;
       }
     }

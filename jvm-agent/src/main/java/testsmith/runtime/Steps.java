@@ -7,7 +7,7 @@ public final class Steps {
 
   private static final int ELEMENTS_PER_STEP = 16;
   private static final int SLOW_CALL = 3000;
- private static final int INITIALISER_BUDGET = 200_000_000;
+  private static final int INITIALISER_BUDGET = 200_000_000;
 
   /** Thrown at every step past a limit, so that catching it does not help a loop go on. */
   public static final class Exhausted extends Error {
@@ -91,7 +91,7 @@ public final class Steps {
       depth = 0;
     }
     Edges.listen(0);
- Guard.enterInitialiser();
+    Guard.enterInitialiser();
   }
 
   /**
@@ -111,7 +111,7 @@ public final class Steps {
       left = leftOutsideInitialiser;
       depth = depthOutsideInitialiser;
       Edges.listen(0);
- Statics.acceptInitialisers();
+      Statics.acceptInitialisers();
     }
   }
 

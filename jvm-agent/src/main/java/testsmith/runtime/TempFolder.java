@@ -29,9 +29,9 @@ public final class TempFolder {
 
   static Path root() throws IOException {
     used = true;
- if (!ROOT.toFile().isDirectory()) {
- Files.createDirectories(ROOT);
- }
+    if (!ROOT.toFile().isDirectory()) {
+      Files.createDirectories(ROOT);
+    }
     return ROOT;
   }
 

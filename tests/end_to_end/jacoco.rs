@@ -1,0 +1,82 @@
+//! The report's counts, against JaCoCo's own agent and command line.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::workspace::{Workspace, succeeded};
+
+fn fetch(artifact: &str) -> PathBuf {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(artifact.replace(':', "_"));
+    if !folder.exists() {
+        succeeded(
+            Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" })
+                .args([
+                    "--batch-mode",
+                    "--quiet",
+                    "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy",
+                ])
+                .args([
+                    format!("-Dartifact={artifact}"),
+                    format!("-DoutputDirectory={}", folder.display()),
+                ]),
+        );
+    }
+    folder.read_dir().unwrap().next().unwrap().unwrap().path()
+}
+
+#[test]
+fn reported_branches_and_lines_equal_jacocos() {
+    let junit = fetch("org.junit.platform:junit-platform-console-standalone:1.14.5");
+    let agent = fetch("org.jacoco:org.jacoco.agent:0.8.16:jar:runtime");
+    let cli = fetch("org.jacoco:org.jacoco.cli:0.8.16:jar:nodeps");
+    let workspace = Workspace::with("lab.Idioms");
+    let run = workspace.generate("out", "lab.Idioms", "--evaluations 8000 --jobs 1");
+
+    let class_path =
+        std::env::join_paths([Path::new("classes"), Path::new("tests"), &junit]).unwrap();
+    succeeded(
+        workspace
+            .tool("javac")
+            .args(["-encoding", "US-ASCII", "-d", "tests", "-cp"])
+            .arg(&class_path)
+            .arg(&run.file),
+    );
+    succeeded(
+        (workspace
+            .tool("java")
+            .arg(format!("-javaagent:{}=includes=lab.*", agent.display())))
+        .args(["-ea", "-cp"])
+        .arg(&class_path)
+        .args([
+            "org.junit.platform.console.ConsoleLauncher",
+            "execute",
+            "-c",
+            "lab.IdiomsGeneratedTest",
+        ]),
+    );
+    succeeded(workspace.tool("java").arg("-jar").arg(cli).args([
+        "report",
+        "jacoco.exec",
+        "--classfiles",
+        "classes",
+        "--xml",
+        "jacoco.xml",
+    ]));
+
+    let xml = fs::read_to_string(workspace.path("jacoco.xml")).unwrap();
+    let counter = |kind: &str| {
+        let attributes: Vec<_> = xml
+            .rsplit(&format!("type=\"{kind}\""))
+            .next()
+            .unwrap()
+            .split('"')
+            .collect();
+        let [missed, covered] = [1, 3].map(|at| attributes[at].parse::<u64>().unwrap());
+        (covered, covered + missed)
+    };
+    assert_eq!(run.count("branches"), counter("BRANCH"));
+    assert_eq!(run.count("lines"), counter("LINE"));
+    let (covered, total) = run.count("branches");
+    assert_eq!(total - covered, 6, "{:#}", run.class()["uncovered"]);
+}

@@ -1,0 +1,133 @@
+//! What is written: it compiles, checks something stable, and never replaces a person's work.
+
+use std::fs;
+
+use crate::workspace::{Run, Workspace, other_jdks, succeeded};
+
+fn assert_every_test_checks_something(run: &Run) {
+    let bodies: Vec<_> = run.source.split("@Test\n").skip(1).collect();
+    assert_eq!(run.class()["tests"], bodies.len());
+    assert!(
+        bodies.iter().all(|body| body.contains(" assert")),
+        "{}",
+        run.source
+    );
+}
+
+#[test]
+fn the_demo_covers_its_sample() {
+    let workspace = Workspace::with("lab.Vault");
+
+    let output = succeeded(workspace.testsmith().arg("demo"));
+
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    assert!(
+        stdout.contains("28/28 (100%) branches") && stdout.contains("@Test"),
+        "{stdout}"
+    );
+    assert!(
+        workspace
+            .path("testsmith-demo/tests/bank/AccountGeneratedTest.java")
+            .exists()
+    );
+}
+
+#[test]
+fn awkward_members_are_covered_in_plain_ascii_on_every_jdk() {
+    for jdk in [None].into_iter().chain(other_jdks().into_iter().map(Some)) {
+        let run = Workspace::on(jdk, "lab.Awkward").generate(
+            "out",
+            "lab.Awkward",
+            "--evaluations 60000 --jobs 1",
+        );
+
+        run.assert_complete();
+        assert_every_test_checks_something(&run);
+        assert!(
+            run.source.is_ascii() && run.source.contains("@TempDir"),
+            "{}",
+            run.source
+        );
+        assert!(!run.source.contains("import testsmith"));
+    }
+}
+
+#[test]
+fn junit_4_suites_pass_the_same_check() {
+    let run = Workspace::with("lab.Awkward").generate(
+        "out",
+        "lab.Awkward",
+        "--evaluations 60000 --jobs 1 --junit 4",
+    );
+
+    run.assert_complete();
+    assert_every_test_checks_something(&run);
+    assert!(
+        run.source.contains("public class AwkwardGeneratedTest") && !run.source.contains("jupiter")
+    );
+}
+
+#[test]
+fn records_and_patterns_are_covered_where_a_jdk_has_them() {
+    let has_patterns = |home: &std::path::PathBuf| {
+        let release = fs::read_to_string(home.join("release")).unwrap_or_default();
+        let version = release
+            .split("JAVA_VERSION=\"")
+            .nth(1)
+            .and_then(|it| it.split(['.', '"']).next()?.parse().ok());
+        version.is_some_and(|version: u32| version >= 21)
+    };
+    let Some(jdk) = other_jdks().into_iter().find(has_patterns) else {
+        assert!(
+            std::env::var_os("CI").is_none(),
+            "CI must list JDK 21 or later in TESTSMITH_TEST_JDKS"
+        );
+        return;
+    };
+
+    Workspace::on(Some(jdk), "modern.Shape")
+        .generate("out", "modern.Shape", "--evaluations 60000 --jobs 1")
+        .assert_complete();
+}
+
+#[test]
+fn unstable_values_are_covered_but_not_asserted_and_settings_are_restored() {
+    let run =
+        Workspace::with("lab.Moody").generate("out", "lab.Moody", "--evaluations 20000 --jobs 1");
+
+    run.assert_complete();
+    assert_every_test_checks_something(&run);
+    assert!(!run.source.contains("\"unstable"), "{}", run.source);
+    assert!(
+        run.source
+            .contains("assertEquals(\"steady\", Moody.report("),
+        "{}",
+        run.source
+    );
+    assert!(
+        run.source
+            .contains("} finally {\n            Moody.setLoud(false);"),
+        "{}",
+        run.source
+    );
+}
+
+#[test]
+fn our_own_file_is_replaced_until_a_person_edits_it() {
+    let workspace = Workspace::with("lab.Vault");
+    workspace.generate("out", "lab.Vault", "--evaluations 100 --jobs 1");
+    let run = workspace.generate("out", "lab.Vault", "--evaluations 200 --jobs 1");
+    let edited = run
+        .source
+        .replacen("@Test", "// Checked by hand.\n    @Test", 1);
+    fs::write(&run.file, &edited).unwrap();
+
+    let output = workspace
+        .command("out", "--classpath classes --class lab.Vault")
+        .output()
+        .unwrap();
+
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("edited by a person"));
+    assert_eq!(fs::read_to_string(&run.file).unwrap(), edited);
+}
