@@ -205,6 +205,7 @@ impl Resolver<'_> {
             .filter_map(|variable| bound(&it.bindings, &variable.name).cloned())
             .collect();
         let inputs = inputs.iter().map(|ty| self.intern(ty)).collect();
+        let is_public = member.access.is_public() && it.owner.access.is_public();
         let operation = Operation {
             name: member.name.clone(),
             has_receiver: it.receiver.is_some(),
@@ -218,8 +219,7 @@ impl Resolver<'_> {
             throws: self.throws(member),
             role,
             is_declared_in_subject: self.subject.contains(&it.declaring.name),
-            is_internal: !self.subject.contains(&it.owner.name)
-                && !(member.access.is_public() && it.owner.access.is_public()),
+            is_internal: !(self.subject.contains(&it.owner.name) || is_public),
             ..Operation::plain(kind, owner, inputs, self.intern(&it.result))
         };
         let linked = Member {

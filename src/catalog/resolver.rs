@@ -6,7 +6,9 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spelling::spell;
-use super::{Catalog, LiteralKind, Member, Operation, OperationId, Role, TypeId, ValueType, link};
+use super::{
+    Catalog, LiteralKind, Member, Operation, OperationId, Role, TypeId, ValueType, link, producers,
+};
 use crate::project::Index;
 use crate::subject::Subject;
 use crate::subject::classes::Classes;
@@ -21,6 +23,7 @@ pub(super) const FLAVOURS: [&str; 3] = ["java.lang.Integer", STRING, OBJECT];
 pub(super) const CROWDED: usize = 5000;
 const MAX_OPERATIONS: usize = 12_000;
 const MAX_TYPE_NESTING: usize = 5;
+const MAX_DISGUISES: usize = 2;
 const MAX_TESTED_TYPES: usize = 48;
 
 pub(super) enum Task {
@@ -77,6 +80,7 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
         resolver.intern(literal);
     }
     resolver.add_subject();
+    resolver.add_disguises();
     resolver.add_tested_types();
     resolver.drain();
     resolver.add_writers();
@@ -121,6 +125,41 @@ impl Resolver<'_> {
                     self.queue(Task::Explore(ty, Role::Target), 0);
                 }
             }
+        }
+    }
+
+    /// A subject that a test can neither name nor construct is reached as its supertypes, which
+    /// other classes make.
+    fn add_disguises(&mut self) {
+        let Some(class) = self.classes.get(&self.subject.name) else {
+            return;
+        };
+        let is_made = class
+            .members
+            .iter()
+            .any(|it| it.is_constructor() && self.classes.may_access(&class, it.access))
+            || !self.index.returning(&class.name).is_empty();
+        if self.classes.can_name_class(&class) && (is_made || class.access.is_abstract()) {
+            return;
+        }
+        let Some(own) = self.ground(&class.name, FLAVOURS[0]) else {
+            return;
+        };
+        let ancestry = self.classes.ancestry(&own);
+        let is_returned = |ty: &&Type| {
+            ty.class_name()
+                .is_some_and(|name| !self.index.returning(name).is_empty())
+        };
+        let named = ancestry
+            .iter()
+            .filter(|ty| !producers::is_open(ty) && self.classes.can_name(ty));
+        for disguise in named
+            .filter(is_returned)
+            .take(MAX_DISGUISES)
+            .collect::<Vec<_>>()
+        {
+            let id = self.intern(disguise);
+            self.queue(Task::Explore(id, Role::Target), 0);
         }
     }
 

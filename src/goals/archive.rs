@@ -79,6 +79,7 @@ pub(crate) struct Archive {
     best: Vec<Option<Individual>>,
     /// The costs of `best`, apart, since every test is compared with them.
     costs: Vec<u32>,
+    ceilings: Vec<u32>,
     exceptions: BTreeMap<Target, Individual>,
     flukes: Vec<u16>,
     goals_of_probe: Vec<Vec<u32>>,
@@ -106,6 +107,7 @@ impl Archive {
             frontier: Frontier::new(code.edges.len()),
             best: vec![None; code.goals.len()],
             costs: vec![u32::MAX; code.goals.len()],
+            ceilings: vec![u32::MAX; code.probes],
             exceptions: BTreeMap::new(),
             flukes: vec![0; code.goals.len()],
             obstacles: vec![None; code.edges.len()],
@@ -146,6 +148,11 @@ impl Archive {
     /// Takes a test whose coverage is known to hold in every world.
     pub fn add(&mut self, individual: &Individual) {
         for probe in individual.trace.probes() {
+            // No goal of this probe is costlier than the last test to get past here.
+            if individual.cost >= self.ceilings[probe] {
+                continue;
+            }
+            self.ceilings[probe] = individual.cost;
             for &goal in &self.goals_of_probe[probe] {
                 if individual.cost < self.costs[goal as usize] {
                     self.costs[goal as usize] = individual.cost;

@@ -73,11 +73,11 @@ fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<String> {
             .unwrap_or_else(|| noun(&catalog[operation.input_type(slot)]));
         let is_same = operation.has_receiver && *input == focus.inputs()[0];
         let quality = if is_same {
-            Some((0, "same".into()))
+            Some((0, format!("same{}", capitalised(&name))))
         } else {
-            quality(argument, problem)
+            quality(argument, &name, problem)
         };
-        found.extend(quality.map(|(rank, quality)| (rank, quality + &capitalised(&name))));
+        found.extend(quality);
     }
     let earlier = statements[..scenario.focus]
         .iter()
@@ -114,14 +114,17 @@ fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<String> {
     found.into_iter().map(|(_, condition)| condition).collect()
 }
 
-fn quality(argument: &Statement, problem: &Problem) -> Option<(u8, String)> {
+fn quality(argument: &Statement, name: &str, problem: &Problem) -> Option<(u8, String)> {
     let catalog = &problem.catalog;
     let ty = &catalog[argument.ty(catalog)];
     let (rank, word) = match argument {
         Statement::Literal(_, literal) => match (ty.java.unboxed(), literal) {
             (_, Literal::Null) => (0, "null"),
             (Some(Primitive::Boolean), Literal::Integer(value)) => {
-                (3, if *value == 0 { "not" } else { "with" })
+                return Some((
+                    3,
+                    format!("{name}{}", if *value == 0 { "False" } else { "True" }),
+                ));
             }
             (Some(Primitive::Char), _) => return None,
             (_, Literal::Integer(0) | Literal::Float(0.0)) => (1, "zero"),
@@ -130,7 +133,8 @@ fn quality(argument: &Statement, problem: &Problem) -> Option<(u8, String)> {
             (_, Literal::Float(value)) if value.is_nan() => (1, "nan"),
             (_, Literal::Float(value)) if value.is_infinite() => (1, "infinite"),
             (_, Literal::Float(..0.0)) => (1, "negative"),
-            (_, Literal::Integer(_) | Literal::Float(_)) => (4, "positive"),
+            (_, Literal::Integer(value)) => return Some((4, format!("{name}{value}"))),
+            (_, Literal::Float(_)) => (4, "positive"),
             (_, Literal::Text(text)) if text.is_empty() => (1, "empty"),
             (_, Literal::Text(text)) if text.iter().all(|&unit| unit <= 0x20) => (1, "blank"),
             (_, Literal::Text(text)) => {
@@ -138,8 +142,15 @@ fn quality(argument: &Statement, problem: &Problem) -> Option<(u8, String)> {
                 words.retain(|word| {
                     word.is_ascii() && word.starts_with(char::is_alphabetic) && word.len() <= 12
                 });
-                return (words.concat().len() > 1)
-                    .then(|| (4, camel_case(&words[..words.len().min(2)])));
+                return (words.concat().len() > 1).then(|| {
+                    (
+                        4,
+                        format!(
+                            "{name}{}",
+                            capitalised(&camel_case(&words[..words.len().min(2)]))
+                        ),
+                    )
+                });
             }
         },
         Statement::Call(id, inputs) => match catalog[*id].kind {
@@ -151,7 +162,7 @@ fn quality(argument: &Statement, problem: &Problem) -> Option<(u8, String)> {
             _ => return None,
         },
     };
-    Some((rank, word.into()))
+    Some((rank, format!("{word}{}", capitalised(name))))
 }
 
 fn outcome(scenario: &Scenario, problem: &Problem) -> String {

@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 /// How long one statement may run. Only JDK code, which counts no steps, ever takes this long.
 const TEST_PATIENCE: Duration = Duration::from_millis(2500);
+const PIECE_TIME: Duration = Duration::from_millis(200);
+const MIN_PIECE: usize = 8;
 const SETUP_PATIENCE: Duration = Duration::from_secs(120);
 
 /// The commands that a worker must have obeyed before it is of use, each with a serial number.
@@ -55,6 +57,8 @@ pub(super) struct Seat {
     briefing: Briefing,
     worker: Option<Worker>,
     obeyed: u64,
+    /// How many tests to send at a time, when there is a deadline.
+    piece: usize,
     last_answer: Vec<u8>,
 }
 
@@ -65,6 +69,7 @@ impl Seat {
             briefing,
             worker: None,
             obeyed: 0,
+            piece: MIN_PIECE,
             last_answer: Vec::new(),
         }
     }
@@ -123,8 +128,36 @@ impl Seat {
         })
     }
 
-    /// One trace for each execution, or `None` if the deadline cut the batch short.
+    /// One trace for each execution, or `None` if the deadline cut the batch short. Slow tests go
+    /// in small pieces, so that the deadline is seen in time. That changes no trace.
     pub fn run(&mut self, batch: &Batch, executions: &[Execution]) -> Result<Option<Vec<Trace>>> {
+        let Purpose::Search {
+            deadline: Some(deadline),
+        } = batch.purpose
+        else {
+            return self.run_whole(batch, executions);
+        };
+        let mut traces = Vec::with_capacity(executions.len());
+        while traces.len() < executions.len() {
+            let started = Instant::now();
+            let piece = &executions[traces.len()..executions.len().min(traces.len() + self.piece)];
+            let Some(more) = (started < deadline)
+                .then(|| self.run_whole(batch, piece))
+                .transpose()?
+                .flatten()
+            else {
+                return Ok(None);
+            };
+            traces.extend(more);
+            let fitting = piece.len() as f64 * PIECE_TIME.div_duration_f64(started.elapsed());
+            self.piece = (fitting as usize)
+                .clamp(MIN_PIECE, 2 * self.piece)
+                .min(executions.len().max(MIN_PIECE));
+        }
+        Ok(Some(traces))
+    }
+
+    fn run_whole(&mut self, batch: &Batch, executions: &[Execution]) -> Result<Option<Vec<Trace>>> {
         let request = wire::encode(&batch.catalog, &batch.mode, executions);
         let loss = match self.call(&request, TEST_PATIENCE)? {
             Ok(answer) => {
@@ -169,7 +202,7 @@ impl Seat {
         };
         let positions: Vec<usize> = (0..executions.len()).filter(runs).collect();
         let others: Vec<_> = positions.iter().map(|&at| executions[at].clone()).collect();
-        let Some(rerun) = self.run(batch, &others)? else {
+        let Some(rerun) = self.run_whole(batch, &others)? else {
             return Ok(None);
         };
         let mut traces = vec![Trace::default(); executions.len()];

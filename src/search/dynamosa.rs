@@ -49,8 +49,9 @@ fn plan(search: &mut Search, population: &[Individual], count: usize) -> Vec<Pla
 }
 
 fn survivors(search: &mut Search, mut candidates: Vec<Individual>) -> Vec<Individual> {
-    candidates.retain(|it| it.trace.is_usable());
     let is_open = open_objectives(search);
+    candidates
+        .retain(|it| it.trace.is_usable() && it.trace.misses.iter().any(|miss| is_open[miss.edge]));
     let score = |individual: &Individual| {
         let open = individual
             .trace

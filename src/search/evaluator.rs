@@ -1,5 +1,6 @@
 //! Runs candidate tests, merges what they did into the archive in order, and counts them.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,7 +12,7 @@ use crate::Result;
 use crate::catalog::{Catalog, Hints};
 use crate::goals::{Archive, Individual};
 use crate::runner::{Execution, Marks, Mode, Outcome, Pending, Pool, Purpose, Trace};
-use crate::subject::code::{Code, EdgeId};
+use crate::subject::code::{Code, EdgeId, Goal, GoalKind};
 use crate::testcase::{Guide, Random, Statement, Test, Verdict};
 
 /// The most often that the targets are reweighed, in evaluations.
@@ -43,6 +44,7 @@ pub(crate) struct Search<'a> {
     pub(super) climbs: Vec<Climb>,
     budget: Budget,
     started: Instant,
+    has_submitted: Cell<bool>,
     last_gain: u64,
     next_demand: u64,
     in_flight: VecDeque<(Vec<Execution>, Pending)>,
@@ -72,6 +74,7 @@ impl<'a> Search<'a> {
             wanted: Vec::new(),
             climbs: vec![Climb::default(); problem.code.edges.len()],
             started: Instant::now(),
+            has_submitted: Cell::new(false),
             last_gain: 0,
             next_demand: 0,
             in_flight: VecDeque::new(),
@@ -88,8 +91,18 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn has_budget(&mut self) -> bool {
-        if self.stop.is_none() {
-            let is_complete = self.archive.open_goals().next().is_none();
+        // However soon the search is stopped, it has the first few tests to show.
+        let is_starting = self.evaluations == 0 && self.budget.evaluations_left(0) > 0;
+        if self.stop.is_none() && !is_starting {
+            // A line that no call leads to, as in an enum's constructor, is not worth waiting for.
+            let Problem { code, hints, .. } = self.problem;
+            let is_idle = |goal: &Goal| {
+                goal.kind == GoalKind::Line && hints.entrances[goal.method].is_empty()
+            };
+            let is_complete = self
+                .archive
+                .open_goals()
+                .all(|goal| is_idle(&code.goals[goal]));
             let interrupted = self
                 .interrupted
                 .load(Ordering::Relaxed)
@@ -141,6 +154,7 @@ impl<'a> Search<'a> {
             .budget
             .time()
             .and_then(|time| self.started.checked_add(time));
+        let deadline = deadline.filter(|_| self.has_submitted.replace(true));
         let pending = self
             .pool
             .submit(mode, &executions, Purpose::Search { deadline });

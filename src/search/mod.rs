@@ -20,6 +20,9 @@ use crate::Result;
 use crate::runner::Execution;
 use crate::seeding;
 
+/// The first tests load classes and are slow, and a batch that the budget cuts short is lost.
+const FIRST_BATCH: usize = 48;
+
 /// Searches until the budget ends. What it found is in the search's archive.
 pub(crate) fn run(search: &mut Search) -> Result<()> {
     let settings = search.settings;
@@ -41,8 +44,8 @@ pub(crate) fn run(search: &mut Search) -> Result<()> {
             search.seed,
             settings.max_steps,
         )?;
-        for batch in seeding::pairwise(catalog, hints, &search.guide, code, search.seed)
-            .chunks(settings.batch)
+        for batch in
+            seeding::pairwise(catalog, hints, &search.guide, code, search.seed).chunks(FIRST_BATCH)
         {
             first.extend(
                 search.evaluate(

@@ -44,14 +44,17 @@ pub(crate) fn survivors(candidates: &[Scores], objectives: usize, size: usize) -
     let mut rest: Vec<usize> = (0..candidates.len())
         .filter(|it| chosen.binary_search(it).is_err())
         .collect();
+    // Dominance costs the square of the number compared, so only the simplest are.
+    rest.sort_by_key(|&position| candidates[position].cost);
+    rest.truncate(2 * size);
     while chosen.len() < size && !rest.is_empty() {
         let is_free = |&position: &usize| {
             !rest
                 .iter()
                 .any(|&other| candidates[other].dominates(&candidates[position]))
         };
-        let (mut front, later): (Vec<usize>, Vec<usize>) = rest.iter().partition(|it| is_free(it));
-        front.sort_by_key(|&position| candidates[position].cost);
+        let (front, later): (Vec<usize>, Vec<usize>) = rest.iter().partition(|it| is_free(it));
+
         chosen.extend(front.into_iter().take(size - chosen.len()));
         rest = later;
     }

@@ -30,6 +30,11 @@ impl Breeder<'_> {
         }
         // What follows cannot bring this call any nearer.
         self.test = parent.prefix(aim.statement + 1);
+        if self.random.chance(0.5) {
+            let slice = self.test.slice(aim.statement);
+            self.test
+                .remove(|at| slice.binary_search_by(|other| at.cmp(other)).is_err());
+        }
         let within = &self.hints.within[aim.method];
         if !within.is_empty() && self.random.chance(0.6) {
             self.context = within;

@@ -6,8 +6,8 @@ import com.grack.nanojson.JsonWriter;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import testsmith.execute.Input;
 import testsmith.execute.Output;
 import testsmith.guard.Guards;
 import testsmith.load.Progress;
@@ -31,12 +31,11 @@ public final class Agent {
   }
 
   static ByteBuffer serve(ByteBuffer request) throws IOException, JsonParserException {
-    // A heap copy is read several times faster until the JIT has compiled the direct buffer.
     byte[] bytes = new byte[request.remaining()];
     request.get(bytes);
     Progress.at(-1, 0);
     if (bytes[0] == BATCH) {
-      COMMANDS.run(ByteBuffer.wrap(bytes, 1, bytes.length - 1).order(ByteOrder.LITTLE_ENDIAN));
+      COMMANDS.run(new Input(bytes, 1));
     } else {
       String json = new String(bytes, 1, bytes.length - 1, StandardCharsets.UTF_8);
       Object answer = COMMANDS.obey(JsonParser.object().from(json));

@@ -3,7 +3,6 @@ package testsmith.agent;
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +12,7 @@ import testsmith.describe.ClassFiles;
 import testsmith.describe.Describer;
 import testsmith.describe.PlatformApi;
 import testsmith.execute.Build;
+import testsmith.execute.Input;
 import testsmith.execute.Interpreter;
 import testsmith.execute.Output;
 import testsmith.load.ClassPath;
@@ -35,8 +35,8 @@ final class Commands {
     this.out = out;
   }
 
-  void run(ByteBuffer batch) {
-    interpreters.get((int) batch.get()).run(batch);
+  void run(Input batch) {
+    interpreters.get(batch.get()).run(batch);
   }
 
   Object obey(JsonObject command) throws IOException {

@@ -1,7 +1,5 @@
 package testsmith.execute;
 
-import java.nio.Buffer;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import testsmith.load.Progress;
 import testsmith.runtime.Answers;
@@ -29,7 +27,7 @@ public final class Interpreter {
   private final Object[] values = new Object[MAX_STATEMENTS];
   private final boolean[] isNumberLiteral = new boolean[MAX_STATEMENTS];
   private int world = -1;
-  private ByteBuffer in;
+  private Input in;
   private int marks;
   private Throwable thrown;
 
@@ -40,7 +38,7 @@ public final class Interpreter {
     observer = new Observer(out, build.testPackage);
   }
 
-  public void run(ByteBuffer batch) {
+  public void run(Input batch) {
     in = batch;
     world = -1;
     build.activate();
@@ -48,7 +46,7 @@ public final class Interpreter {
     tracer.watch(in);
     int count = in.getInt();
     for (int test = 0; test < count; test++) {
-      int end = in.getInt() + in.position();
+      int end = in.getInt() + in.position;
       int stepBudget = in.getInt();
       int wanted = in.getInt();
       if (wanted != world) {
@@ -56,7 +54,7 @@ public final class Interpreter {
         World.select(world & 0xffff, world >>> 16);
       }
       runTest(test, stepBudget, options);
-      ((Buffer) in).position(end);
+      in.position = end;
     }
     if ((options & KEEP_STATICS) != 0) {
       build.statics.finish(true);
@@ -66,7 +64,7 @@ public final class Interpreter {
 
   private void runTest(int test, int stepBudget, int options) {
     boolean observing = (options & OBSERVE) != 0;
-    int length = in.get() & 0xff;
+    int length = in.get();
     marks = 0;
     thrown = null;
     Steps.start(stepBudget);
@@ -76,9 +74,9 @@ public final class Interpreter {
     int slowest = 0;
     int mostSteps = 0;
     while (done < length) {
-      Progress.at(test, done);
+
       int before = Steps.used();
-      valid = runStatement(done);
+      valid = runStatement(test, done);
       if (Steps.used() - before > mostSteps) {
         mostSteps = Steps.used() - before;
         slowest = done;
@@ -115,7 +113,7 @@ public final class Interpreter {
   }
 
   /** Returns false if the statement could not be tried, as its receiver is null. */
-  private boolean runStatement(int index) {
+  private boolean runStatement(int test, int index) {
     int tag = in.get();
     isNumberLiteral[index] = tag >= Tags.CHAR && tag <= Tags.DOUBLE;
     if (tag != Tags.CALL) {
@@ -123,9 +121,9 @@ public final class Interpreter {
       return true;
     }
     Member member = build.members.get(in.getChar());
-    Object[] inputs = new Object[in.get() & 0xff];
+    Object[] inputs = new Object[in.get()];
     for (int i = 0; i < inputs.length; i++) {
-      int from = in.get() & 0xff;
+      int from = in.get();
       inputs[i] =
           from >= MAX_STATEMENTS
               ? SPECIALS[from - MAX_STATEMENTS]
@@ -134,6 +132,7 @@ public final class Interpreter {
     if (member.hasReceiver && inputs[0] == null) {
       return false;
     }
+    Progress.at(test, index);
     Steps.nextStatement();
     Edges.nextStatement(index);
     try {

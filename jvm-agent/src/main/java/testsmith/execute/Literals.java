@@ -1,12 +1,17 @@
 package testsmith.execute;
 
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Reads literals, giving them the identity that they have in a written test. */
 final class Literals {
+  /** Interning is a slow call into the JVM, and most texts come again and again. */
+  private static final String[] INTERNED = new String[1 << 12];
+
+  private static final char[][] INTERNED_CHARS = new char[INTERNED.length][];
+
   private Literals() {}
 
-  static Object read(int tag, ByteBuffer in) {
+  static Object read(int tag, Input in) {
     switch (tag) {
       case Tags.NULL:
         return null;
@@ -23,17 +28,15 @@ final class Literals {
       case Tags.LONG:
         return in.getLong();
       case Tags.FLOAT:
-        return (float) in.getDouble();
+        return (float) Double.longBitsToDouble(in.getLong());
       case Tags.DOUBLE:
-        return in.getDouble();
+        return Double.longBitsToDouble(in.getLong());
       case Tags.TEXT:
-        return new String(chars(in)).intern();
+        return interned(in);
       case Tags.CHARS:
         return chars(in);
       case Tags.BYTES:
-        byte[] bytes = new byte[in.getChar()];
-        in.get(bytes);
-        return bytes;
+        return in.getBytes(in.getChar());
       default:
         throw new IllegalArgumentException("unknown statement tag " + tag);
     }
@@ -55,7 +58,17 @@ final class Literals {
     return ((Character) number).charValue();
   }
 
-  private static char[] chars(ByteBuffer in) {
+  private static String interned(Input in) {
+    char[] chars = chars(in);
+    int slot = Arrays.hashCode(chars) & (INTERNED.length - 1);
+    if (!Arrays.equals(chars, INTERNED_CHARS[slot])) {
+      INTERNED_CHARS[slot] = chars;
+      INTERNED[slot] = new String(chars).intern();
+    }
+    return INTERNED[slot];
+  }
+
+  private static char[] chars(Input in) {
     char[] chars = new char[in.getChar()];
     for (int i = 0; i < chars.length; i++) {
       chars[i] = in.getChar();

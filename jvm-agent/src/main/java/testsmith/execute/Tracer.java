@@ -1,6 +1,5 @@
 package testsmith.execute;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import testsmith.instrument.EdgeTable;
 import testsmith.runtime.Edges;
@@ -33,7 +32,7 @@ final class Tracer {
     this.out = out;
   }
 
-  void watch(ByteBuffer in) {
+  void watch(Input in) {
     Edges.watchNothing(asked.length);
     Arrays.fill(asked, false);
     for (int count = in.getChar(); count > 0; count--) {
@@ -47,6 +46,7 @@ final class Tracer {
     Jumps.use(switches);
   }
 
+  @SuppressWarnings("EnumOrdinal")
   void put(Outcome outcome, int done, Throwable thrown, int steps, int slowest) {
     out.putByte(outcome.ordinal());
     out.putByte(done);
