@@ -50,7 +50,7 @@ const JDK_MODIFIERS: [&str; 19] = [
 ];
 
 /// JDK methods that show state, and are the same in every release.
-const JDK_INSPECTORS: [&str; 19] = [
+const JDK_INSPECTORS: [&str; 18] = [
     "size",
     "toString",
     "isPresent",
@@ -64,7 +64,6 @@ const JDK_INSPECTORS: [&str; 19] = [
     "getTime",
     "getTimeInMillis",
     "exists",
-    "length",
     "isDone",
     "get",
     "getTypeName",

@@ -3,7 +3,7 @@
 mod class;
 mod coverage;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -20,6 +20,9 @@ use crate::{Error, Result};
 
 /// Suites are checked this many at a time, which bounds what the controller holds in memory.
 const GROUP: usize = 12;
+
+/// On Linux, a process's name for its working folder, which for a worker is scratch space.
+const OWN_FOLDER: &str = "/proc/self/cwd";
 
 pub(crate) struct Job {
     pub jdk: Jdk,
@@ -122,7 +125,7 @@ pub(crate) fn generate(
     })
 }
 
-pub(crate) enum Role {
+enum Role {
     Search,
     Check,
 }
@@ -132,20 +135,20 @@ impl Job {
         let program = std::env::current_exe().map_err(|it| {
             Error::Failed(format!("cannot find this program to start workers: {it}"))
         })?;
-        let own: &[&str] = match role {
+        let mut own = Vec::new();
+        if matches!(role, Role::Search) {
             // Every identity hash is 1, so that none depends on what the worker did before.
-            Role::Search => &["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"],
-            Role::Check => &[],
-        };
+            own.extend(["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"].map(String::from));
+            // The subject sees the names of its files, so every worker's folder must have the same.
+            if Path::new(OWN_FOLDER).is_dir() {
+                own.push(format!("-Djava.io.tmpdir={OWN_FOLDER}"));
+            }
+        }
         Ok(Launch {
             program,
             jdk: self.jdk.clone(),
             class_path: self.class_path.entries().to_vec(),
-            jvm_args: own
-                .iter()
-                .map(|it| (*it).to_owned())
-                .chain(self.jvm_args.iter().cloned())
-                .collect(),
+            jvm_args: [own, self.jvm_args.clone()].concat(),
             kernel_sandbox: self.kernel_sandbox,
         })
     }

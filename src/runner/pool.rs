@@ -152,9 +152,20 @@ impl Pool {
         Ok(())
     }
 
-    pub fn submit(&self, mode: Mode, executions: &[Execution], purpose: Purpose) -> Pending {
+    /// `beside` is the number of other batches that the workers will have to go on with.
+    pub fn submit(
+        &self,
+        mode: Mode,
+        executions: &[Execution],
+        purpose: Purpose,
+        beside: usize,
+    ) -> Pending {
         // Static state is kept within one worker, so such a batch cannot be shared.
-        let workers = if mode.keep_statics { 1 } else { self.own.len() };
+        let workers = if mode.keep_statics {
+            1
+        } else {
+            self.own.len().div_ceil(beside.div_ceil(2).max(1))
+        };
         let share = executions.len().div_ceil(workers).max(MIN_SHARE);
         let batch = Arc::new(Batch {
             catalog: self.catalog.clone(),
@@ -170,7 +181,7 @@ impl Pool {
     }
 
     pub fn run(&self, mode: Mode, executions: &[Execution]) -> Result<Vec<Trace>> {
-        self.submit(mode, executions, Purpose::Exact)
+        self.submit(mode, executions, Purpose::Exact, 0)
             .wait()?
             .ok_or_else(gone)
     }

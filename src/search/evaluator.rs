@@ -155,9 +155,12 @@ impl<'a> Search<'a> {
             .time()
             .and_then(|time| self.started.checked_add(time));
         let deadline = deadline.filter(|_| self.has_submitted.replace(true));
-        let pending = self
-            .pool
-            .submit(mode, &executions, Purpose::Search { deadline });
+        let pending = self.pool.submit(
+            mode,
+            &executions,
+            Purpose::Search { deadline },
+            self.in_flight.len(),
+        );
         (executions, pending)
     }
 

@@ -71,7 +71,7 @@ impl Default for Settings {
         Self {
             algorithm: Algorithm::Dynamosa,
             batch: 192,
-            lag: 2,
+            lag: 4,
             max_steps: 400_000,
             dynamosa: Dynamosa::default(),
             ga: WholeSuite::default(),

@@ -64,11 +64,71 @@ pub(crate) fn minimise(
     {
         losses += shrink_once(&mut shrinkers, problem, pool, steps)?;
     }
-    let shrunk: Vec<_> = shrinkers.into_iter().map(|it| it.individual).collect();
+    let mut shrunk = Vec::new();
+    for shrinker in shrinkers {
+        shrunk.extend(split(shrinker, problem, pool, steps)?);
+    }
     Ok(choose(&shrunk, archive, problem)
         .into_iter()
         .map(|(individual, _)| individual)
         .collect())
+}
+
+/// Makes separate tests of calls that have nothing to do with one another, if no target is lost.
+fn split(
+    Shrinker {
+        individual,
+        targets,
+        ..
+    }: Shrinker,
+    problem: &Problem,
+    pool: &Pool,
+    steps: u32,
+) -> Result<Vec<Individual>> {
+    let test = &individual.test;
+    let mut slices: Vec<Vec<usize>> = Vec::new();
+    for last in (0..test.len()).rev() {
+        if !slices.iter().flatten().any(|&at| at == last) {
+            slices.push(test.slice(last));
+        }
+    }
+    // Static state and files connect calls in ways that a slice does not show.
+    if slices.len() < 2 || individual.trace.marks != Marks::default() {
+        return Ok(vec![individual]);
+    }
+    let part = |slice: &Vec<usize>| {
+        let mut part = Test::clone(test);
+        part.remove(|at| !slice.contains(&at));
+        Execution::from(part)
+    };
+    let parts: Vec<_> = slices.iter().map(part).collect();
+    let traces = pool.run(
+        Mode {
+            steps,
+            ..Mode::default()
+        },
+        &parts,
+    )?;
+    let parts: Vec<_> = parts
+        .into_iter()
+        .zip(traces)
+        .map(|(part, trace)| Individual::new(part.test, trace, &problem.catalog))
+        .collect();
+    let is_met = |target: &Target| {
+        parts
+            .iter()
+            .any(|it| target.is_met(&problem.code, &problem.catalog, &it.test, &it.trace))
+    };
+    let is_sound = parts.iter().all(|it| {
+        it.trace.is_usable()
+            && it.trace.marks == Marks::default()
+            && penalty(&it.trace) <= penalty(&individual.trace)
+    });
+    Ok(if is_sound && targets.iter().all(is_met) {
+        parts
+    } else {
+        vec![individual]
+    })
 }
 
 /// A test may stand for a target only if it is as sound as the best that was found for it.

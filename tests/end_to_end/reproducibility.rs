@@ -42,6 +42,25 @@ fn random_search_repeats_a_timed_run_from_its_count_on_fewer_workers() {
 }
 
 #[test]
+fn shared_objects_and_temporary_paths_do_not_tell_workers_apart() {
+    let workspace = Workspace::with("lab.Registry");
+
+    let [one, two] = [1, 2].map(|jobs| {
+        workspace.generate(
+            "out",
+            "lab.Registry",
+            &format!("--evaluations 6000 --jobs {jobs}"),
+        )
+    });
+
+    assert_eq!(one.source, two.source);
+    if cfg!(target_os = "linux") {
+        assert_eq!(one.class()["uncovered"], two.class()["uncovered"]);
+        assert_eq!(one.class()["statements"], two.class()["statements"]);
+    }
+}
+
+#[test]
 fn a_report_replays_with_its_own_settings_and_another_seed_differs() {
     let workspace = Workspace::with("lab.Awkward");
     let first = workspace.generate(

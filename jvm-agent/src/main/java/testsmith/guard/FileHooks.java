@@ -38,9 +38,10 @@ final class FileHooks {
         .at(
             FILE,
             "exists isDirectory isFile isHidden canRead canWrite canExecute length lastModified"
-                + " list() normalizedList? getFreeSpace getTotalSpace getUsableSpace")
+                + " getFreeSpace getTotalSpace getUsableSpace")
         .call(FileAccess.class, "read", path);
-    table.at(FILE, "createNewFile mkdir").call(FileAccess.class, "write", path);
+    table.at(FILE, "list() normalizedList?").call(FileAccess.class, "list", path);
+ table.at(FILE, "createNewFile mkdir").call(FileAccess.class, "write", path);
     table
         .at(
             FILE,
@@ -74,11 +75,12 @@ final class FileHooks {
             PROVIDERS,
             "checkAccess"
                 + PATH
-                + " readAttributes newDirectoryStream readSymbolicLink isHidden isSameFile copy"
+                + " readAttributes readSymbolicLink isHidden isSameFile copy"
                 + " getFileStore"
                 + PATH)
         .call(FileAccess.class, "read", FIRST);
-    table.at(PROVIDERS, "isSameFile").call(FileAccess.class, "read", SECOND);
+    table.at(PROVIDERS, "newDirectoryStream").call(FileAccess.class, "list", FIRST);
+ table.at(PROVIDERS, "isSameFile").call(FileAccess.class, "read", SECOND);
     table
         .at(
             PROVIDERS + " " + BASE + " " + VARIANTS,

@@ -51,7 +51,7 @@ public final class Instrumenter {
 
   /** Makes generated code report its use of static state, as the class path's own code does. */
   public MethodVisitor withStaticAccess(MethodVisitor next, Statics statics) {
-    return new StaticAccess(next, classFiles, statics, "", false);
+    return new StaticAccess(next, classFiles, statics, "", "");
   }
 
   /** With JaCoCo's probes alone. Like JaCoCo, this gives up on a class that cannot hold them. */
@@ -109,10 +109,9 @@ public final class Instrumenter {
             if (skipped.contains(name + descriptor)) {
               return next;
             }
-            boolean isInitialiser = name.equals("<clinit>");
-            next = new Limits(next, isInitialiser, frames);
+            next = new Limits(next, name.equals("<clinit>"), frames);
             return new StaticAccess(
-                next, classFiles, statics, reader.getClassName(), isInitialiser);
+                next, classFiles, statics, reader.getClassName(), name);
           }
         };
     reader.accept(limits, 0);

@@ -12,29 +12,32 @@ final class StaticAccess extends MethodVisitor {
   private final ClassFiles classFiles;
   private final Statics statics;
   private final String className;
-  private final boolean isInitialiser;
+  private final String methodName;
 
   StaticAccess(
       MethodVisitor next,
       ClassFiles classFiles,
       Statics statics,
       String className,
-      boolean isInitialiser) {
+      String methodName) {
     super(Opcodes.ASM9, next);
     this.classFiles = classFiles;
     this.statics = statics;
     this.className = className;
-    this.isInitialiser = isInitialiser;
+    this.methodName = methodName;
   }
 
   @Override
   public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
+    if (opcode == Opcodes.PUTFIELD && !(methodName.equals("<init>") && owner.equals(className))) {
+      hook("assign", Statics.hashOf(name));
+    }
     boolean isStatic = opcode == Opcodes.GETSTATIC || opcode == Opcodes.PUTSTATIC;
     ClassNode declaring = isStatic ? classFiles.declaringField(owner, name) : null;
     boolean isOwn = declaring != null && declaring.name.equals(className);
     if (declaring == null
-        || (isOwn && isInitialiser)
-        || !canChange(ClassFiles.field(declaring, name))) {
+        || (isOwn && methodName.equals("<clinit>"))
+        || !canChange(declaring, ClassFiles.field(declaring, name))) {
       super.visitFieldInsn(opcode, owner, name, descriptor);
       return;
     }
@@ -51,9 +54,13 @@ final class StaticAccess extends MethodVisitor {
     }
   }
 
-  private static boolean canChange(FieldNode field) {
-    if ((field.access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_ENUM)) != 0) {
+  private static boolean canChange(ClassNode declaring, FieldNode field) {
+    if ((field.access & Opcodes.ACC_SYNTHETIC) != 0) {
       return false;
+    }
+    if ((field.access & Opcodes.ACC_ENUM) != 0) {
+      int fixed = Opcodes.ACC_STATIC | Opcodes.ACC_FINAL;
+      return declaring.fields.stream().anyMatch(it -> (it.access & fixed) == 0 || ((it.access & Opcodes.ACC_STATIC) == 0 && it.desc.startsWith("Ljava/util/")));
     }
     return (field.access & Opcodes.ACC_FINAL) == 0 || !isPlain(field.desc);
   }

@@ -23,7 +23,7 @@ public final class FileAccess {
       return;
     }
     String text = text(path);
-    if (Folders.isTemporary(text)) {
+    if (Folders.isOwn(text) || Folders.isTemporaryRoot(text)) {
       Guard.mark(Marks.FILES);
     } else if (!Guard.inInitialiser()
         && !Folders.isReadable(text)
@@ -32,11 +32,19 @@ public final class FileAccess {
     }
   }
 
+  /** Where a written test runs, the temporary folder holds other people's files. */
+  public static void list(Object path) {
+    if (Guard.armed() && path != null && Folders.isTemporaryRoot(text(path))) {
+      Guard.refuseDamage("lists the shared temporary folder");
+    }
+    read(path);
+  }
+
   public static void write(Object path) {
     if (!Guard.armed() || path == null) {
       return;
     }
-    if (Folders.isTemporary(text(path))) {
+    if (Folders.isOwn(text(path)) || Folders.isTemporaryRoot(text(path))) {
       Guard.mark(Marks.FILES);
     } else {
       Guard.refuseDamage(WRITES);
@@ -106,9 +114,8 @@ public final class FileAccess {
       return;
     }
     String text = text(path);
-    boolean own = Folders.isTemporary(text) && !Folders.isTemporaryRoot(text);
-    if (own || Callers.isWithinJdkMethod("readAttributes")) {
-      read(text);
+    if (Folders.isOwn(text) || Callers.isWithinJdkMethod("readAttributes")) {
+read(text);
     } else {
       alter(text);
     }

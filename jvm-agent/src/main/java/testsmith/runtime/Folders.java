@@ -13,7 +13,8 @@ import java.util.Set;
 final class Folders {
   private static final boolean WINDOWS = File.separatorChar == '\\';
   private static final Set<String> temporary = new HashSet<>();
-  private static final Set<String> readable = new HashSet<>();
+  private static final Set<String> owned = new HashSet<>();
+ private static final Set<String> readable = new HashSet<>();
 
   static {
     add(temporary, System.getProperty("java.io.tmpdir"));
@@ -33,8 +34,41 @@ final class Folders {
     }
   }
 
-  static boolean isTemporary(String path) {
+  private static boolean isTemporary(String path) {
     return isUnder(temporary, path);
+  }
+
+  /**
+   * Whether a path is the test's own. Where a written test runs, the temporary folder is shared, so
+   * the test owns only JUnit's folder in it and what the JDK names and makes for it there. Nothing
+   * else is ever in a worker's temporary folder, so whatever exists there is one of those.
+   */
+  static boolean isOwn(String path) {
+    String top = normalise(path);
+    while (top.lastIndexOf('/') > 0 && !temporary.contains(top.substring(0, top.lastIndexOf('/')))) {
+      top = top.substring(0, top.lastIndexOf('/'));
+    }
+    if (!isTemporary(top) || temporary.contains(top)) {
+      return false;
+    }
+    // Remembered, since a test may delete its file and then use the name again.
+    if (!owned.contains(top) && (exists(top) || (top.equals(normalise(path)) && isMakingTemporaryFile()))) {
+      owned.add(top);
+    }
+    return owned.contains(top);
+  }
+
+  private static boolean exists(String path) {
+    Guard.pause();
+    try {
+      return new File(path).exists();
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  private static boolean isMakingTemporaryFile() {
+    return Callers.isWithinJdkMethod("createTempFile") || Callers.isWithinJdkMethod("createTempDirectory");
   }
 
   static boolean isTemporaryRoot(String path) {

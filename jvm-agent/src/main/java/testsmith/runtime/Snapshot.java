@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -18,8 +19,11 @@ import java.util.concurrent.atomic.AtomicReference;
 /** The value of a static field and of the mutable objects near it, saved so as to be put back. */
 @SuppressWarnings({"unchecked", "ReferenceEquality"})
 final class Snapshot {
-  /** Bounds the work after each test. State further from the field is not restored. */
-  private static final int MAX_OBJECTS = 48;
+  /** State further from the field is not restored. */
+  private static final int MAX_OBJECTS = 1500;
+
+  /** Each array and JDK container costs time after every test, so only the nearest are restored. */
+  private static final int MAX_CONTAINERS = 32;
 
   /** Larger containers are compared by size alone. */
   private static final int MAX_COMPARED = 16;
@@ -27,6 +31,11 @@ final class Snapshot {
   private static final int MAX_ARRAY = 4096;
 
   private final List<Restorer> restorers = new ArrayList<>();
+
+  /** By the hash of the field's name. These run only after a test that assigned such a field. */
+  private final Map<Integer, List<Restorer>> fieldRestorers = new TreeMap<>();
+
+  private int[] fieldHashes = {};
 
   /** Puts one thing back, and tells whether it had changed. */
   private interface Restorer {
@@ -39,7 +48,7 @@ final class Snapshot {
 
     if (!Modifier.isFinal(field.getModifiers())) {
 
-      saveField(field, null);
+      restorers.add(saveField(field, null));
     }
     List<Object> seen = new ArrayList<>();
     Deque<Object> pending = new ArrayDeque<>();
@@ -49,12 +58,20 @@ final class Snapshot {
       if (!containsSame(seen, next)) {
         seen.add(next);
         save(next, pending);
-      }
-    }
+ } }
+ fieldHashes = fieldRestorers.keySet().stream().mapToInt(Integer::intValue).toArray();
   }
 
   /** Puts everything back, and tells whether that changed anything that outlives a thread. */
   boolean restore() {
+    boolean changed = run(restorers);
+    for (int hash : fieldHashes) {
+      changed |= Statics.assigned[hash] && run(fieldRestorers.get(hash));
+    }
+    return changed;
+  }
+
+  private static boolean run(List<Restorer> restorers) {
     boolean changed = false;
     for (int i = 0; i < restorers.size(); i++) {
       try {
@@ -68,6 +85,7 @@ final class Snapshot {
 
   private void save(Object object, Deque<Object> pending) throws IllegalAccessException {
     Class<?> type = object.getClass();
+ int count = restorers.size();
     if (type.isArray()) {
       saveArray(object, pending);
     } else if (object instanceof ThreadLocal) {
@@ -85,28 +103,23 @@ final class Snapshot {
             field.setAccessible(true);
             offer(field.get(object), pending);
             if (!Modifier.isFinal(field.getModifiers())) {
-              saveField(field, object);
+              fieldRestorers.computeIfAbsent(Statics.hashOf(field.getName()), hash -> new ArrayList<>()).add(saveField(field, object));
             }
           }
         }
-        type = type.getSuperclass();
-      }
-    }
+        type = type.getSuperclass(); } }
+ if (count >= MAX_CONTAINERS) { restorers.subList(count, restorers.size()).clear(); }
   }
 
-  private void saveField(Field field, Object owner) throws IllegalAccessException {
+  private static Restorer saveField(Field field, Object owner) throws IllegalAccessException {
     Object value = field.get(owner);
-    restorers.add(
-        () -> {
-          boolean changed = !same(field.get(owner), value);
+    return () -> { boolean changed = !same(field.get(owner), value);
           if (changed) {
             field.set(owner, value);
           }
-          return changed;
-        });
-  }
+          return changed; }; }
 
-  private void saveArray(Object array, Deque<Object> pending) {
+ private void saveArray(Object array, Deque<Object> pending) {
     int length = Array.getLength(array);
     if (length == 0 || length > MAX_ARRAY) {
       return;
@@ -120,7 +133,7 @@ final class Snapshot {
           System.arraycopy(copy, 0, array, 0, length);
           return false;
         });
-    if (array instanceof Object[] && length <= MAX_COMPARED) {
+    if (array instanceof Object[]) {
       for (Object element : (Object[]) array) {
         offer(element, pending);
       }
@@ -135,7 +148,7 @@ final class Snapshot {
     if (object instanceof Map) {
       saveMap((Map<Object, Object>) object, pending);
     } else if (object instanceof Collection) {
-      saveCollection((Collection<Object>) object);
+      saveCollection((Collection<Object>) object, pending);
     } else if (object instanceof AtomicInteger) {
       int value = ((AtomicInteger) object).get();
       restorers.add(() -> ((AtomicInteger) object).getAndSet(value) != value);
@@ -163,7 +176,7 @@ final class Snapshot {
   private void saveMap(Map<Object, Object> map, Deque<Object> pending) {
     Object[] keys = map.keySet().toArray();
     Object[] values = map.values().toArray();
-    for (int i = 0; i < values.length && values.length <= MAX_COMPARED; i++) {
+    for (int i = 0; i < values.length; i++) {
       offer(values[i], pending);
     }
     restorers.add(
@@ -179,8 +192,8 @@ final class Snapshot {
         });
   }
 
-  private void saveCollection(Collection<Object> collection) {
-    Object[] elements = collection.toArray();
+  private void saveCollection(Collection<Object> collection, Deque<Object> pending) { Object[] elements = collection.toArray();
+ for (Object element : elements) { offer(element, pending); }
     restorers.add(
         () -> {
           boolean changed = differs(collection, elements);
@@ -210,7 +223,7 @@ final class Snapshot {
   }
 
   private static void offer(Object value, Deque<Object> pending) {
-    if (value != null && !isPlain(value)) {
+    if (value != null && !isPlain(value) && pending.size() < MAX_OBJECTS) {
       pending.add(value);
     }
   }

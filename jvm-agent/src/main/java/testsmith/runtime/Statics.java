@@ -25,7 +25,12 @@ public final class Statics {
   private static Statics current = new Statics();
   private static byte[] states = current.ownStates;
 
-  private final Map<String, Slot> byName = new HashMap<>();
+  /** For each hash of a field's name, whether the test assigned such a field of any object. */
+  static final boolean[] assigned = new boolean[1 << 10];
+
+  private static final boolean[] NOTHING_ASSIGNED = new boolean[assigned.length];
+
+ private final Map<String, Slot> byName = new HashMap<>();
   private final List<Slot> slots = new ArrayList<>();
   private final List<Slot> touched = new ArrayList<>();
   private final List<Slot> stale = new ArrayList<>();
@@ -80,7 +85,16 @@ public final class Statics {
     }
   }
 
-  /** Runs before a field is assigned. */
+  public static int hashOf(String fieldName) {
+    return fieldName.hashCode() & (assigned.length - 1);
+  }
+
+  /** Runs before an object's field is assigned. */
+  public static void assign(int hash) {
+    assigned[hash] = true;
+  }
+
+  /** Runs before a static field is assigned. */
   public static void write(int number) {
     current.touch(number);
     if (Steps.initialising == 0) {
@@ -110,9 +124,10 @@ public final class Statics {
         slot.pending = false;
       }
     }
-    if (restore) {
-      touched.clear();
-    }
+    if (restore && !touched.isEmpty()) {
+ touched.clear();
+ System.arraycopy(NOTHING_ASSIGNED, 0, assigned, 0, assigned.length);
+ }
     return changed;
   }
 

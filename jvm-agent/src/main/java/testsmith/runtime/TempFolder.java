@@ -29,8 +29,14 @@ public final class TempFolder {
 
   static Path root() throws IOException {
     used = true;
-    if (!ROOT.toFile().isDirectory()) {
-      Files.createDirectories(ROOT);
+    // JUnit makes its folder before the test starts, so that is no deed of the test's.
+    Guard.pause();
+    try {
+      if (!ROOT.toFile().isDirectory()) {
+        Files.createDirectories(ROOT);
+      }
+    } finally {
+      Guard.resume();
     }
     return ROOT;
   }
