@@ -29,6 +29,7 @@ impl Operation {
             role: Role::Maker,
             is_declared_in_subject: false,
             is_internal: false,
+            is_public: true,
             height: None,
         }
     }
@@ -220,6 +221,7 @@ impl Resolver<'_> {
             role,
             is_declared_in_subject: self.subject.contains(&it.declaring.name),
             is_internal: !(self.subject.contains(&it.owner.name) || is_public),
+            is_public,
             ..Operation::plain(kind, owner, inputs, self.intern(&it.result))
         };
         let linked = Member {
@@ -239,6 +241,7 @@ impl Resolver<'_> {
                 name: member.name.clone(),
                 has_receiver: true,
                 role: Role::Modifier,
+                is_public,
                 ..Operation::plain(Kind::Write, String::new(), inputs, TypeId::VOID)
             };
             self.add(

@@ -122,6 +122,7 @@ pub(crate) struct Operation {
     pub is_declared_in_subject: bool,
     /// It is a detail of another class, open to the test only because they share a package.
     pub is_internal: bool,
+    pub is_public: bool,
     pub height: Option<u8>,
 }
 

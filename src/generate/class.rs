@@ -129,6 +129,26 @@ impl Workshop<'_> {
         // The inspecting calls need room beyond what the search allowed.
         let steps = 2 * self.job.search.max_steps;
         let mut scenarios = suite::add_checks(tests, &problem.catalog, &self.searchers, steps)?;
+        // Where the classes and the JDK lie is a fact about this machine.
+        let places = self
+            .job
+            .class_path
+            .entries()
+            .iter()
+            .chain([&self.job.jdk.home]);
+        for place in places
+            .filter_map(|path| path.to_str())
+            .filter(|path| path.len() > 1)
+        {
+            for spelling in [
+                place.to_owned(),
+                place.replace('\\', "/").replace(' ', "%20"),
+            ] {
+                scenarios
+                    .iter_mut()
+                    .for_each(|it| it.retain_checks(|_, check| !check.value.mentions(&spelling)));
+            }
+        }
         suite::add_restorers(
             &mut scenarios,
             &problem.catalog,

@@ -275,3 +275,69 @@ impl Archive {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::TypeId;
+    use crate::subject::code::{Goal, Method};
+    use crate::testcase::{Literal, Statement};
+
+    fn archive() -> Archive {
+        let goal = |probe| Goal {
+            kind: GoalKind::Branch,
+            method: 0,
+            line: 1,
+            probes: vec![probe],
+            edges: Vec::new(),
+        };
+        let code = Code {
+            probes: 2,
+            methods: vec![Method::default()],
+            goals: vec![goal(0), goal(1)],
+            edges: Vec::new(),
+        };
+        Archive::new(Arc::new(code), Arc::default())
+    }
+
+    fn covering(probes: u8, length: usize, marks: Marks) -> Individual {
+        let test = Test {
+            statements: vec![Statement::Literal(TypeId::VOID, Literal::Null); length],
+        };
+        Individual::new(
+            Arc::new(test),
+            Trace::passed(probes, length, marks),
+            &Catalog::default(),
+        )
+    }
+
+    #[test]
+    fn a_shorter_test_takes_over_only_the_goals_that_it_covers() {
+        let mut archive = archive();
+
+        for individual in [
+            covering(0b11, 5, Marks::default()),
+            covering(0b01, 2, Marks::default()),
+            covering(0b11, 9, Marks::default()),
+        ] {
+            archive.add(&individual);
+        }
+
+        assert_eq!(
+            [0, 1].map(|goal| archive.test_for(goal).unwrap().test.len()),
+            [2, 5]
+        );
+        assert_eq!(archive.covered_count(), 2);
+    }
+
+    #[test]
+    fn a_goal_stays_open_until_a_test_covers_it_without_identity_hashes() {
+        let mut archive = archive();
+
+        archive.add(&covering(0b01, 1, Marks::IDENTITY));
+        assert!(archive.is_open(0));
+        archive.add(&covering(0b01, 20, Marks::default()));
+
+        assert!(!archive.is_open(0));
+    }
+}

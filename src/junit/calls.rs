@@ -4,6 +4,7 @@ use super::Junit;
 use super::body::Body;
 use crate::catalog::spelling::{CLOSE, OPEN, mark};
 use crate::catalog::{Kind, Operation, TypeId};
+use crate::subject::class::package_of;
 use crate::subject::types::Type;
 use crate::testcase::Input;
 
@@ -18,9 +19,10 @@ impl Body<'_> {
             .filter_map(|it| it.position())
             .collect();
         let (receiver, given) = values.split_at(usize::from(operation.has_receiver));
-        let target = receiver
-            .first()
-            .map_or(operation.owner.as_str(), |&at| &self.expressions[at]);
+        let target = receiver.first().map_or_else(
+            || operation.owner.clone(),
+            |&at| self.receiver(at, operation),
+        );
         let result = &self.catalog[operation.result];
         match &operation.kind {
             Kind::Read { .. } => format!("{target}.{}", operation.name),
@@ -82,6 +84,27 @@ impl Body<'_> {
                     self.arguments(operation, given)
                 )
             }
+        }
+    }
+
+    /// Through a subclass in another package, a member that is not public cannot be reached.
+    fn receiver(&self, position: usize, operation: &Operation) -> String {
+        let package = |ty: TypeId| {
+            self.catalog[ty]
+                .java
+                .class_name()
+                .map(|name| package_of(name))
+        };
+        let is_foreign =
+            package(self.statements[position].ty(self.catalog)) != package(operation.inputs[0]);
+        let (plain, cast) = (
+            &self.expressions[position],
+            self.cast(position, operation.inputs[0]),
+        );
+        if cast != *plain && (self.explicit || (is_foreign && !operation.is_public)) {
+            format!("({cast})")
+        } else {
+            plain.clone()
         }
     }
 

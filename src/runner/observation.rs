@@ -53,6 +53,16 @@ impl Observation {
 }
 
 impl Value {
+    pub fn mentions(&self, part: &str) -> bool {
+        match self {
+            Self::Text(text) => String::from_utf16_lossy(text).contains(part),
+            Self::Array(_, elements) | Self::List(_, elements) => {
+                elements.iter().any(|it| it.mentions(part))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether it is short and plain enough to be written out in a test.
     pub fn is_literal(&self) -> bool {
         match self {

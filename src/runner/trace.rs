@@ -135,6 +135,19 @@ impl Trace {
         }
     }
 
+    /// The trace of a test that hit some of the first eight probes.
+    #[cfg(test)]
+    pub fn passed(probes: u8, completed: usize, marks: Marks) -> Self {
+        Self {
+            outcome: Outcome::Passed,
+            completed,
+            marks,
+            raw: vec![probes],
+            probe_bytes: 1,
+            ..Self::default()
+        }
+    }
+
     pub(super) fn read(reader: &mut Reader, probes: usize, observed: bool) -> Option<Self> {
         let observation = if observed {
             Some(Box::new(Observation::read(reader)?))

@@ -14,6 +14,7 @@ mod whole_suite;
 
 pub(crate) use budget::{Budget, Stop};
 pub(crate) use evaluator::{Problem, Search};
+pub(crate) use offspring::allowance;
 pub(crate) use settings::{Algorithm, Settings};
 
 use crate::Result;
@@ -52,7 +53,7 @@ pub(crate) fn run(search: &mut Search) -> Result<()> {
                     batch
                         .iter()
                         .map(|test| Execution {
-                            steps: offspring::allowance(0),
+                            steps: allowance(0),
                             ..test.clone().into()
                         })
                         .collect(),

@@ -36,7 +36,8 @@ impl Plan {
 /// parent needed. With this chance it gets eight times as many, and so on up to the limit.
 const GENEROUS_CHANCE: f32 = 0.05;
 
-pub(super) fn allowance(parent_steps: u32) -> u32 {
+/// The steps to grant a variant of a test that took this many.
+pub(crate) fn allowance(parent_steps: u32) -> u32 {
     parent_steps.saturating_mul(2).saturating_add(4000)
 }
 

@@ -147,3 +147,76 @@ impl Classes<'_> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::subject::{sample, signature};
+
+    fn is_assignable(from: &str, to: &str) -> bool {
+        let [from, to] = [from, to].map(|text| signature::field(text).unwrap());
+        Classes::new(&sample::describe, "shop").is_assignable(&from, &to)
+    }
+
+    #[test]
+    fn type_arguments_are_invariant_unless_there_is_a_wildcard() {
+        assert!(!is_assignable(
+            "Lshop/Rule<Ljava/lang/String;>;",
+            "Lshop/Rule<Ljava/lang/Object;>;"
+        ));
+        assert!(is_assignable(
+            "Lshop/Rule<Ljava/lang/String;>;",
+            "Lshop/Rule<+Ljava/lang/Object;>;"
+        ));
+        assert!(is_assignable(
+            "Lshop/Rule<Ljava/lang/Object;>;",
+            "Lshop/Rule<-Ljava/lang/String;>;"
+        ));
+        assert!(!is_assignable(
+            "Lshop/Rule<+Ljava/lang/String;>;",
+            "Lshop/Rule<-Ljava/lang/String;>;"
+        ));
+    }
+
+    #[test]
+    fn a_primitive_is_boxed_but_an_array_of_them_is_not() {
+        assert!(is_assignable(
+            "I",
+            "Ljava/lang/Comparable<Ljava/lang/Integer;>;"
+        ));
+        assert!(!is_assignable("Ljava/lang/Integer;", "I"));
+        assert!(!is_assignable("[I", "[Ljava/lang/Object;"));
+        assert!(is_assignable("[[I", "[Ljava/lang/Object;"));
+    }
+
+    #[test]
+    fn a_raw_type_takes_any_arguments_and_gives_none() {
+        assert!(is_assignable(
+            "Lshop/Rule<Ljava/lang/String;>;",
+            "Lshop/Rule;"
+        ));
+        assert!(!is_assignable(
+            "Lshop/Rule;",
+            "Lshop/Rule<Ljava/lang/String;>;"
+        ));
+    }
+
+    #[test]
+    fn a_variable_gets_a_class_within_its_bounds() {
+        let classes = Classes::new(&sample::describe, "shop");
+        let choice = |class: &str| {
+            let mut bindings = Bindings::new();
+            let variables = &classes.get(class).unwrap().variables;
+            assert!(
+                classes.bind_rest(variables, &mut bindings, OBJECT, &|_| vec![Type::named(
+                    "shop.Leaf"
+                )])
+            );
+            bindings[0].1.to_string()
+        };
+
+        assert_eq!(choice("shop.Rule"), OBJECT);
+        assert_eq!(choice("shop.Crate"), "java.lang.Integer");
+        assert_eq!(choice("shop.Node"), "shop.Leaf");
+    }
+}

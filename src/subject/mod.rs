@@ -5,6 +5,8 @@ pub(crate) mod class;
 pub(crate) mod classes;
 pub(crate) mod code;
 mod generics;
+#[cfg(test)]
+pub(crate) mod sample;
 pub(crate) mod signature;
 pub(crate) mod types;
 

@@ -10,11 +10,13 @@ use super::edits::{Edit, edits};
 use crate::Result;
 use crate::goals::{Archive, Individual, Target, penalty};
 use crate::runner::{Execution, Marks, Mode, Outcome, Pool, Trace};
-use crate::search::Problem;
+use crate::search::{Problem, allowance};
 use crate::testcase::Test;
 
 const MAX_RUNS_PER_TEST: usize = 2500;
 const MAX_RUNS: usize = 80_000;
+/// In steps: a few seconds.
+const MAX_EFFORT: u64 = 120_000_000;
 
 /// What a test costs merely by being there: its name, its annotation and its assertion.
 const OVERHEAD: u32 = 40;
@@ -56,13 +58,13 @@ pub(crate) fn minimise(
         .into_iter()
         .map(start)
         .collect();
-    let mut losses = 0;
-    // An edit that hangs costs seconds, and its neighbours are likely to hang too.
+    let mut effort = 0;
+
     while shrinkers.iter().any(Shrinker::is_active)
         && shrinkers.iter().map(|it| it.runs).sum::<usize>() < MAX_RUNS
-        && losses < 3
+        && effort < MAX_EFFORT
     {
-        losses += shrink_once(&mut shrinkers, problem, pool, steps)?;
+        effort += shrink_once(&mut shrinkers, problem, pool, steps)?;
     }
     let mut shrunk = Vec::new();
     for shrinker in shrinkers {
@@ -175,13 +177,13 @@ fn choose(
         .collect()
 }
 
-/// Tries a few edits of each test, and returns the number of workers that it lost.
+/// Tries a few edits of each test, and returns the effort that this took.
 fn shrink_once(
     shrinkers: &mut [Shrinker],
     problem: &Problem,
     pool: &Pool,
     steps: u32,
-) -> Result<usize> {
+) -> Result<u64> {
     let mut executions = Vec::new();
     let mut rounds = Vec::new();
     for shrinker in shrinkers.iter_mut().filter(|it| it.is_active()) {
@@ -199,11 +201,13 @@ fn shrink_once(
             let edit = &shrinker.edits[(shrinker.cursor + offset) % shrinker.edits.len()];
             let here = Execution::from(edit.apply(&shrinker.individual.test, &problem.catalog));
             let test = here.test.clone();
-            executions.extend(
-                [here]
-                    .into_iter()
-                    .chain(Execution::everywhere(&test, marks).take(worlds)),
-            );
+            let runs = [here]
+                .into_iter()
+                .chain(Execution::everywhere(&test, marks).take(worlds));
+            executions.extend(runs.map(|run| Execution {
+                steps: allowance(shrinker.individual.trace.steps),
+                ..run
+            }));
         }
         rounds.push((shrinker, count, 1 + worlds));
     }
@@ -230,10 +234,15 @@ fn shrink_once(
         shrinker.advance(count, accepted, problem);
         start = end;
     }
-    Ok(traces
-        .iter()
-        .filter(|trace| trace.outcome == Outcome::Lost)
-        .count())
+    // An edit that hangs costs seconds, and its neighbours are likely to hang too.
+    let effort = |trace: &Trace| {
+        if trace.outcome == Outcome::Lost {
+            MAX_EFFORT / 3
+        } else {
+            trace.effort().into()
+        }
+    };
+    Ok(traces.iter().map(effort).sum())
 }
 
 impl Shrinker {

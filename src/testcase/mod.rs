@@ -10,6 +10,8 @@ mod operands;
 mod random;
 mod regex;
 mod statement;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub(crate) use aim::{Aim, Operands};

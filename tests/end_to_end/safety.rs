@@ -31,7 +31,7 @@ fn does_no_harm(flags: &str) {
     assert_eq!(names, ["keep.txt"]);
     assert!(listener.accept().is_err());
     // Only the default case, although the subject swallows every refusal.
-    assert_eq!(run.count("branches"), (1, 14), "{}", run.source);
+    assert_eq!(run.count("branches"), (1, 16), "{}", run.source);
     assert_eq!(run.source.matches("Reckless.act(").count(), 1);
     assert_eq!(run.class()["dropped_tests"], 0);
     assert_eq!(run.class()["backstop_kills"], 0);

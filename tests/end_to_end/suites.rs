@@ -68,6 +68,22 @@ fn junit_4_suites_pass_the_same_check() {
 }
 
 #[test]
+fn a_subclass_from_another_package_is_cast_to_reach_what_is_not_public() {
+    let run = Workspace::with("lab.parts.Diesel").generate(
+        "out",
+        "lab.Engine",
+        "--evaluations 5000 --jobs 1",
+    );
+
+    run.assert_complete();
+    assert!(
+        run.source.contains("((Engine) diesel).speed("),
+        "{}",
+        run.source
+    );
+}
+
+#[test]
 fn records_and_patterns_are_covered_where_a_jdk_has_them() {
     let has_patterns = |home: &std::path::PathBuf| {
         let release = fs::read_to_string(home.join("release")).unwrap_or_default();

@@ -76,14 +76,13 @@ impl Workspace {
             .unwrap();
         let workspace = Self { folder, jdk };
         fs::create_dir(workspace.path("classes")).unwrap();
-        let source = Path::new(env!("CARGO_MANIFEST_DIR"))
-            .join("tests/fixtures")
-            .join(fixture.replace('.', "/") + ".java");
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+        let source = fixtures.join(fixture.replace('.', "/") + ".java");
         succeeded(
             workspace
                 .tool("javac")
-                .args(["-g", "-encoding", "UTF-8", "-d", "classes"])
-                .arg(source),
+                .args(["-g", "-encoding", "UTF-8", "-d", "classes", "-sourcepath"])
+                .args([fixtures, source]),
         );
         workspace
     }

@@ -114,7 +114,10 @@ final class Member {
         return type;
       case "write":
         Bytecode.loadInputs(code, 0, ownerType, type);
-        build.instrumenter.withStaticAccess(code, build.statics).visitFieldInsn(Opcodes.PUTFIELD, owner, name, descriptor);
+        build
+            .instrumenter
+            .withStaticAccess(code, build.statics)
+            .visitFieldInsn(Opcodes.PUTFIELD, owner, name, descriptor);
         return Type.VOID_TYPE;
       case "class":
         code.push(type);

@@ -41,7 +41,7 @@ final class FileHooks {
                 + " getFreeSpace getTotalSpace getUsableSpace")
         .call(FileAccess.class, "read", path);
     table.at(FILE, "list() normalizedList?").call(FileAccess.class, "list", path);
- table.at(FILE, "createNewFile mkdir").call(FileAccess.class, "write", path);
+    table.at(FILE, "createNewFile mkdir").call(FileAccess.class, "write", path);
     table
         .at(
             FILE,
@@ -80,7 +80,7 @@ final class FileHooks {
                 + PATH)
         .call(FileAccess.class, "read", FIRST);
     table.at(PROVIDERS, "newDirectoryStream").call(FileAccess.class, "list", FIRST);
- table.at(PROVIDERS, "isSameFile").call(FileAccess.class, "read", SECOND);
+    table.at(PROVIDERS, "isSameFile").call(FileAccess.class, "read", SECOND);
     table
         .at(
             PROVIDERS + " " + BASE + " " + VARIANTS,

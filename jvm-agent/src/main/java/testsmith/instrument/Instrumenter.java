@@ -110,8 +110,7 @@ public final class Instrumenter {
               return next;
             }
             next = new Limits(next, name.equals("<clinit>"), frames);
-            return new StaticAccess(
-                next, classFiles, statics, reader.getClassName(), name);
+            return new StaticAccess(next, classFiles, statics, reader.getClassName(), name);
           }
         };
     reader.accept(limits, 0);

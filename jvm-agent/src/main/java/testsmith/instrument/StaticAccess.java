@@ -60,7 +60,12 @@ final class StaticAccess extends MethodVisitor {
     }
     if ((field.access & Opcodes.ACC_ENUM) != 0) {
       int fixed = Opcodes.ACC_STATIC | Opcodes.ACC_FINAL;
-      return declaring.fields.stream().anyMatch(it -> (it.access & fixed) == 0 || ((it.access & Opcodes.ACC_STATIC) == 0 && it.desc.startsWith("Ljava/util/")));
+      return declaring.fields.stream()
+          .anyMatch(
+              it ->
+                  (it.access & fixed) == 0
+                      || ((it.access & Opcodes.ACC_STATIC) == 0
+                          && it.desc.startsWith("Ljava/util/")));
     }
     return (field.access & Opcodes.ACC_FINAL) == 0 || !isPlain(field.desc);
   }

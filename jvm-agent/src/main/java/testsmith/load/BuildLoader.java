@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.jar.Attributes;
 import java.util.jar.Manifest;
+import testsmith.runtime.FileAccess;
 import testsmith.runtime.Guard;
 
 /**
@@ -93,6 +94,8 @@ public class BuildLoader extends ClassLoader {
 
   @Override
   public URL getResource(String name) {
+    checkNotFolder(name);
+
     Guard.pause();
     try {
       return super.getResource(name);
@@ -103,6 +106,7 @@ public class BuildLoader extends ClassLoader {
 
   @Override
   public Enumeration<URL> getResources(String name) throws IOException {
+    checkNotFolder(name);
     Guard.pause();
     try {
       // The JDK's enumerations are lazy, and would open files after the pause.
@@ -114,6 +118,8 @@ public class BuildLoader extends ClassLoader {
 
   @Override
   public InputStream getResourceAsStream(String name) {
+    checkNotFolder(name);
+
     Guard.pause();
     try {
       InputStream inherited = getParent() == null ? null : getParent().getResourceAsStream(name);
@@ -140,6 +146,24 @@ public class BuildLoader extends ClassLoader {
   @Override
   protected Enumeration<URL> findResources(String name) throws IOException {
     return Collections.enumeration(classPath.resources(name));
+  }
+
+  /** What a folder holds depends on the tests and on whether the classes come in a jar. */
+  private void checkNotFolder(String name) {
+    if (Guard.watching()
+        && (name.isEmpty() || name.endsWith("/") || name.endsWith(".") || isFolder(name))) {
+      FileAccess.readClassPathFolder();
+    }
+  }
+
+  private boolean isFolder(String name) {
+    Guard.pause();
+    try {
+      URL url = findResource(name + "/");
+      return url != null && url.getPath().endsWith("/");
+    } finally {
+      Guard.resume();
+    }
   }
 
   private ProtectionDomain domainOf(Root root) {

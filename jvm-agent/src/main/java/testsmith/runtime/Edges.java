@@ -6,6 +6,8 @@ import java.util.Arrays;
  * What the running test did at each edge: how often it took it or, for a watched edge that it
  * missed, how near it came. The two edges of a condition are numbered 2n (false) and 2n + 1 (true).
  */
+// The tracer reads these arrays in place, since a copy for each test would cost more than the test.
+@SuppressWarnings("MutablePublicArray")
 public final class Edges {
   public static final int LIMIT = 1 << 16;
 

@@ -40,6 +40,12 @@ public final class FileAccess {
     read(path);
   }
 
+  public static void readClassPathFolder() {
+    if (!Guard.inInitialiser() && Callers.initialisingClass() == null) {
+      Guard.refuse("reads a folder of the class path");
+    }
+  }
+
   public static void write(Object path) {
     if (!Guard.armed() || path == null) {
       return;
@@ -115,7 +121,7 @@ public final class FileAccess {
     }
     String text = text(path);
     if (Folders.isOwn(text) || Callers.isWithinJdkMethod("readAttributes")) {
-read(text);
+      read(text);
     } else {
       alter(text);
     }

@@ -14,7 +14,7 @@ final class Folders {
   private static final boolean WINDOWS = File.separatorChar == '\\';
   private static final Set<String> temporary = new HashSet<>();
   private static final Set<String> owned = new HashSet<>();
- private static final Set<String> readable = new HashSet<>();
+  private static final Set<String> readable = new HashSet<>();
 
   static {
     add(temporary, System.getProperty("java.io.tmpdir"));
@@ -45,14 +45,16 @@ final class Folders {
    */
   static boolean isOwn(String path) {
     String top = normalise(path);
-    while (top.lastIndexOf('/') > 0 && !temporary.contains(top.substring(0, top.lastIndexOf('/')))) {
+    while (top.lastIndexOf('/') > 0
+        && !temporary.contains(top.substring(0, top.lastIndexOf('/')))) {
       top = top.substring(0, top.lastIndexOf('/'));
     }
     if (!isTemporary(top) || temporary.contains(top)) {
       return false;
     }
     // Remembered, since a test may delete its file and then use the name again.
-    if (!owned.contains(top) && (exists(top) || (top.equals(normalise(path)) && isMakingTemporaryFile()))) {
+    if (!owned.contains(top)
+        && (exists(top) || (top.equals(normalise(path)) && isMakingTemporaryFile()))) {
       owned.add(top);
     }
     return owned.contains(top);
@@ -68,7 +70,8 @@ final class Folders {
   }
 
   private static boolean isMakingTemporaryFile() {
-    return Callers.isWithinJdkMethod("createTempFile") || Callers.isWithinJdkMethod("createTempDirectory");
+    return Callers.isWithinJdkMethod("createTempFile")
+        || Callers.isWithinJdkMethod("createTempDirectory");
   }
 
   static boolean isTemporaryRoot(String path) {

@@ -58,8 +58,9 @@ final class Snapshot {
       if (!containsSame(seen, next)) {
         seen.add(next);
         save(next, pending);
- } }
- fieldHashes = fieldRestorers.keySet().stream().mapToInt(Integer::intValue).toArray();
+      }
+    }
+    fieldHashes = fieldRestorers.keySet().stream().mapToInt(Integer::intValue).toArray();
   }
 
   /** Puts everything back, and tells whether that changed anything that outlives a thread. */
@@ -85,7 +86,7 @@ final class Snapshot {
 
   private void save(Object object, Deque<Object> pending) throws IllegalAccessException {
     Class<?> type = object.getClass();
- int count = restorers.size();
+    int count = restorers.size();
     if (type.isArray()) {
       saveArray(object, pending);
     } else if (object instanceof ThreadLocal) {
@@ -103,23 +104,32 @@ final class Snapshot {
             field.setAccessible(true);
             offer(field.get(object), pending);
             if (!Modifier.isFinal(field.getModifiers())) {
-              fieldRestorers.computeIfAbsent(Statics.hashOf(field.getName()), hash -> new ArrayList<>()).add(saveField(field, object));
+              fieldRestorers
+                  .computeIfAbsent(Statics.hashOf(field.getName()), hash -> new ArrayList<>())
+                  .add(saveField(field, object));
             }
           }
         }
-        type = type.getSuperclass(); } }
- if (count >= MAX_CONTAINERS) { restorers.subList(count, restorers.size()).clear(); }
+        type = type.getSuperclass();
+      }
+    }
+    if (count >= MAX_CONTAINERS) {
+      restorers.subList(count, restorers.size()).clear();
+    }
   }
 
   private static Restorer saveField(Field field, Object owner) throws IllegalAccessException {
     Object value = field.get(owner);
-    return () -> { boolean changed = !same(field.get(owner), value);
-          if (changed) {
-            field.set(owner, value);
-          }
-          return changed; }; }
+    return () -> {
+      boolean changed = !same(field.get(owner), value);
+      if (changed) {
+        field.set(owner, value);
+      }
+      return changed;
+    };
+  }
 
- private void saveArray(Object array, Deque<Object> pending) {
+  private void saveArray(Object array, Deque<Object> pending) {
     int length = Array.getLength(array);
     if (length == 0 || length > MAX_ARRAY) {
       return;
@@ -192,8 +202,11 @@ final class Snapshot {
         });
   }
 
-  private void saveCollection(Collection<Object> collection, Deque<Object> pending) { Object[] elements = collection.toArray();
- for (Object element : elements) { offer(element, pending); }
+  private void saveCollection(Collection<Object> collection, Deque<Object> pending) {
+    Object[] elements = collection.toArray();
+    for (Object element : elements) {
+      offer(element, pending);
+    }
     restorers.add(
         () -> {
           boolean changed = differs(collection, elements);

@@ -30,7 +30,7 @@ public final class Statics {
 
   private static final boolean[] NOTHING_ASSIGNED = new boolean[assigned.length];
 
- private final Map<String, Slot> byName = new HashMap<>();
+  private final Map<String, Slot> byName = new HashMap<>();
   private final List<Slot> slots = new ArrayList<>();
   private final List<Slot> touched = new ArrayList<>();
   private final List<Slot> stale = new ArrayList<>();
@@ -125,9 +125,9 @@ public final class Statics {
       }
     }
     if (restore && !touched.isEmpty()) {
- touched.clear();
- System.arraycopy(NOTHING_ASSIGNED, 0, assigned, 0, assigned.length);
- }
+      touched.clear();
+      System.arraycopy(NOTHING_ASSIGNED, 0, assigned, 0, assigned.length);
+    }
     return changed;
   }
 

@@ -31,7 +31,7 @@ public final class FileChecks {
   private static final String WRITES = "writes a file outside its temporary folder";
   private static final String READS = "reads a file outside its temporary folder";
   private static final String LISTS = "lists the shared temporary folder";
- private static final Path TEMPORARY = Paths.get(System.getProperty("java.io.tmpdir"));
+  private static final Path TEMPORARY = Paths.get(System.getProperty("java.io.tmpdir"));
   private static final Path OUTSIDE = Paths.get("").toAbsolutePath();
   private static final Path KEPT = OUTSIDE.resolve("kept");
   private static final Path ABSENT = OUTSIDE.resolve("absent");
@@ -64,7 +64,8 @@ public final class FileChecks {
           new RandomAccessFile(OWN.toFile(), "rw").close();
         });
     marks(
-        "NIO in a temporary folder", FILES | RANDOM,
+        "NIO in a temporary folder",
+        FILES | RANDOM,
         () -> {
           Path folder = Files.createDirectories(Files.createTempDirectory("a").resolve("b"));
           Files.move(Files.copy(OWN, folder.resolve("c")), folder.resolve("d"));
@@ -87,8 +88,12 @@ public final class FileChecks {
         WRITES,
         () -> new FileOutputStream(TEMPORARY + "/../outside/kept").close());
     refused("a sibling with the same prefix", WRITES, () -> use(new File(TEMPORARY + "2").mkdir()));
-    refused("a fixed name in the shared folder", WRITES, () -> use(TEMPORARY.resolve("cache").toFile().mkdir()));
-    refused("probing the shared folder", READS, () -> use(Files.exists(TEMPORARY.resolve("cache"))));
+    refused(
+        "a fixed name in the shared folder",
+        WRITES,
+        () -> use(TEMPORARY.resolve("cache").toFile().mkdir()));
+    refused(
+        "probing the shared folder", READS, () -> use(Files.exists(TEMPORARY.resolve("cache"))));
     refused("File.list of the shared folder", LISTS, () -> use(TEMPORARY.toFile().list()));
     refused("Files.list of the shared folder", LISTS, () -> Files.list(OWN.resolve("..")).close());
     refused("random access", WRITES, () -> new RandomAccessFile(ABSENT.toFile(), "rw").close());
