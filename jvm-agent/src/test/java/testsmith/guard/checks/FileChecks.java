@@ -95,7 +95,14 @@ public final class FileChecks {
     refused(
         "probing the shared folder", READS, () -> use(Files.exists(TEMPORARY.resolve("cache"))));
     refused("File.list of the shared folder", LISTS, () -> use(TEMPORARY.toFile().list()));
-    refused("Files.list of the shared folder", LISTS, () -> Files.list(OWN.resolve("..")).close());
+    refused(
+        "Files.list of the shared folder",
+        LISTS,
+        () -> {
+          try (Stream<Path> entries = Files.list(OWN.resolve(".."))) {
+            use(entries);
+          }
+        });
     refused("random access", WRITES, () -> new RandomAccessFile(ABSENT.toFile(), "rw").close());
     refused("File.delete", WRITES, () -> use(KEPT.toFile().delete()));
     refused("reflection", WRITES, () -> File.class.getMethod("delete").invoke(KEPT.toFile()));
