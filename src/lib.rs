@@ -8,6 +8,7 @@ pub mod bench;
 mod catalog;
 mod cli;
 mod error;
+mod findings;
 mod generate;
 mod goals;
 mod junit;

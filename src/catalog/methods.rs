@@ -2,7 +2,7 @@
 
 use super::producers::is_open;
 use super::resolver::{CROWDED, FLAVOURS, Resolver, Task};
-use super::{Role, TypeId};
+use super::{Contract, Role, TypeId};
 use crate::subject::class::Member;
 use crate::subject::classes::Inherited;
 use crate::subject::types::{OBJECT, Type};
@@ -229,12 +229,36 @@ impl Resolver<'_> {
                 continue;
             }
             let mut members = self.classes.instance_members(&ty);
+            self.catalog.types[id.index()].contract = self.contract(&ty, &members);
             members.retain(|member| is_inspector(member, &ty));
             members.sort_by_key(|it| !JDK_INSPECTORS[..2].contains(&it.member().name.as_str()));
             let added = members.iter().filter_map(|it| {
                 self.add_inherited(&ty, it, FLAVOURS[0], Role::Inspector, usize::MAX / 2)
             });
             self.catalog.types[id.index()].inspectors = added.take(MAX_INSPECTORS).collect();
+        }
+    }
+
+    fn contract(&mut self, ty: &Type, members: &[Inherited]) -> Contract {
+        let is_comparable = ty
+            .class_name()
+            .is_some_and(|it| self.classes.is_subclass(it, "java.lang.Comparable"));
+        let mut find = |name: &str, descriptor: &str, may_inherit: bool| {
+            let found = members.iter().find(|it| {
+                it.member().name == name
+                    && it.descriptors.iter().any(|it| it == descriptor)
+                    && (may_inherit || !it.class.platform)
+            })?;
+            self.add_inherited(ty, found, FLAVOURS[0], Role::Inspector, usize::MAX / 2)
+        };
+        let equals = find("equals", "(Ljava/lang/Object;)Z", false);
+        Contract {
+            equals,
+            hash_code: equals.and_then(|_| find("hashCode", "()I", true)),
+            compare_to: is_comparable
+                .then(|| find("compareTo", "(Ljava/lang/Object;)I", false))
+                .flatten(),
+            to_string: find("toString", "()Ljava/lang/String;", false),
         }
     }
 }

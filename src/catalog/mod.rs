@@ -97,9 +97,20 @@ pub(crate) struct ValueType {
     pub methods: Vec<OperationId>,
     /// Methods without parameters that show a value's state, the most telling first.
     pub inspectors: Vec<OperationId>,
+    pub contract: Contract,
     /// The least nesting of calls that makes a value. None if there is no way.
     pub height: Option<u8>,
     accepts: FixedBitSet,
+}
+
+/// The methods of a type whose behaviour the JDK prescribes, where the type overrides them.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Contract {
+    pub equals: Option<OperationId>,
+    /// Present with `equals`, even if it is `Object`'s.
+    pub hash_code: Option<OperationId>,
+    pub compare_to: Option<OperationId>,
+    pub to_string: Option<OperationId>,
 }
 
 /// A member with all its types known.
@@ -164,6 +175,8 @@ pub(crate) struct Slot {
     pub name: String,
     pub is_abstract: bool,
     pub parameters: Vec<TypeId>,
+    /// The parameters that a record of the calls shows: those whose text is the same everywhere.
+    pub shown: Vec<usize>,
     pub is_varargs: bool,
     pub result: TypeId,
     /// The spelling of the exception that it throws when scripted to.
@@ -188,6 +201,7 @@ pub(crate) struct Member {
 pub(crate) struct MemberSlot {
     name: String,
     descriptors: Vec<String>,
+    shown: Vec<usize>,
     is_abstract: bool,
     failure: String,
 }

@@ -7,7 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::spelling::spell;
 use super::{
-    Catalog, LiteralKind, Member, Operation, OperationId, Role, TypeId, ValueType, link, producers,
+    Catalog, Contract, LiteralKind, Member, Operation, OperationId, Role, TypeId, ValueType, link,
+    producers,
 };
 use crate::project::Index;
 use crate::subject::Subject;
@@ -276,6 +277,7 @@ impl Resolver<'_> {
             stand_ins: Vec::new(),
             methods: Vec::new(),
             inspectors: Vec::new(),
+            contract: Contract::default(),
             height: None,
             accepts: FixedBitSet::new(),
         });

@@ -5,7 +5,7 @@ use super::spelling::spell;
 use super::{Kind, Member, MemberSlot, Operation, Slot, Stub, Throws, TypeId};
 use crate::subject::class::Class;
 use crate::subject::classes::{Inherited, erased_parameters, erasure_as_member, is_identifier};
-use crate::subject::types::{Bindings, OBJECT, Type};
+use crate::subject::types::{Bindings, OBJECT, STRING, Type};
 
 /// A stub with more methods is longer than anybody would read.
 const MAX_ABSTRACT: usize = 40;
@@ -227,7 +227,12 @@ impl Resolver<'_> {
         let failure = declared
             .cloned()
             .unwrap_or_else(|| Type::named(UNCHECKED_FAILURE));
+        let is_shown = |&at: &usize| {
+            let ty: &Type = &parameters[at];
+            ty.is(STRING) || ty.unboxed().is_some_and(|it| !it.is_float())
+        };
         let slot = Slot {
+            shown: (0..parameters.len()).filter(is_shown).collect(),
             name: member.name.clone(),
             is_abstract: member.access.is_abstract(),
             parameters: parameters.iter().map(|ty| self.intern(ty)).collect(),
@@ -237,6 +242,7 @@ impl Resolver<'_> {
             failure_is_checked: self.declaration_for(&failure) != Throws::Nothing,
         };
         let linked = MemberSlot {
+            shown: slot.shown.clone(),
             name: slot.name.clone(),
             descriptors: inherited.descriptors.clone(),
             is_abstract: slot.is_abstract,

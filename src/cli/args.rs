@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand};
 
+use crate::findings::{BugTests, Severity};
 use crate::junit::Junit;
 use crate::search::Algorithm;
 
@@ -20,6 +21,8 @@ pub(super) struct Args {
 pub(super) enum Command {
     /// Write a test suite for each class
     Generate(Box<Generate>),
+    /// Write tests that pass on an old build and fail on a new one
+    Compare(Box<Compare>),
     /// Generate tests for a small built-in sample
     Demo(Demo),
 }
@@ -47,7 +50,7 @@ pub(super) struct Generate {
     #[arg(long, value_name = "N")]
     pub evaluations: Option<u64>,
     /// Repeat an earlier run exactly
-    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["classes", "budget", "evaluations", "seed", "algorithm", "junit"])]
+    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["classes", "budget", "evaluations", "seed", "algorithm", "junit", "no_mutants", "bug_tests"])]
     pub replay: Option<PathBuf>,
     /// [default: 1]
     #[arg(long, value_name = "N")]
@@ -70,12 +73,38 @@ pub(super) struct Generate {
     /// Settings in TOML; flags win [default: testsmith.toml, if present]
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Say why each uncovered branch was missed
+    /// Choose tests and assertions for coverage alone, and give no mutation score
+    #[arg(long)]
+    pub no_mutants: bool,
+    /// How to write a test that ends in a likely bug [default: labelled]
+    #[arg(long, value_name = "STYLE")]
+    pub bug_tests: Option<BugTests>,
+    /// Exit with 1 if there is a finding at least this severe
+    #[arg(long, value_name = "SEVERITY", ignore_case = true)]
+    pub fail_on: Option<Severity>,
+    /// List each missed branch with its reason, each surviving mutant and each finding
     #[arg(long)]
     pub explain: bool,
     /// Rely on the agent's guards alone, as on macOS and Windows
     #[arg(long)]
     pub no_kernel_sandbox: bool,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Compare {
+    /// The class path of the build that the tests pass on
+    #[arg(
+        long,
+        value_name = "CP",
+        required_unless_present = "replay",
+        conflicts_with = "classpath"
+    )]
+    pub old: Option<String>,
+    /// The class path of the build that they fail on
+    #[arg(long, value_name = "CP", required_unless_present = "replay")]
+    pub new: Option<String>,
+    #[command(flatten)]
+    pub options: Generate,
 }
 
 #[derive(clap::Args)]

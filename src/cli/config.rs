@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use crate::findings::{BugTests, Severity};
 use crate::junit::Junit;
 use crate::report::files::read_text;
 use crate::search::Settings;
@@ -19,6 +20,8 @@ pub(super) struct Config {
     pub evaluations: Option<u64>,
     pub jobs: Option<usize>,
     pub junit: Option<Junit>,
+    pub bug_tests: Option<BugTests>,
+    pub fail_on: Option<Severity>,
     pub java_home: Option<PathBuf>,
     pub jvm_args: Vec<String>,
     pub out: Option<PathBuf>,

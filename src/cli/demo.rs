@@ -28,8 +28,7 @@ pub(super) fn run(options: &Demo) -> Result<Report> {
         java_home: Some(jdk.home),
         ..Generate::default()
     };
-    let (job, report_path) = super::job::plan(&generate)?;
-    let report = super::generate(&job, &report_path, true)?;
+    let report = super::generate(&super::job::plan(&generate, None)?)?;
     for file in report
         .classes
         .iter()

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::args::Generate;
 use super::config::Config;
-use crate::generate::Job;
+use crate::findings::Severity;
+use crate::generate::{Job, NewBuild};
 use crate::junit::Junit;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{ClassReport, Report};
@@ -15,8 +16,16 @@ const DEFAULT_SEED: u64 = 1;
 const DEFAULT_FOLDER: &str = "testsmith-out";
 const MAX_JOBS: usize = 256;
 
-/// The job, and where its report goes.
-pub(super) fn plan(options: &Generate) -> Result<(Job, PathBuf)> {
+/// A job, and what to do with its report.
+pub(super) struct Plan {
+    pub job: Job,
+    pub report: PathBuf,
+    pub fail_on: Option<Severity>,
+    pub explain: bool,
+}
+
+/// `new` is the class path to compare with.
+pub(super) fn plan(options: &Generate, new: Option<&str>) -> Result<Plan> {
     let mut config = Config::load(options.config.as_deref())?;
     let earlier = options.replay.as_deref().map(Report::read).transpose()?;
     if let Some(earlier) = &earlier {
@@ -37,6 +46,23 @@ pub(super) fn plan(options: &Generate) -> Result<(Job, PathBuf)> {
         .for_each(|warning| eprintln!("warning: {warning}"));
     let jdk = Jdk::locate(options.java_home.as_deref().or(config.java_home.as_deref()))?;
     let index = Index::build(&class_path, &jdk)?;
+    let replayed_new = earlier
+        .as_ref()
+        .and_then(|it| it.compared_with.clone())
+        .map(ClassPath::from_entries);
+    let new_build = match new.map(ClassPath::parse).transpose()?.or(replayed_new) {
+        Some(class_path) => {
+            class_path
+                .warnings()
+                .iter()
+                .for_each(|warning| eprintln!("warning: {warning}"));
+            Some(NewBuild {
+                index: Index::build(&class_path, &jdk)?,
+                class_path,
+            })
+        }
+        None => None,
+    };
     let classes = match &earlier {
         Some(earlier) => replayed(earlier, &index, &jdk)?,
         None => {
@@ -49,6 +75,7 @@ pub(super) fn plan(options: &Generate) -> Result<(Job, PathBuf)> {
         }
     };
     config.search.algorithm = options.algorithm.unwrap_or(config.search.algorithm);
+    config.search.mutants &= !options.no_mutants;
     let out = options
         .out
         .clone()
@@ -82,9 +109,16 @@ pub(super) fn plan(options: &Generate) -> Result<(Job, PathBuf)> {
         search: config.search,
         jvm_args: [config.jvm_args, options.jvm_args.clone()].concat(),
         kernel_sandbox: !options.no_kernel_sandbox,
+        bug_tests: options.bug_tests.or(config.bug_tests).unwrap_or_default(),
+        new_build,
         out,
     };
-    Ok((job, report))
+    Ok(Plan {
+        job,
+        report,
+        fail_on: options.fail_on.or(config.fail_on),
+        explain: options.explain,
+    })
 }
 
 fn budget(options: &Generate, config: &Config) -> Budget {
@@ -121,6 +155,7 @@ fn class_path(options: &Generate, earlier: Option<&Report>) -> Result<ClassPath>
 fn adopt(earlier: &Report, config: &mut Config) {
     config.seed = Some(earlier.seed);
     config.junit = Some(earlier.junit);
+    config.bug_tests = Some(earlier.bug_tests);
     config.search = earlier.search.clone();
     config.jvm_args = earlier.jvm_args.clone();
     config.out = Some(earlier.out.clone());

@@ -7,14 +7,16 @@ mod job;
 mod progress;
 
 use std::io::Write;
-use std::path::Path;
+
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Parser;
 
 use self::args::{Args, Command};
-use crate::generate::{self, Job};
+use self::job::Plan;
+use crate::findings::Severity;
+use crate::generate;
 use crate::report::{Report, summary};
 use crate::{Error, Result, runner};
 
@@ -30,28 +32,58 @@ pub fn run() -> ExitCode {
     {
         return runner::serve();
     }
-    let outcome = match Args::parse().command {
-        Command::Generate(options) => {
-            job::plan(&options).and_then(|(job, report)| generate(&job, &report, options.explain))
-        }
-        Command::Demo(options) => demo::run(&options),
+    let command = Args::parse().command;
+    // For a comparison, 1 says that the builds differ.
+    let failed = if matches!(command, Command::Compare(_)) {
+        3
+    } else {
+        1
     };
-    match outcome {
-        Ok(report) => ExitCode::from(u8::from(
-            report.classes.iter().any(|class| class.error.is_some()),
-        )),
-        Err(error) => {
-            eprintln!("error: {error}");
-            ExitCode::from(if matches!(error, Error::Usage(_)) {
-                2
-            } else {
-                1
-            })
+    let carry_out = |plan: Plan| generate(&plan).map(|report| status(&report, plan.fail_on));
+    let outcome = match command {
+        Command::Generate(options) => job::plan(&options, None).and_then(carry_out),
+        Command::Compare(mut it) => {
+            it.options.classpath = it.old.take();
+            job::plan(&it.options, it.new.as_deref())
+                .and_then(comparing)
+                .and_then(carry_out)
         }
+        Command::Demo(options) => demo::run(&options).map(|report| status(&report, None)),
+    };
+    ExitCode::from(outcome.unwrap_or_else(|error| {
+        eprintln!("error: {error}");
+        if matches!(error, Error::Usage(_)) {
+            2
+        } else {
+            failed
+        }
+    }))
+}
+
+fn comparing(plan: Plan) -> Result<Plan> {
+    match plan.job.new_build {
+        Some(_) => Ok(plan),
+        None => Err(Error::Usage(
+            "that report is not of a comparison\n  replay it with testsmith generate".into(),
+        )),
     }
 }
 
-fn generate(job: &Job, report_path: &Path, explain: bool) -> Result<Report> {
+fn status(report: &Report, fail_on: Option<Severity>) -> u8 {
+    let classes = || report.classes.iter();
+    let has_failed = classes().any(|it| it.error.is_some());
+    let is_alarming = classes()
+        .flat_map(|it| &it.findings)
+        .any(|it| fail_on.is_some_and(|least| it.severity >= least));
+    match report.compared_with {
+        Some(_) if has_failed => 3,
+        Some(_) => classes().any(|it| it.tests > 0).into(),
+        None => (has_failed || is_alarming).into(),
+    }
+}
+
+fn generate(plan: &Plan) -> Result<Report> {
+    let (job, report_path) = (&plan.job, &plan.report);
     Report::check_destination(report_path)?;
     // Without a handler, Ctrl-C merely ends the run as it would any other.
     drop(ctrlc::set_handler(|| {
@@ -68,7 +100,7 @@ fn generate(job: &Job, report_path: &Path, explain: bool) -> Result<Report> {
     let report =
         threads.install(|| generate::generate(job, &INTERRUPTED, &progress::Bar::new()))?;
     report.write(report_path)?;
-    print(&summary::summary(&report, report_path, explain));
+    print(&summary::summary(&report, report_path, plan.explain));
     Ok(report)
 }
 

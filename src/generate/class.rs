@@ -1,47 +1,30 @@
 //! Takes one class from its description to a draft of its suite.
 
-use std::cell::RefCell;
 use std::sync::Arc;
-use std::time::Instant;
 
-use super::Workshop;
-use super::coverage::Reasons;
+use super::problem::prepare;
+use super::{Laps, Pending, Workshop};
 use crate::Result;
-use crate::catalog::{self, Hints};
-use crate::goals::{Individual, explain};
-use crate::junit::Draft;
-use crate::project::Index;
-use crate::report::{ClassReport, files};
-use crate::runner::{Command, Pool};
-use crate::search::{self, Budget, Problem, Search};
+use crate::findings::{self, Finding, Severity};
+use crate::goals::{Individual, Kills, Suspects, explain};
+use crate::report::{ClassReport, FindingReport};
+use crate::runner::Build;
+use crate::search::{self, Algorithm, Budget, Hunt, Problem, Search};
 use crate::subject::Subject;
-use crate::subject::classes::Classes;
-use crate::suite::{self, Scenario};
+use crate::suite::{self, Fate, Need, Scenario, Sketch, Strength};
+use crate::testcase::Guide;
 
-/// The second JVM's identity hashes differ in each run, so a value may need several to vary.
-const CHECKER_REPEATS: usize = 6;
+/// So many findings get a test of their own, where coverage has not given them one.
+const MAX_BUG_TESTS: usize = 10;
 
-/// Has the workers instrument a subject, and resolves what its tests can do.
-pub(crate) fn prepare(subject: &Subject, index: &Index, pool: &mut Pool) -> Result<Problem> {
-    let code = pool.load(subject, true)?;
-    let failure = RefCell::new(None);
-    let describe = |class: &str| {
-        let answer = pool.ask(&Command::Describe {
-            class,
-            release: subject.release,
-        });
-        answer.unwrap_or_else(|error| failure.replace(Some(error)).and(None))
-    };
-    let classes = Classes::new(&describe, &subject.test_package);
-    let catalog = Arc::new(catalog::resolve(subject, &code, &classes, index));
-    let hints = Hints::new(&catalog, &code, &classes);
-    failure.take().map_or(Ok(()), Err)?;
-    pool.define(&catalog)?;
-    Ok(Problem {
-        catalog,
-        code: Arc::new(code),
-        hints,
-    })
+/// What the search leaves for the later stages.
+struct Harvest {
+    tests: Vec<Individual>,
+    /// Every test that passed for a goal, as a source of objects.
+    archived: Vec<Individual>,
+    suspects: Suspects,
+    guide: Guide,
+    kills: Option<Kills>,
 }
 
 impl Workshop<'_> {
@@ -50,117 +33,175 @@ impl Workshop<'_> {
         subject: Subject,
         budget: Budget,
         report: &mut ClassReport,
-    ) -> Result<(Draft, Reasons)> {
+    ) -> Result<Pending> {
         let (job, progress) = (self.job, self.progress);
-        files::check_replaceable(&job.out.join(Draft::path(&subject)))?;
-        let mut started = Instant::now();
-        let mut lap = || {
-            std::mem::replace(&mut started, Instant::now())
-                .elapsed()
-                .as_secs_f64()
-        };
+        let mut laps = Laps::start();
 
         progress.phase(&subject.name, "reading");
         let problem = prepare(&subject, &job.index, &mut self.searchers)?;
-        report.phase_seconds.start = lap();
+        let mutants = match job.search.mutants {
+            true => Some(Arc::new(
+                self.searchers.load_beside(Build::mutants(&subject))?,
+            )),
+            false => None,
+        };
+        report.phase_seconds.start = laps.next();
 
         progress.phase(&subject.name, "searching");
         let on_batch = |search: &Search| progress.searching(search, budget);
-        let mut search = Search::new(
-            &problem,
-            &self.searchers,
-            &job.search,
-            job.seed,
-            budget,
-            self.interrupted,
-            &on_batch,
-        );
+        let mut search = self.search(&problem, budget, &on_batch);
+        // The baseline takes no guidance, from mutants either.
+        let hunted = mutants
+            .clone()
+            .filter(|_| job.search.algorithm != Algorithm::Random);
+        search.hunt = hunted.map(|it| Hunt::new(it, &problem.code));
         search::run(&mut search)?;
-        report.search_seconds = lap();
+        report.search_seconds = laps.next();
         (report.evaluations, report.statements) = (search.evaluations, search.statements);
         (report.stopped_by, report.backstop_kills) = (search.stop, search.losses);
 
         progress.phase(&subject.name, "minimising");
-        let tests = suite::minimise(
-            &search.archive,
-            &problem,
-            &self.searchers,
-            job.search.max_steps,
-        )?;
-        let reason = |goal| {
-            explain(
-                goal,
-                &search.archive,
-                &problem.catalog,
-                &problem.hints,
-                &search.guide,
-            )
-        };
+        let Search {
+            archive,
+            guide,
+            hunt,
+            ..
+        } = search;
+        let reason = |goal| explain(goal, &archive, &problem.catalog, &problem.hints, &guide);
         let reasons = (0..problem.code.goals.len()).map(reason).collect();
-        drop(search);
-        report.phase_seconds.minimise = lap();
+        let runs = hunt.as_ref().map_or(0, |it| it.runs);
+        let harvest = Harvest {
+            tests: suite::minimise(&archive, &problem, &self.searchers, job.search.max_steps)?,
+            archived: archive.tests(),
+            suspects: archive.suspects,
+            kills: hunt.map(|it| it.kills).or(mutants.clone().map(Kills::new)),
+            guide,
+        };
+        report.phase_seconds.minimise = laps.next();
+
+        progress.phase(&subject.name, "examining failures");
+        self.brief_checker(&subject, &problem)?;
+        let findings = self.find(&subject, &problem, &harvest)?;
+        report.phase_seconds.findings = laps.next();
 
         progress.phase(&subject.name, "choosing assertions");
-        let scenarios = self.assert(&subject, &problem, &tests)?;
-        report.dropped_tests = tests.len() - scenarios.len();
+        let (scenarios, fates) = self.assert(&subject, &problem, &harvest, &findings)?;
+        report.dropped_tests =
+            harvest.tests.len() - scenarios.iter().filter(|it| it.is_for_coverage).count();
         report.drop_reasons = vec![
             "its outcome depends on the JVM, the clock or the order of tests"
                 .into();
             report.dropped_tests
         ];
-        report.phase_seconds.assert = lap();
+        report.phase_seconds.assert = laps.next();
 
-        let neighbours = job.index.in_package(&subject.test_package).into_iter();
-        let neighbours = neighbours
-            .filter_map(|name| name.rsplit('.').next().map(String::from))
+        let draft = self.draft_of(subject, problem, scenarios);
+        report.findings = findings
+            .iter()
+            .map(|it| FindingReport::new(it, &draft))
             .collect();
-        Ok((
-            Draft::new(subject, problem, scenarios, job.junit, neighbours),
+        Ok(Pending {
+            draft,
             reasons,
-        ))
+            mutants: mutants.map(|code| (code, fates, runs)),
+        })
     }
 
-    fn assert(
-        &mut self,
+    fn find(
+        &self,
         subject: &Subject,
         problem: &Problem,
-        tests: &[Individual],
-    ) -> Result<Vec<Scenario>> {
-        // The inspecting calls need room beyond what the search allowed.
-        let steps = 2 * self.job.search.max_steps;
-        let mut scenarios = suite::add_checks(tests, &problem.catalog, &self.searchers, steps)?;
-        // Where the classes and the JDK lie is a fact about this machine.
-        let places = self
-            .job
-            .class_path
-            .entries()
-            .iter()
-            .chain([&self.job.jdk.home]);
-        for place in places
-            .filter_map(|path| path.to_str())
-            .filter(|path| path.len() > 1)
-        {
-            for spelling in [
-                place.to_owned(),
-                place.replace('\\', "/").replace(' ', "%20"),
-            ] {
-                scenarios
-                    .iter_mut()
-                    .for_each(|it| it.retain_checks(|_, check| !check.value.mentions(&spelling)));
-            }
-        }
-        suite::add_restorers(
-            &mut scenarios,
-            &problem.catalog,
-            &problem.hints,
-            &self.searchers,
+        harvest: &Harvest,
+    ) -> Result<Vec<Finding>> {
+        let (catalog, pool, steps) = (&problem.catalog, &self.searchers, self.job.search.max_steps);
+        let Harvest {
+            tests,
+            archived,
+            suspects,
+            guide,
+            ..
+        } = harvest;
+        let (mut found, threw) = findings::broken_contracts(
+            archived,
+            subject,
+            problem,
+            guide,
+            self.started_checker()?,
             steps,
         )?;
-        suite::drop_unstable(&mut scenarios, &self.searchers, steps, 1, true)?;
-        let checker = self.checker()?;
-        checker.load(subject, false)?;
-        checker.define(&problem.catalog)?;
-        suite::drop_unstable(&mut scenarios, checker, steps, CHECKER_REPEATS, false)?;
-        Ok(scenarios)
+        let mut more = Suspects::default();
+        threw.iter().for_each(|it| more.add(it, catalog));
+        found.extend(findings::crashes(
+            suspects.iter().chain(tests).chain(more.iter()),
+            subject,
+            catalog,
+            pool,
+            steps,
+        )?);
+        found.extend(findings::runaways(suspects.iter(), subject, catalog, pool)?);
+        findings::rank(&mut found);
+        Ok(found)
+    }
+
+    /// The tests for coverage, findings and mutants, and how far they get with each mutant.
+    fn assert(
+        &self,
+        subject: &Subject,
+        problem: &Problem,
+        harvest: &Harvest,
+        found: &[Finding],
+    ) -> Result<(Vec<Scenario>, Vec<Fate>)> {
+        let (catalog, pool, steps) = (&problem.catalog, &self.searchers, self.steps_with_looks());
+        let label = |it: &mut [Scenario]| {
+            findings::label(it, self.job.bug_tests, subject, catalog, pool, steps)
+        };
+        let sketches: Vec<_> = harvest
+            .tests
+            .iter()
+            .map(|it| Sketch::of(&it.test))
+            .collect();
+        let mut scenarios = self.candidates(&sketches, problem)?;
+        scenarios
+            .iter_mut()
+            .for_each(|it| it.is_for_coverage = true);
+        let shown = label(&mut scenarios)?;
+
+        let unshown = found.iter().filter(|it| {
+            it.severity >= Severity::Medium
+                && !it.diagnosis.exception.is_empty()
+                && !shown.contains(&it.cause)
+        });
+        let sketches: Vec<_> = unshown
+            .take(MAX_BUG_TESTS)
+            .map(|it| Sketch::of(&Arc::new(it.reproducer.test.clone())))
+            .collect();
+        let mut bugs = self.candidates(&sketches, problem)?;
+        label(&mut bugs)?;
+        scenarios.extend(
+            bugs.into_iter()
+                .filter(|it| it.bug.is_some() && it.marks.is_steady()),
+        );
+
+        let Some(kills) = &harvest.kills else {
+            scenarios
+                .iter_mut()
+                .for_each(|it| it.retain_checks(|_, check| check.need != Need::Spare));
+            return self
+                .stabilise(&mut scenarios, problem)
+                .map(|()| (scenarios, Vec::new()));
+        };
+        let mut strength = Strength::new(kills, catalog, pool, steps);
+        // A likely bug's test will change when the bug is fixed, so it is relied on last.
+        scenarios.sort_by_key(|it| it.bug.is_some());
+        strength.choose_checks(&mut scenarios)?;
+        let sketches =
+            suite::minimise_killers(&kills.killers, &strength.alive, catalog, pool, steps)?;
+        let mut killers = self.candidates(&sketches, problem)?;
+        label(&mut killers)?;
+        strength.choose_checks(&mut killers)?;
+        scenarios.extend(killers.into_iter().filter(|it| !it.kills.is_empty()));
+        self.stabilise(&mut scenarios, problem)?;
+        strength.confirm(&mut scenarios)?;
+        Ok((scenarios, strength.fates))
     }
 }

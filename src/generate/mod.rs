@@ -1,21 +1,28 @@
 //! The main job, from a class path to written suites: the stages, in order.
 
+mod checks;
 mod class;
+mod compare;
 mod coverage;
+mod problem;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 #[cfg(feature = "bench")]
-pub(crate) use class::prepare;
+pub(crate) use problem::prepare;
 
+use crate::findings::BugTests;
 use crate::junit::{self, Draft, Junit};
 use crate::project::{ClassPath, Index, Jdk};
-use crate::report::{ClassReport, FORMAT, Report, files};
+use crate::report::{ClassReport, FORMAT, Mutation, Report, files};
 use crate::runner::{Command, Launch, Pool};
-use crate::search::{Budget, Search, Settings};
+use crate::search::{Budget, Problem, Search, Settings};
 use crate::subject::Subject;
+use crate::subject::code::Code;
+use crate::suite::{Fate, Scenario};
 use crate::{Error, Result};
 
 /// Suites are checked this many at a time, which bounds what the controller holds in memory.
@@ -36,6 +43,30 @@ pub(crate) struct Job {
     pub jvm_args: Vec<String>,
     pub kernel_sandbox: bool,
     pub out: PathBuf,
+    pub bug_tests: BugTests,
+    /// The build to compare with, if that is the job.
+    pub new_build: Option<NewBuild>,
+}
+
+pub(crate) struct NewBuild {
+    pub class_path: ClassPath,
+    pub index: Index,
+}
+
+/// Times one stage after another.
+struct Laps(Instant);
+
+impl Laps {
+    fn start() -> Self {
+        Self(Instant::now())
+    }
+
+    fn next(&mut self) -> f64 {
+        std::mem::replace(self, Self::start())
+            .0
+            .elapsed()
+            .as_secs_f64()
+    }
 }
 
 /// Told what is going on, for a person to watch.
@@ -56,8 +87,9 @@ struct Workshop<'a> {
 /// A class whose suite awaits the final check.
 struct Pending {
     draft: Draft,
-    report: ClassReport,
     reasons: coverage::Reasons,
+    /// The mutants, how far the suite gets with each, and how many runs the search made on them.
+    mutants: Option<(Arc<Code>, Vec<Fate>, u64)>,
 }
 
 pub(crate) fn generate(
@@ -78,16 +110,19 @@ pub(crate) fn generate(
         workshop.checker()?.tell(&Command::WarmUp)?;
     }
     let mut classes = Vec::new();
-    let mut group: Vec<Pending> = Vec::new();
+    let mut group: Vec<(Pending, ClassReport)> = Vec::new();
     for (position, (name, budget)) in job.classes.iter().enumerate() {
         if position > 0 && interrupted.load(Ordering::Relaxed) {
             break;
         }
-        let subject = Subject::new(name, &job.index);
+        let mut subject = Subject::new(name, &job.index);
+        if job.new_build.is_some() {
+            subject.suffix = "DifferenceTest";
+        }
         if group.len() == GROUP
             || group
                 .first()
-                .is_some_and(|it| it.draft.subject.release != subject.release)
+                .is_some_and(|it| it.0.draft.subject.release != subject.release)
         {
             classes.extend(workshop.finish(std::mem::take(&mut group))?);
         }
@@ -95,12 +130,17 @@ pub(crate) fn generate(
             class: name.clone(),
             ..ClassReport::default()
         };
-        match workshop.draft(subject, *budget, &mut report) {
-            Ok((draft, reasons)) => group.push(Pending {
-                draft,
-                report,
-                reasons,
-            }),
+        let drafted = files::check_replaceable(&job.out.join(Draft::path(&subject))).and_then(
+            |()| match &job.new_build {
+                Some(new) => workshop
+                    .compare(subject, new, *budget, &mut report)
+                    .map(|()| None),
+                None => workshop.draft(subject, *budget, &mut report).map(Some),
+            },
+        );
+        match drafted {
+            Ok(Some(pending)) => group.push((pending, report)),
+            Ok(None) => classes.push(report),
             Err(Error::Failed(error)) => classes.push(ClassReport {
                 error: Some(error),
                 ..report
@@ -119,6 +159,11 @@ pub(crate) fn generate(
         java_version: job.jdk.version,
         jvm_args: job.jvm_args.clone(),
         class_path: job.class_path.entries().to_vec(),
+        compared_with: job
+            .new_build
+            .as_ref()
+            .map(|it| it.class_path.entries().to_vec()),
+        bug_tests: job.bug_tests,
         out: std::path::absolute(&job.out).unwrap_or_else(|_| job.out.clone()),
         search: job.search.clone(),
         classes,
@@ -163,14 +208,45 @@ impl Workshop<'_> {
         Ok(self.checker.insert(checker))
     }
 
+    fn started_checker(&self) -> Result<&Pool> {
+        self.checker
+            .as_ref()
+            .ok_or_else(|| Error::Failed("the second JVM was never started".into()))
+    }
+
+    fn search<'a>(
+        &'a self,
+        problem: &'a Problem,
+        budget: Budget,
+        on_batch: &'a dyn Fn(&Search),
+    ) -> Search<'a> {
+        Search::new(
+            problem,
+            &self.searchers,
+            &self.job.search,
+            self.job.seed,
+            budget,
+            self.interrupted,
+            on_batch,
+        )
+    }
+
+    fn draft_of(&self, subject: Subject, problem: Problem, scenarios: Vec<Scenario>) -> Draft {
+        let neighbours = self.job.index.in_package(&subject.test_package).into_iter();
+        let neighbours = neighbours
+            .filter_map(|name| name.rsplit('.').next().map(String::from))
+            .collect();
+        Draft::new(subject, problem, scenarios, self.job.junit, neighbours)
+    }
+
     /// Checks a group of suites together, and writes those that pass.
-    fn finish(&mut self, group: Vec<Pending>) -> Result<Vec<ClassReport>> {
-        let Some(first) = group.first() else {
+    fn finish(&mut self, group: Vec<(Pending, ClassReport)>) -> Result<Vec<ClassReport>> {
+        let Some((first, report)) = group.first() else {
             return Ok(Vec::new());
         };
         let release = first.draft.subject.release;
         let label = if group.len() == 1 {
-            first.report.class.clone()
+            report.class.clone()
         } else {
             format!("{} suites", group.len())
         };
@@ -178,7 +254,7 @@ impl Workshop<'_> {
         let started = Instant::now();
         let (mut drafts, rest): (Vec<_>, Vec<_>) = group
             .into_iter()
-            .map(|it| (it.draft, (it.report, it.reasons)))
+            .map(|(it, report)| (it.draft, (report, it.reasons, it.mutants)))
             .unzip();
         let checker = self.checker()?;
         let results = match junit::verify(&mut drafts, checker, release) {
@@ -193,10 +269,12 @@ impl Workshop<'_> {
         };
         let share = started.elapsed().as_secs_f64() / drafts.len() as f64;
         let reports = drafts.iter().zip(rest).zip(results).map(
-            |((draft, (mut report, reasons)), verified)| {
+            |((draft, (mut report, reasons, mutants)), verified)| {
                 report.phase_seconds.verify = share;
                 let written = verified.and_then(|verified| {
                     coverage::describe(&draft.problem.code, &verified, reasons, &mut report);
+                    report.mutation = mutants
+                        .map(|(code, fates, runs)| Mutation::new(draft, &code, &fates, runs));
                     self.write(draft, &verified, &report)
                 });
                 (report.file, report.error) = (

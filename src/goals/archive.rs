@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Individual;
+use rustc_hash::FxHashSet;
+
 use super::frontier::Frontier;
+use super::{Individual, Suspects};
 use crate::catalog::{Catalog, OperationId};
 use crate::runner::{Marks, Outcome, Trace};
 use crate::subject::code::{Code, EdgeId, GoalKind};
@@ -75,6 +77,7 @@ impl Target {
 pub(crate) struct Archive {
     pub code: Arc<Code>,
     pub frontier: Frontier,
+    pub suspects: Suspects,
     catalog: Arc<Catalog>,
     best: Vec<Option<Individual>>,
     /// The costs of `best`, apart, since every test is compared with them.
@@ -105,6 +108,7 @@ impl Archive {
         }
         Self {
             frontier: Frontier::new(code.edges.len()),
+            suspects: Suspects::default(),
             best: vec![None; code.goals.len()],
             costs: vec![u32::MAX; code.goals.len()],
             ceilings: vec![u32::MAX; code.probes],
@@ -261,6 +265,16 @@ impl Archive {
         (0..self.code.edges.len()).filter(is_wanted).collect()
     }
 
+    /// The tests of `entries`, each once.
+    pub fn tests(&self) -> Vec<Individual> {
+        let mut seen = FxHashSet::default();
+        let tests = self.entries().map(|(_, individual)| individual);
+        tests
+            .filter(|it| seen.insert(Arc::as_ptr(&it.test)))
+            .cloned()
+            .collect()
+    }
+
     /// Everything that was achieved, each with its simplest test.
     pub fn entries(&self) -> impl Iterator<Item = (Target, &Individual)> {
         let goals = self
@@ -295,7 +309,7 @@ mod tests {
             probes: 2,
             methods: vec![Method::default()],
             goals: vec![goal(0), goal(1)],
-            edges: Vec::new(),
+            ..Code::default()
         };
         Archive::new(Arc::new(code), Arc::default())
     }

@@ -69,6 +69,12 @@ impl Frontier {
             .get(drawn.min_by_key(|&stone| self.wear(stone))?)
     }
 
+    /// A stone that takes an edge, if it was ever taken.
+    pub fn stone_at(&self, edge: EdgeId, random: &mut Random) -> Option<&Individual> {
+        let stones = self.stone_of[edge].iter();
+        random.choose(stones.filter_map(|&stone| self.stones.get(stone as usize)))
+    }
+
     /// The effort that has gone into tests like a stone.
     fn wear(&self, stone: usize) -> Option<u64> {
         Some(
@@ -103,6 +109,11 @@ impl Frontier {
             }
             self.frequencies[*stone as usize] = self.frequencies[*stone as usize].saturating_add(1);
         }
+        self.approach(individual)
+    }
+
+    /// The same, but keeps no stepping stones.
+    pub fn approach(&mut self, individual: &Individual) -> Vec<Miss> {
         let mut nearer = Vec::new();
         for &miss in &individual.trace.misses {
             let approach = &mut self.approaches[miss.edge];

@@ -3,9 +3,18 @@
 mod archive;
 mod frontier;
 mod individual;
+mod kills;
+mod oracle;
 mod reasons;
+mod suspects;
 
 pub(crate) use archive::{Archive, Target};
 pub(crate) use frontier::Lead;
 pub(crate) use individual::{Individual, penalty};
+pub(crate) use kills::{Killer, Kills, killed_by};
+pub(crate) use oracle::{
+    Difference, can_assert_final, can_assert_result, differences, is_statable, sound_difference,
+    tainted,
+};
 pub(crate) use reasons::explain;
+pub(crate) use suspects::{Suspects, is_modest};

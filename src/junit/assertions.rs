@@ -31,9 +31,13 @@ impl Body<'_> {
         match &check.value {
             Value::Null => call("assertNull", &[actual]),
             Value::Object(_) => call("assertNotNull", &[actual]),
+            Value::Same(earlier) if !ty.java.is_reference() => {
+                call("assertEquals", &[&self.expressions[*earlier], actual])
+            }
             Value::Same(earlier) => call("assertSame", &[&self.expressions[*earlier], actual]),
             Value::LongText(count) => length(*count as usize, "length()"),
             Value::Text(text) if !check.value.is_literal() => length(text.len(), "length()"),
+            Value::List(count, _) if !check.value.is_literal() => length(*count as usize, "size()"),
             Value::Primitive(Primitive::Boolean, value) if ty.java.unboxed().is_some() => call(
                 if *value == Literal::Integer(0) {
                     "assertFalse"
@@ -127,7 +131,7 @@ fn expression(value: &Value) -> Option<String> {
         Value::Primitive(primitive, value) => primitive_value(*primitive, value),
         Value::Text(text) => string(text),
         Value::Enum(constant) => constant.clone(),
-        Value::List(_, elements) => {
+        Value::List(_, elements) | Value::Calls(_, elements) => {
             let spelled = elements
                 .iter()
                 .map(expression)

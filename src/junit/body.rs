@@ -4,7 +4,7 @@ use super::Junit;
 use super::assertions::{ASSERTION, assertion_name};
 use super::literals::literal;
 use super::variables::{Variables, camel_case, noun, words};
-use crate::catalog::spelling::{CLOSE, OPEN};
+use crate::catalog::spelling::{CLOSE, OPEN, mark};
 use crate::catalog::{Catalog, Kind, LiteralKind, Throws, TypeId};
 use crate::runner::Value;
 use crate::search::Problem;
@@ -31,6 +31,8 @@ pub(super) struct Body<'a> {
     pub expressions: Vec<String>,
     /// The arrays that are written as the separate arguments of a varargs call.
     pub spread: Vec<bool>,
+    /// By statement: the list in which a stub notes the calls that it receives, if a check wants them.
+    pub recorders: Vec<Option<String>>,
     problem: &'a Problem,
     scenario: &'a Scenario,
     uses: Vec<usize>,
@@ -62,6 +64,7 @@ pub(super) fn write(
         explicit,
         expressions: Vec::new(),
         spread: vec![false; statements.len()],
+        recorders: Vec::new(),
         problem,
         scenario,
         uses,
@@ -78,7 +81,12 @@ pub(super) fn write(
         .enumerate()
         .filter(|(_, check)| check.at_end)
     {
-        body.add_check(number, check, &body.expressions[check.statement].clone());
+        let recorder = body.recorders[check.statement].clone();
+        body.add_check(
+            number,
+            check,
+            &recorder.unwrap_or_else(|| body.expressions[check.statement].clone()),
+        );
     }
     body.separate_assertions(saved);
     body.protect(saved, restoring);
@@ -122,6 +130,7 @@ impl Body<'_> {
     fn add(&mut self, position: usize) {
         let statement = &self.statements[position];
         self.spread[position] = self.can_spread(position);
+        self.add_recorder(position);
         let expression = match statement {
             Statement::Literal(ty, value) => literal(self.catalog[*ty].literal, value),
             Statement::Call(id, inputs) => self.call(&self.catalog[*id], inputs),
@@ -156,6 +165,21 @@ impl Body<'_> {
         self.expressions.push(reference);
     }
 
+    fn add_recorder(&mut self, position: usize) {
+        let is_wanted = self
+            .scenario
+            .checks
+            .iter()
+            .any(|it| it.statement == position && matches!(it.value, Value::Calls(..)));
+        let name = is_wanted.then(|| self.variables.claim(&["calls".into()]));
+        if let Some(name) = &name {
+            let [list, text, array] =
+                ["java.util.List", "java.lang.String", "java.util.ArrayList"].map(mark);
+            self.push(format!("{list}<{text}> {name} = new {array}<>();"));
+        }
+        self.recorders.push(name);
+    }
+
     fn add_outcome(&mut self, expression: &str) {
         let kind = self.statements[self.scenario.focus]
             .operation()
@@ -172,16 +196,23 @@ impl Body<'_> {
                 )
             }
         };
-        self.push(match &self.scenario.thrown {
-            Some(thrown) => format!(
-                "{}({thrown}.class, {action});",
-                assertion_name("assertThrows")
-            ),
-            None if self.scenario.returns_object => {
-                format!("{}({expression});", assertion_name("assertNotNull"))
-            }
-            None => format!("{}({action});", assertion_name("assertDoesNotThrow")),
-        });
+        self.push(
+            match self
+                .scenario
+                .thrown
+                .as_ref()
+                .filter(|_| !self.scenario.is_disabled())
+            {
+                Some(thrown) => format!(
+                    "{}({thrown}.class, {action});",
+                    assertion_name("assertThrows")
+                ),
+                None if self.scenario.returns_object => {
+                    format!("{}({expression});", assertion_name("assertNotNull"))
+                }
+                None => format!("{}({action});", assertion_name("assertDoesNotThrow")),
+            },
+        );
     }
 
     fn add_check(&mut self, number: usize, check: &Check, actual: &str) {

@@ -97,6 +97,56 @@ pub(crate) fn verify(drafts: &mut [Draft], pool: &Pool, release: u32) -> Result<
     ))
 }
 
+/// Removes the tests that pass on a pool's class path, or do not compile there. Gives the name of
+/// each that is left, and how it fails.
+pub(crate) fn keep_failing(draft: &mut Draft, pool: &Pool) -> Result<Vec<(String, String)>> {
+    while !draft.tests.is_empty() {
+        let checker = Checker {
+            pool,
+            classes: vec![Draft::class_name(&draft.subject)],
+            files: vec![draft.render()],
+        };
+        let errors = checker.compile(draft.subject.release)?;
+        if !errors.is_empty() {
+            mend(
+                draft,
+                &checker.files[0],
+                &errors.iter().collect::<Vec<_>>(),
+                false,
+            );
+            continue;
+        }
+        let round = Round {
+            classes: vec![&checker.classes[0]],
+            mode: "alone",
+            order: 0,
+            world: 0,
+            skip: Vec::new(),
+        };
+        let mut faults = Vec::new();
+        let is_whole = checker
+            .ask(&Command::Check(round), &[0], &mut faults)?
+            .is_some();
+        // A test that hangs, or does what the sandbox refuses, must not be written either.
+        let failure =
+            |name: &String| match faults.iter().find(|it| it.method.as_ref() == Some(name)) {
+                Some(fault) => fault
+                    .refused
+                    .is_none()
+                    .then(|| (name.clone(), fault.describe())),
+                None => (!is_whole).then(Default::default),
+            };
+        let failures: Vec<_> = checker.files[0].names.iter().map(failure).collect();
+        let mut kept = failures.iter().map(Option::is_some);
+        draft.tests.retain(|_| kept.next().unwrap_or_default());
+        // Names depend on the other tests, so they are final only once none has gone.
+        if let Some(all) = failures.into_iter().collect() {
+            return Ok(all);
+        }
+    }
+    Ok(Vec::new())
+}
+
 impl Checker<'_> {
     fn compile(&self, release: u32) -> Result<Vec<Fault>> {
         let sources = self

@@ -15,7 +15,7 @@ mod wrap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use file::{Draft, is_untouched};
-pub(crate) use final_check::{Verified, verify};
+pub(crate) use final_check::{Verified, keep_failing, verify};
 
 /// The major version of JUnit to write for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

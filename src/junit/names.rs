@@ -167,11 +167,19 @@ fn quality(argument: &Statement, name: &str, problem: &Problem) -> Option<(u8, S
 
 fn outcome(scenario: &Scenario, problem: &Problem) -> String {
     let last_words = |spelling: &str| words(spelling.rsplit('.').next().unwrap_or_default());
+    if scenario.is_disabled() {
+        return "doesNotCrash".into();
+    }
     if let Some(thrown) = &scenario.thrown {
         let mut words = last_words(thrown);
         words.pop_if(|word| word == "exception");
         return format!(
-            "throws{}",
+            "{}{}",
+            if scenario.bug.is_some() {
+                "crashesWith"
+            } else {
+                "throws"
+            },
             if words.is_empty() {
                 "Exception".into()
             } else {
@@ -212,6 +220,11 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
         };
         return format!("returns{}", capitalised(&described));
     }
+    let called = scenario
+        .checks
+        .iter()
+        .find(|it| matches!(it.value, Value::Calls(..)));
+    let called = called.map(|stub| noun(&catalog[statements[stub.statement].ty(catalog)]));
     let inspection = statements.get(scenario.focus + 1);
     let is_constructor = method(scenario, problem) == "constructor";
     match inspection.and_then(|it| Some((&catalog[it.operation()?], it.uses().next()?))) {
@@ -236,6 +249,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
                 capitalised(&property)
             )
         }
+        None if called.is_some() => format!("calls{}", capitalised(&called.unwrap_or_default())),
         None if scenario.checks.iter().any(|check| check.at_end) => "changesArgument".into(),
         None if scenario.returns_object => format!("returns{}", capitalised(&noun(result))),
         None => "succeeds".into(),

@@ -27,6 +27,9 @@ impl Body<'_> {
                 (Input::Throw, _) => {
                     format!("{names} -> {{\n    throw new {}();\n}}", slot.failure)
                 }
+                (_, value) if self.record(slot).is_some() => {
+                    format!("{names} -> {}", self.block(slot, value))
+                }
                 (_, Some(value)) => format!("{names} -> {value}"),
                 (_, None) => format!("{names} -> {{}}"),
             };
@@ -71,8 +74,7 @@ impl Body<'_> {
                 };
                 (throws, format!("{{ throw new {}(); }}", slot.failure))
             }
-            (_, Some(value)) => (String::new(), format!("{{ return {value}; }}")),
-            (_, None) => (String::new(), "{}".into()),
+            (_, value) => (String::new(), self.block(slot, value)),
         };
         let signature = format!(
             "{} {}({})",
@@ -84,6 +86,30 @@ impl Body<'_> {
             "    @{} public {signature}{throws} {body}",
             mark("java.lang.Override")
         )
+    }
+
+    fn block(&self, slot: &Slot, answer: Option<String>) -> String {
+        let result = answer.map(|value| format!("return {value};"));
+        let statements: Vec<_> = self.record(slot).into_iter().chain(result).collect();
+        match statements.is_empty() {
+            true => "{}".into(),
+            false => format!("{{ {} }}", statements.join(" ")),
+        }
+    }
+
+    /// The statement with which the stub being written notes a call, as the agent's `Answers` does.
+    fn record(&self, slot: &Slot) -> Option<String> {
+        let recorder = self.recorders.last()?.as_ref()?;
+        let shown: Vec<_> = slot
+            .shown
+            .iter()
+            .map(|&at| format!("\" + {} + \"", parameter(at)))
+            .collect();
+        Some(format!(
+            "{recorder}.add(\"{}({})\");",
+            slot.name,
+            shown.join(", ")
+        ))
     }
 
     /// None if the method returns nothing.

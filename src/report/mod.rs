@@ -1,12 +1,16 @@
 //! What a run did: `report.json`, and the summary for the terminal.
 
 pub(crate) mod files;
+mod strength;
 pub(crate) mod summary;
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use strength::{FindingReport, Mutation};
+
+use crate::findings::BugTests;
 use crate::junit::Junit;
 use crate::search::{Settings, Stop};
 use crate::{Error, Result};
@@ -24,6 +28,9 @@ pub(crate) struct Report {
     pub java_version: u32,
     pub jvm_args: Vec<String>,
     pub class_path: Vec<PathBuf>,
+    /// In a comparison, the new class path. The other is the old.
+    pub compared_with: Option<Vec<PathBuf>>,
+    pub bug_tests: BugTests,
     pub out: PathBuf,
     pub search: Settings,
     pub classes: Vec<ClassReport>,
@@ -48,12 +55,29 @@ pub(crate) struct ClassReport {
     pub branches: Count,
     pub lines: Count,
     pub uncovered: Vec<Uncovered>,
+    pub mutation: Option<Mutation>,
+    pub findings: Vec<FindingReport>,
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub changed_methods: Vec<String>,
+    pub differences: Vec<Failure>,
+}
+
+/// A written test, and how it fails on the new build.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Failure {
+    pub test: String,
+    pub failure: String,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Phases {
     pub start: f64,
     pub minimise: f64,
+    pub findings: f64,
     pub assert: f64,
     pub verify: f64,
 }

@@ -4,6 +4,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use super::{ClassReport, Count, Report};
+use crate::findings::Severity;
+
+const MAX_FINDINGS: usize = 5;
 
 pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> String {
     let mut text = String::new();
@@ -13,7 +16,12 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
     let path = report_path.display().to_string();
     let _ = writeln!(
         text,
-        "Report: {path}\nReplay: testsmith generate --replay {}",
+        "Report: {path}\nReplay: testsmith {} --replay {}",
+        if report.compared_with.is_some() {
+            "compare"
+        } else {
+            "generate"
+        },
         quoted(&path)
     );
     text
@@ -22,13 +30,24 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
 fn describe(class: &ClassReport, explain: bool) -> String {
     let mut lines = vec![match &class.error {
         Some(error) => format!("{}: failed: {error}", class.class),
+        None if class.comparison.is_some() => format!("{}: {}", class.class, verdict(class)),
         None => format!(
-            "{}: {} {}, {} branches, {} lines",
+            "{}: {} {}, {} branches, {} lines{}",
             class.class,
             class.tests,
             if class.tests == 1 { "test" } else { "tests" },
             share(class.branches),
-            share(class.lines)
+            share(class.lines),
+            class
+                .mutation
+                .as_ref()
+                .map_or_else(String::new, |it| format!(
+                    ", {} mutants killed",
+                    share(Count {
+                        covered: it.score.killed,
+                        total: it.score.total
+                    })
+                ))
         ),
     }];
     lines.extend(
@@ -37,6 +56,26 @@ fn describe(class: &ClassReport, explain: bool) -> String {
             .iter()
             .map(|file| format!("  wrote {}", file.display())),
     );
+    let differences = class.comparison.iter().flat_map(|it| &it.differences);
+    lines.extend(differences.map(|it| format!("  {}: {}", it.test, it.failure)));
+    let notable = class
+        .findings
+        .iter()
+        .filter(|it| explain || it.severity >= Severity::Medium);
+    let shown: Vec<_> = notable
+        .take(if explain { usize::MAX } else { MAX_FINDINGS })
+        .collect();
+    lines.extend(shown.iter().map(|it| {
+        let severity = format!("{:?}", it.severity).to_lowercase();
+        format!("  finding ({severity}): {}, line {}", it.summary, it.line)
+    }));
+    if shown.len() < class.findings.len() {
+        let more = if shown.is_empty() { "minor" } else { "more" };
+        lines.push(format!(
+            "  {more} findings in the report: {}",
+            class.findings.len() - shown.len()
+        ));
+    }
     if class.dropped_tests > 0 {
         lines.push(format!(
             "  dropped by the final check: {}",
@@ -56,9 +95,29 @@ fn describe(class: &ClassReport, explain: bool) -> String {
                 .iter()
                 .map(|it| format!("  missed in {}, line {}: {}", it.method, it.line, it.reason)),
         );
+        let survivors = class.mutation.iter().flat_map(|it| &it.survivors);
+        lines.extend(survivors.map(|it| {
+            format!(
+                "  survived in {}, line {}: {}",
+                it.method, it.line, it.description
+            )
+        }));
     }
     // Reasons quote the subject's own text, which must not drive the terminal.
     (lines.join("\n") + "\n").replace(|it: char| it.is_control() && it != '\n', "?")
+}
+
+fn verdict(class: &ClassReport) -> String {
+    let changed = class
+        .comparison
+        .as_ref()
+        .map_or(0, |it| it.changed_methods.len());
+    let found = match class.tests {
+        0 => format!("no difference found in {} tries", class.evaluations),
+        1 => "1 test passes on the old build and fails on the new".into(),
+        count => format!("{count} tests pass on the old build and fail on the new"),
+    };
+    format!("{found} (changed methods: {changed})")
 }
 
 fn share(Count { covered, total }: Count) -> String {

@@ -21,7 +21,7 @@ pub(crate) enum Command<'a> {
     /// Instruments a subject in a new class loader, and answers with its `Code`.
     Load(Build<'a>),
     Define {
-        build: u8,
+        build: BuildId,
         members: &'a [Member],
     },
     WarmUp,
@@ -39,24 +39,58 @@ pub(crate) enum Command<'a> {
     },
 }
 
+/// The builds that a worker can hold side by side, each in a class loader of its own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(into = "u8")]
+pub(crate) enum BuildId {
+    #[default]
+    Current,
+    /// The same code with every mutant compiled in. Its edges are mutants, and it has no probes.
+    Mutants,
+    /// Another version of the code, to compare with.
+    Rival,
+}
+
+impl From<BuildId> for u8 {
+    fn from(build: BuildId) -> Self {
+        build as Self
+    }
+}
+
 #[derive(Serialize)]
 pub(crate) struct Build<'a> {
-    build: u8,
+    pub(super) build: BuildId,
     classes: &'a [String],
     test_package: &'a str,
-    distances: bool,
+    measure: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    class_path: Option<&'a [PathBuf]>,
 }
 
 impl<'a> Build<'a> {
-    /// The number of the build that tests run on. A worker can hold others beside it.
-    pub const CURRENT: u8 = 0;
-
     pub fn new(subject: &'a Subject, distances: bool) -> Self {
         Self {
-            build: Self::CURRENT,
+            build: BuildId::Current,
             classes: &subject.classes,
             test_package: &subject.test_package,
-            distances,
+            measure: if distances { "DISTANCES" } else { "COVERAGE" },
+            class_path: None,
+        }
+    }
+
+    pub fn mutants(subject: &'a Subject) -> Self {
+        Self {
+            build: BuildId::Mutants,
+            measure: "MUTANTS",
+            ..Self::new(subject, false)
+        }
+    }
+
+    pub fn rival(subject: &'a Subject, class_path: &'a [PathBuf]) -> Self {
+        Self {
+            build: BuildId::Rival,
+            class_path: Some(class_path),
+            ..Self::new(subject, true)
         }
     }
 }

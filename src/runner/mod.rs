@@ -2,6 +2,7 @@
 
 mod channel;
 mod command;
+mod diagnosis;
 mod embedded;
 mod jvm;
 #[cfg(target_os = "linux")]
@@ -20,8 +21,9 @@ pub(crate) mod wire;
 mod worker;
 
 pub(crate) use channel::WORKER_COMMAND;
-pub(crate) use command::{Build, Command, Round, Source};
-pub(crate) use observation::{Observation, Value};
+pub(crate) use command::{Build, BuildId, Command, Round, Source};
+pub(crate) use diagnosis::{Diagnosis, Frame};
+pub(crate) use observation::{Ending, Observation, Value};
 pub(crate) use pool::{Pending, Pool};
 pub(crate) use process::serve;
 pub(crate) use seat::Purpose;

@@ -23,6 +23,8 @@ pub(crate) enum Value {
     Same(usize),
     /// The spelling of the nearest class that a test can name.
     Object(String),
+    /// The number of calls that a stub received, and their texts unless there are too many.
+    Calls(u32, Vec<Value>),
 }
 
 #[derive(Clone, Debug)]
@@ -31,8 +33,20 @@ pub(crate) struct Observation {
     pub results: Vec<(Marks, Value)>,
     /// The same values when the test ended.
     pub finals: Vec<Value>,
-    /// The spelling of the exception's class, if the test threw.
-    pub thrown: String,
+    /// If the test threw: the spellings of the classes that it could expect, the nearest first.
+    pub thrown: Vec<String>,
+    pub ending: Ending,
+}
+
+/// How a test ended, as far as a written one would show it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Returned,
+    Threw,
+    NullReceiver,
+    RanAway,
+    /// It was refused something, or missed a class.
+    Unknown,
 }
 
 impl Observation {
@@ -41,14 +55,31 @@ impl Observation {
         while reader.byte()? != 0 {
             results.push((Marks(reader.short()?), Value::read(reader)?));
         }
+        let ending = match reader.byte()? {
+            0 => Ending::Returned,
+            1 => Ending::Threw,
+            2 => Ending::NullReceiver,
+            4 => Ending::RanAway,
+            _ => Ending::Unknown,
+        };
         let finals = (0..reader.byte()?)
             .map(|_| Value::read(reader))
             .collect::<Option<_>>()?;
+        let mut thrown = Vec::new();
+        while reader.byte()? != 0 {
+            thrown.push(class(reader)?);
+        }
         Some(Self {
             results,
             finals,
-            thrown: class(reader)?,
+            thrown,
+            ending,
         })
+    }
+
+    /// How many statements completed.
+    pub fn completed(&self) -> usize {
+        self.finals.len()
     }
 }
 
@@ -56,7 +87,7 @@ impl Value {
     pub fn mentions(&self, part: &str) -> bool {
         match self {
             Self::Text(text) => String::from_utf16_lossy(text).contains(part),
-            Self::Array(_, elements) | Self::List(_, elements) => {
+            Self::Array(_, elements) | Self::List(_, elements) | Self::Calls(_, elements) => {
                 elements.iter().any(|it| it.mentions(part))
             }
             _ => false,
@@ -73,7 +104,7 @@ impl Value {
                 *length as usize == elements.len() && elements.iter().all(Self::is_literal)
             }
             // Lists compare their elements by `equals`, which arrays lack.
-            Self::List(length, elements) => {
+            Self::List(length, elements) | Self::Calls(length, elements) => {
                 let is_plain =
                     |it: &Self| it.is_literal() && !matches!(it, Self::Array(..) | Self::Bytes(_));
                 *length as usize == elements.len() && elements.iter().all(is_plain)
@@ -96,6 +127,7 @@ impl Value {
             tag::ENUM => Self::Enum(format!("{}.{}", class(reader)?, reader.string()?)),
             tag::ARRAY => Self::Array(reader.int()?, elements(reader)?),
             tag::LIST => Self::List(reader.int()?, elements(reader)?),
+            tag::CALLS => Self::Calls(reader.int()?, elements(reader)?),
             tag::SAME => Self::Same(reader.byte()?.into()),
             tag::OBJECT => Self::Object(class(reader)?),
             other => match *Primitive::ALL.get(usize::from(other - tag::FIRST_PRIMITIVE))? {

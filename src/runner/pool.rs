@@ -8,7 +8,7 @@ use crossbeam_channel::{Receiver, Sender, bounded, select, unbounded};
 use serde::de::DeserializeOwned;
 
 use super::seat::{Batch, Briefing, Loss, Purpose, Seat};
-use super::{Build, Command, Execution, Launch, Mode, Trace, embedded};
+use super::{Build, BuildId, Command, Execution, Launch, Mode, Trace, embedded};
 use crate::catalog::Catalog;
 use crate::subject::Subject;
 use crate::subject::code::Code;
@@ -27,7 +27,8 @@ pub(crate) struct Pool {
     briefing: Briefing,
     serial: u64,
     catalog: Arc<Catalog>,
-    probes: usize,
+    /// By build.
+    probes: [usize; 3],
 }
 
 /// A batch that is being run.
@@ -59,7 +60,7 @@ impl Pool {
             briefing: Briefing::default(),
             serial: 0,
             catalog: Arc::default(),
-            probes: 0,
+            probes: [0; 3],
         };
         for _ in 0..workers {
             let (sender, own) = unbounded::<Job>();
@@ -86,22 +87,34 @@ impl Pool {
 
     /// Has every worker instrument a subject, in place of the one before.
     pub fn load(&mut self, subject: &Subject, distances: bool) -> Result<Code> {
-        let answer = self.brief(1, &Command::Load(Build::new(subject, distances)))?;
-        let code: Code = parse(&answer.recv().map_err(|_| gone())??)?;
-        self.probes = code.probes;
-        Ok(code)
+        self.load_after(1, Build::new(subject, distances))
     }
 
     /// Tells every worker what the statements of the tests to come refer to.
     pub fn define(&mut self, catalog: &Arc<Catalog>) -> Result<()> {
         self.catalog = catalog.clone();
-        let answer = self.brief(
-            2,
-            &Command::Define {
-                build: Build::CURRENT,
-                members: &catalog.members,
-            },
-        )?;
+        self.define_after(2, BuildId::Current)
+    }
+
+    /// Has every worker hold a second build beside the current one, for the same tests.
+    pub fn load_beside(&mut self, build: Build) -> Result<Code> {
+        let id = build.build;
+        let code = self.load_after(3, build)?;
+        self.define_after(4, id).map(|()| code)
+    }
+
+    fn load_after(&mut self, kept: usize, build: Build) -> Result<Code> {
+        let id = build.build;
+        let answer = self.brief(kept, &Command::Load(build))?;
+        let code: Code = parse(&answer.recv().map_err(|_| gone())??)?;
+        self.probes[id as usize] = code.probes;
+        Ok(code)
+    }
+
+    fn define_after(&mut self, kept: usize, build: BuildId) -> Result<()> {
+        let catalog = self.catalog.clone();
+        let members = &catalog.members;
+        let answer = self.brief(kept, &Command::Define { build, members })?;
         answer.recv().map_err(|_| gone())?.map(drop)
     }
 
@@ -169,7 +182,7 @@ impl Pool {
         let share = executions.len().div_ceil(workers).max(MIN_SHARE);
         let batch = Arc::new(Batch {
             catalog: self.catalog.clone(),
-            probes: self.probes,
+            probes: self.probes[mode.build as usize],
             mode,
             purpose,
         });

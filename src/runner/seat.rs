@@ -164,7 +164,7 @@ impl Seat {
                 let mut reader = Reader(&answer);
                 let traces = executions
                     .iter()
-                    .map(|_| Trace::read(&mut reader, batch.probes, batch.mode.observe));
+                    .map(|_| Trace::read(&mut reader, batch.probes, &batch.mode));
                 let traces = traces.collect::<Option<_>>();
                 return traces
                     .map(Some)
@@ -182,13 +182,18 @@ impl Seat {
         {
             return Ok(None);
         }
-        let statement = loss.statement.max(0) as usize;
+        // The agent puts the active mutant's number above the statement's.
+        let (mutant, statement) = (
+            loss.statement.max(0) as usize >> 8,
+            loss.statement.max(0) as usize & 0xff,
+        );
         // Later tests that make the same call are likely to be its siblings, and as fatal.
         let fatal = executions[culprit]
             .test
             .statements
             .get(statement)
-            .and_then(|it| it.operation());
+            .and_then(|it| it.operation())
+            .filter(|_| mutant == 0);
         let is_suspect = |it: &Execution| {
             it.test
                 .statements
@@ -201,12 +206,18 @@ impl Seat {
                     && (matches!(batch.purpose, Purpose::Exact) || !is_suspect(&executions[at])))
         };
         let positions: Vec<usize> = (0..executions.len()).filter(runs).collect();
-        let others: Vec<_> = positions.iter().map(|&at| executions[at].clone()).collect();
+        let spared = |&at: &usize| {
+            let mut execution = executions[at].clone();
+            let others = |it: Arc<[usize]>| it.iter().copied().filter(|&it| it != mutant).collect();
+            execution.mutants = execution.mutants.map(others);
+            execution
+        };
+        let others: Vec<_> = positions.iter().map(spared).collect();
         let Some(rerun) = self.run_whole(batch, &others)? else {
             return Ok(None);
         };
         let mut traces = vec![Trace::default(); executions.len()];
-        traces[culprit] = Trace::lost(statement);
+        traces[culprit] = Trace::lost(statement, (mutant != 0).then_some(mutant));
         positions
             .into_iter()
             .zip(rerun)

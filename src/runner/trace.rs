@@ -2,9 +2,9 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
-use super::Observation;
 use super::wire::Reader;
-use crate::subject::code::EdgeId;
+use super::{BuildId, Diagnosis, Ending, Mode, Observation};
+use crate::subject::code::{EdgeId, MutantId};
 use crate::testcase::Operands;
 
 /// How far an execution was from covering an edge. It is never zero, and never NaN.
@@ -51,6 +51,13 @@ impl Marks {
     pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0);
     /// What may differ in a written test, in ways that no `World` shows.
     pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
+
+    /// Whether a test with these marks is fit to write even if coverage does not need it.
+    pub fn is_steady(self) -> bool {
+        !self.has_any(
+            Self::SHAKY | Self::CLOCK | Self::RANDOM | Self::READ_SETTING | Self::LEFT_CHANGED,
+        )
+    }
 
     pub fn has_any(self, of: Self) -> bool {
         self.0 & of.0 != 0
@@ -109,6 +116,14 @@ pub(crate) struct Miss {
     operands_at: u32,
 }
 
+/// The run of a test on a mutant that it infected.
+#[derive(Clone, Debug)]
+pub(crate) struct Trial {
+    pub mutant: MutantId,
+    /// None if it was the same as the original's.
+    pub observation: Option<Box<Observation>>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Trace {
     pub outcome: Outcome,
@@ -120,6 +135,10 @@ pub(crate) struct Trace {
     pub marks: Marks,
     pub misses: Vec<Miss>,
     pub observation: Option<Box<Observation>>,
+    pub diagnosis: Option<Box<Diagnosis>>,
+    pub trials: Vec<Trial>,
+    /// The mutant that was running when the worker was lost.
+    pub fatal_mutant: Option<MutantId>,
     /// The probes, the edges taken and the misses, as they came. Most are never looked at twice.
     raw: Vec<u8>,
     probe_bytes: usize,
@@ -127,8 +146,9 @@ pub(crate) struct Trace {
 }
 
 impl Trace {
-    pub(super) fn lost(statement: usize) -> Self {
+    pub(super) fn lost(statement: usize, fatal_mutant: Option<MutantId>) -> Self {
         Self {
+            fatal_mutant,
             outcome: Outcome::Lost,
             completed: statement,
             ..Self::default()
@@ -148,8 +168,8 @@ impl Trace {
         }
     }
 
-    pub(super) fn read(reader: &mut Reader, probes: usize, observed: bool) -> Option<Self> {
-        let observation = if observed {
+    pub(super) fn read(reader: &mut Reader, probes: usize, mode: &Mode) -> Option<Self> {
+        let observation = if mode.observe {
             Some(Box::new(Observation::read(reader)?))
         } else {
             None
@@ -193,7 +213,30 @@ impl Trace {
         }
         let raw = start[..start.len() - reader.0.len()].to_vec();
         let marks = Marks(reader.short()?);
+        let diagnosis = match mode.diagnose && reader.byte()? != 0 {
+            true => Some(Box::new(Diagnosis::read(reader)?)),
+            false => None,
+        };
+        let mut trials = Vec::new();
+        for _ in 0..if mode.build == BuildId::Mutants {
+            reader.short()?
+        } else {
+            0
+        } {
+            let mutant = reader.short()?.into();
+            let observation = match reader.short()? {
+                0 => None,
+                _ => Some(Box::new(Observation::read(reader)?)),
+            };
+            trials.push(Trial {
+                mutant,
+                observation,
+            });
+        }
         Some(Self {
+            diagnosis,
+            trials,
+            fatal_mutant: None,
             outcome,
             completed,
             steps,
@@ -223,6 +266,20 @@ impl Trace {
             } else {
                 0
             }
+    }
+
+    /// The same with its mutants' runs, and what any run costs besides its steps.
+    pub fn whole_effort(&self) -> u64 {
+        const EACH_RUN: u64 = 500;
+        const RUNAWAY: u64 = 20_000;
+        let own = u64::from(self.effort());
+        let seen = self.trials.iter().filter_map(|it| it.observation.as_ref());
+        let runaways = seen.filter(|it| it.ending == Ending::RanAway).count() as u64;
+        (EACH_RUN + own) * (1 + self.trials.len() as u64) + runaways * (RUNAWAY + 9 * own)
+    }
+
+    pub fn crashed(&self) -> bool {
+        matches!(self.outcome, Outcome::Threw { is_crash: true, .. })
     }
 
     pub fn threw(&self) -> bool {
@@ -267,7 +324,7 @@ impl Trace {
     }
 
     /// Each edge taken, and how often, up to 255.
-    pub fn taken(&self) -> impl Iterator<Item = (EdgeId, u8)> {
+    pub fn taken(&self) -> impl DoubleEndedIterator<Item = (EdgeId, u8)> {
         let entries = self
             .raw
             .get(self.probe_bytes + 2..)

@@ -2,18 +2,21 @@
 //!
 //! ```text
 //! batch      0, build: u8, options: u8, watched: u16 x edge: u16, tests: u32 x test
-//! test       size: u32, steps: u32, world: u16, varied marks: u16, statements: u8 x statement
+//! test       size: u32, steps: u32, world: u16, varied marks: u16, mutants: u16 x u16,
+//!            statements: u8 x statement
 //! statement  NULL | primitive's tag, 8 bytes | TEXT or CHARS, u16 x u16 | BYTES, u16 x u8
 //!            | CALL, member: u16, inputs: u8 x u8
 //! ```
 //!
-//! The answer has, for each test, its observation if one was asked for, then its trace.
+//! The answer has, for each test, its observation if one was asked for, then its trace, then
+//! its diagnosis if that was asked for. From the mutants' build, there follows each mutant that ran,
+//! with its observation if that differs.
 
 use std::sync::Arc;
 
-use super::{Build, Marks};
+use super::{BuildId, Marks};
 use crate::catalog::{Catalog, LiteralKind};
-use crate::subject::code::EdgeId;
+use crate::subject::code::{EdgeId, MutantId};
 use crate::testcase::{Input, Literal, Statement, Test};
 
 const BATCH: u8 = 0;
@@ -32,6 +35,7 @@ pub(super) mod tag {
     pub const LIST: u8 = 16;
     pub const SAME: u8 = 17;
     pub const OBJECT: u8 = 18;
+    pub const CALLS: u8 = 19;
 }
 
 /// A clock, a source of randomness, a locale and a time zone. The search lives in the default.
@@ -48,6 +52,8 @@ pub(crate) struct Execution {
     pub world: World,
     /// A limit of its own, where that is below the batch's.
     pub steps: u32,
+    /// On the mutants' build: those to run the test on, if it infects them. They must be watched.
+    pub mutants: Option<Arc<[MutantId]>>,
 }
 
 impl Execution {
@@ -60,6 +66,7 @@ impl Execution {
             test: test.clone(),
             world: World { number, varied },
             steps: u32::MAX,
+            mutants: None,
         })
     }
 
@@ -74,6 +81,7 @@ impl<T: Into<Arc<Test>>> From<T> for Execution {
             test: test.into(),
             world: World::default(),
             steps: u32::MAX,
+            mutants: None,
         }
     }
 }
@@ -88,24 +96,60 @@ pub(crate) struct Mode {
     pub observe: bool,
     /// Leave static state as each test left it, as a written suite does.
     pub keep_statics: bool,
+    /// Take the stack trace of whatever ends a test.
+    pub diagnose: bool,
+    pub build: BuildId,
+}
+
+impl Mode {
+    pub fn plain(steps: u32) -> Self {
+        Self {
+            steps,
+            ..Self::default()
+        }
+    }
+
+    pub fn observing(steps: u32) -> Self {
+        Self {
+            observe: true,
+            ..Self::plain(steps)
+        }
+    }
+
+    /// Tests run on the original, and then on their mutants, of those watched.
+    pub fn trial(steps: u32, watched: Vec<MutantId>) -> Self {
+        Self {
+            watched,
+            build: BuildId::Mutants,
+            ..Self::observing(steps)
+        }
+    }
 }
 
 pub(crate) fn encode(catalog: &Catalog, mode: &Mode, executions: &[Execution]) -> Vec<u8> {
     let mut out = Vec::with_capacity(256 * executions.len() + 2 * mode.watched.len());
     out.extend([
         BATCH,
-        Build::CURRENT,
-        u8::from(mode.observe) | u8::from(mode.keep_statics) << 1,
+        mode.build.into(),
+        u8::from(mode.observe) | u8::from(mode.keep_statics) << 1 | u8::from(mode.diagnose) << 2,
     ]);
 
     put_units(&mut out, mode.watched.iter().map(|&edge| edge as u16));
     out.extend((executions.len() as u32).to_le_bytes());
-    for Execution { test, world, steps } in executions {
+    for Execution {
+        test,
+        world,
+        steps,
+        mutants,
+    } in executions
+    {
         out.extend([0; 4]);
         let start = out.len();
         out.extend(mode.steps.min(*steps).to_le_bytes());
         out.extend(world.number.to_le_bytes());
         out.extend(world.varied.0.to_le_bytes());
+        let mutants = mutants.as_deref().unwrap_or_default();
+        put_units(&mut out, mutants.iter().map(|&mutant| mutant as u16));
         out.push(test.len() as u8);
         test.statements
             .iter()

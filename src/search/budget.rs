@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 /// Once everything is covered, this many more evaluations go to finding simpler tests.
-const POLISH: u64 = 3000;
+pub(super) const POLISH: u64 = 3000;
 
 /// The automatic budget ends after this many evaluations without a new goal, or after as many as
 /// it took to find the last one, whichever is more.
@@ -37,6 +37,14 @@ impl Budget {
         }
     }
 
+    /// What is left for one search when another has made some evaluations.
+    pub(super) fn less(self, spent: u64) -> Self {
+        match self {
+            Self::Evaluations(limit) => Self::Evaluations(limit.saturating_sub(spent)),
+            timed => timed,
+        }
+    }
+
     pub(super) fn evaluations_left(self, used: u64) -> u64 {
         match self {
             Self::Evaluations(limit) => limit.saturating_sub(used),
@@ -53,7 +61,7 @@ impl Budget {
         is_complete: bool,
     ) -> Option<Stop> {
         let idle = evaluations - last_gain;
-        if is_complete && idle >= POLISH {
+        if is_complete {
             Some(Stop::Covered)
         } else if self == Self::Automatic && idle >= STALL.max(last_gain) {
             Some(Stop::Stalled)
@@ -97,13 +105,9 @@ mod tests {
     }
 
     #[test]
-    fn full_coverage_ends_any_budget_after_polishing() {
+    fn having_nothing_left_to_find_ends_any_budget() {
         assert_eq!(
-            Budget::Time(HOUR).stop(Duration::ZERO, POLISH, 1, true),
-            None
-        );
-        assert_eq!(
-            Budget::Time(HOUR).stop(Duration::ZERO, POLISH + 1, 1, true),
+            Budget::Time(HOUR).stop(Duration::ZERO, 9, 1, true),
             Some(Stop::Covered)
         );
     }

@@ -6,17 +6,21 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
+use super::budget::POLISH;
 use super::local::Climb;
-use super::{Algorithm, Budget, Settings, Stop};
+use super::rival::Rival;
+use super::{Algorithm, Budget, Hunt, Settings, Stop};
 use crate::Result;
 use crate::catalog::{Catalog, Hints};
 use crate::goals::{Archive, Individual};
-use crate::runner::{Execution, Marks, Mode, Outcome, Pending, Pool, Purpose, Trace};
-use crate::subject::code::{Code, EdgeId, Goal, GoalKind};
+use crate::runner::{BuildId, Execution, Marks, Mode, Outcome, Pending, Pool, Purpose, Trace};
+use crate::subject::code::{Code, EdgeId, Goal, GoalKind, MethodId};
 use crate::testcase::{Guide, Random, Statement, Test, Verdict};
 
 /// The most often that the targets are reweighed, in evaluations.
 const DEMAND_INTERVAL: u64 = 1000;
+/// A changed method is as much in demand as one with this many uncovered goals.
+const FOCUS_DEMAND: u32 = 200;
 
 /// Everything that is known of a subject before the search, and never changes.
 pub(crate) struct Problem {
@@ -35,6 +39,17 @@ pub(crate) struct Search<'a> {
     /// Tests that hung or killed a worker. Only a run with none is sure to replay.
     pub losses: u64,
     pub stop: Option<Stop>,
+    pub hunt: Option<Hunt>,
+    pub(super) rival: Option<Rival>,
+    pub(super) build: BuildId,
+    /// The methods that changed, when builds are compared.
+    pub(super) focus: Vec<MethodId>,
+    /// By method: its edges and its goals.
+    pub(super) contents: Vec<(Vec<EdgeId>, Vec<usize>)>,
+    /// The count of evaluations at which the search pauses, for another to take its turn.
+    pub(super) turn_ends: u64,
+    /// What the search for coverage has cost so far, in steps.
+    pub(super) effort: u64,
     pub(super) pool: &'a Pool,
     pub(super) seed: u64,
     /// For the choices that an algorithm makes itself. Each individual has a stream of its own.
@@ -42,10 +57,11 @@ pub(crate) struct Search<'a> {
     pub(super) streams: u64,
     pub(super) wanted: Vec<EdgeId>,
     pub(super) climbs: Vec<Climb>,
-    budget: Budget,
+    pub(super) budget: Budget,
     started: Instant,
     has_submitted: Cell<bool>,
-    last_gain: u64,
+    pub(super) last_gain: u64,
+    last_covered: u64,
     next_demand: u64,
     in_flight: VecDeque<(Vec<Execution>, Pending)>,
     interrupted: &'a AtomicBool,
@@ -62,7 +78,24 @@ impl<'a> Search<'a> {
         interrupted: &'a AtomicBool,
         on_batch: &'a dyn Fn(&Search),
     ) -> Self {
+        let mut contents = vec![(Vec::new(), Vec::new()); problem.code.methods.len()];
+        for (id, edge) in problem.code.edges.iter().enumerate() {
+            edge.method
+                .into_iter()
+                .for_each(|it| contents[it].0.push(id));
+        }
+        for (id, goal) in problem.code.goals.iter().enumerate() {
+            contents[goal.method].1.push(id);
+        }
         let mut search = Self {
+            hunt: None,
+            rival: None,
+            build: BuildId::Current,
+            focus: Vec::new(),
+            contents,
+            turn_ends: u64::MAX,
+            effort: 0,
+            last_covered: 0,
             archive: Archive::new(problem.code.clone(), problem.catalog.clone()),
             guide: Guide::new(&problem.catalog, settings.techniques),
             evaluations: 0,
@@ -94,15 +127,9 @@ impl<'a> Search<'a> {
         // However soon the search is stopped, it has the first few tests to show.
         let is_starting = self.evaluations == 0 && self.budget.evaluations_left(0) > 0;
         if self.stop.is_none() && !is_starting {
-            // A line that no call leads to, as in an enum's constructor, is not worth waiting for.
-            let Problem { code, hints, .. } = self.problem;
-            let is_idle = |goal: &Goal| {
-                goal.kind == GoalKind::Line && hints.entrances[goal.method].is_empty()
-            };
-            let is_complete = self
-                .archive
-                .open_goals()
-                .all(|goal| is_idle(&code.goals[goal]));
+            let is_complete = self.rival.is_none()
+                && self.hunt.as_ref().is_none_or(Hunt::is_over)
+                && self.is_polished();
             let interrupted = self
                 .interrupted
                 .load(Ordering::Relaxed)
@@ -114,7 +141,24 @@ impl<'a> Search<'a> {
                 is_complete,
             ));
         }
-        self.stop.is_none()
+        self.stop.is_none() && self.evaluations < self.turn_ends
+    }
+
+    /// Whether everything is covered, and has been for long enough to find simple tests.
+    pub(super) fn is_polished(&self) -> bool {
+        // A line that no call leads to, as in an enum's constructor, is not worth waiting for.
+        let Problem { code, hints, .. } = self.problem;
+        let is_idle =
+            |goal: &Goal| goal.kind == GoalKind::Line && hints.entrances[goal.method].is_empty();
+        self.evaluations - self.last_covered >= POLISH
+            && self
+                .archive
+                .open_goals()
+                .all(|goal| is_idle(&code.goals[goal]))
+    }
+
+    pub(super) fn evaluations_left(&self) -> usize {
+        usize::try_from(self.budget.evaluations_left(self.evaluations)).unwrap_or(usize::MAX)
     }
 
     /// Runs tests now. Gives one individual for each, or fewer once the budget has ended.
@@ -137,30 +181,42 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn submit(&self, mut executions: Vec<Execution>) -> (Vec<Execution>, Pending) {
-        for Execution { test, .. } in &mut executions {
+    pub(super) fn cut_at_banned(&self, executions: &mut [Execution]) {
+        for Execution { test, .. } in executions {
             let is_banned =
                 |it: &Statement| it.operation().is_some_and(|id| self.guide.is_banned(id));
             if let Some(banned) = test.statements.iter().position(is_banned) {
                 *test = Arc::new(test.prefix(banned));
             }
         }
-        let mode = Mode {
-            steps: self.settings.max_steps,
-            watched: self.wanted.clone(),
-            ..Mode::default()
-        };
+    }
+
+    pub(super) fn purpose(&self) -> Purpose {
         let deadline = self
             .budget
             .time()
             .and_then(|time| self.started.checked_add(time));
-        let deadline = deadline.filter(|_| self.has_submitted.replace(true));
-        let pending = self.pool.submit(
-            mode,
-            &executions,
-            Purpose::Search { deadline },
-            self.in_flight.len(),
-        );
+        Purpose::Search {
+            deadline: deadline.filter(|_| self.has_submitted.replace(true)),
+        }
+    }
+
+    fn mode(&self) -> Mode {
+        Mode {
+            build: self.build,
+            ..Mode::plain(self.settings.max_steps)
+        }
+    }
+
+    fn submit(&self, mut executions: Vec<Execution>) -> (Vec<Execution>, Pending) {
+        self.cut_at_banned(&mut executions);
+        let mode = Mode {
+            watched: self.wanted.clone(),
+            ..self.mode()
+        };
+        let pending = self
+            .pool
+            .submit(mode, &executions, self.purpose(), self.in_flight.len());
         (executions, pending)
     }
 
@@ -169,13 +225,13 @@ impl<'a> Search<'a> {
             self.stop = Some(Stop::Budget);
             return Ok(Vec::new());
         };
-        let left =
-            usize::try_from(self.budget.evaluations_left(self.evaluations)).unwrap_or(usize::MAX);
+        let left = self.evaluations_left();
         let covered = self.archive.covered_count();
         let mut individuals = Vec::with_capacity(traces.len());
         let mut unconfirmed = Vec::new();
         for (execution, trace) in executions.into_iter().zip(traces).take(left) {
             self.learn(&execution.test, &trace);
+            self.effort += trace.whole_effort();
             let individual = Individual::new(execution.test, trace, &self.problem.catalog);
             if !individual.trace.is_usable() {
                 self.archive.add_unusable(&individual);
@@ -185,18 +241,25 @@ impl<'a> Search<'a> {
                 unconfirmed.push(individual.clone());
             }
             self.advance_frontier(&individual);
+            self.archive
+                .suspects
+                .add(&individual, &self.problem.catalog);
             individuals.push(individual);
         }
         self.confirm(&unconfirmed)?;
         if self.archive.covered_count() > covered {
-            self.last_gain = self.evaluations;
+            (self.last_gain, self.last_covered) = (self.evaluations, self.evaluations);
         }
         self.refresh();
+        self.compare(&individuals)?;
+        if self.hunt.is_some() {
+            self.hunt_while_due()?;
+        }
         (self.on_batch)(self);
         Ok(individuals)
     }
 
-    fn learn(&mut self, test: &Test, trace: &Trace) {
+    pub(super) fn learn(&mut self, test: &Test, trace: &Trace) {
         self.evaluations += u64::from(trace.outcome != Outcome::Skipped);
         self.statements += trace.length() as u64;
         self.losses += u64::from(trace.outcome == Outcome::Lost);
@@ -262,13 +325,7 @@ impl<'a> Search<'a> {
             .iter()
             .flat_map(|it| Execution::elsewhere(&it.test, it.trace.marks))
             .collect();
-        let traces = self.pool.run(
-            Mode {
-                steps: self.settings.max_steps,
-                ..Mode::default()
-            },
-            &executions,
-        )?;
+        let traces = self.pool.run(self.mode(), &executions)?;
         for (candidate, others) in candidates
             .iter()
             .zip(traces.chunks(Execution::OTHER_WORLDS))
@@ -306,6 +363,9 @@ impl<'a> Search<'a> {
             self.archive
                 .open_goals()
                 .for_each(|goal| uncovered[code.goals[goal].method] += 1);
+            self.focus
+                .iter()
+                .for_each(|&method| uncovered[method] += FOCUS_DEMAND);
             self.guide.set_demand(catalog, hints, &uncovered);
         }
     }

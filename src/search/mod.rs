@@ -4,17 +4,21 @@ mod annealing;
 mod budget;
 mod dynamosa;
 mod evaluator;
+mod hunt;
 mod local;
 mod offspring;
 mod random;
 pub(crate) mod ranking;
+mod rival;
 mod settings;
 mod suites;
 mod whole_suite;
 
 pub(crate) use budget::{Budget, Stop};
 pub(crate) use evaluator::{Problem, Search};
+pub(crate) use hunt::Hunt;
 pub(crate) use offspring::allowance;
+pub(crate) use rival::{Symptom, changed_methods, find_differences, witness};
 pub(crate) use settings::{Algorithm, Settings};
 
 use crate::Result;
@@ -31,7 +35,9 @@ pub(crate) fn run(search: &mut Search) -> Result<()> {
         return Ok(());
     }
     let mut first = Vec::new();
-    if settings.techniques.first_individuals && settings.algorithm != Algorithm::Random {
+    let is_seeded =
+        settings.techniques.first_individuals && settings.algorithm != Algorithm::Random;
+    if is_seeded && search.evaluations == 0 {
         let Problem {
             catalog,
             hints,

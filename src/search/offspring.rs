@@ -6,14 +6,14 @@ use super::{Problem, Search};
 use crate::goals::{Individual, Lead};
 use crate::runner::Execution;
 use crate::subject::code::{EdgeId, MethodId};
-use crate::testcase::{Breeder, Random};
+use crate::testcase::{Aim, Breeder, Random};
 
 /// How one new test is to be made.
 pub(super) enum Plan {
     Fresh,
     Mutate(Individual),
     Cross(Individual, Individual),
-    Aim(Lead),
+    Aim(Individual, Aim),
     /// Go on from a test, and end with a call that may reach a method.
     Extend(Individual, Option<MethodId>),
 }
@@ -22,11 +22,9 @@ impl Plan {
     fn parent_steps(&self) -> u32 {
         match self {
             Self::Fresh => 0,
-            Self::Mutate(parent)
-            | Self::Extend(parent, _)
-            | Self::Aim(Lead {
-                individual: parent, ..
-            }) => parent.trace.steps,
+            Self::Mutate(parent) | Self::Extend(parent, _) | Self::Aim(parent, _) => {
+                parent.trace.steps
+            }
             Self::Cross(first, second) => first.trace.steps + second.trace.steps,
         }
     }
@@ -35,6 +33,9 @@ impl Plan {
 /// A test that loops for ever uses all the steps that it is given, so it gets little more than its
 /// parent needed. With this chance it gets eight times as many, and so on up to the limit.
 const GENEROUS_CHANCE: f32 = 0.05;
+
+/// The share of parents that run a changed method, when builds are compared.
+const FOCUS: f32 = 0.75;
 
 /// The steps to grant a variant of a test that took this many.
 pub(crate) fn allowance(parent_steps: u32) -> u32 {
@@ -49,11 +50,7 @@ pub(super) struct Prospects {
 
 impl Search<'_> {
     pub(super) fn breed(&mut self, plans: Vec<Plan>) -> Vec<Execution> {
-        let Problem {
-            catalog,
-            code,
-            hints,
-        } = self.problem;
+        let Problem { catalog, hints, .. } = self.problem;
         let (guide, seed, first) = (&self.guide, self.seed, self.streams + 1);
         self.streams += plans.len() as u64;
         let breed = |(number, plan): (usize, &Plan)| {
@@ -69,7 +66,7 @@ impl Search<'_> {
                 Plan::Fresh => breeder.fresh(),
                 Plan::Mutate(parent) => breeder.mutating(&parent.test),
                 Plan::Cross(first, second) => breeder.crossing(&first.prefix(), &second.test),
-                Plan::Aim(lead) => breeder.aiming(&lead.individual.test, &lead.aim(code)),
+                Plan::Aim(parent, aim) => breeder.aiming(&parent.test, aim),
                 Plan::Extend(parent, method) => breeder.extending(
                     &parent.prefix(),
                     method.map_or(&[], |method| &hints.entrances[method]),
@@ -101,7 +98,12 @@ impl Search<'_> {
             let in_subject = code.edges[edge]
                 .method
                 .is_some_and(|method| code.methods[method].in_subject);
-            let worth = if self.archive.is_goal_edge(edge) {
+            let is_focus = code.edges[edge]
+                .method
+                .is_some_and(|it| self.focus.contains(&it));
+            let worth = if is_focus {
+                10.0
+            } else if self.archive.is_goal_edge(edge) {
                 1.0
             } else if in_subject {
                 0.6
@@ -128,13 +130,16 @@ impl Search<'_> {
             2..=4 => Plan::Mutate(self.stone()?),
             5 => Plan::Extend(self.stone()?, None),
             6 | 7 => {
-                let goal = *self.random.pick(&prospects.open_goals)?;
-                Plan::Extend(self.stone()?, Some(self.problem.code.goals[goal].method))
+                let method = match self.focus[..] {
+                    [] => self.problem.code.goals[*self.random.pick(&prospects.open_goals)?].method,
+                    _ => *self.random.pick(&self.focus)?,
+                };
+                Plan::Extend(self.stone()?, Some(method))
             }
             8 => Plan::Cross(self.stone()?, self.stone()?),
             // The state that one test built, under the call that came near.
             9 => Plan::Cross(self.stone()?, self.lead(prospects)?.individual),
-            _ => Plan::Aim(self.lead(prospects)?),
+            _ => self.lead(prospects).map(|lead| self.aimed(lead))?,
         })
     }
 
@@ -150,7 +155,29 @@ impl Search<'_> {
             .cloned()
     }
 
-    fn stone(&mut self) -> Option<Individual> {
+    fn aimed(&self, lead: Lead) -> Plan {
+        let aim = lead.aim(&self.problem.code);
+        Plan::Aim(lead.individual, aim)
+    }
+
+    /// A test that does something of note in a method.
+    pub(super) fn stone_in(&mut self, method: MethodId) -> Option<Individual> {
+        let (edges, goals) = &self.contents[method];
+        let archive = &self.archive;
+        let edge = self.random.pick(edges);
+        let stone = edge.and_then(|&edge| archive.frontier.stone_at(edge, &mut self.random));
+        stone
+            .or_else(|| archive.test_for(*self.random.pick(goals)?))
+            .cloned()
+    }
+
+    pub(super) fn stone(&mut self) -> Option<Individual> {
+        if !self.focus.is_empty() && self.random.chance(FOCUS) {
+            let method = *self.random.pick(&self.focus)?;
+            if let Some(stone) = self.stone_in(method) {
+                return Some(stone);
+            }
+        }
         let archive = &self.archive;
         let covering = archive.test_for(self.random.below(archive.code.goals.len()));
         if self.settings.techniques.stepping_stones
@@ -178,7 +205,7 @@ impl Search<'_> {
             .then(|| self.random.choose(nearest))
             .flatten()
         {
-            Some(&miss) => Plan::Aim(Lead {
+            Some(&miss) => self.aimed(Lead {
                 individual: parent.clone(),
                 miss,
             }),

@@ -27,6 +27,10 @@ pub(crate) struct Settings {
     pub lag: usize,
     /// Loop iterations and calls allowed to one test.
     pub max_steps: u32,
+    /// Whether mutants are goals, and choose the assertions.
+    pub mutants: bool,
+    /// The share of the effort that goes to killing mutants while branches are still uncovered.
+    pub mutant_share: f32,
     pub dynamosa: Dynamosa,
     pub ga: WholeSuite,
     pub sa: Annealing,
@@ -73,6 +77,8 @@ impl Default for Settings {
             batch: 192,
             lag: 4,
             max_steps: 400_000,
+            mutants: true,
+            mutant_share: 0.4,
             dynamosa: Dynamosa::default(),
             ga: WholeSuite::default(),
             sa: Annealing::default(),
@@ -120,7 +126,8 @@ impl Settings {
     /// Names the first setting that is out of range.
     pub fn validate(&self) -> Result<(), String> {
         let (dynamosa, ga, sa) = (self.dynamosa, self.ga, self.sa);
-        let ranges: [(&str, f64, f64, f64); 17] = [
+        let ranges: [(&str, f64, f64, f64); 18] = [
+            ("mutant_share", self.mutant_share.into(), 0.0, 0.9),
             ("batch", self.batch as f64, 1.0, 10_000.0),
             ("lag", self.lag as f64, 0.0, 64.0),
             ("max_steps", self.max_steps.into(), 100.0, 100_000_000.0),

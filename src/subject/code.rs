@@ -5,6 +5,8 @@ use serde::Deserialize;
 /// One way out of a decision, in the subject or in a method that it calls.
 pub(crate) type EdgeId = usize;
 pub(crate) type MethodId = usize;
+/// The number of the edge that stands for a mutant, in the mutants' build.
+pub(crate) type MutantId = EdgeId;
 
 #[derive(Debug, Default, Deserialize)]
 pub(crate) struct Code {
@@ -12,6 +14,7 @@ pub(crate) struct Code {
     pub methods: Vec<Method>,
     pub goals: Vec<Goal>,
     pub edges: Vec<Edge>,
+    pub mutants: Vec<Mutant>,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -20,6 +23,8 @@ pub(crate) struct Method {
     pub name: String,
     pub descriptor: String,
     pub in_subject: bool,
+    /// A hash of its instructions.
+    pub digest: i32,
     pub integers: Vec<i64>,
     pub float_bits: Vec<i64>,
     pub texts: Vec<Vec<u16>>,
@@ -65,6 +70,16 @@ pub(crate) struct Goal {
     pub probes: Vec<usize>,
     /// Where distances to the goal are measured. Empty for a line.
     pub edges: Vec<EdgeId>,
+}
+
+/// A small fault, which can be switched on.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Mutant {
+    pub id: MutantId,
+    pub method: MethodId,
+    pub line: u32,
+    pub operator: String,
+    pub description: String,
 }
 
 impl Method {

@@ -18,6 +18,8 @@ pub(crate) struct Subject {
     pub name: String,
     pub classes: Vec<String>,
     pub test_package: String,
+    /// What its test class is called after the subject's own name.
+    pub suffix: &'static str,
     /// The Java release that its tests must compile at.
     pub release: u32,
 }
@@ -33,6 +35,7 @@ impl Subject {
         let is_closed = entry.is_some_and(|entry| entry.closed_package) && !package.is_empty();
         Self {
             name: name.to_owned(),
+            suffix: "GeneratedTest",
             classes: [name]
                 .into_iter()
                 .chain(index.nested(name))

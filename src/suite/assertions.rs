@@ -1,102 +1,113 @@
-//! Decides what each test asserts: its results, the state that its last call changed, or its exception.
+//! Finds what each test can assert: its results, the state that it left, or its exception.
+
+use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::{Check, Scenario};
+use super::{Check, Need, Scenario};
 use crate::Result;
-use crate::catalog::{Catalog, Kind, LiteralKind, OperationId, Role, TypeId};
-use crate::goals::Individual;
+use crate::catalog::{Catalog, Kind, LiteralKind, Role, TypeId};
+use crate::goals::{can_assert_final, can_assert_result, is_statable, tainted};
 use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Pool, Trace, Value};
-use crate::subject::types::Type;
 use crate::testcase::{Input, Literal, Statement, Test};
 
 const MAX_STATE_CHECKS: usize = 3;
 const MAX_INSPECTED_OBJECTS: usize = 4;
+const MAX_SPARE_LOOKS: usize = 32;
 
-/// A call that shows one object's state.
-#[derive(Clone, Copy)]
-struct Look {
-    object: usize,
-    inspector: OperationId,
+/// A test that has no checks yet.
+pub(crate) struct Sketch {
+    pub body: Arc<Test>,
+    /// An inspecting call that is known to be of use after it.
+    pub look: Option<Statement>,
 }
 
+impl Sketch {
+    pub fn of(test: &Arc<Test>) -> Self {
+        Self {
+            body: test.clone(),
+            look: None,
+        }
+    }
+
+    /// Takes a last call that only inspects an object as a look at what the call before it did.
+    pub fn ending_in_look(test: &Arc<Test>, catalog: &Catalog) -> Self {
+        let [.., before, last] = &test.statements[..] else {
+            return Self::of(test);
+        };
+        let inspects = last
+            .operation()
+            .zip(last.uses().next())
+            .is_some_and(|(id, object)| {
+                let inspectors = &catalog[test.statements[object].ty(catalog)].inspectors;
+                inspectors
+                    .iter()
+                    .any(|&it| catalog[it].member == catalog[id].member)
+            });
+        match inspects
+            && before
+                .operation()
+                .is_some_and(|id| catalog[id].has_effect())
+        {
+            true => Self {
+                body: Arc::new(test.prefix(test.len() - 1)),
+                look: Some(last.clone()),
+            },
+            false => Self::of(test),
+        }
+    }
+}
+
+/// An inspecting call with what it gave after the focus and, if it could be made then, before.
+struct Sight {
+    look: Statement,
+    object: usize,
+    after: Value,
+    before: Option<Value>,
+}
+
+/// Gives each test every check that it could make, each marked with how much it is needed.
 pub(crate) fn add_checks(
-    tests: &[Individual],
+    sketches: &[Sketch],
     catalog: &Catalog,
     pool: &Pool,
     steps: u32,
 ) -> Result<Vec<Scenario>> {
-    let mode = Mode {
-        steps,
-        observe: true,
-        ..Mode::default()
-    };
-    let executions: Vec<_> = tests
-        .iter()
-        .map(|it| Execution::from(Test::clone(&it.test)))
-        .collect();
+    let run = |executions: &[Execution]| pool.run(Mode::observing(steps), executions);
+    let executions: Vec<_> = sketches.iter().map(|it| it.body.clone().into()).collect();
     let mut scenarios = Vec::new();
-    for (individual, trace) in tests.iter().zip(pool.run(mode.clone(), &executions)?) {
-        let Some(seen) = trace
-            .observation
-            .as_deref()
-            .filter(|_| trace.is_usable() && trace.length() > 0)
-        else {
+    for (sketch, trace) in sketches.iter().zip(run(&executions)?) {
+        let seen = trace.observation.as_deref();
+        let Some(seen) = seen.filter(|_| trace.is_usable() && trace.length() > 0) else {
             continue;
         };
-        let test = individual.test.prefix(trace.length());
+        let body = sketch.body.prefix(trace.length());
         let mut scenario = Scenario {
-            focus: test.len() - 1,
-            thrown: trace.threw().then(|| seen.thrown.clone()),
-            checks: result_checks(&test, seen, trace.completed, catalog),
-            returns_object: false,
-            changes_state: false,
-            restorers: Vec::new(),
+            thrown: seen.thrown.first().cloned(),
+            checks: result_checks(&body, seen, catalog),
             marks: trace.marks,
-            test,
+            ..Scenario::new(body.clone())
         };
         if !trace.threw() {
-            add_state_checks(&mut scenario, seen, catalog, |tests| {
-                pool.run(mode.clone(), tests)
-            })?;
+            add_final_checks(&mut scenario, seen, catalog);
+            let known = sketch
+                .look
+                .clone()
+                .filter(|_| body.len() == sketch.body.len());
+            let sights = sights(&body, looks(&scenario, seen, known, catalog), catalog, run)?;
+            add_state_checks(&mut scenario, sights, catalog);
+            add_last_resort(&mut scenario, &body, seen, catalog);
         }
+        add_spare_checks(&mut scenario, &body, seen, catalog);
         scenarios.push(scenario);
     }
     Ok(scenarios)
 }
 
-/// Which statements' values may depend on something that running in other worlds does not reveal.
-fn tainted(test: &Test, seen: &Observation) -> Vec<bool> {
-    let spreads = Marks::SHAKY | Marks::READ_SETTING | Marks::RANDOM;
-    let mut objects = vec![false; test.len()];
-    let mut results = vec![false; test.len()];
-    let original = |at: usize| match seen.results.get(at) {
-        Some((_, Value::Same(earlier))) => *earlier,
-        _ => at,
-    };
-    for (at, (statement, (marks, _))) in test.statements.iter().zip(&seen.results).enumerate() {
-        let spreading =
-            marks.has_any(spreads) || statement.uses().any(|used| objects[original(used)]);
-        results[at] = spreading || marks.has_any(Marks::CLOCK);
-        let mutable = statement
-            .uses()
-            .filter(|&used| test.statements[used].literal().is_none());
-        mutable
-            .chain([at])
-            .for_each(|object| objects[original(object)] |= spreading);
-    }
-    results
-}
-
-fn result_checks(
-    test: &Test,
-    seen: &Observation,
-    completed: usize,
-    catalog: &Catalog,
-) -> Vec<Check> {
+fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Check> {
     let (tainted, uses) = (tainted(test, seen), test.use_counts());
     let mut checks = Vec::new();
-    for (at, statement) in test.statements.iter().enumerate().take(completed) {
+    for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
         let Some(operation) = statement.operation().map(|id| &catalog[id]) else {
             continue;
         };
@@ -107,201 +118,135 @@ fn result_checks(
             value,
             Value::Null | Value::Primitive(_, Literal::Integer(1))
         ) && operation.inputs.len() > 1;
-        let is_telling = is_focus
-            || (operation.role == Role::Target
-                && uses[at] == 0
-                && !is_routine
-                && checks.len() < MAX_STATE_CHECKS);
-        if is_telling
+        let is_telling = operation.role == Role::Target
+            && uses[at] == 0
+            && !is_routine
+            && checks.len() < MAX_STATE_CHECKS;
+        if (is_focus || is_telling)
             && !tainted[at]
-            && operation.result != TypeId::VOID
-            && matches!(operation.kind, Kind::Method | Kind::Read { .. })
+            && can_assert_result(test, at, value, catalog)
             && is_statable(value, &catalog[operation.result].java)
         {
-            checks.push(Check {
-                statement: at,
-                value: value.clone(),
-                at_end: false,
-            });
+            let need = if is_focus { Need::Always } else { Need::Usual };
+            checks.push(Check::result(at, value.clone(), need));
         }
     }
     checks
 }
 
-/// Whether an assertion can say what a value is, or at least how long.
-fn is_statable(value: &Value, ty: &Type) -> bool {
-    match value {
-        Value::Object(_) | Value::Same(_) => false,
-        Value::List(..) => value.is_literal(),
-        Value::Array(..) | Value::Bytes(_) => matches!(ty, Type::Array(_)),
-        Value::LongText(_) | Value::Text(_) => value.is_literal() || ty.is("java.lang.String"),
-        _ => true,
+/// The arrays and lists that the last call was given, and changed.
+fn add_final_checks(scenario: &mut Scenario, seen: &Observation, catalog: &Catalog) {
+    let body = &scenario.test;
+    if tainted(body, seen)[scenario.focus] {
+        return;
     }
-}
-
-fn add_state_checks(
-    scenario: &mut Scenario,
-    seen: &Observation,
-    catalog: &Catalog,
-    run: impl Fn(&[Execution]) -> Result<Vec<Trace>>,
-) -> Result<()> {
-    let (body, focus) = (scenario.test.clone(), scenario.focus);
-    let states_result = scenario.checks.iter().any(|check| check.statement == focus);
-    let tainted = tainted(&body, seen);
-    let mut objects: Vec<usize> = Vec::new();
-    for object in [focus]
-        .into_iter()
-        .filter(|_| !states_result)
-        .chain(related(&body))
-    {
-        let ty = &catalog[body.statements[object].ty(catalog)];
-        match (&seen.results[object].1, &seen.finals[object]) {
-            (Value::Same(_), _) if object == focus => {}
-            (before, after @ (Value::Array(..) | Value::Bytes(_) | Value::List(..)))
-                if object != focus && after.is_literal() =>
-            {
-                let is_new = scenario
-                    .checks
-                    .iter()
-                    .all(|check| check.statement != object);
-                let is_taken_only_here =
-                    body.use_counts()[object] == 1 || ty.literal == Some(LiteralKind::Bytes);
-                if before != after
-                    && is_new
-                    && is_taken_only_here
-                    && !tainted[focus]
-                    && is_statable(after, &ty.java)
-                    && ty.source.is_some()
-                {
-                    scenario.checks.push(Check {
-                        statement: object,
-                        value: after.clone(),
-                        at_end: true,
-                    });
-                }
-            }
-            (_, Value::Object(_) | Value::List(..))
-                if !objects.contains(&object) && ty.source.is_some() =>
-            {
-                objects.push(object)
-            }
-            _ => {}
-        }
-    }
-    objects.truncate(MAX_INSPECTED_OBJECTS);
-    let looks = objects.iter().flat_map(|&object| {
-        catalog[body.statements[object].ty(catalog)]
-            .inspectors
-            .iter()
-            .map(move |&inspector| Look { object, inspector })
-    });
-    let repeats_focus = |look: &Look| {
-        body.statements[focus]
-            .operation()
-            .is_some_and(|id| catalog[id].member == catalog[look.inspector].member)
-    };
-    let looks: Vec<_> = looks.filter(|look| !repeats_focus(look)).collect();
-    let before = body.prefix(focus);
-    let runs = looks.iter().flat_map(|look| {
-        [
-            look.after(&body),
-            if look.object == focus {
-                Test::default()
-            } else {
-                look.after(&before)
-            },
-        ]
-    });
-    let executions: Vec<_> = runs.map(Execution::from).collect();
-    let traces = run(&executions)?;
-    let shown = |run: usize| shown(&executions[run].test, &traces[run], catalog);
-    let mut found: Vec<_> = looks
-        .iter()
-        .enumerate()
-        .filter_map(|(at, look)| Some((*look, shown(2 * at)?, shown(2 * at + 1))))
-        .collect();
-
-    let is_changed = |after: &Value, before: &Option<Value>| before.as_ref() != Some(after);
-    scenario.changes_state = found
-        .iter()
-        .any(|(_, after, before)| is_changed(after, before));
-    if !scenario.changes_state
-        && !scenario
-            .checks
-            .iter()
-            .any(|it| it.statement == focus || it.at_end)
-    {
-        // Nothing that can be seen changed, and that too is behaviour.
-        found.truncate(1);
-    } else {
-        found.retain(|(_, after, before)| is_changed(after, before));
-    }
-    found.sort_by_key(|(look, after, _)| {
-        (
-            look.object != focus,
-            is_blank(after),
-            objects.iter().position(|it| *it == look.object),
-        )
-    });
-    let mut values: Vec<Value> = Vec::new();
-    for (look, value, _) in found {
-        let room = if is_blank(&value) || states_result {
-            MAX_STATE_CHECKS - 1
-        } else {
-            MAX_STATE_CHECKS
-        };
-        if values.len() < room && !values.contains(&value) {
-            values.push(value.clone());
-            scenario.test = look.after(&scenario.test);
+    for object in body.related() {
+        let after = &seen.finals[object];
+        let is_taken_only_here = body.use_counts()[object] == 1
+            || catalog[body.statements[object].ty(catalog)].literal == Some(LiteralKind::Bytes);
+        if seen.results[object].1 != *after
+            && !matches!(after, Value::Calls(..))
+            && is_taken_only_here
+            && can_assert_final(body, object, after, catalog)
+            && scenario
+                .checks
+                .iter()
+                .all(|check| check.statement != object)
+        {
             scenario.checks.push(Check {
-                statement: scenario.test.len() - 1,
-                value,
-                at_end: false,
+                at_end: true,
+                ..Check::result(object, after.clone(), Need::Always)
             });
         }
     }
-    let is_call = body.statements[focus].operation().is_some_and(|id| {
-        matches!(catalog[id].kind, Kind::Method) && catalog[id].result != TypeId::VOID
-    });
-    let result = &seen.results[focus].1;
-    if is_call && values.is_empty() && !tainted[focus] && matches!(result, Value::Same(_)) {
-        scenario.checks.push(Check {
-            statement: focus,
-            value: result.clone(),
-            at_end: false,
-        });
+}
+
+/// The calls that show the objects which the last call gave or was given, the likeliest first.
+fn looks(
+    scenario: &Scenario,
+    seen: &Observation,
+    known: Option<Statement>,
+    catalog: &Catalog,
+) -> Vec<Statement> {
+    let (body, focus) = (&scenario.test, scenario.focus);
+    let ty = |at: usize| &catalog[body.statements[at].ty(catalog)];
+    let mut objects: Vec<usize> = Vec::new();
+    for object in [focus].into_iter().chain(body.related()) {
+        let is_stated = scenario
+            .checks
+            .iter()
+            .any(|it| it.statement == object && it.need == Need::Always);
+        let is_known = object == focus && matches!(seen.results[object].1, Value::Same(_));
+        let has_state = match &seen.finals[object] {
+            list @ Value::List(..) => !list.is_literal(),
+            other => matches!(other, Value::Object(_) | Value::Calls(..)),
+        };
+        if has_state
+            && !is_stated
+            && !is_known
+            && ty(object).source.is_some()
+            && !objects.contains(&object)
+        {
+            objects.push(object);
+        }
     }
-    scenario.returns_object = is_call && !matches!(result, Value::Null | Value::Primitive(..));
-    Ok(())
-}
-
-/// The objects that the last call was given, and those that its receiver was made from.
-fn related(test: &Test) -> Vec<usize> {
-    let direct: Vec<usize> = test
-        .statements
-        .last()
-        .into_iter()
-        .flat_map(Statement::uses)
-        .collect();
-    let sources = direct
-        .first()
-        .into_iter()
-        .flat_map(|&receiver| test.statements[receiver].uses());
-    direct.iter().copied().chain(sources).collect()
-}
-
-impl Look {
-    fn after(self, test: &Test) -> Test {
-        let mut longer = test.clone();
-        longer.statements.push(Statement::Call(
-            self.inspector,
-            smallvec![Input::of(self.object)],
-        ));
-        longer
+    objects.truncate(MAX_INSPECTED_OBJECTS);
+    let own = body.statements[focus]
+        .operation()
+        .map(|id| catalog[id].member);
+    let mut looks: Vec<_> = known.into_iter().collect();
+    for &object in &objects {
+        let inspectors = ty(object)
+            .inspectors
+            .iter()
+            .filter(|&&it| Some(catalog[it].member) != own);
+        looks.extend(inspectors.map(|&it| Statement::Call(it, smallvec![Input::of(object)])));
     }
+    if let Some(equals) = ty(focus)
+        .contract
+        .equals
+        .filter(|_| objects.contains(&focus))
+    {
+        let alike = objects
+            .iter()
+            .filter(|&&it| it != focus && ty(it).java == ty(focus).java);
+        looks.extend(
+            alike.map(|&it| Statement::Call(equals, smallvec![Input::of(focus), Input::of(it)])),
+        );
+    }
+    looks
 }
 
-/// What a test's last statement gave, if an assertion may state it in full.
+fn sights(
+    body: &Test,
+    looks: Vec<Statement>,
+    catalog: &Catalog,
+    run: impl Fn(&[Execution]) -> Result<Vec<Trace>>,
+) -> Result<Vec<Sight>> {
+    let focus = body.len() - 1;
+    let mut executions = Vec::new();
+    for look in &looks {
+        let mut after = body.clone();
+        after.statements.push(look.clone());
+        let mut before = after.clone();
+        before.remove(|at| at == focus || look.uses().any(|used| used == focus));
+        executions.extend([after, before].map(Execution::from));
+    }
+    let traces = run(&executions)?;
+    let shown = |run: usize| shown(&executions[run].test, &traces[run], catalog);
+    let sight = |(at, look): (usize, Statement)| {
+        let object = look.uses().next()?;
+        Some(Sight {
+            object,
+            look,
+            after: shown(2 * at)?,
+            before: shown(2 * at + 1),
+        })
+    };
+    Ok(looks.into_iter().enumerate().filter_map(sight).collect())
+}
+
+/// What a test's last statement gave, if an assertion may rely on it.
 fn shown(test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Value> {
     let seen = trace
         .observation
@@ -310,8 +255,104 @@ fn shown(test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Value> {
     let (marks, value) = seen.results.last()?;
     let is_sound =
         !*tainted(test, seen).last()? && !marks.has_any(Marks::WROTE_STATIC | Marks::ZONE);
-    let ty = &catalog[test.statements.last()?.ty(catalog)].java;
-    (is_sound && value.is_literal() && is_statable(value, ty)).then(|| value.clone())
+    (is_sound && can_assert_result(test, test.len() - 1, value, catalog)).then(|| value.clone())
+}
+
+fn add_state_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, catalog: &Catalog) {
+    let focus = scenario.focus;
+    let is_plain = |it: &Sight| {
+        it.after.is_literal()
+            && it.look.inputs().len() == 1
+            && is_statable(&it.after, &catalog[it.look.ty(catalog)].java)
+    };
+    let is_change = |it: &Sight| is_plain(it) && it.before.as_ref() != Some(&it.after);
+    scenario.changes_state = sights.iter().any(is_change);
+    sights.sort_by_key(|it| match scenario.changes_state {
+        true => (!is_change(it), it.object != focus, is_blank(&it.after)),
+        false => (!is_plain(it), false, false),
+    });
+    let is_checked = scenario.checks.iter().any(|it| it.need == Need::Always);
+    let mut values: Vec<Value> = Vec::new();
+    for sight in sights.into_iter().take(MAX_SPARE_LOOKS) {
+        let room = MAX_STATE_CHECKS - usize::from(is_checked || is_blank(&sight.after));
+        // If nothing that can be seen changed, that too is behaviour.
+        let is_telling = is_change(&sight)
+            || (!scenario.changes_state && !is_checked && is_plain(&sight) && values.is_empty());
+        let need = match values.len() {
+            count if !is_telling || count >= room || values.contains(&sight.after) => Need::Spare,
+            0 => Need::Always,
+            _ => Need::Usual,
+        };
+        values.extend((need != Need::Spare).then(|| sight.after.clone()));
+        if !scenario.test.statements[focus + 1..].contains(&sight.look) {
+            scenario
+                .checks
+                .push(Check::result(scenario.test.len(), sight.after, need));
+            scenario.test.statements.push(sight.look);
+        }
+    }
+}
+
+/// Where no change shows, a test may still say whom the call called, or what object it gave.
+fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
+    let focus = scenario.focus;
+    let is_call = body.statements[focus].operation().is_some_and(|id| {
+        matches!(catalog[id].kind, Kind::Method) && catalog[id].result != TypeId::VOID
+    });
+    let result = &seen.results[focus].1;
+    scenario.returns_object = is_call && !matches!(result, Value::Null | Value::Primitive(..));
+    if scenario.checks.iter().any(|it| it.need == Need::Always)
+        || tainted(body, seen).contains(&true)
+    {
+        return;
+    }
+    let was_called = |&at: &usize| {
+        matches!(seen.finals[at], Value::Calls(1.., _))
+            && can_assert_final(body, at, &seen.finals[at], catalog)
+    };
+    if let Some(stub) = (0..focus).rfind(was_called) {
+        scenario.checks.push(Check {
+            at_end: true,
+            ..Check::result(stub, seen.finals[stub].clone(), Need::Always)
+        });
+    } else if matches!(result, Value::Same(_)) && can_assert_result(body, focus, result, catalog) {
+        scenario
+            .checks
+            .push(Check::result(focus, result.clone(), Need::Always));
+    }
+}
+
+fn add_spare_checks(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
+    let tainted = tainted(body, seen);
+    let has_finals = scenario.thrown.is_none() && !tainted.contains(&true);
+    for at in (0..seen.completed()).rev() {
+        let has = |at_end: bool| {
+            scenario
+                .checks
+                .iter()
+                .any(|it| it.statement == at && it.at_end == at_end)
+        };
+        let (result, last) = (&seen.results[at].1, &seen.finals[at]);
+        let spares = [
+            (
+                false,
+                result,
+                !tainted[at] && can_assert_result(body, at, result, catalog),
+            ),
+            (
+                true,
+                last,
+                has_finals && can_assert_final(body, at, last, catalog),
+            ),
+        ];
+        let spares = spares.map(|(at_end, value, is_sound)| {
+            (is_sound && !has(at_end)).then(|| Check {
+                at_end,
+                ..Check::result(at, value.clone(), Need::Spare)
+            })
+        });
+        scenario.checks.extend(spares.into_iter().flatten());
+    }
 }
 
 /// A value that a field has when nobody set it.

@@ -3,17 +3,25 @@
 mod assertions;
 mod cover;
 mod edits;
+mod killers;
 mod minimise;
 mod restore;
+mod shrink;
 mod stability;
+mod strength;
 
-pub(crate) use assertions::add_checks;
+pub(crate) use assertions::{Sketch, add_checks};
+pub(crate) use killers::minimise_killers;
 pub(crate) use minimise::minimise;
 pub(crate) use restore::add_restorers;
+pub(crate) use shrink::{Candidate, Limits, effort_of, shrink};
 pub(crate) use stability::drop_unstable;
+pub(crate) use strength::{Fate, Strength};
 
 use crate::catalog::OperationId;
+use crate::goals::Difference;
 use crate::runner::{Marks, Value};
+use crate::subject::code::MutantId;
 use crate::testcase::{Statement, Test};
 
 /// A test as it will be written.
@@ -33,6 +41,32 @@ pub(crate) struct Scenario {
     pub restorers: Vec<Restorer>,
     /// Everything that it depended on when it was observed.
     pub marks: Marks,
+    /// Losing it would lose coverage.
+    pub is_for_coverage: bool,
+    /// The mutants that it is relied on to kill, each with the checks that do. No check is needed
+    /// where the mutant throws or loops.
+    pub kills: Vec<(MutantId, Vec<usize>)>,
+    pub bug: Option<Bug>,
+}
+
+/// Says that a test shows a likely bug.
+#[derive(Clone, Debug)]
+pub(crate) struct Bug {
+    /// Plain words, safe in a comment and in a string.
+    pub label: String,
+    /// The test expects no crash, and so cannot pass until the bug is fixed.
+    pub is_disabled: bool,
+}
+
+/// How much a test needs a check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Need {
+    /// It states what the test is about.
+    Always,
+    /// It is worth having where no mutants say which are.
+    Usual,
+    /// It is worth having only if it catches something.
+    Spare,
 }
 
 /// One assertion.
@@ -42,6 +76,18 @@ pub(crate) struct Check {
     pub value: Value,
     /// It is about the statement's value at the end, such as an array that a call filled.
     pub at_end: bool,
+    pub need: Need,
+}
+
+impl Check {
+    pub fn result(statement: usize, value: Value, need: Need) -> Self {
+        Self {
+            statement,
+            value,
+            at_end: false,
+            need,
+        }
+    }
 }
 
 /// A call that puts a static setting back.
@@ -53,11 +99,62 @@ pub(crate) struct Restorer {
 }
 
 impl Scenario {
+    /// A test that is about its last statement, and checks nothing yet.
+    pub fn new(test: Test) -> Self {
+        Self {
+            focus: test.len() - 1,
+            thrown: None,
+            checks: Vec::new(),
+            returns_object: false,
+            changes_state: false,
+            restorers: Vec::new(),
+            marks: Marks::default(),
+            is_for_coverage: false,
+            kills: Vec::new(),
+            bug: None,
+            test,
+        }
+    }
+
+    pub fn is_disabled(&self) -> bool {
+        self.bug.as_ref().is_some_and(|it| it.is_disabled)
+    }
+
+    /// The checks of which any one fails, given these differences. Empty if the test fails whatever it
+    /// checks, and None if it passes.
+    pub fn failing_checks(&self, differences: &[Difference]) -> Option<Vec<usize>> {
+        if differences
+            .iter()
+            .any(|it| matches!(*it, Difference::Outcome(at) if at <= self.focus))
+        {
+            return Some(Vec::new());
+        }
+        let fails = |&number: &usize| {
+            let Check {
+                statement, at_end, ..
+            } = self.checks[number];
+            differences.iter().any(|difference| match *difference {
+                Difference::Result(at) | Difference::Outcome(at) => at == statement && !at_end,
+                Difference::Final(at) => at == statement && at_end,
+            })
+        };
+        Some((0..self.checks.len()).filter(fails).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+    }
+
     /// Keeps some checks, and the inspecting calls that those need.
     pub fn retain_checks(&mut self, mut keep: impl FnMut(usize, &Check) -> bool) {
-        let mut number = 0;
-        self.checks
-            .retain(|check| (keep(number, check), number += 1).0);
+        let kept: Vec<_> = (0..self.checks.len())
+            .filter(|&it| keep(it, &self.checks[it]))
+            .collect();
+        self.checks = kept.iter().map(|&it| self.checks[it].clone()).collect();
+        self.kills.retain_mut(|(_, checks)| {
+            let needs_none = checks.is_empty();
+            *checks = checks
+                .iter()
+                .filter_map(|it| kept.binary_search(it).ok())
+                .collect();
+            needs_none || !checks.is_empty()
+        });
         for position in (self.focus + 1..self.test.len()).rev() {
             if self.checks.iter().all(|check| check.statement != position) {
                 self.test.remove(|at| at == position);

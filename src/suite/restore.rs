@@ -25,14 +25,7 @@ pub(crate) fn add_restorers(
         let body = scenario
             .test
             .prefix(scenario.focus + usize::from(scenario.thrown.is_none()));
-        let traces = pool.run(
-            Mode {
-                steps,
-                observe: true,
-                ..Mode::default()
-            },
-            &[body.clone().into()],
-        )?;
+        let traces = pool.run(Mode::observing(steps), &[body.clone().into()])?;
         let marks = traces
             .iter()
             .flat_map(|it| &it.observation)
@@ -70,13 +63,7 @@ pub(crate) fn add_restorers(
             .iter()
             .map(|it| Execution::from(restored(&body, it)))
             .collect();
-        let traces = pool.run(
-            Mode {
-                steps,
-                ..Mode::default()
-            },
-            &executions,
-        )?;
+        let traces = pool.run(Mode::plain(steps), &executions)?;
         let works = traces
             .iter()
             .position(|it| it.outcome == Outcome::Passed && !it.marks.has_any(Marks::LEFT_CHANGED));

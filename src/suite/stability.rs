@@ -28,11 +28,7 @@ pub(crate) fn drop_unstable(
             .map(|it| Arc::new(it.test.clone()))
             .collect();
         let here = |at: usize| (at, Execution::from(tests[at].clone()));
-        let mode = Mode {
-            steps,
-            observe: true,
-            ..Mode::default()
-        };
+        let mode = Mode::observing(steps);
         let all = || 0..tests.len();
         let mut apart: Vec<_> = (0..repeats).flat_map(|_| all().map(here)).collect();
         let mut traces = run(pool, mode.clone(), &apart)?;
@@ -135,7 +131,9 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)]) -> bool {
 fn has_same_outcome(scenario: &Scenario, trace: &Trace) -> bool {
     match (&scenario.thrown, &trace.observation) {
         (Some(thrown), Some(seen)) => {
-            trace.threw() && trace.completed == scenario.focus && seen.thrown == *thrown
+            trace.threw()
+                && trace.completed == scenario.focus
+                && seen.thrown.first() == Some(thrown)
         }
         (Some(_), None) => false,
         (None, _) => trace.completed > scenario.focus,

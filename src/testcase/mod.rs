@@ -4,6 +4,7 @@ mod aim;
 mod build;
 mod crossover;
 mod guide;
+mod look;
 mod mutate;
 mod numbers;
 mod operands;

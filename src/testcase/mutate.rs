@@ -12,6 +12,34 @@ impl Breeder<'_> {
         self.finish()
     }
 
+    /// The same calls, with one literal changed.
+    pub fn retouching(mut self, parent: &Test) -> Test {
+        self.test = parent.clone();
+        let literals = (0..parent.len()).filter(|&at| {
+            parent.statements[at].literal().is_some() && !parent.statements[at].is_null()
+        });
+        let Some(position) = self.random.choose(literals) else {
+            return self.test;
+        };
+        match parent.statements[position].literal() {
+            // Equality often ignores case or space where the hash code forgets to.
+            Some(Literal::Text(text)) if self.random.chance(0.4) => {
+                let is_letter =
+                    |unit: u16| u8::try_from(unit).is_ok_and(|it| it.is_ascii_alphabetic());
+                let mut units: Vec<_> = text
+                    .iter()
+                    .map(|&it| if is_letter(it) { it ^ 0x20 } else { it })
+                    .collect();
+                if self.random.chance(0.3) {
+                    units = [&text[..], &[0x20]].concat();
+                }
+                return parent.with_literal(position, Literal::Text(units.into()));
+            }
+            _ => self.change_literal(position),
+        }
+        self.test
+    }
+
     pub(super) fn mutate(&mut self) {
         for _ in 0..=self.random.streak(0.4, 4) {
             let position = self.random.below(self.test.len());

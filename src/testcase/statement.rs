@@ -153,6 +153,10 @@ impl Test {
         changed
     }
 
+    pub fn operations(&self) -> impl Iterator<Item = OperationId> {
+        self.statements.iter().filter_map(Statement::operation)
+    }
+
     /// How often each statement's value is taken.
     pub fn use_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.len()];

@@ -7,6 +7,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import testsmith.execute.Trials;
 import testsmith.check.Check;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.Describer;
@@ -24,7 +26,7 @@ import testsmith.runtime.World;
 final class Commands {
   private final Output out;
   private final Map<Integer, Build> builds = new HashMap<>();
-  private final Map<Integer, Interpreter> interpreters = new HashMap<>();
+  private final Map<Integer, Consumer<Input>> runners = new HashMap<>();
   private final Map<Integer, Describer> describers = new HashMap<>();
   private ClassPath classPath;
   private ClassFiles classFiles;
@@ -36,7 +38,7 @@ final class Commands {
   }
 
   void run(Input batch) {
-    interpreters.get(batch.get()).run(batch);
+    runners.get(batch.get()).accept(batch);
   }
 
   Object obey(JsonObject command) throws IOException {
@@ -47,11 +49,8 @@ final class Commands {
       case "describe":
         return describer(command.getInt("release")).describe(command.getString("class"));
       case "load":
-        Build build = new Build(classPath, classFiles, command);
-        builds.put(command.getInt("build"), build);
-        interpreters.put(command.getInt("build"), new Interpreter(build, out));
-        return build.plan.toJson();
-      case "define":
+        return load(command);
+case "define":
         builds.get(command.getInt("build")).define(command.getArray("members"));
         return null;
       case "warm_up":
@@ -70,17 +69,31 @@ final class Commands {
   }
 
   private void open(JsonObject command) {
-    List<String> entries = new ArrayList<>();
-    for (Object entry : command.getArray("class_path")) {
-      entries.add((String) entry);
-    }
-    classPath = new ClassPath(entries);
-    classFiles = new ClassFiles(classPath);
-    junitJar = command.getString("junit");
-    Guard.allowReading(entries);
-  }
+  classPath = readable(command.getArray("class_path"));
+  classFiles = new ClassFiles(classPath);
+  junitJar = command.getString("junit");
+}
 
-  /** Runs a written suite as JaCoCo would, and adds the probes that it hit to the result. */
+private static ClassPath readable(JsonArray paths) {
+  List<String> entries = new ArrayList<>();
+  for (Object entry : paths) {
+    entries.add((String) entry);
+  }
+  Guard.allowReading(entries);
+  return new ClassPath(entries);
+}
+
+/** A build may bring a class path of its own, to be compared with the worker's. */
+private JsonObject load(JsonObject command) {
+  JsonArray own = command.getArray("class_path");
+  ClassPath path = own == null ? classPath : readable(own);
+  Build build = new Build(path, own == null ? classFiles : new ClassFiles(path), command);
+  builds.put(command.getInt("build"), build);
+  runners.put(command.getInt("build"), build.plan.mutants == null ? new Interpreter(build, out)::run : new Trials(build, out)::run);
+  return build.plan.toJson();
+}
+
+/** Runs a written suite as JaCoCo would, and adds the probes that it hit to the result. */
   private JsonObject cover(JsonObject command) {
     Build build = new Build(classPath, classFiles, command.getObject("subject"));
     boolean[][] probes = build.plan.newProbes();

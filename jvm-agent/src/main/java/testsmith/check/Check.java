@@ -107,7 +107,7 @@ public final class Check {
     SuiteLoader shared = new SuiteLoader(classPath, junit, transform, chosen);
     for (Suite suite : inOrder(chosen, order)) {
       List<String> tests = inOrder(suite.tests, order);
-      tests.removeIf(test -> !names.contains(suite.nameOf(test)));
+      tests.removeIf(test -> !names.contains(suite.nameOf(test)) || suite.disabled.contains(test));
       if (alone) {
         for (String test : tests) {
           SuiteLoader fresh = new SuiteLoader(classPath, junit, transform, chosen);

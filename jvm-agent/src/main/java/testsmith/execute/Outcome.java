@@ -32,7 +32,9 @@ enum Outcome {
     return thrown == null ? PASSED : THREW;
   }
 
-  /** Whether an exception is an accident rather than a deliberate check. */
+  boolean isUsable() { return this == PASSED || this == THREW || this == INVALID; }
+
+/** Whether an exception is an accident rather than a deliberate check. */
   static boolean isCrash(Throwable thrown) {
     return thrown instanceof NullPointerException
         || thrown instanceof ClassCastException

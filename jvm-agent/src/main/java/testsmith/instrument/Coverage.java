@@ -178,7 +178,8 @@ final class Coverage extends MethodProbesVisitor implements IFilterOutput {
     return isNew;
   }
 
-  private int representative(int index) {
+  /** The one copy that stands for all the copies of an instruction in a finally block. */
+int representative(int index) {
     while (mergedInto[index] != index) {
       index = mergedInto[index];
     }

@@ -29,11 +29,12 @@ public final class Instrumenter {
     this.plan = plan;
   }
 
-  /** With everything that the search needs. */
-  public byte[] forSearch(String binaryName, byte[] original, Statics statics) {
-    String name = binaryName.replace('.', '/');
-    byte[] probed = forCoverage(binaryName, original);
-    Set<String> withoutDistances = new HashSet<>();
+  /** With everything that the search needs. {@code part} chooses among a large method's mutants. */
+public byte[] forSearch(String binaryName, byte[] original, Statics statics, int part) {
+String name = binaryName.replace('.', '/');
+Map<String, Site[]> sites = plan.mutants == null ? null : plan.mutants.sitesOf(name);
+byte[] probed = sites == null ? forCoverage(binaryName, original) : Schemata.compile(original, sites, part);
+Set<String> withoutDistances = new HashSet<>();
     Set<String> withoutLimits = new HashSet<>();
     while (true) {
       try {

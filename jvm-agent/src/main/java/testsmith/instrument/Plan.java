@@ -25,6 +25,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.CodeFacts;
+import testsmith.describe.Digest;
 import testsmith.runtime.Edges;
 
 /**
@@ -40,6 +41,10 @@ public final class Plan {
 
   public final EdgeTable edges = new EdgeTable();
 
+/** Null unless this is the build that holds the mutants, which has no probes. */
+public final Mutants mutants;
+
+
   private final ClassFiles classFiles;
   private final List<String> subjects;
   private final int[] probeCounts;
@@ -49,9 +54,14 @@ public final class Plan {
   private final JsonArray goals = new JsonArray();
   private int probeTotal;
 
-  /** Without {@code distances}, only coverage is measured. Names are internal. */
-  public Plan(ClassFiles classFiles, List<String> subjects, boolean distances) {
-    this.classFiles = classFiles;
+  /** What a build measures. */
+public enum Measure { COVERAGE, DISTANCES, MUTANTS }
+
+/** Names are internal. */
+public Plan(ClassFiles classFiles, List<String> subjects, Measure measure) {
+boolean distances = measure == Measure.DISTANCES;
+mutants = measure == Measure.MUTANTS ? new Mutants(edges) : null;
+this.classFiles = classFiles;
     this.subjects = subjects;
     probeCounts = new int[subjects.size()];
     for (int number = 0; number < subjects.size(); number++) {
@@ -78,6 +88,7 @@ public final class Plan {
     json.put("methods", methods);
     json.put("goals", goals);
     json.put("edges", edges.toJson());
+json.put("mutants", mutants == null ? new JsonArray() : mutants.json);
     return json;
   }
 
@@ -111,21 +122,25 @@ public final class Plan {
 
           @Override
           public void visitTotalProbeCount(int count) {
-            probeCounts[number] = count;
+            probeCounts[number] = mutants == null ? count : 0;
           }
         };
     new ClassReader(classFiles.bytes(name)).accept(new ClassProbesAdapter(context, false), 0);
-    for (Coverage coverage : found) {
-      if (!coverage.flow.instructions.isEmpty()) {
-        Distances planned = new Distances(coverage.flow, edges, methods.size());
-        if (distances && planHooks(name, coverage.method, planned)) {
-          planned.planDependence(name, coverage.method);
-        }
-        addGoals(coverage, planned);
-        addMethod(name, coverage.method, true);
-      }
-    }
-    for (ClassNode parent = classFiles.header(header.superName);
+    found.removeIf(coverage -> coverage.flow.instructions.isEmpty());
+if (mutants != null) {
+  mutants.plan(header, found, methods.size());
+}
+for (Coverage coverage : found) {
+  Distances planned = new Distances(coverage.flow, edges, methods.size());
+  if (distances && planHooks(name, coverage.method, planned)) {
+    planned.planDependence(name, coverage.method);
+  }
+  if (mutants == null) {
+    addGoals(coverage, planned);
+  }
+  addMethod(name, coverage.method, true);
+}
+for (ClassNode parent = classFiles.header(header.superName);
         parent != null;
         parent = classFiles.header(parent.superName)) {
       for (MethodNode inherited : parent.methods) {
@@ -181,6 +196,7 @@ public final class Plan {
     json.put("name", method.name);
     json.put("descriptor", method.desc);
     json.put("in_subject", inSubject);
+json.put("digest", Digest.of(method));
     CodeFacts facts = new CodeFacts(method);
     facts.addTo(json);
     callees.addAll(facts.callees());

@@ -92,14 +92,8 @@ public final class Jumps {
     int order = left < right ? -1 : left > right ? 1 : left == right ? 0 : unordered;
     int missed = decide(order, code);
     if (missed >= 0) {
-      double gap = Math.abs(left - right);
-      Edges.missNumbers(
-          missed,
-          gap < FAR ? gap + Edges.LEAST : FAR,
-          Edges.FLOATS,
-          Double.doubleToLongBits(left),
-          Double.doubleToLongBits(right));
-    }
+      missDoubles(missed, left, right);
+}
     return order;
   }
 
@@ -166,7 +160,12 @@ public final class Jumps {
     Edges.missNumbers(edge, distance + 0.5, Edges.INTEGERS, left, right);
   }
 
-  /** Takes one edge of the pair, and returns the other if anybody wants its distance, else -1. */
+  static void missDoubles(int edge, double left, double right) {
+ double gap = Math.abs(left - right);
+ Edges.missNumbers(edge, gap < FAR ? gap + Edges.LEAST : FAR, Edges.FLOATS, Double.doubleToLongBits(left), Double.doubleToLongBits(right));
+}
+
+/** Takes one edge of the pair, and returns the other if anybody wants its distance, else -1. */
   private static int decide(int order, int code) {
     int relation = code & 7;
     boolean holds = relation < LESS ? order == 0 : relation < GREATER ? order < 0 : order > 0;

@@ -1,0 +1,132 @@
+package testsmith.execute;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import testsmith.instrument.Mutants;
+import testsmith.runtime.Edges;
+import testsmith.runtime.Statics;
+import testsmith.runtime.Steps;
+
+/** Runs each test of a batch on the original, then on those of its mutants that it infected. */
+public final class Trials {
+  /** A mutant that takes this many times the original's steps, and some more, is taken to loop. */
+  private static final int SLOWDOWN = 10;
+
+  private static final int SLACK = 20_000;
+
+  /** Loading classes anew is slow, so it is given up once it has so often not helped. */
+  private static final int MAX_FUTILE_RELOADS = 3;
+
+  private final Build build;
+  private final Output out;
+  private final Map<Integer, Interpreter> parts = new HashMap<>();
+  private int futileReloads;
+
+  private Input in;
+  private int test;
+  private int statementsAt;
+
+  /** Where in the answer the original's observation lies. */
+  private int originalAt;
+
+  private int originalEnd;
+
+  public Trials(Build build, Output out) {
+    this.build = build;
+    this.out = out;
+  }
+
+  public void run(Input batch) {
+    in = batch;
+    in.get();
+    part(0).tracer.watch(in);
+    Header header = new Header();
+    int count = in.getInt();
+    for (test = 0; test < count; test++) {
+      header.read(in);
+      statementsAt = in.position;
+      runTest(header);
+      in.position = header.end;
+    }
+    Steps.start(Integer.MAX_VALUE);
+  }
+
+  private void runTest(Header header) {
+    Interpreter original = part(0);
+    originalAt = out.size();
+    Outcome outcome = original.observe(in, test, header.stepBudget, Edges.NONE);
+    originalEnd = out.size();
+    int budget = (int) Math.min((long) SLOWDOWN * Steps.used() + SLACK, Integer.MAX_VALUE);
+    List<Integer> infected = new ArrayList<>();
+    in.position = header.mutantsAt;
+    for (int i = 0; outcome.isUsable() && i < header.mutantCount; i++) {
+      int mutant = in.getChar();
+      if (Edges.hits[mutant] > 0) {
+        infected.add(mutant);
+      }
+    }
+    original.putTrace(outcome);
+    out.putShort(original.finish(header.stepBudget, true));
+    keepInfectedInLaterParts(infected, budget);
+out.putShort(infected.size());
+    for (int mutant : infected) {
+      out.putShort(mutant);
+      int flagAt = out.reserveShort();
+      int part = build.plan.mutants.partOf(mutant);
+      int marks = rerun(part, mutant, budget);
+      out.setShort(flagAt, out.size() > flagAt + 2 ? 1 : 0);
+      if ((marks & (Statics.WROTE | Statics.LEFT_CHANGED)) != 0) {
+        discardIfDirty(part, budget);
+      }
+    }
+  }
+
+  /** The first part tells only that a large method ran. Each other part knows its own mutants. */
+private void keepInfectedInLaterParts(List<Integer> infected, int budget) {
+  Mutants mutants = build.plan.mutants;
+  int last = 0;
+  for (int mutant : infected) { last = Math.max(last, mutants.partOf(mutant)); }
+  for (int number = 1; number <= last; number++) {
+    int part = number;
+    int at = out.size();
+    in.position = statementsAt;
+    part(part).observe(in, test, budget, Edges.NONE);
+    out.truncate(at);
+    infected.removeIf(mutant -> mutants.partOf(mutant) == part && Edges.hits[mutant] == 0);
+    part(part).finish(budget, true);
+  }
+}
+
+/** Leaves an observation in the answer only if it differs from the original's. Gives the marks. */
+  private int rerun(int part, int mutant, int budget) {
+    int at = out.size();
+    in.position = statementsAt;
+    part(part).observe(in, test, budget, mutant);
+    if (out.repeats(at, originalAt, originalEnd)) {
+      out.truncate(at);
+    }
+    return part(part).finish(budget, true);
+  }
+
+  /** Static state is restored only so deep. Where a mutant's changes outlast that, start afresh. */
+  private void discardIfDirty(int part, int budget) {
+    if (futileReloads < MAX_FUTILE_RELOADS && !behavesAsBefore(part, budget)) {
+      parts.remove(part);
+      futileReloads += behavesAsBefore(part, budget) ? 0 : 1;
+    }
+  }
+
+  private boolean behavesAsBefore(int part, int budget) {
+    int at = out.size();
+    rerun(part, Edges.NONE, budget);
+    boolean isSame = out.size() == at;
+    out.truncate(at);
+    return isSame;
+  }
+
+  private Interpreter part(int number) {
+    return parts.computeIfAbsent(number, part -> new Interpreter(build.copy(part), out));
+  }
+}

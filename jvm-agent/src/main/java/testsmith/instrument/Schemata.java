@@ -1,0 +1,304 @@
+package testsmith.instrument;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassTooLargeException;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.MethodTooLargeException;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.AnalyzerAdapter;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.IincInsnNode;
+import org.objectweb.asm.tree.JumpInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import testsmith.instrument.Site.Operator;
+import testsmith.runtime.Mutation;
+
+/** Compiles all the mutants of one method into it, each behind a hook that knows its number. */
+final class Schemata {
+  private static final String OBJECT = "Ljava/lang/Object;";
+
+  /** In the order of their arithmetic opcodes. */
+  private static final String NUMBERS = "IJFD";
+
+  private final MethodNode original;
+  private final MethodVisitor code;
+
+  /** Null in a class too old to have frames. */
+  private final AnalyzerAdapter frames;
+
+  private Schemata(ClassNode owner, MethodNode original, MethodNode copy) {
+    this.original = original;
+    boolean hasFrames = (owner.version & 0xffff) >= Opcodes.V1_6;
+    frames =
+        hasFrames
+            ? new AnalyzerAdapter(owner.name, original.access, original.name, original.desc, copy)
+            : null;
+    code = hasFrames ? frames : copy;
+  }
+
+  /** The class with the mutants of one part. A method that cannot hold even those has none. */
+  static byte[] compile(byte[] bytes, Map<String, Site[]> sites, int part) {
+    Set<String> skipped = new HashSet<>();
+    while (true) {
+      ClassNode node = new ClassNode();
+      new ClassReader(bytes).accept(node, ClassReader.EXPAND_FRAMES);
+      for (MethodNode method : node.methods) {
+        String key = method.name + method.desc;
+        if (sites.containsKey(key) && !skipped.contains(key) && !hasSubroutines(method)) {
+          MethodNode copy = new MethodNode(method.access, method.name, method.desc, null, null);
+          new Schemata(node, method, copy).rewrite(sites.get(key), part);
+          adopt(method, copy);
+        }
+      }
+      try {
+        ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+        node.accept(writer);
+        return writer.toByteArray();
+      } catch (MethodTooLargeException tooLarge) {
+        if (!skipped.add(tooLarge.getMethodName() + tooLarge.getDescriptor())) {
+          return bytes; }
+} catch (ClassTooLargeException tooLarge) { return bytes; } } }
+
+  private static boolean hasSubroutines(MethodNode method) {
+    for (AbstractInsnNode node : method.instructions) {
+      if (node.getOpcode() == Opcodes.JSR) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Gives a method its rewritten code, and drops what still points into the old. */
+  private static void adopt(MethodNode method, MethodNode copy) {
+    method.instructions = copy.instructions;
+    method.tryCatchBlocks = copy.tryCatchBlocks;
+    method.localVariables = null;
+    method.visibleLocalVariableAnnotations = null;
+    method.invisibleLocalVariableAnnotations = null;
+  }
+
+  private void rewrite(Site[] sites, int part) {
+    original.tryCatchBlocks.forEach(block -> block.accept(code));
+    if (part == 0) {
+      reachLaterParts(sites);
+    }
+    int position = 0;
+    for (AbstractInsnNode node : original.instructions) {
+      if (node.getOpcode() < 0) {
+        node.accept(code);
+        continue;
+      }
+      Site site = sites[position++];
+      Site next = position < sites.length ? sites[position] : null;
+      if (site != null && site.part == part) {
+        mutate(node, site);
+      } else if (Hooks.isComparison(node) && next != null && next.part == part) {
+        compare(node, next.mutant(Operator.BOUNDARY));
+      } else {
+        node.accept(code);
+      }
+    }
+  }
+
+  private void reachLaterParts(Site[] sites) {
+    int first = Integer.MAX_VALUE;
+    int end = 0;
+    for (Site site : sites) {
+      if (site != null && site.part > 0) {
+        first = Math.min(first, site.firstMutant);
+        end = Math.max(end, site.firstMutant + site.operators.size());
+      }
+    }
+    if (end > 0) {
+      push(first);
+      hook(end, "reach", "(II)V");
+    }
+  }
+
+  private void mutate(AbstractInsnNode node, Site site) {
+    int opcode = node.getOpcode();
+    int mutant = site.firstMutant;
+    switch (site.operators.get(0)) {
+      case NEGATED_CONDITION:
+        condition((JumpInsnNode) node, mutant);
+        break;
+      case MATH:
+        int operator = Operators.forInts(opcode);
+        char type = NUMBERS.charAt(opcode - operator);
+        boolean isShift = opcode >= Opcodes.ISHL && opcode <= Opcodes.LUSHR;
+        push(operator);
+        hook(mutant, "math", "(" + type + (isShift ? 'I' : type) + "II)" + type);
+        break;
+      case NEGATION:
+        // Negated twice, the value is as it was.
+        char negated = NUMBERS.charAt(opcode - Opcodes.INEG);
+        node.accept(code);
+        code.visitInsn(negated == 'J' || negated == 'D' ? Opcodes.DUP2 : Opcodes.DUP);
+        code.visitInsn(opcode);
+        replace(negated, mutant);
+        break;
+      case INCREMENT:
+        IincInsnNode increment = (IincInsnNode) node;
+        code.visitVarInsn(Opcodes.ILOAD, increment.var);
+        push(increment.incr);
+        push(Opcodes.IADD);
+        hook(mutant, "math", "(IIII)I");
+        code.visitVarInsn(Opcodes.ISTORE, increment.var);
+        break;
+      case RETURN:
+        for (int replacement : site.replacements) {
+          result(opcode, replacement, mutant++);
+        }
+        node.accept(code);
+        break;
+      case CONSTANT:
+        Number changed = Operators.changed(Operators.constant(node));
+        node.accept(code);
+        code.visitLdcInsn(changed);
+        char initial = changed.getClass().getSimpleName().charAt(0);
+        replace(initial == 'L' ? 'J' : initial, mutant);
+        break;
+      default:
+        call((MethodInsnNode) node, site);
+    }
+  }
+
+  private void condition(JumpInsnNode jump, int mutant) {
+    int opcode = jump.getOpcode();
+    if (opcode >= Opcodes.IF_ACMPEQ) {
+      if (opcode >= Opcodes.IFNULL) {
+        code.visitInsn(Opcodes.ACONST_NULL);
+      }
+      hook(mutant, "same", "(" + OBJECT + OBJECT + "I)Z");
+      boolean ifSame = opcode == Opcodes.IF_ACMPEQ || opcode == Opcodes.IFNULL;
+      code.visitJumpInsn(ifSame ? Opcodes.IFNE : Opcodes.IFEQ, jump.label.getLabel());
+      return;
+    }
+    if (opcode < Opcodes.IF_ICMPEQ) {
+      code.visitInsn(Opcodes.ICONST_0);
+    }
+    int measured = Hooks.isComparison(jump.getPrevious()) ? Mutation.MEASURED : 0;
+    push((opcode - Opcodes.IFEQ) % 6 + measured);
+    hook(mutant, "holds", "(IIII)Z");
+    code.visitJumpInsn(Opcodes.IFNE, jump.label.getLabel());
+  }
+
+  /** Measures how near the operands of a wide comparison are to the next jump's boundary. */
+  private void compare(AbstractInsnNode node, int boundary) {
+    int opcode = node.getOpcode();
+    if (boundary < 0) {
+      node.accept(code);
+    } else if (opcode == Opcodes.LCMP) {
+      hook(boundary, "order", "(JJI)I");
+    } else {
+      push(opcode == Opcodes.FCMPG || opcode == Opcodes.DCMPG ? 1 : -1);
+      hook(boundary, "order", opcode <= Opcodes.FCMPG ? "(FFII)I" : "(DDII)I");
+    }
+  }
+
+  private void result(int opcode, int replacement, int mutant) {
+    if (opcode == Opcodes.ARETURN) {
+      push(replacement);
+      hook(mutant, "replace", "(" + OBJECT + "II)" + OBJECT);
+      code.visitTypeInsn(Opcodes.CHECKCAST, Type.getReturnType(original.desc).getInternalName());
+    } else {
+      int[] zeros = {Opcodes.ICONST_0, Opcodes.LCONST_0, Opcodes.FCONST_0, Opcodes.DCONST_0};
+      code.visitInsn(zeros[opcode - Opcodes.IRETURN] + replacement);
+      replace(NUMBERS.charAt(opcode - Opcodes.IRETURN), mutant);
+    }
+  }
+
+  private void call(MethodInsnNode call, Site site) {
+    Type[] parameters = Type.getArgumentTypes(call.desc);
+    if (site.mutant(Operator.SWAPPED_ARGUMENTS) >= 0) {
+      swap(parameters[parameters.length - 1], site.mutant(Operator.SWAPPED_ARGUMENTS));
+    }
+    if (site.mutant(Operator.VOID_CALL) < 0) {
+      call.accept(code);
+      return;
+    }
+    Label made = new Label();
+    Label after = new Label();
+    Object[][] before = frame();
+    unless(site.mutant(Operator.VOID_CALL), made);
+    for (int i = parameters.length - 1; i >= 0; i--) {
+      code.visitInsn(parameters[i].getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+    }
+    if (call.getOpcode() != Opcodes.INVOKESTATIC) {
+      code.visitInsn(Opcodes.POP);
+    }
+    code.visitJumpInsn(Opcodes.GOTO, after);
+    resume(made, before);
+    call.accept(code);
+    resume(after, frame());
+  }
+
+  private void swap(Type type, int mutant) {
+    Label kept = new Label();
+    Object[][] frame = frame();
+    if (frame != null && type.getSort() >= Type.ARRAY) {
+      // The two may be of different subclasses, and either may now come first.
+      frame[1][frame[1].length - 1] = type.getInternalName();
+      frame[1][frame[1].length - 2] = type.getInternalName();
+    }
+    unless(mutant, kept);
+    code.visitInsn(type.getSize() == 2 ? Opcodes.DUP2_X2 : Opcodes.DUP_X1);
+    code.visitInsn(type.getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+    resume(kept, frame);
+  }
+
+  private void unless(int mutant, Label otherwise) {
+    hook(mutant, "fires", "(I)Z");
+    code.visitJumpInsn(Opcodes.IFEQ, otherwise);
+  }
+
+  private void resume(Label label, Object[][] frame) {
+    code.visitLabel(label);
+    if (frame != null) {
+      code.visitFrame(Opcodes.F_NEW, frame[0].length, frame[0], frame[1].length, frame[1]);
+    }
+    // The original may have a frame here too, and no offset can have two.
+    code.visitInsn(Opcodes.NOP);
+  }
+
+  /** The types of the locals and of the stack, or null if the class does not record them. */
+  private Object[][] frame() {
+    return frames == null || frames.locals == null
+        ? null
+        : new Object[][] {withoutPadding(frames.locals), withoutPadding(frames.stack)};
+  }
+
+  private static Object[] withoutPadding(List<Object> slots) {
+    List<Object> types = new ArrayList<>();
+    int slot = 0;
+    while (slot < slots.size()) {
+      Object type = slots.get(slot);
+      types.add(type);
+      slot += Opcodes.LONG.equals(type) || Opcodes.DOUBLE.equals(type) ? 2 : 1;
+    }
+    return types.toArray();
+  }
+
+  private void replace(char type, int mutant) {
+    hook(mutant, "replace", "(" + type + type + "I)" + type);
+  }
+
+  private void push(int value) {
+    Hooks.push(value).accept(code);
+  }
+
+  private void hook(int mutant, String name, String descriptor) {
+    push(mutant);
+    Hooks.call("Mutation", name, descriptor).accept(code);
+  }
+}

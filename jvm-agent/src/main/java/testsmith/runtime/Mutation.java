@@ -1,0 +1,297 @@
+package testsmith.runtime;
+
+import java.util.Collections;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The hooks that stand in for mutated instructions. With no mutant active they behave as the
+ * original, and record each watched mutant as an edge: taken if it would have changed a value
+ * (infected the run), and missed if it was only reached.
+ */
+public final class Mutation {
+  /** Added to a relation whose operands were already measured by {@link #order}. */
+  public static final int MEASURED = 8;
+
+  // The JVM's opcodes for int. Those for long, float and double follow each.
+  private static final int ADD = 96;
+  private static final int SUBTRACT = 100;
+  private static final int MULTIPLY = 104;
+  private static final int DIVIDE = 108;
+  private static final int REMAINDER = 112;
+  private static final int LEFT = 120;
+  private static final int RIGHT = 122;
+  private static final int UNSIGNED_RIGHT = 124;
+  private static final int AND = 126;
+  private static final int OR = 128;
+
+  private static final Object[] REPLACEMENTS = {
+    null,
+    true,
+    false,
+    "",
+    0,
+    0L,
+    (short) 0,
+    (char) 0,
+    0f,
+    0d,
+    Optional.empty(),
+    Collections.emptyList(),
+    Collections.emptySet(),
+    Collections.emptyMap()
+  };
+
+  /** The replacement that follows the constant ones, since a stream can be used only once. */
+  private static final int STREAM = REPLACEMENTS.length;
+
+  private static int active = Edges.NONE;
+
+  private Mutation() {}
+
+  public static void activate(int mutant) {
+    active = mutant;
+  }
+
+  /** The number of the value that stands for "nothing" in a type, given its internal name. */
+  public static int emptyOf(String type) {
+    switch (type) {
+      case "java/lang/Iterable":
+      case "java/util/Collection":
+      case "java/util/List":
+        return STREAM - 3;
+      case "java/util/Set":
+        return STREAM - 2;
+      case "java/util/Map":
+        return STREAM - 1;
+      case "java/util/stream/Stream":
+        return STREAM;
+      default:
+        for (int number = STREAM - 4; number > 0; number--) {
+          if (REPLACEMENTS[number].getClass().getName().equals(type.replace('/', '.'))) {
+            return number;
+          }
+        }
+        return 0;
+    }
+  }
+
+  /** The operator that replaces another, both as opcodes for int. */
+  public static int opposite(int operator) {
+    switch (operator) {
+      case ADD:
+        return SUBTRACT;
+      case SUBTRACT:
+        return ADD;
+      case MULTIPLY:
+        return DIVIDE;
+      case DIVIDE:
+      case REMAINDER:
+        return MULTIPLY;
+      case LEFT:
+        return RIGHT;
+      case RIGHT:
+      case UNSIGNED_RIGHT:
+        return LEFT;
+      case AND:
+        return OR;
+      default:
+        return AND;
+    }
+  }
+
+  /** For a mutant that infects whenever it is reached. */
+  public static boolean fires(int mutant) {
+    return Edges.watched[mutant] && fires(mutant, true);
+  }
+
+  private static boolean fires(int mutant, boolean infects) {
+    if (active != Edges.NONE) {
+      return mutant == active && Steps.initialising == 0;
+    }
+    if (isWanted(mutant)) {
+      if (infects) {
+        Edges.take(mutant);
+      } else {
+        Edges.missNumbers(mutant, 1, Edges.NO_OPERANDS, 0, 0);
+      }
+    }
+    return false;
+  }
+
+  /** Stands for the mutants of a large method that are compiled into another copy of the class. */
+  public static void reach(int first, int end) {
+    for (int mutant = first; mutant < end; mutant++) {
+      fires(mutant);
+    }
+  }
+
+  /** Relations are numbered as in {@link Jumps}. The boundary's mutant follows the negation's. */
+  public static boolean holds(int left, int right, int relation, int negation) {
+    int kind = relation & 6;
+    boolean holds =
+        (kind == 0 ? left == right : kind == 2 ? left < right : left > right)
+            == ((relation & 1) == 0);
+    if (kind != 0 && Edges.watched[negation + 1]) {
+      if (left == right) {
+        holds ^= fires(negation + 1, true);
+      } else if (relation < MEASURED && isWanted(negation + 1)) {
+        Jumps.missLongs(negation + 1, left, right);
+      }
+    }
+    return holds ^ fires(negation);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  public static boolean same(Object left, Object right, int negation) {
+    return (left == right) ^ fires(negation);
+  }
+
+  public static int order(long left, long right, int boundary) {
+    if (left != right && isWanted(boundary)) {
+      Jumps.missLongs(boundary, left, right);
+    }
+    return Long.compare(left, right);
+  }
+
+  public static int order(float left, float right, int unordered, int boundary) {
+    return order((double) left, (double) right, unordered, boundary);
+  }
+
+  public static int order(double left, double right, int unordered, int boundary) {
+    if (left != right && isWanted(boundary)) {
+      Jumps.missDoubles(boundary, left, right);
+    }
+    return left < right ? -1 : left > right ? 1 : left == right ? 0 : unordered;
+  }
+
+  public static int math(int left, int right, int operator, int mutant) {
+    if (Edges.watched[mutant]) {
+      int other = opposite(operator);
+      boolean infects =
+          isWanted(mutant)
+              && (mayThrow(operator, right)
+                  || apply(left, right, operator) != apply(left, right, other));
+      operator = fires(mutant, infects) ? other : operator;
+    }
+    return apply(left, right, operator);
+  }
+
+  public static long math(long left, int right, int operator, int mutant) {
+    return math(left, (long) right, operator, mutant);
+  }
+
+  public static long math(long left, long right, int operator, int mutant) {
+    if (Edges.watched[mutant]) {
+      int other = opposite(operator);
+      boolean infects =
+          isWanted(mutant)
+              && (mayThrow(operator, right)
+                  || apply(left, right, operator) != apply(left, right, other));
+      operator = fires(mutant, infects) ? other : operator;
+    }
+    return apply(left, right, operator);
+  }
+
+  /** A double has over twice a float's digits, so rounding its result gives the float's own. */
+  public static float math(float left, float right, int operator, int mutant) {
+    return (float) math((double) left, (double) right, operator, mutant);
+  }
+
+  public static double math(double left, double right, int operator, int mutant) {
+    double result = apply(left, right, operator);
+    return Edges.watched[mutant]
+        ? replace(result, apply(left, right, opposite(operator)), mutant)
+        : result;
+  }
+
+  public static int replace(int value, int other, int mutant) {
+    return Edges.watched[mutant] && fires(mutant, value != other) ? other : value;
+  }
+
+  public static long replace(long value, long other, int mutant) {
+    return Edges.watched[mutant] && fires(mutant, value != other) ? other : value;
+  }
+
+  public static float replace(float value, float other, int mutant) {
+    return Edges.watched[mutant] && fires(mutant, Float.compare(value, other) != 0) ? other : value;
+  }
+
+  public static double replace(double value, double other, int mutant) {
+    return Edges.watched[mutant] && fires(mutant, Double.compare(value, other) != 0)
+        ? other
+        : value;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  public static Object replace(Object value, int replacement, int mutant) {
+    if (!Edges.watched[mutant]) {
+      return value;
+    }
+    Object other = replacement == STREAM ? Stream.empty() : REPLACEMENTS[replacement];
+    // A collection's `equals` would run the subject's code.
+    boolean isSame = value == other || (other instanceof Comparable && other.equals(value));
+    return fires(mutant, !isSame) ? other : value;
+  }
+
+  private static boolean isWanted(int mutant) {
+    return Edges.watched[mutant]
+        && active == Edges.NONE
+        && Edges.hits[mutant] == 0
+        && Steps.initialising == 0;
+  }
+
+  private static boolean mayThrow(int operator, long right) {
+    return right == 0 && operator >= MULTIPLY && operator <= REMAINDER;
+  }
+
+  private static int apply(int left, int right, int operator) {
+    if (operator == UNSIGNED_RIGHT) {
+      return left >>> right;
+    }
+    boolean isShift = operator == LEFT || operator == RIGHT;
+    return (int) apply((long) left, (long) (isShift ? right & 31 : right), operator);
+  }
+
+  private static long apply(long left, long right, int operator) {
+    switch (operator) {
+      case ADD:
+        return left + right;
+      case SUBTRACT:
+        return left - right;
+      case MULTIPLY:
+        return left * right;
+      case DIVIDE:
+        return left / right;
+      case REMAINDER:
+        return left % right;
+      case LEFT:
+        return left << right;
+      case RIGHT:
+        return left >> right;
+      case UNSIGNED_RIGHT:
+        return left >>> right;
+      case AND:
+        return left & right;
+      case OR:
+        return left | right;
+      default:
+        return left ^ right;
+    }
+  }
+
+  private static double apply(double left, double right, int operator) {
+    switch (operator) {
+      case ADD:
+        return left + right;
+      case SUBTRACT:
+        return left - right;
+      case MULTIPLY:
+        return left * right;
+      case DIVIDE:
+        return left / right;
+      default:
+        return left % right;
+    }
+  }
+}

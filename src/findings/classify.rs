@@ -1,0 +1,178 @@
+//! Tells an accident from a deliberate check, and says how much it matters.
+
+use super::contracts::equals_throws;
+use super::{Cause, Kind, Severity};
+use crate::catalog::{Catalog, OperationId, Role};
+use crate::runner::{Diagnosis, Outcome, Trace, Value};
+use crate::subject::Subject;
+use crate::testcase::{Input, Test};
+
+/// What a test that was observed and diagnosed shows, if it shows a likely bug.
+pub(super) fn classify(
+    test: &Test,
+    trace: &Trace,
+    subject: &Subject,
+    catalog: &Catalog,
+) -> Option<(Cause, Severity)> {
+    let diagnosis = trace.diagnosis.as_deref()?;
+    let kind = match &trace.outcome {
+        Outcome::Threw { .. } => accident(diagnosis)?,
+        Outcome::Refused(deed) if deed.starts_with("exits") => Kind::Exit,
+        _ => return None,
+    };
+    let frames = &diagnosis.frames;
+    let place = frames.iter().find(|it| it.on_class_path)?.clone();
+    if !frames.iter().any(|it| subject.contains(&it.class)) {
+        return None;
+    }
+    let test = test.prefix(trace.completed + 1);
+    if let Some(law) = equals_throws(&test, kind, &place, catalog) {
+        let cause = Cause {
+            kind: Kind::Contract,
+            place,
+            law,
+        };
+        return Some((cause, Severity::High.min(ceiling(&test, catalog))));
+    }
+    let severity = match kind {
+        Kind::NullDereference | Kind::Assertion if passes_null(&test, trace, catalog) => {
+            Severity::Info
+        }
+        Kind::NullDereference | Kind::Assertion => Severity::High,
+        Kind::Conversion | Kind::Exception => Severity::Low,
+        _ => Severity::Medium,
+    };
+    Some((
+        Cause {
+            kind,
+            place,
+            law: "",
+        },
+        severity.min(ceiling(&test, catalog)),
+    ))
+}
+
+/// What real callers cannot do, or would not, matters less.
+pub(super) fn ceiling(test: &Test, catalog: &Catalog) -> Severity {
+    let is_unusual = |id: OperationId| {
+        let operation = &catalog[id];
+        !operation.slots().is_empty()
+            || operation.is_internal
+            || (operation.role == Role::Target && !operation.is_public)
+    };
+    if test.operations().any(is_unusual) {
+        Severity::Low
+    } else {
+        Severity::High
+    }
+}
+
+fn accident(diagnosis: &Diagnosis) -> Option<Kind> {
+    let name = diagnosis.exception.rsplit('.').next()?;
+    let mut inside = diagnosis.frames.iter().take_while(|it| !it.on_class_path);
+    if inside.clone().any(|it| it.class.contains("$Testsmith")) {
+        return None;
+    }
+    if name == "AssertionError" {
+        return Some(Kind::Assertion);
+    }
+    // The code asked the JDK to check: `Objects.requireNonNull`, `Math.addExact` and the like.
+    let is_asked = inside.by_ref().last().is_some_and(|it| {
+        it.class == "java.util.Objects"
+            || it.method.ends_with("Exact")
+            || it.method == "orElseThrow"
+    });
+    if diagnosis.is_constructed || diagnosis.is_declared || is_asked {
+        return None;
+    }
+    Some(match name {
+        "NullPointerException" => Kind::NullDereference,
+        "NegativeArraySizeException" | "BufferOverflowException" | "BufferUnderflowException" => {
+            Kind::Bounds
+        }
+        _ if name.ends_with("IndexOutOfBoundsException") => Kind::Bounds,
+        "ArithmeticException" => Kind::Arithmetic,
+        "ClassCastException" | "ArrayStoreException" => Kind::Cast,
+        "NoSuchElementException" | "EmptyStackException" | "ConcurrentModificationException" => {
+            Kind::Iteration
+        }
+        "NumberFormatException" => Kind::Conversion,
+        // The JDK's own argument checks are as deliberate as the subject's.
+        "IllegalArgumentException" => return None,
+        _ if diagnosis.frames.first()?.on_class_path => return None,
+        _ => Kind::Exception,
+    })
+}
+
+/// As an argument, or as what a stub answers.
+fn passes_null(test: &Test, trace: &Trace, catalog: &Catalog) -> bool {
+    let results = trace
+        .observation
+        .as_deref()
+        .map_or(&[][..], |it| &it.results);
+    test.statements.iter().any(|statement| {
+        statement
+            .inputs()
+            .iter()
+            .enumerate()
+            .any(|(slot, input)| match *input {
+                Input::Value(at) => matches!(results.get(usize::from(at)), Some((_, Value::Null))),
+                Input::Default => statement
+                    .operation()
+                    .and_then(|id| catalog[id].slot(slot))
+                    .is_some_and(|it| it.is_abstract && catalog[it.result].java.is_reference()),
+                _ => false,
+            })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runner::Frame;
+
+    fn thrown(exception: &str, frames: &[(&str, &str)]) -> Diagnosis {
+        let frame = |&(class, method): &(&str, &str)| Frame {
+            class: class.into(),
+            method: method.into(),
+            on_class_path: !class.starts_with("java."),
+            ..Frame::default()
+        };
+        Diagnosis {
+            exception: exception.into(),
+            frames: frames.iter().map(frame).collect(),
+            ..Diagnosis::default()
+        }
+    }
+
+    #[test]
+    fn a_null_dereference_is_an_accident_unless_the_code_checked_for_it() {
+        let (null, own) = ("java.lang.NullPointerException", ("a.Ledger", "add"));
+        assert_eq!(accident(&thrown(null, &[own])), Some(Kind::NullDereference));
+        let check = ("java.util.Objects", "requireNonNull");
+        assert_eq!(accident(&thrown(null, &[check, own])), None);
+        assert_eq!(
+            accident(&thrown(null, &[check, ("java.util.TreeMap", "get"), own])),
+            Some(Kind::NullDereference)
+        );
+        assert_eq!(
+            accident(&Diagnosis {
+                is_constructed: true,
+                ..thrown(null, &[own])
+            }),
+            None
+        );
+    }
+
+    #[test]
+    fn a_failed_assert_counts_although_the_code_throws_it() {
+        let failed = thrown("java.lang.AssertionError", &[("a.Ledger", "add")]);
+        assert_eq!(
+            accident(&Diagnosis {
+                is_constructed: true,
+                ..failed
+            }),
+            Some(Kind::Assertion)
+        );
+    }
+}

@@ -1,0 +1,134 @@
+//! Likely bugs that the search came upon: grouped by cause, ranked, and each with a reproducer.
+
+mod classify;
+mod contracts;
+mod crashes;
+mod runaways;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use contracts::broken_contracts;
+pub(crate) use crashes::{crashes, label};
+pub(crate) use runaways::runaways;
+
+use crate::goals::Individual;
+use crate::runner::{Diagnosis, Frame};
+use crate::suite::{Limits, Scenario};
+
+const SHRINKING: Limits = Limits {
+    edits_per_test: 300,
+    effort: 8_000_000,
+};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Severity {
+    /// A crash from passing null
+    Info,
+    /// It takes a stub or a member that is not public, or a JDK call refused its argument
+    Low,
+    /// A crash on some input, or an exit
+    Medium,
+    /// A hang, endless recursion, a failed assert, a broken contract, or a null of the code's own
+    High,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Kind {
+    Hang,
+    Recursion,
+    Assertion,
+    Contract,
+    NullDereference,
+    Bounds,
+    Arithmetic,
+    Cast,
+    Iteration,
+    Exit,
+    Conversion,
+    Exception,
+}
+
+/// How the suite shows a test that ends in a likely bug.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum BugTests {
+    /// It expects the crash, under a comment
+    #[default]
+    Labelled,
+    /// It expects no crash, and is disabled
+    Disabled,
+}
+
+/// What makes two failures one finding.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cause {
+    pub kind: Kind,
+    pub place: Frame,
+    /// The law that is broken, if one is.
+    pub law: &'static str,
+}
+
+pub(crate) struct Finding {
+    pub cause: Cause,
+    pub severity: Severity,
+    pub diagnosis: Diagnosis,
+    /// Fails, or never ends, until the bug is fixed.
+    pub reproducer: Scenario,
+}
+
+impl Cause {
+    /// In plain words. Names come from class files, so only the harmless characters are kept.
+    pub fn describe(&self) -> String {
+        let what = match self.kind {
+            Kind::Hang => "endless loop",
+            Kind::Recursion => "endless recursion",
+            Kind::Assertion => "failed assertion",
+            Kind::Contract => self.law,
+            Kind::NullDereference => "null dereference",
+            Kind::Bounds => "index or size out of bounds",
+            Kind::Arithmetic => "arithmetic error",
+            Kind::Cast => "failed cast",
+            Kind::Iteration => "faulty iteration",
+            Kind::Exit => "exit from the JVM",
+            Kind::Conversion => "unchecked number format",
+            Kind::Exception => "undeclared exception",
+        };
+        let class = self.place.class.rsplit('.').next().unwrap_or_default();
+        let mut place = match self.place.method.as_str() {
+            "<init>" => format!("new {class}"),
+            method => format!("{class}.{method}"),
+        };
+        place.retain(|it| it.is_alphanumeric() || "._$ ".contains(it));
+        format!("{what} in {place}")
+    }
+}
+
+/// The most severe first, and in the order of the source among equals.
+pub(crate) fn rank(findings: &mut [Finding]) {
+    findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.severity), it.cause.clone()));
+}
+
+/// For each cause, its most severe failure, and the simplest of those.
+fn group<T>(
+    failures: impl Iterator<Item = (Cause, Severity, Individual, T)>,
+) -> Vec<(Individual, (Cause, Severity, T))> {
+    let mut groups: BTreeMap<Cause, (Individual, Severity, T)> = BTreeMap::new();
+    for (cause, severity, individual, more) in failures {
+        if groups
+            .get(&cause)
+            .is_none_or(|old| (old.1, individual.cost) < (severity, old.0.cost))
+        {
+            groups.insert(cause, (individual, severity, more));
+        }
+    }
+    let entries = groups.into_iter();
+    entries
+        .map(|(cause, (individual, severity, more))| (individual, (cause, severity, more)))
+        .collect()
+}

@@ -1,0 +1,75 @@
+//! The steps from bare tests to checks that hold on any machine.
+
+use super::Workshop;
+use crate::Result;
+use crate::search::Problem;
+use crate::subject::Subject;
+use crate::suite::{self, Scenario, Sketch};
+
+/// The second JVM's identity hashes differ in each run, so a value may need several to vary.
+const CHECKER_REPEATS: usize = 6;
+
+impl Workshop<'_> {
+    /// The inspecting calls need room beyond what the search allowed.
+    pub(super) fn steps_with_looks(&self) -> u32 {
+        2 * self.job.search.max_steps
+    }
+
+    pub(super) fn brief_checker(&mut self, subject: &Subject, problem: &Problem) -> Result<()> {
+        let checker = self.checker()?;
+        checker.load(subject, false)?;
+        checker.define(&problem.catalog)
+    }
+
+    /// Scenarios with every check that they could make, so that few are lost once they are chosen.
+    pub(super) fn candidates(
+        &self,
+        sketches: &[Sketch],
+        problem: &Problem,
+    ) -> Result<Vec<Scenario>> {
+        let steps = self.steps_with_looks();
+        let mut scenarios = suite::add_checks(sketches, &problem.catalog, &self.searchers, steps)?;
+        // Where the classes and the JDK lie is a fact about this machine.
+        let places = self
+            .job
+            .class_path
+            .entries()
+            .iter()
+            .chain([&self.job.jdk.home]);
+        for place in places
+            .filter_map(|path| path.to_str())
+            .filter(|path| path.len() > 1)
+        {
+            for spelling in [
+                place.to_owned(),
+                place.replace('\\', "/").replace(' ', "%20"),
+            ] {
+                scenarios
+                    .iter_mut()
+                    .for_each(|it| it.retain_checks(|_, check| !check.value.mentions(&spelling)));
+            }
+        }
+        suite::drop_unstable(&mut scenarios, &self.searchers, steps, 1, true)?;
+        Ok(scenarios)
+    }
+
+    /// Needs the checker to have been briefed.
+    pub(super) fn stabilise(&self, scenarios: &mut Vec<Scenario>, problem: &Problem) -> Result<()> {
+        let steps = self.steps_with_looks();
+        suite::add_restorers(
+            scenarios,
+            &problem.catalog,
+            &problem.hints,
+            &self.searchers,
+            steps,
+        )?;
+        suite::drop_unstable(scenarios, &self.searchers, steps, 1, true)?;
+        suite::drop_unstable(
+            scenarios,
+            self.started_checker()?,
+            steps,
+            CHECKER_REPEATS,
+            false,
+        )
+    }
+}

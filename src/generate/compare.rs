@@ -1,0 +1,255 @@
+//! Takes one class of two builds to tests that pass on the old and fail on the new.
+
+use std::collections::BTreeSet;
+
+use super::problem::{prepare, rebased};
+use super::{Laps, NewBuild, Role, Workshop, coverage};
+use crate::catalog::Catalog;
+use crate::goals::{Individual, differences};
+use crate::junit::{self, Draft};
+use crate::report::{ClassReport, Comparison, Failure};
+use crate::runner::{Build, BuildId, Execution, Launch, Mode, Pool, Trace};
+use crate::search::{self, Budget, Problem, Search, Symptom};
+use crate::subject::Subject;
+use crate::suite::{self, Candidate, Limits, Need, Scenario, Sketch};
+use crate::{Error, Result};
+
+/// One change can show through hundreds of calls, and the simplest few say as much as all.
+const MAX_TESTS: usize = 20;
+const LIMITS: Limits = Limits {
+    edits_per_test: 2500,
+    effort: 100_000_000,
+};
+
+impl Workshop<'_> {
+    pub(super) fn compare(
+        &mut self,
+        subject: Subject,
+        new: &NewBuild,
+        budget: Budget,
+        report: &mut ClassReport,
+    ) -> Result<()> {
+        let progress = self.progress;
+        let mut laps = Laps::start();
+        if new.index.get(&subject.name).is_none() {
+            return Err(Error::Failed("it is not on the new class path".into()));
+        }
+
+        progress.phase(&subject.name, "reading");
+        let old = prepare(&subject, &self.job.index, &mut self.searchers)?;
+        let renewed = Subject {
+            test_package: subject.test_package.clone(),
+            ..Subject::new(&subject.name, &new.index)
+        };
+        let code = self
+            .searchers
+            .load_beside(Build::rival(&renewed, new.class_path.entries()))?;
+        let problems = [rebased(&old, code, &subject, &self.searchers)?, old];
+        let [renewed, old] = &problems;
+        let changed_methods = changed_names([old, renewed]);
+        report.phase_seconds.start = laps.next();
+
+        progress.phase(&subject.name, "searching");
+        let on_batch = |search: &Search| progress.searching(search, budget);
+        let mut searches = [old, renewed].map(|it| self.search(it, budget, &on_batch));
+        let found = search::find_differences(&mut searches, budget)?;
+        report.search_seconds = laps.next();
+        for search in searches {
+            report.evaluations += search.evaluations;
+            report.statements += search.statements;
+            report.backstop_kills += search.losses;
+            report.stopped_by = report.stopped_by.or(search.stop);
+        }
+        if report.evaluations == 0 && old.catalog.targets.is_empty() {
+            return Err(Error::Failed("it has no code that a test can reach".into()));
+        }
+
+        progress.phase(&subject.name, "minimising");
+        let witnesses = self.simplest(
+            found
+                .into_iter()
+                .map(|(symptom, it)| (it, symptom))
+                .collect(),
+            &old.catalog,
+        )?;
+        report.phase_seconds.minimise = laps.next();
+        report.comparison = Some(Comparison {
+            changed_methods,
+            differences: Vec::new(),
+        });
+        if witnesses.is_empty() {
+            return Ok(());
+        }
+
+        progress.phase(&subject.name, "choosing assertions");
+        self.brief_checker(&subject, old)?;
+        let changed = search::changed_methods(&old.code, &renewed.code);
+        let scenarios = self.expose(&witnesses, &changed, old)?;
+        report.phase_seconds.assert = laps.next();
+
+        progress.phase(&subject.name, "compiling and checking");
+        let [_, old] = problems;
+        let mut draft = self.draft_of(subject, old, scenarios);
+        self.prove(&mut draft, new, report)?;
+        report.phase_seconds.verify = laps.next();
+        Ok(())
+    }
+
+    fn on_both(&self, executions: &[Execution]) -> Result<[Vec<Trace>; 2]> {
+        let run = |build| {
+            self.searchers.run(
+                Mode {
+                    build,
+                    ..Mode::observing(self.steps_with_looks())
+                },
+                executions,
+            )
+        };
+        Ok([run(BuildId::Current)?, run(BuildId::Rival)?])
+    }
+
+    fn simplest(
+        &self,
+        mut found: Vec<(Individual, Symptom)>,
+        catalog: &Catalog,
+    ) -> Result<Vec<Individual>> {
+        found.sort_by_key(|it| it.0.cost);
+        found.truncate(3 * MAX_TESTS);
+        // An edit may expose the change through another call, which is how symptoms of one cause merge.
+        let shrunk = suite::shrink(
+            found,
+            catalog,
+            LIMITS,
+            |candidates: &[Candidate<Symptom>]| {
+                let [old, new] = self.on_both(
+                    &candidates
+                        .iter()
+                        .map(Candidate::execution)
+                        .collect::<Vec<_>>(),
+                )?;
+                let kept = candidates
+                    .iter()
+                    .zip(old.iter().zip(&new))
+                    .map(|(it, (old, new))| {
+                        let ((_, threw, throws), individual) =
+                            search::witness(&it.test, old, new, catalog)?;
+                        ((threw, throws) == (it.purpose.1, it.purpose.2)).then_some(individual)
+                    });
+                Ok((
+                    kept.collect(),
+                    suite::effort_of(&old) + suite::effort_of(&new),
+                ))
+            },
+        )?;
+        let mut tests: Vec<_> = shrunk.into_iter().map(|it| it.0).collect();
+        tests.sort_by_key(|it| it.cost);
+        let mut seen = BTreeSet::new();
+        tests.retain(|it| {
+            seen.insert((
+                it.test
+                    .operations()
+                    .map(|id| catalog[id].member)
+                    .collect::<Vec<_>>(),
+                it.trace.threw(),
+            ))
+        });
+        tests.truncate(MAX_TESTS);
+        Ok(tests)
+    }
+
+    /// Gives each test a stable check that fails on the new build, or drops it.
+    fn expose(
+        &self,
+        witnesses: &[Individual],
+        changed: &[bool],
+        old: &Problem,
+    ) -> Result<Vec<Scenario>> {
+        let catalog = &old.catalog;
+        let sketch = |it: &Individual| {
+            let last = it
+                .test
+                .operations()
+                .last()
+                .map(|id| &old.hints.reach[catalog[id].member]);
+            match it.trace.threw() || last.is_some_and(|reach| reach.iter().any(|it| changed[it.0]))
+            {
+                true => Sketch::of(&it.test),
+                false => Sketch::ending_in_look(&it.test, catalog),
+            }
+        };
+        let mut scenarios =
+            self.candidates(&witnesses.iter().map(sketch).collect::<Vec<_>>(), old)?;
+        self.stabilise(&mut scenarios, old)?;
+        let [old, new] = self.on_both(
+            &scenarios
+                .iter()
+                .map(|it| it.test.clone().into())
+                .collect::<Vec<_>>(),
+        )?;
+        let exposed =
+            scenarios
+                .into_iter()
+                .zip(old.iter().zip(&new))
+                .filter_map(|(mut it, (old, new))| {
+                    let found = differences(
+                        &it.test,
+                        catalog,
+                        old.observation.as_ref()?,
+                        new.observation.as_ref()?,
+                    );
+                    let needed = it
+                        .failing_checks(&found)?
+                        .into_iter()
+                        .min_by_key(|&check| it.checks[check].need);
+                    it.retain_checks(|number, check| {
+                        check.need == Need::Always || Some(number) == needed
+                    });
+                    Some(it)
+                });
+        Ok(exposed.collect())
+    }
+
+    /// Writes the tests that real JUnit passes on the old classes and fails on the new.
+    fn prove(&mut self, draft: &mut Draft, new: &NewBuild, report: &mut ClassReport) -> Result<()> {
+        let launch = Launch {
+            class_path: new.class_path.entries().to_vec(),
+            ..self.job.launch(Role::Check)?
+        };
+        let on_new = Pool::start(&launch, 1)?;
+        let release = draft.subject.release;
+        loop {
+            let verified =
+                junit::verify(std::slice::from_mut(draft), self.checker()?, release)?.remove(0);
+            let failures = junit::keep_failing(draft, &on_new)?;
+            if failures.is_empty() {
+                return Ok(());
+            }
+            if failures.len() == verified.tests {
+                coverage::describe(&draft.problem.code, &verified, Vec::new(), report);
+                report.file = Some(self.write(draft, &verified, report)?);
+                let failures = failures
+                    .into_iter()
+                    .map(|(test, failure)| Failure { test, failure });
+                report.comparison.get_or_insert_default().differences = failures.collect();
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn changed_names([old, new]: [&Problem; 2]) -> Vec<String> {
+    let mut names = BTreeSet::new();
+    for (own, other) in [(old, new), (new, old)] {
+        let methods = own
+            .code
+            .methods
+            .iter()
+            .zip(search::changed_methods(&own.code, &other.code));
+        names.extend(
+            methods
+                .filter(|it| it.1)
+                .map(|(it, _)| format!("{}.{}{}", it.class, it.name, it.descriptor)),
+        );
+    }
+    names.into_iter().collect()
+}

@@ -1,0 +1,101 @@
+//! Mutants as goals: the test that killed each, and the nearest test to each survivor.
+
+use std::sync::Arc;
+
+use super::frontier::Frontier;
+use super::{Individual, sound_difference};
+use crate::catalog::Catalog;
+use crate::runner::Trace;
+use crate::subject::code::{Code, MutantId};
+use crate::testcase::Test;
+
+/// A test, cut where it has shown some mutants to differ.
+#[derive(Clone)]
+pub(crate) struct Killer {
+    pub individual: Individual,
+    pub mutants: Vec<MutantId>,
+}
+
+pub(crate) struct Kills {
+    pub code: Arc<Code>,
+    /// A mutant's edge is near when it is reached, and taken when it is infected.
+    pub frontier: Frontier,
+    pub killers: Vec<Killer>,
+    /// Without those that took a worker down.
+    pub alive: Vec<MutantId>,
+    pub fatal: Vec<MutantId>,
+    /// By mutant: how many tests infected it and showed nothing.
+    pub fruitless: Vec<u32>,
+}
+
+/// The mutants that a run killed, each with the number of statements that this took.
+pub(crate) fn killed_by(test: &Test, trace: &Trace, catalog: &Catalog) -> Vec<(usize, MutantId)> {
+    let Some(seen) = trace.observation.as_deref() else {
+        return Vec::new();
+    };
+    // A crash is likely a bug, and is not to be relied on.
+    let limit = if trace.crashed() {
+        trace.completed
+    } else {
+        trace.length()
+    };
+    let kills = trace.trials.iter().filter_map(|trial| {
+        let difference = sound_difference(test, catalog, seen, trial.observation.as_deref()?)?;
+        Some((difference.length(test), trial.mutant))
+    });
+    kills.filter(|&(length, _)| length <= limit).collect()
+}
+
+impl Kills {
+    pub fn new(code: Arc<Code>) -> Self {
+        Self {
+            frontier: Frontier::new(code.edges.len()),
+            killers: Vec::new(),
+            alive: code.mutants.iter().map(|it| it.id).collect(),
+            fatal: Vec::new(),
+            fruitless: vec![0; code.edges.len()],
+            code,
+        }
+    }
+
+    /// Takes the trial of a test whose first `body` statements are followed by inspecting calls.
+    pub fn add(&mut self, test: &Test, body: usize, mut trace: Trace, catalog: &Catalog) {
+        if let Some(mutant) = trace.fatal_mutant {
+            self.fatal.push(mutant);
+            self.retire(mutant);
+        }
+        if !trace.is_usable() {
+            return;
+        }
+        let mut kills = killed_by(test, &trace, catalog);
+        kills.retain(|&(_, mutant)| self.retire(mutant));
+        kills.sort_unstable();
+        for trial in std::mem::take(&mut trace.trials) {
+            self.fruitless[trial.mutant] += 1;
+        }
+        trace.observation = None;
+        for group in kills.chunk_by(|left, right| left.0 == right.0) {
+            self.killers.push(Killer {
+                individual: Individual::new(
+                    Arc::new(test.prefix(group[0].0)),
+                    trace.clone(),
+                    catalog,
+                ),
+                mutants: group.iter().map(|it| it.1).collect(),
+            });
+        }
+        if !trace.misses.is_empty() {
+            self.frontier.approach(&Individual::new(
+                Arc::new(test.prefix(body)),
+                trace,
+                catalog,
+            ));
+        }
+    }
+
+    /// Tells whether the mutant was alive.
+    fn retire(&mut self, mutant: MutantId) -> bool {
+        let found = self.alive.binary_search(&mutant);
+        found.map(|at| self.alive.remove(at)).is_ok()
+    }
+}

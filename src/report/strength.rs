@@ -1,0 +1,125 @@
+//! What a suite catches: the mutants that it kills, and the likely bugs that the search met.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::findings::{Finding, Kind, Severity};
+use crate::junit::Draft;
+use crate::subject::code::Code;
+use crate::suite::Fate;
+
+const MAX_FRAMES: usize = 40;
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Score {
+    pub killed: usize,
+    pub total: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Mutation {
+    #[serde(flatten)]
+    pub score: Score,
+    /// How many of the search's evaluations were runs on a mutant.
+    pub runs: u64,
+    pub operators: BTreeMap<String, Score>,
+    pub survivors: Vec<Survivor>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Survivor {
+    pub class: String,
+    pub method: String,
+    pub line: u32,
+    pub operator: String,
+    pub description: String,
+    pub status: Fate,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FindingReport {
+    pub severity: Severity,
+    pub kind: Kind,
+    pub summary: String,
+    pub class: String,
+    pub method: String,
+    pub line: u32,
+    pub exception: Option<String>,
+    pub message: Option<String>,
+    pub stack_trace: Vec<String>,
+    pub reproducer: String,
+}
+
+impl Mutation {
+    /// Scores a suite as it stands. `fates` are by mutant.
+    pub fn new(draft: &Draft, code: &Code, fates: &[Fate], runs: u64) -> Self {
+        let killed: BTreeSet<_> = draft
+            .scenarios()
+            .flat_map(|it| &it.kills)
+            .map(|it| it.0)
+            .collect();
+        let mut operators: BTreeMap<String, Score> = BTreeMap::new();
+        let mut survivors = Vec::new();
+        for mutant in &code.mutants {
+            let score = operators.entry(mutant.operator.clone()).or_default();
+            score.total += 1;
+            if killed.contains(&mutant.id) {
+                score.killed += 1;
+                continue;
+            }
+            let method = &code.methods[mutant.method];
+            survivors.push(Survivor {
+                class: method.class.clone(),
+                method: method.name.clone(),
+                line: mutant.line,
+                operator: mutant.operator.clone(),
+                description: mutant.description.clone(),
+                status: fates[mutant.id],
+            });
+        }
+        survivors.sort_by_key(|it| it.line);
+        Self {
+            score: Score {
+                killed: killed.len(),
+                total: code.mutants.len(),
+            },
+            runs,
+            operators,
+            survivors,
+        }
+    }
+}
+
+impl FindingReport {
+    pub fn new(finding: &Finding, draft: &Draft) -> Self {
+        let Finding {
+            cause, diagnosis, ..
+        } = finding;
+        let threw = !diagnosis.exception.is_empty();
+        // A loop has no one line, so its place has none.
+        let mut frames = diagnosis.frames.iter();
+        let inside =
+            frames.find(|it| it.class == cause.place.class && it.method == cause.place.method);
+        Self {
+            severity: finding.severity,
+            kind: cause.kind,
+            summary: cause.describe(),
+            class: cause.place.class.clone(),
+            method: cause.place.method.clone(),
+            line: inside
+                .filter(|_| cause.place.line == 0)
+                .unwrap_or(&cause.place)
+                .line,
+            exception: threw.then(|| diagnosis.exception.clone()),
+            message: (threw && !diagnosis.message.is_empty()).then(|| diagnosis.message.clone()),
+            stack_trace: diagnosis
+                .frames
+                .iter()
+                .take(MAX_FRAMES)
+                .map(ToString::to_string)
+                .collect(),
+            reproducer: draft.snippet(&finding.reproducer, "reproducer"),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Why and where a test ended.
+
+use std::fmt;
+
+use super::wire::Reader;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Diagnosis {
+    /// The exception's class. Empty if the agent stopped the test, and the message says why.
+    pub exception: String,
+    pub message: String,
+    /// The line at the top of the stack creates the exception itself.
+    pub is_constructed: bool,
+    /// It is checked, or a method on the stack lists it.
+    pub is_declared: bool,
+    /// The innermost first, down to the test's call.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Frame {
+    pub class: String,
+    pub method: String,
+    pub file: String,
+    pub line: u32,
+    /// Not the JDK's, nor a stub's.
+    pub on_class_path: bool,
+}
+
+impl Diagnosis {
+    pub(super) fn read(reader: &mut Reader) -> Option<Self> {
+        let (exception, message, flags) = (reader.string()?, reader.string()?, reader.byte()?);
+        let count = reader.short()?;
+        let frame = |_| {
+            Some(Frame {
+                class: reader.string()?,
+                method: reader.string()?,
+                file: reader.string()?,
+                line: reader.int()?,
+                on_class_path: reader.byte()? != 0,
+            })
+        };
+        Some(Self {
+            exception,
+            message,
+            is_constructed: flags & 1 != 0,
+            is_declared: flags & 2 != 0,
+            frames: (0..count).map(frame).collect::<Option<_>>()?,
+        })
+    }
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self {
+            class,
+            method,
+            file,
+            line,
+            ..
+        } = self;
+        match (file.is_empty(), line) {
+            (true, _) => write!(out, "{class}.{method}(Unknown Source)"),
+            (false, 0) => write!(out, "{class}.{method}({file})"),
+            (false, _) => write!(out, "{class}.{method}({file}:{line})"),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Searches for tests that behave otherwise on a new build of the subject than on the old.
+//!
+//! Either build may have the branch that leads to the difference, so each gets a search of its
+//! own, aimed at the methods that changed. The two take turns.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Budget, Search, allowance};
+use crate::Result;
+use crate::catalog::Catalog;
+use crate::goals::{Difference, Individual, sound_difference};
+use crate::runner::{BuildId, Execution, Mode, Pending, Purpose, Trace};
+
+use crate::subject::code::{Code, Method};
+use crate::testcase::Test;
+
+/// Evaluations in one search's turn.
+const TURN: u64 = 6000;
+const LOOKS: usize = 3;
+
+/// The call that shows a difference, and whether it throws on the old build and on the new.
+pub(crate) type Symptom = (usize, bool, bool);
+
+pub(crate) struct Rival {
+    /// By member: whether it may run changed code.
+    is_affected: Vec<bool>,
+    in_flight: Option<(Vec<Execution>, [Pending; 2])>,
+    /// The simplest test for each symptom, with its trace on the old build.
+    found: BTreeMap<Symptom, Individual>,
+}
+
+/// By method: whether it is new or differs from the other build's.
+pub(crate) fn changed_methods(code: &Code, other: &Code) -> Vec<bool> {
+    fn key(it: &Method) -> (&str, &str, &str) {
+        (&it.class, &it.name, &it.descriptor)
+    }
+    let digests: BTreeMap<_, _> = other
+        .methods
+        .iter()
+        .map(|it| (key(it), it.digest))
+        .collect();
+    // A callee that the other build's code does not reach was not measured there.
+    let differs = |it: &Method| {
+        digests
+            .get(&key(it))
+            .map_or(it.in_subject, |&digest| digest != it.digest)
+    };
+    code.methods.iter().map(differs).collect()
+}
+
+/// The test up to where it fails on the new build, if it does.
+pub(crate) fn witness(
+    test: &Arc<Test>,
+    old: &Trace,
+    new: &Trace,
+    catalog: &Catalog,
+) -> Option<(Symptom, Individual)> {
+    // A test that never ends on the new build would hang whoever runs it.
+    let is_comparable = old.is_usable() && new.is_usable();
+    let (seen, other) = old
+        .observation
+        .as_deref()
+        .zip(new.observation.as_deref())
+        .filter(|_| is_comparable)?;
+    let difference = sound_difference(test, catalog, seen, other)?;
+    let length = difference.length(test);
+    let call = catalog[test.statements[length - 1].operation()?].member;
+    let throws =
+        |trace: &Trace| matches!(difference, Difference::Outcome(at) if at == trace.completed);
+    let mut trace = old.clone();
+    trace.observation = None;
+    let individual = Individual::new(Arc::new(test.prefix(length)), trace, catalog);
+    Some(((call, throws(old), throws(new)), individual))
+}
+
+/// Runs both searches until the budget ends, and gives the simplest witness of each symptom.
+pub(crate) fn find_differences(
+    searches: &mut [Search; 2],
+    budget: Budget,
+) -> Result<BTreeMap<Symptom, Individual>> {
+    let codes = searches.each_ref().map(|it| it.problem.code.clone());
+    for (search, other) in searches.iter_mut().zip(codes.iter().rev()) {
+        search.aim_at(changed_methods(&search.problem.code, other));
+    }
+    searches[1].build = BuildId::Rival;
+    for turn in [0, 1].into_iter().cycle() {
+        let spent = searches[1 - turn].evaluations;
+        let search = &mut searches[turn];
+        search.budget = budget.less(spent);
+        search.turn_ends = search.evaluations + TURN;
+        super::run(search)?;
+        if search.stop.is_some() || search.evaluations < search.turn_ends {
+            break;
+        }
+    }
+    let mut found = BTreeMap::new();
+    for search in searches {
+        let Some(mut rival) = search.rival.take() else {
+            continue;
+        };
+        rival.land(&search.problem.catalog)?;
+        rival
+            .found
+            .into_iter()
+            .for_each(|it| keep_simplest(&mut found, it));
+    }
+    Ok(found)
+}
+
+fn keep_simplest(found: &mut BTreeMap<Symptom, Individual>, (symptom, new): (Symptom, Individual)) {
+    if found.get(&symptom).is_none_or(|old| new.cost < old.cost) {
+        found.insert(symptom, new);
+    }
+}
+
+impl Rival {
+    fn land(&mut self, catalog: &Catalog) -> Result<()> {
+        let Some((executions, [old, new])) = self.in_flight.take() else {
+            return Ok(());
+        };
+        let (old, new) = (
+            old.wait()?.unwrap_or_default(),
+            new.wait()?.unwrap_or_default(),
+        );
+        let runs = executions.iter().zip(old.iter().zip(&new));
+        runs.filter_map(|(it, (old, new))| witness(&it.test, old, new, catalog))
+            .for_each(|it| keep_simplest(&mut self.found, it));
+        Ok(())
+    }
+}
+
+impl Search<'_> {
+    fn aim_at(&mut self, mut changed: Vec<bool>) {
+        let methods = &self.problem.code.methods;
+        // What an initialiser changed shows in the methods that read the class's fields.
+        for initialiser in 0..methods.len() {
+            if methods[initialiser].is_initialiser() && std::mem::take(&mut changed[initialiser]) {
+                let written = &methods[initialiser].fields_written;
+                for (is_changed, method) in changed.iter_mut().zip(methods) {
+                    *is_changed |= !method.is_initialiser()
+                        && method.fields_read.iter().any(|it| written.contains(it));
+                }
+            }
+        }
+        let reaches = |reach: &Vec<(usize, u8)>| reach.iter().any(|&(method, _)| changed[method]);
+        self.rival = Some(Rival {
+            is_affected: self.problem.hints.reach.iter().map(reaches).collect(),
+            in_flight: None,
+            found: BTreeMap::new(),
+        });
+        self.focus = (0..changed.len()).filter(|&it| changed[it]).collect();
+    }
+
+    /// Has tests that the search has just run observed on both builds.
+    pub(super) fn compare(&mut self, individuals: &[Individual]) -> Result<()> {
+        let catalog = &self.problem.catalog;
+        let Some(rival) = &mut self.rival else {
+            return Ok(());
+        };
+        let mut executions = Vec::new();
+        for Individual { test, trace, .. } in individuals {
+            // The call graph misses some calls, and the change may lie beyond the measured code.
+            let is_likely = self.focus.is_empty()
+                || test
+                    .operations()
+                    .any(|id| rival.is_affected[catalog[id].member]);
+            if trace.is_usable() && (is_likely || self.random.chance(0.2)) {
+                executions.push(Execution {
+                    steps: allowance(2 * trace.steps),
+                    ..test.inspected(catalog, &mut self.random, LOOKS).into()
+                });
+            }
+        }
+        let pending = [BuildId::Current, BuildId::Rival].map(|build| {
+            let mode = Mode {
+                build,
+                ..Mode::observing(self.settings.max_steps)
+            };
+            self.pool
+                .submit(mode, &executions, Purpose::Search { deadline: None }, 2)
+        });
+        rival.land(catalog)?;
+        rival.in_flight = Some((executions, pending));
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+//! Shrinks the tests that the search found for mutants, and chooses few of them.
+
+use std::sync::Arc;
+
+use super::Sketch;
+use super::cover::cover;
+use super::minimise::OVERHEAD;
+use super::shrink::{Candidate, Limits, Verdicts, effort_of, shrink};
+use crate::Result;
+use crate::catalog::Catalog;
+use crate::goals::{Individual, Killer, killed_by, penalty};
+use crate::runner::{Execution, Mode, Pool};
+use crate::search::allowance;
+use crate::subject::code::MutantId;
+
+const LIMITS: Limits = Limits {
+    edits_per_test: 400,
+    effort: 60_000_000,
+};
+
+/// Tests for those of the `alive` mutants that the search killed, the simplest first.
+pub(crate) fn minimise_killers(
+    killers: &[Killer],
+    alive: &[MutantId],
+    catalog: &Catalog,
+    pool: &Pool,
+    steps: u32,
+) -> Result<Vec<Sketch>> {
+    let wanted = |killer: &Killer| {
+        let own = killer.mutants.iter().copied();
+        let own: Arc<[_]> = own.filter(|it| alive.binary_search(it).is_ok()).collect();
+        (!own.is_empty()).then(|| (killer.individual.clone(), own))
+    };
+    let needed: Vec<_> = killers.iter().filter_map(wanted).collect();
+    let all: Arc<[_]> = needed.iter().flat_map(|it| it.1.iter().copied()).collect();
+    let mode = Mode::trial(steps, all.to_vec());
+    let shrunk = shrink(needed, catalog, LIMITS, |it| {
+        judge(it, catalog, pool, &mode)
+    })?;
+
+    let on_all = |(it, _): &(Individual, _)| Execution {
+        steps: allowance(it.trace.steps),
+        mutants: Some(all.clone()),
+        ..it.test.clone().into()
+    };
+    let traces = pool.run(mode.clone(), &shrunk.iter().map(on_all).collect::<Vec<_>>())?;
+    let sets = shrunk.iter().zip(&traces).map(|((it, _), trace)| {
+        let kills = killed_by(&it.test, trace, catalog).into_iter();
+        (
+            kills.map(|(_, mutant)| mutant).collect(),
+            it.cost + OVERHEAD,
+        )
+    });
+    let count = alive.last().map_or(0, |last| last + 1);
+    let sketch = |(chosen, mutants): (usize, Vec<MutantId>)| {
+        let test = &shrunk[chosen].0.test;
+        let mut infections = traces[chosen]
+            .misses
+            .iter()
+            .filter(|it| mutants.contains(&it.edge));
+        match infections.any(|it| it.statement + 1 < test.len()) && !traces[chosen].threw() {
+            true => Sketch::ending_in_look(test, catalog),
+            false => Sketch::of(test),
+        }
+    };
+    Ok(cover(&sets.collect::<Vec<_>>(), count)
+        .into_iter()
+        .map(sketch)
+        .collect())
+}
+
+fn judge(
+    candidates: &[Candidate<Arc<[MutantId]>>],
+    catalog: &Catalog,
+    pool: &Pool,
+    mode: &Mode,
+) -> Result<Verdicts> {
+    let on_own = |it: &Candidate<Arc<[_]>>| Execution {
+        mutants: Some(it.purpose.clone()),
+        ..it.execution()
+    };
+    let traces = pool.run(
+        mode.clone(),
+        &candidates.iter().map(on_own).collect::<Vec<_>>(),
+    )?;
+    let effort = effort_of(&traces);
+    let verdicts = candidates.iter().zip(traces).map(|(candidate, trace)| {
+        let kills = killed_by(&candidate.test, &trace, catalog);
+        let length = kills.iter().map(|it| it.0).max()?;
+        let serves = kills.len() == candidate.purpose.len()
+            && penalty(&trace) <= penalty(&candidate.parent.trace);
+        serves.then(|| Individual::new(Arc::new(candidate.test.prefix(length)), trace, catalog))
+    });
+    Ok((verdicts.collect(), effort))
+}

@@ -1,0 +1,208 @@
+//! Runs scenarios on mutants, and keeps the fewest checks that kill as many.
+
+use std::sync::Arc;
+
+use super::shrink::effort_of;
+use super::{Need, Scenario};
+use crate::Result;
+use crate::catalog::Catalog;
+use crate::goals::{Kills, differences};
+use crate::runner::{Execution, Mode, Pool, Trace};
+use crate::subject::code::MutantId;
+
+/// Scenarios run this many at a time, on the mutants that earlier ones left alive.
+const WAVE: usize = 8;
+/// A mutant that the search never killed is given up after so many scenarios infected it in vain.
+const MAX_FRUITLESS: u32 = 24;
+/// Past this effort, such a mutant gets two tries.
+const THRIFT: u64 = 60_000_000;
+
+/// How far a suite gets with a mutant that it does not kill.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fate {
+    NotReached,
+    NotInfected,
+    NotObserved,
+    /// It took a worker down, and was not run again.
+    Abandoned,
+}
+
+pub(crate) struct Strength<'a> {
+    /// Those that no scenario so far kills.
+    pub alive: Vec<MutantId>,
+    /// By mutant.
+    pub fates: Vec<Fate>,
+    /// By mutant: how many scenarios infected it in vain. None if the search killed it.
+    fruitless: Vec<Option<u32>>,
+    effort: u64,
+    catalog: &'a Catalog,
+    pool: &'a Pool,
+    steps: u32,
+}
+
+impl<'a> Strength<'a> {
+    pub fn new(kills: &Kills, catalog: &'a Catalog, pool: &'a Pool, steps: u32) -> Self {
+        let count = kills.code.edges.len();
+        let (mut fates, mut fruitless) = (vec![Fate::NotReached; count], vec![Some(0); count]);
+        kills
+            .fatal
+            .iter()
+            .for_each(|&it| fates[it] = Fate::Abandoned);
+        let killed = kills.killers.iter().flat_map(|it| &it.mutants);
+        killed.for_each(|&it| fruitless[it] = None);
+        let all = kills.code.mutants.iter().map(|it| it.id);
+        Self {
+            alive: all.filter(|&it| fates[it] != Fate::Abandoned).collect(),
+            fates,
+            fruitless,
+            effort: 0,
+            catalog,
+            pool,
+            steps,
+        }
+    }
+
+    /// Leaves each scenario the checks that it is about, and those that kill a mutant first.
+    pub fn choose_checks(&mut self, scenarios: &mut [Scenario]) -> Result<()> {
+        for wave in scenarios.chunks_mut(WAVE) {
+            let tries = if self.effort < THRIFT {
+                MAX_FRUITLESS
+            } else {
+                2
+            };
+            let hopeful = self.alive.iter().copied();
+            let hopeful: Arc<[_]> = hopeful
+                .filter(|&it| self.fruitless[it].is_none_or(|it| it < tries))
+                .collect();
+            let traces = self.run(wave, self.alive.clone(), |_| hopeful.clone())?;
+            self.effort += effort_of(&traces);
+            for (scenario, trace) in wave.iter_mut().zip(traces) {
+                scenario.kills = self.kills(scenario, &trace);
+                scenario
+                    .kills
+                    .retain(|(mutant, _)| self.alive.binary_search(mutant).is_ok());
+                self.note(&trace);
+                self.alive.retain(|it| {
+                    self.fates[*it] != Fate::Abandoned
+                        && scenario.kills.iter().all(|(killed, _)| killed != it)
+                });
+                let needs: Vec<_> = scenario.checks.iter().map(|it| it.need).collect();
+                let kept = fewest(&needs, &scenario.kills);
+                scenario.retain_checks(|number, _| kept[number]);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes sure of each kill, now that the scenarios have lost calls that may have mattered.
+    pub fn confirm(&self, scenarios: &mut [Scenario]) -> Result<()> {
+        let own = |it: &Scenario| it.kills.iter().map(|kill| kill.0).collect::<Vec<_>>();
+        let traces = self.run(scenarios, scenarios.iter().flat_map(own).collect(), |it| {
+            own(it).into()
+        })?;
+        for (scenario, trace) in scenarios.iter_mut().zip(traces) {
+            scenario.kills = self.kills(scenario, &trace);
+        }
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        scenarios: &[Scenario],
+        watched: Vec<MutantId>,
+        mutants: impl Fn(&Scenario) -> Arc<[MutantId]>,
+    ) -> Result<Vec<Trace>> {
+        let execution = |it: &Scenario| Execution {
+            mutants: (!it.is_disabled()).then(|| mutants(it)),
+            ..it.test.clone().into()
+        };
+        let executions: Vec<_> = scenarios.iter().map(execution).collect();
+        self.pool.run(Mode::trial(self.steps, watched), &executions)
+    }
+
+    fn kills(&self, scenario: &Scenario, trace: &Trace) -> Vec<(MutantId, Vec<usize>)> {
+        let kills = trace.trials.iter().filter_map(|trial| {
+            let (seen, other) = trace.observation.as_ref().zip(trial.observation.as_ref())?;
+            let found = differences(&scenario.test, self.catalog, seen, other);
+            Some((trial.mutant, scenario.failing_checks(&found)?))
+        });
+        kills.collect()
+    }
+
+    fn note(&mut self, trace: &Trace) {
+        let reached = trace.misses.iter().map(|it| (it.edge, Fate::NotInfected));
+        let infected = trace.taken().map(|(mutant, _)| (mutant, Fate::NotObserved));
+        let fatal = trace.fatal_mutant.map(|it| (it, Fate::Abandoned));
+        for (mutant, fate) in reached.chain(infected).chain(fatal) {
+            self.fates[mutant] = self.fates[mutant].max(fate);
+        }
+        for trial in &trace.trials {
+            self.fruitless[trial.mutant]
+                .iter_mut()
+                .for_each(|it| *it += 1);
+        }
+    }
+}
+
+/// Which checks to keep, so that every kill still has one and none could go.
+fn fewest(needs: &[Need], kills: &[(MutantId, Vec<usize>)]) -> Vec<bool> {
+    let mut kept: Vec<_> = needs.iter().map(|&it| it == Need::Always).collect();
+    let lacking = |kept: &[bool]| -> Vec<&Vec<usize>> {
+        let checks = kills.iter().map(|it| &it.1);
+        checks
+            .filter(|it| !it.is_empty() && it.iter().all(|&check| !kept[check]))
+            .collect()
+    };
+    loop {
+        let open = lacking(&kept);
+        let gain = |check: usize| open.iter().filter(|it| it.contains(&check)).count();
+        let best = (0..needs.len()).min_by_key(|&it| (std::cmp::Reverse(gain(it)), needs[it]));
+        match best.filter(|_| !open.is_empty()) {
+            Some(check) => kept[check] = true,
+            None => break,
+        }
+    }
+    for check in (0..needs.len())
+        .rev()
+        .filter(|&it| needs[it] != Need::Always)
+    {
+        if std::mem::take(&mut kept[check]) {
+            kept[check] = !lacking(&kept).is_empty();
+        }
+    }
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_check_that_the_test_is_about_spares_the_others() {
+        let kills = [(2, vec![0, 1]), (4, vec![1, 2]), (6, vec![])];
+        assert_eq!(
+            fewest(&[Need::Always, Need::Spare, Need::Usual], &kills),
+            [true, false, true]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn no_kill_is_lost_and_no_check_is_idle(kills in vec(vec(0..8_usize, 1..4), 0..12)) {
+            let kills: Vec<_> = kills.into_iter().enumerate().collect();
+            let kept = fewest(&[Need::Spare; 8], &kills);
+            let alone = |check: usize| kills.iter().any(|(_, it)| it.iter().all(|&it| it == check || !kept[it]));
+            prop_assert!(kills.iter().all(|(_, it)| it.iter().any(|&check| kept[check])));
+            prop_assert!((0..8).all(|check| !kept[check] || alone(check)));
+        }
+    }
+}
