@@ -219,6 +219,7 @@ impl Catalog {
         let stub = slots.iter().filter(|slot| slot.is_abstract).count() + slots.len().min(1);
         2 * stub
             + 2 * usize::from(operation.is_internal)
+            + 16 * usize::from(operation.is_tampering())
             + self[operation.result].nesting.saturating_sub(2)
     }
 
@@ -261,6 +262,11 @@ impl Operation {
             Kind::Recipe(_) => self.makes_file(),
             Kind::Read { .. } | Kind::ClassLiteral | Kind::Array => false,
         }
+    }
+
+    /// It assigns a field that no outsider could, and so may make a state that cannot occur.
+    pub fn is_tampering(&self) -> bool {
+        matches!(self.kind, Kind::Write) && !self.is_public
     }
 
     pub fn makes_file(&self) -> bool {

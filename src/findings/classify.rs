@@ -2,7 +2,7 @@
 
 use super::contracts::equals_throws;
 use super::{Cause, Kind, Severity};
-use crate::catalog::{Catalog, OperationId, Role};
+use crate::catalog::{Catalog, OperationId};
 use crate::runner::{Diagnosis, Outcome, Trace, Value};
 use crate::subject::Subject;
 use crate::testcase::{Input, Test};
@@ -26,7 +26,7 @@ pub(super) fn classify(
         return None;
     }
     let test = test.prefix(trace.completed + 1);
-    if let Some(law) = equals_throws(&test, kind, &place, catalog) {
+    if let Some(law) = equals_throws(&test, kind, &frames[0], catalog) {
         let cause = Cause {
             kind: Kind::Contract,
             place,
@@ -56,9 +56,7 @@ pub(super) fn classify(
 pub(super) fn ceiling(test: &Test, catalog: &Catalog) -> Severity {
     let is_unusual = |id: OperationId| {
         let operation = &catalog[id];
-        !operation.slots().is_empty()
-            || operation.is_internal
-            || (operation.role == Role::Target && !operation.is_public)
+        !operation.slots().is_empty() || operation.is_internal || !operation.is_public
     };
     if test.operations().any(is_unusual) {
         Severity::Low
@@ -87,9 +85,7 @@ fn accident(diagnosis: &Diagnosis) -> Option<Kind> {
     }
     Some(match name {
         "NullPointerException" => Kind::NullDereference,
-        "NegativeArraySizeException" | "BufferOverflowException" | "BufferUnderflowException" => {
-            Kind::Bounds
-        }
+        "NegativeArraySizeException" | "BufferUnderflowException" => Kind::Bounds,
         _ if name.ends_with("IndexOutOfBoundsException") => Kind::Bounds,
         "ArithmeticException" => Kind::Arithmetic,
         "ClassCastException" | "ArrayStoreException" => Kind::Cast,

@@ -27,6 +27,14 @@ struct Harvest {
     kills: Option<Kills>,
 }
 
+struct Asserted {
+    scenarios: Vec<Scenario>,
+    /// By mutant: how far the scenarios get with it.
+    fates: Vec<Fate>,
+    /// How many tests that coverage needed were unstable.
+    lost: usize,
+}
+
 impl Workshop<'_> {
     pub(super) fn draft(
         &mut self,
@@ -85,9 +93,12 @@ impl Workshop<'_> {
         report.phase_seconds.findings = laps.next();
 
         progress.phase(&subject.name, "choosing assertions");
-        let (scenarios, fates) = self.assert(&subject, &problem, &harvest, &findings)?;
-        report.dropped_tests =
-            harvest.tests.len() - scenarios.iter().filter(|it| it.is_for_coverage).count();
+        let Asserted {
+            scenarios,
+            fates,
+            lost,
+        } = self.assert(&subject, &problem, &harvest, &findings)?;
+        report.dropped_tests = lost;
         report.drop_reasons = vec![
             "its outcome depends on the JVM, the clock or the order of tests"
                 .into();
@@ -143,17 +154,20 @@ impl Workshop<'_> {
         Ok(found)
     }
 
-    /// The tests for coverage, findings and mutants, and how far they get with each mutant.
+    /// The tests for coverage, for findings and for mutants.
     fn assert(
         &self,
         subject: &Subject,
         problem: &Problem,
         harvest: &Harvest,
         found: &[Finding],
-    ) -> Result<(Vec<Scenario>, Vec<Fate>)> {
+    ) -> Result<Asserted> {
         let (catalog, pool, steps) = (&problem.catalog, &self.searchers, self.steps_with_looks());
         let label = |it: &mut [Scenario]| {
             findings::label(it, self.job.bug_tests, subject, catalog, pool, steps)
+        };
+        let lost = |left: &[Scenario]| {
+            harvest.tests.len() - left.iter().filter(|it| it.is_for_coverage).count()
         };
         let sketches: Vec<_> = harvest
             .tests
@@ -186,9 +200,12 @@ impl Workshop<'_> {
             scenarios
                 .iter_mut()
                 .for_each(|it| it.retain_checks(|_, check| check.need != Need::Spare));
-            return self
-                .stabilise(&mut scenarios, problem)
-                .map(|()| (scenarios, Vec::new()));
+            self.stabilise(&mut scenarios, problem)?;
+            return Ok(Asserted {
+                lost: lost(&scenarios),
+                scenarios,
+                fates: Vec::new(),
+            });
         };
         let mut strength = Strength::new(kills, catalog, pool, steps);
         // A likely bug's test will change when the bug is fixed, so it is relied on last.
@@ -201,7 +218,12 @@ impl Workshop<'_> {
         strength.choose_checks(&mut killers)?;
         scenarios.extend(killers.into_iter().filter(|it| !it.kills.is_empty()));
         self.stabilise(&mut scenarios, problem)?;
-        strength.confirm(&mut scenarios)?;
-        Ok((scenarios, strength.fates))
+        let lost = lost(&scenarios);
+        suite::drop_redundant(&mut scenarios, &strength, problem, pool, steps)?;
+        Ok(Asserted {
+            scenarios,
+            fates: strength.fates,
+            lost,
+        })
     }
 }

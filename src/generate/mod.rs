@@ -188,6 +188,15 @@ impl Job {
             if Path::new(OWN_FOLDER).is_dir() {
                 own.push(format!("-Djava.io.tmpdir={OWN_FOLDER}"));
             }
+        } else {
+            // The check loads the same classes once for each test, and the search has verified them.
+            own.extend(
+                [
+                    "-XX:+UnlockDiagnosticVMOptions",
+                    "-XX:-BytecodeVerificationRemote",
+                ]
+                .map(String::from),
+            );
         }
         Ok(Launch {
             program,

@@ -46,7 +46,7 @@ impl Target {
         }
     }
 
-    fn thrown(catalog: &Catalog, test: &Test, trace: &Trace) -> Option<Self> {
+    pub fn thrown(catalog: &Catalog, test: &Test, trace: &Trace) -> Option<Self> {
         let Outcome::Threw {
             class,
             is_crash: false,

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Role};
 use crate::runner::{Marks, Outcome, Trace};
 use crate::testcase::{Literal, Test};
 
 /// What one statement adds to a test's cost.
 const STATEMENT: u32 = 8;
 const STEPS_PER_COST: u32 = 64;
+/// In statements: the cost of being about another class's method, which only leads to the subject.
+const DETOUR: u32 = 12;
 
 #[derive(Clone)]
 pub(crate) struct Individual {
@@ -40,7 +42,9 @@ impl Individual {
             .filter_map(|it| it.operation())
             .map(|id| catalog.awkwardness(id))
             .sum();
-        let cost = STATEMENT * (test.len() as u32 + awkwardness as u32 + penalty(&trace))
+        let last = test.statements.last().and_then(|it| it.operation());
+        let detour = DETOUR * u32::from(last.is_some_and(|id| catalog[id].role != Role::Target));
+        let cost = STATEMENT * (test.len() as u32 + awkwardness as u32 + detour + penalty(&trace))
             + literals
             + trace.effort() / STEPS_PER_COST;
         Self {

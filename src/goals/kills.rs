@@ -33,17 +33,23 @@ pub(crate) fn killed_by(test: &Test, trace: &Trace, catalog: &Catalog) -> Vec<(u
     let Some(seen) = trace.observation.as_deref() else {
         return Vec::new();
     };
-    // A crash is likely a bug, and is not to be relied on.
+    // A crash is likely a bug, and neither it nor an impossible state is to be relied on.
     let limit = if trace.crashed() {
         trace.completed
     } else {
         trace.length()
     };
+    let tampering = test
+        .statements
+        .iter()
+        .position(|it| it.operation().is_some_and(|id| catalog[id].is_tampering()));
     let kills = trace.trials.iter().filter_map(|trial| {
         let difference = sound_difference(test, catalog, seen, trial.observation.as_deref()?)?;
         Some((difference.length(test), trial.mutant))
     });
-    kills.filter(|&(length, _)| length <= limit).collect()
+    kills
+        .filter(|&(length, _)| length <= limit.min(tampering.unwrap_or(limit)))
+        .collect()
 }
 
 impl Kills {

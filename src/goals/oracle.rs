@@ -8,6 +8,9 @@ use crate::testcase::{Literal, Test};
 /// What makes a value unfit to assert, and spreads to every object that the statement touched.
 const SPREADING: Marks = Marks(Marks::SHAKY.0 | Marks::READ_SETTING.0 | Marks::RANDOM.0);
 
+/// A stub that notes the calls to more methods than this is too much to read.
+const MAX_RECORDED_METHODS: usize = 5;
+
 /// Where a test that records one run would fail on another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Difference {
@@ -154,10 +157,14 @@ pub(crate) fn can_assert_result(test: &Test, at: usize, value: &Value, catalog: 
 
 pub(crate) fn can_assert_final(test: &Test, at: usize, value: &Value, catalog: &Catalog) -> bool {
     let ty = &catalog[test.statements[at].ty(catalog)];
+    let slots = test.statements[at]
+        .operation()
+        .map_or(&[][..], |id| catalog[id].slots());
     matches!(
         value,
         Value::Array(..) | Value::Bytes(_) | Value::List(..) | Value::Calls(..)
     ) && at + 1 < test.len()
+        && slots.iter().filter(|it| it.is_abstract).count() <= MAX_RECORDED_METHODS
         && value.is_literal()
         && is_statable(value, &ty.java)
         && ty.source.is_some()

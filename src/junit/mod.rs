@@ -3,6 +3,7 @@
 mod assertions;
 mod body;
 mod calls;
+mod details;
 mod file;
 mod final_check;
 mod imports;

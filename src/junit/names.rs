@@ -1,5 +1,6 @@
 //! Names a test for its behaviour: `method_condition_outcome`.
 
+use super::details::details;
 use super::variables::{camel_case, capitalised, noun, words};
 use crate::catalog::{Kind, Operation, Role};
 use crate::runner::Value;
@@ -7,6 +8,9 @@ use crate::search::Problem;
 use crate::subject::types::Primitive;
 use crate::suite::Scenario;
 use crate::testcase::{Literal, Statement};
+
+/// A factory whose name starts so says nothing about the object that it makes.
+const FACTORY_VERBS: [&str; 7] = ["get", "create", "new", "of", "value", "from", "parse"];
 
 /// The method that a scenario is about.
 pub(super) fn method(scenario: &Scenario, problem: &Problem) -> String {
@@ -27,16 +31,24 @@ pub(super) fn names(scenarios: &[&Scenario], problem: &Problem) -> Vec<String> {
     for scenario in scenarios {
         let (method, outcome) = (method(scenario, problem), outcome(scenario, problem));
         let conditions = conditions(scenario, problem);
+        let details = details(scenario, problem);
         let pairs = conditions.iter().enumerate().flat_map(|(at, first)| {
             conditions[at + 1..]
                 .iter()
                 .map(move |second| format!("{first}And{}", capitalised(second)))
         });
-        let described = conditions
+        let led = conditions.iter().take(1).flat_map(|first| {
+            details
+                .iter()
+                .map(move |it| format!("{first}{}", capitalised(it)))
+        });
+        let all = conditions
             .iter()
+            .chain(&details)
             .cloned()
             .chain(pairs.take(4))
-            .map(|it| format!("{method}_{it}_{outcome}"));
+            .chain(led);
+        let described = all.map(|it| format!("{method}_{it}_{outcome}"));
         let plain = format!("{method}_{outcome}");
         let first = described.clone().next().unwrap_or_else(|| plain.clone());
         let numbered = (2..).map(|number| format!("{first}_{number}"));
@@ -101,7 +113,10 @@ fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<String> {
         .map(|id| &catalog[id])
         .filter(|it| !it.has_receiver)
     {
-        let is_named = matches!(maker.kind, Kind::Method | Kind::Read { .. });
+        let is_generic = words(&maker.name)
+            .first()
+            .is_some_and(|it| FACTORY_VERBS.contains(&it.as_str()));
+        let is_named = matches!(maker.kind, Kind::Method | Kind::Read { .. }) && !is_generic;
         found.extend(is_named.then(|| {
             (
                 3,
@@ -235,13 +250,15 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
             let mut words = words(&inspector.name);
             words.retain(|word| !["get", "is", "has", "to"].contains(&word.as_str()));
             let property = if inspector.name == "toString" {
-                "content".into()
+                "state".into()
             } else {
                 camel_case(&words)
             };
             format!(
                 "{}{}",
-                if scenario.changes_state {
+                if scenario.changes_state && inspector.name == "toString" {
+                    "changes"
+                } else if scenario.changes_state {
                     "sets"
                 } else {
                     "keeps"

@@ -48,8 +48,7 @@ pub(crate) struct Search<'a> {
     pub(super) contents: Vec<(Vec<EdgeId>, Vec<usize>)>,
     /// The count of evaluations at which the search pauses, for another to take its turn.
     pub(super) turn_ends: u64,
-    /// What the search for coverage has cost so far, in steps.
-    pub(super) effort: u64,
+
     pub(super) pool: &'a Pool,
     pub(super) seed: u64,
     /// For the choices that an algorithm makes itself. Each individual has a stream of its own.
@@ -61,7 +60,7 @@ pub(crate) struct Search<'a> {
     started: Instant,
     has_submitted: Cell<bool>,
     pub(super) last_gain: u64,
-    last_covered: u64,
+    pub(super) last_covered: u64,
     next_demand: u64,
     in_flight: VecDeque<(Vec<Execution>, Pending)>,
     interrupted: &'a AtomicBool,
@@ -94,7 +93,6 @@ impl<'a> Search<'a> {
             focus: Vec::new(),
             contents,
             turn_ends: u64::MAX,
-            effort: 0,
             last_covered: 0,
             archive: Archive::new(problem.code.clone(), problem.catalog.clone()),
             guide: Guide::new(&problem.catalog, settings.techniques),
@@ -228,10 +226,10 @@ impl<'a> Search<'a> {
         let left = self.evaluations_left();
         let covered = self.archive.covered_count();
         let mut individuals = Vec::with_capacity(traces.len());
-        let mut unconfirmed = Vec::new();
+        let (mut unconfirmed, mut effort) = (Vec::new(), 0);
         for (execution, trace) in executions.into_iter().zip(traces).take(left) {
             self.learn(&execution.test, &trace);
-            self.effort += trace.whole_effort();
+            effort += trace.whole_effort();
             let individual = Individual::new(execution.test, trace, &self.problem.catalog);
             if !individual.trace.is_usable() {
                 self.archive.add_unusable(&individual);
@@ -253,7 +251,7 @@ impl<'a> Search<'a> {
         self.refresh();
         self.compare(&individuals)?;
         if self.hunt.is_some() {
-            self.hunt_while_due()?;
+            self.hunt_while_due(effort)?;
         }
         (self.on_batch)(self);
         Ok(individuals)

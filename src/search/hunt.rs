@@ -11,8 +11,10 @@ use crate::goals::{Individual, Kills};
 use crate::runner::{Execution, Mode, Outcome, Pending};
 use crate::subject::code::{Code, MutantId};
 
-/// Coverage has this much effort to itself at first: a few seconds' worth.
-const HEAD_START: u64 = 40_000_000;
+/// What the hunt owes at first, so that coverage has the start to itself.
+const HEAD_START: f64 = 3e6;
+/// For this many evaluations after a new goal, mutants get only a fifth of their share.
+const GAINING: u64 = 2500;
 /// With everything covered, the hunt ends after this many runs without a kill.
 const PATIENCE: u64 = 25_000;
 const BATCH: usize = 96;
@@ -27,7 +29,8 @@ pub(crate) struct Hunt {
     pub kills: Kills,
     /// Runs of tests on mutants.
     pub runs: u64,
-    effort: u64,
+    /// The effort that it may still spend.
+    credit: f64,
     idle: u64,
     /// By goal: whether its test has been tried on the mutants.
     offered: Vec<bool>,
@@ -46,7 +49,7 @@ impl Hunt {
         Self {
             kills: Kills::new(mutants),
             runs: 0,
-            effort: 0,
+            credit: -HEAD_START,
             idle: 0,
             offered: vec![false; subject.goals.len()],
             in_flight: VecDeque::new(),
@@ -60,14 +63,18 @@ impl Hunt {
 
 impl Search<'_> {
     /// Hunts until mutants have had their share of the effort or, if nothing is left to cover, for
-    /// as long as that pays.
-    pub(super) fn hunt_while_due(&mut self) -> Result<()> {
+    /// as long as that pays. `effort` is what coverage has had since the last call.
+    pub(super) fn hunt_while_due(&mut self, effort: u64) -> Result<()> {
         let share = f64::from(self.settings.mutant_share);
+        let is_gaining = self.evaluations - self.last_covered < GAINING;
+        if let Some(hunt) = &mut self.hunt {
+            hunt.credit +=
+                effort as f64 * share / (1.0 - share) * if is_gaining { 0.2 } else { 1.0 };
+        }
         while self.has_budget() {
             let is_polished = self.is_polished();
             let Some(mut hunt) = self.hunt.take_if(|hunt| {
-                let earned = self.effort.saturating_sub(HEAD_START) as f64 * share;
-                let is_due = hunt.effort as f64 * (1.0 - share) < earned;
+                let is_due = hunt.credit > 0.0;
                 !hunt.kills.alive.is_empty() && if is_polished { !hunt.is_over() } else { is_due }
             }) else {
                 break;
@@ -209,7 +216,7 @@ impl Search<'_> {
             }
             self.evaluations += trace.trials.len() as u64;
             hunt.runs += trace.trials.len() as u64;
-            hunt.effort += trace.whole_effort();
+            hunt.credit -= trace.whole_effort() as f64;
             hunt.idle += self.evaluations - before;
             hunt.kills
                 .add(&execution.test, body, trace, &self.problem.catalog);

@@ -78,7 +78,7 @@ impl Default for Settings {
             lag: 4,
             max_steps: 400_000,
             mutants: true,
-            mutant_share: 0.4,
+            mutant_share: 0.3,
             dynamosa: Dynamosa::default(),
             ga: WholeSuite::default(),
             sa: Annealing::default(),

@@ -30,7 +30,8 @@ impl Classes<'_> {
                     wanted.iter().enumerate().all(|(position, wanted)| {
                         match view.arguments().get(position) {
                             Some(given) => self.contains(wanted, given, depth + 1),
-                            None => *wanted == Type::wildcard(),
+                            // A raw type converts to `A<?>`, but is no subtype of it inside brackets.
+                            None => depth == 0 && *wanted == Type::wildcard(),
                         }
                     })
                 })
@@ -191,6 +192,10 @@ mod tests {
 
     #[test]
     fn a_raw_type_takes_any_arguments_and_gives_none() {
+        assert!(!is_assignable(
+            "Lshop/Rule<Lshop/Rule;>;",
+            "Lshop/Rule<+Lshop/Rule<*>;>;"
+        ));
         assert!(is_assignable(
             "Lshop/Rule<Ljava/lang/String;>;",
             "Lshop/Rule;"

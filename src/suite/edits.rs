@@ -15,6 +15,16 @@ pub(super) enum Edit {
         position: usize,
         earlier: usize,
     },
+    /// Keep a call, but give those that took its result an earlier value, or else null.
+    Detach {
+        position: usize,
+        earlier: Option<usize>,
+    },
+    /// Use a shorter recipe for the same inputs.
+    Swap {
+        position: usize,
+        maker: OperationId,
+    },
     /// Make the value in a plainer way, from plain literals.
     Remake {
         position: usize,
@@ -106,6 +116,49 @@ fn add_call_edits(
                 .take(MAX_SUBSTITUTES)
                 .map(|earlier| Edit::Bypass { position, earlier }),
         );
+        if matches!(operation.kind, Kind::Method) && operation.has_receiver {
+            let is_value = !is_receiver
+                && (catalog[operation.result].literal.is_some()
+                    || catalog[operation.result]
+                        .java
+                        .class_name()
+                        .is_some_and(|it| it.starts_with("java.lang.")));
+            let is_plain = |&at: &usize| {
+                (is_value && test.statements[at].literal().is_some()) || inputs[0] == Input::of(at)
+            };
+            let earlier = (0..position)
+                .rev()
+                .filter(stands_in)
+                .filter(is_plain)
+                .take(MAX_SUBSTITUTES)
+                .map(Some);
+            let null = (is_value
+                && catalog[operation.result].java.is_reference()
+                && needs.iter().all(|it| catalog[it.0].java.is_reference()))
+            .then_some(None);
+            edits.extend(
+                earlier
+                    .chain(null)
+                    .map(|earlier| Edit::Detach { position, earlier }),
+            );
+        }
+        if let Kind::Recipe(own) = &operation.kind {
+            let is_shorter = |&id: &OperationId| {
+                matches!(&catalog[id].kind, Kind::Recipe(other) if other.template.len() < own.template.len())
+                    && catalog[id].inputs == operation.inputs
+                    && fits(catalog[id].result)
+            };
+            let makers = catalog[needs[0].0]
+                .makers
+                .iter()
+                .map(|it| it.0)
+                .filter(is_shorter);
+            edits.extend(
+                makers
+                    .take(MAX_SUBSTITUTES)
+                    .map(|maker| Edit::Swap { position, maker }),
+            );
+        }
         let own = weight(test, catalog, position);
         let is_plain = |&id: &OperationId| {
             let maker = &catalog[id];
@@ -265,6 +318,26 @@ impl Edit {
                     it.renumber(|used| if used == position { earlier } else { used })
                 });
                 test.remove(|at| at == position);
+            }
+            &Self::Detach { position, earlier } => {
+                let added = usize::from(earlier.is_none());
+                let new = |used: usize| {
+                    if used == position {
+                        earlier.unwrap_or(0)
+                    } else {
+                        used + added
+                    }
+                };
+                test.statements.iter_mut().for_each(|it| it.renumber(new));
+                let null =
+                    Statement::Literal(original.statements[position].ty(catalog), Literal::Null);
+                test.statements
+                    .splice(..0, earlier.is_none().then_some(null));
+            }
+            &Self::Swap { position, maker } => {
+                if let Statement::Call(id, _) = &mut test.statements[position] {
+                    *id = maker;
+                }
             }
             &Self::Remake { position, maker } => {
                 let plain = |&ty: &TypeId| {

@@ -45,7 +45,10 @@ pub(crate) fn minimise_killers(
     };
     let traces = pool.run(mode.clone(), &shrunk.iter().map(on_all).collect::<Vec<_>>())?;
     let sets = shrunk.iter().zip(&traces).map(|((it, _), trace)| {
-        let kills = killed_by(&it.test, trace, catalog).into_iter();
+        // A kill by an earlier call would need an assertion that is beside the test's point.
+        let kills = killed_by(&it.test, trace, catalog)
+            .into_iter()
+            .filter(|kill| kill.0 == it.test.len());
         (
             kills.map(|(_, mutant)| mutant).collect(),
             it.cost + OVERHEAD,
@@ -87,7 +90,7 @@ fn judge(
     let verdicts = candidates.iter().zip(traces).map(|(candidate, trace)| {
         let kills = killed_by(&candidate.test, &trace, catalog);
         let length = kills.iter().map(|it| it.0).max()?;
-        let serves = kills.len() == candidate.purpose.len()
+        let serves = kills.iter().filter(|it| it.0 == length).count() == candidate.purpose.len()
             && penalty(&trace) <= penalty(&candidate.parent.trace);
         serves.then(|| Individual::new(Arc::new(candidate.test.prefix(length)), trace, catalog))
     });

@@ -1,5 +1,6 @@
 //! Runs scenarios on mutants, and keeps the fewest checks that kill as many.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::shrink::effort_of;
@@ -16,6 +17,9 @@ const WAVE: usize = 8;
 const MAX_FRUITLESS: u32 = 24;
 /// Past this effort, such a mutant gets two tries.
 const THRIFT: u64 = 60_000_000;
+
+/// Bounds the pairs of a scenario and another one's mutant that are tried.
+const MAX_SHARED: usize = 150_000;
 
 /// How far a suite gets with a mutant that it does not kill.
 #[derive(
@@ -84,6 +88,7 @@ impl<'a> Strength<'a> {
                 scenario
                     .kills
                     .retain(|(mutant, _)| self.alive.binary_search(mutant).is_ok());
+                self.keep_to_the_point(scenario, &trace);
                 self.note(&trace);
                 self.alive.retain(|it| {
                     self.fates[*it] != Fate::Abandoned
@@ -97,12 +102,52 @@ impl<'a> Strength<'a> {
         Ok(())
     }
 
-    /// Makes sure of each kill, now that the scenarios have lost calls that may have mattered.
-    pub fn confirm(&self, scenarios: &mut [Scenario]) -> Result<()> {
+    /// A mutant that has a test of its own to come is no reason to check what this one is not about:
+    /// a step of its set-up, or a getter for the getter's own sake.
+    fn keep_to_the_point(&self, scenario: &mut Scenario, trace: &Trace) {
+        let Scenario {
+            kills,
+            checks,
+            focus,
+            is_for_coverage,
+            ..
+        } = scenario;
+        kills.retain_mut(|(mutant, killing)| {
+            if killing.is_empty() || self.fruitless[*mutant].is_some() {
+                return true;
+            }
+            let is_early = trace
+                .misses
+                .iter()
+                .any(|it| it.edge == *mutant && it.statement <= *focus);
+            killing.retain(|&it| {
+                let check = &checks[it];
+                check.need == Need::Always
+                    || ((check.at_end || check.statement >= *focus)
+                        && (is_early || !*is_for_coverage))
+            });
+            !killing.is_empty()
+        });
+    }
+
+    /// Finds what each scenario kills as it now stands: its own mutants, and those of `doubtful` ones.
+    pub fn confirm(&self, scenarios: &mut [Scenario], doubtful: &[bool]) -> Result<()> {
         let own = |it: &Scenario| it.kills.iter().map(|kill| kill.0).collect::<Vec<_>>();
-        let traces = self.run(scenarios, scenarios.iter().flat_map(own).collect(), |it| {
-            own(it).into()
-        })?;
+        let shared = scenarios
+            .iter()
+            .zip(doubtful)
+            .filter(|it| *it.1)
+            .flat_map(|it| own(it.0));
+        let shared: Vec<_> = shared.take(MAX_SHARED / scenarios.len().max(1)).collect();
+        let wanted = |it: &Scenario| {
+            own(it)
+                .into_iter()
+                .chain(shared.iter().copied())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .collect()
+        };
+        let traces = self.run(scenarios, scenarios.iter().flat_map(own).collect(), wanted)?;
         for (scenario, trace) in scenarios.iter_mut().zip(traces) {
             scenario.kills = self.kills(scenario, &trace);
         }
