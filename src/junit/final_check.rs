@@ -119,7 +119,7 @@ pub(crate) fn keep_failing(draft: &mut Draft, pool: &Pool) -> Result<Vec<(String
         let round = Round {
             classes: vec![&checker.classes[0]],
             mode: "alone",
-            order: 0,
+            order: Some(0),
             world: 0,
             skip: Vec::new(),
         };
@@ -176,7 +176,7 @@ impl Checker<'_> {
         }
     }
 
-    /// Each suite as declared, for its coverage. Then all together backwards and, if there are
+    /// Each suite in JUnit's order, for its coverage. Then all together backwards and, if there are
     /// several, shuffled; and each test alone. Each run has another clock, locale and zone.
     fn run(
         &self,
@@ -201,14 +201,20 @@ impl Checker<'_> {
                 vec![at],
                 Command::Cover {
                     subject,
-                    round: round(&[at], "together", 0, 0, Vec::new()),
+                    round: round(&[at], "together", None, 0, Vec::new()),
                 },
             ));
         }
         for order in (1..=all.len().min(2)).map(|order| order as u32) {
             commands.push((
                 all.clone(),
-                Command::Check(round(&all, "together", order, order as u16, Vec::new())),
+                Command::Check(round(
+                    &all,
+                    "together",
+                    Some(order),
+                    order as u16,
+                    Vec::new(),
+                )),
             ));
         }
         let mut faults = Vec::new();
@@ -232,8 +238,13 @@ impl Checker<'_> {
             format!("{}#{}", self.classes[at], self.files[at].names[test])
         };
         if !fresh.is_empty() {
-            let alone =
-                Command::Check(round(&all, "alone", 0, 2, skipped.iter().map(id).collect()));
+            let alone = Command::Check(round(
+                &all,
+                "alone",
+                Some(0),
+                2,
+                skipped.iter().map(id).collect(),
+            ));
             if self.ask(&alone, &all, &mut faults)?.is_some() {
                 let failed: Vec<_> = faults
                     .iter()

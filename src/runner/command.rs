@@ -106,8 +106,9 @@ pub(crate) struct Round<'a> {
     pub classes: Vec<&'a str>,
     /// `together` in one class loader, or each test `alone` in its own.
     pub mode: &'static str,
-    /// 0 is as declared, 1 is reversed, and any other number seeds a shuffle.
-    pub order: u32,
+    /// 0 is as declared, 1 is reversed, and any other number seeds a shuffle. None is the
+    /// order that JUnit chooses by itself.
+    pub order: Option<u32>,
     pub world: u16,
     pub skip: Vec<String>,
 }

@@ -31,11 +31,13 @@ pub(crate) fn add_restorers(
             .flat_map(|it| &it.observation)
             .flat_map(|it| &it.results)
             .map(|it| it.0);
-        let writers = body
-            .statements
-            .iter()
-            .zip(marks)
-            .filter(|(_, marks)| marks.has_any(Marks::WROTE_STATIC));
+        let writers = body.statements.iter().zip(marks).filter(|(it, marks)| {
+            // A setting may be kept in a holder, such as an `AtomicReference`, and then no field is assigned.
+            marks.has_any(Marks::WROTE_STATIC)
+                || it
+                    .operation()
+                    .is_some_and(|id| catalog[id].name.starts_with("set"))
+        });
         let mut setters: Vec<_> = writers
             .filter_map(|(it, _)| it.operation())
             .filter(|&id| is_static(catalog, id, 1))
@@ -67,11 +69,27 @@ pub(crate) fn add_restorers(
         let works = traces
             .iter()
             .position(|it| it.outcome == Outcome::Passed && !it.marks.has_any(Marks::LEFT_CHANGED));
+        // A getter that fills in a default on first use leaves the state changed, but as good as it was.
+        let by_getters = || {
+            (0..combinations.len()).find(|&at| {
+                traces[at].outcome == Outcome::Passed
+                    && combinations[at].iter().all(|it| is_paired(catalog, it))
+            })
+        };
         scenario.restorers = works
+            .or_else(by_getters)
             .map(|at| combinations.swap_remove(at))
             .unwrap_or_default();
     }
     Ok(())
+}
+
+fn is_paired(catalog: &Catalog, restorer: &Restorer) -> bool {
+    let getter = restorer
+        .value
+        .operation()
+        .and_then(|id| catalog[id].name.strip_prefix("get"));
+    getter.is_some() && getter == catalog[restorer.setter].name.strip_prefix("set")
 }
 
 fn is_static(catalog: &Catalog, id: OperationId, parameters: usize) -> bool {

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import testsmith.execute.Trials;
 import testsmith.check.Check;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.Describer;
@@ -17,6 +16,7 @@ import testsmith.execute.Build;
 import testsmith.execute.Input;
 import testsmith.execute.Interpreter;
 import testsmith.execute.Output;
+import testsmith.execute.Trials;
 import testsmith.load.ClassPath;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Probes;
@@ -50,7 +50,7 @@ final class Commands {
         return describer(command.getInt("release")).describe(command.getString("class"));
       case "load":
         return load(command);
-case "define":
+      case "define":
         builds.get(command.getInt("build")).define(command.getArray("members"));
         return null;
       case "warm_up":
@@ -69,31 +69,35 @@ case "define":
   }
 
   private void open(JsonObject command) {
-  classPath = readable(command.getArray("class_path"));
-  classFiles = new ClassFiles(classPath);
-  junitJar = command.getString("junit");
-}
-
-private static ClassPath readable(JsonArray paths) {
-  List<String> entries = new ArrayList<>();
-  for (Object entry : paths) {
-    entries.add((String) entry);
+    classPath = readable(command.getArray("class_path"));
+    classFiles = new ClassFiles(classPath);
+    junitJar = command.getString("junit");
   }
-  Guard.allowReading(entries);
-  return new ClassPath(entries);
-}
 
-/** A build may bring a class path of its own, to be compared with the worker's. */
-private JsonObject load(JsonObject command) {
-  JsonArray own = command.getArray("class_path");
-  ClassPath path = own == null ? classPath : readable(own);
-  Build build = new Build(path, own == null ? classFiles : new ClassFiles(path), command);
-  builds.put(command.getInt("build"), build);
-  runners.put(command.getInt("build"), build.plan.mutants == null ? new Interpreter(build, out)::run : new Trials(build, out)::run);
-  return build.plan.toJson();
-}
+  private static ClassPath readable(JsonArray paths) {
+    List<String> entries = new ArrayList<>();
+    for (Object entry : paths) {
+      entries.add((String) entry);
+    }
+    Guard.allowReading(entries);
+    return new ClassPath(entries);
+  }
 
-/** Runs a written suite as JaCoCo would, and adds the probes that it hit to the result. */
+  /** A build may bring a class path of its own, to be compared with the worker's. */
+  private JsonObject load(JsonObject command) {
+    JsonArray own = command.getArray("class_path");
+    ClassPath path = own == null ? classPath : readable(own);
+    Build build = new Build(path, own == null ? classFiles : new ClassFiles(path), command);
+    builds.put(command.getInt("build"), build);
+    runners.put(
+        command.getInt("build"),
+        build.plan.mutants == null
+            ? new Interpreter(build, out)::run
+            : new Trials(build, out)::run);
+    return build.plan.toJson();
+  }
+
+  /** Runs a written suite as JaCoCo would, and adds the probes that it hit to the result. */
   private JsonObject cover(JsonObject command) {
     Build build = new Build(classPath, classFiles, command.getObject("subject"));
     boolean[][] probes = build.plan.newProbes();

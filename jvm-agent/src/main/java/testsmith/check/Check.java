@@ -4,6 +4,7 @@ import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -78,9 +79,10 @@ public final class Check {
    * "failures": [{"class", "method", "line", "message", "refused"}]}}.
    *
    * <p>Mode {@code together} uses one fresh class loader, and {@code alone} one for each test.
-   * Order 0 is that of the source, 1 its reverse, and any other the seed of a shuffle. Tests are
-   * named as {@code a.FooTest#name}, and marked in {@link Progress} by their place among the sorted
-   * names of all the tests of these classes, skipped ones included.
+   * Order 0 is that of the source, 1 its reverse, and any other the seed of a shuffle. Null is the
+   * order of JUnit 4 and 5 when left alone: by the hash codes of the names. Tests are named as
+   * {@code a.FooTest#name}, and marked in {@link Progress} by their place among the sorted names of
+   * all the tests of these classes, skipped ones included.
    */
   public JsonObject run(JsonObject request, BiFunction<String, byte[], byte[]> transform) {
     List<Suite> chosen = new ArrayList<>();
@@ -103,10 +105,14 @@ public final class Check {
 
     boolean alone = "alone".equals(request.getString("mode"));
     int order = request.getInt("order");
+    boolean isDefault = request.has("order") && request.isNull("order");
     Progress.at(-1, 0);
     SuiteLoader shared = new SuiteLoader(classPath, junit, transform, chosen);
     for (Suite suite : inOrder(chosen, order)) {
       List<String> tests = inOrder(suite.tests, order);
+      if (isDefault) {
+        tests.sort(Comparator.comparingInt(String::hashCode));
+      }
       tests.removeIf(test -> !names.contains(suite.nameOf(test)) || suite.disabled.contains(test));
       if (alone) {
         for (String test : tests) {

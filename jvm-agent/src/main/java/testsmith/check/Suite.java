@@ -25,7 +25,7 @@ final class Suite {
   /** The names of the test methods, in the order of the source, which reflection does not give. */
   final List<String> tests = new ArrayList<>();
 
-final List<String> disabled = new ArrayList<>();
+  final List<String> disabled = new ArrayList<>();
 
   Suite(String name, Map<String, byte[]> compiled) {
     if (!compiled.containsKey(name)) {
@@ -39,8 +39,11 @@ final List<String> disabled = new ArrayList<>();
     for (MethodNode method : type.methods) {
       vintage |= has(method, VINTAGE_TEST);
       if (has(method, VINTAGE_TEST) || has(method, JUPITER_TEST)) {
-        tests.add(method.name); }
-if (has(method, "Lorg/junit/jupiter/api/Disabled;") || has(method, "Lorg/junit/Ignore;")) { disabled.add(method.name); }
+        tests.add(method.name);
+      }
+      if (has(method, "Lorg/junit/jupiter/api/Disabled;") || has(method, "Lorg/junit/Ignore;")) {
+        disabled.add(method.name);
+      }
     }
     usesJUnit4 = vintage;
     if (usesJUnit4) {

@@ -27,43 +27,48 @@ public final class Build {
 
   private final boolean[][] initialiserProbes;
   final BuildLoader loader;
-final ClassFiles classFiles;
-private final ClassPath classPath;
-private JsonArray descriptions = new JsonArray();
+  final ClassFiles classFiles;
+  private final ClassPath classPath;
+  private JsonArray descriptions = new JsonArray();
 
   public Build(ClassPath classPath, ClassFiles classFiles, JsonObject request) {
-  this(classPath, classFiles, plan(classFiles, request), request.getString("test_package"), 0);
-}
-
-private Build(ClassPath classPath, ClassFiles classFiles, Plan plan, String testPackage, int part) {
-  this.classPath = classPath;
-  this.classFiles = classFiles;
-  this.plan = plan;
-  this.testPackage = testPackage;
-  instrumenter = new Instrumenter(classFiles, plan);
-  probes = plan.newProbes();
-  initialiserProbes = plan.newProbes();
-  loader = new BuildLoader(classPath, BuildLoader.platform(), (name, bytes) -> instrumenter.forSearch(name, bytes, statics, part));
-}
-
-private static Plan plan(ClassFiles classFiles, JsonObject request) {
-  List<String> classes = new ArrayList<>();
-  for (Object name : request.getArray("classes")) {
-    classes.add(Bytecode.internal((String) name));
+    this(classPath, classFiles, plan(classFiles, request), request.getString("test_package"), 0);
   }
-  return new Plan(classFiles, classes, Plan.Measure.valueOf(request.getString("measure")));
-}
 
-/** The same build in a new class loader, with one part of the mutants of its large methods. */
-Build copy(int part) {
-  Build copy = new Build(classPath, classFiles, plan, testPackage, part);
-  copy.define(descriptions);
-  return copy;
-}
+  private Build(
+      ClassPath classPath, ClassFiles classFiles, Plan plan, String testPackage, int part) {
+    this.classPath = classPath;
+    this.classFiles = classFiles;
+    this.plan = plan;
+    this.testPackage = testPackage;
+    instrumenter = new Instrumenter(classFiles, plan);
+    probes = plan.newProbes();
+    initialiserProbes = plan.newProbes();
+    loader =
+        new BuildLoader(
+            classPath,
+            BuildLoader.platform(),
+            (name, bytes) -> instrumenter.forSearch(name, bytes, statics, part));
+  }
 
-/** Adds members, which statements then name by their position. */
+  private static Plan plan(ClassFiles classFiles, JsonObject request) {
+    List<String> classes = new ArrayList<>();
+    for (Object name : request.getArray("classes")) {
+      classes.add(Bytecode.internal((String) name));
+    }
+    return new Plan(classFiles, classes, Plan.Measure.valueOf(request.getString("measure")));
+  }
+
+  /** The same build in a new class loader, with one part of the mutants of its large methods. */
+  Build copy(int part) {
+    Build copy = new Build(classPath, classFiles, plan, testPackage, part);
+    copy.define(descriptions);
+    return copy;
+  }
+
+  /** Adds members, which statements then name by their position. */
   public void define(JsonArray descriptions) {
-this.descriptions = descriptions;
+    this.descriptions = descriptions;
     String prefix = (testPackage.isEmpty() ? "" : testPackage + '.') + GENERATED;
     for (Object description : descriptions) {
       members.add(new Member((JsonObject) description, prefix + members.size(), this));

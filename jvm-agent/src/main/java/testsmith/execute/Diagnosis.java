@@ -1,9 +1,9 @@
 package testsmith.execute;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.LineNumberNode;
@@ -39,7 +39,8 @@ final class Diagnosis {
     String type = Bytecode.internal(cause.getClass().getName());
     out.putByte(1);
     out.putText(wasStopped ? "" : cause.getClass().getName(), MAX_TEXT);
-    out.putText(hasPlainMessage(cause) && cause.getMessage() != null ? cause.getMessage() : "", MAX_TEXT);
+    out.putText(
+        hasPlainMessage(cause) && cause.getMessage() != null ? cause.getMessage() : "", MAX_TEXT);
     boolean constructed = !frames.isEmpty() && constructs(frames.get(0), type);
     boolean declared = frames.stream().anyMatch(frame -> declares(frame, cause.getClass()));
     out.putByte((constructed ? CONSTRUCTED : 0) | (declared ? DECLARED : 0));
@@ -109,7 +110,8 @@ final class Diagnosis {
       String name = Bytecode.internal(type.getName());
       if (isChecked
           || owner.methods.stream()
-              .anyMatch(it -> it.name.equals(frame.getMethodName()) && it.exceptions.contains(name))) {
+              .anyMatch(
+                  it -> it.name.equals(frame.getMethodName()) && it.exceptions.contains(name))) {
         return true;
       }
     }

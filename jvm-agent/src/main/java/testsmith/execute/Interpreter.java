@@ -4,20 +4,19 @@ import java.util.Arrays;
 import testsmith.load.Progress;
 import testsmith.runtime.Answers;
 import testsmith.runtime.Culprit;
-import testsmith.runtime.Mutation;
 import testsmith.runtime.Edges;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Marks;
+import testsmith.runtime.Mutation;
 import testsmith.runtime.Statics;
 import testsmith.runtime.Steps;
 import testsmith.runtime.TempFolder;
-import testsmith.runtime.World;
 
 /** Runs a batch of tests. The controller's wire.rs describes the format. */
 public final class Interpreter {
   private static final int OBSERVE = 1;
   private static final int KEEP_STATICS = 2;
-private static final int DIAGNOSE = 4;
+  private static final int DIAGNOSE = 4;
   private static final int MAX_STATEMENTS = 250;
 
   /** The inputs from {@link #MAX_STATEMENTS} on are these. */
@@ -27,127 +26,127 @@ private static final int DIAGNOSE = 4;
   private final Output out;
   final Tracer tracer;
   private final Observer observer;
-private final Diagnosis diagnosis;
+  private final Diagnosis diagnosis;
   private final Object[] values = new Object[MAX_STATEMENTS];
   private final boolean[] isNumberLiteral = new boolean[MAX_STATEMENTS];
-  
+
   private Input in;
   private int marks;
   private Throwable thrown;
-private int done;
-private int slowest;
+  private int done;
+  private int slowest;
 
-/** The culprit to name if the worker is lost, besides the statement. */
-private int mutant;
+  /** The culprit to name if the worker is lost, besides the statement. */
+  private int mutant;
 
   public Interpreter(Build build, Output out) {
     this.build = build;
     this.out = out;
     tracer = new Tracer(build, out);
     observer = new Observer(out, build.testPackage);
-diagnosis = new Diagnosis(build.classFiles, out);
+    diagnosis = new Diagnosis(build.classFiles, out);
   }
 
   public void run(Input batch) {
-  build.activate();
-  int options = batch.get();
-  tracer.watch(batch);
-  Header header = new Header();
-  int count = batch.getInt();
-  for (int test = 0; test < count; test++) {
-    header.read(batch);
-    trace(batch, test, header.stepBudget, options);
-    batch.position = header.end;
-  }
-  if ((options & KEEP_STATICS) != 0) {
-    build.statics.finish(true);
-  }
-  Steps.start(Integer.MAX_VALUE);
-}
-
-/** Runs a test, and writes its observation if that is wanted, then its trace. */
-private void trace(Input batch, int test, int stepBudget, int options) {
-  Culprit.expect((options & DIAGNOSE) != 0);
-  Outcome outcome = execute(batch, test, stepBudget, (options & OBSERVE) != 0);
-  tracer.put(outcome, done, thrown, Steps.used(), slowest);
-  finish(stepBudget, (options & KEEP_STATICS) == 0);
-  out.putShort(marks);
-  if ((options & DIAGNOSE) != 0) {
-    diagnosis.put(outcome, thrown);
-  }
-}
-
-/** Runs a test, and writes its observation. The caller must then finish it. */
-Outcome observe(Input batch, int test, int stepBudget, int activeMutant) {
-  build.activate();
-Culprit.expect(false);
-mutant = activeMutant;
-  Mutation.activate(mutant);
-  Outcome outcome = execute(batch, test, stepBudget, true);
-  Mutation.activate(Edges.NONE);
-  mutant = Edges.NONE;
-  return outcome;
-}
-
-/** Writes the trace of the test that was just observed. */
-void putTrace(Outcome outcome) {
-  tracer.put(outcome, done, thrown, Steps.used(), slowest);
-}
-
-/** Undoes what a test did, and gives its marks. */
-int finish(int stepBudget, boolean restoreStatics) {
-  // Restoring a static map runs its keys' code, which must be bounded too, and leave no trace.
-  Steps.start(stepBudget);
-  if (build.statics.finish(restoreStatics)) {
-    marks |= Statics.LEFT_CHANGED;
-  }
-  tracer.clear(Steps.used() > 0);
-  TempFolder.clear((marks & Marks.FILES) != 0);
-  return marks;
-}
-
-private Outcome execute(Input batch, int test, int stepBudget, boolean observing) {
-  in = batch;
-  int length = in.get();
-  marks = 0;
-  thrown = null;
-  done = 0;
-  slowest = 0;
-  Steps.start(stepBudget);
-  Answers.begin(observing);
-  Guard.begin();
-  boolean valid = true;
-  int mostSteps = 0;
-  while (done < length) {
-    int before = Steps.used();
-    valid = runStatement(test, done);
-    if (Steps.used() - before > mostSteps) {
-      mostSteps = Steps.used() - before;
-      slowest = done;
+    build.activate();
+    int options = batch.get();
+    tracer.watch(batch);
+    Header header = new Header();
+    int count = batch.getInt();
+    for (int test = 0; test < count; test++) {
+      header.read(batch);
+      trace(batch, test, header.stepBudget, options);
+      batch.position = header.end;
     }
-    int own = Guard.marks;
-    marks |= own;
-    Guard.marks = 0;
-    if (observing && valid) {
-      observeStatement(done, own);
+    if ((options & KEEP_STATICS) != 0) {
+      build.statics.finish(true);
     }
-    if (valid && thrown == null && !Steps.exhausted() && (own & Marks.REFUSED) == 0) {
-      done++;
-    } else {
-      break;
+    Steps.start(Integer.MAX_VALUE);
+  }
+
+  /** Runs a test, and writes its observation if that is wanted, then its trace. */
+  private void trace(Input batch, int test, int stepBudget, int options) {
+    Culprit.expect((options & DIAGNOSE) != 0);
+    Outcome outcome = execute(batch, test, stepBudget, (options & OBSERVE) != 0);
+    tracer.put(outcome, done, thrown, Steps.used(), slowest);
+    finish(stepBudget, (options & KEEP_STATICS) == 0);
+    out.putShort(marks);
+    if ((options & DIAGNOSE) != 0) {
+      diagnosis.put(outcome, thrown);
     }
   }
-  Guard.end();
-  marks |= Guard.marks;
-  Outcome outcome = Outcome.of(valid, thrown);
-  if (observing) {
-    observeEnd(outcome);
-  }
-  Arrays.fill(values, 0, length, null);
-  return outcome;
-}
 
-/** Returns false if the statement could not be tried, as its receiver is null. */
+  /** Runs a test, and writes its observation. The caller must then finish it. */
+  Outcome observe(Input batch, int test, int stepBudget, int activeMutant) {
+    build.activate();
+    Culprit.expect(false);
+    mutant = activeMutant;
+    Mutation.activate(mutant);
+    Outcome outcome = execute(batch, test, stepBudget, true);
+    Mutation.activate(Edges.NONE);
+    mutant = Edges.NONE;
+    return outcome;
+  }
+
+  /** Writes the trace of the test that was just observed. */
+  void putTrace(Outcome outcome) {
+    tracer.put(outcome, done, thrown, Steps.used(), slowest);
+  }
+
+  /** Undoes what a test did, and gives its marks. */
+  int finish(int stepBudget, boolean restoreStatics) {
+    // Restoring a static map runs its keys' code, which must be bounded too, and leave no trace.
+    Steps.start(stepBudget);
+    if (build.statics.finish(restoreStatics)) {
+      marks |= Statics.LEFT_CHANGED;
+    }
+    tracer.clear(Steps.used() > 0);
+    TempFolder.clear((marks & Marks.FILES) != 0);
+    return marks;
+  }
+
+  private Outcome execute(Input batch, int test, int stepBudget, boolean observing) {
+    in = batch;
+    int length = in.get();
+    marks = 0;
+    thrown = null;
+    done = 0;
+    slowest = 0;
+    Steps.start(stepBudget);
+    Answers.begin(observing);
+    Guard.begin();
+    boolean valid = true;
+    int mostSteps = 0;
+    while (done < length) {
+      int before = Steps.used();
+      valid = runStatement(test, done);
+      if (Steps.used() - before > mostSteps) {
+        mostSteps = Steps.used() - before;
+        slowest = done;
+      }
+      int own = Guard.marks;
+      marks |= own;
+      Guard.marks = 0;
+      if (observing && valid) {
+        observeStatement(done, own);
+      }
+      if (valid && thrown == null && !Steps.exhausted() && (own & Marks.REFUSED) == 0) {
+        done++;
+      } else {
+        break;
+      }
+    }
+    Guard.end();
+    marks |= Guard.marks;
+    Outcome outcome = Outcome.of(valid, thrown);
+    if (observing) {
+      observeEnd(outcome);
+    }
+    Arrays.fill(values, 0, length, null);
+    return outcome;
+  }
+
+  /** Returns false if the statement could not be tried, as its receiver is null. */
   private boolean runStatement(int test, int index) {
     int tag = in.get();
     isNumberLiteral[index] = tag >= Tags.CHAR && tag <= Tags.DOUBLE;
@@ -187,7 +186,9 @@ private Outcome execute(Input batch, int test, int stepBudget, boolean observing
   }
 
   @SuppressWarnings("EnumOrdinal")
-private void observeEnd(Outcome outcome) { out.putByte(0); out.putByte(outcome.ordinal());
+  private void observeEnd(Outcome outcome) {
+    out.putByte(0);
+    out.putByte(outcome.ordinal());
     out.putByte(done);
     for (int index = 0; index < done; index++) {
       observer.putFinal(values[index], Answers.callsReceived(index));

@@ -21,20 +21,31 @@ final class Observer {
   private static final int MAX_DEPTH = 3;
   private static final int MAX_NAME = 1000;
   private static final Class<?>[] PLAIN_LISTS = {
- ArrayList.class, LinkedList.class, Arrays.asList().getClass(), Collections.emptyList().getClass(), Collections.singletonList(0).getClass(),
-};
+    ArrayList.class,
+    LinkedList.class,
+    Arrays.asList().getClass(),
+    Collections.emptyList().getClass(),
+    Collections.singletonList(0).getClass(),
+  };
 
-/** In the order of their tags. */
-private static final Class<?>[] BOXES = {
- Boolean.class, Byte.class, Character.class, Short.class, Integer.class, Long.class, Float.class, Double.class
-};
+  /** In the order of their tags. */
+  private static final Class<?>[] BOXES = {
+    Boolean.class,
+    Byte.class,
+    Character.class,
+    Short.class,
+    Integer.class,
+    Long.class,
+    Float.class,
+    Double.class
+  };
 
-private static final Pattern INTERNAL =
+  private static final Pattern INTERNAL =
       Pattern.compile(
           "(sun|com\\.sun|jdk|testsmith\\.runtime)\\.|(.*\\.)?" + Pattern.quote(Build.GENERATED));
 
   private final Map<String, Boolean> visible = new HashMap<>();
-private final Map<String, byte[]> spellings = new HashMap<>();
+  private final Map<String, byte[]> spellings = new HashMap<>();
   private final Output out;
   private final String testPackage;
 
@@ -86,46 +97,46 @@ private final Map<String, byte[]> spellings = new HashMap<>();
   }
 
   /** Writes a value as the test left it. For a stub, that is the calls that it received. */
-void putFinal(Object value, List<String> calls) {
-  if (calls == null) {
-    put(value, 0);
-  } else {
-    out.putByte(Tags.CALLS);
-    putElements(calls.toArray(), 0);
-  }
-}
-
-/** Writes the classes that a test could expect an exception as, the nearest first. */
-void putLineage(Class<?> thrown) {
-  for (Class<?> type = thrown; type != Object.class; type = type.getSuperclass()) {
-    if (isVisible(type)) {
-      out.putByte(1);
-      putClass(type);
+  void putFinal(Object value, List<String> calls) {
+    if (calls == null) {
+      put(value, 0);
+    } else {
+      out.putByte(Tags.CALLS);
+      putElements(calls.toArray(), 0);
     }
   }
-  out.putByte(0);
-}
 
-/** Writes the nearest class, of this one and its superclasses, that a test can name. */
-private void putClass(Class<?> actual) {
-  byte[] known = spellings.get(actual.getName());
-  if (known != null) {
-    out.putBytes(known);
-    return;
+  /** Writes the classes that a test could expect an exception as, the nearest first. */
+  void putLineage(Class<?> thrown) {
+    for (Class<?> type = thrown; type != Object.class; type = type.getSuperclass()) {
+      if (isVisible(type)) {
+        out.putByte(1);
+        putClass(type);
+      }
+    }
+    out.putByte(0);
   }
-  Class<?> type = actual;
-  while (!isVisible(type)) {
-    type = type.getSuperclass();
-  }
-  int at = out.size();
-  String inPackage = packageOf(type);
-  out.putText(inPackage, MAX_NAME);
-  int start = inPackage.isEmpty() ? 0 : inPackage.length() + 1;
-  out.putText(type.getCanonicalName().substring(start), MAX_NAME);
-  spellings.put(actual.getName(), out.since(at));
-}
 
-private void putText(String text) {
+  /** Writes the nearest class, of this one and its superclasses, that a test can name. */
+  private void putClass(Class<?> actual) {
+    byte[] known = spellings.get(actual.getName());
+    if (known != null) {
+      out.putBytes(known);
+      return;
+    }
+    Class<?> type = actual;
+    while (!isVisible(type)) {
+      type = type.getSuperclass();
+    }
+    int at = out.size();
+    String inPackage = packageOf(type);
+    out.putText(inPackage, MAX_NAME);
+    int start = inPackage.isEmpty() ? 0 : inPackage.length() + 1;
+    out.putText(type.getCanonicalName().substring(start), MAX_NAME);
+    spellings.put(actual.getName(), out.since(at));
+  }
+
+  private void putText(String text) {
     if (text.length() > MAX_TEXT) {
       out.putByte(Tags.LONG_TEXT);
       out.putInt(text.length());
@@ -169,14 +180,16 @@ private void putText(String text) {
   }
 
   private static int positionIn(Class<?>[] types, Object value) {
-  Class<?> type = value.getClass();
-  for (int i = 0; i < types.length; i++) {
-    if (types[i] == type) { return i; }
+    Class<?> type = value.getClass();
+    for (int i = 0; i < types.length; i++) {
+      if (types[i] == type) {
+        return i;
+      }
+    }
+    return -1;
   }
-  return -1;
-}
 
-private boolean isVisible(Class<?> type) {
+  private boolean isVisible(Class<?> type) {
     return visible.computeIfAbsent(type.getName(), name -> findVisible(type));
   }
 

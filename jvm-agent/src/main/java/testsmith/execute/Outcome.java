@@ -32,9 +32,11 @@ enum Outcome {
     return thrown == null ? PASSED : THREW;
   }
 
-  boolean isUsable() { return this == PASSED || this == THREW || this == INVALID; }
+  boolean isUsable() {
+    return this == PASSED || this == THREW || this == INVALID;
+  }
 
-/** Whether an exception is an accident rather than a deliberate check. */
+  /** Whether an exception is an accident rather than a deliberate check. */
   static boolean isCrash(Throwable thrown) {
     return thrown instanceof NullPointerException
         || thrown instanceof ClassCastException

@@ -63,21 +63,23 @@ public final class Output {
   void putText(String text, int limit) {
     int length = Math.min(text.length(), limit);
     putShort(length);
-reserve(2 * length);
-byte[] to = bytes;
-int at = size;
-for (int i = 0; i < length; i++) {
-  char unit = text.charAt(i);
-  to[at++] = (byte) unit;
-  to[at++] = (byte) (unit >> 8);
-}
-size = at;
-}
+    reserve(2 * length);
+    byte[] to = bytes;
+    int at = size;
+    for (int i = 0; i < length; i++) {
+      char unit = text.charAt(i);
+      to[at++] = (byte) unit;
+      to[at++] = (byte) (unit >> 8);
+    }
+    size = at;
+  }
 
-/** The bytes written since a position. */
-byte[] since(int at) { return Arrays.copyOfRange(bytes, at, size); }
+  /** The bytes written since a position. */
+  byte[] since(int at) {
+    return Arrays.copyOfRange(bytes, at, size);
+  }
 
-/** Leaves room for a count that is not known yet, and returns where. */
+  /** Leaves room for a count that is not known yet, and returns where. */
   int reserveShort() {
     putShort(0);
     return size - 2;
@@ -88,21 +90,29 @@ byte[] since(int at) { return Arrays.copyOfRange(bytes, at, size); }
     bytes[at + 1] = (byte) (value >> 8);
   }
 
-  int size() { return size; }
-
-void truncate(int at) { size = at; }
-
-/** Whether everything from {@code at} on is the same as an earlier stretch. */
-boolean repeats(int at, int start, int end) {
-  if (size - at != end - start) { return false; }
-  byte[] all = bytes;
-  for (int i = start; i < end; i++) {
-    if (all[i] != all[at + i - start]) { return false; }
+  int size() {
+    return size;
   }
-  return true;
-}
 
-/** Hands over what was written, after its length, and starts a new answer. */
+  void truncate(int at) {
+    size = at;
+  }
+
+  /** Whether everything from {@code at} on is the same as an earlier stretch. */
+  boolean repeats(int at, int start, int end) {
+    if (size - at != end - start) {
+      return false;
+    }
+    byte[] all = bytes;
+    for (int i = start; i < end; i++) {
+      if (all[i] != all[at + i - start]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Hands over what was written, after its length, and starts a new answer. */
   public ByteBuffer finish() {
     if (direct.capacity() < size) {
       direct = ByteBuffer.allocateDirect(bytes.length);

@@ -86,9 +86,10 @@ final class Stubs {
     code.invokeConstructor(failure, Method.getMethod("void <init>()"));
     code.throwException();
     resume(code, returns);
-Type[] parameters = code.getArgumentTypes();
-record(code, number, slot);
-loadSlot(code, number); code.loadThis();
+    Type[] parameters = code.getArgumentTypes();
+    record(code, number, slot);
+    loadSlot(code, number);
+    code.loadThis();
     if (parameters.length > 0) {
       code.loadArg(0);
     }
@@ -101,25 +102,25 @@ loadSlot(code, number); code.loadThis();
   }
 
   private void record(GeneratorAdapter code, int number, JsonObject slot) {
-  Label unobserved = unless(code, number, "isRecorded");
-  JsonArray shown = slot.getArray("shown");
-  code.loadThis();
-  code.getField(self, "answers", ANSWERS);
-  code.push(slot.getString("name"));
-  code.push(shown.size());
-  code.newArray(Bytecode.OBJECT);
-  for (int i = 0; i < shown.size(); i++) {
-    code.dup();
-    code.push(i);
-    code.loadArg(shown.getInt(i));
-    code.valueOf(code.getArgumentTypes()[shown.getInt(i)]);
-    code.arrayStore(Bytecode.OBJECT);
+    Label unobserved = unless(code, number, "isRecorded");
+    JsonArray shown = slot.getArray("shown");
+    code.loadThis();
+    code.getField(self, "answers", ANSWERS);
+    code.push(slot.getString("name"));
+    code.push(shown.size());
+    code.newArray(Bytecode.OBJECT);
+    for (int i = 0; i < shown.size(); i++) {
+      code.dup();
+      code.push(i);
+      code.loadArg(shown.getInt(i));
+      code.valueOf(code.getArgumentTypes()[shown.getInt(i)]);
+      code.arrayStore(Bytecode.OBJECT);
+    }
+    code.invokeVirtual(ANSWERS, Method.getMethod("void record(String, Object[])"));
+    resume(code, unobserved);
   }
-  code.invokeVirtual(ANSWERS, Method.getMethod("void record(String, Object[])"));
-  resume(code, unobserved);
-}
 
-private Label unless(GeneratorAdapter code, int number, String question) {
+  private Label unless(GeneratorAdapter code, int number, String question) {
     Label otherwise = new Label();
     loadSlot(code, number);
     code.invokeVirtual(ANSWERS, Method.getMethod("boolean " + question + "(int)"));

@@ -21,7 +21,7 @@ final class Tags {
   static final int LIST = 16;
   static final int SAME = 17;
   static final int OBJECT = 18;
-static final int CALLS = 19;
+  static final int CALLS = 19;
 
   private Tags() {}
 }

@@ -70,36 +70,53 @@ public final class Trials {
     original.putTrace(outcome);
     out.putShort(original.finish(header.stepBudget, true));
     keepInfectedInLaterParts(infected, budget);
-out.putShort(infected.size());
-    for (int mutant : infected) {
+    out.putShort(infected.size());
+    int trialsAt = out.size();
+    if (runMutants(infected, budget, false) && discardIfDirty(0, budget)) {
+      out.truncate(trialsAt);
+      runMutants(infected, budget, true);
+    }
+  }
+
+  /** Tells whether any differed. If {@code wary}, each is suspected of leaving state behind. */
+  private boolean runMutants(List<Integer> mutants, int budget, boolean wary) {
+    boolean anyDiffered = false;
+    for (int mutant : mutants) {
       out.putShort(mutant);
       int flagAt = out.reserveShort();
       int part = build.plan.mutants.partOf(mutant);
       int marks = rerun(part, mutant, budget);
-      out.setShort(flagAt, out.size() > flagAt + 2 ? 1 : 0);
-      if ((marks & (Statics.WROTE | Statics.LEFT_CHANGED)) != 0) {
+      boolean differed = out.size() > flagAt + 2;
+      out.setShort(flagAt, differed ? 1 : 0);
+      anyDiffered |= differed;
+      if (wary || (marks & (Statics.WROTE | Statics.LEFT_CHANGED)) != 0) {
         discardIfDirty(part, budget);
       }
     }
+    return anyDiffered;
   }
 
   /** The first part tells only that a large method ran. Each other part knows its own mutants. */
-private void keepInfectedInLaterParts(List<Integer> infected, int budget) {
-  Mutants mutants = build.plan.mutants;
-  int last = 0;
-  for (int mutant : infected) { last = Math.max(last, mutants.partOf(mutant)); }
-  for (int number = 1; number <= last; number++) {
-    int part = number;
-    int at = out.size();
-    in.position = statementsAt;
-    part(part).observe(in, test, budget, Edges.NONE);
-    out.truncate(at);
-    infected.removeIf(mutant -> mutants.partOf(mutant) == part && Edges.hits[mutant] == 0);
-    part(part).finish(budget, true);
+  private void keepInfectedInLaterParts(List<Integer> infected, int budget) {
+    Mutants mutants = build.plan.mutants;
+    int last = 0;
+    for (int mutant : infected) {
+      last = Math.max(last, mutants.partOf(mutant));
+    }
+    for (int number = 1; number <= last; number++) {
+      int part = number;
+      int at = out.size();
+      in.position = statementsAt;
+      part(part).observe(in, test, budget, Edges.NONE);
+      out.truncate(at);
+      infected.removeIf(mutant -> mutants.partOf(mutant) == part && Edges.hits[mutant] == 0);
+      part(part).finish(budget, true);
+    }
   }
-}
 
-/** Leaves an observation in the answer only if it differs from the original's. Gives the marks. */
+  /**
+   * Leaves an observation in the answer only if it differs from the original's. Gives the marks.
+   */
   private int rerun(int part, int mutant, int budget) {
     int at = out.size();
     in.position = statementsAt;
@@ -111,11 +128,14 @@ private void keepInfectedInLaterParts(List<Integer> infected, int budget) {
   }
 
   /** Static state is restored only so deep. Where a mutant's changes outlast that, start afresh. */
-  private void discardIfDirty(int part, int budget) {
-    if (futileReloads < MAX_FUTILE_RELOADS && !behavesAsBefore(part, budget)) {
-      parts.remove(part);
-      futileReloads += behavesAsBefore(part, budget) ? 0 : 1;
+  private boolean discardIfDirty(int part, int budget) {
+    if (futileReloads >= MAX_FUTILE_RELOADS || behavesAsBefore(part, budget)) {
+      return false;
     }
+    parts.remove(part);
+    boolean helped = behavesAsBefore(part, budget);
+    futileReloads += helped ? 0 : 1;
+    return helped;
   }
 
   private boolean behavesAsBefore(int part, int budget) {

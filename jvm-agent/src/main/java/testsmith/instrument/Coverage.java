@@ -179,7 +179,7 @@ final class Coverage extends MethodProbesVisitor implements IFilterOutput {
   }
 
   /** The one copy that stands for all the copies of an instruction in a finally block. */
-int representative(int index) {
+  int representative(int index) {
     while (mergedInto[index] != index) {
       index = mergedInto[index];
     }

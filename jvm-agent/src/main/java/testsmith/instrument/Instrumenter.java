@@ -30,11 +30,12 @@ public final class Instrumenter {
   }
 
   /** With everything that the search needs. {@code part} chooses among a large method's mutants. */
-public byte[] forSearch(String binaryName, byte[] original, Statics statics, int part) {
-String name = binaryName.replace('.', '/');
-Map<String, Site[]> sites = plan.mutants == null ? null : plan.mutants.sitesOf(name);
-byte[] probed = sites == null ? forCoverage(binaryName, original) : Schemata.compile(original, sites, part);
-Set<String> withoutDistances = new HashSet<>();
+  public byte[] forSearch(String binaryName, byte[] original, Statics statics, int part) {
+    String name = binaryName.replace('.', '/');
+    Map<String, Site[]> sites = plan.mutants == null ? null : plan.mutants.sitesOf(name);
+    byte[] probed =
+        sites == null ? forCoverage(binaryName, original) : Schemata.compile(original, sites, part);
+    Set<String> withoutDistances = new HashSet<>();
     Set<String> withoutLimits = new HashSet<>();
     while (true) {
       try {

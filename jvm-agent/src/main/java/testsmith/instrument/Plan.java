@@ -41,9 +41,8 @@ public final class Plan {
 
   public final EdgeTable edges = new EdgeTable();
 
-/** Null unless this is the build that holds the mutants, which has no probes. */
-public final Mutants mutants;
-
+  /** Null unless this is the build that holds the mutants, which has no probes. */
+  public final Mutants mutants;
 
   private final ClassFiles classFiles;
   private final List<String> subjects;
@@ -55,13 +54,17 @@ public final Mutants mutants;
   private int probeTotal;
 
   /** What a build measures. */
-public enum Measure { COVERAGE, DISTANCES, MUTANTS }
+  public enum Measure {
+    COVERAGE,
+    DISTANCES,
+    MUTANTS
+  }
 
-/** Names are internal. */
-public Plan(ClassFiles classFiles, List<String> subjects, Measure measure) {
-boolean distances = measure == Measure.DISTANCES;
-mutants = measure == Measure.MUTANTS ? new Mutants(edges) : null;
-this.classFiles = classFiles;
+  /** Names are internal. */
+  public Plan(ClassFiles classFiles, List<String> subjects, Measure measure) {
+    boolean distances = measure == Measure.DISTANCES;
+    mutants = measure == Measure.MUTANTS ? new Mutants(edges) : null;
+    this.classFiles = classFiles;
     this.subjects = subjects;
     probeCounts = new int[subjects.size()];
     for (int number = 0; number < subjects.size(); number++) {
@@ -88,7 +91,7 @@ this.classFiles = classFiles;
     json.put("methods", methods);
     json.put("goals", goals);
     json.put("edges", edges.toJson());
-json.put("mutants", mutants == null ? new JsonArray() : mutants.json);
+    json.put("mutants", mutants == null ? new JsonArray() : mutants.json);
     return json;
   }
 
@@ -127,20 +130,20 @@ json.put("mutants", mutants == null ? new JsonArray() : mutants.json);
         };
     new ClassReader(classFiles.bytes(name)).accept(new ClassProbesAdapter(context, false), 0);
     found.removeIf(coverage -> coverage.flow.instructions.isEmpty());
-if (mutants != null) {
-  mutants.plan(header, found, methods.size());
-}
-for (Coverage coverage : found) {
-  Distances planned = new Distances(coverage.flow, edges, methods.size());
-  if (distances && planHooks(name, coverage.method, planned)) {
-    planned.planDependence(name, coverage.method);
-  }
-  if (mutants == null) {
-    addGoals(coverage, planned);
-  }
-  addMethod(name, coverage.method, true);
-}
-for (ClassNode parent = classFiles.header(header.superName);
+    if (mutants != null) {
+      mutants.plan(header, found, methods.size());
+    }
+    for (Coverage coverage : found) {
+      Distances planned = new Distances(coverage.flow, edges, methods.size());
+      if (distances && planHooks(name, coverage.method, planned)) {
+        planned.planDependence(name, coverage.method);
+      }
+      if (mutants == null) {
+        addGoals(coverage, planned);
+      }
+      addMethod(name, coverage.method, true);
+    }
+    for (ClassNode parent = classFiles.header(header.superName);
         parent != null;
         parent = classFiles.header(parent.superName)) {
       for (MethodNode inherited : parent.methods) {
@@ -196,7 +199,7 @@ for (ClassNode parent = classFiles.header(header.superName);
     json.put("name", method.name);
     json.put("descriptor", method.desc);
     json.put("in_subject", inSubject);
-json.put("digest", Digest.of(method));
+    json.put("digest", Digest.of(method));
     CodeFacts facts = new CodeFacts(method);
     facts.addTo(json);
     callees.addAll(facts.callees());

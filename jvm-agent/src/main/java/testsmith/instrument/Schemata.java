@@ -66,8 +66,13 @@ final class Schemata {
         return writer.toByteArray();
       } catch (MethodTooLargeException tooLarge) {
         if (!skipped.add(tooLarge.getMethodName() + tooLarge.getDescriptor())) {
-          return bytes; }
-} catch (ClassTooLargeException tooLarge) { return bytes; } } }
+          return bytes;
+        }
+      } catch (ClassTooLargeException tooLarge) {
+        return bytes;
+      }
+    }
+  }
 
   private static boolean hasSubroutines(MethodNode method) {
     for (AbstractInsnNode node : method.instructions) {

@@ -17,51 +17,55 @@ public final class Answers {
   }
 
   /** More than an assertion would list. */
-private static final int MAX_CALLS = 17;
+  private static final int MAX_CALLS = 17;
 
-/** The stubs of the running test, or null if nobody observes it. */
-private static List<Answers> observed;
+  /** The stubs of the running test, or null if nobody observes it. */
+  private static List<Answers> observed;
 
-private final Object[] inputs;
-private final int first;
-private final int statement = Edges.statement;
-private final List<String> calls;
+  private final Object[] inputs;
+  private final int first;
+  private final int statement = Edges.statement;
+  private final List<String> calls;
 
-public Answers(Object[] inputs, int first) {
-  this.inputs = inputs;
-  this.first = first;
-  calls = observed == null ? null : new ArrayList<>();
-  if (observed != null) { observed.add(this); }
-}
-
-public static void begin(boolean observing) {
-  observed = observing ? new ArrayList<>() : null;
-}
-
-/** Null if the statement made no stub. */
-public static List<String> callsReceived(int statement) {
-  for (int i = 0; i < observed.size(); i++) {
-    if (observed.get(i).statement == statement) { return observed.get(i).calls; }
+  public Answers(Object[] inputs, int first) {
+    this.inputs = inputs;
+    this.first = first;
+    calls = observed == null ? null : new ArrayList<>();
+    if (observed != null) {
+      observed.add(this);
+    }
   }
-  return null;
-}
 
-public boolean isRecorded(int slot) {
-  return calls != null && calls.size() < MAX_CALLS;
-}
-
-/** Notes a call as a written stub would, with those of its arguments that are plain values. */
-public void record(String method, Object[] arguments) {
-  StringJoiner call = new StringJoiner(", ", method + "(", ")");
-  for (Object argument : arguments) {
-    // Through raw types, anything may arrive, and its `toString` is not ours to run.
-    boolean isPlain = argument == null || argument.getClass().getName().startsWith("java.lang.");
-    call.add(isPlain ? String.valueOf(argument) : "?");
+  public static void begin(boolean observing) {
+    observed = observing ? new ArrayList<>() : null;
   }
-  calls.add(call.toString());
-}
 
-public boolean isDefault(int slot) {
+  /** Null if the statement made no stub. */
+  public static List<String> callsReceived(int statement) {
+    for (int i = 0; i < observed.size(); i++) {
+      if (observed.get(i).statement == statement) {
+        return observed.get(i).calls;
+      }
+    }
+    return null;
+  }
+
+  public boolean isRecorded(int slot) {
+    return calls != null && calls.size() < MAX_CALLS;
+  }
+
+  /** Notes a call as a written stub would, with those of its arguments that are plain values. */
+  public void record(String method, Object[] arguments) {
+    StringJoiner call = new StringJoiner(", ", method + "(", ")");
+    for (Object argument : arguments) {
+      // Through raw types, anything may arrive, and its `toString` is not ours to run.
+      boolean isPlain = argument == null || argument.getClass().getName().startsWith("java.lang.");
+      call.add(isPlain ? String.valueOf(argument) : "?");
+    }
+    calls.add(call.toString());
+  }
+
+  public boolean isDefault(int slot) {
     return inputs[first + slot] == Special.DEFAULT;
   }
 

@@ -181,7 +181,7 @@ public final class Guard {
     marks |= Marks.REFUSED;
     if (refusal == null) {
       refusal = reason;
-Culprit.note(reason);
+      Culprit.note(reason);
     }
   }
 

@@ -93,7 +93,7 @@ public final class Jumps {
     int missed = decide(order, code);
     if (missed >= 0) {
       missDoubles(missed, left, right);
-}
+    }
     return order;
   }
 
@@ -161,11 +161,16 @@ public final class Jumps {
   }
 
   static void missDoubles(int edge, double left, double right) {
- double gap = Math.abs(left - right);
- Edges.missNumbers(edge, gap < FAR ? gap + Edges.LEAST : FAR, Edges.FLOATS, Double.doubleToLongBits(left), Double.doubleToLongBits(right));
-}
+    double gap = Math.abs(left - right);
+    Edges.missNumbers(
+        edge,
+        gap < FAR ? gap + Edges.LEAST : FAR,
+        Edges.FLOATS,
+        Double.doubleToLongBits(left),
+        Double.doubleToLongBits(right));
+  }
 
-/** Takes one edge of the pair, and returns the other if anybody wants its distance, else -1. */
+  /** Takes one edge of the pair, and returns the other if anybody wants its distance, else -1. */
   private static int decide(int order, int code) {
     int relation = code & 7;
     boolean holds = relation < LESS ? order == 0 : relation < GREATER ? order < 0 : order > 0;

@@ -117,14 +117,14 @@ public final class Steps {
 
   private static void spend(long steps) {
     if (steps > left) {
-Culprit.note("allocates too much");
+      Culprit.note("allocates too much");
       throw exhaust();
     }
     left -= (int) Math.max(steps, 0);
   }
 
   private static Exhausted exhaust() {
-Culprit.note("runs on");
+    Culprit.note("runs on");
     left = -1;
     return new Exhausted();
   }

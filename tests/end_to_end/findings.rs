@@ -1,0 +1,117 @@
+//! Likely bugs are reported once each, and their tests say what they are.
+
+use serde_json::Value;
+
+use crate::workspace::{Run, Workspace};
+
+fn findings(run: &Run, least: &[&str]) -> Vec<String> {
+    let all = run.class()["findings"].as_array().unwrap().iter();
+    let text = |it: &Value| it.as_str().unwrap().to_owned();
+    all.filter(|it| least.contains(&it["severity"].as_str().unwrap()))
+        .map(|it| format!("{} {}", text(&it["kind"]), text(&it["method"])))
+        .collect()
+}
+
+#[test]
+fn three_bugs_with_many_ways_in_are_three_findings() {
+    let run = Workspace::with("lab.Planted").generate(
+        "out",
+        "lab.Planted",
+        "--evaluations 20000 --jobs 1",
+    );
+    assert_eq!(
+        findings(&run, &["high", "medium", "low", "info"]),
+        [
+            "null_dereference write",
+            "bounds gradeOf",
+            "arithmetic mean"
+        ]
+    );
+    let division = &run.class()["findings"][2];
+    assert_eq!(division["exception"], "java.lang.ArithmeticException");
+    assert_eq!(
+        division["stack_trace"][0],
+        format!("lab.Planted.mean(Planted.java:{})", division["line"])
+    );
+    assert_eq!(
+        division["reproducer"]
+            .as_str()
+            .unwrap()
+            .matches(';')
+            .count(),
+        2
+    );
+    assert!(
+        run.source
+            .contains("// Likely bug: arithmetic error in Planted.mean\n    @Test"),
+        "{}",
+        run.source
+    );
+    assert!(
+        run.stdout
+            .contains("finding (high): null dereference in Planted.write")
+    );
+}
+
+#[test]
+fn hangs_exits_asserts_and_contracts_are_found_and_null_ranks_last() {
+    let run = Workspace::with("lab.Lawless").generate(
+        "out",
+        "lab.Lawless",
+        "--evaluations 20000 --jobs 1",
+    );
+    assert_eq!(
+        findings(&run, &["high", "medium"]),
+        [
+            "hang halvings",
+            "recursion depth",
+            "assertion half",
+            "contract compareTo",
+            "contract equals",
+            "exit quit"
+        ]
+    );
+    let last = run.class()["findings"].as_array().unwrap().last().unwrap();
+    assert_eq!(
+        [&last["severity"], &last["kind"]],
+        ["info", "null_dereference"]
+    );
+    assert!(
+        !run.source.contains("quit(3)") && !run.source.contains("halvings(-"),
+        "{}",
+        run.source
+    );
+}
+
+#[test]
+fn a_bugs_test_can_be_disabled_and_a_finding_can_fail_the_run() {
+    let workspace = Workspace::with("lab.Planted");
+    for (junit, annotation) in [(5, "@Disabled"), (4, "@Ignore")] {
+        let flags = format!(
+            "--classpath classes --class lab.Planted --evaluations 20000 --jobs 1 --junit {junit} --bug-tests disabled --fail-on high"
+        );
+        let output = workspace.command("out", &flags).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        let run = workspace.finish("out", output);
+        assert_eq!(
+            run.source
+                .matches(&format!("{annotation}(\"Likely bug: "))
+                .count(),
+            3,
+            "{}",
+            run.source
+        );
+        assert!(
+            !run.source.contains("ArithmeticException"),
+            "{}",
+            run.source
+        );
+        assert_eq!(run.class()["dropped_tests"], 0);
+    }
+    let run = Workspace::with("lab.Tariff").generate(
+        "out",
+        "lab.Tariff",
+        "--evaluations 3000 --jobs 1 --fail-on low",
+    );
+    assert!(!findings(&run, &["info"]).is_empty());
+}
