@@ -111,6 +111,7 @@ pub(crate) fn label(
             };
             scenario.bug = Some(Bug {
                 label,
+                line: cause.place.line,
                 is_disabled: style == BugTests::Disabled,
             });
             causes.push(cause);

@@ -52,10 +52,11 @@ pub(crate) struct Scenario {
 }
 
 /// Says that a test shows a likely bug.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Bug {
     /// Plain words, safe in a comment and in a string.
     pub label: String,
+    pub line: u32,
     /// The test expects no crash, and so cannot pass until the bug is fixed.
     pub is_disabled: bool,
 }

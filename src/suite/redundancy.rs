@@ -30,7 +30,7 @@ pub(crate) fn drop_redundant(
     let targets = scenarios.iter().zip(&traces).map(|(it, trace)| {
         let goals = (0..code.goals.len()).map(Target::Goal);
         let met = goals.filter(|goal| goal.is_met(code, catalog, &it.test, trace));
-        met.chain(Target::thrown(catalog, &it.test, trace))
+        met.chain(Target::thrown(catalog, &it.test, trace).filter(|_| it.bug.is_none()))
             .map(Asset::Target)
             .collect()
     });
@@ -51,13 +51,14 @@ pub(crate) fn drop_redundant(
     }
 
     let mut counts = count(&assets, &firm);
-    let mut order: Vec<_> = (0..scenarios.len())
-        .filter(|&at| scenarios[at].bug.is_none())
-        .collect();
+    let mut order: Vec<_> = (0..scenarios.len()).collect();
     order.sort_by_key(|&at| std::cmp::Reverse(scenarios[at].test.len()));
     let mut kept = vec![true; scenarios.len()];
     for at in order {
-        if is_spare(&assets[at], firm[at], &counts)
+        let bug = &scenarios[at].bug;
+        let is_shown = |other: usize| other != at && kept[other] && scenarios[other].bug == *bug;
+        if (bug.is_none() || (0..kept.len()).any(is_shown))
+            && is_spare(&assets[at], firm[at], &counts)
             && !is_only_test_of_its_method(scenarios, &kept, at, problem)
         {
             kept[at] = false;

@@ -116,7 +116,8 @@ public final class Check {
       tests.removeIf(test -> !names.contains(suite.nameOf(test)) || suite.disabled.contains(test));
       if (alone) {
         for (String test : tests) {
-          SuiteLoader fresh = new SuiteLoader(classPath, junit, transform, chosen);
+          List<Suite> own = Collections.singletonList(suite.withOnly(test));
+          SuiteLoader fresh = new SuiteLoader(classPath, junit, transform, own);
           new Trial(suite, Collections.singletonList(test), fresh, verdicts).run(junit);
         }
       } else if (!tests.isEmpty()) {

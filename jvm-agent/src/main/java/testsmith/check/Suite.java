@@ -2,10 +2,15 @@ package testsmith.check;
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -17,6 +22,7 @@ final class Suite {
   private static final String VINTAGE_TEST = "Lorg/junit/Test;";
   private static final String RUN_WITH = "Lorg/junit/runner/RunWith;";
   private static final String GUARDED_RUNNER = "testsmith/check/junit/GuardedRunner";
+  private static final String LAMBDA = "lambda$";
 
   final String name;
   final Map<String, byte[]> classes;
@@ -49,6 +55,30 @@ final class Suite {
     if (usesJUnit4) {
       classes.put(name, withGuardedRunner(type));
     }
+  }
+
+  /** The same class with one test. JUnit inspects every method at each launch, which adds up. */
+  Suite withOnly(String test) {
+    ClassReader reader = new ClassReader(classes.get(name));
+    ClassWriter writer = new ClassWriter(reader, 0);
+    Set<String> others = new HashSet<>(tests);
+    others.remove(test);
+    reader.accept(
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String method, String descriptor, String signature, String[] thrown) {
+            int end = method.lastIndexOf('$');
+            boolean isLambda = method.startsWith(LAMBDA) && end > LAMBDA.length();
+            return others.contains(isLambda ? method.substring(LAMBDA.length(), end) : method)
+                ? null
+                : super.visitMethod(access, method, descriptor, signature, thrown);
+          }
+        },
+        0);
+    Map<String, byte[]> fewer = new HashMap<>(classes);
+    fewer.put(name, writer.toByteArray());
+    return new Suite(name, fewer);
   }
 
   String nameOf(String test) {
