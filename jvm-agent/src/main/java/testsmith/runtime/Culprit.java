@@ -1,6 +1,7 @@
 package testsmith.runtime;
 
 /** Where a test was stopped. Stack traces are slow, so one is taken only when it is expected. */
+@SuppressWarnings("StaticAssignmentOfThrowable") // It is a record of a stack, and is never thrown.
 public final class Culprit {
   private static boolean expected;
   private static Throwable first;
