@@ -14,3 +14,17 @@ pub enum Error {
 
 /// The result of anything that can end a command.
 pub type Result<T> = std::result::Result<T, Error>;
+
+/// Names the first setting of a table that is out of range. Each is a key, a value and its limits.
+pub(crate) fn check_ranges(
+    table: &str,
+    ranges: &[(&str, f64, f64, f64)],
+) -> std::result::Result<(), String> {
+    match ranges
+        .iter()
+        .find(|(_, value, low, high)| !(low..=high).contains(&value))
+    {
+        Some((key, _, low, high)) => Err(format!("{table}.{key} must be between {low} and {high}")),
+        None => Ok(()),
+    }
+}

@@ -12,6 +12,7 @@ mod findings;
 mod generate;
 mod goals;
 mod junit;
+mod llm;
 mod project;
 mod report;
 mod runner;

@@ -10,10 +10,13 @@ use crate::subject::calls::CallGraph;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, Method, MethodId, Parameter};
 
+/// Long enough for a few blocks of an archive, or to pass the size of a reader's buffer.
+pub(crate) const MAX_TEXT: usize = 4200;
+
 /// Constants and fields further than this many calls from an operation say little about it.
 const NEAR: u8 = 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Constants {
     pub integers: Vec<i64>,
     pub floats: Vec<f64>,
@@ -161,6 +164,24 @@ impl Constants {
         characters: Vec::new(),
     };
 
+    /// The most of each kind that seeds may bring.
+    pub const MAX_SEEDED: usize = 2000;
+
+    pub fn add_text(&mut self, text: &[u16]) {
+        if let [character] = text {
+            add_seeded(&mut self.characters, *character);
+        }
+        add_seeded(&mut self.texts, text[..text.len().min(MAX_TEXT)].into());
+    }
+
+    pub fn add_integer(&mut self, value: i64) {
+        add_seeded(&mut self.integers, value);
+    }
+
+    pub fn add_float(&mut self, value: f64) {
+        add_seeded(&mut self.floats, value);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.integers.is_empty() && self.floats.is_empty() && self.texts.is_empty()
     }
@@ -194,6 +215,12 @@ impl Constants {
             .map(|&it| it as u16)
             .collect();
         constants
+    }
+}
+
+fn add_seeded<T: PartialEq>(known: &mut Vec<T>, value: T) {
+    if known.len() < Constants::MAX_SEEDED && !known.contains(&value) {
+        known.push(value);
     }
 }
 

@@ -44,6 +44,7 @@ impl Member {
             descriptor: descriptor.into(),
             has_receiver: false,
             on_interface: false,
+            is_guarded: false,
             slots: Vec::new(),
         }
     }
@@ -73,6 +74,26 @@ impl Resolver<'_> {
         role: Role,
         depth: usize,
     ) -> Option<OperationId> {
+        self.add_declared(
+            class,
+            member,
+            Bindings::new(),
+            wanted,
+            flavour,
+            (role, depth),
+        )
+    }
+
+    /// The same, with some variables already bound.
+    pub(super) fn add_declared(
+        &mut self,
+        class: &Class,
+        member: &class::Member,
+        mut bindings: Bindings,
+        wanted: Option<&Type>,
+        flavour: &str,
+        (role, depth): (Role, usize),
+    ) -> Option<OperationId> {
         if member.is_constructor() && (class.access.is_abstract() || class.access.is_enum()) {
             return None;
         }
@@ -87,7 +108,6 @@ impl Resolver<'_> {
         } else {
             &class.variables
         };
-        let mut bindings = Bindings::new();
         if let Some(wanted) = wanted {
             self.classes.unify(&result, wanted, &mut bindings);
         }
@@ -131,14 +151,21 @@ impl Resolver<'_> {
         role: Role,
         depth: usize,
     ) -> Option<OperationId> {
+        self.add_inherited_with(receiver, inherited, Bindings::new(), flavour, (role, depth))
+    }
+
+    /// The same, with some of the member's own variables already bound.
+    pub(super) fn add_inherited_with(
+        &mut self,
+        receiver: &Type,
+        inherited: &Inherited,
+        given: Bindings,
+        flavour: &str,
+        (role, depth): (Role, usize),
+    ) -> Option<OperationId> {
         let member = inherited.member();
-        let signature = if inherited.bindings.is_some() {
-            &member.generic
-        } else {
-            &member.erased
-        };
-        let mut bindings = inherited.bindings.clone().unwrap_or_default();
-        bindings.retain(|(name, _)| signature.variables.iter().all(|own| own.name != *name));
+        let (signature, mut bindings) = inherited.signature();
+        bindings.extend(given);
         if !self.bind_rest(&signature.variables, &mut bindings, flavour) {
             return None;
         }
@@ -227,6 +254,7 @@ impl Resolver<'_> {
         let linked = Member {
             has_receiver: operation.has_receiver,
             on_interface: it.owner.access.is_interface(),
+            is_guarded: role == Role::Quoted && it.declaring.platform,
             ..Member::plain(link, &it.owner.name, &member.name, &member.descriptor)
         };
         if member.is_field()
@@ -240,7 +268,7 @@ impl Resolver<'_> {
             let write = Operation {
                 name: member.name.clone(),
                 has_receiver: true,
-                role: Role::Modifier,
+                role: role.min(Role::Modifier),
                 is_public,
                 ..Operation::plain(Kind::Write, String::new(), inputs, TypeId::VOID)
             };

@@ -67,6 +67,7 @@ fn link_assignability(catalog: &mut Catalog, classes: &Classes) {
     let count = catalog.types.len();
     for (index, ty) in catalog.types.iter_mut().enumerate() {
         ty.accepts = FixedBitSet::with_capacity(count);
+        ty.methods.clear();
         ty.accepts.set(index, ty.java != Type::Void);
         match ty.java.class_name() {
             Some(name) => by_class.entry(name.clone()).or_default().push(index),

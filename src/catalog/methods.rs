@@ -113,7 +113,7 @@ impl Resolver<'_> {
         }
     }
 
-    fn is_view(&self, ty: &Type) -> bool {
+    pub(super) fn is_view(&self, ty: &Type) -> bool {
         !is_open(ty)
             && ty
                 .class_name()
@@ -127,6 +127,8 @@ impl Resolver<'_> {
         };
         if role == Role::Target {
             let instantiations = self
+                .catalog
+                .ledger
                 .explored_views
                 .iter()
                 .filter(|it| **it == class.name)
@@ -137,10 +139,12 @@ impl Resolver<'_> {
             } else {
                 MAX_INSTANTIATIONS
             };
-            if depth > 0 && (self.explored_views.len() > MAX_VIEWS || instantiations >= limit) {
+            if depth > 0
+                && (self.catalog.ledger.explored_views.len() > MAX_VIEWS || instantiations >= limit)
+            {
                 return;
             }
-            self.explored_views.push(class.name.clone());
+            self.catalog.ledger.explored_views.push(class.name.clone());
         } else if self.subject.contains(&class.name) || self.catalog.operations.len() > CROWDED {
             return;
         }
@@ -220,6 +224,7 @@ impl Resolver<'_> {
         types.extend(receivers.map(|operation| operation.inputs[0]));
         types.sort();
         types.dedup();
+        types.retain(|&id| self.catalog.ledger.inspected.insert(id));
         for id in types {
             let ty = self.catalog[id].java.clone();
             if self.catalog[id].literal.is_some()

@@ -1,8 +1,9 @@
 //! Everything that a statement can do, with generics resolved before the search.
 //!
-//! The catalog is a closed, immutable table. Breeding only looks things up in it, so a test
+//! During a search, the catalog is a closed, immutable table. Breeding only looks things up in it, so a test
 //! compiles by construction, and threads share it freely.
 
+mod extension;
 mod hints;
 mod instantiate;
 mod link;
@@ -15,7 +16,8 @@ mod stubs;
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
-pub(crate) use hints::{Constants, Hints};
+pub(crate) use extension::{Callee, Extension};
+pub(crate) use hints::{Constants, Hints, MAX_TEXT};
 pub(crate) use resolver::resolve;
 
 use crate::subject::class::Recipe;
@@ -41,7 +43,7 @@ impl OperationId {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Catalog {
     types: Vec<ValueType>,
     operations: Vec<Operation>,
@@ -51,6 +53,7 @@ pub(crate) struct Catalog {
     pub targets: Vec<OperationId>,
     /// Constructors of the library's writers, whose output may suit the subject as input.
     pub writers: Vec<OperationId>,
+    ledger: resolver::Ledger,
 }
 
 /// The kinds of value that a test writes out in full.
@@ -78,6 +81,7 @@ impl LiteralKind {
 }
 
 /// A type without variables, and how to come by its values.
+#[derive(Clone)]
 pub(crate) struct ValueType {
     pub java: Type,
     /// Its spelling in a test. None if a test cannot name it.
@@ -114,6 +118,7 @@ pub(crate) struct Contract {
 }
 
 /// A member with all its types known.
+#[derive(Clone)]
 pub(crate) struct Operation {
     pub kind: Kind,
     pub member: usize,
@@ -137,13 +142,19 @@ pub(crate) struct Operation {
     pub height: Option<u8>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Kind {
     Constructor,
     Method,
-    Read { is_constant: bool },
+    Read {
+        is_constant: bool,
+    },
     Write,
     ClassLiteral,
     Array,
+    /// Only seeds bring casts and elements of arrays.
+    Cast,
+    Element,
     Recipe(Recipe),
     Stub(Stub),
 }
@@ -151,6 +162,8 @@ pub(crate) enum Kind {
 /// Why an operation is in the catalog. One that serves several ends has the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Role {
+    /// A seed uses it. The search keeps it there, and never chooses it.
+    Quoted,
     Inspector,
     Modifier,
     Maker,
@@ -166,11 +179,13 @@ pub(crate) enum Throws {
 }
 
 /// A lambda or an anonymous class, whose methods give scripted answers.
+#[derive(Clone)]
 pub(crate) struct Stub {
     pub is_lambda: bool,
     pub slots: Vec<Slot>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Slot {
     pub name: String,
     pub is_abstract: bool,
@@ -193,6 +208,8 @@ pub(crate) struct Member {
     pub descriptor: String,
     pub has_receiver: bool,
     pub on_interface: bool,
+    /// A seed calls the JDK directly, so the call is guarded as one in the subject would be.
+    pub is_guarded: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub slots: Vec<MemberSlot>,
 }
@@ -260,7 +277,9 @@ impl Operation {
             Kind::Constructor | Kind::Method | Kind::Write => true,
             Kind::Stub(stub) => !stub.is_lambda,
             Kind::Recipe(_) => self.makes_file(),
-            Kind::Read { .. } | Kind::ClassLiteral | Kind::Array => false,
+            Kind::Read { .. } | Kind::ClassLiteral | Kind::Array | Kind::Cast | Kind::Element => {
+                false
+            }
         }
     }
 

@@ -4,12 +4,12 @@ use std::rc::Rc;
 
 use super::resolver::{CROWDED, FLAVOURS, Resolver, Task};
 use super::spelling::spell;
-use super::{Kind, LiteralKind, Member, Operation, Role, TypeId};
+use super::{Kind, LiteralKind, Member, Operation, OperationId, Role, TypeId};
 use crate::subject::class::{self, Class, package_of};
 use crate::subject::signature;
 use crate::subject::types::{OBJECT, Primitive, STRING, Type};
 
-const RECIPES: [&str; 3] = [
+pub(super) const RECIPES: [&str; 3] = [
     "testsmith.runtime.CollectionRecipes",
     "testsmith.runtime.IoRecipes",
     "testsmith.runtime.ValueRecipes",
@@ -57,7 +57,8 @@ impl Resolver<'_> {
             return;
         }
         if let Type::Array(element) = &ty {
-            return self.add_array(id, element, depth);
+            self.add_array(id, element, depth);
+            return;
         }
         let Some(class) = self.classes.of(&ty) else {
             return;
@@ -81,17 +82,28 @@ impl Resolver<'_> {
         self.add_stubs(&class, &ty, has_recipes, depth);
     }
 
-    fn add_array(&mut self, id: TypeId, element: &Type, depth: usize) {
-        if self.classes.can_name(element) {
-            let operation =
-                Operation::plain(Kind::Array, String::new(), vec![self.intern(element)], id);
-            let member = Member::plain("array", OBJECT, "", &self.catalog[id].java.descriptor());
-            self.add(operation, member, depth.saturating_sub(1));
+    pub(super) fn add_array(
+        &mut self,
+        id: TypeId,
+        element: &Type,
+        depth: usize,
+    ) -> Option<OperationId> {
+        if !self.classes.can_name(element) {
+            return None;
         }
+        let operation =
+            Operation::plain(Kind::Array, String::new(), vec![self.intern(element)], id);
+        let member = Member::plain("array", OBJECT, "", &self.catalog[id].java.descriptor());
+        self.add(operation, member, depth.saturating_sub(1))
     }
 
     fn add_class_literals(&mut self, wanted: &Type) {
-        let tested = self.tested.iter().map(|&id| self.catalog[id].java.erased());
+        let tested = self
+            .catalog
+            .ledger
+            .tested
+            .iter()
+            .map(|&id| self.catalog[id].java.erased());
         let mut candidates: Vec<_> = CLASS_LITERALS
             .into_iter()
             .filter_map(signature::field)
@@ -116,19 +128,22 @@ impl Resolver<'_> {
             candidates.push(argument);
         }
         for candidate in candidates {
-            let result = Type::Class("java.lang.Class".into(), vec![candidate.boxed()]);
-            let source = spell(self.classes, &candidate)
-                .filter(|_| self.classes.is_assignable(&result, wanted));
-            if let Some(source) = source.filter(|_| self.is_usable(&result)) {
-                let operation =
-                    Operation::plain(Kind::ClassLiteral, source, Vec::new(), self.intern(&result));
-                self.add(
-                    operation,
-                    Member::plain("class", OBJECT, "", &candidate.descriptor()),
-                    BREADTH.len(),
-                );
+            if self.classes.is_assignable(&class_of(&candidate), wanted) {
+                self.add_class_literal(&candidate);
             }
         }
+    }
+
+    pub(super) fn add_class_literal(&mut self, ty: &Type) -> Option<OperationId> {
+        let result = class_of(ty);
+        let source = spell(self.classes, ty).filter(|_| self.is_usable(&result))?;
+        let operation =
+            Operation::plain(Kind::ClassLiteral, source, Vec::new(), self.intern(&result));
+        self.add(
+            operation,
+            Member::plain("class", OBJECT, "", &ty.descriptor()),
+            BREADTH.len(),
+        )
     }
 
     fn add_recipes(&mut self, wanted: &Type, depth: usize) -> bool {
@@ -331,6 +346,15 @@ impl Resolver<'_> {
             }
         }
     }
+}
+
+fn class_of(ty: &Type) -> Type {
+    let argument = if *ty == Type::Void {
+        Type::named("java.lang.Void")
+    } else {
+        ty.boxed()
+    };
+    Type::Class("java.lang.Class".into(), vec![argument])
 }
 
 /// Roughly how hard a member is to call with sensible arguments.

@@ -40,38 +40,26 @@ pub(super) struct Resolver<'a> {
     pub catalog: Catalog,
     /// Supertypes of the subject's classes: a value of one may be the subject's own.
     pub views: FxHashSet<Name>,
+    /// The most operations that the catalog may have, besides inspectors.
+    pub room: usize,
+    tasks: VecDeque<(Task, usize)>,
+}
+
+/// What has been entered and done, kept so that a catalog can be extended.
+#[derive(Clone, Default)]
+pub(super) struct Ledger {
     /// Types that the subject tests for or casts to.
     pub tested: Vec<TypeId>,
     pub explored_views: Vec<Name>,
+    pub inspected: FxHashSet<TypeId>,
     types: FxHashMap<Type, TypeId>,
     members: FxHashMap<Member, usize>,
     operations: FxHashMap<(usize, Vec<TypeId>, TypeId), OperationId>,
-    tasks: VecDeque<(Task, usize)>,
     queued: FxHashSet<(TypeId, Option<Role>)>,
 }
 
 pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: &Index) -> Catalog {
-    let ancestors = subject
-        .classes
-        .iter()
-        .flat_map(|name| classes.ancestry(&Type::named(name)).to_vec());
-    let mut resolver = Resolver {
-        classes,
-        index,
-        subject,
-        code,
-        catalog: Catalog::default(),
-        views: ancestors
-            .filter_map(|ty| ty.class_name().cloned())
-            .collect(),
-        tested: Vec::new(),
-        explored_views: Vec::new(),
-        types: FxHashMap::default(),
-        members: FxHashMap::default(),
-        operations: FxHashMap::default(),
-        tasks: VecDeque::new(),
-        queued: FxHashSet::default(),
-    };
+    let mut resolver = Resolver::new(Catalog::default(), subject, code, classes, index);
     resolver.intern(&Type::Void);
     for literal in Primitive::ALL
         .map(Type::Primitive)
@@ -85,13 +73,43 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
     resolver.add_tested_types();
     resolver.drain();
     resolver.add_writers();
-    resolver.drain();
-    resolver.add_inspectors();
-    link::link(&mut resolver.catalog, classes, &resolver.tested);
-    resolver.catalog
+    resolver.finish()
 }
 
-impl Resolver<'_> {
+impl<'a> Resolver<'a> {
+    pub fn new(
+        catalog: Catalog,
+        subject: &'a Subject,
+        code: &'a Code,
+        classes: &'a Classes<'a>,
+        index: &'a Index,
+    ) -> Self {
+        let ancestors = subject
+            .classes
+            .iter()
+            .flat_map(|name| classes.ancestry(&Type::named(name)).to_vec());
+        Self {
+            classes,
+            index,
+            subject,
+            code,
+            catalog,
+            views: ancestors
+                .filter_map(|ty| ty.class_name().cloned())
+                .collect(),
+            room: MAX_OPERATIONS,
+            tasks: VecDeque::new(),
+        }
+    }
+
+    pub fn finish(mut self) -> Catalog {
+        self.drain();
+        self.add_inspectors();
+        let tested = self.catalog.ledger.tested.clone();
+        link::link(&mut self.catalog, self.classes, &tested);
+        self.catalog
+    }
+
     fn drain(&mut self) {
         while let Some((task, depth)) = self.tasks.pop_front() {
             match task {
@@ -184,7 +202,7 @@ impl Resolver<'_> {
         for erased in
             own_types.chain(descriptors.filter_map(|descriptor| signature::field(descriptor)))
         {
-            if self.tested.len() >= MAX_TESTED_TYPES
+            if self.catalog.ledger.tested.len() >= MAX_TESTED_TYPES
                 || erased.is(OBJECT)
                 || !self.classes.can_name(&erased)
             {
@@ -197,8 +215,8 @@ impl Resolver<'_> {
                 let Some(id) = ty.map(|ty| self.intern(&ty)) else {
                     continue;
                 };
-                if !self.tested.contains(&id) {
-                    self.tested.push(id);
+                if !self.catalog.ledger.tested.contains(&id) {
+                    self.catalog.ledger.tested.push(id);
                     self.queue(Task::Produce(id), 2);
                 }
             }
@@ -240,20 +258,20 @@ impl Resolver<'_> {
             Task::Produce(ty) => (ty, None),
             Task::Explore(ty, role) => (ty, Some(role)),
         };
-        if self.queued.insert(key) {
+        if self.catalog.ledger.queued.insert(key) {
             self.tasks.push_back((task, depth));
         }
     }
 
     pub fn is_usable(&self, ty: &Type) -> bool {
-        self.types.contains_key(ty)
+        self.catalog.ledger.types.contains_key(ty)
             || (!ty.has_variables()
                 && ty.nesting() <= MAX_TYPE_NESTING
                 && self.classes.is_complete(ty))
     }
 
     pub fn intern(&mut self, ty: &Type) -> TypeId {
-        if let Some(&id) = self.types.get(ty) {
+        if let Some(&id) = self.catalog.ledger.types.get(ty) {
             return id;
         }
         let id = TypeId(self.catalog.types.len() as u32);
@@ -281,7 +299,7 @@ impl Resolver<'_> {
             height: None,
             accepts: FixedBitSet::new(),
         });
-        self.types.insert(ty.clone(), id);
+        self.catalog.ledger.types.insert(ty.clone(), id);
         id
     }
 
@@ -292,29 +310,40 @@ impl Resolver<'_> {
         member: Member,
         depth: usize,
     ) -> Option<OperationId> {
-        if self.catalog.operations.len() >= MAX_OPERATIONS && operation.role != Role::Inspector {
+        let Catalog {
+            operations,
+            members,
+            ledger,
+            ..
+        } = &mut self.catalog;
+        if operations.len() >= self.room && operation.role != Role::Inspector {
             return None;
         }
-        operation.member = *self.members.entry(member).or_insert_with_key(|member| {
-            self.catalog.members.push(member.clone());
-            self.catalog.members.len() - 1
+        operation.member = *ledger.members.entry(member).or_insert_with_key(|member| {
+            members.push(member.clone());
+            members.len() - 1
         });
-        let (role, result, inputs) = (operation.role, operation.result, operation.inputs.clone());
-        let needs_receiver = role >= Role::Maker;
-        let skipped = usize::from(operation.has_receiver && !needs_receiver);
-        let id = *self
-            .operations
-            .entry((operation.member, inputs.clone(), result))
-            .or_insert_with(|| {
-                self.catalog.operations.push(operation);
-                OperationId(self.catalog.operations.len() as u32 - 1)
-            });
-        let known = &mut self.catalog.operations[id.index()].role;
-        *known = role.max(*known);
+        let role = operation.role;
+        let key = (operation.member, operation.inputs.clone(), operation.result);
+        let id = *ledger.operations.entry(key).or_insert_with(|| {
+            operations.push(operation);
+            OperationId(operations.len() as u32 - 1)
+        });
+        if role != Role::Quoted {
+            self.enlist(id, role, depth);
+        }
+        Some(id)
+    }
+
+    /// Gives an operation a role, and queues what that takes.
+    pub fn enlist(&mut self, id: OperationId, role: Role, depth: usize) {
+        let operation = &mut self.catalog.operations[id.index()];
+        operation.role = role.max(operation.role);
+        let (result, inputs) = (operation.result, operation.inputs.clone());
+        let skipped = usize::from(operation.has_receiver && role < Role::Maker);
         for &input in &inputs[skipped..] {
             self.queue(Task::Produce(input), depth + 1);
         }
         self.follow_result(result, role, depth);
-        Some(id)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::resolver::{FLAVOURS, Resolver};
 use super::spelling::spell;
-use super::{Kind, Member, MemberSlot, Operation, Slot, Stub, Throws, TypeId};
+use super::{Kind, Member, MemberSlot, Operation, OperationId, Slot, Stub, Throws, TypeId};
 use crate::subject::class::Class;
 use crate::subject::classes::{Inherited, erased_parameters, erasure_as_member, is_identifier};
 use crate::subject::types::{Bindings, OBJECT, STRING, Type};
@@ -41,7 +41,7 @@ impl Resolver<'_> {
         wanted: &Type,
         has_recipes: bool,
         depth: usize,
-    ) {
+    ) -> Option<OperationId> {
         let access = class.access;
         if access.is_final()
             || access.is_enum()
@@ -50,12 +50,12 @@ impl Resolver<'_> {
             || depth > MAX_DEPTH
             || UNSTUBBED.contains(&class.name.as_ref())
         {
-            return;
+            return None;
         }
         let mut bindings = Bindings::new();
         self.classes.unify(&class.own_type(), wanted, &mut bindings);
         if !self.bind_rest(&class.variables, &mut bindings, FLAVOURS[0]) {
-            return;
+            return None;
         }
         let ty = class.own_type().substitute(&bindings);
         let members = self.classes.instance_members(&ty);
@@ -71,18 +71,15 @@ impl Resolver<'_> {
             || !self.classes.can_name(&ty)
             || !self.classes.is_assignable(&ty, wanted)
         {
-            return;
+            return None;
         }
         let is_lambda = access.is_interface()
             && required.len() == 1
             && required[0].member().generic.variables.is_empty();
-        let Some(mut slots) = required
+        let mut slots = required
             .iter()
             .map(|it| self.slot(it))
-            .collect::<Option<Vec<_>>>()
-        else {
-            return;
-        };
+            .collect::<Option<Vec<_>>>()?;
         if !is_lambda && self.is_meant_for_overriding(class) {
             let overridable: Vec<_> = optional
                 .into_iter()
@@ -95,9 +92,10 @@ impl Resolver<'_> {
                     .take(MAX_OVERRIDDEN),
             );
         }
-        if !slots.is_empty() || access.is_abstract() || self.is_meant_for_overriding(class) {
-            self.add_stub(class, &ty, &bindings, is_lambda, slots, depth);
+        if slots.is_empty() && !access.is_abstract() && !self.is_meant_for_overriding(class) {
+            return None;
         }
+        self.add_stub(class, &ty, &bindings, is_lambda, slots, depth)
     }
 
     fn add_stub(
@@ -108,7 +106,7 @@ impl Resolver<'_> {
         is_lambda: bool,
         slots: Vec<(Slot, MemberSlot)>,
         depth: usize,
-    ) -> Option<()> {
+    ) -> Option<OperationId> {
         let constructors = class.members.iter().filter(|it| {
             it.is_constructor()
                 && it.generic.variables.is_empty()
@@ -148,7 +146,7 @@ impl Resolver<'_> {
             slots: linked,
             ..Member::plain("stub", &class.name, "<init>", descriptor)
         };
-        self.add(operation, member, depth).map(drop)
+        self.add(operation, member, depth)
     }
 
     /// An abstract type, or a class that only subclasses can construct.

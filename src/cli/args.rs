@@ -50,7 +50,7 @@ pub(super) struct Generate {
     #[arg(long, value_name = "N")]
     pub evaluations: Option<u64>,
     /// Repeat an earlier run exactly
-    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["classes", "budget", "evaluations", "seed", "algorithm", "junit", "no_mutants", "bug_tests"])]
+    #[arg(long, value_name = "REPORT.json", conflicts_with_all = ["classes", "budget", "evaluations", "seed", "algorithm", "junit", "no_mutants", "bug_tests", "llm"])]
     pub replay: Option<PathBuf>,
     /// [default: 1]
     #[arg(long, value_name = "N")]
@@ -82,6 +82,18 @@ pub(super) struct Generate {
     /// Exit with 1 if there is a finding at least this severe
     #[arg(long, value_name = "SEVERITY", ignore_case = true)]
     pub fail_on: Option<Severity>,
+    /// Start from the JUnit tests in this folder of sources (repeatable)
+    #[arg(long, value_name = "DIR")]
+    pub seed_tests: Vec<PathBuf>,
+    /// Start from the sample values or log lines in this file (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub seed_values: Vec<PathBuf>,
+    /// Ask the model that LLM_BASE_URL and LLM_MODEL name. This sends it the subjects' source
+    #[arg(long)]
+    pub llm: bool,
+    /// A folder or jar with the subjects' source, for --llm (repeatable) [default: the usual places]
+    #[arg(long, value_name = "PATH")]
+    pub source_path: Vec<PathBuf>,
     /// List each missed branch with its reason, each surviving mutant and each finding
     #[arg(long)]
     pub explain: bool,

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use crate::findings::{BugTests, Severity};
 use crate::junit::Junit;
-use crate::report::files::read_text;
+use crate::project::text::read_text;
 use crate::search::Settings;
-use crate::{Error, Result};
+use crate::{Error, Result, llm};
 
 const DEFAULT: &str = "testsmith.toml";
 
@@ -26,7 +26,11 @@ pub(super) struct Config {
     pub jvm_args: Vec<String>,
     pub out: Option<PathBuf>,
     pub report: Option<PathBuf>,
+    pub seed_tests: Vec<PathBuf>,
+    pub seed_values: Vec<PathBuf>,
+    pub source_path: Vec<PathBuf>,
     pub search: Settings,
+    pub llm: llm::Settings,
 }
 
 #[derive(Debug, Deserialize)]
@@ -54,9 +58,21 @@ impl Config {
         let mut config = Self::parse(&read_text(path)?)
             .map_err(|why| Error::Usage(format!("{}: {why}", path.display())))?;
         // A path in the file means the same from whichever folder the command is run.
-        for setting in [&mut config.java_home, &mut config.out, &mut config.report]
+        let single = [
+            &mut config.java_home,
+            &mut config.out,
+            &mut config.report,
+            &mut config.llm.prompts,
+        ];
+        let lists = [
+            &mut config.seed_tests,
+            &mut config.seed_values,
+            &mut config.source_path,
+        ];
+        for setting in single
             .into_iter()
             .flatten()
+            .chain(lists.into_iter().flatten())
         {
             *setting = path.parent().unwrap_or(Path::new("")).join(&setting);
         }
@@ -72,7 +88,11 @@ impl Config {
                 .count();
             format!("line {line}: {}", helpful(error.message()))
         })?;
-        config.search.validate().map(|()| config)
+        config
+            .search
+            .validate()
+            .and(config.llm.validate())
+            .map(|()| config)
     }
 }
 
@@ -142,11 +162,7 @@ mod tests {
         paths
             .iter()
             .for_each(|path| drop(Config::load(Some(path)).unwrap()));
-        assert_eq!(
-            Config::load(Some(&folder.join("defaults.toml")))
-                .unwrap()
-                .search,
-            Settings::default()
-        );
+        let defaults = Config::load(Some(&folder.join("defaults.toml"))).unwrap();
+        assert_eq!((defaults.search, defaults.llm), Default::default());
     }
 }

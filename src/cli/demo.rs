@@ -5,6 +5,7 @@ use std::process::Command;
 
 use super::args::{Demo, Generate};
 use crate::project::Jdk;
+use crate::project::text::read_text;
 use crate::report::{Report, files};
 use crate::{Error, Result};
 
@@ -34,7 +35,7 @@ pub(super) fn run(options: &Demo) -> Result<Report> {
         .iter()
         .filter_map(|class| class.file.as_ref())
     {
-        let suite = files::read_text(file)?;
+        let suite = read_text(file)?;
         let tests = suite
             .split("\n    @Test\n")
             .skip(1)

@@ -5,11 +5,14 @@ use std::path::{Path, PathBuf};
 use super::args::Generate;
 use super::config::Config;
 use crate::findings::Severity;
-use crate::generate::{Job, NewBuild};
+use crate::generate::{Job, NewBuild, Seeds};
 use crate::junit::Junit;
+use crate::llm::Setup;
+use crate::project::text::usual_sources;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{ClassReport, Report};
-use crate::search::Budget;
+use crate::search::{Algorithm, Budget};
+use crate::seeding::{TestFiles, sample_values};
 use crate::{Error, Result};
 
 const DEFAULT_SEED: u64 = 1;
@@ -79,7 +82,7 @@ pub(super) fn plan(options: &Generate, new: Option<&str>) -> Result<Plan> {
     let out = options
         .out
         .clone()
-        .or(config.out)
+        .or(config.out.take())
         .unwrap_or_else(|| Path::new(DEFAULT_FOLDER).join("tests"));
     if let Some(file) = out.ancestors().find(|it| it.is_file()) {
         return Err(Error::Usage(format!(
@@ -96,8 +99,10 @@ pub(super) fn plan(options: &Generate, new: Option<&str>) -> Result<Plan> {
     let report = options
         .report
         .clone()
-        .or(config.report)
+        .or(config.report.take())
         .unwrap_or_else(|| Path::new(DEFAULT_FOLDER).join(name));
+    let llm = model(options, &config, earlier.as_ref(), new_build.is_some())?;
+    let seeds = seeds(options, &config, &class_path, &out, llm.is_some())?;
     let job = Job {
         jdk,
         class_path,
@@ -110,8 +115,11 @@ pub(super) fn plan(options: &Generate, new: Option<&str>) -> Result<Plan> {
         jvm_args: [config.jvm_args, options.jvm_args.clone()].concat(),
         kernel_sandbox: !options.no_kernel_sandbox,
         bug_tests: options.bug_tests.or(config.bug_tests).unwrap_or_default(),
+        explain: options.explain,
         new_build,
         out,
+        seeds,
+        llm,
     };
     Ok(Plan {
         job,
@@ -119,6 +127,82 @@ pub(super) fn plan(options: &Generate, new: Option<&str>) -> Result<Plan> {
         fail_on: options.fail_on.or(config.fail_on),
         explain: options.explain,
     })
+}
+
+/// Only `--llm` reaches the network. A replay takes the model's answers from the report.
+fn model(
+    options: &Generate,
+    config: &Config,
+    earlier: Option<&Report>,
+    is_comparing: bool,
+) -> Result<Option<Setup>> {
+    if let Some(earlier) = earlier {
+        let transcripts = earlier
+            .classes
+            .iter()
+            .filter_map(|it| Some((it.class.clone(), it.llm.as_ref()?.transcript.clone())));
+        return earlier
+            .llm
+            .clone()
+            .map(|it| Setup::replayed(it, transcripts.collect()))
+            .transpose();
+    }
+    match config.search.algorithm {
+        Algorithm::Llm if is_comparing => Err(Error::Usage(
+            "compare needs a search\n  choose another --algorithm".into(),
+        )),
+        Algorithm::Llm if !options.llm => Err(Error::Usage(
+            "the llm algorithm sends the subject to a model\n  add --llm to allow that".into(),
+        )),
+        _ => options
+            .llm
+            .then(|| Setup::live(config.llm.clone().with_environment()))
+            .transpose(),
+    }
+}
+
+fn seeds(
+    options: &Generate,
+    config: &Config,
+    class_path: &ClassPath,
+    out: &Path,
+    has_model: bool,
+) -> Result<Seeds> {
+    let chosen = |flags: &[PathBuf], configured: &[PathBuf]| -> Vec<PathBuf> {
+        let paths = if flags.is_empty() { configured } else { flags };
+        paths
+            .iter()
+            .map(|it| std::path::absolute(it).unwrap_or_else(|_| it.clone()))
+            .collect()
+    };
+    let (test_paths, value_paths) = (
+        chosen(&options.seed_tests, &config.seed_tests),
+        chosen(&options.seed_values, &config.seed_values),
+    );
+    let mut seeds = Seeds {
+        tests: TestFiles::load(&test_paths, out)?,
+        values: sample_values(&value_paths)?,
+        test_paths,
+        value_paths,
+        ..Seeds::default()
+    };
+    if has_model {
+        seeds.source_path = chosen(&options.source_path, &config.source_path);
+        if let Some(missing) = seeds.source_path.iter().find(|it| !it.exists()) {
+            return Err(Error::Usage(format!(
+                "{} does not exist\n  give --source-path a folder or a jar of sources",
+                missing.display()
+            )));
+        }
+        if seeds.source_path.is_empty() {
+            seeds.source_path = usual_sources(class_path.entries(), "main");
+        }
+        if seeds.test_paths.is_empty() {
+            seeds.examples = TestFiles::load(&usual_sources(class_path.entries(), "test"), out)
+                .unwrap_or_default();
+        }
+    }
+    Ok(seeds)
 }
 
 fn budget(options: &Generate, config: &Config) -> Budget {
@@ -160,6 +244,9 @@ fn adopt(earlier: &Report, config: &mut Config) {
     config.jvm_args = earlier.jvm_args.clone();
     config.out = Some(earlier.out.clone());
     config.report = None;
+    config.seed_tests = earlier.seed_tests.clone();
+    config.seed_values = earlier.seed_values.clone();
+    config.source_path = earlier.source_path.clone();
     if earlier.java_home.exists() {
         config.java_home = Some(earlier.java_home.clone());
     }

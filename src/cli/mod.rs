@@ -18,6 +18,7 @@ use self::job::Plan;
 use crate::findings::Severity;
 use crate::generate;
 use crate::report::{Report, summary};
+use crate::seeding::java::STACK_BYTES;
 use crate::{Error, Result, runner};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -94,6 +95,7 @@ fn generate(plan: &Plan) -> Result<Report> {
     }));
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(job.jobs)
+        .stack_size(STACK_BYTES)
         .build();
     let threads =
         threads.map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?;

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::problem::prepare;
-use super::{Laps, Pending, Workshop};
+use super::{Laps, Pending, Work, Workshop};
 use crate::Result;
 use crate::findings::{self, Finding, Severity};
 use crate::goals::{Individual, Kills, Suspects, explain};
 use crate::report::{ClassReport, FindingReport};
 use crate::runner::Build;
-use crate::search::{self, Algorithm, Budget, Hunt, Problem, Search};
+use crate::search::{self, Algorithm, Budget, Hunt, Problem, Search, Standing};
 use crate::subject::Subject;
+use crate::subject::code::Code;
 use crate::suite::{self, Fate, Need, Scenario, Sketch, Strength};
 use crate::testcase::Guide;
 
@@ -47,39 +48,54 @@ impl Workshop<'_> {
 
         progress.phase(&subject.name, "reading");
         let problem = prepare(&subject, &job.index, &mut self.searchers)?;
-        let mutants = match job.search.mutants {
-            true => Some(Arc::new(
-                self.searchers.load_beside(Build::mutants(&subject))?,
-            )),
-            false => None,
-        };
-        report.phase_seconds.start = laps.next();
+        let mut work = Work::new(subject, problem, report);
+        work.report.phase_seconds.start = laps.next();
+        self.seed(&mut work)?;
+        work.report.phase_seconds.seed = laps.next();
+        if job.search.algorithm == Algorithm::Llm {
+            let quotations = self.choose_quotations(&mut work, Default::default())?;
+            let reasons = vec![
+                ("not_searched", "no test of the model's reaches it".into());
+                work.problem.code.goals.len()
+            ];
+            work.report.phase_seconds.seed += laps.next();
+            return Ok(Pending {
+                draft: self.draft_of(work.subject, work.problem, Vec::new()),
+                mutants: None,
+                quotations,
+                reasons,
+            });
+        }
+        let mutants = self.load_mutants(&work.subject)?;
+        work.report.phase_seconds.start += laps.next();
 
-        progress.phase(&subject.name, "searching");
-        let on_batch = |search: &Search| progress.searching(search, budget);
-        let mut search = self.search(&problem, budget, &on_batch);
-        // The baseline takes no guidance, from mutants either.
-        let hunted = mutants
-            .clone()
-            .filter(|_| job.search.algorithm != Algorithm::Random);
-        search.hunt = hunted.map(|it| Hunt::new(it, &problem.code));
-        search::run(&mut search)?;
-        report.search_seconds = laps.next();
-        (report.evaluations, report.statements) = (search.evaluations, search.statements);
-        (report.stopped_by, report.backstop_kills) = (search.stop, search.losses);
-
-        progress.phase(&subject.name, "minimising");
-        let Search {
+        let standing = self.explore(&mut work, budget, mutants.as_ref())?;
+        let report = &mut *work.report;
+        report.search_seconds = standing.spent.as_secs_f64();
+        (report.evaluations, report.statements) = (standing.evaluations, standing.statements);
+        (report.stopped_by, report.backstop_kills) = (standing.stop, standing.losses);
+        let Standing {
             archive,
             guide,
             hunt,
             ..
-        } = search;
+        } = self.spar(&mut work, standing)?;
+        if work.talk.is_some() {
+            self.load_mutants(&work.subject)?;
+            work.report.phase_seconds.seed += laps.next() - work.report.search_seconds;
+        }
+        laps.next();
+
+        let (subject, problem, report) = (&work.subject, &work.problem, &mut *work.report);
+        progress.phase(&subject.name, "minimising");
+        let covered = (0..problem.code.goals.len())
+            .filter(|&it| archive.test_for(it).is_some())
+            .collect();
         let reason = |goal| explain(goal, &archive, &problem.catalog, &problem.hints, &guide);
         let reasons = (0..problem.code.goals.len()).map(reason).collect();
         let runs = hunt.as_ref().map_or(0, |it| it.runs);
         let harvest = Harvest {
-            tests: suite::minimise(&archive, &problem, &self.searchers, job.search.max_steps)?,
+            tests: suite::minimise(&archive, problem, &self.searchers, job.search.max_steps)?,
             archived: archive.tests(),
             suspects: archive.suspects,
             kills: hunt.map(|it| it.kills).or(mutants.clone().map(Kills::new)),
@@ -88,16 +104,16 @@ impl Workshop<'_> {
         report.phase_seconds.minimise = laps.next();
 
         progress.phase(&subject.name, "examining failures");
-        self.brief_checker(&subject, &problem)?;
-        let findings = self.find(&subject, &problem, &harvest)?;
+        self.brief_checker(subject, problem)?;
+        let findings = self.find(subject, problem, &harvest)?;
         report.phase_seconds.findings = laps.next();
 
         progress.phase(&subject.name, "choosing assertions");
         let Asserted {
-            scenarios,
+            mut scenarios,
             fates,
             lost,
-        } = self.assert(&subject, &problem, &harvest, &findings)?;
+        } = self.assert(subject, problem, &harvest, &findings)?;
         report.dropped_tests = lost;
         report.drop_reasons = vec![
             "its outcome depends on the JVM, the clock or the order of tests"
@@ -106,16 +122,63 @@ impl Workshop<'_> {
         ];
         report.phase_seconds.assert = laps.next();
 
-        let draft = self.draft_of(subject, problem, scenarios);
-        report.findings = findings
+        self.add_killers(&mut work, &mut scenarios)?;
+        let quotations = self.choose_quotations(&mut work, covered)?;
+        work.report.phase_seconds.seed += laps.next();
+
+        let draft = self.draft_of(work.subject, work.problem, scenarios);
+        work.report.findings = findings
             .iter()
             .map(|it| FindingReport::new(it, &draft))
             .collect();
         Ok(Pending {
             draft,
+            quotations,
             reasons,
             mutants: mutants.map(|code| (code, fates, runs)),
         })
+    }
+
+    /// Also needed again once the catalog has grown, or another build has stood beside the subject.
+    fn load_mutants(&mut self, subject: &Subject) -> Result<Option<Arc<Code>>> {
+        let loaded = self
+            .job
+            .search
+            .mutants
+            .then(|| self.searchers.load_beside(Build::mutants(subject)));
+        Ok(loaded.transpose()?.map(Arc::new))
+    }
+
+    /// Searches until the budget ends. A model is asked for help whenever the search stalls.
+    fn explore(
+        &mut self,
+        work: &mut Work,
+        budget: Budget,
+        mutants: Option<&Arc<Code>>,
+    ) -> Result<Standing> {
+        let (progress, mut earlier) = (self.progress, None);
+        let on_batch = |search: &Search| progress.searching(search, budget);
+        // The baseline takes no guidance, from mutants either.
+        let hunted = mutants.filter(|_| self.job.search.algorithm != Algorithm::Random);
+        loop {
+            progress.phase(&work.subject.name, "searching");
+            let mut search = self.search(&work.problem, budget, &on_batch);
+            match earlier {
+                Some(standing) => search.resume(standing),
+                None => search.hunt = hunted.map(|it| Hunt::new(it.clone(), &work.problem.code)),
+            }
+            search.patience = self.patience(work);
+            (search.seeds, search.guide.seeded) =
+                (std::mem::take(&mut work.tests), work.values.clone());
+            search::run(&mut search)?;
+            let standing = search.suspend()?;
+            if !standing.is_paused || standing.stop.is_some() {
+                return Ok(standing);
+            }
+            self.ask_about_stall(work, &standing)?;
+            self.load_mutants(&work.subject)?;
+            earlier = Some(standing);
+        }
     }
 
     fn find(

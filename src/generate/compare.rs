@@ -1,15 +1,15 @@
 //! Takes one class of two builds to tests that pass on the old and fail on the new.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::problem::{prepare, rebased};
-use super::{Laps, NewBuild, Role, Workshop, coverage};
+use super::{Laps, NewBuild, Role, Work, Workshop, coverage};
 use crate::catalog::Catalog;
 use crate::goals::{Individual, differences};
 use crate::junit::{self, Draft};
 use crate::report::{ClassReport, Comparison, Failure};
 use crate::runner::{Build, BuildId, Execution, Launch, Mode, Pool, Trace};
-use crate::search::{self, Budget, Problem, Search, Symptom};
+use crate::search::{self, Budget, Problem, Quarry, Search, Symptom};
 use crate::subject::Subject;
 use crate::suite::{self, Candidate, Limits, Need, Scenario, Sketch};
 use crate::{Error, Result};
@@ -36,7 +36,18 @@ impl Workshop<'_> {
         }
 
         progress.phase(&subject.name, "reading");
-        let old = prepare(&subject, &self.job.index, &mut self.searchers)?;
+        let problem = prepare(&subject, &self.job.index, &mut self.searchers)?;
+        let mut work = Work::new(subject, problem, report);
+        work.report.phase_seconds.start = laps.next();
+        self.seed(&mut work)?;
+        let Work {
+            subject,
+            problem: old,
+            tests,
+            values,
+            ..
+        } = work;
+        report.phase_seconds.seed = laps.next();
         let renewed = Subject {
             test_package: subject.test_package.clone(),
             ..Subject::new(&subject.name, &new.index)
@@ -47,12 +58,15 @@ impl Workshop<'_> {
         let problems = [rebased(&old, code, &subject, &self.searchers)?, old];
         let [renewed, old] = &problems;
         let changed_methods = changed_names([old, renewed]);
-        report.phase_seconds.start = laps.next();
+        report.phase_seconds.start += laps.next();
 
         progress.phase(&subject.name, "searching");
         let on_batch = |search: &Search| progress.searching(search, budget);
         let mut searches = [old, renewed].map(|it| self.search(it, budget, &on_batch));
-        let found = search::find_differences(&mut searches, budget)?;
+        for search in &mut searches {
+            (search.seeds, search.guide.seeded) = (tests.clone(), values.clone());
+        }
+        let found = search::find_differences(&mut searches, budget, Quarry::NewVersion)?;
         report.search_seconds = laps.next();
         for search in searches {
             report.evaluations += search.evaluations;
@@ -65,13 +79,7 @@ impl Workshop<'_> {
         }
 
         progress.phase(&subject.name, "minimising");
-        let witnesses = self.simplest(
-            found
-                .into_iter()
-                .map(|(symptom, it)| (it, symptom))
-                .collect(),
-            &old.catalog,
-        )?;
+        let witnesses = self.simplest(found, &old.catalog, Quarry::NewVersion)?;
         report.phase_seconds.minimise = laps.next();
         report.comparison = Some(Comparison {
             changed_methods,
@@ -95,7 +103,7 @@ impl Workshop<'_> {
         Ok(())
     }
 
-    fn on_both(&self, executions: &[Execution]) -> Result<[Vec<Trace>; 2]> {
+    pub(super) fn on_both(&self, executions: &[Execution]) -> Result<[Vec<Trace>; 2]> {
         let run = |build| {
             self.searchers.run(
                 Mode {
@@ -108,13 +116,22 @@ impl Workshop<'_> {
         Ok([run(BuildId::Current)?, run(BuildId::Rival)?])
     }
 
-    fn simplest(
+    pub(super) fn simplest(
         &self,
-        mut found: Vec<(Individual, Symptom)>,
+        found: BTreeMap<Symptom, Individual>,
         catalog: &Catalog,
+        quarry: Quarry,
     ) -> Result<Vec<Individual>> {
+        let mut found: Vec<_> = found
+            .into_iter()
+            .map(|(symptom, it)| (it, symptom))
+            .collect();
         found.sort_by_key(|it| it.0.cost);
-        found.truncate(3 * MAX_TESTS);
+        found.truncate(if quarry == Quarry::Mutant {
+            2
+        } else {
+            3 * MAX_TESTS
+        });
         // An edit may expose the change through another call, which is how symptoms of one cause merge.
         let shrunk = suite::shrink(
             found,
@@ -132,7 +149,7 @@ impl Workshop<'_> {
                     .zip(old.iter().zip(&new))
                     .map(|(it, (old, new))| {
                         let ((_, threw, throws), individual) =
-                            search::witness(&it.test, old, new, catalog)?;
+                            search::witness(&it.test, old, new, catalog, quarry)?;
                         ((threw, throws) == (it.purpose.1, it.purpose.2)).then_some(individual)
                     });
                 Ok((
@@ -158,7 +175,7 @@ impl Workshop<'_> {
     }
 
     /// Gives each test a stable check that fails on the new build, or drops it.
-    fn expose(
+    pub(super) fn expose(
         &self,
         witnesses: &[Individual],
         changed: &[bool],
@@ -218,15 +235,19 @@ impl Workshop<'_> {
         let on_new = Pool::start(&launch, 1)?;
         let release = draft.subject.release;
         loop {
-            let verified =
-                junit::verify(std::slice::from_mut(draft), self.checker()?, release)?.remove(0);
+            let verified = junit::verify(&mut [draft], self.checker()?, release)?.remove(0);
             let failures = junit::keep_failing(draft, &on_new)?;
             if failures.is_empty() {
                 return Ok(());
             }
             if failures.len() == verified.tests {
-                coverage::describe(&draft.problem.code, &verified, Vec::new(), report);
-                report.file = Some(self.write(draft, &verified, report)?);
+                coverage::describe(
+                    &draft.problem.code,
+                    std::slice::from_ref(&verified),
+                    Vec::new(),
+                    report,
+                );
+                report.file = Some(self.write(draft, &verified)?);
                 let failures = failures
                     .into_iter()
                     .map(|(test, failure)| Failure { test, failure });

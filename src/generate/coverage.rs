@@ -12,18 +12,17 @@ pub(super) type Reasons = Vec<(&'static str, String)>;
 
 pub(super) fn describe(
     code: &Code,
-    verified: &Verified,
+    verified: &[Verified],
     reasons: Reasons,
     report: &mut ClassReport,
 ) {
-    report.tests = verified.tests;
-    report.dropped_tests += verified.dropped.len();
-    report.drop_reasons.extend(verified.dropped.iter().cloned());
-    let is_covered = |goal: &Goal| {
-        goal.probes
-            .iter()
-            .any(|probe| verified.probes.contains(probe))
-    };
+    for suite in verified {
+        report.tests += suite.tests;
+        report.dropped_tests += suite.dropped.len();
+        report.drop_reasons.extend(suite.dropped.iter().cloned());
+    }
+    let is_hit = |probe: &usize| verified.iter().any(|it| it.probes.contains(probe));
+    let is_covered = |goal: &Goal| goal.probes.iter().any(is_hit);
     // A line may hold code of several methods, such as a lambda's, and counts once.
     let mut lines = BTreeMap::new();
     let mut reasons = reasons.into_iter();

@@ -1,11 +1,17 @@
 //! The main job, from a class path to written suites: the stages, in order.
 
+mod adversary;
 mod checks;
 mod class;
 mod compare;
+mod consult;
 mod coverage;
+mod finish;
 mod problem;
+mod quoted;
+mod seeds;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -14,15 +20,19 @@ use std::time::Instant;
 #[cfg(feature = "bench")]
 pub(crate) use problem::prepare;
 
+use crate::catalog::Constants;
 use crate::findings::BugTests;
-use crate::junit::{self, Draft, Junit};
+use crate::junit::{Draft, Junit, Quotation};
+use crate::llm::{self, Model};
 use crate::project::{ClassPath, Index, Jdk};
-use crate::report::{ClassReport, FORMAT, Mutation, Report, files};
+use crate::report::{ClassReport, FORMAT, Report, files};
 use crate::runner::{Command, Launch, Pool};
 use crate::search::{Budget, Problem, Search, Settings};
+use crate::seeding::TestFiles;
 use crate::subject::Subject;
 use crate::subject::code::Code;
 use crate::suite::{Fate, Scenario};
+use crate::testcase::Test;
 use crate::{Error, Result};
 
 /// Suites are checked this many at a time, which bounds what the controller holds in memory.
@@ -46,6 +56,22 @@ pub(crate) struct Job {
     pub bug_tests: BugTests,
     /// The build to compare with, if that is the job.
     pub new_build: Option<NewBuild>,
+    pub seeds: Seeds,
+    pub llm: Option<llm::Setup>,
+    /// Give the lines that each seed reaches.
+    pub explain: bool,
+}
+
+/// What the user has given to start from.
+#[derive(Default)]
+pub(crate) struct Seeds {
+    pub test_paths: Vec<PathBuf>,
+    pub tests: TestFiles,
+    pub value_paths: Vec<PathBuf>,
+    pub values: Constants,
+    /// Where a model's context comes from: the subjects' sources, and tests that are no seeds.
+    pub source_path: Vec<PathBuf>,
+    pub examples: TestFiles,
 }
 
 pub(crate) struct NewBuild {
@@ -80,13 +106,47 @@ struct Workshop<'a> {
     searchers: Pool,
     /// A second JVM, with other identity hashes and defaults, that also runs the final check.
     checker: Option<Pool>,
+    model: Option<Model<'a>>,
     interrupted: &'a AtomicBool,
     progress: &'a dyn Progress,
+}
+
+/// A class on its way through the stages.
+struct Work<'r> {
+    subject: Subject,
+    problem: Problem,
+    report: &'r mut ClassReport,
+    /// Seeds that the search has yet to run.
+    tests: Vec<Arc<Test>>,
+    values: Constants,
+    talk: Option<consult::Talk>,
+    /// The branches that seeds have reached.
+    seeded: BTreeSet<usize>,
+    /// A model's tests that compile as they stand, each with its position among the report's seeds.
+    quotations: Vec<(Quotation, Vec<usize>)>,
+    foes: Vec<adversary::Foe>,
+}
+
+impl<'r> Work<'r> {
+    fn new(subject: Subject, problem: Problem, report: &'r mut ClassReport) -> Self {
+        Self {
+            subject,
+            problem,
+            report,
+            tests: Vec::new(),
+            values: Constants::default(),
+            talk: None,
+            seeded: BTreeSet::new(),
+            quotations: Vec::new(),
+            foes: Vec::new(),
+        }
+    }
 }
 
 /// A class whose suite awaits the final check.
 struct Pending {
     draft: Draft,
+    quotations: Vec<Quotation>,
     reasons: coverage::Reasons,
     /// The mutants, how far the suite gets with each, and how many runs the search made on them.
     mutants: Option<(Arc<Code>, Vec<Fate>, u64)>,
@@ -102,6 +162,7 @@ pub(crate) fn generate(
         job,
         searchers,
         checker: None,
+        model: job.llm.as_ref().map(|it| Model::new(it, interrupted)),
         interrupted,
         progress,
     };
@@ -130,6 +191,7 @@ pub(crate) fn generate(
             class: name.clone(),
             ..ClassReport::default()
         };
+        workshop.model.iter_mut().for_each(|it| it.begin(name));
         let drafted = files::check_replaceable(&job.out.join(Draft::path(&subject))).and_then(
             |()| match &job.new_build {
                 Some(new) => workshop
@@ -138,6 +200,10 @@ pub(crate) fn generate(
                 None => workshop.draft(subject, *budget, &mut report).map(Some),
             },
         );
+        if let Some(model) = &mut workshop.model {
+            let own = report.llm.get_or_insert_default();
+            (own.transcript, own.usage) = model.end();
+        }
         match drafted {
             Ok(Some(pending)) => group.push((pending, report)),
             Ok(None) => classes.push(report),
@@ -166,6 +232,10 @@ pub(crate) fn generate(
         bug_tests: job.bug_tests,
         out: std::path::absolute(&job.out).unwrap_or_else(|_| job.out.clone()),
         search: job.search.clone(),
+        seed_tests: job.seeds.test_paths.clone(),
+        seed_values: job.seeds.value_paths.clone(),
+        source_path: job.seeds.source_path.clone(),
+        llm: job.llm.as_ref().map(|it| it.settings.clone()),
         classes,
     })
 }
@@ -246,74 +316,5 @@ impl Workshop<'_> {
             .filter_map(|name| name.rsplit('.').next().map(String::from))
             .collect();
         Draft::new(subject, problem, scenarios, self.job.junit, neighbours)
-    }
-
-    /// Checks a group of suites together, and writes those that pass.
-    fn finish(&mut self, group: Vec<(Pending, ClassReport)>) -> Result<Vec<ClassReport>> {
-        let Some((first, report)) = group.first() else {
-            return Ok(Vec::new());
-        };
-        let release = first.draft.subject.release;
-        let label = if group.len() == 1 {
-            report.class.clone()
-        } else {
-            format!("{} suites", group.len())
-        };
-        self.progress.phase(&label, "compiling and checking");
-        let started = Instant::now();
-        let (mut drafts, rest): (Vec<_>, Vec<_>) = group
-            .into_iter()
-            .map(|(it, report)| (it.draft, (report, it.reasons, it.mutants)))
-            .unzip();
-        let checker = self.checker()?;
-        let results = match junit::verify(&mut drafts, checker, release) {
-            Ok(verified) => verified.into_iter().map(Ok).collect(),
-            Err(Error::Failed(error)) if drafts.len() == 1 => vec![Err(Error::Failed(error))],
-            // One bad class must not cost the others their suites.
-            Err(Error::Failed(_)) => drafts
-                .chunks_mut(1)
-                .map(|one| Ok(junit::verify(one, checker, release)?.remove(0)))
-                .collect(),
-            Err(usage) => return Err(usage),
-        };
-        let share = started.elapsed().as_secs_f64() / drafts.len() as f64;
-        let reports = drafts.iter().zip(rest).zip(results).map(
-            |((draft, (mut report, reasons, mutants)), verified)| {
-                report.phase_seconds.verify = share;
-                let written = verified.and_then(|verified| {
-                    coverage::describe(&draft.problem.code, &verified, reasons, &mut report);
-                    report.mutation = mutants
-                        .map(|(code, fates, runs)| Mutation::new(draft, &code, &fates, runs));
-                    self.write(draft, &verified, &report)
-                });
-                (report.file, report.error) = (
-                    written.as_ref().ok().cloned(),
-                    written.err().map(|it| it.to_string()),
-                );
-                report
-            },
-        );
-        Ok(reports.collect())
-    }
-
-    fn write(
-        &self,
-        draft: &Draft,
-        verified: &junit::Verified,
-        report: &ClassReport,
-    ) -> Result<PathBuf> {
-        if verified.tests == 0 {
-            let cause = report.drop_reasons.first().or(report
-                .uncovered
-                .iter()
-                .map(|it| &it.reason)
-                .next());
-            let cause = cause.map_or("it has no code that a test can reach", String::as_str);
-            return Err(Error::Failed(format!("no test could be written: {cause}")));
-        }
-        let path = self.job.out.join(Draft::path(&draft.subject));
-        files::check_replaceable(&path)?;
-        files::write_atomically(&path, &verified.source)?;
-        Ok(path)
     }
 }

@@ -41,7 +41,11 @@ pub(super) fn rebased(
     })
 }
 
-fn with_classes<T>(subject: &Subject, pool: &Pool, work: impl FnOnce(&Classes) -> T) -> Result<T> {
+pub(super) fn with_classes<T>(
+    subject: &Subject,
+    pool: &Pool,
+    work: impl FnOnce(&Classes) -> T,
+) -> Result<T> {
     let failure = RefCell::new(None);
     let describe = |class: &str| {
         let answer = pool.ask(&Command::Describe {

@@ -78,7 +78,7 @@ pub(crate) struct Archive {
     pub code: Arc<Code>,
     pub frontier: Frontier,
     pub suspects: Suspects,
-    catalog: Arc<Catalog>,
+    pub catalog: Arc<Catalog>,
     best: Vec<Option<Individual>>,
     /// The costs of `best`, apart, since every test is compared with them.
     costs: Vec<u32>,

@@ -5,7 +5,7 @@ use super::body::Body;
 use crate::catalog::spelling::{CLOSE, OPEN, mark};
 use crate::catalog::{Kind, Operation, TypeId};
 use crate::subject::class::package_of;
-use crate::subject::types::Type;
+use crate::subject::types::{OBJECT, Type};
 use crate::testcase::Input;
 
 /// Comes before each use of the temporary folder, so that a file can tell whether it needs one.
@@ -42,6 +42,18 @@ impl Body<'_> {
                     _ => format!("new {source} {{{}}}", elements.join(", ")),
                 }
             }
+            Kind::Cast => {
+                let (from, value) = (
+                    self.statements[given[0]].ty(self.catalog),
+                    self.operand(given[0]),
+                );
+                // Java refuses a cast between types that it can tell are unrelated.
+                match self.catalog.accepts(from, operation.result) {
+                    true => format!("({}) {value}", operation.owner),
+                    false => format!("({}) ({}) {value}", operation.owner, mark(OBJECT)),
+                }
+            }
+            Kind::Element => format!("{}[{}]", self.operand(given[0]), self.expressions[given[1]]),
             Kind::Recipe(recipe) => self.fill(&recipe.template, operation, given),
             Kind::Stub(stub) => self.stub(
                 operation,
@@ -84,6 +96,18 @@ impl Body<'_> {
                     self.arguments(operation, given)
                 )
             }
+        }
+    }
+
+    /// An expression that a cast or an index applies to as a whole.
+    fn operand(&self, position: usize) -> String {
+        let expression = &self.expressions[position];
+        match expression.starts_with(['-', '('])
+            || expression.starts_with("new ")
+            || expression.contains(" + ")
+        {
+            true => format!("({expression})"),
+            false => expression.clone(),
         }
     }
 

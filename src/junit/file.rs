@@ -32,7 +32,7 @@ pub(super) struct Entry {
 }
 
 /// A draft's source.
-pub(super) struct Rendered {
+pub(crate) struct Rendered {
     pub text: String,
     pub names: Vec<String>,
     /// For each line, the test that it belongs to and the check that it makes.
@@ -42,6 +42,32 @@ pub(super) struct Rendered {
 type Origin = Option<(usize, Option<usize>)>;
 
 impl Rendered {
+    /// Puts the header with its checksum before some lines.
+    pub(super) fn new(
+        lines: impl IntoIterator<Item = (String, Origin)>,
+        names: Vec<String>,
+    ) -> Self {
+        let mut origins = vec![None; HEADER.lines().count()];
+        let mut text = String::new();
+        for (line, origin) in lines {
+            text = text + &line + "\n";
+            origins.push(origin);
+        }
+        Self {
+            text: format!("{HEADER}{}\n{text}", checksum(&text)),
+            names,
+            origins,
+        }
+    }
+
+    /// Counted from 1.
+    pub fn line(&self, number: usize) -> &str {
+        self.text
+            .lines()
+            .nth(number.wrapping_sub(1))
+            .unwrap_or_default()
+    }
+
     pub fn source_of(&self, test: usize) -> String {
         let lines = self.text.lines().zip(&self.origins);
         lines
@@ -101,22 +127,10 @@ impl Draft {
 
     /// Where a subject's suite goes, below the root of the test sources.
     pub fn path(subject: &Subject) -> PathBuf {
-        Self::class_name(subject)
-            .split('.')
-            .collect::<PathBuf>()
-            .with_extension("java")
+        path_of(&qualified(subject, &simple_name(subject)))
     }
 
-    pub(super) fn class_name(subject: &Subject) -> String {
-        let dot = if subject.test_package.is_empty() {
-            ""
-        } else {
-            "."
-        };
-        format!("{}{dot}{}", subject.test_package, simple_name(subject))
-    }
-
-    pub(super) fn render(&self) -> Rendered {
+    pub(super) fn source(&self) -> Rendered {
         let scenarios: Vec<_> = self.tests.iter().map(|it| &it.scenario).collect();
         let names = names::names(&scenarios, &self.problem);
         let mut lines: Vec<(String, Origin)> = Vec::new();
@@ -151,19 +165,10 @@ impl Draft {
         lines.insert(0, (head.join("\n\n"), None));
         lines.push((format!("{helpers}}}"), None));
 
-        let mut origins = vec![None; HEADER.lines().count()];
-        let mut text = String::new();
-        for (marked, origin) in &lines {
-            for line in plain(marked, &imports) {
-                text = text + &line + "\n";
-                origins.push(*origin);
-            }
-        }
-        Rendered {
-            text: format!("{HEADER}{}\n{text}", checksum(&text)),
-            names,
-            origins,
-        }
+        let resolved = lines.iter().flat_map(|(marked, origin)| {
+            plain(marked, &imports).into_iter().map(|it| (it, *origin))
+        });
+        Rendered::new(resolved, names)
     }
 
     pub fn scenarios(&self) -> impl Iterator<Item = &Scenario> {
@@ -312,18 +317,56 @@ fn plain(marked: &str, imports: &Imports) -> Vec<String> {
     ascii(&text).split('\n').flat_map(wrapped).collect()
 }
 
-fn simple_name(subject: &Subject) -> String {
+/// The statements of a test, for a model to read.
+pub(crate) fn statements(
+    scenario: &Scenario,
+    subject: &Subject,
+    problem: &Problem,
+    junit: Junit,
+) -> String {
+    let lines: Vec<_> = body::write(scenario, problem, junit, false)
+        .0
+        .into_iter()
+        .map(|it| it.text)
+        .collect();
+    let marked = lines.join("\n");
+    plain(
+        &marked,
+        &Imports::new(&marked, &subject.test_package, "", &[]),
+    )
+    .join("\n")
+        + "\n"
+}
+
+pub(super) fn qualified(subject: &Subject, simple_name: &str) -> String {
+    let dot = if subject.test_package.is_empty() {
+        ""
+    } else {
+        "."
+    };
+    format!("{}{dot}{simple_name}", subject.test_package)
+}
+
+pub(super) fn path_of(class: &str) -> PathBuf {
+    class.split('.').collect::<PathBuf>().with_extension("java")
+}
+
+/// How the names of a subject's test classes start.
+pub(super) fn stem(subject: &Subject) -> String {
     subject
         .name
         .rsplit('.')
         .next()
         .unwrap_or_default()
         .replace('$', "_")
-        + subject.suffix
+}
+
+pub(super) fn simple_name(subject: &Subject) -> String {
+    stem(subject) + subject.suffix
 }
 
 /// Names outside ASCII become Unicode escapes, so that the file reads alike in any encoding.
-fn ascii(text: &str) -> String {
+pub(super) fn ascii(text: &str) -> String {
     let spell = |unit: u16| {
         if unit < 0x80 {
             char::from(unit as u8).to_string()

@@ -2,12 +2,14 @@
 //! mending what fails. A check that varies is removed, and a test only as the last resort.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::file::{Draft, Rendered};
+use super::file::{self, Draft, Rendered};
 use crate::runner::{Build, Command, Pool, Round, Source};
+use crate::subject::Subject;
 use crate::{Error, Result};
 
 const MAX_ROUNDS: usize = 12;
@@ -26,14 +28,14 @@ pub(crate) struct Verified {
 }
 
 #[derive(Deserialize)]
-struct Fault {
+pub(crate) struct Fault {
     class: String,
     #[serde(default)]
-    method: Option<String>,
-    line: usize,
+    pub method: Option<String>,
+    pub line: usize,
     message: Option<String>,
     #[serde(default)]
-    refused: Option<String>,
+    pub refused: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,26 +46,58 @@ struct Answer {
     probes: BTreeSet<usize>,
 }
 
-struct Checker<'a> {
+pub(super) struct Checker<'a> {
     pool: &'a Pool,
-    classes: Vec<String>,
-    files: Vec<Rendered>,
+    pub classes: Vec<String>,
+    pub files: Vec<Rendered>,
+}
+
+/// A test class on its way through the check: our own, or a model's.
+pub(crate) trait Checked {
+    fn subject(&self) -> &Subject;
+    fn simple_name(&self) -> String;
+    fn render(&self) -> Rendered;
+    /// Removes the cause of some faults. Gives the reason for each test that it dropped.
+    fn mend(&mut self, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String>;
+
+    fn class_name(&self) -> String {
+        file::qualified(self.subject(), &self.simple_name())
+    }
+
+    /// Where it goes, below the root of the test sources.
+    fn file(&self) -> PathBuf {
+        file::path_of(&self.class_name())
+    }
+}
+
+impl Checked for Draft {
+    fn subject(&self) -> &Subject {
+        &self.subject
+    }
+
+    fn simple_name(&self) -> String {
+        file::simple_name(&self.subject)
+    }
+
+    fn render(&self) -> Rendered {
+        self.source()
+    }
+
+    fn mend(&mut self, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
+        mend(self, file, faults, may_mend)
+    }
 }
 
 /// Checks the drafts together. They share one compilation, so must share a Java release.
-pub(crate) fn verify(drafts: &mut [Draft], pool: &Pool, release: u32) -> Result<Vec<Verified>> {
+pub(crate) fn verify(
+    drafts: &mut [&mut dyn Checked],
+    pool: &Pool,
+    release: u32,
+) -> Result<Vec<Verified>> {
     let mut dropped = vec![Vec::new(); drafts.len()];
     let mut passed_alone = Vec::new();
     for round in 0..MAX_ROUNDS {
-        let classes = drafts
-            .iter()
-            .map(|draft| Draft::class_name(&draft.subject))
-            .collect();
-        let checker = Checker {
-            pool,
-            classes,
-            files: drafts.iter().map(Draft::render).collect(),
-        };
+        let checker = Checker::new(pool, &drafts.iter().map(|it| &**it).collect::<Vec<_>>());
         let mut faults = checker.compile(release)?;
         let mut probes = Vec::new();
         if faults.is_empty() {
@@ -84,12 +118,7 @@ pub(crate) fn verify(drafts: &mut [Draft], pool: &Pool, release: u32) -> Result<
                 .iter()
                 .filter(|fault| fault.class == checker.classes[at])
                 .collect();
-            dropped[at].extend(mend(
-                draft,
-                &checker.files[at],
-                &own,
-                round < MENDING_ROUNDS,
-            ));
+            dropped[at].extend(draft.mend(&checker.files[at], &own, round < MENDING_ROUNDS));
         }
     }
     Err(Error::Failed(
@@ -101,11 +130,7 @@ pub(crate) fn verify(drafts: &mut [Draft], pool: &Pool, release: u32) -> Result<
 /// each that is left, and how it fails.
 pub(crate) fn keep_failing(draft: &mut Draft, pool: &Pool) -> Result<Vec<(String, String)>> {
     while !draft.tests.is_empty() {
-        let checker = Checker {
-            pool,
-            classes: vec![Draft::class_name(&draft.subject)],
-            files: vec![draft.render()],
-        };
+        let checker = Checker::new(pool, &[draft]);
         let errors = checker.compile(draft.subject.release)?;
         if !errors.is_empty() {
             mend(
@@ -122,6 +147,7 @@ pub(crate) fn keep_failing(draft: &mut Draft, pool: &Pool) -> Result<Vec<(String
             order: Some(0),
             world: 0,
             skip: Vec::new(),
+            class_path: None,
         };
         let mut faults = Vec::new();
         let is_whole = checker
@@ -147,8 +173,16 @@ pub(crate) fn keep_failing(draft: &mut Draft, pool: &Pool) -> Result<Vec<(String
     Ok(Vec::new())
 }
 
-impl Checker<'_> {
-    fn compile(&self, release: u32) -> Result<Vec<Fault>> {
+impl<'a> Checker<'a> {
+    pub fn new(pool: &'a Pool, suites: &[&dyn Checked]) -> Self {
+        Self {
+            classes: suites.iter().map(|it| it.class_name()).collect(),
+            files: suites.iter().map(|it| it.render()).collect(),
+            pool,
+        }
+    }
+
+    pub fn compile(&self, release: u32) -> Result<Vec<Fault>> {
         let sources = self
             .classes
             .iter()
@@ -180,12 +214,12 @@ impl Checker<'_> {
     /// several, shuffled; and each test alone. Each run has another clock, locale and zone.
     fn run(
         &self,
-        drafts: &[Draft],
+        drafts: &[&mut dyn Checked],
         probes: &mut Vec<BTreeSet<usize>>,
         passed_alone: &mut Vec<String>,
     ) -> Result<Vec<Fault>> {
         let all: Vec<usize> = (0..drafts.len())
-            .filter(|&at| !drafts[at].tests.is_empty())
+            .filter(|&at| !self.files[at].names.is_empty())
             .collect();
         let round = |suites: &[usize], mode, order, world, skip| Round {
             classes: suites.iter().map(|&at| self.classes[at].as_str()).collect(),
@@ -193,10 +227,11 @@ impl Checker<'_> {
             order,
             world,
             skip,
+            class_path: None,
         };
         let mut commands = Vec::new();
         for &at in &all {
-            let subject = Build::new(&drafts[at].subject, false);
+            let subject = Build::new(drafts[at].subject(), false);
             commands.push((
                 vec![at],
                 Command::Cover {
@@ -262,7 +297,7 @@ impl Checker<'_> {
     }
 
     /// Adds a run's failures to `faults` and gives its probes. None if it took the worker down.
-    fn ask(
+    pub fn ask(
         &self,
         command: &Command,
         suites: &[usize],
@@ -300,7 +335,7 @@ impl Checker<'_> {
 }
 
 impl Fault {
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         let text = self
             .refused
             .as_ref()
@@ -315,12 +350,15 @@ impl Fault {
     }
 }
 
-/// Returns the reason for each test that it dropped.
-fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
-    let test_of = |fault: &Fault| match &fault.method {
+/// None for a fault outside any test.
+pub(super) fn test_of(file: &Rendered, fault: &Fault) -> Option<usize> {
+    match &fault.method {
         Some(method) => file.names.iter().position(|name| name == method),
         None => file.origin(fault.line).map(|(test, _)| test),
-    };
+    }
+}
+
+fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
     let mut reasons = Vec::new();
     let mut numbers = 0..;
     draft.tests.retain_mut(|entry| {
@@ -328,7 +366,7 @@ fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -
         // A fault outside any test, such as a class that cannot be imported, is every test's.
         let own: Vec<_> = faults
             .iter()
-            .filter(|fault| test_of(fault).is_none_or(|test| Some(test) == number))
+            .filter(|fault| test_of(file, fault).is_none_or(|test| Some(test) == number))
             .collect();
         let check_of = |fault: &&&Fault| {
             file.origin(fault.line)

@@ -1,6 +1,7 @@
 //! Writes scenarios as Java source, and checks that source with the real compiler and JUnit.
 
 mod assertions;
+mod audition;
 mod body;
 mod calls;
 mod details;
@@ -9,14 +10,17 @@ mod final_check;
 mod imports;
 mod literals;
 mod names;
+mod quotation;
 mod stubs;
 mod variables;
 mod wrap;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use file::{Draft, is_untouched};
-pub(crate) use final_check::{Verified, keep_failing, verify};
+pub(crate) use audition::compile_subject;
+pub(crate) use file::{Draft, is_untouched, statements};
+pub(crate) use final_check::{Checked, Verified, keep_failing, verify};
+pub(crate) use quotation::Quotation;
 
 /// The major version of JUnit to write for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]

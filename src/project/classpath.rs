@@ -149,17 +149,8 @@ fn read_text(file: &Path) -> Result<String> {
         ))
     };
     let bytes = fs::read(file).map_err(|error| unreadable(error.to_string()))?;
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).ok()
-    };
-    let text = match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => str::from_utf8(&bytes).ok().map(str::to_owned),
-    };
-    let text = text.ok_or_else(|| unreadable("it is neither UTF-8 nor UTF-16".to_owned()))?;
-    Ok(text.trim_start_matches('\u{FEFF}').to_owned())
+    super::text::decode(&bytes)
+        .ok_or_else(|| unreadable("it is neither UTF-8 nor UTF-16".to_owned()))
 }
 
 fn path_of_url(url: &str) -> PathBuf {

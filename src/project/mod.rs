@@ -8,6 +8,7 @@ pub(crate) mod jdk;
 #[cfg(test)]
 mod samples;
 mod select;
+pub(crate) mod text;
 
 pub(crate) use classpath::ClassPath;
 pub(crate) use index::Index;

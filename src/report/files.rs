@@ -1,45 +1,11 @@
-//! Reads and writes the user's files without losing anything.
+//! Writes the user's files without losing anything.
 
 use std::io::Write;
 use std::path::Path;
 
 use crate::junit::is_untouched;
+use crate::project::text::read_text;
 use crate::{Error, Result};
-
-/// Far above any real report, suite or configuration.
-const MAX_BYTES: u64 = 256 << 20;
-
-/// Reads UTF-8, or UTF-16 with a byte order mark, as Windows shells write it.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    let unreadable = |why: &dyn std::fmt::Display| {
-        Error::Usage(format!("cannot read {}: {why}", path.display()))
-    };
-    if std::fs::metadata(path).map_err(|it| unreadable(&it))?.len() > MAX_BYTES {
-        return Err(unreadable(&format!(
-            "it is larger than {} MB",
-            MAX_BYTES >> 20
-        )));
-    }
-    let bytes = std::fs::read(path).map_err(|it| unreadable(&it))?;
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(
-            &rest
-                .as_chunks()
-                .0
-                .iter()
-                .copied()
-                .map(unit)
-                .collect::<Vec<_>>(),
-        )
-        .ok()
-    };
-    let text = match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    };
-    text.ok_or_else(|| unreadable(&"it is not valid Unicode\n  save it as UTF-8"))
-}
 
 pub(crate) fn write_atomically(path: &Path, content: &str) -> Result<()> {
     let write = || {

@@ -1,6 +1,7 @@
 //! What a run did: `report.json`, and the summary for the terminal.
 
 pub(crate) mod files;
+mod seeds;
 mod strength;
 pub(crate) mod summary;
 
@@ -8,10 +9,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use seeds::{ModelMutant, ModelReport, MutantStatus, Seed, SeedOrigin};
 pub(crate) use strength::{FindingReport, Mutation};
 
 use crate::findings::BugTests;
 use crate::junit::Junit;
+use crate::project::text::read_text;
 use crate::search::{Settings, Stop};
 use crate::{Error, Result};
 
@@ -33,6 +36,14 @@ pub(crate) struct Report {
     pub bug_tests: BugTests,
     pub out: PathBuf,
     pub search: Settings,
+    #[serde(default)]
+    pub seed_tests: Vec<PathBuf>,
+    #[serde(default)]
+    pub seed_values: Vec<PathBuf>,
+    #[serde(default)]
+    pub source_path: Vec<PathBuf>,
+    /// None unless a model was used. It has neither the endpoint nor the key.
+    pub llm: Option<crate::llm::Settings>,
     pub classes: Vec<ClassReport>,
 }
 
@@ -58,6 +69,12 @@ pub(crate) struct ClassReport {
     pub mutation: Option<Mutation>,
     pub findings: Vec<FindingReport>,
     pub comparison: Option<Comparison>,
+    #[serde(default)]
+    pub seeds: Vec<Seed>,
+    /// What the individuals of all its seeds reach together.
+    #[serde(default)]
+    pub seeded_branches: usize,
+    pub llm: Option<ModelReport>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -76,6 +93,9 @@ pub(crate) struct Failure {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Phases {
     pub start: f64,
+    /// Reading seeds, and everything to do with a model.
+    #[serde(default)]
+    pub seed: f64,
     pub minimise: f64,
     pub findings: f64,
     pub assert: f64,
@@ -102,8 +122,8 @@ impl Report {
     pub fn read(path: &Path) -> Result<Self> {
         let unusable =
             |why: String| Error::Usage(format!("{} is not a usable report: {why}", path.display()));
-        let json: serde_json::Value = serde_json::from_str(&files::read_text(path)?)
-            .map_err(|it| unusable(it.to_string()))?;
+        let json: serde_json::Value =
+            serde_json::from_str(&read_text(path)?).map_err(|it| unusable(it.to_string()))?;
         if let Some(format) = json["format"]
             .as_u64()
             .filter(|&format| format > FORMAT.into())
@@ -114,6 +134,11 @@ impl Report {
         }
         let report: Self = serde_json::from_value(json).map_err(|it| unusable(it.to_string()))?;
         report.search.validate().map_err(unusable)?;
+        report
+            .llm
+            .iter()
+            .try_for_each(|it| it.validate())
+            .map_err(unusable)?;
         Ok(report)
     }
 

@@ -56,6 +56,7 @@ fn describe(class: &ClassReport, explain: bool) -> String {
             .iter()
             .map(|file| format!("  wrote {}", file.display())),
     );
+    lines.extend(super::seeds::describe(class, explain));
     let differences = class.comparison.iter().flat_map(|it| &it.differences);
     lines.extend(differences.map(|it| format!("  {}: {}", it.test, it.failure)));
     let notable = class

@@ -20,14 +20,21 @@ pub(crate) enum Command<'a> {
     },
     /// Instruments a subject in a new class loader, and answers with its `Code`.
     Load(Build<'a>),
+    /// Gives the members from number `first` on.
     Define {
         build: BuildId,
+        first: usize,
         members: &'a [Member],
     },
     WarmUp,
     Compile {
         release: u32,
         sources: Vec<Source<'a>>,
+    },
+    /// Compiles a source that is no suite, and answers with its classes.
+    Build {
+        release: u32,
+        sources: [Source<'a>; 1],
     },
     /// Runs compiled suites under JUnit, on the original classes.
     Check(Round<'a>),
@@ -111,6 +118,9 @@ pub(crate) struct Round<'a> {
     pub order: Option<u32>,
     pub world: u16,
     pub skip: Vec<String>,
+    /// Other classes to run on than the worker's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub class_path: Option<&'a [PathBuf]>,
 }
 
 impl Command<'_> {

@@ -26,6 +26,7 @@ pub(crate) use diagnosis::{Diagnosis, Frame};
 pub(crate) use observation::{Ending, Observation, Value};
 pub(crate) use pool::{Pending, Pool};
 pub(crate) use process::serve;
+pub(crate) use scratch::Scratch;
 pub(crate) use seat::Purpose;
 pub(crate) use trace::{Distance, Marks, Miss, Outcome, Trace};
 pub(crate) use wire::{Execution, Mode};

@@ -7,11 +7,13 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender, bounded, select, unbounded};
 use serde::de::DeserializeOwned;
 
-use super::seat::{Batch, Briefing, Loss, Purpose, Seat};
+use super::seat::{Batch, Briefing, Loss, Purpose, Seat, TEST_PATIENCE};
+use super::wire::{self, Reader};
 use super::{Build, BuildId, Command, Execution, Launch, Mode, Trace, embedded};
 use crate::catalog::Catalog;
 use crate::subject::Subject;
 use crate::subject::code::Code;
+use crate::testcase::Test;
 use crate::{Error, Result};
 
 /// A smaller share of a batch costs more in the pipe than another worker gains.
@@ -114,7 +116,14 @@ impl Pool {
     fn define_after(&mut self, kept: usize, build: BuildId) -> Result<()> {
         let catalog = self.catalog.clone();
         let members = &catalog.members;
-        let answer = self.brief(kept, &Command::Define { build, members })?;
+        let answer = self.brief(
+            kept,
+            &Command::Define {
+                build,
+                first: 0,
+                members,
+            },
+        )?;
         answer.recv().map_err(|_| gone())?.map(drop)
     }
 
@@ -163,6 +172,36 @@ impl Pool {
             seat.call(&request, COMMAND_PATIENCE)
         });
         Ok(())
+    }
+
+    /// Runs a test of a catalog that is still growing. `defined` counts the members that the first
+    /// worker knows. The grown catalog must be defined before any other batch uses it.
+    pub fn observe(
+        &self,
+        catalog: &Catalog,
+        defined: &mut usize,
+        test: &Test,
+        steps: u32,
+    ) -> Result<Trace> {
+        let first = std::mem::replace(defined, catalog.members.len());
+        if first < *defined {
+            self.ask::<()>(&Command::Define {
+                build: BuildId::Current,
+                first,
+                members: &catalog.members[first..],
+            })?;
+        }
+        let mode = Mode::observing(steps);
+        let request = wire::encode(catalog, &mode, &[test.clone().into()]);
+        let answer = enqueue(&self.own[0], move |seat| seat.call(&request, TEST_PATIENCE));
+        match answer.recv().map_err(|_| gone())?? {
+            Ok(answer) => Trace::read(&mut Reader(&answer), self.probes[0], &mode)
+                .ok_or_else(|| Error::Failed("a worker's answer was cut short".into())),
+            Err(_) => {
+                *defined = self.catalog.members.len();
+                Ok(Trace::lost(0, None))
+            }
+        }
     }
 
     /// `beside` is the number of other batches that the workers will have to go on with.

@@ -43,7 +43,7 @@ impl Layout {
 }
 
 /// The controller's hold on a worker's folder. Dropping it removes the folder.
-pub(super) struct Scratch {
+pub(crate) struct Scratch {
     /// Before `folder`, so that it closes first: Windows does not remove an open file.
     _lock: File,
     folder: Folder,
@@ -52,11 +52,16 @@ pub(super) struct Scratch {
 struct Folder(Layout);
 
 impl Scratch {
-    pub(super) fn create() -> io::Result<Self> {
+    pub(crate) fn create() -> io::Result<Self> {
         static SWEEP: Once = Once::new();
         let root = dunce::canonicalize(env::temp_dir())?;
         SWEEP.call_once(|| sweep(&root));
         Self::create_in(&root)
+    }
+
+    /// A place for files that must not outlive the controller either.
+    pub(crate) fn path(&self) -> PathBuf {
+        self.layout().tmp()
     }
 
     pub(super) fn layout(&self) -> &Layout {

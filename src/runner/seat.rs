@@ -10,7 +10,7 @@ use crate::catalog::Catalog;
 use crate::{Error, Result};
 
 /// How long one statement may run. Only JDK code, which counts no steps, ever takes this long.
-const TEST_PATIENCE: Duration = Duration::from_millis(2500);
+pub(super) const TEST_PATIENCE: Duration = Duration::from_millis(2500);
 const PIECE_TIME: Duration = Duration::from_millis(200);
 const MIN_PIECE: usize = 8;
 const SETUP_PATIENCE: Duration = Duration::from_secs(120);

@@ -18,8 +18,14 @@ use crate::project::Jdk;
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
-/// These would add options to the JVM behind our back.
-const HIDDEN_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS"];
+/// The first three would add options to the JVM behind our back. The others may hold secrets.
+const HIDDEN_VARIABLES: [&str; 5] = [
+    "JAVA_TOOL_OPTIONS",
+    "_JAVA_OPTIONS",
+    "JDK_JAVA_OPTIONS",
+    "LLM_API_KEY",
+    "LLM_BASE_URL",
+];
 
 /// How to start a worker.
 #[derive(Clone, Debug)]

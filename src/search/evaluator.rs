@@ -22,7 +22,7 @@ const DEMAND_INTERVAL: u64 = 1000;
 /// A changed method is as much in demand as one with this many uncovered goals.
 const FOCUS_DEMAND: u32 = 200;
 
-/// Everything that is known of a subject before the search, and never changes.
+/// Everything that is known of a subject before the search, and stays as it is during one.
 pub(crate) struct Problem {
     pub catalog: Arc<Catalog>,
     pub code: Arc<Code>,
@@ -40,6 +40,12 @@ pub(crate) struct Search<'a> {
     pub losses: u64,
     pub stop: Option<Stop>,
     pub hunt: Option<Hunt>,
+    /// Tests to run before any other.
+    pub seeds: Vec<Arc<Test>>,
+    /// After this many evaluations without a new goal, the search pauses for help.
+    pub patience: Option<u64>,
+    pub(super) is_paused: bool,
+    pub(super) resumed_at: u64,
     pub(super) rival: Option<Rival>,
     pub(super) build: BuildId,
     /// The methods that changed, when builds are compared.
@@ -57,12 +63,12 @@ pub(crate) struct Search<'a> {
     pub(super) wanted: Vec<EdgeId>,
     pub(super) climbs: Vec<Climb>,
     pub(super) budget: Budget,
-    started: Instant,
+    pub(super) started: Instant,
     has_submitted: Cell<bool>,
     pub(super) last_gain: u64,
     pub(super) last_covered: u64,
     next_demand: u64,
-    in_flight: VecDeque<(Vec<Execution>, Pending)>,
+    pub(super) in_flight: VecDeque<(Vec<Execution>, Pending)>,
     interrupted: &'a AtomicBool,
     on_batch: &'a dyn Fn(&Search),
 }
@@ -88,6 +94,10 @@ impl<'a> Search<'a> {
         }
         let mut search = Self {
             hunt: None,
+            seeds: Vec::new(),
+            patience: None,
+            is_paused: false,
+            resumed_at: 0,
             rival: None,
             build: BuildId::Current,
             focus: Vec::new(),
@@ -123,11 +133,12 @@ impl<'a> Search<'a> {
 
     pub(super) fn has_budget(&mut self) -> bool {
         // However soon the search is stopped, it has the first few tests to show.
-        let is_starting = self.evaluations == 0 && self.budget.evaluations_left(0) > 0;
-        if self.stop.is_none() && !is_starting {
-            let is_complete = self.rival.is_none()
-                && self.hunt.as_ref().is_none_or(Hunt::is_over)
-                && self.is_polished();
+        let is_starting = self.evaluations == self.resumed_at && self.evaluations_left() > 0;
+        if self.stop.is_none() && !self.is_paused && !is_starting {
+            let is_complete = match &self.rival {
+                Some(rival) => rival.is_settled(),
+                None => self.hunt.as_ref().is_none_or(Hunt::is_over) && self.is_polished(),
+            };
             let interrupted = self
                 .interrupted
                 .load(Ordering::Relaxed)
@@ -138,8 +149,16 @@ impl<'a> Search<'a> {
                 self.last_gain,
                 is_complete,
             ));
+            self.is_paused = self.stop.is_none() && self.is_stalled();
         }
-        self.stop.is_none() && self.evaluations < self.turn_ends
+        self.stop.is_none() && !self.is_paused && self.evaluations < self.turn_ends
+    }
+
+    fn is_stalled(&self) -> bool {
+        let is_branch = |goal: usize| self.problem.code.goals[goal].kind == GoalKind::Branch;
+        self.patience
+            .is_some_and(|it| self.evaluations - self.last_covered >= it)
+            && self.archive.open_goals().any(is_branch)
     }
 
     /// Whether everything is covered, and has been for long enough to find simple tests.
@@ -343,7 +362,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn refresh(&mut self) {
+    pub(super) fn refresh(&mut self) {
         if self.settings.algorithm == Algorithm::Random {
             return;
         }

@@ -29,6 +29,8 @@ pub(crate) struct Hunt {
     pub kills: Kills,
     /// Runs of tests on mutants.
     pub runs: u64,
+    /// Seeds that have yet to be tried on the mutants. A person's edge case may add no coverage.
+    pub(super) seeds: VecDeque<Individual>,
     /// The effort that it may still spend.
     credit: f64,
     idle: u64,
@@ -49,11 +51,16 @@ impl Hunt {
         Self {
             kills: Kills::new(mutants),
             runs: 0,
+            seeds: VecDeque::new(),
             credit: -HEAD_START,
             idle: 0,
             offered: vec![false; subject.goals.len()],
             in_flight: VecDeque::new(),
         }
+    }
+
+    pub(super) fn recall(&mut self) -> impl Iterator<Item = Pending> {
+        self.in_flight.drain(..).map(|it| it.pending)
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -131,6 +138,8 @@ impl Search<'_> {
                 found.push(best.clone());
             }
         }
+        let room = ARCHIVED_PER_BATCH - found.len();
+        found.extend(hunt.seeds.drain(..room.min(hunt.seeds.len())));
         found
     }
 

@@ -11,6 +11,7 @@ mod random;
 pub(crate) mod ranking;
 mod rival;
 mod settings;
+mod standing;
 mod suites;
 mod whole_suite;
 
@@ -18,8 +19,10 @@ pub(crate) use budget::{Budget, Stop};
 pub(crate) use evaluator::{Problem, Search};
 pub(crate) use hunt::Hunt;
 pub(crate) use offspring::allowance;
-pub(crate) use rival::{Symptom, changed_methods, find_differences, witness};
+pub(crate) use rival::{Quarry, Symptom, changed_methods, find_differences, witness};
 pub(crate) use settings::{Algorithm, Settings};
+
+pub(crate) use standing::Standing;
 
 use crate::Result;
 use crate::runner::Execution;
@@ -34,10 +37,12 @@ pub(crate) fn run(search: &mut Search) -> Result<()> {
     if search.problem.catalog.targets.is_empty() {
         return Ok(());
     }
-    let mut first = Vec::new();
+    let is_new = search.evaluations == 0;
+    let seeds = std::mem::take(&mut search.seeds);
+    let mut first = search.admit(seeds)?;
     let is_seeded =
         settings.techniques.first_individuals && settings.algorithm != Algorithm::Random;
-    if is_seeded && search.evaluations == 0 {
+    if is_seeded && is_new {
         let Problem {
             catalog,
             hints,
@@ -72,5 +77,6 @@ pub(crate) fn run(search: &mut Search) -> Result<()> {
         Algorithm::Ga => whole_suite::run(search, &first),
         Algorithm::Sa => annealing::run(search, &first),
         Algorithm::Random => random::run(search),
+        Algorithm::Llm => Ok(()),
     }
 }

@@ -22,7 +22,17 @@ const LOOKS: usize = 3;
 /// The call that shows a difference, and whether it throws on the old build and on the new.
 pub(crate) type Symptom = (usize, bool, bool);
 
+/// What the other build is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Quarry {
+    /// Every difference is wanted, but no test that would hang on it.
+    NewVersion,
+    /// One difference is enough, and an endless loop is one.
+    Mutant,
+}
+
 pub(crate) struct Rival {
+    quarry: Quarry,
     /// By member: whether it may run changed code.
     is_affected: Vec<bool>,
     in_flight: Option<(Vec<Execution>, [Pending; 2])>,
@@ -55,9 +65,9 @@ pub(crate) fn witness(
     old: &Trace,
     new: &Trace,
     catalog: &Catalog,
+    quarry: Quarry,
 ) -> Option<(Symptom, Individual)> {
-    // A test that never ends on the new build would hang whoever runs it.
-    let is_comparable = old.is_usable() && new.is_usable();
+    let is_comparable = old.is_usable() && (new.is_usable() || quarry == Quarry::Mutant);
     let (seen, other) = old
         .observation
         .as_deref()
@@ -78,10 +88,11 @@ pub(crate) fn witness(
 pub(crate) fn find_differences(
     searches: &mut [Search; 2],
     budget: Budget,
+    quarry: Quarry,
 ) -> Result<BTreeMap<Symptom, Individual>> {
     let codes = searches.each_ref().map(|it| it.problem.code.clone());
     for (search, other) in searches.iter_mut().zip(codes.iter().rev()) {
-        search.aim_at(changed_methods(&search.problem.code, other));
+        search.aim_at(changed_methods(&search.problem.code, other), quarry);
     }
     searches[1].build = BuildId::Rival;
     for turn in [0, 1].into_iter().cycle() {
@@ -115,6 +126,10 @@ fn keep_simplest(found: &mut BTreeMap<Symptom, Individual>, (symptom, new): (Sym
 }
 
 impl Rival {
+    pub(super) fn is_settled(&self) -> bool {
+        self.quarry == Quarry::Mutant && !self.found.is_empty()
+    }
+
     fn land(&mut self, catalog: &Catalog) -> Result<()> {
         let Some((executions, [old, new])) = self.in_flight.take() else {
             return Ok(());
@@ -124,14 +139,14 @@ impl Rival {
             new.wait()?.unwrap_or_default(),
         );
         let runs = executions.iter().zip(old.iter().zip(&new));
-        runs.filter_map(|(it, (old, new))| witness(&it.test, old, new, catalog))
+        runs.filter_map(|(it, (old, new))| witness(&it.test, old, new, catalog, self.quarry))
             .for_each(|it| keep_simplest(&mut self.found, it));
         Ok(())
     }
 }
 
 impl Search<'_> {
-    fn aim_at(&mut self, mut changed: Vec<bool>) {
+    fn aim_at(&mut self, mut changed: Vec<bool>, quarry: Quarry) {
         let methods = &self.problem.code.methods;
         // What an initialiser changed shows in the methods that read the class's fields.
         for initialiser in 0..methods.len() {
@@ -145,6 +160,7 @@ impl Search<'_> {
         }
         let reaches = |reach: &Vec<(usize, u8)>| reach.iter().any(|&(method, _)| changed[method]);
         self.rival = Some(Rival {
+            quarry,
             is_affected: self.problem.hints.reach.iter().map(reaches).collect(),
             in_flight: None,
             found: BTreeMap::new(),

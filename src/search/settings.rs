@@ -15,6 +15,8 @@ pub(crate) enum Algorithm {
     Sa,
     /// Random tests, as a baseline
     Random,
+    /// A language model alone, with its repair loop, as a baseline; needs --llm
+    Llm,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -166,14 +168,6 @@ impl Settings {
             ("sa.reheat_after", sa.reheat_after as f64, 1.0, 1e9),
             ("sa.max_tests", sa.max_tests as f64, 1.0, 1000.0),
         ];
-        match ranges
-            .iter()
-            .find(|(_, value, low, high)| !(low..=high).contains(&value))
-        {
-            Some((key, _, low, high)) => {
-                Err(format!("search.{key} must be between {low} and {high}"))
-            }
-            None => Ok(()),
-        }
+        crate::error::check_ranges("search", &ranges)
     }
 }

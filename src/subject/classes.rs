@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::class::{Access, Class, Description, Member};
+use super::signature::Signature;
 use super::types::{Bindings, Name, OBJECT, Type};
 
 /// The packages of the JDK that code on the class path may use.
@@ -24,6 +25,7 @@ pub(crate) struct Classes<'a> {
 }
 
 /// A member as one type has it, declared there or inherited.
+#[derive(Clone)]
 pub(crate) struct Inherited {
     pub class: Rc<Class>,
     pub index: usize,
@@ -36,6 +38,16 @@ pub(crate) struct Inherited {
 impl Inherited {
     pub fn member(&self) -> &Member {
         &self.class.members[self.index]
+    }
+
+    /// Its signature as its receiver has it, and the values of the variables that are not its own.
+    pub fn signature(&self) -> (&Signature, Bindings) {
+        let Some(mut bindings) = self.bindings.clone() else {
+            return (&self.member().erased, Bindings::new());
+        };
+        let signature = &self.member().generic;
+        bindings.retain(|(name, _)| signature.variables.iter().all(|own| own.name != *name));
+        (signature, bindings)
     }
 }
 

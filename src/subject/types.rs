@@ -129,6 +129,10 @@ impl Type {
         }
     }
 
+    pub fn is_array(&self) -> bool {
+        matches!(self, Self::Array(_))
+    }
+
     pub fn is_wildcard(&self) -> bool {
         matches!(self, Self::Extends(_) | Self::Super(_))
     }

@@ -9,6 +9,8 @@ const PLAIN_DEPTH: usize = 3;
 const MAX_DEPTH: usize = 7;
 
 const NULL_CHANCE: f32 = 0.04;
+/// How often a value comes from the seeds, if they have any.
+pub(super) const SEEDED_CHANCE: f32 = 0.2;
 const TRIES: usize = 12;
 
 /// Makes one test. Every operator works on `test`, and draws from `random` alone.
@@ -49,6 +51,12 @@ impl<'a> Breeder<'a> {
         }
         self.call(operation, None, 0);
         self.finish()
+    }
+
+    /// Statements that make a value of a type, and the position of the one that gives it.
+    pub fn making(mut self, ty: TypeId) -> Option<(Test, usize)> {
+        let made = self.make(ty, 2);
+        (self.test.len() <= MAX_LENGTH).then_some((self.test, made))
     }
 
     /// A test that calls one more method of the object that `maker` made in it.
@@ -396,6 +404,9 @@ impl<'a> Breeder<'a> {
     /// The constants to draw from: mostly those near the call being made.
     pub(super) fn constants(&mut self) -> &'a Constants {
         static NONE: Constants = Constants::NONE;
+        if !self.guide.seeded.is_empty() && self.random.chance(SEEDED_CHANCE) {
+            return &self.guide.seeded;
+        }
         match self.random.below(10) {
             0 | 1 if self.guide.techniques.operands => &self.guide.observed,
             _ if !self.guide.techniques.constants => &NONE,

@@ -74,6 +74,8 @@ pub(crate) struct Guide {
     pub techniques: Techniques,
     /// Operands seen in comparisons at run time.
     pub observed: Constants,
+    /// The literals of seed tests, and sample values.
+    pub seeded: Constants,
     /// Whole inputs that the library's own writer made.
     pub samples: Vec<Text>,
     /// The targets, weighted by the uncovered code that they lead to.
@@ -87,11 +89,18 @@ impl Guide {
         Self {
             techniques,
             observed: Constants::default(),
+            seeded: Constants::default(),
             samples: Vec::new(),
             demand: Vec::new(),
             records: vec![Record::default(); catalog.operation_ids().count()],
             observations: 0,
         }
+    }
+
+    /// Makes room for the operations that a catalog has gained.
+    pub fn grow(&mut self, catalog: &Catalog) {
+        self.records
+            .resize(catalog.operation_ids().count(), Record::default());
     }
 
     pub fn record(&mut self, operation: OperationId, verdict: Verdict) {

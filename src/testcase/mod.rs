@@ -12,7 +12,7 @@ mod random;
 mod regex;
 mod statement;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod text;
 
 pub(crate) use aim::{Aim, Operands};

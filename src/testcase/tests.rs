@@ -21,7 +21,7 @@ fn crate_catalog() -> (Catalog, Hints) {
     (catalog, hints)
 }
 
-fn assert_well_typed(test: &Test, catalog: &Catalog) {
+pub(crate) fn assert_well_typed(test: &Test, catalog: &Catalog) {
     assert!((1..=MAX_LENGTH).contains(&test.len()));
     for (position, statement) in test.statements.iter().enumerate() {
         let Statement::Call(id, inputs) = statement else {

@@ -1,10 +1,8 @@
 //! Makes and mutates strings and byte arrays as a fuzzer would, from the subject's own tokens.
 
+use super::build::SEEDED_CHANCE;
 use super::{Breeder, Literal, Statement, units};
-use crate::catalog::LiteralKind;
-
-/// Long enough for a few blocks of an archive, or to pass the size of a reader's buffer.
-const MAX_TEXT: usize = 4200;
+use crate::catalog::{LiteralKind, MAX_TEXT};
 
 const WORDS: [&str; 16] = [
     "a", "a", "b", "b", "c", "x", "ab", "abc", "foo", "A", "Hello", "1", "0", "42", "", " ",
@@ -81,7 +79,11 @@ impl Breeder<'_> {
 
     pub(super) fn text(&mut self, kind: LiteralKind) -> Vec<u16> {
         let samples = &self.guide.samples;
+        let seeded = &self.guide.seeded.texts;
         let mut text = match self.random.below(20) {
+            _ if !seeded.is_empty() && self.random.chance(SEEDED_CHANCE) => {
+                seeded[self.random.below(seeded.len())].to_vec()
+            }
             0..=6
                 if self
                     .random

@@ -1,12 +1,15 @@
 //! The binary, on real JVMs. Searches fix the seed and the number of evaluations, never the time.
 
 mod compare;
+mod endpoint;
 mod errors;
 mod findings;
 mod jacoco;
+mod model;
 mod mutants;
 mod reproducibility;
 mod safety;
 mod search;
+mod seeds;
 mod suites;
 mod workspace;

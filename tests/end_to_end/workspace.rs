@@ -21,6 +21,7 @@ pub struct Run {
     pub file: PathBuf,
     pub source: String,
     pub stdout: String,
+    pub stderr: String,
 }
 
 impl Run {
@@ -55,6 +56,10 @@ pub fn other_jdks() -> Vec<PathBuf> {
         .collect()
 }
 
+pub fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
+}
+
 pub fn succeeded(command: &mut Command) -> Output {
     let output = command.output().unwrap();
     let text = [&output.stdout, &output.stderr]
@@ -76,7 +81,7 @@ impl Workspace {
             .unwrap();
         let workspace = Self { folder, jdk };
         fs::create_dir(workspace.path("classes")).unwrap();
-        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+        let fixtures = fixtures();
         let source = fixtures.join(fixture.replace('.', "/") + ".java");
         succeeded(
             workspace
@@ -89,6 +94,12 @@ impl Workspace {
 
     pub fn path(&self, relative: &str) -> PathBuf {
         self.folder.path().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
     }
 
     pub fn tool(&self, name: &str) -> Command {
@@ -104,6 +115,9 @@ impl Workspace {
     pub fn testsmith(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_testsmith"));
         command.current_dir(self.folder.path());
+        for name in ["LLM_BASE_URL", "LLM_MODEL", "LLM_API_KEY"] {
+            command.env_remove(name);
+        }
         match &self.jdk {
             Some(home) => command.env("JAVA_HOME", home),
             None => command.env_remove("JAVA_HOME"),
@@ -140,6 +154,7 @@ impl Workspace {
             report_path,
             file,
             stdout,
+            stderr: String::from_utf8(output.stderr).unwrap(),
         }
     }
 }

@@ -51,16 +51,22 @@ final class Commands {
       case "load":
         return load(command);
       case "define":
-        builds.get(command.getInt("build")).define(command.getArray("members"));
+        builds
+            .get(command.getInt("build"))
+            .define(command.getInt("first"), command.getArray("members"));
         return null;
       case "warm_up":
         check().warmUp();
         return null;
       case "compile":
         return check().compile(command);
+      case "build":
+        return check().build(command);
       case "check":
         World.select(command.getInt("world"));
-        return check().run(command, (name, bytes) -> bytes);
+        JsonArray other = command.getArray("class_path");
+        return check()
+            .run(command, other == null ? classPath : readable(other), (name, bytes) -> bytes);
       case "cover":
         return cover(command);
       default:

@@ -3,6 +3,7 @@ package testsmith.check;
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -74,6 +75,19 @@ public final class Check {
     return answer;
   }
 
+  /** Compiles one source that is no suite, and adds {@code "classes"}, their bytes by name. */
+  public JsonObject build(JsonObject request) {
+    JsonObject answer = compile(request);
+    Suite compiled = suites.remove(request.getArray("sources").getObject(0).getString("class"));
+    JsonObject classes = new JsonObject();
+    if (compiled != null) {
+      compiled.classes.forEach(
+          (name, bytes) -> classes.put(name, Base64.getEncoder().encodeToString(bytes)));
+    }
+    answer.put("classes", classes);
+    return answer;
+  }
+
   /**
    * Runs {@code {"classes", "mode", "order", "skip", "only"}} and answers {@code {"passed",
    * "failures": [{"class", "method", "line", "message", "refused"}]}}.
@@ -85,6 +99,12 @@ public final class Check {
    * all the tests of these classes, skipped ones included.
    */
   public JsonObject run(JsonObject request, BiFunction<String, byte[], byte[]> transform) {
+    return run(request, classPath, transform);
+  }
+
+  /** The same, on other classes than those that the suites were compiled against. */
+  public JsonObject run(
+      JsonObject request, ClassPath subject, BiFunction<String, byte[], byte[]> transform) {
     List<Suite> chosen = new ArrayList<>();
     Set<String> names = new TreeSet<>();
     for (Object name : request.getArray("classes")) {
@@ -107,7 +127,7 @@ public final class Check {
     int order = request.getInt("order");
     boolean isDefault = request.has("order") && request.isNull("order");
     Progress.at(-1, 0);
-    SuiteLoader shared = new SuiteLoader(classPath, junit, transform, chosen);
+    SuiteLoader shared = new SuiteLoader(subject, junit, transform, chosen);
     for (Suite suite : inOrder(chosen, order)) {
       List<String> tests = inOrder(suite.tests, order);
       if (isDefault) {
@@ -117,7 +137,7 @@ public final class Check {
       if (alone) {
         for (String test : tests) {
           List<Suite> own = Collections.singletonList(suite.withOnly(test));
-          SuiteLoader fresh = new SuiteLoader(classPath, junit, transform, own);
+          SuiteLoader fresh = new SuiteLoader(subject, junit, transform, own);
           new Trial(suite, Collections.singletonList(test), fresh, verdicts).run(junit);
         }
       } else if (!tests.isEmpty()) {

@@ -34,9 +34,6 @@ final class Suite {
   final List<String> disabled = new ArrayList<>();
 
   Suite(String name, Map<String, byte[]> compiled) {
-    if (!compiled.containsKey(name)) {
-      throw new IllegalArgumentException("the source of " + name + " does not declare that class");
-    }
     this.name = name;
     classes = new HashMap<>(compiled);
     ClassNode type = new ClassNode();

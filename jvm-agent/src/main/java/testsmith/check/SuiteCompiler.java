@@ -50,7 +50,11 @@ final class SuiteCompiler {
     }
     Map<String, Suite> suites = new HashMap<>();
     for (Source source : sources) {
-      suites.put(source.className, new Suite(source.className, source.classes));
+      if (source.classes.containsKey(source.className)) {
+        suites.put(source.className, new Suite(source.className, source.classes));
+      } else {
+        errors.add(error(source, 0, "the source does not declare " + source.className));
+      }
     }
     return suites;
   }

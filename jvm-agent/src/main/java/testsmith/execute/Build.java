@@ -29,7 +29,7 @@ public final class Build {
   final BuildLoader loader;
   final ClassFiles classFiles;
   private final ClassPath classPath;
-  private JsonArray descriptions = new JsonArray();
+  private final JsonArray descriptions = new JsonArray();
 
   public Build(ClassPath classPath, ClassFiles classFiles, JsonObject request) {
     this(classPath, classFiles, plan(classFiles, request), request.getString("test_package"), 0);
@@ -62,16 +62,16 @@ public final class Build {
   /** The same build in a new class loader, with one part of the mutants of its large methods. */
   Build copy(int part) {
     Build copy = new Build(classPath, classFiles, plan, testPackage, part);
-    copy.define(descriptions);
+    copy.define(0, descriptions);
     return copy;
   }
 
-  /** Adds members, which statements then name by their position. */
-  public void define(JsonArray descriptions) {
-    this.descriptions = descriptions;
+  /** Adds the members from number {@code first} on. Those that it has already stay as they are. */
+  public void define(int first, JsonArray more) {
     String prefix = (testPackage.isEmpty() ? "" : testPackage + '.') + GENERATED;
-    for (Object description : descriptions) {
-      members.add(new Member((JsonObject) description, prefix + members.size(), this));
+    for (int i = members.size() - first; i < more.size(); i++) {
+      descriptions.add(more.getObject(i));
+      members.add(new Member(more.getObject(i), prefix + members.size(), this));
     }
   }
 

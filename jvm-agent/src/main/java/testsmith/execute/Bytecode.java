@@ -1,6 +1,6 @@
 package testsmith.execute;
 
-import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
@@ -12,7 +12,7 @@ final class Bytecode {
 
   private Bytecode() {}
 
-  static GeneratorAdapter method(ClassWriter owner, String name, String descriptor) {
+  static GeneratorAdapter method(ClassVisitor owner, String name, String descriptor) {
     GeneratorAdapter code =
         new GeneratorAdapter(Opcodes.ACC_PUBLIC, new Method(name, descriptor), null, null, owner);
     code.visitCode();

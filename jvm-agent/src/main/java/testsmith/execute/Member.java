@@ -1,15 +1,18 @@
 package testsmith.execute;
 
 import com.grack.nanojson.JsonObject;
+import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
+import testsmith.guard.CallSites;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Invoker;
+import testsmith.runtime.Unwritable;
 
 /**
- * Something that a statement can do: a call, a field access, a new array or a stub. It runs as
+ * Something that a statement can do: a call, a field access, a cast, an array or a stub. It runs as
  * bytecode in the test's package, so it links and is checked for access as the written test will
  * be. Reflection would also fail on any class with one method whose types are missing.
  */
@@ -23,6 +26,10 @@ final class Member {
   private final String kind;
   private final String generatedName;
   private final Build build;
+
+  /** It runs none of the subject's code, so a failure is the test's own. */
+  private final boolean isSyntax;
+
   private Invoker invoker;
   private LinkageError failure;
 
@@ -31,6 +38,7 @@ final class Member {
     this.generatedName = generatedName;
     this.build = build;
     kind = json.getString("kind");
+    isSyntax = kind.equals("cast") || kind.equals("element");
     hasReceiver = json.getBoolean("has_receiver");
   }
 
@@ -38,7 +46,14 @@ final class Member {
     if (invoker == null) {
       link();
     }
-    return invoker.invoke(inputs);
+    if (!isSyntax) {
+      return invoker.invoke(inputs);
+    }
+    try {
+      return invoker.invoke(inputs);
+    } catch (RuntimeException mistake) {
+      throw new Unwritable("a failed cast or index");
+    }
   }
 
   private void link() throws ReflectiveOperationException {
@@ -62,7 +77,9 @@ final class Member {
   }
 
   private byte[] generate(String name) {
-    ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    ClassWriter bytes = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    // A seed may call the JDK's clock or sleep itself, which are controlled at the call site.
+    ClassVisitor writer = json.getBoolean("is_guarded") ? new CallSites(bytes) : bytes;
     writer.visit(Opcodes.V1_8, Opcodes.ACC_PUBLIC, Bytecode.internal(name), null, INVOKER, null);
     GeneratorAdapter constructor = Bytecode.method(writer, "<init>", "()V");
     constructor.loadThis();
@@ -74,7 +91,7 @@ final class Member {
     code.valueOf(act(code, Bytecode.internal(name)));
     code.returnValue();
     code.endMethod();
-    return writer.toByteArray();
+    return bytes.toByteArray();
   }
 
   /** Emits the deed, and returns the type that it leaves on the stack. */
@@ -122,6 +139,14 @@ final class Member {
       case "class":
         code.push(type);
         return Bytecode.OBJECT;
+      case "cast":
+        Bytecode.loadInputs(code, 0, type);
+        return type;
+      case "element":
+        Type element = Type.getType(descriptor.substring(1));
+        Bytecode.loadInputs(code, 0, type, Type.INT_TYPE);
+        code.arrayLoad(element);
+        return element;
       case "array":
         code.loadArg(0);
         code.push(Type.getType(descriptor.substring(1)));

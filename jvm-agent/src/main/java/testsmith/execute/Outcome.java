@@ -2,7 +2,7 @@ package testsmith.execute;
 
 import testsmith.runtime.Guard;
 import testsmith.runtime.Steps;
-import testsmith.runtime.TempFolder;
+import testsmith.runtime.Unwritable;
 
 /** How a test ended. The controller reads the ordinal. */
 enum Outcome {
@@ -26,7 +26,7 @@ enum Outcome {
     if (thrown instanceof LinkageError) {
       return UNLINKED;
     }
-    if (!valid || thrown instanceof TempFolder.Unportable) {
+    if (!valid || thrown instanceof Unwritable) {
       return INVALID;
     }
     return thrown == null ? PASSED : THREW;

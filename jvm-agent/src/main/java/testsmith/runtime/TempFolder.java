@@ -16,15 +16,6 @@ public final class TempFolder {
   private static final Path ROOT = Paths.get(System.getProperty("java.io.tmpdir"), "junit");
   private static boolean used;
 
-  /** Thrown where a recipe was given something that no written test should contain. */
-  public static final class Unportable extends Error {
-    private static final long serialVersionUID = 1L;
-
-    private Unportable() {
-      super("not a portable file name", null, false, false);
-    }
-  }
-
   private TempFolder() {}
 
   static Path root() throws IOException {
@@ -43,7 +34,7 @@ public final class TempFolder {
 
   static String name(String name) {
     if (name == null || !PORTABLE.matcher(name).matches()) {
-      throw new Unportable();
+      throw new Unwritable("not a portable file name");
     }
     return name;
   }

@@ -1,0 +1,338 @@
+//! What a model is told about a subject.
+
+use std::collections::BTreeSet;
+
+use super::Variables;
+use super::excerpt::{Source, fitting, tokens_in};
+use crate::catalog::spelling::{CLOSE, OPEN};
+use crate::catalog::{Catalog, Kind, Operation, TypeId};
+use crate::junit::Junit;
+use crate::project::Index;
+use crate::search::Problem;
+use crate::seeding::java::syntax::last_part;
+use crate::subject::Subject;
+use crate::subject::types::STRING;
+
+const MAX_MAKERS: usize = 3;
+const MAX_SUBTYPES: usize = 6;
+/// More methods than this in one request get one test each, whatever the budget.
+const MAX_METHODS: usize = 12;
+
+pub(crate) struct Context {
+    pub source: Option<Source>,
+    facts: Variables,
+    methods: Vec<Method>,
+    examples: Vec<String>,
+}
+
+/// One method or constructor that a test can call.
+struct Method {
+    name: String,
+    signature: String,
+    makers: Vec<String>,
+    subtypes: Vec<String>,
+    opening: Option<Opening>,
+}
+
+/// The start of a call, for a model to finish.
+#[derive(Clone)]
+pub(crate) struct Opening {
+    pub method: String,
+    pub call: String,
+    /// Declares the call's receiver, which the reader then makes up.
+    pub declaration: String,
+}
+
+impl Context {
+    /// `examples` are test methods of the project.
+    pub fn new(
+        subject: &Subject,
+        problem: &Problem,
+        index: &Index,
+        junit: Junit,
+        source: Option<&str>,
+        examples: Vec<String>,
+    ) -> Self {
+        let catalog = &problem.catalog;
+        let writer = Writer {
+            problem,
+            package: format!("{}.", subject.test_package),
+        };
+        let mut seen = BTreeSet::new();
+        let own = catalog
+            .targets
+            .iter()
+            .map(|&id| &catalog[id])
+            .filter(|it| it.is_declared_in_subject && seen.insert(it.member));
+        let method = |operation: &Operation| {
+            let needed = || {
+                operation.inputs.iter().copied().filter(|&it| {
+                    catalog[it]
+                        .java
+                        .class_name()
+                        .is_some_and(|it| !it.starts_with("java."))
+                })
+            };
+            Method {
+                name: operation.name.clone(),
+                signature: writer.signature(operation),
+                makers: needed().flat_map(|it| writer.makers(it)).collect(),
+                subtypes: needed()
+                    .filter_map(|it| writer.subtypes(it, index))
+                    .collect(),
+                opening: writer.opening(operation),
+            }
+        };
+        let facts = [
+            ("class", writer.plain(&subject.name.replace('$', "."))),
+            ("package", subject.test_package.clone()),
+            ("junit", u8::from(junit).to_string()),
+            ("java", subject.release.to_string()),
+        ];
+        Self {
+            source: source.and_then(Source::new),
+            facts: facts.into(),
+            methods: own.map(method).collect(),
+            examples,
+        }
+    }
+
+    /// The names of the methods, in groups that each fit one request. Those with most branches come first.
+    pub fn parts(&self, tokens: usize, problem: &Problem) -> Vec<Vec<String>> {
+        let code = &problem.code;
+        let mut seen = BTreeSet::new();
+        let mut names: Vec<_> = self
+            .methods
+            .iter()
+            .map(|it| it.name.clone())
+            .filter(|it| seen.insert(it.clone()))
+            .collect();
+        names.sort_by_cached_key(|name| {
+            std::cmp::Reverse(
+                code.goals
+                    .iter()
+                    .filter(|it| code.methods[it.method].name == *name)
+                    .count(),
+            )
+        });
+        let source = self
+            .source
+            .as_ref()
+            .filter(|it| !it.fits_whole(source_share(tokens)));
+        let mut parts: Vec<(usize, Vec<String>)> = Vec::new();
+        for name in names {
+            let cost = source.map_or(0, |it| it.cost_of(&name));
+            match parts.last_mut() {
+                Some((used, part))
+                    if *used + cost <= source_share(tokens) * 2 / 3 && part.len() < MAX_METHODS =>
+                {
+                    *used += cost;
+                    part.push(name);
+                }
+                _ => parts.push((cost, vec![name])),
+            }
+        }
+        parts.into_iter().map(|it| it.1).collect()
+    }
+
+    pub fn openings(&self) -> Vec<Opening> {
+        self.methods
+            .iter()
+            .filter_map(|it| it.opening.clone())
+            .collect()
+    }
+
+    /// What to say about some methods. It leaves a quarter of the tokens for the question.
+    pub fn about(&self, names: &[String], tokens: usize, is_numbered: bool) -> Variables {
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            self.methods.iter().partition(|it| names.contains(&it.name));
+        let source = self
+            .source
+            .as_ref()
+            .map(|it| it.excerpt(names, source_share(tokens), is_numbered))
+            .unwrap_or_default();
+        let is_whole = self
+            .source
+            .as_ref()
+            .is_some_and(|it| it.fits_whole(source_share(tokens)));
+        let mut left = (tokens * 3 / 4).saturating_sub(tokens_in(&source));
+        let mut take = |items: Vec<&String>, share: usize| {
+            let mut seen = BTreeSet::new();
+            let text = fitting(
+                items.into_iter().filter(|it| seen.insert(*it)),
+                left / share,
+            );
+            left -= tokens_in(&text).min(left);
+            text
+        };
+        let signatures = chosen
+            .iter()
+            .chain(&others)
+            .filter(|_| !is_whole)
+            .map(|it| &it.signature);
+        let shown: Vec<_> = names
+            .iter()
+            .map(|it| {
+                if it == "<init>" {
+                    "the constructors"
+                } else {
+                    it
+                }
+            })
+            .collect();
+        let mut variables = self.facts.clone();
+        variables.extend([
+            ("methods", shown.join(", ")),
+            ("signatures", take(signatures.collect(), 2)),
+            (
+                "makers",
+                take(chosen.iter().flat_map(|it| &it.makers).collect(), 2),
+            ),
+            (
+                "subtypes",
+                take(chosen.iter().flat_map(|it| &it.subtypes).collect(), 3),
+            ),
+            ("examples", take(self.examples_for(names), 1)),
+            ("source", source),
+        ]);
+        variables
+    }
+
+    fn examples_for(&self, names: &[String]) -> Vec<&String> {
+        let mut examples: Vec<_> = self.examples.iter().collect();
+        examples.sort_by_key(|it| !names.iter().any(|name| it.contains(name)));
+        examples.truncate(3);
+        examples
+    }
+
+    /// Fits the lines of a question into its share of the tokens.
+    pub fn question<T: AsRef<str>>(items: impl IntoIterator<Item = T>, tokens: usize) -> String {
+        fitting(items, tokens / 8)
+    }
+}
+
+fn source_share(tokens: usize) -> usize {
+    tokens / 2
+}
+
+/// Writes types and members briefly.
+struct Writer<'a> {
+    problem: &'a Problem,
+    package: String,
+}
+
+impl Writer<'_> {
+    fn catalog(&self) -> &Catalog {
+        &self.problem.catalog
+    }
+
+    fn plain(&self, marked: &str) -> String {
+        let shorten = |part: &str| {
+            let short = part
+                .strip_prefix(&self.package)
+                .or(part.strip_prefix("java.lang."));
+            short
+                .filter(|it| it.starts_with(char::is_uppercase))
+                .unwrap_or(part)
+                .replace(CLOSE, "")
+        };
+        marked.split(OPEN).map(shorten).collect()
+    }
+
+    fn ty(&self, id: TypeId) -> String {
+        let ty = &self.catalog()[id];
+        self.plain(ty.source.as_ref().unwrap_or(&ty.simple_name))
+    }
+
+    fn signature(&self, operation: &Operation) -> String {
+        let Problem { hints, code, .. } = self.problem;
+        let parameter = |(slot, &ty): (usize, &TypeId)| match hints
+            .parameter(operation, slot, code)
+            .and_then(|it| it.name.as_ref())
+        {
+            Some(name) => format!("{} {name}", self.ty(ty)),
+            None => self.ty(ty),
+        };
+        let parameters: Vec<_> = operation
+            .inputs
+            .iter()
+            .enumerate()
+            .skip(operation.has_receiver.into())
+            .map(parameter)
+            .collect();
+        let (owner, result, name) = (
+            self.plain(&operation.owner),
+            self.ty(operation.result),
+            &operation.name,
+        );
+        let modifier = if operation.has_receiver {
+            ""
+        } else {
+            "static "
+        };
+        match operation.kind {
+            Kind::Constructor => format!("new {owner}({})", parameters.join(", ")),
+            Kind::Method => format!(
+                "{modifier}{result} {owner}.{name}({})",
+                parameters.join(", ")
+            ),
+            _ => format!("{modifier}{result} {owner}.{name}"),
+        }
+    }
+
+    fn makers(&self, ty: TypeId) -> Vec<String> {
+        let catalog = self.catalog();
+        let mut makers: Vec<_> = catalog[ty].makers.iter().map(|it| &catalog[it.0]).collect();
+        makers.retain(|it| {
+            matches!(
+                it.kind,
+                Kind::Constructor | Kind::Method | Kind::Read { .. }
+            )
+        });
+        makers.sort_by_key(|it| (it.is_internal, it.height));
+        makers
+            .into_iter()
+            .take(MAX_MAKERS)
+            .map(|it| self.signature(it))
+            .collect()
+    }
+
+    fn subtypes(&self, ty: TypeId, index: &Index) -> Option<String> {
+        let mut names = index.subtypes(self.catalog()[ty].java.class_name()?);
+        names.retain(|it| {
+            index.get(it).is_some_and(|it| it.is_public)
+                && !last_part(it).starts_with(char::is_numeric)
+        });
+        let names: Vec<_> = names
+            .iter()
+            .take(MAX_SUBTYPES)
+            .map(|it| self.plain(&it.replace('$', ".")))
+            .collect();
+        (!names.is_empty()).then(|| format!("{}: {}", self.ty(ty), names.join(", ")))
+    }
+
+    /// Only text is worth asking a small model for. The search finds numbers by itself.
+    fn opening(&self, operation: &Operation) -> Option<Opening> {
+        let first =
+            &self.catalog()[*operation.inputs.get(usize::from(operation.has_receiver))?].java;
+        let (owner, name) = (self.plain(&operation.owner), &operation.name);
+        let variable = last_part(&owner).to_lowercase() + "1";
+        let call = match (&operation.kind, operation.has_receiver) {
+            _ if !first.is(STRING) && !first.is("java.lang.CharSequence") => return None,
+            (Kind::Constructor, false) => format!("new {owner}"),
+            (Kind::Method, false) => format!("{owner}.{name}"),
+            (Kind::Method, true) => format!("{variable}.{name}"),
+            _ => return None,
+        };
+        let check = match self.ty(operation.result).as_str() {
+            "void" => "",
+            "boolean" => "assertTrue(",
+            _ => "assertNotNull(",
+        };
+        Some(Opening {
+            method: name.clone(),
+            call: format!("{check}{call}(\""),
+            declaration: format!("{owner} {variable};"),
+        })
+    }
+}

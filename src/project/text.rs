@@ -1,0 +1,132 @@
+//! Reads the user's text files, as editors and shells really save them.
+
+use std::path::{Path, PathBuf};
+
+use super::jar::Jar;
+use crate::{Error, Result};
+
+/// Far above any real report, suite or configuration.
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_SOURCE_BYTES: u64 = 4 << 20;
+const MAX_FILES: usize = 200_000;
+
+fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Error {
+    Error::Usage(format!("cannot read {}: {why}", path.display()))
+}
+
+fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    if std::fs::metadata(path)
+        .map_err(|it| unreadable(path, &it))?
+        .len()
+        > limit
+    {
+        return Err(unreadable(
+            path,
+            &format!("it is larger than {} MB", limit >> 20),
+        ));
+    }
+    std::fs::read(path).map_err(|it| unreadable(path, &it))
+}
+
+/// UTF-8, or the UTF-16 that Windows shells write.
+pub(super) fn decode(bytes: &[u8]) -> Option<String> {
+    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16(&units).ok()
+    };
+    match bytes {
+        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
+        [1..=255, 0, ..] => wide(bytes, u16::from_le_bytes),
+        [0, 1..=255, ..] => wide(bytes, u16::from_be_bytes),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
+    }
+}
+
+/// Older sources and logs are often in Latin-1.
+fn decode_leniently(bytes: &[u8]) -> String {
+    decode(bytes).unwrap_or_else(|| bytes.iter().copied().map(char::from).collect())
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    decode(&read(path, MAX_BYTES)?)
+        .ok_or_else(|| unreadable(path, &"it is not valid Unicode\n  save it as UTF-8"))
+}
+
+pub(crate) fn read_lenient(path: &Path) -> Result<String> {
+    Ok(decode_leniently(&read(path, MAX_BYTES)?))
+}
+
+pub(crate) fn read_source(path: &Path) -> Result<String> {
+    Ok(decode_leniently(&read(path, MAX_SOURCE_BYTES)?))
+}
+
+/// The Java files at or below a path, in order. Links to folders are not followed.
+pub(crate) fn sources_in(root: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for (number, entry) in walkdir::WalkDir::new(root)
+        .sort_by_file_name()
+        .into_iter()
+        .enumerate()
+    {
+        let entry = entry.map_err(|it| {
+            unreadable(
+                it.path().unwrap_or(root),
+                &it.io_error()
+                    .map_or("it is a loop of links".into(), ToString::to_string),
+            )
+        })?;
+        if number == MAX_FILES {
+            return Err(unreadable(
+                root,
+                &format!("it holds over {MAX_FILES} files\n  name the folder of the tests"),
+            ));
+        }
+        if entry
+            .path()
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("java"))
+            && entry.path().is_file()
+        {
+            found.push(entry.into_path());
+        }
+    }
+    Ok(found)
+}
+
+/// Where a class path's sources usually are: beside each jar, and where Maven and Gradle keep them.
+pub(crate) fn usual_sources(class_path: &[PathBuf], kind: &str) -> Vec<PathBuf> {
+    let beside = |entry: &PathBuf| match entry.is_dir() {
+        true => {
+            let build = entry
+                .ancestors()
+                .skip(1)
+                .take(3)
+                .find(|it| it.ends_with("target") || it.ends_with("build"));
+            Some(build?.parent()?.join("src").join(kind).join("java"))
+        }
+        false => Some(entry.with_file_name(format!(
+            "{}-sources.jar",
+            entry.file_stem()?.to_string_lossy()
+        )))
+        .filter(|_| kind == "main"),
+    };
+    class_path
+        .iter()
+        .filter_map(beside)
+        .filter(|it| it.exists())
+        .collect()
+}
+
+/// The source of a top-level class, from the first folder or jar that has it.
+pub(crate) fn find_source(roots: &[PathBuf], class: &str) -> Option<String> {
+    let relative = format!("{}.java", class.replace('.', "/"));
+    roots.iter().find_map(|root| match root.is_dir() {
+        true => read_source(&root.join(&relative)).ok(),
+        false => {
+            let jar = Jar::open(root).ok()?;
+            let bytes = jar.read(jar.files.iter().find(|it| it.path == relative)?)?;
+            (bytes.len() as u64 <= MAX_SOURCE_BYTES).then(|| decode_leniently(&bytes))
+        }
+    })
+}

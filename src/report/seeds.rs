@@ -1,0 +1,157 @@
+//! Where a run's seeds came from, what became of each, and what a model was asked.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::ClassReport;
+use crate::llm::{Exchange, Usage};
+use crate::seeding::java::Disagreement;
+
+const MAX_SHOWN: usize = 5;
+
+/// One test method of the project, or of a model.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Seed {
+    pub name: String,
+    pub origin: SeedOrigin,
+    /// `basic` or `edge`, as the model says.
+    pub kind: Option<String>,
+    pub rationale: Option<String>,
+    pub individuals: usize,
+    /// What its individuals reach together.
+    pub branches: usize,
+    /// With `--explain`: the line of each branch that its best individual reaches.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub branch_lines: Vec<u32>,
+    /// The first thing that could not become statements.
+    pub left_out: Option<String>,
+    /// For a model's test with something left out: `kept`, or why not.
+    pub as_source: Option<String>,
+    pub disagreements: Vec<Disagreement>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SeedOrigin {
+    Project,
+    Model,
+    Stall,
+    Survivors,
+    Repair,
+}
+
+impl Seed {
+    pub fn new(name: String, origin: SeedOrigin) -> Self {
+        Self {
+            kind: None,
+            rationale: None,
+            individuals: 0,
+            branches: 0,
+            branch_lines: Vec::new(),
+            left_out: None,
+            as_source: None,
+            disagreements: Vec::new(),
+            name,
+            origin,
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct ModelReport {
+    #[serde(flatten)]
+    pub usage: Usage,
+    /// The files of tests that were kept as source.
+    pub files: Vec<PathBuf>,
+    pub mutants: Vec<ModelMutant>,
+    pub no_mutants_because: Option<String>,
+    /// What the search spent on them. It is not among the class's `evaluations`.
+    pub attack_evaluations: u64,
+    pub transcript: Vec<Exchange>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct ModelMutant {
+    pub round: usize,
+    pub line: usize,
+    pub original: String,
+    pub code: String,
+    pub status: MutantStatus,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum MutantStatus {
+    NotCompiled,
+    /// Its bytecode is that of the subject, or of an earlier mutant.
+    Unchanged,
+    Survived,
+    KilledBySearch,
+    /// It was killed only once the model had written tests against it.
+    KilledByModel,
+}
+
+/// The lines of a class's summary that are about its seeds and its model.
+pub(super) fn describe(class: &ClassReport, explain: bool) -> Vec<String> {
+    let more = class
+        .llm
+        .iter()
+        .flat_map(|it| &it.files)
+        .filter(|&it| class.file.as_ref() != Some(it));
+    let mut lines: Vec<_> = more.map(|it| format!("  wrote {}", it.display())).collect();
+    let (own, asked): (Vec<_>, Vec<_>) = class
+        .seeds
+        .iter()
+        .partition(|it| it.origin == SeedOrigin::Project);
+    let used = |seeds: &[&Seed]| {
+        let count = seeds
+            .iter()
+            .filter(|it| it.individuals > 0 || it.as_source.as_deref() == Some("kept"))
+            .count();
+        format!("{count} of {} tests were of use", seeds.len())
+    };
+    lines.extend((!own.is_empty()).then(|| format!("  seeds: {}", used(&own))));
+    let Some(model) = &class.llm else {
+        return lines;
+    };
+    let Usage {
+        requests,
+        prompt_tokens,
+        reply_tokens,
+    } = model.usage;
+    lines.push(format!(
+        "  model: {requests} requests, {prompt_tokens} tokens in, {reply_tokens} out; {}",
+        used(&asked)
+    ));
+    let count = |of: &[MutantStatus]| {
+        model
+            .mutants
+            .iter()
+            .filter(|it| of.contains(&it.status))
+            .count()
+    };
+    let killed = count(&[MutantStatus::KilledBySearch, MutantStatus::KilledByModel]);
+    lines.extend((!model.mutants.is_empty()).then(|| {
+        format!(
+            "  model's mutants: {killed} of {} killed; {} did not compile, and {} changed nothing",
+            killed + count(&[MutantStatus::Survived]),
+            count(&[MutantStatus::NotCompiled]),
+            count(&[MutantStatus::Unchanged])
+        )
+    }));
+    lines.extend(
+        model
+            .no_mutants_because
+            .iter()
+            .map(|why| format!("  no adversarial rounds: {why}")),
+    );
+    let doubts = asked.iter().flat_map(|it| &it.disagreements).map(|it| {
+        format!(
+            "  possible bug: the model expected `{}`, but {}",
+            it.expected, it.actual
+        )
+    });
+    lines.extend(doubts.take(if explain { usize::MAX } else { MAX_SHOWN }));
+    lines
+}

@@ -1,0 +1,81 @@
+//! Lets a search pause, and go on with new seeds and a catalog that has grown for them.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::local::Climb;
+use super::{FIRST_BATCH, Hunt, Search, Stop};
+use crate::Result;
+use crate::goals::{Archive, Individual};
+use crate::testcase::{Guide, Random, Test};
+
+/// All that a search has achieved and learnt. Its population is not kept.
+pub(crate) struct Standing {
+    pub archive: Archive,
+    pub guide: Guide,
+    pub hunt: Option<Hunt>,
+    pub evaluations: u64,
+    pub statements: u64,
+    pub losses: u64,
+
+    pub stop: Option<Stop>,
+    pub spent: Duration,
+    pub is_paused: bool,
+    random: Random,
+    streams: u64,
+    climbs: Vec<Climb>,
+}
+
+impl Search<'_> {
+    /// Batches that are still running are waited for, and count for nothing.
+    pub fn suspend(mut self) -> Result<Standing> {
+        let spent = self.started.elapsed();
+        let own = self.in_flight.drain(..).map(|it| it.1);
+        own.chain(self.hunt.iter_mut().flat_map(Hunt::recall))
+            .try_for_each(|it| it.wait().map(drop))?;
+        Ok(Standing {
+            archive: self.archive,
+            guide: self.guide,
+            hunt: self.hunt,
+            evaluations: self.evaluations,
+            statements: self.statements,
+            losses: self.losses,
+            stop: self.stop,
+            is_paused: self.is_paused,
+            random: self.random,
+            streams: self.streams,
+            climbs: self.climbs,
+            spent,
+        })
+    }
+
+    /// The clock stood still meanwhile.
+    pub fn resume(&mut self, standing: Standing) {
+        (self.archive, self.guide, self.hunt) = (standing.archive, standing.guide, standing.hunt);
+        (self.evaluations, self.statements, self.losses) =
+            (standing.evaluations, standing.statements, standing.losses);
+        (self.random, self.streams, self.climbs) =
+            (standing.random, standing.streams, standing.climbs);
+        (self.resumed_at, self.last_gain, self.last_covered) =
+            (self.evaluations, self.evaluations, self.evaluations);
+        self.started = Instant::now()
+            .checked_sub(standing.spent)
+            .unwrap_or(self.started);
+        self.archive.catalog = self.problem.catalog.clone();
+        self.guide.grow(&self.problem.catalog);
+        self.refresh();
+    }
+
+    /// Runs seeds, with all the steps that a test may have.
+    pub fn admit(&mut self, seeds: Vec<Arc<Test>>) -> Result<Vec<Individual>> {
+        let mut admitted = Vec::new();
+        for batch in seeds.chunks(FIRST_BATCH) {
+            admitted.extend(self.evaluate(batch.iter().map(|it| it.clone().into()).collect())?);
+        }
+        if let Some(hunt) = &mut self.hunt {
+            hunt.seeds
+                .extend(admitted.iter().filter(|it| it.trace.is_usable()).cloned());
+        }
+        Ok(admitted)
+    }
+}

@@ -1,0 +1,188 @@
+//! The user's own seeds: test sources, and sample values.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use super::java::syntax::last_part;
+use super::java::tokens::words;
+use crate::catalog::Constants;
+use crate::junit::is_untouched;
+use crate::project::text::{read_source, sources_in};
+use crate::testcase::units;
+use crate::{Error, Result};
+
+/// The most files that are parsed for one subject.
+const MAX_RELATED: usize = 150;
+const MAX_VALUE_LINES: usize = 100_000;
+
+/// The Java files below some folders, in the order of their paths.
+#[derive(Default)]
+pub(crate) struct TestFiles(Vec<(String, String)>);
+
+/// A file that bears on a subject.
+pub(crate) struct Related<'a> {
+    pub text: &'a str,
+    pub bearing: Bearing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Bearing {
+    /// It is named after the subject.
+    Dedicated,
+    Mentions,
+    /// One of the others refers to it.
+    Helps,
+}
+
+impl TestFiles {
+    /// Our own suites below `out` are left out. The run replaces them, and so could not be replayed.
+    pub fn load(folders: &[PathBuf], out: &Path) -> Result<Self> {
+        let out = dunce::canonicalize(out).ok();
+        let is_output = |path: &Path| {
+            out.as_ref()
+                .is_some_and(|out| dunce::canonicalize(path).is_ok_and(|it| it.starts_with(out)))
+        };
+        let mut files = Vec::new();
+        for folder in folders {
+            let paths = sources_in(folder)?;
+            if paths.is_empty() {
+                return Err(Error::Usage(format!(
+                    "{} holds no .java file\n  give --seed-tests the sources of the tests, not their classes",
+                    folder.display()
+                )));
+            }
+            for path in paths {
+                match read_source(&path) {
+                    Ok(text) if is_untouched(&text) && is_output(&path) => {}
+                    Ok(text) => files.push((
+                        path.file_stem()
+                            .unwrap_or_default()
+                            .to_string_lossy()
+                            .into_owned(),
+                        text,
+                    )),
+                    Err(error) => eprintln!("warning: {error}"),
+                }
+            }
+        }
+        Ok(Self(files))
+    }
+
+    /// The files that bear on a class, the most relevant first.
+    pub fn related(&self, class: &str) -> Vec<Related<'_>> {
+        let name = last_part(class);
+        let bearing = |(number, (stem, text)): (usize, &(String, String))| {
+            let rest = stem.trim_start_matches("Test").strip_prefix(name);
+            let is_dedicated = rest.is_some_and(|it| {
+                it.is_empty() || it.starts_with("Test") || it.starts_with("Generated")
+            });
+            let mentions = text.contains(name) && words(text).any(|it| it == name);
+            (is_dedicated || mentions).then_some((
+                if is_dedicated {
+                    Bearing::Dedicated
+                } else {
+                    Bearing::Mentions
+                },
+                rest.is_none(),
+                number,
+            ))
+        };
+        let mut found: Vec<_> = self.0.iter().enumerate().filter_map(bearing).collect();
+        found.sort_unstable();
+        found.truncate(MAX_RELATED / 5);
+        let mut by_stem: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        self.0
+            .iter()
+            .enumerate()
+            .for_each(|(number, it)| by_stem.entry(&it.0).or_default().push(number));
+        let mut seen: BTreeSet<_> = found.iter().map(|it| it.2).collect();
+        let mut next = 0;
+        while next < found.len() && found.len() < MAX_RELATED {
+            let named = words(&self.0[found[next].2].1)
+                .filter_map(|it| by_stem.get(it))
+                .flatten();
+            found.extend(
+                named
+                    .filter(|&&it| seen.insert(it))
+                    .map(|&it| (Bearing::Helps, true, it)),
+            );
+            next += 1;
+        }
+        let related = |(bearing, _, number): (_, _, usize)| Related {
+            text: &self.0[number].1,
+            bearing,
+        };
+        found.into_iter().take(MAX_RELATED).map(related).collect()
+    }
+}
+
+/// Each line of each file, then the words and numbers in the lines.
+pub(crate) fn sample_values(paths: &[PathBuf]) -> Result<Constants> {
+    let texts = paths
+        .iter()
+        .map(|it| crate::project::text::read_lenient(it))
+        .collect::<Result<Vec<_>>>()?;
+    Ok(values_in(&texts.join("\n")))
+}
+
+fn values_in(text: &str) -> Constants {
+    let lines = text.split(['\n', '\r']).filter(|it| !it.trim().is_empty());
+    let lines: Vec<_> = lines.take(MAX_VALUE_LINES).collect();
+    // A log's first lines are seldom typical, so the sample is spread over all of them.
+    let sample = lines
+        .iter()
+        .step_by(lines.len().div_ceil(Constants::MAX_SEEDED / 2).max(1));
+    let mut values = Constants::default();
+    sample
+        .clone()
+        .for_each(|line| values.add_text(&units(line)));
+    let is_gap = |it: char| it.is_whitespace() || ",;=|\"'()[]{}".contains(it);
+    for word in sample
+        .flat_map(|line| line.split(is_gap))
+        .filter(|it| !it.is_empty())
+    {
+        values.add_text(&units(word));
+        match (word.parse(), word.parse::<f64>()) {
+            (Ok(integer), _) => values.add_integer(integer),
+            (_, Ok(float)) if float.is_finite() => values.add_float(float),
+            _ => {}
+        }
+    }
+    values
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_log_line_gives_itself_its_words_and_its_numbers() {
+        let values = values_in("pay id=DE89 -7 2.5\r\n\r\n");
+
+        let texts: Vec<_> = values
+            .texts
+            .iter()
+            .map(|it| String::from_utf16_lossy(it))
+            .collect();
+        assert_eq!(
+            texts,
+            ["pay id=DE89 -7 2.5", "pay", "id", "DE89", "-7", "2.5"]
+        );
+        assert_eq!((values.integers, values.floats), (vec![-7], vec![2.5]));
+    }
+
+    #[test]
+    fn a_subjects_own_test_comes_first_and_brings_its_helpers() {
+        let files = [
+            ("Base", "base"),
+            ("Other", "Ledger l;"),
+            ("LedgerTest", "extends Base"),
+            ("Idle", "// Ledger"),
+        ];
+        let files = TestFiles(files.map(|(stem, text)| (stem.into(), text.into())).into());
+
+        let texts: Vec<_> = files.related("a.Ledger").iter().map(|it| it.text).collect();
+
+        assert_eq!(texts, ["extends Base", "Ledger l;", "base"]);
+    }
+}

@@ -1,0 +1,455 @@
+//! Calls of what is on the class path: finds the member, infers its type arguments and runs it.
+
+use std::rc::Rc;
+
+use super::names::Qualifier;
+use super::outline::type_name;
+use super::overloads::Overload;
+use super::reader::Reader;
+use super::syntax::Node;
+use super::value::{Exit, Flow, Form, Value};
+use crate::catalog::{Callee, OperationId};
+use crate::subject::types::{Bindings, Type};
+
+pub(super) struct Invocation<'s> {
+    callee: Callee,
+    /// The receiver comes first.
+    arguments: Vec<Value<'s>>,
+    is_spread: bool,
+}
+
+impl Invocation<'_> {
+    /// Its result is a type variable that no argument decides.
+    pub fn gives_anything(&self) -> bool {
+        let (parameters, result) = self.callee.patterns();
+        matches!(result, Type::Variable(_))
+            && !parameters.iter().any(|it| it.any(&|part| *part == result))
+    }
+}
+
+impl<'s> Reader<'s, '_> {
+    pub fn arguments(&mut self, call: Node<'s>) -> Flow<'s, Vec<Value<'s>>> {
+        call.list("arguments")
+            .into_iter()
+            .map(|it| self.expression(it))
+            .collect()
+    }
+
+    pub fn invocation(&mut self, node: Node<'s>) -> Flow<'s> {
+        let (name, object) = (node.name(), node.field("object"));
+        let owner = object.map(|it| self.qualifier(it)).transpose()?;
+        let arguments = self.arguments(node)?;
+        let is_super = object.is_some_and(|it| it.kind() == "super");
+        let owners = match owner {
+            Some(Qualifier::Value(_)) if is_super => return self.call_super(name, arguments),
+            Some(Qualifier::Value(receiver)) => return self.call_method(receiver, name, arguments),
+            Some(owner) => vec![owner],
+            None => match self.call_visible(name, &arguments)? {
+                Some(result) => return Ok(result),
+                None => self.static_sources(name),
+            },
+        };
+        for owner in owners {
+            let result = match owner {
+                Qualifier::Class(ty) => self.call_static(&ty, name, arguments.clone())?,
+                Qualifier::Declared(class) => self.call_declared(class, None, name, &arguments)?,
+                _ => None,
+            };
+            if let Some(result) = result {
+                let witness = node
+                    .list("type_arguments")
+                    .first()
+                    .and_then(|&it| self.ty(it));
+                return self.witnessed(result, witness);
+            }
+        }
+        self.foreign_call(name, arguments)
+    }
+
+    /// `Arrays.<Object>asList(1)`.
+    fn witnessed(&mut self, result: Value<'s>, witness: Option<Type>) -> Flow<'s> {
+        let (Form::Awaiting(call), Some(witness)) = (&result.form, witness) else {
+            return Ok(result);
+        };
+        let variables = call.callee.member().generic.variables.first();
+        let bindings = variables
+            .map(|it| (it.name.clone(), witness))
+            .into_iter()
+            .collect();
+        let wanted = call.callee.patterns().1.substitute(&bindings);
+        self.settle(result, Some(&wanted).filter(|it| !it.has_variables()))
+    }
+
+    pub fn creation(&mut self, node: Node<'s>) -> Flow<'s> {
+        let Some(named) = node.field("type") else {
+            return Ok(self.unread(None));
+        };
+        let outer = node.first().filter(|_| {
+            !node.text().starts_with("new")
+                || node.first().is_some_and(|it| {
+                    it.kind().ends_with("expression") || it.kind() == "identifier"
+                })
+        });
+        let outer = outer.map(|it| self.value(it, None)).transpose()?;
+        let arguments = self.arguments(node)?;
+        let ty = match outer.as_ref().and_then(|it| it.ty.as_ref()) {
+            Some(outer) => self
+                .class_named(
+                    &format!("{}.{}", outer.erased(), type_name(named)),
+                    self.class(),
+                )
+                .map(|it| Type::named(&it)),
+            None => self.ty(named),
+        };
+        let anonymous = self.outline.by_node.get(&node.id()).copied();
+        match (
+            anonymous.or_else(|| {
+                self.outline
+                    .find(&type_name(named), self.class())
+                    .filter(|_| ty.is_none())
+            }),
+            ty,
+        ) {
+            (Some(class), _) => self.instantiate(class, arguments),
+            (None, Some(ty)) => self.construct(&ty, outer, arguments),
+            (None, None) => self.unresolved(arguments, None),
+        }
+    }
+
+    pub fn construct(
+        &mut self,
+        ty: &Type,
+        outer: Option<Value<'s>>,
+        arguments: Vec<Value<'s>>,
+    ) -> Flow<'s> {
+        let callees = self.lab.extension.statics(ty, "<init>");
+        match self.call_among(callees, outer, &arguments)? {
+            Some(made) if ty.arguments().is_empty() => Ok(made),
+            Some(made) => self.settle(made, Some(ty)),
+            None => self.unresolved(arguments, Some(ty.clone())),
+        }
+    }
+
+    pub fn call_static(
+        &mut self,
+        owner: &Type,
+        name: &str,
+        arguments: Vec<Value<'s>>,
+    ) -> Flow<'s, Option<Value<'s>>> {
+        let mut callees = self.lab.extension.statics(owner, name);
+        callees.retain(|it| !it.member().is_field());
+        self.call_among(callees, None, &arguments)
+    }
+
+    pub fn read_static(&mut self, owner: &Type, name: &str) -> Flow<'s, Option<Value<'s>>> {
+        let mut callees = self.lab.extension.statics(owner, name);
+        callees.retain(|it| it.member().is_field());
+        self.call_among(callees, None, &[])
+    }
+
+    /// Reads a field of an object or, given a value, assigns it.
+    pub fn access_field(
+        &mut self,
+        owner: &Value<'s>,
+        name: &str,
+        value: Option<Value<'s>>,
+    ) -> Flow<'s> {
+        let mut callees = self.members_of(owner, name).into_iter().flatten();
+        let Some(callee) = callees.find(|it| it.member().is_field()) else {
+            return Ok(self.unread(None));
+        };
+        let read = self.lab.extension.operation(&callee, Bindings::new());
+        let operation = if value.is_some() {
+            read.and_then(|it| self.lab.extension.write(it))
+        } else {
+            read
+        };
+        self.apply(
+            operation,
+            [owner.clone()].into_iter().chain(value).collect(),
+        )
+    }
+
+    pub fn call_method(
+        &mut self,
+        receiver: Value<'s>,
+        name: &str,
+        arguments: Vec<Value<'s>>,
+    ) -> Flow<'s> {
+        let receiver = self.settle(receiver, None)?;
+        if let Some(result) = self.call_own(&receiver, name, &arguments)? {
+            return Ok(result);
+        }
+        match (&receiver.form, name, &arguments[..]) {
+            (Form::Null, ..) => {
+                return Err(Exit::Threw(
+                    [
+                        "NullPointerException",
+                        "RuntimeException",
+                        "Exception",
+                        "Throwable",
+                    ]
+                    .map(String::from)
+                    .into(),
+                ));
+            }
+            (Form::Array(array), "clone", []) => return Ok(self.copy_array(*array)),
+            (
+                _,
+                "forEach",
+                [
+                    Value {
+                        form: Form::Function(node, frame),
+                        ..
+                    },
+                ],
+            ) if self
+                .members_of(&receiver, "iterator")
+                .iter()
+                .any(|it| !it.is_empty()) =>
+            {
+                self.for_each(receiver, |this, it| {
+                    this.call_function(*node, *frame, vec![it]).map(drop)
+                })?;
+                return Ok(Value::UNKNOWN);
+            }
+            _ => {}
+        }
+        // The subject's own objects are worth making up, but those of a library that failed are not.
+        let is_callable = !receiver.is_unknown()
+            || receiver
+                .ty
+                .as_ref()
+                .is_some_and(|it| self.lab.extension.is_view(it));
+        for mut callees in self
+            .members_of(&receiver, name)
+            .into_iter()
+            .filter(|_| is_callable)
+        {
+            callees.retain(|it| !it.member().is_field());
+            if let Some(result) = self.call_among(callees, Some(receiver.clone()), &arguments)? {
+                return Ok(result);
+            }
+        }
+        if let Some(ty) = receiver.ty.as_ref().filter(|_| is_callable)
+            && let Some(result) = self.call_static(ty, name, arguments.clone())?
+        {
+            return Ok(result);
+        }
+        match receiver.is_unknown() {
+            true => self.foreign_call(name, arguments),
+            false => self.unresolved(arguments, None),
+        }
+    }
+
+    /// The members of a name, as the source sees the receiver and then as its statement gives it.
+    fn members_of(&self, receiver: &Value<'s>, name: &str) -> Vec<Vec<Callee>> {
+        let members = |ty: &Type| self.lab.extension.members(&ty.boxed(), name);
+        let declared = match (&receiver.ty, &receiver.form) {
+            (_, Form::Object(object)) => {
+                self.supertypes(*object).iter().flat_map(members).collect()
+            }
+            (ty, _) => ty.as_ref().map(members).unwrap_or_default(),
+        };
+        let actual = match &receiver.form {
+            Form::Made(entry) => members(&self.type_at(*entry)),
+            Form::Number(number) => members(&Type::Primitive(number.0)),
+            Form::Text(_) => Value::text(&[])
+                .ty
+                .as_ref()
+                .map(members)
+                .unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        // The search knows the subject's own class, so a call is made through that where it can be.
+        let narrowed = declared.into_iter().map(|it| {
+            actual
+                .iter()
+                .find(|own| own.overrides(&it))
+                .cloned()
+                .unwrap_or(it)
+        });
+        vec![narrowed.collect(), actual]
+    }
+
+    pub fn unresolved(&mut self, arguments: Vec<Value<'s>>, ty: Option<Type>) -> Flow<'s> {
+        for argument in arguments {
+            self.settle(argument, None)?;
+        }
+        Ok(self.unread(ty))
+    }
+
+    fn call_among(
+        &mut self,
+        mut callees: Vec<Callee>,
+        receiver: Option<Value<'s>>,
+        arguments: &[Value<'s>],
+    ) -> Flow<'s, Option<Value<'s>>> {
+        callees.retain(|it| it.has_receiver() == receiver.is_some());
+        let overload = |it: &Callee| Overload {
+            parameters: it.erased_parameters().into_iter().map(Some).collect(),
+            is_varargs: !it.member().is_field() && it.member().access.is_varargs(),
+        };
+        let overloads: Vec<_> = callees.iter().map(overload).collect();
+        let Some((chosen, is_spread)) = self.choose(&overloads, arguments) else {
+            return Ok(None);
+        };
+        let call = Invocation {
+            callee: callees.swap_remove(chosen),
+            arguments: receiver
+                .into_iter()
+                .chain(arguments.iter().cloned())
+                .collect(),
+            is_spread,
+        };
+        let pattern = call.callee.patterns().1;
+        if !pattern.has_variables() {
+            return self.invoke(&call, None).map(Some);
+        }
+        let likely = pattern.substitute(&self.infer(&call, None));
+        let likely = if likely.has_variables() {
+            call.callee.erased_result()
+        } else {
+            likely
+        };
+        Ok(Some(Value::new(
+            Form::Awaiting(Rc::new(call)),
+            Some(likely),
+        )))
+    }
+
+    /// Makes the call that a value awaits, if it does.
+    pub fn settle(&mut self, value: Value<'s>, wanted: Option<&Type>) -> Flow<'s> {
+        match &value.form {
+            Form::Awaiting(call) => self.nested(|this| this.invoke(call, wanted)),
+            _ => Ok(value),
+        }
+    }
+
+    /// Each argument with the type that it is passed as.
+    fn paired<'c>(call: &'c Invocation<'s>, parameters: &[Type]) -> Vec<(&'c Value<'s>, Type)> {
+        let parameter =
+            |at: usize| match parameters.get(at.min(parameters.len().saturating_sub(1)))? {
+                Type::Array(element) if call.is_spread && at + 1 >= parameters.len() => {
+                    Some((**element).clone())
+                }
+                ty => Some(ty.clone()),
+            };
+        call.arguments
+            .iter()
+            .enumerate()
+            .filter_map(|(at, it)| Some((it, parameter(at)?)))
+            .collect()
+    }
+
+    fn infer(&self, call: &Invocation<'s>, wanted: Option<&Type>) -> Bindings {
+        let (parameters, result) = call.callee.patterns();
+        let mut bindings = Bindings::new();
+        if let Some(wanted) = wanted {
+            self.classes.unify(&result, wanted, &mut bindings);
+        }
+        for (argument, pattern) in Self::paired(call, &parameters) {
+            let given = match (&argument.form, &argument.ty) {
+                (Form::Made(entry), Some(ty))
+                    if !self.classes.is_assignable(&self.type_at(*entry), ty)
+                        || ty.arguments().is_empty() && !matches!(pattern, Type::Variable(_)) =>
+                {
+                    self.type_at(*entry)
+                }
+                (_, Some(ty)) => ty.boxed(),
+                _ => continue,
+            };
+            let view = pattern
+                .class_name()
+                .and_then(|it| self.classes.as_supertype(&given, it));
+            self.classes
+                .unify(&pattern, &view.unwrap_or(given), &mut bindings);
+        }
+        bindings
+    }
+
+    fn invoke(&mut self, call: &Invocation<'s>, wanted: Option<&Type>) -> Flow<'s> {
+        let mut best: Option<(usize, OperationId)> = None;
+        for bindings in [
+            self.infer(call, wanted),
+            self.infer(call, None),
+            Bindings::new(),
+        ] {
+            let Some(operation) = self.lab.extension.operation(&call.callee, bindings) else {
+                continue;
+            };
+            let pairs = Self::paired(call, &self.inputs_of(operation));
+            let misfits: usize = pairs.iter().map(|(it, ty)| self.misfit(it, ty)).sum();
+            best = best
+                .filter(|it| it.0 <= misfits)
+                .or(Some((misfits, operation)));
+            if misfits == 0 {
+                break;
+            }
+        }
+        let Some((_, operation)) = best else {
+            return self.unresolved(call.arguments.clone(), Some(call.callee.erased_result()));
+        };
+        let mut arguments = call.arguments.clone();
+        let inputs = self.inputs_of(operation);
+        if let (Some(Type::Array(element)), true) = (inputs.last(), call.is_spread) {
+            let mut rest = Vec::new();
+            for argument in arguments.split_off(inputs.len() - 1) {
+                rest.push(self.settle(argument, Some(element))?);
+            }
+            arguments.push(self.new_array((**element).clone(), rest));
+        }
+        self.apply(Some(operation), arguments)
+    }
+
+    /// 1 if passing a value takes a cast that cannot fail, and more if it may.
+    fn misfit(&self, value: &Value<'s>, wanted: &Type) -> usize {
+        let given = match (&value.form, &value.ty) {
+            _ if !wanted.is_reference() => return 0,
+            (Form::Made(entry), _) => self.type_at(*entry),
+            (Form::Number(number), _) => Type::Primitive(number.0),
+            (Form::Text(_), _) => Type::named(crate::subject::types::STRING),
+            (Form::Array(_), Some(ty)) => ty.clone(),
+            _ => return 0,
+        };
+        usize::from(!self.classes.is_assignable(&given, wanted))
+            + 8 * usize::from(
+                !self
+                    .classes
+                    .is_assignable(&given.erased(), &wanted.erased()),
+            )
+    }
+
+    pub fn inputs_of(&self, operation: OperationId) -> Vec<Type> {
+        let catalog = self.catalog();
+        catalog[operation]
+            .inputs
+            .iter()
+            .map(|&it| catalog[it].java.clone())
+            .collect()
+    }
+
+    fn apply(&mut self, operation: Option<OperationId>, arguments: Vec<Value<'s>>) -> Flow<'s> {
+        let Some(operation) = operation else {
+            return self.unresolved(arguments, None);
+        };
+        let mut inputs = Vec::new();
+        for (argument, ty) in arguments.iter().zip(self.inputs_of(operation)) {
+            inputs.extend(self.supply(argument, &ty)?);
+        }
+        let catalog = self.catalog();
+        let is_whole = inputs.len() == catalog[operation].inputs.len();
+        let on_literal = is_whole
+            && catalog[operation].has_receiver
+            && self.log.entries[inputs[0]].statement.literal().is_some();
+        let result = self.perform(Some(operation).filter(|_| is_whole), &inputs)?;
+        // A literal is never a receiver in a written test, so only a constant may come of one.
+        if on_literal {
+            self.log.forget_last();
+            if !self.is_plain(&result) {
+                return Ok(self.unread(result.ty));
+            }
+        }
+        Ok(result)
+    }
+}

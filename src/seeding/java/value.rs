@@ -1,0 +1,119 @@
+//! What the reader knows of an expression's value.
+
+use std::rc::Rc;
+
+use super::calls::Invocation;
+use super::constants::Number;
+use super::syntax::Node;
+use crate::runner;
+use crate::subject::types::{STRING, Type};
+use crate::testcase::Text;
+
+pub(super) type FrameId = usize;
+pub(super) type ObjectId = usize;
+
+#[derive(Clone)]
+pub(super) enum Form<'s> {
+    /// It could not be read. Where one is needed, a value of its type is made up.
+    Unknown,
+    Null,
+    Number(Number),
+    Text(Text),
+    Array(usize),
+    /// What the statement at this position of the log gave.
+    Made(usize),
+    /// A lambda or a method reference, and the variables that it sees.
+    Function(Node<'s>, FrameId),
+    /// An instance of a class that only the source declares.
+    Object(ObjectId),
+    /// A generic call, which is made once it is known what type is wanted of it.
+    Awaiting(Rc<Invocation<'s>>),
+}
+
+#[derive(Clone)]
+pub(super) struct Value<'s> {
+    pub form: Form<'s>,
+    /// As the compiler sees it, which is what chooses among overloads.
+    pub ty: Option<Type>,
+}
+
+/// Why evaluation does not go on with what comes next.
+pub(super) enum Exit<'s> {
+    /// The simple names of the exception's class and its superclasses. Empty if they are unknown.
+    Threw(Vec<String>),
+    Return(Value<'s>),
+    Break,
+    Continue,
+    /// A limit was reached, or a worker failed.
+    Stop,
+}
+
+pub(super) type Flow<'s, T = Value<'s>> = Result<T, Exit<'s>>;
+
+impl<'s> Value<'s> {
+    pub const UNKNOWN: Self = Self::new(Form::Unknown, None);
+    pub const NULL: Self = Self::new(Form::Null, None);
+
+    pub const fn new(form: Form<'s>, ty: Option<Type>) -> Self {
+        Self { form, ty }
+    }
+
+    pub fn text(units: &[u16]) -> Self {
+        Self::new(Form::Text(units.into()), Some(Type::named(STRING)))
+    }
+
+    /// What a field or an array's element holds before it is assigned.
+    pub fn blank(ty: Option<Type>) -> Self {
+        match ty {
+            Some(Type::Primitive(primitive)) => Number::int(0).to(primitive).into(),
+            _ => Self::new(Form::Null, ty),
+        }
+    }
+
+    /// The constant that a run showed, if it showed one.
+    pub fn observed(seen: &runner::Value) -> Option<Self> {
+        match seen {
+            runner::Value::Null => Some(Self::NULL),
+            runner::Value::Primitive(ty, literal) => Some(Number(*ty, literal.clone()).into()),
+            runner::Value::Text(units) => Some(Self::text(units)),
+            _ => None,
+        }
+    }
+
+    pub fn number(&self) -> Option<&Number> {
+        match &self.form {
+            Form::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self) -> Option<i64> {
+        self.number()?.integer()
+    }
+
+    pub fn truth(&self) -> Option<bool> {
+        self.integer().map(|it| it != 0)
+    }
+
+    pub fn string(&self) -> Option<String> {
+        match &self.form {
+            Form::Text(units) => Some(String::from_utf16_lossy(units)),
+            _ => None,
+        }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.form, Form::Unknown)
+    }
+
+    pub fn is_constant(&self) -> bool {
+        matches!(self.form, Form::Null | Form::Number(_) | Form::Text(_))
+    }
+}
+
+impl From<Number> for Value<'_> {
+    fn from(number: Number) -> Self {
+        let ty = Type::Primitive(number.0);
+        Self::new(Form::Number(number), Some(ty))
+    }
+}

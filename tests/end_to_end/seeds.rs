@@ -1,0 +1,90 @@
+//! Seeds from the project's own tests, and from sample values.
+
+use std::fs;
+
+use crate::workspace::{Workspace, succeeded};
+
+#[test]
+fn a_password_comes_from_a_junit_4_test_through_its_superclass_or_from_a_log() {
+    let workspace = Workspace::with("lab.Gate");
+    workspace.write("own/Base.java", "package lab; abstract class Base { Gate gate; @Before public void make() { gate = new Gate(); }
+        String spell(String... words) { return String.join(\", \", words); } }");
+    workspace.write("own/GateTest.java", b"package lab;\r\nimport static org.junit.Assert.*;\r\npublic class GateTest extends Base {
+        @Test public void opens() { assertEquals(\"why\", \"open\", gate.open(spell(\"ouvre\" + '-' + \"toi\", \"s\xe9same\"))); } }");
+    workspace.write("log.txt", "\u{feff}let me in\r\nouvre-toi, sésame\r\n");
+
+    let [plain, seeded, sampled] = ["--jobs 1", "--seed-tests own", "--seed-values log.txt"]
+        .map(|flags| workspace.generate("out", "lab.Gate", &format!("--evaluations 2000 {flags}")));
+
+    let expectation = "assertEquals(\"open\"";
+    assert!(!plain.source.contains(expectation), "{}", plain.source);
+    assert!(seeded.source.contains(expectation), "{}", seeded.source);
+    assert!(sampled.source.contains(expectation), "{}", sampled.source);
+    let seed = &seeded.class()["seeds"][0];
+    assert!(
+        seed["name"] == "GateTest.opens"
+            && seed["left_out"].is_null()
+            && seed["disagreements"][0].is_null(),
+        "{seed:#}"
+    );
+}
+
+#[test]
+fn everything_that_the_writer_produces_reads_back_with_the_same_coverage() {
+    for (class, junit) in [
+        ("lab.Awkward", 5),
+        ("lab.Idioms", 4),
+        ("lab.Vault", 4),
+        ("lab.Engine", 5),
+        ("lab.Registry", 5),
+    ] {
+        let workspace = Workspace::with(class);
+        let written = workspace.generate(
+            "first",
+            class,
+            &format!("--evaluations 4000 --junit {junit}"),
+        );
+        let seeds = written.class()["tests"].as_u64().unwrap();
+
+        let read = workspace.generate(
+            "second",
+            class,
+            "--evaluations 1 --no-mutants --seed-tests first --explain",
+        );
+
+        let all = read.class()["seeds"].as_array().unwrap();
+        let odd: Vec<_> = all
+            .iter()
+            .filter(|it| !it["disagreements"][0].is_null())
+            .collect();
+        assert!(
+            all.len() as u64 == seeds && odd.is_empty(),
+            "{odd:#?}\n{}",
+            written.source
+        );
+        assert_eq!(
+            read.class()["seeded_branches"],
+            written.count("branches").0,
+            "{all:#?}\n{}",
+            written.source
+        );
+    }
+}
+
+#[test]
+fn a_run_that_writes_among_its_seeds_replays() {
+    let workspace = Workspace::with("lab.Gate");
+    workspace.write(
+        "out/lab/GateTest.java",
+        "class GateTest { @Test void t() { Gate.fee(\"x\"); } }",
+    );
+    let first = workspace.generate("out", "lab.Gate", "--evaluations 1500 --seed-tests out");
+
+    succeeded(
+        workspace
+            .testsmith()
+            .args(["generate", "--replay", "out.json"]),
+    );
+
+    assert_eq!(fs::read_to_string(&first.file).unwrap(), first.source);
+}
