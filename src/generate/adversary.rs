@@ -305,7 +305,7 @@ impl Workshop<'_> {
             let mut searches = [&work.problem, &rival].map(|it| self.search(it, budget, &|_| {}));
             searches
                 .iter_mut()
-                .for_each(|it| it.guide.seeded = work.values.clone());
+                .for_each(|it| it.guide.seed(&work.values));
             searches[0].seeds = tests.to_vec();
             let found = search::find_differences(&mut searches, budget, Quarry::Mutant)?;
             work.report.backstop_kills += searches.iter().map(|it| it.losses).sum::<u64>();

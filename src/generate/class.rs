@@ -168,8 +168,8 @@ impl Workshop<'_> {
                 None => search.hunt = hunted.map(|it| Hunt::new(it.clone(), &work.problem.code)),
             }
             search.patience = self.patience(work);
-            (search.seeds, search.guide.seeded) =
-                (std::mem::take(&mut work.tests), work.values.clone());
+            search.seeds = std::mem::take(&mut work.tests);
+            search.guide.seed(&work.values);
             search::run(&mut search)?;
             let standing = search.suspend()?;
             if !standing.is_paused || standing.stop.is_some() {

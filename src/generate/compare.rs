@@ -64,7 +64,8 @@ impl Workshop<'_> {
         let on_batch = |search: &Search| progress.searching(search, budget);
         let mut searches = [old, renewed].map(|it| self.search(it, budget, &on_batch));
         for search in &mut searches {
-            (search.seeds, search.guide.seeded) = (tests.clone(), values.clone());
+            search.seeds = tests.clone();
+            search.guide.seed(&values);
         }
         let found = search::find_differences(&mut searches, budget, Quarry::NewVersion)?;
         report.search_seconds = laps.next();

@@ -6,7 +6,9 @@ use super::seeds::name_of;
 use super::{Work, Workshop};
 use crate::Result;
 use crate::goals::explain;
-use crate::llm::{Answer, Context, Message, Purpose, Settings, Style, Variables, quote, reply};
+use crate::llm::{
+    Answer, Context, Message, Prompts, Purpose, Settings, Style, Variables, quote, reply,
+};
 use crate::project::text::find_source;
 use crate::report::{Seed, SeedOrigin};
 use crate::search::{Algorithm, Standing};
@@ -132,7 +134,7 @@ impl<'a> Workshop<'a> {
         work: &mut Work,
         purpose: Purpose,
         variables: &dyn Fn(&Context, usize) -> Variables,
-        messages: &dyn Fn(&crate::llm::Prompts, &Variables) -> Result<Vec<Message>>,
+        messages: &dyn Fn(&Prompts, &Variables) -> Result<Vec<Message>>,
     ) -> Result<Option<String>> {
         let (Some(model), Some(talk)) = (&mut self.model, &mut work.talk) else {
             return Ok(None);
@@ -174,8 +176,7 @@ impl<'a> Workshop<'a> {
             Purpose::Survivors => SeedOrigin::Survivors,
             _ => SeedOrigin::Model,
         };
-        let opening =
-            |prompts: &crate::llm::Prompts, it: &Variables| prompts.dialogue(template, it);
+        let opening = |prompts: &Prompts, it: &Variables| prompts.dialogue(template, it);
         let mut answer = self.consult(work, purpose, variables, &opening)?;
         for round in 0.. {
             let Some(text) = answer else { break };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use super::problem::with_classes;
 use super::{Work, Workshop};
@@ -55,6 +56,15 @@ impl Workshop<'_> {
             .iter()
             .filter(|it| it.1 != Bearing::Helps)
             .for_each(|it| java::harvest(&it.0.text, &mut work.values));
+        let named = work
+            .values
+            .texts
+            .iter()
+            .filter_map(|it| job.seeds.tests.resource(&String::from_utf16_lossy(it)));
+        named
+            .collect::<Vec<_>>()
+            .iter()
+            .for_each(|it| work.values.add_text(it));
         let seeds = self.read(work, &outline, &cases, SeedOrigin::Project)?;
         work.report.seeds.extend(seeds);
         self.seed_from_model(work)
@@ -89,10 +99,12 @@ impl Workshop<'_> {
             let mut run = |catalog: &Catalog, test: &Test| {
                 pool.observe(catalog, &mut defined, test, job.search.max_steps)
             };
+            let resources = |name: &str| job.seeds.tests.resource(name);
             let mut lab = Lab::new(extension, (catalog, hints), job.seed, &mut run);
+            lab.resources = &resources;
             let wanted = cases
                 .iter()
-                .take_while(|_| !interrupted.load(std::sync::atomic::Ordering::Relaxed));
+                .take_while(|_| !interrupted.load(Ordering::Relaxed));
             let readings: Vec<Reading> = wanted
                 .map(|&it| lab.read(outline, it))
                 .collect::<Result<_>>()?;

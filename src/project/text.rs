@@ -61,8 +61,13 @@ pub(crate) fn read_source(path: &Path) -> Result<String> {
     Ok(decode_leniently(&read(path, MAX_SOURCE_BYTES)?))
 }
 
-/// The Java files at or below a path, in order. Links to folders are not followed.
-pub(crate) fn sources_in(root: &Path) -> Result<Vec<PathBuf>> {
+pub(crate) fn is_source(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("java"))
+}
+
+/// The files at or below a path, in order. Links to folders are not followed.
+pub(crate) fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for (number, entry) in walkdir::WalkDir::new(root)
         .sort_by_file_name()
@@ -82,12 +87,7 @@ pub(crate) fn sources_in(root: &Path) -> Result<Vec<PathBuf>> {
                 &format!("it holds over {MAX_FILES} files\n  name the folder of the tests"),
             ));
         }
-        if entry
-            .path()
-            .extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("java"))
-            && entry.path().is_file()
-        {
+        if entry.path().is_file() {
             found.push(entry.into_path());
         }
     }

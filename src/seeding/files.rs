@@ -1,13 +1,15 @@
 //! The user's own seeds: test sources, and sample values.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::java::syntax::last_part;
 use super::java::tokens::words;
-use crate::catalog::Constants;
+use crate::catalog::{Constants, MAX_TEXT};
 use crate::junit::is_untouched;
-use crate::project::text::{read_source, sources_in};
+use crate::project::text::{files_in, is_source, read_lenient, read_source};
 use crate::testcase::units;
 use crate::{Error, Result};
 
@@ -15,9 +17,14 @@ use crate::{Error, Result};
 const MAX_RELATED: usize = 150;
 const MAX_VALUE_LINES: usize = 100_000;
 
-/// The Java files below some folders, in the order of their paths.
+/// The files below some folders, in the order of their paths.
 #[derive(Default)]
-pub(crate) struct TestFiles(Vec<(String, String)>);
+pub(crate) struct TestFiles {
+    /// Each Java file's stem and text.
+    sources: Vec<(String, String)>,
+    /// The others, by file name.
+    resources: BTreeMap<String, Vec<PathBuf>>,
+}
 
 /// A file that bears on a subject.
 pub(crate) struct Related<'a> {
@@ -42,9 +49,22 @@ impl TestFiles {
             out.as_ref()
                 .is_some_and(|out| dunce::canonicalize(path).is_ok_and(|it| it.starts_with(out)))
         };
-        let mut files = Vec::new();
+        let mut files = Self::default();
         for folder in folders {
-            let paths = sources_in(folder)?;
+            let (paths, mut others): (Vec<_>, _) =
+                files_in(folder)?.into_iter().partition(|it| is_source(it));
+            let beside = folder.with_file_name("resources");
+            if folder.ends_with("java") && beside.is_dir() {
+                others.extend(files_in(&beside)?);
+            }
+            for path in others {
+                let name = path
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned();
+                files.resources.entry(name).or_default().push(path);
+            }
             if paths.is_empty() {
                 return Err(Error::Usage(format!(
                     "{} holds no .java file\n  give --seed-tests the sources of the tests, not their classes",
@@ -54,7 +74,7 @@ impl TestFiles {
             for path in paths {
                 match read_source(&path) {
                     Ok(text) if is_untouched(&text) && is_output(&path) => {}
-                    Ok(text) => files.push((
+                    Ok(text) => files.sources.push((
                         path.file_stem()
                             .unwrap_or_default()
                             .to_string_lossy()
@@ -65,7 +85,23 @@ impl TestFiles {
                 }
             }
         }
-        Ok(Self(files))
+        Ok(files)
+    }
+
+    /// The first bytes of the file that a test means by a name, one in each unit.
+    pub fn resource(&self, name: &str) -> Option<Vec<u16>> {
+        let named = self.resources.get(name.rsplit('/').next()?)?;
+        let path = named
+            .iter()
+            .find(|it| it.ends_with(name.trim_start_matches('/')))
+            .or(named.first())?;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .ok()?
+            .take(MAX_TEXT as u64)
+            .read_to_end(&mut bytes)
+            .ok()?;
+        Some(bytes.into_iter().map(u16::from).collect())
     }
 
     /// The files that bear on a class, the most relevant first.
@@ -87,18 +123,23 @@ impl TestFiles {
                 number,
             ))
         };
-        let mut found: Vec<_> = self.0.iter().enumerate().filter_map(bearing).collect();
+        let mut found: Vec<_> = self
+            .sources
+            .iter()
+            .enumerate()
+            .filter_map(bearing)
+            .collect();
         found.sort_unstable();
         found.truncate(MAX_RELATED / 5);
         let mut by_stem: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
-        self.0
+        self.sources
             .iter()
             .enumerate()
             .for_each(|(number, it)| by_stem.entry(&it.0).or_default().push(number));
         let mut seen: BTreeSet<_> = found.iter().map(|it| it.2).collect();
         let mut next = 0;
         while next < found.len() && found.len() < MAX_RELATED {
-            let named = words(&self.0[found[next].2].1)
+            let named = words(&self.sources[found[next].2].1)
                 .filter_map(|it| by_stem.get(it))
                 .flatten();
             found.extend(
@@ -109,7 +150,7 @@ impl TestFiles {
             next += 1;
         }
         let related = |(bearing, _, number): (_, _, usize)| Related {
-            text: &self.0[number].1,
+            text: &self.sources[number].1,
             bearing,
         };
         found.into_iter().take(MAX_RELATED).map(related).collect()
@@ -120,7 +161,7 @@ impl TestFiles {
 pub(crate) fn sample_values(paths: &[PathBuf]) -> Result<Constants> {
     let texts = paths
         .iter()
-        .map(|it| crate::project::text::read_lenient(it))
+        .map(|it| read_lenient(it))
         .collect::<Result<Vec<_>>>()?;
     Ok(values_in(&texts.join("\n")))
 }
@@ -179,7 +220,10 @@ mod tests {
             ("LedgerTest", "extends Base"),
             ("Idle", "// Ledger"),
         ];
-        let files = TestFiles(files.map(|(stem, text)| (stem.into(), text.into())).into());
+        let files = TestFiles {
+            sources: files.map(|(stem, text)| (stem.into(), text.into())).into(),
+            ..TestFiles::default()
+        };
 
         let texts: Vec<_> = files.related("a.Ledger").iter().map(|it| it.text).collect();
 

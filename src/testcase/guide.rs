@@ -8,6 +8,7 @@ use crate::catalog::{Catalog, Constants, Hints, OperationId};
 /// Observed operands are kept in rings of this size, so that memory stays flat.
 const MAX_OBSERVED: usize = 256;
 const MAX_SAMPLES: usize = 200;
+const MIN_SEEDED_SAMPLE: usize = 200;
 
 /// An operation that takes more steps than this on average is drawn less, in proportion.
 const TOLERABLE_EFFORT: f32 = 150.0;
@@ -75,7 +76,7 @@ pub(crate) struct Guide {
     /// Operands seen in comparisons at run time.
     pub observed: Constants,
     /// The literals of seed tests, and sample values.
-    pub seeded: Constants,
+    pub(super) seeded: Constants,
     /// Whole inputs that the library's own writer made.
     pub samples: Vec<Text>,
     /// The targets, weighted by the uncovered code that they lead to.
@@ -95,6 +96,16 @@ impl Guide {
             records: vec![Record::default(); catalog.operation_ids().count()],
             observations: 0,
         }
+    }
+
+    /// A long text is likely a whole input, which other inputs can be spliced with.
+    pub fn seed(&mut self, values: &Constants) {
+        self.seeded = values.clone();
+        let long = values
+            .texts
+            .iter()
+            .filter(|it| it.len() >= MIN_SEEDED_SAMPLE);
+        long.for_each(|it| self.add_sample(it.clone()));
     }
 
     /// Makes room for the operations that a catalog has gained.

@@ -352,12 +352,12 @@ fn the_model_alone_gives_its_passing_tests_and_no_search() {
 #[test]
 fn a_small_model_only_has_to_finish_a_call() {
     let (run, endpoint) = run(
-        vec![reply("ouvre-toi, sésame\")); and so on")],
-        "style = 'complete'\nseed_requests = 1",
+        vec![reply("a"), reply("ouvre-toi, sésame\")); and so on")],
+        "style = 'complete'\nseed_requests = 2",
     );
 
     assert_eq!(
-        endpoint.requests()[0].question(),
+        endpoint.requests()[1].question(),
         "assertNotNull(gate1.open(\""
     );
     assert!(is_opened(&run));

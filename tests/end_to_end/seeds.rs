@@ -5,21 +5,32 @@ use std::fs;
 use crate::workspace::{Workspace, succeeded};
 
 #[test]
-fn a_password_comes_from_a_junit_4_test_through_its_superclass_or_from_a_log() {
+fn a_password_comes_from_a_junit_4_test_through_its_superclass_or_from_a_log_or_a_resource() {
     let workspace = Workspace::with("lab.Gate");
     workspace.write("own/Base.java", "package lab; abstract class Base { Gate gate; @Before public void make() { gate = new Gate(); }
         String spell(String... words) { return String.join(\", \", words); } }");
     workspace.write("own/GateTest.java", b"package lab;\r\nimport static org.junit.Assert.*;\r\npublic class GateTest extends Base {
         @Test public void opens() { assertEquals(\"why\", \"open\", gate.open(spell(\"ouvre\" + '-' + \"toi\", \"s\xe9same\"))); } }");
+    workspace.write(
+        "test/java/GateTest.java",
+        "class GateTest { @Test void t() { load(\"/secret.txt\"); } }",
+    );
+    workspace.write("test/resources/secret.txt", b"ouvre-toi, s\xe9same");
     workspace.write("log.txt", "\u{feff}let me in\r\nouvre-toi, sésame\r\n");
 
-    let [plain, seeded, sampled] = ["--jobs 1", "--seed-tests own", "--seed-values log.txt"]
-        .map(|flags| workspace.generate("out", "lab.Gate", &format!("--evaluations 2000 {flags}")));
+    let [plain, seeded, sampled, loaded] = [
+        "--jobs 1",
+        "--seed-tests own",
+        "--seed-values log.txt",
+        "--seed-tests test/java",
+    ]
+    .map(|flags| workspace.generate("out", "lab.Gate", &format!("--evaluations 2000 {flags}")));
 
     let expectation = "assertEquals(\"open\"";
     assert!(!plain.source.contains(expectation), "{}", plain.source);
     assert!(seeded.source.contains(expectation), "{}", seeded.source);
     assert!(sampled.source.contains(expectation), "{}", sampled.source);
+    assert!(loaded.source.contains(expectation), "{}", loaded.source);
     let seed = &seeded.class()["seeds"][0];
     assert!(
         seed["name"] == "GateTest.opens"
@@ -31,12 +42,14 @@ fn a_password_comes_from_a_junit_4_test_through_its_superclass_or_from_a_log() {
 
 #[test]
 fn everything_that_the_writer_produces_reads_back_with_the_same_coverage() {
-    for (class, junit) in [
-        ("lab.Awkward", 5),
-        ("lab.Idioms", 4),
-        ("lab.Vault", 4),
-        ("lab.Engine", 5),
-        ("lab.Registry", 5),
+    // The last number counts the branches of static initialisers, which belong to no test.
+    for (class, junit, initialising) in [
+        ("lab.Awkward", 5, 0),
+        ("lab.Idioms", 4, 2),
+        ("lab.Vault", 4, 0),
+        ("lab.Engine", 5, 0),
+        ("lab.Registry", 5, 0),
+        ("lab.Tariff", 5, 0),
     ] {
         let workspace = Workspace::with(class);
         let written = workspace.generate(
@@ -64,8 +77,8 @@ fn everything_that_the_writer_produces_reads_back_with_the_same_coverage() {
         );
         assert_eq!(
             read.class()["seeded_branches"],
-            written.count("branches").0,
-            "{all:#?}\n{}",
+            written.count("branches").0 - initialising,
+            "{}",
             written.source
         );
     }

@@ -6,7 +6,7 @@ use super::reader::Reader;
 use super::syntax::{Node, last_part};
 use super::value::{Exit, Flow, Form, Value};
 use crate::runner;
-use crate::subject::types::{Primitive, Type};
+use crate::subject::types::{Primitive, STRING, Type};
 use crate::testcase::Literal;
 
 const MAX_DISAGREEMENTS: usize = 3;
@@ -50,9 +50,7 @@ impl<'s> Reader<'s, '_> {
         } else {
             1
         };
-        let has_message = arguments.len() > arity
-            && arguments[0].string().is_some()
-            && self.puts_messages_first();
+        let has_message = arguments.len() > arity && self.starts_with_message(&arguments);
         match (name, &arguments[usize::from(has_message)..]) {
             ("fail", _) => self.disagree("this line was reached".into()),
             ("assertTrue" | "assertFalse", [actual, ..])
@@ -88,11 +86,19 @@ impl<'s> Reader<'s, '_> {
         Ok(Value::UNKNOWN)
     }
 
-    fn puts_messages_first(&self) -> bool {
-        let imports = &self.outline.files[self.outline.classes[self.class()].file].imports;
-        imports
-            .iter()
-            .any(|it| it.path.starts_with("org.junit.Assert") || it.path.starts_with("junit."))
+    /// JUnit 5 takes a message last, and its predecessors first.
+    fn starts_with_message(&self, arguments: &[Value<'s>]) -> bool {
+        let is_text = |it: &Value| it.ty.as_ref().is_some_and(|it| it.is(STRING));
+        let class = self.class();
+        let imports = &self.outline.files[self.outline.classes[class].file].imports;
+        let imports = |prefix: &str| imports.iter().any(|it| it.path.starts_with(prefix));
+        let is_older = imports("org.junit.Assert")
+            || (!imports("org.junit.jupiter")
+                && (imports("junit.") || !self.outline.classes[class].parents.is_empty()));
+        let could_end_with_one = arguments.last().is_some_and(|it| {
+            is_text(it) || it.is_unknown() || matches!(it.form, Form::Function(..))
+        });
+        arguments.first().is_some_and(is_text) && (is_older || !could_end_with_one)
     }
 
     fn action(&self, value: &Value<'s>) -> Option<Value<'s>> {

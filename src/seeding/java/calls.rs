@@ -2,14 +2,15 @@
 
 use std::rc::Rc;
 
+use super::constants::Number;
 use super::names::Qualifier;
 use super::outline::type_name;
 use super::overloads::Overload;
 use super::reader::Reader;
 use super::syntax::Node;
 use super::value::{Exit, Flow, Form, Value};
-use crate::catalog::{Callee, OperationId};
-use crate::subject::types::{Bindings, Type};
+use crate::catalog::{Callee, MAX_TEXT, OperationId};
+use crate::subject::types::{Bindings, Primitive, STRING, Type};
 
 pub(super) struct Invocation<'s> {
     callee: Callee,
@@ -110,7 +111,13 @@ impl<'s> Reader<'s, '_> {
             }),
             ty,
         ) {
-            (Some(class), _) => self.instantiate(class, arguments),
+            (Some(class), _) => {
+                // Such a class exists to be looked at by reflection, which a stub does not bear.
+                if self.outline.classes[class].members.is_empty() && anonymous.is_some() {
+                    self.spoil("makes an empty anonymous class");
+                }
+                self.instantiate(class, arguments)
+            }
             (None, Some(ty)) => self.construct(&ty, outer, arguments),
             (None, None) => self.unresolved(arguments, None),
         }
@@ -193,6 +200,13 @@ impl<'s> Reader<'s, '_> {
                     .into(),
                 ));
             }
+            (Form::Text(text), "toCharArray", []) => {
+                let characters = text
+                    .iter()
+                    .map(|&it| Number::int(it.into()).to(Primitive::Char).into());
+                return Ok(self.new_array(Type::Primitive(Primitive::Char), characters.collect()));
+            }
+            (_, "getResourceAsStream", [name]) => return self.resource(name),
             (Form::Array(array), "clone", []) => return Ok(self.copy_array(*array)),
             (
                 _,
@@ -240,6 +254,22 @@ impl<'s> Reader<'s, '_> {
             true => self.foreign_call(name, arguments),
             false => self.unresolved(arguments, None),
         }
+    }
+
+    /// A written test cannot count on the project's resources, so it gets the content as a literal.
+    fn resource(&mut self, name: &Value<'s>) -> Flow<'s> {
+        let stream = Type::named("java.io.ByteArrayInputStream");
+        let Some(content) = name.string().and_then(|it| (self.lab.resources)(&it)) else {
+            return Ok(self.unread(Some(stream)));
+        };
+        if content.len() >= MAX_TEXT {
+            self.spoil("reads too long a resource");
+        }
+        let bytes = content
+            .iter()
+            .map(|&it| Number::int(it.into()).to(Primitive::Byte).into());
+        let bytes = self.new_array(Type::Primitive(Primitive::Byte), bytes.collect());
+        self.construct(&stream, None, vec![bytes])
     }
 
     /// The members of a name, as the source sees the receiver and then as its statement gives it.
@@ -408,7 +438,7 @@ impl<'s> Reader<'s, '_> {
             _ if !wanted.is_reference() => return 0,
             (Form::Made(entry), _) => self.type_at(*entry),
             (Form::Number(number), _) => Type::Primitive(number.0),
-            (Form::Text(_), _) => Type::named(crate::subject::types::STRING),
+            (Form::Text(_), _) => Type::named(STRING),
             (Form::Array(_), Some(ty)) => ty.clone(),
             _ => return 0,
         };

@@ -19,10 +19,8 @@ impl Number {
 
     pub fn parse(token: &str) -> Option<Self> {
         let text = token.to_ascii_lowercase().replace('_', "");
-        let radix = [("0x", 16), ("0b", 2)].into_iter();
-        let prefixed =
-            radix.filter_map(|(prefix, radix)| Some((text.strip_prefix(prefix)?, radix)));
-        let (digits, radix) = match prefixed.last() {
+        let prefixed = |(prefix, radix)| Some((text.strip_prefix::<&str>(prefix)?, radix));
+        let (digits, radix) = match prefixed(("0x", 16)).or(prefixed(("0b", 2))) {
             Some(found) => found,
             None if text.contains(['.', 'e', 'f', 'd']) => {
                 let value = Literal::Float(text.trim_end_matches(['f', 'd']).parse().ok()?);

@@ -98,10 +98,7 @@ impl<'s> Reader<'s, '_> {
                 });
                 chosen.map_or(Ok(Value::UNKNOWN), |it| self.expression(it))
             }
-            "instanceof_expression" => self.part(node, "left").map(|it| match it.form {
-                Form::Null => Number::boolean(false).into(),
-                _ => Value::UNKNOWN,
-            }),
+            "instanceof_expression" => self.instance_test(node),
             "assignment_expression" => self.assignment(node),
             "update_expression" => self.update(node),
             "switch_expression" => self.switch(node),
@@ -125,6 +122,23 @@ impl<'s> Reader<'s, '_> {
             .map_or(Ok(Value::UNKNOWN), |it| self.expression(it))?;
         // An object is cast only when it is used as something that its statement does not give.
         self.assigned(value, ty)
+    }
+
+    fn instance_test(&mut self, node: Node<'s>) -> Flow<'s> {
+        let (value, ty) = (
+            self.part(node, "left")?,
+            node.field("right").and_then(|it| self.ty(it)),
+        );
+        let bound = self.assigned(value.clone(), ty.clone())?;
+        self.here().locals.insert(node.name(), bound);
+        let class = ty.and_then(|it| self.lab.extension.class_literal(&it));
+        if class.is_none() || value.is_unknown() {
+            return Ok(Value::UNKNOWN);
+        }
+        let class = self.perform(class, &[])?;
+        let result = self.call_method(class, "isInstance", vec![value]);
+        self.log.forget_last();
+        result
     }
 
     /// A long sum leans left, so it is read in a loop.

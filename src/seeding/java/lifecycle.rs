@@ -5,7 +5,7 @@ use super::outline::ClassId;
 use super::reader::Reader;
 use super::syntax::{Node, last_part};
 use super::value::{Exit, Flow, Form, Value};
-use crate::subject::types::{STRING, Type};
+use crate::subject::types::{Primitive, STRING, Type};
 use crate::testcase::units;
 
 const SET_UPS: [&str; 4] = ["BeforeAll", "BeforeClass", "BeforeEach", "Before"];
@@ -231,7 +231,7 @@ impl<'s> Reader<'s, '_> {
         if self.classes.is_assignable(&Type::named(STRING), ty) {
             return Ok(value);
         }
-        if let (Some(crate::subject::types::Primitive::Char), [unit]) = (ty.unboxed(), &text[..]) {
+        if let (Some(Primitive::Char), [unit]) = (ty.unboxed(), &text[..]) {
             return Ok(Number::int((*unit).into()).into());
         }
         for factory in ["valueOf", "parse", "of", "fromString"] {

@@ -47,6 +47,8 @@ pub(crate) type Run<'l> = dyn FnMut(&Catalog, &Test) -> Result<Trace> + 'l;
 /// What the reader works with.
 pub(crate) struct Lab<'l> {
     pub extension: Extension<'l>,
+    /// The start of the resource file with a name.
+    pub resources: &'l dyn Fn(&str) -> Option<Vec<u16>>,
     run: &'l mut Run<'l>,
     /// The catalog before it was extended, from which missing values are made up.
     base: (&'l Catalog, &'l Hints, Guide),
@@ -93,6 +95,7 @@ impl<'l> Lab<'l> {
             base: (base.0, base.1, Guide::new(base.0, Techniques::default())),
             inventions: 0,
             is_steady: true,
+            resources: &|_| None,
             extension,
             run,
             seed,

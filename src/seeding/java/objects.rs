@@ -2,12 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::names::with_dimensions;
 use super::outline::ClassId;
 use super::overloads::Overload;
 use super::reader::{Frame, Reader};
 use super::syntax::Node;
+use super::tokens::words;
 use super::value::{Exit, Flow, Form, FrameId, ObjectId, Value};
-use crate::subject::types::Type;
+use crate::subject::types::{OBJECT, Type};
 
 pub(super) struct Object<'s> {
     pub class: ClassId,
@@ -139,8 +141,7 @@ impl<'s> Reader<'s, '_> {
                 .members
                 .iter()
                 .filter(|it| owner.is_none() && it.kind() == "static_initializer");
-            for &block in blocks
-                .filter(|it| super::tokens::words(it.text()).any(|word| word == declarator.name()))
+            for &block in blocks.filter(|it| words(it.text()).any(|word| word == declarator.name()))
             {
                 if this
                     .fields
@@ -273,16 +274,13 @@ impl<'s> Reader<'s, '_> {
             .filter_map(|it| it.child("type_identifier"))
             .map(Node::text)
             .collect();
-        let is_generic = super::tokens::words(node.text()).any(|it| variables.contains(&it));
+        let is_generic = words(node.text()).any(|it| variables.contains(&it));
         self.ty(node).filter(|it| !is_generic || it.is_array())
     }
 
     pub fn parameter_types(&self, method: Node<'s>) -> Vec<Option<Type>> {
         let ty = |parameter: Node<'s>| match parameter.field("type") {
-            Some(ty) => super::names::with_dimensions(
-                self.specific(method, ty)?,
-                parameter.field("dimensions"),
-            ),
+            Some(ty) => with_dimensions(self.specific(method, ty)?, parameter.field("dimensions")),
             None => {
                 let element = parameter
                     .children()
@@ -290,7 +288,7 @@ impl<'s> Reader<'s, '_> {
                     .find(|it| it.kind() != "modifiers")?;
                 Some(
                     self.ty(element)
-                        .unwrap_or_else(|| Type::named(crate::subject::types::OBJECT))
+                        .unwrap_or_else(|| Type::named(OBJECT))
                         .array(),
                 )
             }

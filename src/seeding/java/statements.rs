@@ -1,5 +1,6 @@
 //! Follows statements: blocks, declarations, branches, loops and handlers.
 
+use super::constants::Number;
 use super::outline::type_name;
 use super::reader::Reader;
 use super::syntax::{Node, last_part};
@@ -205,7 +206,7 @@ impl<'s> Reader<'s, '_> {
         self.repeat(|this, turn| {
             let next = match (&values.form, &iterator.form) {
                 (Form::Array(array), _) if turn < this.arrays[*array].len() => {
-                    this.element(&values, &super::constants::Number::int(turn as i64).into())?
+                    this.element(&values, &Number::int(turn as i64).into())?
                 }
                 (Form::Array(_), _) => return Err(Exit::Break),
                 (_, Form::Unknown) if turn == 0 => this.unread(None),

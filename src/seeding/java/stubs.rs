@@ -5,7 +5,7 @@ use super::reader::{Frame, Reader};
 use super::syntax::Node;
 use super::tokens::words;
 use super::value::{Exit, Flow, Form, FrameId, ObjectId, Value};
-use crate::catalog::{Kind, OperationId};
+use crate::catalog::{Kind, OperationId, TypeId};
 use crate::subject::types::{OBJECT, Type};
 use crate::testcase::Input;
 
@@ -206,10 +206,9 @@ impl<'s> Reader<'s, '_> {
         let catalog = self.catalog();
         let slot = &catalog[stub].slots()[slot];
         let own = self.parameter_types(method);
-        let is_alike = |(own, &ty): (&Option<Type>, _)| {
-            own.as_ref().is_none_or(|it| {
-                it.is(OBJECT) || it.erased() == catalog[ty as crate::catalog::TypeId].java.erased()
-            })
+        let is_alike = |(own, &ty): (&Option<Type>, &TypeId)| {
+            own.as_ref()
+                .is_none_or(|it| it.is(OBJECT) || it.erased() == catalog[ty].java.erased())
         };
         method.name() == slot.name
             && own.len() == slot.parameters.len()

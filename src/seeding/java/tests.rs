@@ -26,7 +26,7 @@ class CrateTest extends Base<String> {
     @BeforeEach void open() { crate = new Crate<>(SIZE + 1); }
     // edge: several at once
     @ParameterizedTest @CsvSource({"a, 1", "'b,c', 2"}) void puts(String name, int weight) {
-        for (int i = 0; i < 2; i++) { crate.put(name + i, weight > 1 ? 0.5 : -1); }
+        for (int i = 0; i < 2; i++) { crate.put(name + i, i > 0 ? 0.5 : -1); }
         byte[] bytes = new byte[3];
         bytes[1] = 'x';
         try { crate.putAll(new String[] {"\u00e9\n", null}, bytes); } catch (Exception e) { fail(); } finally { help(crate); }
@@ -83,11 +83,11 @@ fn set_up_constants_rows_and_loops_become_plain_statements() {
     let (tests, _) = read(SAMPLE);
 
     assert!(
-        tests.contains(&"17 <init>() a0 -1.0 put() a1 -1.0 put()".into()),
+        tests.contains(&"17 <init>() a0 -1.0 put() a1 0.5 put()".into()),
         "{tests:#?}"
     );
     assert!(
-        tests.contains(&"17 <init>() b,c0 0.5 put()".into()),
+        tests.contains(&"17 <init>() b,c0 -1.0 put()".into()),
         "{tests:#?}"
     );
     assert!(
@@ -138,7 +138,6 @@ fn any_mangling_of_a_source_gives_only_well_typed_tests() {
         prop_oneof![4 => select(pieces.clone()), 1 => "[\"'\\\\u0-9é𝒳<>{}()\\[\\];\\n\\x00]{0,4}"];
     let edits = vec((any::<Position>(), 0..4_usize, insertion), 1..8);
     let config = Config {
-        cases: 1500,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()

@@ -39,6 +39,13 @@ final class StandIns {
     forStatic(system, "getenv", "(" + STRING + ")" + STRING, "Environment");
     forStatic(system, "getenv", "()Ljava/util/Map;", "Environment");
 
+    String loader = "java/lang/ClassLoader";
+    String named = "(" + STRING + ")";
+    forStatic(loader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;", "Environment");
+    forStatic(loader, "getSystemResource", named + "Ljava/net/URL;", "Environment");
+    forStatic(loader, "getSystemResources", named + "Ljava/util/Enumeration;", "Environment");
+    forStatic(loader, "getSystemResourceAsStream", named + "Ljava/io/InputStream;", "Environment");
+
     // The other forms of sleep and wait are written in Java, and so are hooked in the JDK.
     forStatic("java/lang/Thread", "sleep", "(J)V", "Blocking");
     forInstance("java/lang/Thread", "getName", "()" + STRING, "Environment");

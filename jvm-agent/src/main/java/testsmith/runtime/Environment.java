@@ -1,5 +1,9 @@
 package testsmith.runtime;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
+import java.util.Enumeration;
 import java.util.Map;
 import java.util.Objects;
 
@@ -58,6 +62,28 @@ public final class Environment {
     mark();
     Objects.requireNonNull(runtime);
     return Guard.watching() ? FREE_MEMORY : runtime.freeMemory();
+  }
+
+  /**
+   * Where a written test runs, this loader usually has the class path, which the worker's own
+   * lacks. Some runners keep it empty too, so nothing may rely on it.
+   */
+  public static ClassLoader getSystemClassLoader() {
+    mark();
+    ClassLoader subjects = Thread.currentThread().getContextClassLoader();
+    return subjects != null ? subjects : ClassLoader.getSystemClassLoader();
+  }
+
+  public static URL getSystemResource(String name) {
+    return getSystemClassLoader().getResource(name);
+  }
+
+  public static Enumeration<URL> getSystemResources(String name) throws IOException {
+    return getSystemClassLoader().getResources(name);
+  }
+
+  public static InputStream getSystemResourceAsStream(String name) {
+    return getSystemClassLoader().getResourceAsStream(name);
   }
 
   /** A name that nobody chose counts the threads that came before. */

@@ -160,6 +160,7 @@ public final class WorldChecks {
     marks("a variable", ENVIRONMENT, () -> use(System.getenv("ABSENT")));
     marks("processors", ENVIRONMENT, Runtime.getRuntime()::availableProcessors);
     marks("the thread's name", ENVIRONMENT, () -> use(Thread.currentThread().getName()));
+    marks("the system loader", ENVIRONMENT, () -> use(ClassLoader.getSystemResource("absent")));
     marks("the line separator", 0, () -> use(System.getProperty("line.separator")));
   }
 
