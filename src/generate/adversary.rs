@@ -91,10 +91,12 @@ impl Workshop<'_> {
                 if !tests.is_empty() {
                     self.attack(work, 0, &tests, MutantStatus::KilledByModel)?;
                 }
-                let mut search = self.search(&work.problem, Budget::Evaluations(u64::MAX), &|_| {});
-                search.resume(standing);
-                search.admit(tests)?;
-                standing = search.suspend()?;
+                standing.absorb(
+                    tests,
+                    &work.problem,
+                    &self.searchers,
+                    self.job.search.max_steps,
+                )?;
             }
             if is_won(work, &standing) {
                 break;

@@ -267,7 +267,8 @@ impl<'a> Workshop<'a> {
                 })
             };
             for at in class.iter().filter_map(|it| position(it.method?.name())) {
-                seeds[at].as_source = Some("not kept: it does not compile".into());
+                let compiles = quotation.tests.iter().any(|it| position(&it.0) == Some(at));
+                seeds[at].as_source = (!compiles).then(|| "not kept: it does not compile".into());
             }
             let numbers = quotation
                 .tests

@@ -1,5 +1,6 @@
 //! Where a run's seeds came from, what became of each, and what a model was asked.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -152,6 +153,8 @@ pub(super) fn describe(class: &ClassReport, explain: bool) -> Vec<String> {
             it.expected, it.actual
         )
     });
+    let mut seen = BTreeSet::new();
+    let doubts = doubts.filter(|it| seen.insert(it.clone()));
     lines.extend(doubts.take(if explain { usize::MAX } else { MAX_SHOWN }));
     lines
 }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::local::Climb;
-use super::{FIRST_BATCH, Hunt, Search, Stop};
+use super::{FIRST_BATCH, Hunt, Problem, Search, Stop};
 use crate::Result;
 use crate::goals::{Archive, Individual};
+use crate::runner::{Execution, Marks, Mode, Pool};
 use crate::testcase::{Guide, Random, Test};
 
 /// All that a search has achieved and learnt. Its population is not kept.
@@ -24,6 +25,30 @@ pub(crate) struct Standing {
     random: Random,
     streams: u64,
     climbs: Vec<Climb>,
+}
+
+impl Standing {
+    /// Archives tests that come after the search. A timed search has bred more than it counted, so
+    /// nothing that it has learnt may be used or changed here, or the run would not replay.
+    pub fn absorb(
+        &mut self,
+        tests: Vec<Arc<Test>>,
+        problem: &Problem,
+        pool: &Pool,
+        steps: u32,
+    ) -> Result<()> {
+        self.archive.catalog = problem.catalog.clone();
+        self.guide.grow(&problem.catalog);
+        let executions: Vec<Execution> = tests.into_iter().map(Execution::from).collect();
+        let traces = pool.run(Mode::plain(steps), &executions)?;
+        for (execution, trace) in executions.into_iter().zip(traces) {
+            if trace.is_usable() && !trace.marks.has_any(Marks::WORLDLY) {
+                self.archive
+                    .add(&Individual::new(execution.test, trace, &problem.catalog));
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Search<'_> {
@@ -67,7 +92,7 @@ impl Search<'_> {
     }
 
     /// Runs seeds, with all the steps that a test may have.
-    pub fn admit(&mut self, seeds: Vec<Arc<Test>>) -> Result<Vec<Individual>> {
+    pub(super) fn admit(&mut self, seeds: Vec<Arc<Test>>) -> Result<Vec<Individual>> {
         let mut admitted = Vec::new();
         for batch in seeds.chunks(FIRST_BATCH) {
             admitted.extend(self.evaluate(batch.iter().map(|it| it.clone().into()).collect())?);

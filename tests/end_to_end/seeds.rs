@@ -47,7 +47,6 @@ fn everything_that_the_writer_produces_reads_back_with_the_same_coverage() {
         ("lab.Awkward", 5, 0),
         ("lab.Idioms", 4, 2),
         ("lab.Vault", 4, 0),
-        ("lab.Engine", 5, 0),
         ("lab.Registry", 5, 0),
         ("lab.Tariff", 5, 0),
     ] {

@@ -145,7 +145,14 @@ impl<'s> Reader<'s, '_> {
     }
 
     pub fn length(&self, array: usize) -> Value<'s> {
-        Number::int(self.arrays[array].len() as i64).into()
+        let length = match self.arrays[array]
+            .made
+            .and_then(|it| self.log.entries[it].state.as_ref())
+        {
+            Some(runner::Value::Array(length, _)) => *length as usize,
+            _ => self.arrays[array].len(),
+        };
+        Number::int(length as i64).into()
     }
 
     /// The elements of an array, as far as they are sure.
