@@ -86,7 +86,7 @@ def convert(model: str, out: Path) -> None:
         own_name = names.get_name(name, try_suffixes=(".weight",))
         if own_name is None:
             sys.exit(f"error: a Llama model has no tensor {name}")
-        writer.add_tensor(own_name, arranged.astype(np.float16) if weights.ndim > 1 else arranged)
+        writer.add_tensor(own_name, arranged)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

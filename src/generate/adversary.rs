@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::consult::add_new;
 use super::problem::rebased;
 use super::{Work, Workshop};
-use crate::goals::{Individual, differences};
+use crate::goals::Individual;
 use crate::junit;
 use crate::llm::{Context, Purpose, Style, reply};
 use crate::report::{ModelMutant, MutantStatus};
@@ -356,22 +356,11 @@ impl Workshop<'_> {
             let foe = &work.foes[at];
             self.searchers
                 .load_beside(Build::rival(&work.subject, &foe.class_path))?;
-            let [old, new] = self.on_both(
-                &scenarios
-                    .iter()
-                    .map(|it| it.test.clone().into())
-                    .collect::<Vec<_>>(),
-            )?;
+            let exposing = self.failing_checks(scenarios, &work.problem.catalog)?;
             let is_killed = scenarios
                 .iter()
-                .zip(old.iter().zip(&new))
-                .any(|(it, (old, new))| {
-                    let seen = old.observation.as_ref().zip(new.observation.as_ref());
-                    let found = seen
-                        .map(|(old, new)| differences(&it.test, &work.problem.catalog, old, new));
-                    !it.is_disabled()
-                        && found.is_some_and(|found| it.failing_checks(&found).is_some())
-                });
+                .zip(exposing)
+                .any(|(it, checks)| !it.is_disabled() && checks.is_some());
             let count = scenarios.len();
             if !is_killed {
                 scenarios.extend(self.expose(

@@ -198,33 +198,42 @@ impl Workshop<'_> {
         let mut scenarios =
             self.candidates(&witnesses.iter().map(sketch).collect::<Vec<_>>(), old)?;
         self.stabilise(&mut scenarios, old)?;
-        let [old, new] = self.on_both(
-            &scenarios
-                .iter()
-                .map(|it| it.test.clone().into())
-                .collect::<Vec<_>>(),
-        )?;
-        let exposed =
-            scenarios
-                .into_iter()
-                .zip(old.iter().zip(&new))
-                .filter_map(|(mut it, (old, new))| {
-                    let found = differences(
-                        &it.test,
-                        catalog,
-                        old.observation.as_ref()?,
-                        new.observation.as_ref()?,
-                    );
-                    let needed = it
-                        .failing_checks(&found)?
-                        .into_iter()
-                        .min_by_key(|&check| it.checks[check].need);
-                    it.retain_checks(|number, check| {
-                        check.need == Need::Always || Some(number) == needed
-                    });
-                    Some(it)
+        let failing = self.failing_checks(&scenarios, catalog)?;
+        let exposed = scenarios
+            .into_iter()
+            .zip(failing)
+            .filter_map(|(mut it, failing)| {
+                let needed = failing?
+                    .into_iter()
+                    .min_by_key(|&check| it.checks[check].need);
+                it.retain_checks(|number, check| {
+                    check.need == Need::Always || Some(number) == needed
                 });
+                Some(it)
+            });
         Ok(exposed.collect())
+    }
+
+    /// For each scenario, the checks that fail on the other build. None if it passes there.
+    pub(super) fn failing_checks(
+        &self,
+        scenarios: &[Scenario],
+        catalog: &Catalog,
+    ) -> Result<Vec<Option<Vec<usize>>>> {
+        let executions: Vec<_> = scenarios.iter().map(|it| it.test.clone().into()).collect();
+        let [old, new] = self.on_both(&executions)?;
+        let failing = scenarios
+            .iter()
+            .zip(old.iter().zip(&new))
+            .map(|(it, (old, new))| {
+                it.failing_checks(&differences(
+                    &it.test,
+                    catalog,
+                    old.observation.as_ref()?,
+                    new.observation.as_ref()?,
+                ))
+            });
+        Ok(failing.collect())
     }
 
     /// Writes the tests that real JUnit passes on the old classes and fails on the new.

@@ -23,6 +23,12 @@ pub(crate) fn describe(name: &str) -> Option<Description> {
         "java.lang.String" => (FINAL, comparable("java/lang/String"), vec![]),
         "java.lang.Integer" => (FINAL, comparable("java/lang/Integer"), vec![]),
         "java.lang.IllegalStateException" => (PUBLIC, "Ljava/lang/Object;".into(), vec![]),
+        "java.lang.Iterable" => (INTERFACE, "Ljava/lang/Object;".into(), vec![]),
+        "java.nio.file.Path" => (
+            INTERFACE,
+            "Ljava/lang/Object;Ljava/lang/Iterable;".into(),
+            vec![],
+        ),
         "shop.Node" => (
             PUBLIC,
             "<N:Lshop/Node<TN;>;>Ljava/lang/Object;".into(),

@@ -4,10 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
-use crate::catalog::{self, Catalog, Hints, Kind};
+use crate::catalog::{self, Catalog, Extension, Hints, Kind};
 use crate::project::Index;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, Method};
+use crate::subject::types::{OBJECT, Type};
 use crate::subject::{Subject, sample};
 
 fn crate_catalog() -> (Catalog, Hints) {
@@ -66,6 +67,23 @@ fn the_catalog_binds_variables_within_bounds_and_skips_members_with_missing_type
     assert!(named("ship").is_empty());
     let rule = catalog[*named("map")[0]].inputs[1];
     assert!(matches!(&catalog[catalog[rule].makers[0].0].kind, Kind::Stub(stub) if stub.is_lambda));
+}
+
+#[test]
+fn a_path_is_never_passed_as_a_list_of_this_machines_folders() {
+    let (index, classes, code) = (
+        Index::default(),
+        Classes::new(&sample::describe, "shop"),
+        Code::default(),
+    );
+    let subject = Subject::new("shop.Crate", &index);
+    let mut extension = Extension::new(crate_catalog().0, &subject, &code, &classes, &index);
+    let [path, iterable, object] = ["java.nio.file.Path", "java.lang.Iterable", OBJECT]
+        .map(|it| extension.type_id(&Type::named(it)).unwrap());
+
+    let catalog = extension.finish(std::iter::empty());
+
+    assert!(catalog.accepts(object, path) && !catalog.accepts(iterable, path));
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod assertions;
 mod calls;
 mod constants;
 mod expressions;
+mod inference;
 mod lifecycle;
 mod log;
 mod names;

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::calls::Invocation;
 use super::constants::Number;
+use super::inference::Invocation;
 use super::syntax::Node;
 use crate::runner;
 use crate::subject::types::{STRING, Type};
