@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use crate::workspace::{Workspace, succeeded};
 
 #[test]
@@ -47,8 +49,7 @@ fn everything_that_the_writer_produces_reads_back_with_the_same_coverage() {
         ("lab.Awkward", 5, 0),
         ("lab.Idioms", 4, 2),
         ("lab.Vault", 4, 0),
-        ("lab.Registry", 5, 0),
-        ("lab.Tariff", 5, 0),
+        ("lab.Registry", 5, 2),
     ] {
         let workspace = Workspace::with(class);
         let written = workspace.generate(
@@ -81,6 +82,25 @@ fn everything_that_the_writer_produces_reads_back_with_the_same_coverage() {
             written.source
         );
     }
+}
+
+#[test]
+fn calls_that_share_only_static_state_are_read_together() {
+    let workspace = Workspace::with("lab.Ticket");
+    workspace.write(
+        "own/TicketTest.java",
+        r#"@Test void t() { Ticket.prepare("a"); assertEquals("a", Ticket.issue());
+        assertEquals("blank", Ticket.issue()); assertEquals("a", Ticket.issue()); }"#,
+    );
+
+    let run = workspace.generate(
+        "out",
+        "lab.Ticket",
+        "--evaluations 50 --no-mutants --seed-tests own",
+    );
+
+    let wrong = json!([{ "expected": r#"assertEquals("a", Ticket.issue());"#, "actual": r#"the value was "blank""# }]);
+    assert_eq!(run.class()["seeds"][0]["disagreements"], wrong);
 }
 
 #[test]

@@ -75,7 +75,11 @@ impl Log {
     fn slice(&self, last: usize, catalog: &Catalog) -> BTreeSet<usize> {
         let is_query = |it: &Entry| {
             let name = it.statement.operation().map_or("", |id| &catalog[id].name);
-            QUERIES.iter().any(|prefix| name.starts_with(prefix))
+            let gave_constant = matches!(
+                it.state,
+                Some(Value::Null | Value::Primitive(..) | Value::Text(_))
+            );
+            gave_constant && QUERIES.iter().any(|prefix| name.starts_with(prefix))
         };
         let whole = self.closure(last, |_| true);
         match whole.len() <= MAX_LENGTH / 2 {
@@ -154,10 +158,11 @@ impl Log {
         let marks = seen
             .and_then(|it| it.results.last())
             .map_or(Marks::default(), |it| it.0);
-        let is_shared = marks.has_any(Marks::FILES)
-            || (marks.has_any(Marks::WROTE_STATIC)
-                && !operation.has_receiver
-                && trace.marks.has_any(Marks::LEFT_CHANGED));
+        // A call that puts a setting back leaves nothing changed, and matters as much.
+        let is_setting = trace.marks.has_any(Marks::LEFT_CHANGED)
+            || self.entries.iter().any(|it| it.group == Some(SHARED));
+        let is_shared =
+            marks.has_any(Marks::FILES) || (marks.has_any(Marks::WROTE_STATIC) && is_setting);
         let is_constant = matches!(operation.kind, Kind::ClassLiteral)
             || (operation.inputs.is_empty()
                 && matches!(self.entries[last].state, Some(Value::Enum(_))));
