@@ -167,7 +167,10 @@ pub(crate) fn sample_values(paths: &[PathBuf]) -> Result<Constants> {
 }
 
 fn values_in(text: &str) -> Constants {
-    let lines = text.split(['\n', '\r']).filter(|it| !it.trim().is_empty());
+    let lines = text
+        .split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|it| !it.is_empty());
     let lines: Vec<_> = lines.take(MAX_VALUE_LINES).collect();
     // A log's first lines are seldom typical, so the sample is spread over all of them.
     let sample = lines
@@ -198,7 +201,7 @@ mod tests {
 
     #[test]
     fn a_log_line_gives_itself_its_words_and_its_numbers() {
-        let values = values_in("pay id=DE89 -7 2.5\r\n\r\n");
+        let values = values_in("pay id=DE89 -7 2.5 \r\n\r\n");
 
         let texts: Vec<_> = values
             .texts
