@@ -7,6 +7,7 @@ pub(crate) mod git;
 pub(crate) mod index;
 mod jar;
 pub(crate) mod jdk;
+pub(crate) mod jvm_options;
 mod kotlin;
 mod removed;
 #[cfg(test)]

@@ -302,6 +302,8 @@ impl Report {
             application: Default::default(),
             java_home: self.java_home.clone(),
             jvm_args: self.jvm_args.clone(),
+            environment: Default::default(),
+            build: None,
             kotlin: None,
             compared_with: self.compared_with.clone(),
         }]

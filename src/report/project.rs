@@ -1,12 +1,13 @@
 //! What a report says of modules, of classes that were left out, and of earlier tests.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::junit::Style;
 use crate::project::Kotlin;
+use crate::project::build::BuildSituation;
 use crate::selection::{Aim, Skip};
 use crate::subject::Language;
 use crate::subject::rules::Rules;
@@ -23,7 +24,14 @@ pub(crate) struct Site {
     #[serde(flatten)]
     pub style: Style,
     pub java_home: PathBuf,
+    /// Only public options. Those that may hold a secret are in `build`.
     pub jvm_args: Vec<String>,
+    /// The variables that the build sets for tests, with values that its own files spell out.
+    #[serde(default)]
+    pub environment: BTreeMap<String, String>,
+    /// None for a plain class path, and in a site that was read from a report.
+    #[serde(skip)]
+    pub build: Option<BuildSituation>,
     pub kotlin: Option<Kotlin>,
     /// In a comparison, the new class path.
     pub compared_with: Option<Vec<PathBuf>>,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::embedded::{AGENT, KOTLIN, RUNTIME};
 use super::scratch::Layout;
 use super::worker::Launch;
+use crate::project::jvm_options;
 
 const ALWAYS: [&str; 9] = [
     // A worker lives for seconds, in which the optimising compiler costs far more than it gains.
@@ -24,20 +25,8 @@ const ALWAYS: [&str; 9] = [
 
 const HEAP: [&str; 3] = ["-Xmx768m", "-Xms192m", "-Xmn96m"];
 
-/// The `java` launcher joins these to their values, and an embedded JVM does not.
-const TAKE_A_VALUE: [&str; 8] = [
-    "--add-exports",
-    "--add-modules",
-    "--add-opens",
-    "--add-reads",
-    "--enable-native-access",
-    "--limit-modules",
-    "--module-path",
-    "--patch-module",
-];
-
 pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &Layout) -> Vec<String> {
-    let given = join_values(&launch.jvm_args);
+    let given = jvm_options::for_embedded_jvm(&launch.jvm_args);
     let mut options: Vec<String> = ALWAYS.map(str::to_owned).into();
 
     // The JVM refuses two collectors, or a start size above the maximum, so ours give way.
@@ -106,22 +95,6 @@ fn sizes_heap(arg: &str) -> bool {
     ["-Xmx", "-Xms", "-XX:MaxHeapSize=", "-XX:MaxRAM"]
         .iter()
         .any(|prefix| arg.starts_with(prefix))
-}
-
-fn join_values(args: &[String]) -> Vec<String> {
-    let mut joined: Vec<String> = Vec::new();
-    for arg in args {
-        match (joined.last_mut(), arg.split_once(' ')) {
-            (Some(last), _) if TAKE_A_VALUE.contains(&last.as_str()) => {
-                *last = format!("{last}={arg}")
-            }
-            (_, Some((name, value))) if TAKE_A_VALUE.contains(&name) => {
-                joined.push(format!("{name}={value}"))
-            }
-            _ => joined.push(arg.clone()),
-        }
-    }
-    joined
 }
 
 fn path_list(paths: &[PathBuf]) -> String {

@@ -4,6 +4,7 @@ mod failure;
 mod junit;
 mod locate;
 mod module;
+mod test_jvm;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use std::process::{Command, Stdio};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use module::Module;
+pub(crate) use test_jvm::BuildSituation;
 
 use super::jdk::jvm_command;
 use super::text::{files_in, read_text};

@@ -4,21 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::test_jvm::{BuildSituation, Described, TestJvm};
 use crate::subject::Language;
 use crate::{Error, Result};
-
-/// Options that attach something to the JVM, or name a place where a worker may not write.
-const UNFIT: [&str; 9] = [
-    "-javaagent",
-    "-agentlib",
-    "-agentpath",
-    "-Xrunjdwp",
-    "-Xlog",
-    "-verbose",
-    "-Djava.io.tmpdir=",
-    "-Djava.security.manager",
-    "-XX:+HeapDump",
-];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,8 +25,12 @@ pub(crate) struct Module {
     pub test_only: Vec<PathBuf>,
     level: Option<String>,
     pub java_home: Option<PathBuf>,
-    arg_line: String,
-    jvm_args: Vec<String>,
+    /// The options and variables for its tests that the build's own files spell out.
+    pub public: TestJvm,
+    /// All other options and variables for its tests.
+    #[serde(skip)]
+    private: TestJvm,
+    working_folder: Option<PathBuf>,
     pub kotlin_compiler: Vec<PathBuf>,
     /// Of Surefire or of Gradle.
     pub(super) runner_version: Option<String>,
@@ -48,11 +40,16 @@ pub(crate) struct Module {
 
 impl Module {
     pub(super) fn parse(json: &str) -> Result<Self> {
-        let mut module: Self = serde_json::from_str(json).map_err(|it| {
+        // The parser's own message may quote a value, which may be a secret.
+        let unreadable = |error: serde_json::Error| {
             Error::Failed(format!(
-                "the build's description of a module is unreadable: {it}"
+                "the build's description of a module is unreadable at column {}",
+                error.column()
             ))
-        })?;
+        };
+        let mut module: Self = serde_json::from_str(json).map_err(unreadable)?;
+        let described: Described = serde_json::from_str(json).map_err(unreadable)?;
+        (module.public, module.private) = described.split();
         // A build names folders that it had nothing to put in.
         for paths in [
             &mut module.classes,
@@ -78,19 +75,12 @@ impl Module {
         level.strip_prefix("1.").unwrap_or(level).parse().ok()
     }
 
-    /// The options of the test task that a worker can take.
-    pub fn jvm_args(&self) -> Vec<String> {
-        let line = if cfg!(windows) {
-            self.arg_line.replace('\\', "\\\\")
-        } else {
-            self.arg_line.clone()
-        };
-        let all = shlex::split(&line)
-            .unwrap_or_default()
-            .into_iter()
-            .chain(self.jvm_args.clone());
-        all.filter(|arg| !UNFIT.iter().any(|it| arg.starts_with(it)))
-            .collect()
+    pub fn situation(&self) -> BuildSituation {
+        BuildSituation {
+            working_folder: self.working_folder.as_ref().unwrap_or(&self.folder).clone(),
+            private_environment: self.private.environment.clone(),
+            private_jvm_args: self.private.options.clone(),
+        }
     }
 
     /// Where a person would put a test in this language.
@@ -121,20 +111,21 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_test_tasks_options_are_kept_but_for_its_agents() {
-        let json = r#"{"arg_line": "-javaagent:j.jar=a=b\n --add-opens a/b=ALL-UNNAMED \"-Dname=a b\"", "jvm_args": ["-Djava.io.tmpdir=/t", "-Dmode=test"], "level": "1.8"}"#;
+    fn an_old_language_level_loses_its_prefix() {
+        let module = Module::parse(r#"{"level": "1.8"}"#).unwrap();
+
+        assert_eq!(module.level(), Some(8));
+    }
+
+    #[test]
+    fn a_stored_module_holds_no_private_value() {
+        let json =
+            r#"{"test_jvm": {"options": ["-Dkey=s3cret"], "environment": {"KEY": "s3cret"}}}"#;
         let module = Module::parse(json).unwrap();
 
-        assert_eq!(
-            module.jvm_args(),
-            [
-                "--add-opens",
-                "a/b=ALL-UNNAMED",
-                "-Dname=a b",
-                "-Dmode=test"
-            ]
-        );
-        assert_eq!(module.level(), Some(8));
+        assert_eq!(module.situation().private_jvm_args, ["-Dkey=s3cret"]);
+        assert!(!serde_json::to_string(&module).unwrap().contains("s3cret"));
+        assert!(!format!("{module:?}").contains("s3cret"));
     }
 
     #[test]

@@ -2,6 +2,7 @@ package testsmith.maven;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,7 +30,7 @@ final class Module {
     this.project = project;
   }
 
-  JsonObject describe(MavenSession session) {
+  JsonObject describe(MavenSession session) throws IOException {
     JsonArray classPath = JsonArray.from(project.getBuild().getOutputDirectory());
     JsonArray testOnly = new JsonArray();
     // Maven shows only the dependencies that the latest plugin asked for.
@@ -57,7 +58,7 @@ final class Module {
     json.put("level", level);
     json.put("java_home", toolchain(session));
     json.put("kotlin_compiler", new JsonArray(kotlinCompiler));
-    new Surefire(project).describe(json);
+    new Surefire(session, project).describe(json);
     return json;
   }
 

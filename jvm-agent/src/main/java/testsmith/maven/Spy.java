@@ -35,7 +35,8 @@ public final class Spy extends AbstractEventSpy {
     MojoExecution mojo = event.getMojoExecution();
     if (event.getType() == ExecutionEvent.Type.MojoStarted) {
       if (recorder != null && mojo.getArtifactId().equals(Surefire.ARTIFACT)) {
-        Surefire.attach(new Parameters(event.getSession(), mojo), recorder);
+        new Surefire(event.getSession(), project)
+            .attach(new Parameters(event.getSession(), mojo), recorder);
       }
     } else if (event.getType() == ExecutionEvent.Type.MojoSucceeded) {
       learn(module, mojo, new Parameters(event.getSession(), mojo));
