@@ -166,7 +166,7 @@ pub(super) fn imported(experiment: &Experiment, tool: &Tool) -> Result<Vec<Row>>
     let path = experiment.path_of(tool)?;
     let unusable = |why: String| Error::Usage(format!("{}: {why}", path.display()));
     let mut rows = Vec::new();
-    for row in sheet::read::<Row>(&path)?
+    for row in sheet::read::<Row>(&path, &["class", "subject"])?
         .into_iter()
         .filter(|it| it.tool.is_empty() || it.tool.eq_ignore_ascii_case(&tool.name))
     {

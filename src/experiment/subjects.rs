@@ -116,7 +116,10 @@ fn listed(entry: &Subjects, table: &Path) -> Result<Vec<Subjects>> {
             ..Subjects::default()
         })
     };
-    sheet::read(table)?.into_iter().map(one).collect()
+    sheet::read(table, &["class"])?
+        .into_iter()
+        .map(one)
+        .collect()
 }
 
 /// Takes a class from each artifact in turn, so that a smaller sample is the start of a larger.

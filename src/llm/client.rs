@@ -7,12 +7,11 @@ use serde_json::{Value, json};
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
+use super::redaction::Redaction;
 use super::{Message, Settings};
 use crate::{Error, Result};
 
 const MAX_BODY_BYTES: u64 = 4 << 20;
-/// A shorter key is a placeholder for a local server, and may well occur in a reply by chance.
-const MIN_SECRET: usize = 8;
 const OVERFLOW_SIGNS: [&str; 6] = [
     "context_length",
     "context length",
@@ -27,6 +26,7 @@ pub(super) struct Client {
     agent: ureq::Agent,
     url: Uri,
     settings: Settings,
+    redaction: Redaction,
     /// Some hosted models refuse `max_tokens` and `temperature`.
     pub is_strict: bool,
 }
@@ -93,17 +93,15 @@ impl Client {
         Ok(Self {
             agent: config.build().into(),
             settings: settings.clone(),
+            redaction: Redaction::of_this_user(settings),
             is_strict: false,
             url,
         })
     }
 
-    /// A server may quote the key back, and a source may hold it.
+    /// A server may quote a secret back, and a source or an error message may hold one.
     pub fn redact(&self, text: &str) -> String {
-        match &self.settings.api_key.0 {
-            key if key.len() >= MIN_SECRET => text.replace(key, "[key]"),
-            _ => text.to_owned(),
-        }
+        self.redaction.apply(text)
     }
 
     pub fn send(&self, messages: &[Message], reply_tokens: usize) -> Response {
@@ -144,7 +142,7 @@ impl Client {
             Err(ureq::Error::Io(error))
                 if error.kind() != std::io::ErrorKind::ConnectionRefused =>
             {
-                Response::Busy(error.to_string(), None)
+                Response::Busy(self.redact(&error.to_string()), None)
             }
             Err(error) => Response::Failed(self.redact(&error.to_string())),
         }

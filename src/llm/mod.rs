@@ -6,6 +6,7 @@ mod excerpt;
 mod model;
 mod prompts;
 pub(crate) mod quote;
+mod redaction;
 pub(crate) mod reply;
 mod settings;
 

@@ -25,10 +25,14 @@ const ANNOTATIONS: [&str; 13] = [
 ];
 
 /// The guards watch the subject's use of the clock and the machine, but not a test's own.
-const FORBIDDEN: [&str; 10] = [
+const FORBIDDEN: [&str; 14] = [
     "System",
     "Runtime",
     "ProcessBuilder",
+    "ProcessHandle",
+    "ManagementFactory",
+    "InetAddress",
+    "NetworkInterface",
     "Thread",
     "MethodHandles",
     "setAccessible",

@@ -9,7 +9,7 @@ use super::java::syntax::last_part;
 use super::java::tokens::words;
 use crate::catalog::{Constants, MAX_TEXT};
 use crate::junit::stamp::is_untouched;
-use crate::project::text::{files_in, is_source, read_lenient, read_source};
+use crate::project::text::{files_in, is_source, read_source, read_text};
 use crate::testcase::units;
 use crate::{Error, Result};
 
@@ -161,7 +161,7 @@ impl TestFiles {
 pub(crate) fn sample_values(paths: &[PathBuf]) -> Result<Constants> {
     let texts = paths
         .iter()
-        .map(|it| read_lenient(it))
+        .map(|path| read_text(path))
         .collect::<Result<Vec<_>>>()?;
     Ok(values_in(&texts.join("\n")))
 }

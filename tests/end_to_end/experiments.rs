@@ -22,7 +22,7 @@ public class GaugeTest {
   @Test public void sound() { Assert.assertEquals(1, Gauge.sign(1)); }
   @Test public void failing() { Assert.assertEquals(5, Gauge.sign(-1)); }
   @Test public void flaky() throws Exception { Files.createFile(Paths.get("once")); Gauge.sign(0); }
-  @Test public void refused() throws Exception { Files.createFile(Paths.get(System.getenv("OUTSIDE"))); }
+  @Test public void refused() throws Exception { Files.createFile(Paths.get("OUTSIDE")); }
 }"#;
 
 fn rows(workspace: &Workspace, out: &str) -> Vec<Row> {
@@ -179,11 +179,12 @@ fn a_projects_shards_go_through_slurm_and_merge() {
 #[test]
 fn only_tests_that_compile_and_always_pass_in_the_sandbox_earn_anything() {
     let workspace = gauge();
-    workspace.write("GaugeTest.java", MIXED_SUITE);
+    let outside = workspace.path("outside").display().to_string();
+    workspace.write("GaugeTest.java", MIXED_SUITE.replace("OUTSIDE", &outside));
     script(
         &workspace,
         "runtool",
-        "echo READY; while read -r line; do [ \"$line\" = Gauge ] && break; done\ncp GaugeTest.java temp/testcases; echo 'class Broken {' > temp/testcases/Broken.java; echo READY",
+        "echo READY; while read -r line; do [ \"$line\" = Gauge ] && break; done\ncp GaugeTest.java temp/testcases; echo \"class Broken { $PASSWORD\" > temp/testcases/Broken.java; echo READY",
     );
     workspace.write("plan.toml", "budgets = [5]\nmeasure.runs = 2\n[[subjects]]\nclasspath = 'fixed'\nbuggy_classpath = 'buggy'\nclasses = ['Gauge']\n\
         [[tools]]\nname = 'mixed'\nkind = 'juge'\npath = 'runtool'\nfiles = ['GaugeTest.java']");
@@ -193,12 +194,17 @@ fn only_tests_that_compile_and_always_pass_in_the_sandbox_earn_anything() {
                 .testsmith()
                 .args(["experiment", "plan.toml", "--out", "out"])
                 .args(flags)
-                .env("OUTSIDE", workspace.path("outside")),
+                .env("PASSWORD", "opensesame"),
         )
     };
 
     run(&[]);
 
+    let files = walkdir::WalkDir::new(workspace.path("out/runs"))
+        .into_iter()
+        .flatten();
+    let mut texts = files.filter_map(|file| std::fs::read_to_string(file.path()).ok());
+    assert!(!texts.any(|text| text.contains("opensesame")));
     let row = rows(&workspace, "out").remove(0);
     let names = [
         "compilation_rate",

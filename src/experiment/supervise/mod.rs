@@ -29,6 +29,18 @@ pub(crate) const SUPERVISOR_COMMAND: &str = "__supervise";
 const POLL: Duration = Duration::from_millis(20);
 const POLLS_PER_WEIGHING: u32 = 12;
 
+/// What programs need in order to start, beyond the variables that a task sets itself.
+const HARMLESS_VARIABLES: [&str; 8] = [
+    "HOME",
+    "LD_LIBRARY_PATH",
+    "PYTHONPATH",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "PATHEXT",
+    "TEMP",
+    "TMP",
+];
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Task {
     /// The program, then its arguments.
@@ -185,6 +197,14 @@ pub(crate) fn serve() -> ExitCode {
 fn watch(task: &Task, is_dismissed: &dyn Fn() -> bool) -> Usage {
     let (started, mut usage) = (Instant::now(), Usage::default());
     let mut command = Command::new(task.words.first().map_or("", String::as_str));
+    // A tool may copy what its subject reads into a suite, and an experiment's folder gets published.
+    // Only one that was given the network keeps the user's variables, for its keys and proxies.
+    if task.is_confined && !task.has_network {
+        let harmless = HARMLESS_VARIABLES
+            .iter()
+            .filter_map(|name| Some((name, std::env::var_os(name)?)));
+        command.env_clear().envs(harmless);
+    }
     command
         .args(task.words.iter().skip(1))
         .current_dir(&task.folder)

@@ -34,8 +34,11 @@ pub(super) fn generate(call: &Call) -> Result<Outcome> {
     call.collect("tests")?;
     outcome.version = version_after("* EvoSuite ", &call.logged());
     outcome.claims.runtime = vec![call.path.into()];
-    let rows: Vec<BTreeMap<String, String>> =
-        sheet::read(&call.site.folder.join("report/statistics.csv")).unwrap_or_default();
+    let rows: Vec<BTreeMap<String, String>> = sheet::read(
+        &call.site.folder.join("report/statistics.csv"),
+        &["branchcoverage"],
+    )
+    .unwrap_or_default();
     if let Some(row) = rows.last() {
         let percent = |key: &str| {
             row.get(key)?
