@@ -89,7 +89,7 @@ pub(super) struct Generate {
     /// Aim at the code that changed since a git reference, and at its callers
     #[arg(long, value_name = "REF", help_heading = SUBJECTS)]
     pub changed_since: Option<String>,
-    /// How many calling classes a change may bring in [default: 4]
+    /// How many calling classes a change may bring in [default: 4, or all for compare]
     #[arg(long, value_name = "N", help_heading = SUBJECTS)]
     pub max_callers: Option<usize>,
     /// Run the project's tests, and write only tests that add to their coverage

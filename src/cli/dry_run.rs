@@ -52,7 +52,7 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
         plan.report
             .harmless_changes
             .iter()
-            .map(|it| format!("Only comments, layout or logging changed: {}", it.display())),
+            .map(|it| format!("Only comments or layout changed: {}", it.display())),
     );
     lines.extend(
         plan.report
@@ -76,6 +76,9 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
 }
 
 fn aimed(aim: &Aim) -> String {
+    if aim.is_empty() {
+        return " (no code to search)".into();
+    }
     let methods = aim
         .methods
         .iter()

@@ -5,15 +5,18 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::history;
 use super::plan::{Ground, Part};
 use super::request::Request;
 use super::units::{self, Unit};
+use crate::generate::has_tests;
 use crate::project::build::{Module, Project, Stage};
+use crate::project::git::Revision;
 use crate::project::survey::Survey;
 use crate::project::text::read_text;
 use crate::project::{ClassPath, Index};
 use crate::report::files;
-use crate::selection::{self, Choice, Selection, Skip, Sources};
+use crate::selection::{self, Selection, Skip, Sources, Wishes};
 use crate::{Error, Result};
 
 /// A project's modules, and the classes chosen among theirs.
@@ -65,32 +68,25 @@ impl Built {
 }
 
 pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
-    let Built { modules, records } = Built::obtain(request, project)?;
+    let since = request.flags.changed_since.as_deref();
+    let revision = since
+        .map(|reference| Revision::since(&project.root, reference))
+        .transpose()?;
+    let Built {
+        modules: all,
+        records,
+    } = Built::obtain(request, project)?;
     let Chosen {
         modules,
         mut selection,
         ..
-    } = choose(
-        request,
-        project,
-        &modules,
-        request.flags.changed_since.as_deref(),
-    )?;
-
-    // A class that has become trivial still has its tests looked after.
-    let suffix = request.output()?.suffix;
-    let has_suite = |it: &Choice| {
-        modules
-            .iter()
-            .any(|(_, unit)| has_suite(unit, &it.class, &suffix))
-    };
-    let kept = selection
-        .skipped
-        .extract_if(.., |it| it.1 != Skip::Caller && has_suite(&it.0));
-    selection.chosen.extend(kept.map(|it| it.0));
-    selection
-        .chosen
-        .sort_by(|left, right| left.class.cmp(&right.class));
+    } = choose(request, project, &all, |wishes, survey, sources| {
+        let changes = |revision| {
+            history::changes_in_project(request, (project, &all), revision, survey, sources)
+        };
+        wishes.changes = revision.map(changes).transpose()?;
+        Ok(())
+    })?;
 
     let mut ground = Ground::new(&project.root, &selection);
     ground.recorded = request.config.only_missing.then_some(records);
@@ -108,21 +104,23 @@ pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
                 .extract_if(.., |it| module.has(&it.class))
                 .collect(),
         );
-        let bystanders = selection
-            .skipped
-            .extract_if(.., |it| it.1 != Skip::Caller && module.has(&it.0.class));
-        part.bystanders = bystanders.map(|it| it.0).collect();
+        // Generated code is nobody's to test, so it does not count toward the totals either.
+        let bystanders = selection.skipped.extract_if(.., |(choice, skip)| {
+            *skip == Skip::Trivial && module.has(&choice.class)
+        });
+        part.bystanders = bystanders.map(|(choice, _)| choice).collect();
         part.seeks_orphans = seeks_orphans;
         ground.parts.push(part);
     }
     Ok(ground)
 }
 
+/// `refine` adds to the wishes what only the compiled classes can tell.
 pub(super) fn choose(
     request: &Request,
     project: &Project,
     all: &[Module],
-    since: Option<&str>,
+    refine: impl FnOnce(&mut Wishes, &Survey, &Sources) -> Result<()>,
 ) -> Result<Chosen> {
     let is_by_name = !request.flags.classes.is_empty()
         || !request.places.is_empty()
@@ -140,7 +138,7 @@ pub(super) fn choose(
     let others = all
         .iter()
         .flat_map(|it| it.classes.clone())
-        .filter(|it| since.is_some() && !own.contains(it));
+        .filter(|it| !own.contains(it));
     let survey = Survey::read(&[own.clone(), others.collect()].concat(), |_| true)?;
     let newest = modules
         .iter()
@@ -157,7 +155,7 @@ pub(super) fn choose(
     let patterns: Vec<_> = request
         .patterns
         .iter()
-        .map(|it| in_full(it, &survey))
+        .map(|pattern| in_full(pattern, &survey, &index))
         .collect();
     let (globs, exact): (Vec<_>, Vec<_>) = patterns.into_iter().partition(|it| it.contains('*'));
     let (matched, exact) = (index.select(&globs, jdk)?, index.select(&exact, jdk)?);
@@ -179,9 +177,18 @@ pub(super) fn choose(
                 .is_some_and(|it| it.starts_with(folder))
         })
     };
-    candidates.retain(|class, _| survey.0.contains_key(class) && is_below(class));
+    candidates.retain(|class, _| {
+        index.damage(class).is_some() || (survey.0.contains_key(class) && is_below(class))
+    });
 
-    let wishes = request.wishes([matched, exact].concat(), since)?;
+    let mut wishes = request.wishes([matched, exact].concat());
+    let output = request.output()?;
+    let is_tested = |class: &&String| {
+        let mut homes = modules.iter().filter(|(module, _)| module.has(class));
+        homes.any(|(_, unit)| has_tests(class, &index, &unit.site, &output))
+    };
+    wishes.tested = candidates.keys().filter(is_tested).cloned().collect();
+    refine(&mut wishes, &survey, &sources)?;
     let selection = selection::select(candidates, &wishes, &survey, &sources)?;
     Ok(Chosen {
         modules,
@@ -235,18 +242,12 @@ fn below<'a>(all: &'a [Module], folder: &'a Path) -> (Vec<&'a Module>, Option<&'
 }
 
 /// A simple name will do where only one class has it.
-fn in_full(pattern: &str, survey: &Survey) -> String {
+fn in_full(pattern: &str, survey: &Survey, index: &Index) -> String {
     let mut same = survey
         .subjects()
-        .filter(|it| it.rsplit('.').next() == Some(pattern));
+        .filter(|class| class.rsplit('.').next() == Some(pattern) && index.get(class).is_some());
     match (same.next(), same.next()) {
         (Some(only), None) => only.into(),
         _ => pattern.into(),
     }
-}
-
-fn has_suite(unit: &Unit, class: &str, suffix: &str) -> bool {
-    let path = class.replace('.', "/") + suffix;
-    unit.site.out.join(format!("{path}.java")).exists()
-        || unit.site.kotlin_out.join(format!("{path}.kt")).exists()
 }

@@ -4,6 +4,7 @@ mod args;
 mod config;
 mod demo;
 mod dry_run;
+mod history;
 mod house;
 mod in_project;
 mod interactive;
@@ -18,6 +19,7 @@ mod revisions;
 mod runtool;
 mod seeds;
 mod spread;
+mod status;
 mod units;
 
 use std::io::Write;
@@ -28,7 +30,7 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Args, Command, Generate};
 use self::plan::{Against, Plan};
-use crate::findings::Severity;
+use self::status::status;
 use crate::generate::Run;
 use crate::report::{Report, summary};
 use crate::seeding::java::STACK_BYTES;
@@ -131,19 +133,6 @@ fn work(flags: &Generate, against: Against) -> Result<u8> {
     generate(plan).map(|report| status(&report, fail_on))
 }
 
-fn status(report: &Report, fail_on: Option<Severity>) -> u8 {
-    let classes = || report.classes.iter();
-    let has_failed = classes().any(|it| it.error.is_some());
-    let is_alarming = classes()
-        .flat_map(|it| &it.findings)
-        .any(|it| fail_on.is_some_and(|least| it.severity >= least));
-    match report.compared_with {
-        Some(_) if has_failed => 3,
-        Some(_) => classes().any(|it| it.tests > 0).into(),
-        None => (has_failed || is_alarming).into(),
-    }
-}
-
 fn generate(plan: Plan) -> Result<Report> {
     let (path, explain) = (plan.report_path.clone(), plan.explain);
     carry_out(plan).inspect(|it| print(&summary::summary(it, &path, explain)))
@@ -156,6 +145,7 @@ fn carry_out(plan: Plan) -> Result<Report> {
         report_path,
         store,
         deadline,
+        locks: _locks,
         ..
     } = plan;
     // Without a handler, Ctrl-C merely ends the run as it would any other.

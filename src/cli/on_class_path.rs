@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use super::history;
 use super::plan::{Ground, Part};
 use super::request::Request;
 use super::units::{self, Unit};
-use crate::generate::NewBuild;
+use crate::generate::{NewBuild, has_tests};
+use crate::project::git::Revision;
 use crate::project::survey::Survey;
 use crate::project::{ClassPath, Index};
 use crate::selection::{self, Sources, Wishes};
@@ -36,12 +38,24 @@ pub(super) fn ground(request: &Request, spec: &str, new: Option<&str>) -> Result
         .kotlin
         .iter_mut()
         .for_each(|it| it.friends = homes.clone());
-    let sources = Sources::in_folders(request.config.source_path.iter().chain(&unit.sources))?;
+    let roots = [&request.config.source_path[..], &unit.sources].concat();
+    let sources = Sources::in_folders(roots.iter())?;
     let candidates: BTreeMap<_, _> = classes.iter().map(|it| (it.clone(), true)).collect();
-    let wishes = Wishes {
-        skips: false,
-        ..request.wishes(named, request.flags.changed_since.as_deref())?
+    let mut wishes = Wishes {
+        skips_generated: false,
+        skips_trivial: false,
+        ..request.wishes(named)
     };
+    if let Some(reference) = &request.flags.changed_since {
+        let revision = Revision::since(&request.folder, reference)?;
+        let output = request.output()?;
+        let is_tested =
+            |class: &&String| new.is_none() && has_tests(class, &index, &unit.site, &output);
+        wishes.tested = classes.iter().filter(is_tested).cloned().collect();
+        wishes.changes = Some(history::changes_on_class_path(
+            &revision, &unit, &roots, &survey, &sources,
+        )?);
+    }
     let selection = selection::select(candidates, &wishes, &survey, &sources)?;
 
     let mut ground = Ground::new(&request.folder, &selection);

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::args::Generate;
@@ -13,6 +14,7 @@ use crate::findings::Severity;
 use crate::generate::{Job, NewBuild, Order};
 use crate::junit::Junit;
 use crate::project::build::Tool;
+use crate::project::lock::{Locks, WhenBusy};
 use crate::project::{Index, git};
 use crate::report::{FORMAT, Report, Skipped};
 use crate::search::Budget;
@@ -48,6 +50,8 @@ pub(super) struct Plan {
     pub problems: Vec<String>,
     pub fail_on: Option<Severity>,
     pub explain: bool,
+    /// Keeps other runs out of the project and its tests for as long as the plan lives.
+    pub locks: Locks,
 }
 
 /// The work that was found.
@@ -59,6 +63,7 @@ pub(super) struct Ground {
     folder: PathBuf,
     skipped: Vec<(String, Skip)>,
     harmless: Vec<PathBuf>,
+    warnings: Vec<String>,
 }
 
 /// The work in one module.
@@ -86,6 +91,7 @@ impl Ground {
                 .map(|it| (it.0.class.clone(), it.1))
                 .collect(),
             harmless: selection.harmless.clone(),
+            warnings: selection.warnings.clone(),
         }
     }
 }
@@ -105,13 +111,42 @@ impl Part {
 }
 
 pub(super) fn plan(flags: &Generate, against: Against) -> Result<Plan> {
-    let started = Instant::now();
+    plan_unless_stopped(flags, against, &AtomicBool::new(false))
+}
+
+/// Waits for any other run in the same project, until `is_stopped` is set.
+pub(super) fn plan_unless_stopped(
+    flags: &Generate,
+    against: Against,
+    is_stopped: &AtomicBool,
+) -> Result<Plan> {
     let earlier = flags.replay.as_deref().map(Report::read).transpose()?;
     let request = Request::read(flags, earlier.as_ref())?;
     let (config, is_comparing) = (&request.config, !matches!(against, Against::Nothing));
     Report::check_destination(&request.report_path())?;
     let llm = seeds::model(&request, earlier.as_ref(), is_comparing)?.map(Arc::new);
+    // A task on a cluster works under the locks of the run that submitted it.
+    let (takes_locks, busy) = (flags.task.is_none(), WhenBusy::Wait(is_stopped));
+    let replayed = earlier.as_ref().and_then(|report| report.project.as_ref());
+    let project = request
+        .project
+        .as_ref()
+        .or(replayed)
+        .filter(|_| takes_locks);
+    let mut locks = Locks::on(project.map(|project| &*project.root), busy)?;
+    let started = Instant::now();
     let mut ground = find_work(&request, earlier.as_ref(), against)?;
+    let planning = started.elapsed();
+    let parts = ground
+        .parts
+        .iter()
+        .filter(|_| takes_locks && !flags.dry_run);
+    locks.add(
+        parts.flat_map(|part| [&*part.unit.site.out, &*part.unit.site.kotlin_out]),
+        busy,
+    )?;
+    // The time spent waiting is not taken from the budget.
+    let started = Instant::now().checked_sub(planning).unwrap_or(started);
     if flags.merge_into.is_some()
         && ground
             .parts
@@ -129,6 +164,7 @@ pub(super) fn plan(flags: &Generate, against: Against) -> Result<Plan> {
     let busy = || ground.parts.iter().filter(|it| !it.choices.is_empty());
     let mut problems: Vec<_> = busy().filter_map(|it| it.unit.problem.clone()).collect();
     let mut warnings = warnings(&request, busy().map(|it| &it.unit));
+    warnings.extend_from_slice(&ground.warnings);
     if config.out.is_some() {
         warnings.append(&mut problems);
     } else if !problems.is_empty() && !flags.dry_run {
@@ -138,8 +174,8 @@ pub(super) fn plan(flags: &Generate, against: Against) -> Result<Plan> {
     let mut jobs = Vec::new();
     for mut part in std::mem::take(&mut ground.parts) {
         let orders = part.choices.into_iter().map(|choice| Order {
+            budget: budget(&request, &choice, is_comparing),
             choice,
-            budget: budget(&request),
             replayed: None,
         });
         part.unit.site.compared_with = part
@@ -187,6 +223,7 @@ pub(super) fn plan(flags: &Generate, against: Against) -> Result<Plan> {
         jobs,
         report,
         problems,
+        locks,
     })
 }
 
@@ -214,13 +251,17 @@ fn find_work(request: &Request, earlier: Option<&Report>, against: Against) -> R
     }
 }
 
-fn budget(request: &Request) -> Budget {
+fn budget(request: &Request, choice: &Choice, is_comparing: bool) -> Budget {
+    let is_caller = choice.aim.as_ref().is_some_and(|aim| !aim.is_change);
+    let is_brief = request.flags.changed_since.is_some()
+        || (is_comparing
+            && is_caller
+            && request.flags.methods.is_empty()
+            && request.places.is_empty());
     match (request.config.evaluations, &request.config.budget) {
         (Some(count), _) => Budget::Evaluations(count),
         (None, Some(time)) => Budget::Time(time.0),
-        _ if request.flags.changed_since.is_some() && request.config.total_budget.is_none() => {
-            AFTER_A_CHANGE
-        }
+        _ if is_brief && request.config.total_budget.is_none() => AFTER_A_CHANGE,
         _ => Budget::Automatic,
     }
 }
@@ -299,6 +340,7 @@ fn blank_report(request: &Request, jobs: &[Job], ground: Ground) -> Report {
         header: config.header.clone(),
         shard: request.flags.shard,
         warnings: Vec::new(),
+        errors: Vec::new(),
         classes: Vec::new(),
         skipped: ground
             .skipped

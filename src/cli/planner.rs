@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::args::Generate;
-use super::plan::{Against, plan};
+use super::plan::{Against, plan_unless_stopped};
 use super::request::Request;
 use super::{in_project, units};
 use crate::Result;
 use crate::generate::proposal::{Inventory, Listed, Planner, Proposal, Watch, Wish};
 use crate::project::build::Stage;
+use crate::project::lock::{Locks, WhenBusy};
 use crate::project::survey::Survey;
 use crate::selection::{self, Place};
 
@@ -117,8 +118,12 @@ impl Planner for FromFlags {
         let Some(project) = &request.project else {
             return on_class_path(&request, self.0.classpath.as_deref().unwrap_or_default());
         };
+        let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
         let modules = units::build(&request, project, Stage::Classes)?;
-        let found = in_project::choose(&request, project, &modules, None)?;
+        let found = in_project::choose(&request, project, &modules, |wishes, _, _| {
+            wishes.tested.clear();
+            Ok(())
+        })?;
         let chosen = found.selection.chosen.iter().map(|it| (it, false));
         let skipped = found.selection.skipped.iter().map(|it| (&it.0, true));
         let classes = chosen.chain(skipped).map(|(choice, is_skipped)| {
@@ -139,7 +144,7 @@ impl Planner for FromFlags {
     fn propose(&self, wish: &Wish, watch: &Arc<Watch>) -> Result<Proposal> {
         let flags = self.with(wish);
         let total_budget = Request::read(&flags, None)?.config.total_budget;
-        let plan = plan(&flags, Against::Nothing)?;
+        let plan = plan_unless_stopped(&flags, Against::Nothing, &watch.is_stopped)?;
         Proposal::make(plan.jobs, plan.report, total_budget.map(|it| it.0), watch)
     }
 
@@ -148,6 +153,7 @@ impl Planner for FromFlags {
         let Some(project) = &request.project else {
             return Ok(Vec::new());
         };
+        let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
         let modules = units::build(&request, project, Stage::TestClasses)?;
         let own = modules.into_iter().filter(|it| it.name == module);
         Ok(own.flat_map(|it| it.test_classes).collect())

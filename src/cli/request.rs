@@ -7,7 +7,6 @@ use super::config::Config;
 use crate::generate::{Merge, Output};
 use crate::junit::stamp::DEFAULT_HEADER;
 use crate::project::build::{Project, Tool};
-use crate::project::git::Revision;
 use crate::project::text::read_lenient;
 use crate::report::{Report, files};
 use crate::selection::{Place, Wishes};
@@ -170,19 +169,19 @@ impl<'a> Request<'a> {
     }
 
     /// `named` are the classes that the patterns gave.
-    pub fn wishes(&self, named: Vec<String>, since: Option<&str>) -> Result<Wishes> {
-        Ok(Wishes {
+    pub fn wishes(&self, named: Vec<String>) -> Wishes {
+        let skips = !self.config.no_skip && self.places.is_empty();
+        Wishes {
             methods: self.flags.methods.clone(),
             places: self.places.clone(),
             beside_places: named.into_iter().collect(),
             excludes: self.excludes.clone(),
-            since: since
-                .map(|it| Revision::since(&self.folder, it))
-                .transpose()?,
             max_callers: self.config.max_callers.unwrap_or(USUAL_CALLERS),
-            skips: !self.config.no_skip && self.places.is_empty(),
+            skips_generated: skips,
+            skips_trivial: skips,
             shard: self.flags.shard,
-        })
+            ..Wishes::default()
+        }
     }
 
     fn merges(&self) -> bool {
@@ -225,6 +224,7 @@ impl<'a> Request<'a> {
                 Error::Usage("the formatter's command has a quote that is never closed".into())
             })?,
             accept: self.flags.accept,
+            switches_junit: self.flags.accept && self.config.junit.is_some(),
             redo: self.flags.redo,
             joins_edited: false,
             merge,

@@ -1,138 +1,92 @@
 //! Finds the work of `compare --since`, by building a project as it was and as it is.
 
-use std::path::{Path, PathBuf};
-
+use super::history::Past;
 use super::in_project::{self, Chosen};
 use super::plan::{Ground, Part};
 use super::request::Request;
 use super::units::{self, Unit};
+use crate::Result;
 use crate::generate::NewBuild;
 use crate::project::build::{Module, Project, Stage};
 use crate::project::git::Revision;
-use crate::project::survey::Survey;
 use crate::project::{ClassPath, Index};
-use crate::selection::{self, Choice};
-use crate::{Error, Result};
+use crate::selection;
 
 pub(super) fn ground(request: &Request, project: &Project, reference: &str) -> Result<Ground> {
     let revision = Revision::since(&project.root, reference)?;
-    let modules = units::build(request, project, Stage::Classes)?;
+    let all = units::build(request, project, Stage::Classes)?;
+    let past = Past::build(request, project, revision)?;
     // Classes that were named are compared whether or not they changed.
-    let since = Some(reference).filter(|_| request.flags.classes.iter().all(|it| it.contains('*')));
+    let is_by_change = request.flags.classes.iter().all(|name| name.contains('*'));
     let Chosen {
         modules,
         survey,
         mut selection,
-    } = in_project::choose(request, project, &modules, since)?;
-
-    request.claim_own_folder()?;
-    let folder = request.own_folder().join("revision");
-    crate::report::files::write_atomically(&folder.join(".gitignore"), "*\n")?;
-    let copy = exported(&revision, &folder)?;
-    let old = Project {
-        root: copy
-            .components()
-            .chain(
-                project
-                    .root
-                    .components()
-                    .skip(revision.repository.components().count()),
-            )
-            .collect(),
-        tool: project.tool,
-    };
-    let old_modules = units::build(request, &old, Stage::Classes)?;
+    } = in_project::choose(request, project, &all, |wishes, survey, sources| {
+        // A getter can change as any method can, and a caller that is left out may hide a difference.
+        wishes.skips_trivial = false;
+        wishes.max_callers = request.config.max_callers.unwrap_or(usize::MAX);
+        wishes.tested.clear();
+        wishes.changes = is_by_change
+            .then(|| past.changes(&all, survey, sources))
+            .transpose()?;
+        Ok(())
+    })?;
 
     let mut ground = Ground::new(&project.root, &selection);
-    let is_gone = |it: &&Module| {
-        !project
-            .root
-            .join(it.folder.strip_prefix(&old.root).unwrap_or(&it.folder))
-            .exists()
-    };
-    let mut compared: Vec<_> = old_modules
-        .iter()
-        .filter(is_gone)
-        .flat_map(|it| it.classes.clone())
-        .collect();
-    for (module, unit) in modules {
-        let is_same = |it: &&Module| {
-            it.folder.strip_prefix(&old.root).ok() == module.folder.strip_prefix(&project.root).ok()
-        };
-        let Some(before) = old_modules.iter().find(is_same) else {
-            continue;
-        };
-        compared.extend(before.classes.clone());
-        let choices = selection
-            .chosen
-            .extract_if(.., |it| module.has(&it.class) && before.has(&it.class));
-        let choices: Vec<_> = choices.map(|it| Choice { aim: None, ..it }).collect();
-        if choices.is_empty() {
-            continue;
-        }
-        let mut earlier = Unit::of_module(request, before, project.tool)?;
-        // These tests fail by design, so stay out of the project's own.
-        let out = units::absolute(
-            &request
-                .config
-                .out
-                .clone()
-                .unwrap_or_else(|| request.own_folder().join("tests")),
-        );
-        (earlier.site.name, earlier.site.style, earlier.problem) =
-            (unit.site.name, unit.site.style, None);
-        (earlier.site.out, earlier.site.kotlin_out) = (out.clone(), out);
+    // These tests fail by design, so they stay out of the project's own.
+    let out = request.config.out.clone();
+    let out = units::absolute(&out.unwrap_or_else(|| request.own_folder().join("tests")));
+    for (module, unit) in &modules {
+        // A class may have moved here from another module.
+        for before in past.counterpart(module).into_iter().chain(&past.modules) {
+            let choices: Vec<_> = selection
+                .chosen
+                .extract_if(.., |choice| {
+                    module.has(&choice.class) && before.has(&choice.class)
+                })
+                .collect();
+            if choices.is_empty() {
+                continue;
+            }
+            let mut earlier = Unit::of_module(request, before, project.tool)?;
+            earlier.site.name.clone_from(&unit.site.name);
+            (earlier.site.style, earlier.problem) = (unit.site.style.clone(), None);
+            (earlier.site.out, earlier.site.kotlin_out) = (out.clone(), out.clone());
 
-        let class_path = ClassPath::from_entries(unit.site.class_path);
-        let index = Index::build(&class_path, &unit.jdk)?;
-        ground.parts.push(Part {
-            new_build: Some(NewBuild {
-                class_path,
-                index,
-                friends: module.classes,
-            }),
-            ..Part::new(earlier, choices)
-        });
+            let class_path = ClassPath::from_entries(unit.site.class_path.clone());
+            ground.parts.push(Part {
+                new_build: Some(NewBuild {
+                    index: Index::build(&class_path, &unit.jdk)?,
+                    class_path,
+                    friends: module.classes.clone(),
+                }),
+                ..Part::new(earlier, choices)
+            });
+        }
     }
-    let is_wanted = |class: &str| {
-        (request.patterns.is_empty()
-            || request
-                .patterns
-                .iter()
-                .any(|it| selection::names(it, class)))
-            && !request
-                .excludes
-                .iter()
-                .any(|it| selection::names(it, class))
+
+    let is_compared = |old: &&Module| {
+        let is_successor = |new: &Module| {
+            past.counterpart(new)
+                .is_some_and(|own| own.folder == old.folder)
+        };
+        modules.iter().any(|(new, _)| is_successor(new)) || !all.iter().any(is_successor)
     };
-    let before = Survey::read(&compared, |_| true)?;
-    ground.not_compared = before.lost_in(&survey, |it| is_wanted(before.top_level(it)));
+    let compared: Vec<_> = past.modules.iter().filter(is_compared).collect();
+    let is_wanted = |class: &str| {
+        let is_among = |patterns: &[String]| {
+            patterns
+                .iter()
+                .any(|pattern| selection::names(pattern, class))
+        };
+        (request.patterns.is_empty() || is_among(&request.patterns))
+            && !is_among(&request.excludes)
+            && compared.iter().any(|module| module.has(class))
+    };
+    ground.not_compared = past
+        .survey
+        .lost_in(&survey, |class| is_wanted(past.survey.top_level(class)));
     ground.is_comparison = true;
     Ok(ground)
-}
-
-/// The commit's files. They are kept, with what was built from them, until another is wanted.
-fn exported(revision: &Revision, folder: &Path) -> Result<PathBuf> {
-    let (copy, draft) = (
-        folder.join(&revision.commit),
-        folder.join("0".repeat(revision.commit.len())),
-    );
-    let failed =
-        |it: std::io::Error| Error::Failed(format!("cannot write {}: {it}", copy.display()));
-    if !copy.is_dir() {
-        let is_commit = |name: &[u8]| {
-            name.len() == revision.commit.len() && name.iter().all(u8::is_ascii_hexdigit)
-        };
-        for old in folder
-            .read_dir()
-            .map_err(failed)?
-            .flatten()
-            .filter(|it| is_commit(it.file_name().as_encoded_bytes()))
-        {
-            std::fs::remove_dir_all(old.path()).map_err(failed)?;
-        }
-        revision.export(&draft)?;
-        std::fs::rename(&draft, &copy).map_err(failed)?;
-    }
-    Ok(copy)
 }

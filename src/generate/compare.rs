@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::itemise::Items;
 use super::problem::{prepare, rebased};
-use super::{Laps, NewBuild, Role, Work, Workshop, coverage};
+use super::{Laps, NewBuild, Role, Work, Workshop, blind_spots, coverage};
 use crate::catalog::Catalog;
 use crate::goals::{Individual, differences};
 use crate::junit::{self, Draft};
@@ -12,6 +12,7 @@ use crate::project::Kotlin;
 use crate::report::{ClassReport, Comparison, Failure};
 use crate::runner::{Build, BuildId, Execution, Launch, Mode, Pool, Trace};
 use crate::search::{self, Budget, Problem, Quarry, Search, Symptom};
+use crate::selection::Choice;
 use crate::subject::Subject;
 use crate::suite::{self, Candidate, Limits, Need, Scenario, Sketch};
 use crate::{Error, Result};
@@ -27,6 +28,7 @@ impl Workshop<'_> {
     pub(super) fn compare(
         &mut self,
         subject: Subject,
+        choice: &Choice,
         new: &NewBuild,
         budget: Budget,
         report: &mut ClassReport,
@@ -72,6 +74,8 @@ impl Workshop<'_> {
         }
         let found = search::find_differences(&mut searches, budget, Quarry::NewVersion)?;
         report.search_seconds = laps.next();
+        let mut not_compared = blind_spots::unlinked(&searches);
+        let never_run = blind_spots::never_run(&searches, choice.aim.as_ref());
         for search in searches {
             report.evaluations += search.evaluations;
             report.statements += search.statements;
@@ -79,14 +83,25 @@ impl Workshop<'_> {
             report.stopped_by = report.stopped_by.or(search.stop);
         }
         if report.evaluations == 0 && old.catalog.targets.is_empty() {
-            return Err(Error::Failed("it has no code that a test can reach".into()));
+            let why = "it has no code that a test can reach";
+            if choice.is_named {
+                return Err(Error::Failed(why.into()));
+            }
+            let is_changed = choice.aim.as_ref().is_some_and(|aim| aim.is_change);
+            not_compared.extend(
+                (is_changed && never_run.is_empty()).then(|| format!("its change, as {why}")),
+            );
         }
 
         progress.phase(&subject.name, "minimising");
         let witnesses = self.simplest(found, &old.catalog, Quarry::NewVersion)?;
         report.phase_seconds.minimise = laps.next();
+        if witnesses.is_empty() && not_compared.is_empty() {
+            not_compared = never_run;
+        }
         report.comparison = Some(Comparison {
             changed_methods,
+            not_compared,
             differences: Vec::new(),
         });
         if witnesses.is_empty() {
@@ -201,6 +216,9 @@ impl Workshop<'_> {
         let mut scenarios =
             self.candidates(&witnesses.iter().map(sketch).collect::<Vec<_>>(), old)?;
         self.stabilise(&mut scenarios, old)?;
+        if self.job.new_build.is_some() {
+            self.expect_exact_classes(&mut scenarios)?;
+        }
         let failing = self.failing_checks(&scenarios, catalog)?;
         let exposed = scenarios
             .into_iter()
@@ -217,6 +235,24 @@ impl Workshop<'_> {
         Ok(exposed.collect())
     }
 
+    /// Where the new build throws a subclass of the old exception, `assertThrows` would pass on both.
+    fn expect_exact_classes(&self, scenarios: &mut [Scenario]) -> Result<()> {
+        let executions: Vec<_> = scenarios
+            .iter()
+            .map(|scenario| scenario.test.clone().into())
+            .collect();
+        let [_, new] = self.on_both(&executions)?;
+        for (scenario, trace) in scenarios.iter_mut().zip(new) {
+            let mut superclasses = trace
+                .observation
+                .iter()
+                .flat_map(|seen| seen.thrown.iter().skip(1));
+            scenario.expects_exact_class =
+                superclasses.any(|class| Some(class) == scenario.thrown.as_ref());
+        }
+        Ok(())
+    }
+
     /// For each scenario, the checks that fail on the other build. None if it passes there.
     pub(super) fn failing_checks(
         &self,
@@ -229,12 +265,9 @@ impl Workshop<'_> {
             .iter()
             .zip(old.iter().zip(&new))
             .map(|(it, (old, new))| {
-                it.failing_checks(&differences(
-                    &it.test,
-                    catalog,
-                    old.observation.as_ref()?,
-                    new.observation.as_ref()?,
-                ))
+                let (old, new) = (old.observation.as_ref()?, new.observation.as_ref()?);
+                let new = search::as_asserted(new, it.expects_exact_class);
+                it.failing_checks(&differences(&it.test, catalog, old, &new))
             });
         Ok(failing.collect())
     }

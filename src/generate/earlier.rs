@@ -3,13 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Job, Merge};
+use super::{Job, Merge, Output};
 use crate::junit::{self, Checked, Draft, Existing, Junit, Quotation, Ran, stamp};
+use crate::project::Index;
 use crate::project::text::read_source;
-use crate::report::Regression;
+use crate::report::{Regression, Site};
 use crate::runner::Pool;
 use crate::subject::{Language, Subject};
 use crate::{Error, Result};
+
+/// A model's files are numbered, with gaps where some were removed. A gap this long ends the list.
+const MAX_GAP: usize = 8;
 
 /// A file of tests as it was found.
 pub(super) struct Found {
@@ -26,7 +30,7 @@ pub(super) struct Earlier {
     /// The file that new tests go into.
     pub host: Option<Found>,
     pub others: Vec<Found>,
-    /// How many of a model's files there are, edited or not.
+    /// The highest number among a model's files, edited or not.
     pub model_files: usize,
     /// Our own file for the subject has become a person's.
     pub edited: Option<PathBuf>,
@@ -99,6 +103,43 @@ pub(super) fn stem(path: &Path) -> String {
         .into_owned()
 }
 
+/// The files with a model's tests of a subject, each with its number.
+fn model_files(site: &Site, subject: &Subject) -> impl Iterator<Item = (usize, PathBuf)> {
+    let after = move |last: usize| {
+        let numbered = |number| (number, site.out.join(Quotation::path(subject, number)));
+        (last + 1..=last + MAX_GAP)
+            .map(numbered)
+            .find(|(_, path)| path.exists())
+    };
+    std::iter::successors(after(0), move |(last, _)| after(*last))
+}
+
+/// Whether a class has a suite of ours, a model's tests, or tests that were merged into a person's.
+pub(crate) fn has_tests(class: &str, index: &Index, site: &Site, output: &Output) -> bool {
+    let in_language = |language| {
+        let subject = Subject {
+            suffix: output.suffix.clone(),
+            language,
+            ..Subject::new(class, index)
+        };
+        let own = site.root(language).join(Draft::path(&subject));
+        let has_merged = |name: &String| {
+            let path = own
+                .with_file_name(name)
+                .with_extension(language.extension());
+            read_source(&path).is_ok_and(|text| text.contains(junit::MARK))
+        };
+        own.exists()
+            || model_files(site, &subject).next().is_some()
+            || (output.merge == Merge::Usual && junit::usual_names(&subject).iter().any(has_merged))
+    };
+    // With one file to merge into, a run is about one class alone.
+    !matches!(output.merge, Merge::Into(_))
+        && [Language::Java, Language::Kotlin]
+            .into_iter()
+            .any(in_language)
+}
+
 impl Earlier {
     pub fn find(job: &Job, subject: &Subject) -> Result<Self> {
         let own = job.site.root(subject.language).join(Draft::path(subject));
@@ -126,9 +167,8 @@ impl Earlier {
             language: Language::Java,
             ..subject.clone()
         };
-        let paths = (1..).map(|number| job.site.out.join(Quotation::path(&in_java, number)));
-        for path in paths.take_while(|it| it.exists()) {
-            earlier.model_files += 1;
+        for (number, path) in model_files(&job.site, &in_java) {
+            earlier.model_files = number;
             earlier.others.extend(Found::ours(&path, &in_java));
         }
         Ok(earlier)

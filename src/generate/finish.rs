@@ -8,6 +8,7 @@ use super::itemise::Items;
 use super::writing::Changes;
 use super::{Laps, Order, Pending, Workshop, coverage};
 use crate::junit::{self, Checked, Draft, Existing, Merged, Verified};
+use crate::report::summary::counted;
 use crate::report::{ClassReport, Inputs, Mutation, Note};
 use crate::search::Stop;
 use crate::{Error, Result};
@@ -75,7 +76,7 @@ impl Workshop<'_> {
                 .map(|it| it.tests().len())
                 .sum()
         };
-        report.note = self.note(order, &inputs, &draft, report)?;
+        report.note = self.note(order, &inputs, (&draft, &(&own | &inputs.covered)), report)?;
         report.tests += report.kept_tests;
         report.probes = Some(own);
 
@@ -92,10 +93,15 @@ impl Workshop<'_> {
             == Some(fingerprint);
         let is_searched = inputs.aim.is_none() && report.stopped_by != Some(Stop::Interrupted);
         let seal = (was_sealed || is_searched).then_some(fingerprint);
-        match (verified[0].tests, &host) {
-            (0, None) => earlier.host.iter().for_each(|it| changes.remove(it)),
-            (0, Some(host)) => changes.put(&path, earlier.host.as_ref(), &host.text, seal)?,
-            _ => changes.put(&path, earlier.host.as_ref(), &verified[0].source, seal)?,
+        let source = match verified[0].tests {
+            0 => host.as_ref().map(|host| host.text.as_str()),
+            _ => Some(verified[0].source.as_str()),
+        };
+        self.check_nothing_lost(earlier.host.as_ref(), source.unwrap_or_default())?;
+        match (source, &earlier.host) {
+            (Some(source), found) => changes.put(&path, found.as_ref(), source, seal)?,
+            (None, Some(found)) => changes.remove(found)?,
+            (None, None) => {}
         }
         report.file = (verified[0].tests > 0 || host.is_some()).then_some(path);
         for found in &earlier.others {
@@ -107,12 +113,9 @@ impl Workshop<'_> {
             .filter(|it| it.1.tests > 0)
         {
             let path = self.path_of(quotation);
-            changes.put(
-                &path,
-                earlier.others.iter().find(|it| it.path == path),
-                &verified.source,
-                None,
-            )?;
+            let found = earlier.others.iter().find(|found| found.path == path);
+            self.check_nothing_lost(found, &verified.source)?;
+            changes.put(&path, found, &verified.source, None)?;
             items.add_quoted(&path, verified, &report.seeds);
             report.file.get_or_insert_with(|| path.clone());
             report.llm.get_or_insert_default().files.push(path);
@@ -120,6 +123,21 @@ impl Workshop<'_> {
         report.suite = items.finish();
         report.inputs = Some(inputs).filter(|it| *it != Inputs::default());
         Ok(())
+    }
+
+    /// A replay of an older run would drop the tests that were added since, which needs `--accept`.
+    fn check_nothing_lost(&self, found: Option<&Found>, source: &str) -> Result<()> {
+        let Some(found) = found.filter(|_| !self.job.output.accept) else {
+            return Ok(());
+        };
+        match found.class.tests_missing_from(source) {
+            0 => Ok(()),
+            lost => Err(Error::Failed(format!(
+                "{} would lose {}, so it is left alone\n  choose another --out, or add --accept",
+                found.path.display(),
+                counted(lost, "passing test")
+            ))),
+        }
     }
 
     /// The class's own suite, then those of a model.
@@ -153,9 +171,19 @@ impl Workshop<'_> {
         &self,
         order: &Order,
         inputs: &Inputs,
-        draft: &Draft,
+        (draft, hit): (&Draft, &BTreeSet<usize>),
         report: &ClassReport,
     ) -> Result<Option<Note>> {
+        let code = &draft.problem.code;
+        let runs_a_method = code.goals.iter().chain(&code.spared).any(|goal| {
+            !code.methods[goal.method].name.starts_with('<')
+                && goal.is_covered(|probe| hit.contains(&probe))
+        });
+        if let Some(class) = report.missing_classes().first().filter(|_| !runs_a_method) {
+            return Err(Error::Failed(format!(
+                "its methods need {class}, which the class path lacks\n  add the jar that has it"
+            )));
+        }
         if report.tests > 0 || (report.kept_tests > 0 && !report.regressions.is_empty()) {
             return Ok(None);
         }

@@ -66,6 +66,9 @@ pub(crate) struct Output {
     /// Replace earlier tests that fail.
     #[serde(skip)]
     pub accept: bool,
+    /// Replace a suite that is written for another version of JUnit than the one asked for.
+    #[serde(skip)]
+    pub switches_junit: bool,
     /// Search even where nothing has changed.
     #[serde(skip)]
     pub redo: bool,
@@ -127,6 +130,7 @@ impl Job {
             .iter()
             .map(|it| &it.choice)
             .chain(&self.bystanders)
+            .filter(|choice| self.index.damage(&choice.class).is_none())
     }
 
     pub(super) fn subject(&self, class: &str) -> Subject {

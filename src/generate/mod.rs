@@ -1,6 +1,7 @@
 //! The main job, from a class path to written suites: the stages, in order.
 
 mod adversary;
+mod blind_spots;
 mod blockers;
 mod calls;
 mod checks;
@@ -17,6 +18,7 @@ mod orphans;
 mod problem;
 pub(crate) mod proposal;
 mod quoted;
+mod regressions;
 mod run;
 mod schedule;
 mod scope;
@@ -30,6 +32,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
+pub(crate) use earlier::has_tests;
 pub(crate) use itemise::Items;
 pub(crate) use job::{Job, Merge, NewBuild, Order, Output, Role, Seeds};
 #[cfg(feature = "bench")]

@@ -5,18 +5,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use serde::Deserialize;
 
-use super::earlier::Earlier;
+use super::earlier::{Earlier, stem};
 use super::itemise::Items;
 use super::store::{self, Saved, Store};
 use super::writing::Changes;
 use super::{Laps, Order, Workshop, coverage};
-use crate::junit::Draft;
+use crate::junit::{Draft, Existing, Junit};
 use crate::report::{ClassReport, Inputs, Note, files};
 use crate::runner::{Command, Pool};
 use crate::search::{Budget, Stop};
 use crate::selection::Aim;
 use crate::subject::Subject;
-use crate::subject::code::Code;
+use crate::subject::code::{Code, Goal};
 use crate::{Error, Result};
 
 #[derive(Deserialize)]
@@ -46,6 +46,9 @@ impl Workshop<'_> {
             Ok(Err(usage)) => return Err(usage),
             Err(_) => report.error = Some("testsmith has a bug that this class brings out".into()),
         }
+        if report.error.is_some() {
+            report.forget_unwritten();
+        }
         Ok(report)
     }
 
@@ -66,11 +69,16 @@ impl Workshop<'_> {
         report: &mut ClassReport,
     ) -> Result<()> {
         let job = self.job;
+        let new_index = job.new_build.as_ref().map(|new| &new.index);
+        let mut indexes = [&job.index].into_iter().chain(new_index);
+        if let Some(damage) = indexes.find_map(|index| index.damage(&order.choice.class)) {
+            return Err(Error::Failed(damage));
+        }
         let subject = job.subject(&order.choice.class);
         self.style = job.site.style.clone();
         if let Some(new) = &job.new_build {
             files::check_replaceable(&job.site.root(subject.language).join(Draft::path(&subject)))?;
-            return self.compare(subject, new, budget, report);
+            return self.compare(subject, &order.choice, new, budget, report);
         }
         let mut earlier = Earlier::find(job, &subject)?;
         if let Some(path) = &earlier.edited {
@@ -84,10 +92,15 @@ impl Workshop<'_> {
         let code = self.rerun(&subject, &mut earlier, report)?;
         let mut changes = Changes::new(&job.output);
         let saved = store.saved(&subject.name);
-        let fingerprint = match code.as_ref().filter(|it| {
-            self.is_done(order, it, &earlier, saved.as_ref(), store)
-                && report.regressions.is_empty()
-        }) {
+        let passing = code.as_ref().filter(|_| report.regressions.is_empty());
+        let is_only_rerun = order.choice.aim.as_ref().is_some_and(Aim::is_empty);
+        if let Some(code) = passing.filter(|_| is_only_rerun) {
+            *report = self.as_it_stands(order, code, &earlier, None)?;
+            return Ok(());
+        }
+        let is_done =
+            |code: &&Code| self.is_done((order, budget), code, &earlier, saved.as_ref(), store);
+        let fingerprint = match passing.filter(is_done) {
             Some(code) => {
                 *report = self.as_it_stands(order, code, &earlier, saved)?;
                 code.fingerprint()
@@ -101,6 +114,10 @@ impl Workshop<'_> {
             }
         };
         self.end_talk(report);
+        let ours = earlier.host.as_ref().filter(|host| host.stamp.is_some());
+        report.kept_junit = ours
+            .and_then(|host| host.junit())
+            .filter(|&junit| junit != job.site.style.junit && report.kept_tests > 0);
         // Saved first: an entry whose files were never written is not believed.
         if report.stopped_by != Some(Stop::Interrupted) && order.replayed.is_none() {
             let saved = Saved {
@@ -138,28 +155,14 @@ impl Workshop<'_> {
         let mut items = Items::new(&code);
         items.add_kept(earlier, false);
         report.suite = items.finish();
-        let persons = earlier
-            .files()
-            .find(|it| it.stamp.is_none() && it.regressions().next().is_some());
-        let next_step = match persons {
-            Some(it) => format!(
-                "if the change is intended, correct or remove them in {}",
-                it.path.display()
-            ),
-            None if report.regressions.is_empty() || self.job.output.accept => {
-                return Ok(Some(code));
-            }
-            None => "if the change is intended, run again with --accept".into(),
-        };
-        Err(Error::Failed(format!(
-            "earlier tests no longer pass, so nothing was written\n  {next_step}"
-        )))
+        self.check_regressions(&report.regressions, subject, &code, earlier)?;
+        Ok(Some(code))
     }
 
     /// Whether this code has been searched before, as it would be now.
     fn is_done(
         &self,
-        order: &Order,
+        (order, budget): (&Order, Budget),
         code: &Code,
         earlier: &Earlier,
         saved: Option<&Saved>,
@@ -169,9 +172,12 @@ impl Workshop<'_> {
             it.stamp
                 .as_ref()
                 .is_some_and(|it| it.subject == Some(code.fingerprint()))
-                && it.junit() == Some(self.style.junit)
         });
+        // A header does not say how long its search was, so a budget is spent on what is missing.
+        let is_covered = |goal: &Goal| goal.is_covered(|probe| earlier.probes.contains(&probe));
+        let may_gain = !matches!(budget, Budget::Automatic) && !code.goals.iter().all(is_covered);
         !self.job.output.redo
+            && !self.switches_junit(earlier)
             && order.replayed.is_none()
             && match saved {
                 Some(saved) if saved.request == store.request(order) => {
@@ -179,8 +185,23 @@ impl Workshop<'_> {
                 }
                 // The user has asked for another seed, a longer search or the like.
                 Some(saved) if !saved.is_aimed => false,
-                _ => is_sealed && order.choice.aim.is_none(),
+                _ => is_sealed && order.choice.aim.is_none() && !may_gain,
             }
+    }
+
+    /// Whether the user has agreed to replace our suite by one for another version of JUnit.
+    fn switches_junit(&self, earlier: &Earlier) -> bool {
+        let ours = earlier.host.as_ref().filter(|host| host.stamp.is_some());
+        self.job.output.switches_junit
+            && ours.is_some_and(|host| host.junit() != Some(self.job.site.style.junit))
+    }
+
+    /// New tests take the version of JUnit that the class they join is written for.
+    fn follow_junit_of(&mut self, host: &Existing) {
+        if let Some(junit) = host.junit().filter(|&junit| junit != self.style.junit) {
+            self.style.junit = junit;
+            self.style.is_before_4_13 = junit == Junit::Four && !host.uses_junits_assert_throws();
+        }
     }
 
     /// Findings and mutants are known by their lines, so are kept only if no line has moved.
@@ -233,19 +254,28 @@ impl Workshop<'_> {
         report: &ClassReport,
     ) -> Result<Inputs> {
         let persons = earlier.host.as_ref().filter(|it| it.stamp.is_none());
-        self.style.junit = persons
-            .and_then(|it| it.junit())
-            .unwrap_or(self.style.junit);
         if let Some(replayed) = order.replayed.as_ref().filter(|_| persons.is_none()) {
             earlier.model_files = replayed.model_files;
+            let name = stem(&Draft::path(subject));
+            let kept = replayed
+                .kept
+                .as_ref()
+                .and_then(|text| Existing::new(subject, &name, text));
+            kept.iter().for_each(|host| self.follow_junit_of(host));
             return Ok(replayed.clone());
         }
-        // A suite for the other JUnit has just passed, and is replaced as a whole.
         let ours = earlier.host.as_ref().filter(|it| it.stamp.is_some());
-        let is_replaced = ours
-            .is_some_and(|it| it.junit() != Some(self.style.junit) || it.class.tests().is_empty());
+        let is_replaced =
+            self.switches_junit(earlier) || ours.is_some_and(|host| host.class.tests().is_empty());
+        if let Some(host) = earlier.host.as_ref().filter(|_| !is_replaced) {
+            self.follow_junit_of(&host.class);
+        }
         let mut inputs = Inputs {
-            aim: order.choice.aim.clone(),
+            aim: order
+                .choice
+                .aim
+                .clone()
+                .filter(|_| !self.switches_junit(earlier)),
             kept: ours
                 .filter(|_| !is_replaced)
                 .map(|it| it.class.text.clone()),

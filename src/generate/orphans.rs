@@ -36,6 +36,10 @@ pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
             ) else {
                 continue;
             };
+            // Only a person's comment is left of it, which breaks no build.
+            if found.class.tests().is_empty() {
+                continue;
+            }
             let regression = |test| Regression {
                 file: path.clone(),
                 test,
@@ -48,9 +52,8 @@ pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
                 ..ClassReport::default()
             };
             let mut changes = Changes::new(&job.output);
-            changes.remove(&found);
             report.error = match job.output.accept {
-                true => changes.apply().err().map(|it| it.to_string()),
+                true => changes.remove(&found).and_then(|()| changes.apply()).err().map(|error| error.to_string()),
                 false => Some("it no longer exists, but its tests do\n  run again with --accept to remove them".into()),
             };
             reports.push(report);
@@ -80,12 +83,14 @@ fn missing_subject(job: &Job, relative: &Path) -> Option<String> {
                 || name.starts_with(&format!("{it}GeneratedModel"))
         })
     };
-    let exists = job.index.in_package(&package).iter().any(is_its_subject);
-    (!exists).then(|| {
-        if package.is_empty() {
-            simple.to_owned()
-        } else {
-            format!("{package}.{simple}")
-        }
-    })
+    // The suite of a class in a signed jar lies in a package of its own.
+    let mut homes = [package.as_str()]
+        .into_iter()
+        .chain(package.strip_suffix(".generated"));
+    let exists = homes.any(|home| job.index.in_package(home).iter().any(is_its_subject));
+    let class = match package.is_empty() {
+        true => simple.to_owned(),
+        false => format!("{package}.{simple}"),
+    };
+    (!exists && job.index.damage(&class).is_none()).then_some(class)
 }

@@ -69,7 +69,9 @@ impl Run<'_> {
             {
                 match together::check(&job, &store, checker, &mut classes, &*(self.progress)()) {
                     Ok(coverage) => report.add_coverage(coverage, &job.site.name, job.choices()),
-                    Err(Error::Failed(why)) => report.warnings.push(format!("the suites could not be run together, so their joint coverage is unknown: {why}")),
+                    Err(Error::Failed(why)) => report
+                        .errors
+                        .push(format!("the suites could not be run together: {why}")),
                     Err(usage) => return Err(usage),
                 }
             }

@@ -122,6 +122,7 @@ impl Store {
             },
             world: digest(&(digest_of_files(&libraries), &site.jvm_args, job.jdk.version)),
             is_blind: output.redo
+                || output.switches_junit
                 || job.new_build.is_some()
                 || job.orders.iter().any(|it| it.replayed.is_some()),
         }

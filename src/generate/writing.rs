@@ -61,19 +61,23 @@ impl<'a> Changes<'a> {
         Ok(())
     }
 
-    pub fn remove(&mut self, found: &Found) {
+    /// A file that a person has put a comment on keeps that, and only loses its code.
+    pub fn remove(&mut self, found: &Found) -> Result<()> {
+        if stamp::has_persons_comment(&found.original, &self.output.header) {
+            return self.put(&found.path, Some(found), &found.class.emptied(), None);
+        }
         self.files.push(Change {
             path: found.path.clone(),
             before: Some(found.original.clone()),
             after: None,
         });
+        Ok(())
     }
 
     /// Leaves one of our files with the tests that its class still has.
     pub fn keep_passing(&mut self, found: &Found) -> Result<()> {
         if found.class.tests().is_empty() {
-            self.remove(found);
-            return Ok(());
+            return self.remove(found);
         }
         self.put(
             &found.path,

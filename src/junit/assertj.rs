@@ -69,7 +69,12 @@ pub(super) fn elements(value: &Value, ty: &Type, actual: &str) -> Option<String>
 }
 
 /// That an action throws an exception with a message or, without one, that it does not.
-pub(super) fn outcome(action: &str, thrown: Option<&str>, message: Option<&str>) -> String {
+pub(super) fn outcome(
+    action: &str,
+    thrown: Option<&str>,
+    is_exact: bool,
+    message: Option<&str>,
+) -> String {
     let Some(thrown) = thrown else {
         return format!(
             "{}({action}).doesNotThrowAnyException();",
@@ -77,8 +82,13 @@ pub(super) fn outcome(action: &str, thrown: Option<&str>, message: Option<&str>)
         );
     };
     let message = message.map(|it| format!("\n        .hasMessage({it})"));
+    let check = if is_exact {
+        "isExactlyInstanceOf"
+    } else {
+        "isInstanceOf"
+    };
     format!(
-        "{}({action})\n        .isInstanceOf({thrown}.class){};",
+        "{}({action})\n        .{check}({thrown}.class){};",
         static_name("assertThatThrownBy"),
         message.unwrap_or_default()
     )

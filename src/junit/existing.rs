@@ -16,6 +16,8 @@ pub(crate) struct Existing {
     /// What is left of the source, once failing tests are taken out.
     pub text: String,
     pub failures: Vec<Failed>,
+    /// The imports that were taken out because they no longer compile.
+    pub broken_imports: Vec<String>,
 }
 
 #[derive(Clone)]
@@ -36,6 +38,7 @@ impl Existing {
             simple_name: simple_name.into(),
             text: text.into(),
             failures: Vec::new(),
+            broken_imports: Vec::new(),
         })
     }
 
@@ -49,6 +52,39 @@ impl Existing {
             .flat_map(Layout::tests)
             .map(|it| it.name.clone())
             .collect()
+    }
+
+    /// How many of its tests another source of the class does not have, under whatever name.
+    pub fn tests_missing_from(&self, source: &str) -> usize {
+        let bodies = |layout: Option<Layout>| -> Vec<_> {
+            layout
+                .iter()
+                .flat_map(Layout::tests)
+                .map(|test| test.checksum)
+                .collect()
+        };
+        let others = bodies(self.with_text(source).layout());
+        bodies(self.layout())
+            .iter()
+            .filter(|body| !others.contains(body))
+            .count()
+    }
+
+    /// The source of the class without its imports and members.
+    pub fn emptied(&self) -> String {
+        let package = &self.text[..self.layout().map_or(0, |layout| layout.after_package)];
+        let name = super::file::ascii(&self.simple_name);
+        format!("{package}\nclass {name} {{}}\n")
+            .trim_start()
+            .into()
+    }
+
+    /// Whether it shows that the project's JUnit has `assertThrows`, by using that without defining it.
+    pub fn uses_junits_assert_throws(&self) -> bool {
+        let layout = self.layout();
+        let mut members = layout.iter().flat_map(|layout| &layout.members);
+        words(&self.text).any(|word| word == "assertThrows")
+            && !members.any(|member| member.name == "assertThrows")
     }
 
     pub fn merged_tests(&self) -> usize {
@@ -79,6 +115,7 @@ impl Existing {
         Self {
             text: text.into(),
             failures: Vec::new(),
+            broken_imports: Vec::new(),
             ..self.clone()
         }
     }
@@ -157,11 +194,12 @@ impl Checked for Existing {
         let broken: Vec<_> = layout
             .imports
             .iter()
-            .map(|it| it.range.clone())
-            .filter(|range| starts.iter().any(|it| range.contains(it)))
+            .filter(|import| starts.iter().any(|start| import.range.contains(start)))
             .collect();
         if !broken.is_empty() {
-            self.cut(broken.into_iter());
+            self.broken_imports
+                .extend(broken.iter().map(|import| import.path.clone()));
+            self.cut(broken.into_iter().map(|import| import.range.clone()));
             return Vec::new();
         }
         let (mut gone, mut reasons) = (Vec::new(), Vec::new());

@@ -94,8 +94,18 @@ impl Syntax for Java {
         let message = phrase(body.scenario, body.problem)
             .and(body.scenario.details.message.as_deref())
             .map(string);
+        let is_exact = body.scenario.expects_exact_class;
         match thrown {
-            _ if body.is_fluent => assertj::outcome(&action, thrown, message.as_deref()),
+            _ if body.is_fluent => assertj::outcome(&action, thrown, is_exact, message.as_deref()),
+            Some(thrown) if is_exact => format!(
+                "{} thrown = {}({thrown}.class, {action});\n\n{}",
+                mark("java.lang.Throwable"),
+                assertion_name("assertThrows"),
+                body.asserting(
+                    "assertEquals",
+                    &[&format!("{thrown}.class"), "thrown.getClass()"]
+                )
+            ),
             Some(thrown) if body.gives_thrown && message.is_some() => format!(
                 "{thrown} thrown = {}({thrown}.class, {action});\n\n{}",
                 assertion_name("assertThrows"),
@@ -231,8 +241,8 @@ impl Syntax for Java {
         }
         if needs("assertThrows") {
             helpers += &format!(
-                "\n    private static void assertThrows({class}<?> expected, {action} action) {{\n        try {{\n            action.run();\n        \
-                 }} catch ({throwable} thrown) {{\n            if (expected.isInstance(thrown)) {{\n                return;\n            }}\n            \
+                "\n    private static {throwable} assertThrows({class}<?> expected, {action} action) {{\n        try {{\n            action.run();\n        \
+                 }} catch ({throwable} thrown) {{\n            if (expected.isInstance(thrown)) {{\n                return thrown;\n            }}\n            \
                  throw new {error}(\"unexpected exception\", thrown);\n        }}\n        \
                  throw new {error}(\"expected \" + expected.getName());\n    }}\n"
             );

@@ -90,8 +90,40 @@ pub(crate) fn read(source: &str) -> Option<Stamp> {
         .map(|it| u32::from_str_radix(it, 16).ok());
     let claimed = numbers.next()??;
     Some(Stamp {
-        is_untouched: claimed == checksum(body) || claimed == checksum_of_lines(body),
+        is_untouched: (claimed == checksum(body) && !has_wordless_remark(body))
+            || claimed == checksum_of_lines(body),
         subject: numbers.next().flatten(),
+    })
+}
+
+/// The checksum sees only the letters and digits of comments, and so misses one such as `// ???`.
+fn has_wordless_remark(source: &str) -> bool {
+    let is_decoration = |letter: char| letter.is_whitespace() || "/*-=_#~+".contains(letter);
+    tokens(source).any(|token| {
+        token.kind == Kind::Comment
+            && !token.text.contains(char::is_alphanumeric)
+            && !token.text.chars().all(is_decoration)
+    })
+}
+
+/// Whether the comments that open one of our files hold more than its header and a licence.
+pub(crate) fn has_persons_comment(file: &str, header: &str) -> bool {
+    let letters = |text: &str| -> String {
+        text.chars()
+            .filter(|letter| letter.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect()
+    };
+    let seal = claim(file).map_or("", |range| &file[range]);
+    let ours = [header, DEFAULT_HEADER]
+        .map(|header| letters(&format!("{}{PROMISE}{seal}", super::file::ascii(header))));
+    let head =
+        tokens(file.trim_start_matches('\u{feff}')).take_while(|token| token.kind == Kind::Comment);
+    head.map(|comment| letters(comment.text)).any(|comment| {
+        !ours.iter().any(|own| own.contains(&comment))
+            && !["copyright", "license", "licence"]
+                .iter()
+                .any(|word| comment.contains(word))
     })
 }
 
@@ -112,7 +144,7 @@ pub(crate) fn checksum(source: &str) -> u32 {
     for (at, token) in all.iter().enumerate() {
         let next = all.get(at + 1).map_or("", |it| it.text);
         match token.text {
-            _ if token.range.start < import_ends => {}
+            _ if token.range.start < import_ends && token.kind != Kind::Comment => {}
             "import" => {
                 import_ends = source[token.range.start..]
                     .find([';', '\n', '\r'])
@@ -179,10 +211,25 @@ mod tests {
             ("one two", "one three"),
             ("x y", "x  y"),
             ("}\n", "// mine\n}\n"),
+            ("}\n", "// ???\n}\n"),
+            ("import b.B;", "import b.B /* mine */;"),
         ] {
             assert!(!is_untouched(&file.replace(old, new)), "{new}");
         }
         assert_eq!(read(BODY), None);
+    }
+
+    #[test]
+    fn a_note_above_the_package_is_a_persons_but_a_header_or_a_licence_is_not() {
+        let file = stamped(BODY, "Made for Acme", Some(7));
+        let is_persons =
+            |opening: &str| has_persons_comment(&format!("{opening}{file}"), "Made for Acme");
+
+        assert!(is_persons("// Ask Ada before changing the rounding.\n"));
+        assert!(!is_persons(""));
+        assert!(!is_persons(
+            "/*\n * Copyright Acme.\n * All rights reserved.\n */\n"
+        ));
     }
 
     #[test]

@@ -14,6 +14,7 @@ use super::client::{Client, Tone};
 use super::documents::is_same_text;
 use super::{Refusal, Server, edit, uri};
 use crate::generate::proposal::{Proposal, Watch, Wish};
+use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::read_source;
 use crate::report::summary;
 use crate::seeding::java::STACK_BYTES;
@@ -214,6 +215,11 @@ impl Generation {
         if proposal.files.is_empty() {
             return Ok(());
         }
+        let sites = proposal.report.sites();
+        let roots = sites
+            .iter()
+            .flat_map(|site| [&*site.out, &*site.kotlin_out]);
+        let _turn = Locks::on(roots, WhenBusy::Wait(&self.watch.is_stopped))?;
         let edit = edit::workspace_edit(&proposal.files, &server.documents.lock(), client)?;
         let answer = client.ask(
             "workspace/applyEdit",

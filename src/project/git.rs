@@ -1,5 +1,6 @@
 //! What git knows of a project's past. Nothing here changes the repository.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -47,53 +48,37 @@ impl Revision {
         })
     }
 
-    /// The files that differ now, committed or not, each with its earlier bytes. A new one has none.
-    pub fn changed_files(
-        &self,
-        is_wanted: impl Fn(&Path) -> bool,
-    ) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-        let listing = |arguments: &[&str]| {
-            self.run(git(&self.repository, arguments))
-                .map(|it| String::from_utf8_lossy(&it).into_owned())
-        };
-        let changed = listing(&[
-            "diff",
-            "--name-status",
-            "-z",
-            "--find-renames",
-            "--diff-filter=d",
-            &self.commit,
-            "--",
-        ])?;
-        let untracked = listing(&["ls-files", "-z", "--others", "--exclude-standard"])?;
-        let mut names: Vec<_> = untracked
-            .split_terminator('\0')
-            .map(|it| (it, None))
-            .collect();
-        let mut words = changed.split_terminator('\0');
-        while let (Some(status), Some(old)) = (words.next(), words.next()) {
-            let new = if status.starts_with(['R', 'C']) {
-                words.next().unwrap_or(old)
-            } else {
-                old
-            };
-            names.push((new, Some(old).filter(|_| status != "A")));
+    /// The files that were changed, added or removed since, whether or not that is committed.
+    pub fn changed_files(&self) -> Result<BTreeSet<PathBuf>> {
+        let mut files = BTreeSet::new();
+        for arguments in [
+            &[
+                "diff",
+                "--name-only",
+                "-z",
+                "--no-renames",
+                &self.commit,
+                "--",
+            ][..],
+            &["ls-files", "-z", "--others", "--exclude-standard"],
+        ] {
+            let listing = self.run(git(&self.repository, arguments))?;
+            let listing = String::from_utf8_lossy(&listing);
+            files.extend(
+                listing
+                    .split_terminator('\0')
+                    .map(|name| self.repository.join(name)),
+            );
         }
-        let wanted = names
-            .into_iter()
-            .map(|(new, old)| (self.repository.join(new), old))
-            .filter(|it| is_wanted(&it.0));
-        wanted
-            .map(|(path, old)| {
-                let bytes = old.map(|it| {
-                    self.run(git(
-                        &self.repository,
-                        &["cat-file", "blob", &format!("{}:{it}", self.commit)],
-                    ))
-                });
-                Ok((path, bytes.transpose()?.unwrap_or_default()))
-            })
-            .collect()
+        Ok(files)
+    }
+
+    /// Where a path of the work tree lies in an export of the commit.
+    pub fn counterpart(&self, path: &Path, export: &Path) -> PathBuf {
+        match path.strip_prefix(&self.repository) {
+            Ok(relative) => export.components().chain(relative.components()).collect(),
+            Err(_) => path.into(),
+        }
     }
 
     /// Writes the commit's files into a folder, through an index of its own.

@@ -35,7 +35,12 @@ pub(crate) struct Index {
     classes: BTreeMap<String, Entry>,
     subtypes: FxHashMap<String, Vec<String>>,
     returning: FxHashMap<String, Vec<String>>,
+    /// The classes whose files cannot be read, each with the jar or folder that holds it.
+    pub(super) damaged: BTreeMap<String, PathBuf>,
 }
+
+/// A class file, or the name of the class that a damaged one should hold.
+type Reading = std::result::Result<Found, String>;
 
 struct Found {
     header: Header,
@@ -45,7 +50,7 @@ struct Found {
 impl Index {
     /// Reads every class that `jdk` would find on `class_path`.
     pub(crate) fn build(class_path: &ClassPath, jdk: &Jdk) -> Result<Self> {
-        let entries: Vec<Result<Vec<Found>>> = class_path
+        let entries: Vec<Result<Vec<Reading>>> = class_path
             .entries()
             .par_iter()
             .map(|path| {
@@ -59,7 +64,14 @@ impl Index {
         let mut index = Self::default();
         for (entry, classes) in entries.into_iter().enumerate() {
             for class in classes? {
-                index.add(class, entry);
+                match class {
+                    Ok(class) => index.add(class, entry),
+                    Err(name) if index.classes.contains_key(&name) => {}
+                    Err(name) => {
+                        let home = &class_path.entries()[entry];
+                        index.damaged.entry(name).or_insert_with(|| home.clone());
+                    }
+                }
             }
         }
         for names in index
@@ -78,6 +90,22 @@ impl Index {
 
     pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
         self.classes.get(name)
+    }
+
+    /// Why a class cannot be used, if its file or that of a nested class is damaged.
+    pub(crate) fn damage(&self, class: &str) -> Option<String> {
+        let nested = self.damaged.range(format!("{class}$")..format!("{class}%"));
+        let (name, home) = self
+            .damaged
+            .get_key_value(class)
+            .into_iter()
+            .chain(nested)
+            .next()?;
+        Some(format!(
+            "{}.class in {} is not a readable class file\n  compile or download it again",
+            name.replace('.', "/"),
+            home.display()
+        ))
     }
 
     /// The classes that directly extend or implement `name`, which may be a JDK type.
@@ -123,7 +151,7 @@ impl Index {
         }: Found,
         entry: usize,
     ) {
-        if self.classes.contains_key(&header.name) {
+        if self.classes.contains_key(&header.name) || self.damaged.contains_key(&header.name) {
             return;
         }
         for supertype in header.supertypes {
@@ -167,12 +195,19 @@ fn is_class(path: &str) -> bool {
 }
 
 /// The class in `bytes`, if a class loader would find it at `path`.
-fn header_at(path: &str, bytes: &[u8]) -> Option<Header> {
-    let header = Header::parse(bytes).ok()?;
-    (path.strip_suffix(".class")? == header.name.replace('.', "/")).then_some(header)
+fn class_at(path: &str, bytes: &[u8], closed_package: bool) -> Option<Reading> {
+    let path = path.strip_suffix(".class")?;
+    match Header::parse(bytes) {
+        Ok(header) => (path == header.name.replace('.', "/")).then_some(Ok(Found {
+            header,
+            closed_package,
+        })),
+        // No class has a dot in its path. macOS leaves files such as `._Cart.class` in archives.
+        Err(_) => (!path.contains('.')).then(|| Err(path.replace('/', "."))),
+    }
 }
 
-fn read_jar(path: &Path, release: u32) -> Result<Vec<Found>> {
+fn read_jar(path: &Path, release: u32) -> Result<Vec<Reading>> {
     let jar = Jar::open(path)?;
     let manifest = jar.manifest();
     let signed = jar.is_signed();
@@ -198,25 +233,19 @@ fn read_jar(path: &Path, release: u32) -> Result<Vec<Found>> {
     visible.sort_by_key(|&(version, ..)| std::cmp::Reverse(version));
 
     let found = visible.into_par_iter().filter_map(|(_, path, member)| {
-        let header = header_at(path, &jar.read(member)?)?;
         let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
-        Some(Found {
-            header,
-            closed_package: signed || manifest.seals(folder),
-        })
+        let bytes = jar.read(member).unwrap_or_default();
+        class_at(path, &bytes, signed || manifest.seals(folder))
     });
     Ok(found.collect())
 }
 
-fn read_folder(root: &Path) -> Vec<Found> {
+fn read_folder(root: &Path) -> Vec<Reading> {
     let mut paths = Vec::new();
     list_classes(root, "", &mut FxHashSet::default(), &mut paths);
     let found = paths.into_par_iter().filter_map(|path| {
-        let header = header_at(&path, &fs::read(root.join(&path)).ok()?)?;
-        Some(Found {
-            header,
-            closed_package: false,
-        })
+        let bytes = fs::read(root.join(&path)).unwrap_or_default();
+        class_at(&path, &bytes, false)
     });
     found.collect()
 }
@@ -363,7 +392,7 @@ mod tests {
     }
 
     #[test]
-    fn damaged_and_misplaced_classes_are_skipped() {
+    fn a_misplaced_class_is_skipped_and_a_damaged_one_is_named() {
         let (_keep, root) = folder();
         let files = [
             ("shop/Book.class", class("shop/Book")),
@@ -371,9 +400,24 @@ mod tests {
             ("BOOT-INF/classes/shop/Item.class", class("shop/Item")),
         ];
         jar(&root.join("a.jar"), "", &files);
-        assert_eq!(
-            build(&[&root.join("a.jar")], 17).unwrap().starting_with(""),
-            ["shop.Book"]
+
+        let index = build(&[&root.join("a.jar")], 17).unwrap();
+
+        assert_eq!(index.starting_with(""), ["shop.Book"]);
+        assert_eq!(index.damage("shop.Book"), None);
+        assert!(
+            index
+                .damage("shop.Cart")
+                .unwrap()
+                .starts_with("shop/Cart.class in")
+        );
+        let select = |pattern: &str| index.select(&[pattern.into()], &jdk(99));
+        assert_eq!(select("shop.*").unwrap(), ["shop.Book", "shop.Cart"]);
+        assert!(
+            select("shop.Cart")
+                .unwrap_err()
+                .to_string()
+                .contains("not a readable class file")
         );
     }
 

@@ -3,15 +3,18 @@
 pub(crate) mod build;
 mod classfile;
 pub(crate) mod classpath;
+pub(crate) mod contents;
 pub(crate) mod git;
 pub(crate) mod index;
 mod jar;
 pub(crate) mod jdk;
 pub(crate) mod jvm_options;
 mod kotlin;
+pub(crate) mod lock;
+mod missing;
 mod removed;
 #[cfg(test)]
-mod samples;
+pub(crate) mod samples;
 pub(crate) mod select;
 pub(crate) mod survey;
 pub(crate) mod text;
@@ -21,3 +24,4 @@ pub(crate) use index::Index;
 pub(crate) use jar::extract;
 pub(crate) use jdk::Jdk;
 pub(crate) use kotlin::Kotlin;
+pub(crate) use missing::missing_class;

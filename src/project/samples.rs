@@ -1,4 +1,4 @@
-//! Small class paths for this folder's tests.
+//! Small class paths for unit tests.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -68,18 +68,18 @@ static CLASSES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
 });
 
 /// An empty folder, and its real path.
-pub(super) fn folder() -> (TempDir, PathBuf) {
+pub(crate) fn folder() -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
     let path = dunce::canonicalize(folder.path()).unwrap();
     (folder, path)
 }
 
-pub(super) fn write(path: &Path, content: impl AsRef<[u8]>) {
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(path, content).unwrap();
 }
 
-pub(super) fn jar(path: &Path, manifest: &str, files: &[(&str, Vec<u8>)]) {
+pub(crate) fn jar(path: &Path, manifest: &str, files: &[(&str, Vec<u8>)]) {
     write(path, "");
     let mut jar = zip::ZipWriter::new(File::create(path).unwrap());
     let manifest = format!("Manifest-Version: 1.0\n{manifest}").into_bytes();

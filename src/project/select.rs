@@ -15,6 +15,8 @@ impl Index {
             let pattern = self.normalise(pattern);
             if pattern.contains('*') {
                 names.extend(self.matching(&pattern)?);
+            } else if let Some(damage) = self.damage(&pattern) {
+                return Err(Error::Usage(damage));
             } else {
                 names.insert(self.exact(&pattern).ok_or_else(|| self.unknown(&pattern))?);
             }
@@ -57,6 +59,8 @@ impl Index {
     fn matching(&self, glob: &str) -> Result<Vec<String>> {
         let prefix = glob.split('*').next().unwrap_or_default();
         let mut names = self.starting_with(prefix);
+        // A damaged class is chosen too, so that the run reports it.
+        names.extend(self.damaged.keys().map(String::as_str));
         names.retain(|name| self.is_top_level(name));
         let wider = glob.replace('*', "**");
         let wider_matches = !glob.contains("**")
@@ -80,7 +84,8 @@ impl Index {
     /// A dollar sign alone does not make a class nested: Gson has `$Gson$Types`.
     fn is_top_level(&self, name: &str) -> bool {
         name.match_indices('$')
-            .all(|(at, _)| self.get(&name[..at]).is_none())
+            .map(|(at, _)| &name[..at])
+            .all(|outer| self.get(outer).is_none() && !self.damaged.contains_key(outer))
     }
 
     fn unknown(&self, name: &str) -> Error {

@@ -57,6 +57,7 @@ pub(crate) fn merge(reports: Vec<Report>) -> Result<Report> {
         merged.coverage.extend(other.coverage);
         merged.skipped.extend(other.skipped);
         merged.warnings.extend(other.warnings);
+        merged.errors.extend(other.errors);
         merged.coverage_before = Totals::sum([merged.coverage_before, other.coverage_before]);
     }
     merged
@@ -65,7 +66,7 @@ pub(crate) fn merge(reports: Vec<Report>) -> Result<Report> {
     merged
         .coverage
         .sort_by(|left, right| (&left.module, &left.class).cmp(&(&right.module, &right.class)));
-    merged.warnings.extend(
+    merged.errors.extend(
         (1..=count.min(10_000))
             .filter(|it| !shards.contains(it))
             .map(|it| format!("the report of shard {it}/{count} is missing")),

@@ -30,6 +30,7 @@ pub(crate) use suite::{
 use crate::findings::BugTests;
 use crate::junit::{Junit, Style};
 use crate::project::build::Project;
+use crate::project::missing_class;
 use crate::project::text::{read_source, read_text};
 use crate::search::{Settings, Stop};
 use crate::selection::{Choice, Shard};
@@ -77,10 +78,13 @@ pub(crate) struct Report {
     pub shard: Option<Shard>,
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// What went wrong with the run as a whole. Any of these makes it a failure.
+    #[serde(default)]
+    pub errors: Vec<String>,
     pub classes: Vec<ClassReport>,
     #[serde(default)]
     pub skipped: Vec<Skipped>,
-    /// Files whose change was only to comments, layout or logging.
+    /// Files whose change was only to comments or layout.
     #[serde(default)]
     pub harmless_changes: Vec<PathBuf>,
     /// In a comparison, what the new build no longer has.
@@ -123,6 +127,9 @@ pub(crate) struct ClassReport {
     /// How many of them an earlier run wrote.
     #[serde(default)]
     pub kept_tests: usize,
+    /// The version of JUnit that its suite stays in, if that is not the run's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept_junit: Option<Junit>,
     /// Earlier tests that failed. Without an `error`, they were replaced.
     #[serde(default)]
     pub regressions: Vec<Regression>,
@@ -163,6 +170,9 @@ pub(crate) type Calls = BTreeMap<String, BTreeSet<String>>;
 pub(crate) struct Comparison {
     pub changed_methods: Vec<String>,
     pub differences: Vec<Failure>,
+    /// The code that could not be run on both builds, each with the cause.
+    #[serde(default)]
+    pub not_compared: Vec<String>,
 }
 
 /// A written test, and how it fails on the new build.
@@ -238,9 +248,31 @@ impl ClassReport {
             ..Self::default()
         }
     }
+
+    /// The classes whose absence from the class path stopped the search.
+    pub fn missing_classes(&self) -> BTreeSet<String> {
+        let branches = self.uncovered.iter().map(|branch| &branch.reason);
+        let reasons = branches.chain(self.missed_lines.iter().map(|lines| &lines.reason));
+        reasons.filter_map(|reason| missing_class(reason)).collect()
+    }
+
+    /// Takes back the claims about new tests, for a class that failed before they were written.
+    pub fn forget_unwritten(&mut self) {
+        if self.file.take().is_some() {
+            self.tests = self.kept_tests;
+            self.suite.tests.retain(|test| test.is_kept);
+            self.llm.iter_mut().for_each(|model| model.files.clear());
+        }
+    }
 }
 
 impl Report {
+    /// Whether classes were searched in vain, and no other has any test.
+    pub fn reached_no_class(&self) -> bool {
+        let is_unreachable = |class: &ClassReport| class.note == Some(Note::Unreachable);
+        !self.classes.is_empty() && self.classes.iter().all(is_unreachable)
+    }
+
     pub fn add_classes(&mut self, classes: Vec<ClassReport>, module: &str) {
         for class in classes {
             let text = class.source.as_deref().and_then(|it| read_source(it).ok());

@@ -21,6 +21,8 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
             || class.error.is_some()
             || class.comparison.is_some()
             || !class.regressions.is_empty()
+            || class.kept_junit.is_some()
+            || !class.missing_classes().is_empty()
         {
             text += &describe(class, explain);
         } else if !matches!(class.note, Some(Note::Unchanged | Note::Postponed)) {
@@ -39,7 +41,8 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
     let is_plain = report.project.is_none()
         && report.classes.len() == 1
         && report.coverage_before.is_none()
-        && report.warnings.is_empty();
+        && report.warnings.is_empty()
+        && report.errors.is_empty();
     text += &printable(
         removed
             .chain(skipped)
@@ -47,6 +50,10 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
             .chain(super::blockers::advice(&report.classes))
             .collect(),
     );
+    let is_unchanged = |class: &ClassReport| class.note == Some(Note::Unchanged);
+    if is_plain && report.classes.iter().all(is_unchanged) {
+        text += "  --redo searches it again\n";
+    }
     let path = shortened(report_path).display().to_string();
     let _ = writeln!(
         text,
@@ -71,6 +78,7 @@ pub(super) fn overview(report: &Report) -> Vec<String> {
     let mut lines = vec![match report.classes.len() {
         0 if report.compared_with.is_some() => "No class that both builds have has changed.".into(),
         0 => "No class needs tests.".into(),
+        _ if report.reached_no_class() => "No test could be written for any class.".into(),
         count => format!(
             "Wrote {} for {} of {}.",
             counted(fresh().map(|it| it.tests - it.kept_tests).sum(), "test"),
@@ -110,6 +118,13 @@ pub(super) fn overview(report: &Report) -> Vec<String> {
                 .count(),
         ),
         (
+            "Classes with code that could not be compared",
+            classes()
+                .filter_map(|class| class.comparison.as_ref())
+                .filter(|comparison| !comparison.not_compared.is_empty())
+                .count(),
+        ),
+        (
             "Likely bugs of medium or high severity",
             classes()
                 .flat_map(|it| &it.findings)
@@ -137,7 +152,7 @@ pub(super) fn overview(report: &Report) -> Vec<String> {
             skipped(Skip::Caller),
         ),
         (
-            "Files with only comments, layout or logging changed",
+            "Files with only comments or layout changed",
             report.harmless_changes.len(),
         ),
     ];
@@ -148,6 +163,7 @@ pub(super) fn overview(report: &Report) -> Vec<String> {
             .map(|(what, count)| format!("{what}: {count}")),
     );
     lines.extend(report.warnings.iter().map(|it| format!("Warning: {it}")));
+    lines.extend(report.errors.iter().map(|error| format!("Error: {error}")));
     lines
 }
 
@@ -241,6 +257,30 @@ fn describe(class: &ClassReport, explain: bool) -> String {
             class.regressions.len() - listed
         )
     }));
+    lines.extend(class.kept_junit.map(|junit| {
+        format!(
+            "  its suite stays in JUnit {}; --accept with another --junit replaces it",
+            junit as u8
+        )
+    }));
+    let missing = class
+        .missing_classes()
+        .into_iter()
+        .filter(|_| class.error.is_none());
+    lines.extend(
+        missing.map(|name| {
+            format!("  not searched: code that needs {name}, which the class path lacks")
+        }),
+    );
+    let blind_spots = class
+        .comparison
+        .iter()
+        .flat_map(|comparison| &comparison.not_compared);
+    lines.extend(
+        blind_spots
+            .take(listed)
+            .map(|code| format!("  not compared: {code}")),
+    );
     lines.extend(super::seeds::describe(class, explain));
     let differences = class.comparison.iter().flat_map(|it| &it.differences);
     lines.extend(differences.map(|it| format!("  {}: {}", it.test, it.failure)));
@@ -311,6 +351,13 @@ fn verdict(class: &ClassReport) -> String {
         .as_ref()
         .map_or(0, |it| it.changed_methods.len());
     let found = match class.tests {
+        0 if class
+            .comparison
+            .iter()
+            .any(|comparison| !comparison.not_compared.is_empty()) =>
+        {
+            "could not be compared in full".into()
+        }
         0 => format!("no difference found in {} tries", class.evaluations),
         1 => "1 test passes on the old build and fails on the new".into(),
         count => format!("{count} tests pass on the old build and fail on the new"),

@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use super::sandbox::Sandbox;
 use super::session::{Session, Suite, stem};
 use crate::junit::{Checked, Existing, stamp};
+use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::read_source;
 use crate::report::summary::counted;
 use crate::report::{Site, files};
@@ -32,10 +33,18 @@ pub(super) fn apply(
     [&target, &suite.home]
         .iter()
         .try_for_each(|it| check_inside(it, site))?;
+    let _turn = Locks::on([&*site.out, &*site.kotlin_out], WhenBusy::Refuse)?;
     check_unchanged(&suite.home, &suite.on_disk)?;
     let subject = sandbox.subject(site, &session.class_of(at).report.class, suite.language)?;
     let (chosen, tests) = suite.with_only(&subject, |it| suite.tests[it].is_chosen)?;
     let is_moved = target != suite.home;
+    // A new file takes over the opening comments. Otherwise a person's stay where they are.
+    let header = session.header.as_deref().unwrap_or(stamp::DEFAULT_HEADER);
+    let leftover = suite
+        .on_disk
+        .as_deref()
+        .filter(|file| stamp::has_persons_comment(file, header) && target.exists())
+        .and_then(|file| stamp::restamped(file, &chosen.emptied(), None));
     let writing = match is_moved {
         true => moved(suite, chosen, tests, &target)?,
         false => at_home(suite, chosen, tests),
@@ -53,20 +62,26 @@ pub(super) fn apply(
     check_unchanged(&suite.home, &suite.on_disk)?;
     check_unchanged(&target, &writing.before)?;
     let text = writing.class.map(|it| it.text);
-    put(&target, text.as_deref())?;
+    put(&target, text.as_deref().or(leftover.as_deref()))?;
     let (count, place) = (counted(writing.tests.len(), "test"), session.shown(&target));
     let mut message = match (&writing.before, &text) {
         (None, None) => "No test is chosen, so nothing was written.".into(),
+        (_, None) if leftover.is_some() => format!("Removed the tests from {place}."),
         (_, None) => format!("Removed {place}."),
         (Some(_), _) if is_moved => format!("Added {count} to {place}."),
         _ => format!("Wrote {count} to {place}."),
     };
     if is_moved && suite.on_disk.is_some() {
-        put(&suite.home, None)?;
-        message += &format!(" Removed {}.", session.shown(&suite.home));
+        put(&suite.home, leftover.as_deref())?;
+        let part = if leftover.is_some() {
+            "the tests from "
+        } else {
+            ""
+        };
+        message += &format!(" Removed {part}{}.", session.shown(&suite.home));
     }
     let suite = &mut session.suites[at];
-    (suite.on_disk, suite.applied) = (text.filter(|_| !is_moved), Some(message));
+    (suite.on_disk, suite.applied) = (text.filter(|_| !is_moved).or(leftover), Some(message));
     Ok(())
 }
 

@@ -16,6 +16,8 @@ pub(super) struct Session {
     /// What the paths that the page shows start from.
     pub root: PathBuf,
     pub sites: Vec<Site>,
+    /// The comment that the run opens its suites with, if that is not the usual one.
+    pub header: Option<String>,
     pub classes: Vec<Class>,
     pub suites: Vec<Suite>,
     /// What the run says of classes without new tests, and its warnings.
@@ -84,6 +86,7 @@ impl Session {
     pub fn open(report: Report, proposed: &BTreeMap<PathBuf, Change>) -> Self {
         let mut session = Self {
             sites: report.sites(),
+            header: report.header.clone(),
             root: report
                 .project
                 .map_or(report.source_root.clone(), |it| it.root),

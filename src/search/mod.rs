@@ -21,7 +21,7 @@ pub(crate) use budget::{Budget, Stop};
 pub(crate) use evaluator::{Problem, Search};
 pub(crate) use hunt::Hunt;
 pub(crate) use offspring::allowance;
-pub(crate) use rival::{Quarry, Symptom, changed_methods, find_differences, witness};
+pub(crate) use rival::{Quarry, Symptom, as_asserted, changed_methods, find_differences, witness};
 pub(crate) use settings::{Algorithm, Settings};
 
 pub(crate) use standing::Standing;

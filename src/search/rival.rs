@@ -3,6 +3,7 @@
 //! Either build may have the branch that leads to the difference, so each gets a search of its
 //! own, aimed at the methods that changed. The two take turns.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use super::{Budget, Search, allowance};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::{Difference, Individual, sound_difference};
-use crate::runner::{BuildId, Execution, Mode, Pending, Purpose, Trace};
+use crate::runner::{BuildId, Execution, Mode, Observation, Pending, Purpose, Trace};
 
 use crate::subject::code::{Code, Method};
 use crate::testcase::Test;
@@ -59,6 +60,15 @@ pub(crate) fn changed_methods(code: &Code, other: &Code) -> Vec<bool> {
     code.methods.iter().map(differs).collect()
 }
 
+/// A run as a test sees it. To one that expects an exception's exact class, it has no superclasses.
+pub(crate) fn as_asserted(run: &Observation, is_exact: bool) -> Cow<'_, Observation> {
+    let mut run = Cow::Borrowed(run);
+    if is_exact && run.thrown.len() > 1 {
+        run.to_mut().thrown.truncate(1);
+    }
+    run
+}
+
 /// The test up to where it fails on the new build, if it does.
 pub(crate) fn witness(
     test: &Arc<Test>,
@@ -75,7 +85,12 @@ pub(crate) fn witness(
         .as_deref()
         .zip(new.observation.as_deref())
         .filter(|_| is_comparable)?;
-    let difference = sound_difference(test, catalog, seen, other)?;
+    let difference = sound_difference(
+        test,
+        catalog,
+        seen,
+        &as_asserted(other, quarry == Quarry::NewVersion),
+    )?;
     let length = difference.length(test);
     let call = catalog[test.statements[length - 1].operation()?].member;
     let throws =

@@ -31,17 +31,18 @@ pub(crate) struct Place {
 }
 
 impl Aim {
+    /// Whether there is no code to search, and so only earlier tests to rerun.
+    pub fn is_empty(&self) -> bool {
+        self.methods.is_empty() && self.lines.is_empty()
+    }
+
     pub fn has(&self, method: &code::Method, line: u32) -> bool {
         self.lines.contains(&line)
             || (!self.methods.is_empty() && self.methods.contains(&method.key()))
     }
 
-    pub(super) fn touches(&self, class: &str, method: &Method) -> bool {
-        !self.lines.is_disjoint(&method.lines) || self.methods.contains(&key(class, method))
-    }
-
     /// Aims at a line or, if that has no code, at the statement or the declaration that it is part of.
-    pub(super) fn add_line(&mut self, line: u32, methods: &[(&str, &Method)]) -> bool {
+    fn add_line(&mut self, line: u32, methods: &[(&str, &Method)]) -> bool {
         if methods.iter().any(|it| it.1.lines.contains(&line)) {
             self.lines.insert(line);
             return true;

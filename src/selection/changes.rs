@@ -1,328 +1,301 @@
-//! Maps a git diff to lines and methods, leaving out what cannot change a result.
+//! Finds what changed between two builds of a project, from their classes, resources and libraries.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
+use super::dependencies::ChangedDependencies;
+use super::impact::{Spot, Uses};
 use super::{Aim, Sources};
 use crate::Result;
-use crate::project::git::Revision;
-use crate::project::survey::Survey;
-use crate::project::text::{decode_leniently, read_source};
-use crate::seeding::java::tokens::{Kind, tokens};
+use crate::project::survey::{Method, Reference, Survey, Surveyed};
 
-/// After this long, a diff is completed coarsely.
+/// After this long, the diff of one method is completed coarsely.
 const DIFF_PATIENCE: Duration = Duration::from_secs(5);
 
-const LEVELS: [&str; 14] = [
-    "trace", "debug", "info", "warn", "warning", "error", "fatal", "severe", "config", "fine",
-    "finer", "finest", "log", "logp",
-];
-
-#[derive(Default)]
-pub(super) struct Changes {
-    /// By subject.
-    pub aims: BTreeMap<String, Aim>,
-    pub harmless: Vec<PathBuf>,
+/// What one build of a project has produced, and what its code runs with.
+pub(crate) struct Compiled<'a> {
+    pub survey: &'a Survey,
+    /// The folders and jars that the build made, which hold its resources.
+    pub outputs: BTreeSet<PathBuf>,
+    /// The other entries of each module's class path. Both builds list the modules in one order.
+    pub libraries: Vec<BTreeSet<PathBuf>>,
 }
 
-/// A token that can matter, with its line.
-type Word<'s> = (&'s str, u32);
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// The subjects that changed, or that use a changed resource or library themselves.
+    pub(super) changed: BTreeMap<String, Aim>,
+    /// The other subjects that may be affected, the nearest first.
+    pub(super) callers: Vec<(String, Aim)>,
+    /// Changed sources that compile to the same code as before.
+    pub(super) harmless: Vec<PathBuf>,
+    /// Reflection and configuration hide what a change reaches, so any test may be broken by it.
+    pub(super) may_break_tests: bool,
+    pub warnings: Vec<String>,
+}
 
-pub(super) fn since(revision: &Revision, survey: &Survey, sources: &Sources) -> Result<Changes> {
-    let mut subjects: BTreeMap<&Path, Vec<&str>> = BTreeMap::new();
-    for class in survey.subjects() {
-        sources
-            .of(class, survey)
-            .into_iter()
-            .for_each(|it| subjects.entry(it).or_default().push(class));
-    }
-    let mut changes = Changes::default();
-    let mut lines: BTreeMap<PathBuf, BTreeSet<u32>> = BTreeMap::new();
-    for (path, old) in revision.changed_files(|it| subjects.contains_key(it))? {
-        let (old, new) = (decode_leniently(&old), read_source(&path)?);
-        let (own, fields) = differences(&old, &new);
-        changes
-            .harmless
-            .extend((own.is_empty() && fields.is_empty()).then(|| path.clone()));
-        // The compiler copies a constant to where it is used, in other files too.
-        let is_constant = fields.iter().any(|it| !it.contains(char::is_lowercase));
-        for other in subjects
-            .keys()
-            .filter(|it| !fields.is_empty() && (is_constant || **it == path))
-        {
-            let text = read_source(other)?;
-            let all = significant(&text);
-            let knows_owner = **other == path
-                || text.contains(&*path.file_stem().unwrap_or_default().to_string_lossy());
-            let uses = all
-                .iter()
-                .zip(contexts(&all))
-                .filter(|(word, is_field)| knows_owner && !is_field && fields.contains(word.0));
-            lines
-                .entry(other.to_path_buf())
-                .or_default()
-                .extend(uses.map(|it| it.0.1));
+/// The changed code of the newer build, as it is collected.
+struct Found<'a> {
+    survey: &'a Survey,
+    uses: Uses<'a>,
+    spots: Vec<Spot<'a>>,
+    /// Classes whose change lies in no code that is left, such as a removed method.
+    classes: BTreeSet<&'a str>,
+    /// Calls of removed methods, which now reach inherited ones.
+    redirected: Vec<Spot<'a>>,
+}
+
+impl Changes {
+    /// `files` are those that version control says have changed.
+    pub fn between(
+        old: &Compiled,
+        new: &Compiled,
+        files: &BTreeSet<PathBuf>,
+        sources: &Sources,
+    ) -> Result<Self> {
+        let mut found = Found::new(new.survey);
+        for (name, class) in &new.survey.0 {
+            match old.survey.0.get(name) {
+                Some(before) => found.compare(name, before, class),
+                None => found.add_class(name),
+            }
         }
-        lines.entry(path).or_default().extend(own);
+        let edited = found.subjects();
+        // Some builds write the time or their own folder into a resource, which is no change.
+        let is_only_sources = files.iter().all(|file| sources.has(file));
+        let mut unread = BTreeSet::new();
+        if !is_only_sources {
+            unread = found.add_users_of(&ChangedDependencies::between(old, new)?);
+        }
+
+        let source_of = |class: &str| sources.of(class, new.survey);
+        let mut harmless: BTreeSet<_> = new.survey.subjects().filter_map(source_of).collect();
+        let removed: Vec<_> = old
+            .survey
+            .0
+            .keys()
+            .filter(|class| !new.survey.0.contains_key(*class))
+            .collect();
+        let reduced = removed.iter().map(|class| old.survey.top_level(class));
+        for source in edited.into_iter().chain(reduced).filter_map(source_of) {
+            harmless.remove(source);
+        }
+        let mut changes = found.finish();
+        changes.may_break_tests =
+            !is_only_sources || !removed.is_empty() || !changes.changed.is_empty();
+        changes.harmless = files
+            .iter()
+            .filter(|file| harmless.contains(file.as_path()))
+            .cloned()
+            .collect();
+        changes.warnings.extend((!unread.is_empty()).then(|| {
+            let names: Vec<_> = unread.iter().take(5).map(String::as_str).collect();
+            let more = if unread.len() > names.len() {
+                " and others"
+            } else {
+                ""
+            };
+            format!(
+                "no class is known to read these changed resources: {}{more}",
+                names.join(", ")
+            )
+        }));
+        Ok(changes)
     }
-    for (path, lines) in lines {
-        let classes = subjects.get(path.as_path()).map_or(&[][..], Vec::as_slice);
-        let methods: Vec<_> = classes.iter().flat_map(|it| survey.methods(it)).collect();
-        let mut aim = Aim {
+
+    /// For want of an earlier build, takes all the code of each changed source file as changed.
+    pub fn in_files(survey: &Survey, files: &BTreeSet<PathBuf>, sources: &Sources) -> Self {
+        let mut found = Found::new(survey);
+        let is_changed = |class: &&String| {
+            sources
+                .of(class, survey)
+                .is_some_and(|file| files.contains(file))
+        };
+        survey
+            .0
+            .keys()
+            .filter(is_changed)
+            .for_each(|class| found.add_class(class));
+        Self {
+            may_break_tests: !files.is_empty(),
+            ..found.finish()
+        }
+    }
+}
+
+impl<'a> Found<'a> {
+    fn new(survey: &'a Survey) -> Self {
+        Self {
+            survey,
+            uses: Uses::of(survey),
+            spots: Vec::new(),
+            classes: BTreeSet::new(),
+            redirected: Vec::new(),
+        }
+    }
+
+    fn add_class(&mut self, class: &'a str) {
+        self.classes.insert(class);
+        for method in self.survey.0.get(class).iter().flat_map(|own| &own.methods) {
+            self.spots.push(Spot {
+                class,
+                method,
+                line: None,
+            });
+        }
+    }
+
+    fn compare(&mut self, class: &'a str, old: &Surveyed, new: &'a Surveyed) {
+        if old.digest == new.digest {
+            return;
+        }
+        let mut earlier: BTreeMap<_, _> = old
+            .methods
+            .iter()
+            .map(|method| (&method.signature, method))
+            .collect();
+        for method in &new.methods {
+            let lines = match earlier.remove(&method.signature) {
+                Some(before) if before.behaviour == method.behaviour => continue,
+                Some(before) => changed_lines(before, method),
+                None if method.instructions.is_empty() => continue,
+                None => BTreeSet::new(),
+            };
+            let whole = lines.is_empty().then_some(None);
+            let lines = lines.into_iter().map(Some).chain(whole);
+            self.spots.extend(lines.map(|line| Spot {
+                class,
+                method,
+                line,
+            }));
+        }
+        for removed in earlier
+            .into_values()
+            .filter(|method| !method.instructions.is_empty())
+        {
+            self.classes.insert(class);
+            self.redirected.extend(self.uses.callers(class, removed));
+        }
+        for field in &new.fields {
+            let before = old.fields.iter().find(|before| before.name == field.name);
+            if before.is_some_and(|before| before.declaration != field.declaration) {
+                self.classes.insert(class);
+                self.spots.extend(self.uses.readers(class, &field.name));
+            }
+        }
+        if (old.declaration, &old.supertypes) != (new.declaration, &new.supertypes) {
+            self.add_class(class);
+        }
+    }
+
+    /// Gives the changed resources that nothing was seen to read.
+    fn add_users_of(&mut self, changed: &ChangedDependencies) -> BTreeSet<String> {
+        let mut unread = &changed.resources - &changed.read_by_libraries;
+        for (class, surveyed) in &self.survey.0 {
+            let ancestry = self.survey.ancestry(class);
+            if ancestry
+                .iter()
+                .any(|ancestor| changed.classes.contains(*ancestor))
+            {
+                self.add_class(class);
+            }
+            for method in &surveyed.methods {
+                let mut add = |line| {
+                    self.spots.push(Spot {
+                        class,
+                        method,
+                        line: Some(line),
+                    })
+                };
+                for call in &method.calls {
+                    if changed.classes.contains(&call.owner) || changed.may_be_loaded_by(call) {
+                        add(call.line);
+                    }
+                }
+                for (line, reference) in &method.references {
+                    let is_changed = match reference {
+                        Reference::Read { owner, .. }
+                        | Reference::Write { owner, .. }
+                        | Reference::Class(owner) => changed.classes.contains(owner),
+                        Reference::Text(text) => {
+                            let named: Vec<_> = changed.named_by(text).collect();
+                            unread.retain(|resource| !named.contains(&resource));
+                            !named.is_empty()
+                        }
+                    };
+                    if is_changed {
+                        add(*line);
+                    }
+                }
+            }
+        }
+        unread
+    }
+
+    fn subjects(&self) -> BTreeSet<&'a str> {
+        let classes = self
+            .spots
+            .iter()
+            .map(|spot| spot.class)
+            .chain(self.classes.iter().copied());
+        classes.map(|class| self.survey.top_level(class)).collect()
+    }
+
+    fn finish(self) -> Changes {
+        let aim = Aim {
             is_change: true,
             ..Aim::default()
         };
-        for line in lines {
-            aim.add_line(line, &methods);
-        }
-        let touched = classes
+        let subjects = self.subjects().into_iter();
+        let mut changed: BTreeMap<_, _> = subjects
+            .map(|class| (class.to_owned(), aim.clone()))
+            .collect();
+        // A field's new value shows where the field is read.
+        let readers = self
+            .spots
             .iter()
-            .filter(|class| survey.methods(class).any(|it| aim.touches(it.0, it.1)));
-        changes
-            .aims
-            .extend(touched.map(|it| (it.to_string(), aim.clone())));
-    }
-    Ok(changes)
-}
-
-/// The new source's lines whose code differs, and the fields whose declarations do.
-fn differences<'s>(old: &str, new: &'s str) -> (BTreeSet<u32>, BTreeSet<&'s str>) {
-    let (old, new) = (significant(old), significant(new));
-    let [old_texts, new_texts] =
-        [&old, &new].map(|it| it.iter().map(|it| it.0).collect::<Vec<_>>());
-    let is_field = contexts(&new);
-    let (mut lines, mut fields) = (BTreeSet::new(), BTreeSet::new());
-    let edits = capture_diff_slices_deadline(
-        Algorithm::Patience,
-        &old_texts,
-        &new_texts,
-        Some(Instant::now() + DIFF_PATIENCE),
-    );
-    for range in edits
-        .iter()
-        .filter(|it| it.tag() != DiffTag::Equal)
-        .map(|it| it.new_range())
-    {
-        // What was removed shows in the code that now stands in its place.
-        for at in (range.start..range.end.max(range.start + 1)).filter(|&it| it < new.len()) {
-            if is_field[at] {
-                let start = (0..at)
-                    .rev()
-                    .find(|&it| !is_field[it] || new[it].0 == ";")
-                    .unwrap_or(0);
-                let equals = (start + 1..new.len())
-                    .take_while(|&it| is_field[it])
-                    .filter(|&it| new[it].0 == "=");
-                let nearest = equals
-                    .clone()
-                    .take_while(|&it| it <= at)
-                    .last()
-                    .or(equals.clone().next());
-                fields.extend(nearest.map(|it| name_before(&new, it)));
-            } else if !matches!(new[at].0, "}") || range.len() <= 1 {
-                lines.insert(new[at].1);
+            .flat_map(|spot| self.uses.readers_after(*spot));
+        for spot in readers.chain(self.spots.iter().copied()) {
+            if let Some(aim) = changed.get_mut(self.survey.top_level(spot.class)) {
+                spot.add_to(aim);
             }
         }
-    }
-    (lines, fields)
-}
-
-/// The name that an `=` gives a value to. In Kotlin a type may stand between them.
-fn name_before<'s>(all: &[Word<'s>], equals: usize) -> &'s str {
-    let line = all[..equals]
-        .iter()
-        .rposition(|it| it.1 != all[equals].1)
-        .map_or(0, |it| it + 1);
-    let keyword = (line..equals)
-        .rev()
-        .find(|&it| matches!(all[it].0, "val" | "var"));
-    all[keyword.map_or(equals - 1, |it| it + 1)].0
-}
-
-/// For each word: whether it is part of the declaration of a field with a value.
-fn contexts(all: &[Word]) -> Vec<bool> {
-    let mut is_field = vec![false; all.len()];
-    // For each open brace: whether it is a class's.
-    let (mut open, mut start, mut at) = (Vec::new(), 0, 0);
-    while let Some(&(word, line)) = all.get(at) {
-        let heading = || all[start..at].iter().map(|it| it.0);
-        match word {
-            "{" => open.push(
-                heading().any(|it| matches!(it, "class" | "interface" | "enum" | "object"))
-                    && open.last() != Some(&false),
-            ),
-            "}" => drop(open.pop()),
-            "(" => at = closing(all, at),
-            "=" if at > 0 && open.last() != Some(&false) && !heading().any(|it| it == "fun") => {
-                let is_kotlin = heading().any(|it| matches!(it, "val" | "var"));
-                while all.get(at + 1).is_some_and(|next| {
-                    all[at].0 != ";" && !(is_kotlin && next.1 > line && all[at].0 != "=")
-                }) {
-                    at += 1;
-                    at = if matches!(all[at].0, "(" | "{") {
-                        closing(all, at)
-                    } else {
-                        at
-                    };
-                }
-                // A lambda or an anonymous class in it has lines of its own.
-                let has_code = all[start..=at]
-                    .windows(2)
-                    .any(|it| matches!((it[0].0, it[1].0), ("-", ">") | (")", "{")));
-                is_field[start..=at].fill(!has_code);
-                start = at + 1;
-            }
-            _ => {}
-        }
-        at += 1;
-        if matches!(word, "{" | "}" | ";")
-            || matches!(all.get(at), Some(("val" | "var" | "fun", _)))
-        {
-            start = at;
+        let mut callers = self.uses.affected_by(&self.spots, &self.redirected);
+        callers.retain(|(class, _)| !changed.contains_key(class));
+        Changes {
+            changed,
+            callers,
+            ..Changes::default()
         }
     }
-    is_field
 }
 
-/// The bracket that closes one, or the last word.
-fn closing(all: &[Word], open: usize) -> usize {
-    let mut depth = 0;
-    (open..all.len())
-        .find(|&at| {
-            depth += i32::from(matches!(all[at].0, "(" | "{"))
-                - i32::from(matches!(all[at].0, ")" | "}"));
-            depth == 0
-        })
-        .unwrap_or(all.len() - 1)
-}
-
-/// A source without its comments, layout, imports and logging.
-fn significant(source: &str) -> Vec<Word<'_>> {
-    let (mut line, mut counted) = (1, 0);
-    let all: Vec<Word> = tokens(source)
-        .filter(|it| it.kind != Kind::Comment)
-        .map(|token| {
-            line += source[std::mem::replace(&mut counted, token.range.start)..token.range.start]
-                .matches('\n')
-                .count() as u32;
-            (token.text, line)
-        })
-        .collect();
-    let (mut kept, mut at) = (Vec::<Word>::new(), 0);
-    while let Some(&word) = all.get(at) {
-        let starts_statement = kept.last().is_none_or(|it| {
-            matches!(it.0, ";" | "{" | "}")
-                || (it.1 < word.1 && !matches!(it.0, "=" | "." | "(" | "," | "return"))
-        });
-        match word.0 {
-            "import" => at += all[at..].iter().take_while(|it| it.1 == word.1).count(),
-            _ => match logging(&all[at..]).filter(|_| starts_statement) {
-                Some(length) => at += length,
-                None => {
-                    kept.push(word);
-                    at += 1;
-                }
-            },
-        }
-    }
-    kept
-}
-
-/// The length of the logging statement that some words start with, guarded or not.
-fn logging(all: &[Word]) -> Option<usize> {
-    let text = |at: usize| all.get(at).map_or("", |it| it.0);
-    let is_logger = |name: &str| {
-        matches!(
-            name.trim_start_matches('_').to_lowercase().as_str(),
-            "log" | "logger" | "logging"
-        )
+/// The newer method's lines whose instructions differ. There are none if only a jump's target, a
+/// handler or the declaration does.
+fn changed_lines(old: &Method, new: &Method) -> BTreeSet<u32> {
+    let hashes = |method: &Method| -> Vec<_> {
+        method
+            .instructions
+            .iter()
+            .map(|instruction| instruction.hash)
+            .collect()
     };
-    if text(0) == "if" && is_logger(text(2)) && text(4).starts_with("is") {
-        let body = closing(all, 1) + 1;
-        let mut at = body + usize::from(text(body) == "{");
-        at += logging(all.get(at..)?)?;
-        while text(body) == "{" && text(at) != "}" {
-            at += logging(all.get(at..)?)?;
-        }
-        at += usize::from(text(body) == "{");
-        return (text(at) != "else").then_some(at);
-    }
-    if !is_logger(text(0))
-        || text(1) != "."
-        || !LEVELS.contains(&text(2))
-        || !matches!(text(3), "(" | "{")
-    {
-        return None;
-    }
-    let end = closing(all, 3) + 1;
-    let changes_something = all[..end].windows(2).any(|it| {
-        matches!(
-            (it[0].0, it[1].0),
-            ("+", "+") | ("-", "-") | ("+" | "-", "=")
-        )
-    });
-    (!changes_something).then_some(end + usize::from(text(end) == ";"))
+    let deadline = Some(Instant::now() + DIFF_PATIENCE);
+    let edits =
+        capture_diff_slices_deadline(Algorithm::Myers, &hashes(old), &hashes(new), deadline);
+    let ranges = edits
+        .iter()
+        .filter(|edit| edit.tag() != DiffTag::Equal)
+        .map(|edit| edit.new_range());
+    // What was removed shows in the code that now stands in its place.
+    let positions = ranges.flat_map(|range| range.start..range.end.max(range.start + 1));
+    positions
+        .filter_map(|at| Some(new.instructions.get(at)?.line))
+        .collect()
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    const SOURCE: &str = "import a.B;\nclass A {\n  static final int MAX = 3;\n  int f(int x) {\n    int y = x + 1;\n    y *= 2;\n    return y > MAX ? 1 : 0;\n  }\n}\n";
-
-    fn changed(old: &str, new: &str) -> (Vec<u32>, Vec<String>) {
-        let source = SOURCE.replace(old, new);
-        let (lines, fields) = differences(SOURCE, &source);
-        (
-            lines.into_iter().collect(),
-            fields.into_iter().map(String::from).collect(),
-        )
-    }
-
-    #[test]
-    fn comments_layout_imports_and_logging_are_no_change() {
-        for (old, new) in [
-            ("int y", "// why\n/* so */ int\n y"),
-            ("\n", "\r\n"),
-            ("import a.B;", "import a.*;\nimport c.D;"),
-            ("y *= 2;", "y *= 2;\nLOG.debug(\"y is {}\",\n y);"),
-            (
-                "y *= 2;",
-                "if (log.isDebugEnabled()) { log.debug(\"a\"); log.trace(\"b\"); }\ny *= 2;",
-            ),
-        ] {
-            assert_eq!(changed(old, new), (vec![], vec![]), "{new}");
-        }
-    }
-
-    #[test]
-    fn changed_added_and_removed_code_is_found_on_its_new_line() {
-        assert_eq!(changed("y > MAX", "y >= MAX").0, [7]);
-        assert_eq!(changed("    y *= 2;\n", "").0, [6]);
-        assert_eq!(changed("y *= 2;", "log.info(\"\" + y++); y *= 2;").0, [6]);
-    }
-
-    #[test]
-    fn a_changed_constant_is_known_by_its_name() {
-        assert_eq!(changed("= 3", "= 4"), (vec![], vec!["MAX".into()]));
-        let kotlin = "object A {\n const val MAX: Int = 3\n fun f() = 1\n}";
-        assert_eq!(
-            differences(kotlin, &kotlin.replace('3', "4").replace('1', "2")),
-            ([3].into(), ["MAX"].into())
-        );
-    }
-
-    proptest::proptest! {
-        #![proptest_config(proptest::test_runner::Config { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn any_change_lies_within_the_new_source(new in "(class |val |fun |if|log|\\.info|\\.is|import |[{}();=x\n])*") {
-            let (lines, _) = differences(SOURCE, &new);
-
-            proptest::prop_assert!(lines.iter().all(|&it| it as usize <= new.lines().count()));
-        }
-    }
-}
+mod tests;

@@ -1,8 +1,9 @@
 //! Chooses the subjects of a run, and the code to aim at in each.
 
 mod aim;
-mod callers;
 mod changes;
+mod dependencies;
+mod impact;
 mod shard;
 mod skip;
 mod sources;
@@ -11,12 +12,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub(crate) use aim::{Aim, Place};
+pub(crate) use changes::{Changes, Compiled};
 pub(crate) use shard::Shard;
 pub(crate) use skip::Skip;
 pub(crate) use sources::Sources;
 
 use crate::Result;
-use crate::project::git::Revision;
 use crate::project::select::matches;
 use crate::project::survey::Survey;
 
@@ -31,9 +32,13 @@ pub(crate) struct Wishes {
     /// Classes that are wanted whole, whatever the places.
     pub beside_places: BTreeSet<String>,
     pub excludes: Vec<String>,
-    pub since: Option<Revision>,
+    /// If present, only the classes that these changes affect are searched.
+    pub changes: Option<Changes>,
     pub max_callers: usize,
-    pub skips: bool,
+    pub skips_generated: bool,
+    pub skips_trivial: bool,
+    /// The classes that already have tests of ours, which are rerun even if nothing is added.
+    pub tested: BTreeSet<String>,
     pub shard: Option<Shard>,
 }
 
@@ -55,8 +60,9 @@ pub(crate) struct Choice {
 pub(crate) struct Selection {
     pub chosen: Vec<Choice>,
     pub skipped: Vec<(Choice, Skip)>,
-    /// Changed files in which nothing but comments, layout or logging changed.
+    /// Changed files in which nothing but comments or layout changed.
     pub harmless: Vec<PathBuf>,
+    pub warnings: Vec<String>,
 }
 
 /// `candidates` are classes, each with whether it was named.
@@ -74,7 +80,6 @@ pub(crate) fn select(
         })
         .collect();
     let mut selection = Selection::default();
-    let mut distant = Vec::new();
     if !wishes.methods.is_empty() || !wishes.places.is_empty() {
         choices = aim::narrow(choices, wishes, survey)?;
     }
@@ -84,46 +89,70 @@ pub(crate) fn select(
             .iter()
             .any(|pattern| names(pattern, &it.class))
     });
-    if wishes.skips {
-        choices.retain(|it| {
-            let skip = skip::reason(it, survey, sources).filter(|_| !it.is_named);
-            selection
-                .skipped
-                .extend(skip.map(|skip| (it.clone(), skip)));
-            skip.is_none()
+    for choice in choices {
+        let skip = skip::reason(&choice, survey, sources).filter(|skip| {
+            let is_wished = match skip {
+                Skip::Generated => wishes.skips_generated,
+                _ => wishes.skips_trivial,
+            };
+            // A class that has become trivial still has its tests looked after.
+            is_wished && !choice.is_named && !wishes.tested.contains(&choice.class)
         });
-    }
-    if let Some(revision) = &wishes.since {
-        let changes = changes::since(revision, survey, sources)?;
-        let (mut aims, callers) = (changes.aims.clone(), callers::of(&changes.aims, survey));
-        let callers = callers
-            .into_iter()
-            .filter(|it| choices.iter().any(|own| own.class == it.0));
-        for (rank, (class, aim)) in callers.enumerate() {
-            distant.extend((rank >= wishes.max_callers).then(|| class.clone()));
-            aims.insert(class, aim);
+        match skip {
+            Some(skip) => selection.skipped.push((choice, skip)),
+            None => selection.chosen.push(choice),
         }
-        selection
-            .skipped
-            .retain(|it| changes.aims.contains_key(&it.0.class));
-        selection.harmless = changes.harmless;
-        choices.retain_mut(|it| {
-            aims.remove(&it.class)
-                .map(|aim| it.aim = Some(aim))
-                .is_some()
-        });
     }
-    let (distant, near): (Vec<_>, _) = choices
-        .into_iter()
-        .partition(|it| distant.contains(&it.class));
-    selection
-        .skipped
-        .extend(distant.into_iter().map(|it| (it, Skip::Caller)));
-    selection.chosen = near;
+    if let Some(changes) = &wishes.changes {
+        selection.keep_affected(changes, wishes, survey);
+    }
     if let Some(shard) = wishes.shard {
         shard.keep(&mut selection);
     }
     Ok(selection)
+}
+
+impl Selection {
+    /// Aims at the changed code and its nearest callers. Other classes are left out, or only have
+    /// their earlier tests rerun.
+    fn keep_affected(&mut self, changes: &Changes, wishes: &Wishes, survey: &Survey) {
+        self.harmless.clone_from(&changes.harmless);
+        self.warnings.clone_from(&changes.warnings);
+        self.skipped
+            .retain(|(choice, _)| changes.changed.contains_key(&choice.class));
+        let chosen: BTreeSet<_> = self
+            .chosen
+            .iter()
+            .map(|choice| choice.class.clone())
+            .collect();
+        let mut callers = changes
+            .callers
+            .iter()
+            .filter(|(class, _)| chosen.contains(class));
+        let near: BTreeMap<_, _> = callers.by_ref().take(wishes.max_callers).cloned().collect();
+        let distant: BTreeSet<_> = callers.map(|(class, _)| class).collect();
+        for choice in std::mem::take(&mut self.chosen) {
+            let class = &choice.class;
+            let aim = changes.changed.get(class).or(near.get(class)).cloned();
+            let is_rerun = changes.may_break_tests && wishes.tested.contains(class);
+            if distant.contains(class) {
+                self.skipped.push((choice.clone(), Skip::Caller));
+            }
+            // Nothing is known of a class that could not be read, so the run has to report it.
+            if aim.is_some() || is_rerun || !survey.0.contains_key(class) {
+                self.chosen.push(Choice {
+                    is_named: choice.is_named && aim.is_some(),
+                    weight: if aim.is_some() {
+                        choice.weight
+                    } else {
+                        BASE_WEIGHT
+                    },
+                    aim: Some(aim.unwrap_or_default()),
+                    ..choice
+                });
+            }
+        }
+    }
 }
 
 impl Choice {

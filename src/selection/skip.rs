@@ -18,10 +18,7 @@ pub(crate) enum Skip {
 }
 
 pub(super) fn reason(choice: &Choice, survey: &Survey, sources: &Sources) -> Option<Skip> {
-    let is_marked = survey
-        .0
-        .get(&choice.class)
-        .is_some_and(|it| it.is_generated);
+    let is_marked = survey.0.get(&choice.class)?.is_generated;
     let is_written_by_tool = choice.source.as_ref().is_some_and(|it| {
         sources.is_generated(it) || read_source(it).is_ok_and(|it| says_generated(&it))
     });

@@ -93,6 +93,14 @@ impl Sources {
             .map(PathBuf::as_path)
     }
 
+    /// Whether a file is one of the main sources.
+    pub fn has(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        self.files
+            .get(&*name)
+            .is_some_and(|paths| paths.iter().any(|own| own == path))
+    }
+
     pub(super) fn is_generated(&self, path: &Path) -> bool {
         self.modules.iter().any(|it| it.is_generated(path))
     }

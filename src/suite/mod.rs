@@ -39,6 +39,8 @@ pub(crate) struct Scenario {
     pub focus: usize,
     /// The spelling of the exception that the focus throws.
     pub thrown: Option<String>,
+    /// A subclass of that exception is to fail the test too.
+    pub expects_exact_class: bool,
     pub checks: Vec<Check>,
     /// The focus gives something other than null, which is asserted if nothing else can be.
     pub returns_object: bool,
@@ -134,6 +136,7 @@ impl Scenario {
         Self {
             focus: test.len() - 1,
             thrown: None,
+            expects_exact_class: false,
             checks: Vec::new(),
             returns_object: false,
             changes_state: false,

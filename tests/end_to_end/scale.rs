@@ -71,7 +71,7 @@ fn shards_and_a_killed_run_write_what_an_unbroken_one_does() {
 fn classes_that_miss_the_deadline_are_left_for_the_next_run() {
     let summary = lab().run(
         "generate --classpath classes --budget 1s --total-budget 1ms",
-        0,
+        1,
     );
 
     assert!(

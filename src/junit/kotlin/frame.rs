@@ -113,11 +113,12 @@ pub(super) fn helpers(tests: &str, style: &Style) -> String {
     if needs("assertThrows") {
         helpers += &format!(
             "
-    private fun assertThrows(expected: {class}<out {throwable}>, action: () -> {unit}) {{
+    private fun assertThrows(expected: {class}<out {throwable}>, action: () -> {unit}): {throwable} {{
         val thrown = runCatching(action).exceptionOrNull()
-        if (!expected.isInstance(thrown)) {{
+        if (thrown == null || !expected.isInstance(thrown)) {{
             throw {error}(\"expected ${{expected.name}}\", thrown)
         }}
+        return thrown
     }}
 "
         );

@@ -97,10 +97,17 @@ impl Syntax for Kotlin {
             false => format!("{{ {expression} }}"),
         };
         let throws = assertion_name("assertThrows");
-        match (thrown, body.junit) {
+        let call = match (thrown, body.junit) {
             (Some(thrown), Junit::Five) => format!("{throws}<{thrown}> {action}"),
             (Some(thrown), Junit::Four) => format!("{throws}({thrown}::class.java) {action}"),
             (None, _) => format!("{} {action}", assertion_name("assertDoesNotThrow")),
+        };
+        match thrown.filter(|_| body.scenario.expects_exact_class) {
+            Some(thrown) => format!(
+                "val thrown = {call}\n\n{}({thrown}::class.java, thrown.javaClass)",
+                assertion_name("assertEquals")
+            ),
+            None => call,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Reads a project's own class files closely: their methods, lines and calls.
 
+mod digest;
 mod parse;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,8 +24,33 @@ pub(crate) struct Surveyed {
     /// It is concrete, and annotations say that a container hands it dependencies.
     pub is_injected: bool,
     pub methods: Vec<Method>,
+    pub fields: Vec<Field>,
     /// Of all its bytes.
     pub digest: u64,
+    /// A hash of its modifiers and annotations.
+    pub declaration: u64,
+}
+
+pub(crate) struct Field {
+    pub name: String,
+    pub is_static: bool,
+    /// A hash of its modifiers and annotations, and of its value if it is a constant.
+    pub declaration: u64,
+}
+
+/// What an instruction refers to, other than a method.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Reference {
+    Read { owner: String, field: String },
+    Write { owner: String, field: String },
+    Class(String),
+    Text(String),
+}
+
+pub(crate) struct Instruction {
+    pub line: u32,
+    /// It is the same for the same instruction in another compilation.
+    pub hash: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +75,11 @@ pub(crate) struct Method {
     pub branches: usize,
     pub lines: BTreeSet<u32>,
     pub calls: Vec<Call>,
+    /// Each with its line.
+    pub references: Vec<(u32, Reference)>,
+    pub instructions: Vec<Instruction>,
+    /// A hash of its declaration and its code, which comments and layout leave alone.
+    pub behaviour: u64,
 }
 
 impl Method {
@@ -93,6 +124,25 @@ impl Survey {
     pub fn top_level<'a>(&self, class: &'a str) -> &'a str {
         let mut outers = class.match_indices('$').map(|(at, _)| &class[..at]);
         outers.find(|it| self.0.contains_key(*it)).unwrap_or(class)
+    }
+
+    /// Whether a class is another one, or inherits from it.
+    pub fn is_subtype(&self, class: &str, ancestor: &str) -> bool {
+        self.ancestry(class).contains(ancestor)
+    }
+
+    /// A class with all its supertypes, as far as the survey has them.
+    pub fn ancestry<'a>(&'a self, class: &'a str) -> BTreeSet<&'a str> {
+        let (mut open, mut seen) = (vec![class], BTreeSet::from([class]));
+        while let Some(next) = open.pop() {
+            let parents = self.0.get(next).into_iter().flat_map(|own| &own.supertypes);
+            open.extend(
+                parents
+                    .map(String::as_str)
+                    .filter(|parent| seen.insert(*parent)),
+            );
+        }
+        seen
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &str> {

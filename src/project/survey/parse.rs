@@ -8,18 +8,22 @@ use noak::reader::cpool::{self, ConstantPool, Item};
 use noak::reader::{AttributeContent, Class, Method as RawMethod};
 use noak::{AccessFlags, MStr};
 
-use super::{Call, Method, Surveyed};
+use super::digest::Digester;
+use super::{Call, Field, Instruction, Method, Reference, Surveyed};
 
 impl Surveyed {
     pub(super) fn parse(bytes: &[u8]) -> std::result::Result<Self, DecodeError> {
         let class = Class::new(bytes)?;
         let pool = class.pool();
+        let digester = Digester::new(&class)?;
         let mut surveyed = Self {
             supertypes: Vec::new(),
             source_name: None,
             is_generated: false,
             is_injected: false,
             methods: Vec::new(),
+            fields: Vec::new(),
+            declaration: digester.declaration(class.access_flags(), class.attributes())?,
             digest: xxhash_rust::xxh3::xxh3_64(bytes),
         };
         for supertype in class
@@ -32,33 +36,28 @@ impl Surveyed {
                 .supertypes
                 .push(dotted(pool.retrieve(supertype?)?.name));
         }
-        // By bootstrap method: the lambdas and method references that it links.
-        let mut linked = Vec::new();
         for content in class
             .attributes()
             .into_iter()
             .filter_map(|it| it.ok()?.read_content(pool).ok())
         {
             surveyed.is_generated |= marks_generated(&content, pool);
-            match content {
-                AttributeContent::SourceFile(it) => {
-                    surveyed.source_name = Some(text(pool.get(it.source_file())?.content))
-                }
-                AttributeContent::BootstrapMethods(all) => {
-                    for method in all.methods() {
-                        let arguments = method?.arguments().into_iter();
-                        linked.push(
-                            arguments
-                                .filter_map(|it| callee(pool, pool.get(it.ok()?).ok()?))
-                                .collect(),
-                        );
-                    }
-                }
-                _ => {}
+            if let AttributeContent::SourceFile(file) = content {
+                surveyed.source_name = Some(text(pool.get(file.source_file())?.content));
             }
         }
         for method in class.methods() {
-            surveyed.methods.push(read_method(&method?, pool, &linked)?);
+            surveyed
+                .methods
+                .push(read_method(&method?, pool, &digester)?);
+        }
+        for field in class.fields() {
+            let field = field?;
+            surveyed.fields.push(Field {
+                name: text(pool.retrieve(field.name())?),
+                is_static: field.access_flags().contains(AccessFlags::STATIC),
+                declaration: digester.declaration(field.access_flags(), field.attributes())?,
+            });
         }
         surveyed.is_injected = is_injected(&class, &surveyed.methods);
         Ok(surveyed)
@@ -68,23 +67,24 @@ impl Surveyed {
 fn read_method<'a>(
     raw: &RawMethod<'a>,
     pool: &ConstantPool<'a>,
-    linked: &[Vec<Call>],
+    digester: &Digester<'_, 'a>,
 ) -> std::result::Result<Method, DecodeError> {
     let mut method = Method {
         signature: text(pool.get(raw.name())?.content) + &text(pool.get(raw.descriptor())?.content),
         is_private: raw.access_flags().contains(AccessFlags::PRIVATE),
         is_static: raw.access_flags().contains(AccessFlags::STATIC),
         is_synthetic: raw.access_flags().contains(AccessFlags::SYNTHETIC),
+        behaviour: digester.declaration(raw.access_flags(), raw.attributes())?,
         ..Method::default()
     };
-    for content in raw
-        .attributes()
-        .into_iter()
-        .filter_map(|it| it.ok()?.read_content(pool).ok())
-    {
+    for attribute in raw.attributes() {
+        let attribute = attribute?;
+        let Ok(content) = attribute.read_content(pool) else {
+            continue;
+        };
         method.is_generated |= marks_generated(&content, pool);
         if let AttributeContent::Code(code) = content {
-            read_code(&code, pool, linked, &mut method)?;
+            read_code(&code, pool, attribute.content(), digester, &mut method)?;
         }
     }
     Ok(method)
@@ -93,7 +93,8 @@ fn read_method<'a>(
 fn read_code<'a>(
     code: &Code<'a>,
     pool: &ConstantPool<'a>,
-    linked: &[Vec<Call>],
+    attribute: &[u8],
+    digester: &Digester<'_, 'a>,
     method: &mut Method,
 ) -> std::result::Result<(), DecodeError> {
     let mut starts = BTreeMap::new();
@@ -114,8 +115,29 @@ fn read_code<'a>(
         }
     }
     method.lines = starts.values().copied().collect();
+    let line_at = |offset: u32| {
+        starts
+            .range(..=offset)
+            .next_back()
+            .map_or(0, |start| *start.1)
+    };
+    let digest = digester.code(code, attribute)?;
+    method.behaviour ^= digest.whole;
+    method.instructions = digest
+        .instructions
+        .into_iter()
+        .map(|(offset, hash)| Instruction {
+            line: line_at(offset),
+            hash,
+        })
+        .collect();
     for instruction in code.raw_instructions() {
         let (at, op) = instruction?;
+        let line = line_at(at.as_u32());
+        let referred = references(&op, pool, digester)?.into_iter();
+        method
+            .references
+            .extend(referred.map(|reference| (line, reference)));
         let calls = match &op {
             Op::InvokeVirtual { index } => Vec::from_iter(call(
                 pool,
@@ -135,10 +157,14 @@ fn read_code<'a>(
                 // A record's own methods are made this way.
                 method.has_logic |= !["toString", "hashCode", "equals"]
                     .contains(&text(site.name_and_type.name).as_str());
-                linked
-                    .get(usize::from(site.bootstrap_method_attr))
-                    .cloned()
-                    .unwrap_or_default()
+                // Its arguments are the lambdas and method references that it links.
+                let arguments = digester
+                    .bootstrap(site.bootstrap_method_attr)
+                    .iter()
+                    .skip(1);
+                arguments
+                    .filter_map(|argument| callee(pool, argument))
+                    .collect()
             }
             other => {
                 method.branches += exits(other);
@@ -151,15 +177,50 @@ fn read_code<'a>(
                 || (it.signature.starts_with("<init>") && method.signature.starts_with("<init>"))
         };
         method.has_logic |= !calls.iter().all(is_plain);
-        let line = starts
-            .range(..=at.as_u32())
-            .next_back()
-            .map_or(0, |it| *it.1);
         method
             .calls
             .extend(calls.into_iter().map(|it| Call { line, ..it }));
     }
     Ok(())
+}
+
+fn references<'a>(
+    op: &Op<'a>,
+    pool: &ConstantPool<'a>,
+    digester: &Digester<'_, 'a>,
+) -> std::result::Result<Vec<Reference>, DecodeError> {
+    let field = |index: cpool::Index<cpool::FieldRef<'a>>| {
+        let field = pool.retrieve(index)?;
+        Ok::<_, DecodeError>((dotted(field.class.name), text(field.name_and_type.name)))
+    };
+    let constant = |item: &Item<'a>| match item {
+        Item::String(constant) => Some(Reference::Text(text(pool.retrieve(constant.string).ok()?))),
+        Item::Class(class) => Some(Reference::Class(dotted(pool.retrieve(class.name).ok()?))),
+        _ => None,
+    };
+    Ok(match op {
+        Op::GetField { index } | Op::GetStatic { index } => {
+            let (owner, field) = field(*index)?;
+            vec![Reference::Read { owner, field }]
+        }
+        Op::PutField { index } | Op::PutStatic { index } => {
+            let (owner, field) = field(*index)?;
+            vec![Reference::Write { owner, field }]
+        }
+        Op::InstanceOf { index } | Op::CheckCast { index } => {
+            vec![Reference::Class(dotted(pool.retrieve(*index)?.name))]
+        }
+        Op::LdC { index } | Op::LdCW { index } => Vec::from_iter(constant(pool.get(*index)?)),
+        // A concatenation has its fixed text among these arguments.
+        Op::InvokeDynamic { index } => {
+            let arguments = digester.bootstrap(pool.get(*index)?.bootstrap_method_attr);
+            arguments
+                .iter()
+                .filter_map(|argument| constant(argument))
+                .collect()
+        }
+        _ => Vec::new(),
+    })
 }
 
 fn exits(op: &Op) -> usize {

@@ -67,6 +67,15 @@ pub(super) fn render(report: &Report) -> String {
         report.not_compared.iter().map(|it| plain(it)),
     );
 
+    let blind_spots = classes().flat_map(|class| {
+        let reasons = class
+            .comparison
+            .iter()
+            .flat_map(|comparison| &comparison.not_compared);
+        reasons.map(move |reason| format!("{} | {}", name(class), plain(reason)))
+    });
+    text += &table("Could not be compared", "Class | Code", blind_spots);
+
     let failures = classes()
         .filter(|it| it.regressions.is_empty())
         .filter_map(|it| Some(format!("{} | {}", name(it), plain(it.error.as_ref()?))));
