@@ -172,6 +172,7 @@ impl<'a> Checker<'a> {
             line: 0,
             message: None,
             refused: Some("hangs or ends the JVM".into()),
+            lint: None,
         });
         Ok(None)
     }

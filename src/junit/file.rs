@@ -1,10 +1,12 @@
 //! Assembles a suite's source file.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::application::{Fixture, REFLECTS, STATIC};
 use super::assertions::ASSERTION;
 use super::calls::TEMP_DIR;
+use super::final_check::{Fault, test_of};
 use super::imports::Imports;
 use super::kotlin::SUSPENDING;
 use super::literals::REPEAT;
@@ -24,11 +26,15 @@ pub(crate) struct Draft {
     pub(super) is_standalone: bool,
     style: Style,
     neighbours: Vec<String>,
+    /// The compiler's warnings about the fields and the set-up that the tests share.
+    suppressed: BTreeSet<String>,
 }
 
 pub(super) struct Entry {
     pub scenario: Scenario,
     pub explicit: bool,
+    /// The compiler's warnings that this test cannot avoid.
+    suppressed: BTreeSet<String>,
 }
 
 /// A draft's source.
@@ -132,6 +138,7 @@ impl Draft {
             .map(|scenario| Entry {
                 scenario,
                 explicit: false,
+                suppressed: BTreeSet::new(),
             })
             .collect();
         Self {
@@ -141,7 +148,24 @@ impl Draft {
             is_standalone: false,
             style,
             neighbours,
+            suppressed: BTreeSet::new(),
         }
+    }
+
+    /// Silences each warning on the test that causes it, such as a call of a deprecated method.
+    /// Gives whether any was new, in which case the draft is worth compiling again.
+    pub(super) fn suppress_warnings(&mut self, file: &Rendered, faults: &[&Fault]) -> bool {
+        let mut is_new = false;
+        for fault in faults {
+            let suppressed = match test_of(file, fault).and_then(|test| self.tests.get_mut(test)) {
+                Some(entry) => &mut entry.suppressed,
+                None => &mut self.suppressed,
+            };
+            if let Some(lint) = &fault.lint {
+                is_new |= suppressed.insert(lint.clone());
+            }
+        }
+        is_new
     }
 
     /// Where a subject's suite goes, below the root of the test sources.
@@ -154,12 +178,16 @@ impl Draft {
         let names = names::names(&scenarios, &self.problem);
         let mut lines: Vec<(String, Origin)> = Vec::new();
         for (number, name) in names.iter().enumerate() {
-            let Entry { scenario, explicit } = &self.tests[number];
+            let Entry {
+                scenario,
+                explicit,
+                suppressed,
+            } = &self.tests[number];
             self.add_test(
                 scenario,
                 (*explicit, !self.is_standalone),
-                number,
-                name,
+                (number, name),
+                suppressed,
                 &mut lines,
             );
         }
@@ -171,7 +199,7 @@ impl Draft {
         let fields = fields + &fixture.members;
         let package = &self.subject.test_package;
         let own_name = simple_name(&self.subject);
-        let tag = self.tag() + &fixture.annotations;
+        let tag = self.tag() + &fixture.annotations + &suppression(&self.suppressed, "");
         let imports = Imports::new(
             &format!("{tag}{tests}{fields}{helpers}"),
             self.subject.language,
@@ -208,7 +236,13 @@ impl Draft {
     /// The source of one test method that is no part of the suite.
     pub fn snippet(&self, scenario: &Scenario, name: &str) -> String {
         let mut lines = Vec::new();
-        self.add_test(scenario, (false, false), 0, name, &mut lines);
+        self.add_test(
+            scenario,
+            (false, false),
+            (0, name),
+            &BTreeSet::new(),
+            &mut lines,
+        );
         let marked: Vec<_> = lines.into_iter().map(|it| it.0).collect();
         let marked = marked.join("\n");
         let imports = Imports::new(
@@ -230,8 +264,8 @@ impl Draft {
         &self,
         scenario: &Scenario,
         (explicit, has_fixture): (bool, bool),
-        number: usize,
-        name: &str,
+        (number, name): (usize, &str),
+        suppressed: &BTreeSet<String>,
         lines: &mut Vec<(String, Origin)>,
     ) {
         let body = body::write(
@@ -262,8 +296,9 @@ impl Draft {
             Some(bug) => format!("\n    // {}", bug.label),
             None => String::new(),
         };
+        let suppression = suppression(suppressed, "    ");
         lines.push((
-            format!("{warning}\n    @{annotation}\n    {head}"),
+            format!("{warning}\n    @{annotation}\n{suppression}    {head}"),
             Some((number, None)),
         ));
         let indented = |text: &str| format!("        {}", text.replace('\n', "\n        "));
@@ -294,6 +329,17 @@ impl Draft {
             None => String::new(),
         }
     }
+}
+
+/// The line that silences these warnings of javac's, or nothing if there are none.
+fn suppression(warnings: &BTreeSet<String>, indent: &str) -> String {
+    let names: Vec<_> = warnings.iter().map(|name| format!("\"{name}\"")).collect();
+    let value = match &names[..] {
+        [] => return String::new(),
+        [only] => only.clone(),
+        several => format!("{{{}}}", several.join(", ")),
+    };
+    format!("{indent}@{}({value})\n", mark("java.lang.SuppressWarnings"))
 }
 
 /// The lines of source that a text with marks stands for.

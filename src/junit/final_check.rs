@@ -44,6 +44,9 @@ pub(crate) struct Fault {
     pub message: Option<String>,
     #[serde(default)]
     pub refused: Option<String>,
+    /// For a warning that the build makes an error, its name in `@SuppressWarnings`.
+    #[serde(default)]
+    pub lint: Option<String>,
 }
 
 /// A test class on its way through the check: our own, or a model's.
@@ -297,6 +300,9 @@ pub(super) fn test_of(file: &Rendered, fault: &Fault) -> Option<usize> {
 
 fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
     let mut reasons = Vec::new();
+    if draft.suppress_warnings(file, faults) {
+        return reasons;
+    }
     let mut numbers = 0..;
     // An import that fails is reported again wherever it is used, and only those tests are at fault.
     let is_placed = faults

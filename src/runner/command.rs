@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::catalog::Member;
 use crate::project::Kotlin;
+use crate::project::build::JavaOptions;
 use crate::subject::rules::Rules;
 use crate::subject::{Language, Subject};
 
@@ -16,6 +17,7 @@ pub(crate) enum Command<'a> {
     Open {
         class_path: &'a [PathBuf],
         junit: PathBuf,
+        java: &'a JavaOptions,
         kotlin: Option<&'a Kotlin>,
     },
     Describe {

@@ -82,6 +82,7 @@ impl Pool {
             &Command::Open {
                 class_path: &launch.class_path,
                 junit: embedded::junit_jar()?,
+                java: &Default::default(),
                 kotlin: launch.kotlin.as_ref(),
             },
         )?;

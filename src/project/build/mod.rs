@@ -1,6 +1,7 @@
 //! A Maven or Gradle project: finding it, building it, and asking it what it is made of.
 
 mod failure;
+mod java_options;
 mod junit;
 mod locate;
 mod module;
@@ -12,6 +13,7 @@ use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use java_options::JavaOptions;
 pub(crate) use module::Module;
 pub(crate) use test_jvm::BuildSituation;
 

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::JavaOptions;
 use super::test_jvm::{BuildSituation, Described, TestJvm};
 use crate::subject::Language;
 use crate::{Error, Result};
@@ -31,6 +32,7 @@ pub(crate) struct Module {
     #[serde(skip)]
     private: TestJvm,
     working_folder: Option<PathBuf>,
+    pub java: JavaOptions,
     pub kotlin_compiler: Vec<PathBuf>,
     /// Of Surefire or of Gradle.
     pub(super) runner_version: Option<String>,
@@ -50,6 +52,7 @@ impl Module {
         let mut module: Self = serde_json::from_str(json).map_err(unreadable)?;
         let described: Described = serde_json::from_str(json).map_err(unreadable)?;
         (module.public, module.private) = described.split();
+        module.java.keep_decisive();
         // A build names folders that it had nothing to put in.
         for paths in [
             &mut module.classes,

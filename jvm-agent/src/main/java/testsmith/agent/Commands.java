@@ -34,6 +34,7 @@ final class Commands {
   private ClassFiles classFiles;
   private Check check;
   private String junitJar;
+  private JsonObject java;
   private JsonObject kotlin;
   private KotlinScope kotlinScope;
 
@@ -85,19 +86,20 @@ final class Commands {
   }
 
   private void open(JsonObject command) {
+    java = command.getObject("java");
     classPath = readable(command.getArray("class_path"));
     classFiles = new ClassFiles(classPath);
     junitJar = command.getString("junit");
     kotlin = command.getObject("kotlin");
   }
 
-  private static ClassPath readable(JsonArray paths) {
+  private ClassPath readable(JsonArray paths) {
     List<String> entries = new ArrayList<>();
     for (Object entry : paths) {
       entries.add((String) entry);
     }
     Guard.allowReading(entries);
-    return new ClassPath(entries);
+    return java.getBoolean("runs_in_module") ? ClassPath.modular(entries) : new ClassPath(entries);
   }
 
   /** A build may bring a class path of its own, to be compared with the worker's. */
@@ -151,7 +153,7 @@ final class Commands {
 
   private Check check() {
     if (check == null) {
-      check = new Check(classPath, junitJar, kotlin);
+      check = new Check(classPath, junitJar, kotlin, java);
     }
     return check;
   }

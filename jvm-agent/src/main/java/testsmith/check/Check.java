@@ -51,9 +51,9 @@ public final class Check {
   private final ToolkitLoader toolkit;
   private final Map<String, Suite> suites = new HashMap<>();
 
-  public Check(ClassPath classPath, String junitJar, JsonObject kotlin) {
+  public Check(ClassPath classPath, String junitJar, JsonObject kotlin, JsonObject java) {
     this.classPath = classPath;
-    compiler = new SuiteCompiler(classPath, junitJar);
+    compiler = new SuiteCompiler(classPath, junitJar, java);
     kotlinCompiler = kotlin == null ? null : new KotlinCompiler(classPath, junitJar, kotlin);
     junit = new JUnitLoader(junitJar);
     toolkit = new ToolkitLoader(classPath, junit);
@@ -83,6 +83,10 @@ public final class Check {
    * each source with errors cannot, even if an earlier version of it could.
    */
   public JsonObject compile(JsonObject request) {
+    return compile(request, true);
+  }
+
+  private JsonObject compile(JsonObject request, boolean isForBuild) {
     Map<String, String> sources = new LinkedHashMap<>();
     Map<String, String> kotlinSources = new LinkedHashMap<>();
     for (Object element : request.getArray("sources")) {
@@ -93,7 +97,7 @@ public final class Check {
     }
     int release = request.getInt("release", 8);
     JsonArray errors = new JsonArray();
-    suites.putAll(compiler.compile(sources, release, errors));
+    suites.putAll(compiler.compile(sources, release, isForBuild, errors));
     if (!kotlinSources.isEmpty()) {
       suites.putAll(kotlinCompiler.compile(kotlinSources, release, errors));
     }
@@ -104,7 +108,7 @@ public final class Check {
 
   /** Compiles one source that is no suite, and adds {@code "classes"}, their bytes by name. */
   public JsonObject build(JsonObject request) {
-    JsonObject answer = compile(request);
+    JsonObject answer = compile(request, false);
     Suite compiled = suites.remove(request.getArray("sources").getObject(0).getString("class"));
     JsonObject classes = new JsonObject();
     if (compiled != null) {

@@ -9,17 +9,38 @@ import java.util.Map;
 import java.util.Set;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
+import testsmith.load.ModuleApi;
 import testsmith.load.Progress;
 
 /**
  * Lets javac read the class path from disk, and keeps each class that it writes with its source.
  */
 final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManager> {
-  MemoryFiles(StandardJavaFileManager disk) {
+  /** The module that the sources are patched into, or null. */
+  private final String module;
+
+  MemoryFiles(StandardJavaFileManager disk, String module) {
     super(disk);
+    this.module = module;
+  }
+
+  /** From Java 9 on, this overrides the method that tells javac which module a source patches. */
+  public Location getLocationForModule(Location location, JavaFileObject file) {
+    Object wanted = file instanceof Source ? module : file;
+    return (Location)
+        ModuleApi.callAs(
+            JavaFileManager.class, fileManager, "getLocationForModule", location, wanted);
+  }
+
+  /** From Java 9 on, this overrides the method that tells javac that a source is in its module. */
+  public boolean contains(Location location, FileObject file) {
+    return file instanceof Source
+        || (Boolean)
+            ModuleApi.callAs(JavaFileManager.class, fileManager, "contains", location, file);
   }
 
   @Override

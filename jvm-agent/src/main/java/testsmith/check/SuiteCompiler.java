@@ -8,7 +8,6 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -16,6 +15,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -25,28 +27,45 @@ import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 import testsmith.check.MemoryFiles.Source;
 import testsmith.load.ClassPath;
+import testsmith.load.ModulePath;
 
 /** Runs javac in memory. */
 final class SuiteCompiler {
+  /** javac names the category of a warning only in its full text. */
+  private static final Pattern LINT = Pattern.compile(": \\[([a-z-]+)] ");
+
   private final List<File> classPath = new ArrayList<>();
+  private final ModulePath modules;
+  private final CompilerOptions options;
   private JavaCompiler javac;
   private MemoryFiles files;
 
-  SuiteCompiler(ClassPath subject, String junitJar) {
+  /** {@code java} says how the build compiles its tests. */
+  SuiteCompiler(ClassPath subject, String junitJar, JsonObject java) {
+    modules = java.getBoolean("compiles_in_module") ? new ModulePath(subject.entries()) : null;
+    options = new CompilerOptions(java.getArray("compiler_args", new JsonArray()), modules);
+    JsonArray runtimeOnly = java.getArray("runtime_only", new JsonArray());
     for (String entry : subject.entries()) {
-      classPath.add(new File(entry));
+      if (!runtimeOnly.contains(entry)) {
+        classPath.add(new File(entry));
+      }
     }
     classPath.add(new File(junitJar));
   }
 
-  /** Returns the suites that compile, by class name, and adds the others' errors to a list. */
-  Map<String, Suite> compile(Map<String, String> texts, int release, JsonArray errors) {
+  /**
+   * Returns the suites that compile, by class name, and adds the others' errors to a list. In a
+   * source that is meant for the build, a warning is an error if the build makes it one.
+   */
+  Map<String, Suite> compile(
+      Map<String, String> texts, int release, boolean isForBuild, JsonArray errors) {
+    boolean isStrict = isForBuild && options.rejectsWarnings;
     List<Source> sources = new ArrayList<>();
     texts.forEach((name, text) -> sources.add(new Source(name, text)));
     // After an error javac writes no class at all, so the sound sources go round again.
     boolean failed = true;
     while (failed && !sources.isEmpty()) {
-      failed = sources.removeAll(attempt(sources, release, errors));
+      failed = sources.removeAll(attempt(sources, release, isStrict, errors));
     }
     Map<String, Suite> suites = new HashMap<>();
     for (Source source : sources) {
@@ -60,12 +79,13 @@ final class SuiteCompiler {
   }
 
   /** Returns the sources that have errors. */
-  private Set<Source> attempt(List<Source> sources, int release, JsonArray errors) {
+  private Set<Source> attempt(
+      List<Source> sources, int release, boolean isStrict, JsonArray errors) {
     start();
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
     StringWriter output = new StringWriter();
     JavaCompiler.CompilationTask task =
-        javac.getTask(output, files, diagnostics, options(release), null, sources);
+        javac.getTask(output, files, diagnostics, options.forRelease(release), null, sources);
     task.setLocale(Locale.ROOT);
     boolean succeeded = false;
     try {
@@ -76,15 +96,22 @@ final class SuiteCompiler {
 
     Set<Source> faulty = new LinkedHashSet<>();
     for (Diagnostic<? extends JavaFileObject> diagnostic : diagnostics.getDiagnostics()) {
-      if (diagnostic.getKind() != Diagnostic.Kind.ERROR) {
+      boolean isError = diagnostic.getKind() == Diagnostic.Kind.ERROR;
+      if (!isError && !(isStrict && diagnostic.getKind() != Diagnostic.Kind.NOTE)) {
         continue;
       }
       String message = diagnostic.getMessage(Locale.ROOT);
       if (diagnostic.getSource() instanceof Source) {
         Source source = (Source) diagnostic.getSource();
         faulty.add(source);
-        errors.add(error(source.className, Math.max(diagnostic.getLineNumber(), 0), message));
-      } else {
+        JsonObject error =
+            error(source.className, Math.max(diagnostic.getLineNumber(), 0), message);
+        Matcher lint = LINT.matcher(diagnostic.toString());
+        if (!isError && lint.find()) {
+          error.put("lint", lint.group(1));
+        }
+        errors.add(error);
+      } else if (isError) {
         output.append(message).append('\n');
       }
     }
@@ -109,35 +136,32 @@ final class SuiteCompiler {
     StandardJavaFileManager disk =
         javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
     try {
+      if (modules == null) {
+        // Otherwise javac would prefer sources that it finds on the class path.
+        disk.setLocation(StandardLocation.SOURCE_PATH, Collections.<File>emptyList());
+      } else {
+        useModulePath(disk);
+      }
       disk.setLocation(StandardLocation.CLASS_PATH, classPath);
-      // Otherwise javac would prefer sources that it finds on the class path.
-      disk.setLocation(StandardLocation.SOURCE_PATH, Collections.<File>emptyList());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    files = new MemoryFiles(disk);
+    files = new MemoryFiles(disk, modules == null ? null : modules.name);
   }
 
-  private static List<String> options(int release) {
-    List<String> options =
-        new ArrayList<>(
-            Arrays.asList(
-                "-proc:none",
-                "-g",
-                "-implicit:none",
-                "-nowarn",
-                "-Xlint:none",
-                "-Xmaxerrs",
-                "100000"));
-    if (ClassPath.RUNNING_RELEASE == 8) {
-      Collections.addAll(
-          options, "-XDshouldStopPolicyIfError=FLOW", "-source", "8", "-target", "8");
-    } else {
-      int supported = Math.max(8, Math.min(release, ClassPath.RUNNING_RELEASE));
-      Collections.addAll(
-          options, "-XDshould-stop.ifError=FLOW", "--release", String.valueOf(supported));
-    }
-    return options;
+  private void useModulePath(StandardJavaFileManager disk) {
+    // javac wants a patch on disk, and one that repeats the module's own classes changes nothing.
+    List<File> patches =
+        modules.patches.isEmpty() ? modules.entries().subList(0, 1) : modules.patches;
+    disk.handleOption("--module-path", Collections.singleton(joined(modules.entries())).iterator());
+    disk.handleOption(
+        "--patch-module", Collections.singleton(modules.name + "=" + joined(patches)).iterator());
+    classPath.removeAll(modules.entries());
+    classPath.removeAll(patches);
+  }
+
+  private static String joined(List<File> files) {
+    return files.stream().map(File::getPath).collect(Collectors.joining(File.pathSeparator));
   }
 
   static JsonObject error(String className, long line, String message) {

@@ -29,6 +29,9 @@ public class BuildLoader extends ClassLoader {
   private final Map<Root, ProtectionDomain> domains = new HashMap<>();
   private final Set<String> packages = new HashSet<>();
 
+  /** Null unless the build runs its tests on the module path. */
+  private final Layer layer;
+
   /**
    * Creates a loader that passes each class of the class path, with its binary name, through {@code
    * transform}, which must not change the array that it is given.
@@ -39,6 +42,12 @@ public class BuildLoader extends ClassLoader {
     this.classPath = classPath;
     this.transform = transform;
     setDefaultAssertionStatus(true);
+    Guard.pause();
+    try {
+      layer = classPath.modules() == null ? null : new Layer(classPath.modules(), this);
+    } finally {
+      Guard.resume();
+    }
   }
 
   /**
@@ -58,6 +67,9 @@ public class BuildLoader extends ClassLoader {
       if (root != null) {
         definePackageOnce(packageName, root.manifest());
       }
+      if (layer != null) {
+        layer.addTestPackage(packageName);
+      }
       return defineClass(binaryName, bytes, 0, bytes.length);
     } finally {
       Guard.resume();
@@ -68,7 +80,11 @@ public class BuildLoader extends ClassLoader {
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
     Guard.pause();
     try {
-      return super.loadClass(name, resolve);
+      Class<?> loaded = super.loadClass(name, resolve);
+      if (layer != null) {
+        layer.addLibrary(loaded.getClassLoader());
+      }
+      return loaded;
     } finally {
       Guard.resume();
     }
@@ -87,6 +103,25 @@ public class BuildLoader extends ClassLoader {
       byte[] bytes = transform.apply(name, file.bytes);
       definePackageOnce(packageOf(name), file.root.manifest());
       return defineClass(name, bytes, 0, bytes.length, domainOf(file.root));
+    } finally {
+      Guard.resume();
+    }
+  }
+
+  /** From Java 9 on, this overrides the method through which the JDK loads a service's provider. */
+  protected Class<?> findClass(String module, String name) {
+    try {
+      return findClass(name);
+    } catch (ClassNotFoundException absent) {
+      return null;
+    }
+  }
+
+  /** From Java 9 on, this overrides the method through which a named module finds its resources. */
+  protected URL findResource(String module, String name) throws IOException {
+    Guard.pause();
+    try {
+      return module == null ? findResource(name) : classPath.resourceOf(module, name);
     } finally {
       Guard.resume();
     }

@@ -20,6 +20,9 @@ public final class ClassPath {
   private final List<Root> roots = new ArrayList<>();
   private final Map<String, ClassFile> classes = new ConcurrentHashMap<>();
 
+  /** Null unless the build runs its tests on the module path. */
+  private ModulePath modules;
+
   /** Opens exactly these entries: the controller has expanded wildcards and manifests. */
   public ClassPath(List<String> entries) {
     this(entries, RUNNING_RELEASE);
@@ -37,6 +40,29 @@ public final class ClassPath {
         throw new UncheckedIOException("cannot read the class path entry " + entry, e);
       }
     }
+  }
+
+  /**
+   * The same entries, with the first module that they declare and all it needs as named modules.
+   */
+  public static ClassPath modular(List<String> entries) {
+    ClassPath classPath = new ClassPath(entries);
+    classPath.modules = new ModulePath(entries);
+    return classPath;
+  }
+
+  ModulePath modules() {
+    return modules;
+  }
+
+  /** The first resource of this name in a named module, or null. */
+  URL resourceOf(String module, String name) throws IOException {
+    for (Root root : roots) {
+      if (modules.holds(module, root.file) && root.has(name)) {
+        return root.url(name);
+      }
+    }
+    return null;
   }
 
   public List<String> entries() {

@@ -12,10 +12,12 @@ import java.util.jar.Manifest;
 
 /** One entry of the class path. Resources are named as for {@link ClassLoader#getResource}. */
 abstract class Root {
+  final File file;
   final URL location;
   final CodeSource codeSource;
 
   Root(File file) throws MalformedURLException {
+    this.file = file;
     location = file.toURI().toURL();
     codeSource = new CodeSource(location, (Certificate[]) null);
   }

@@ -89,7 +89,8 @@ class CheckTest {
         new Check(
             new ClassPath(singletonList(classes.toString())),
             new File(junit.toURI()).getPath(),
-            null);
+            null,
+            new JsonObject());
     check.warmUp();
   }
 

@@ -1,6 +1,10 @@
 //! Reads the user's text files, as editors and shells really save them.
 
+mod encoding;
+
 use std::path::{Path, PathBuf};
+
+pub(crate) use encoding::Encoding;
 
 use super::jar::Jar;
 use crate::{Error, Result};
