@@ -178,7 +178,11 @@ pub(super) fn choose(
         })
     };
     candidates.retain(|class, _| {
-        index.damage(class).is_some() || (survey.0.contains_key(class) && is_below(class))
+        // A class that the survey could not read stays, so that the run reports what is wrong with it.
+        match survey.0.contains_key(class) {
+            true => is_below(class),
+            false => !class.contains('-'),
+        }
     });
 
     let mut wishes = request.wishes([matched, exact].concat());

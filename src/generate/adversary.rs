@@ -314,7 +314,7 @@ impl Workshop<'_> {
             work.report.llm.get_or_insert_default().attack_evaluations +=
                 searches.iter().map(|it| it.evaluations).sum::<u64>();
             work.foes[at].witness = self
-                .simplest(found, &work.problem.catalog, Quarry::Mutant)?
+                .simplest(found.witnesses, &work.problem.catalog, Quarry::Mutant)?
                 .into_iter()
                 .next();
             if work.foes[at].witness.is_some() {

@@ -1,39 +1,78 @@
 //! Says which code a comparison could not run, since finding no difference says nothing of that.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use super::Workshop;
+use crate::Result;
+use crate::catalog::{Catalog, Operation};
 use crate::goals::explain;
 use crate::project::missing_class;
-use crate::runner::Outcome;
+use crate::runner::{Execution, Outcome, Trace};
 use crate::search::{self, Search};
 use crate::selection::Aim;
-use crate::subject::code::{Goal, Method};
+use crate::subject::code::Goal;
+use crate::testcase::Test;
 
-/// The calls of the subject that one of the builds cannot link, such as for want of a jar.
-pub(super) fn unlinked(searches: &[Search; 2]) -> Vec<String> {
-    let mut reasons = BTreeSet::new();
-    for (search, build) in searches.iter().zip(["old", "new"]) {
-        for failure in search.archive.failures() {
-            let culprit = failure.test.statements.get(failure.trace.completed);
-            let operation = culprit.and_then(|statement| statement.operation());
-            let operation = operation.map(|id| &search.problem.catalog[id]);
-            let (Outcome::Unlinked(error), Some(operation)) = (&failure.trace.outcome, operation)
-            else {
-                continue;
-            };
-            // The report lists the members that the new build lacks by themselves.
-            let is_removed = error.contains("NoSuch") && error.contains(&*operation.name);
-            if operation.is_declared_in_subject && !is_removed {
-                reasons.insert(match missing_class(error) {
-                    Some(class) => {
-                        format!("code that needs {class}, which the {build} class path lacks")
-                    }
-                    None => format!("code that cannot be loaded in the {build} build: {error}"),
-                });
+/// The new build counts as endless only if it runs out of this many times the old build's steps.
+const ENDLESS_FACTOR: u32 = 20;
+
+impl Workshop<'_> {
+    /// The calls that cannot be linked on the old build, and those that only the new build stops.
+    /// `stopped` are tests that ran on the old build and did not on the new, during the search.
+    pub(super) fn stopped_calls(&self, old: &Search, stopped: &[Arc<Test>]) -> Result<Vec<String>> {
+        let catalog = &old.problem.catalog;
+        let mut reasons = BTreeSet::new();
+        for failure in old.archive.failures() {
+            if let Outcome::Unlinked(error) = &failure.trace.outcome
+                && culprit(&failure.test, &failure.trace, catalog)
+                    .is_some_and(|call| call.is_declared_in_subject)
+            {
+                reasons.insert(unlinked(error, "old"));
             }
         }
+        // The search grants few steps, so these run again with all that a test may have.
+        let executions: Vec<_> = stopped.iter().cloned().map(Execution::from).collect();
+        let [before, after] = self.on_both(&executions)?;
+        for (test, (before, after)) in stopped.iter().zip(before.iter().zip(&after)) {
+            let Some(call) = culprit(test, after, catalog).filter(|_| before.is_usable()) else {
+                continue;
+            };
+            let name = &call.name;
+            reasons.extend(match &after.outcome {
+                // The report lists the members that the new build lacks by themselves.
+                Outcome::Unlinked(error) if error.contains("NoSuch") && error.contains(&**name) => {
+                    None
+                }
+                Outcome::Unlinked(error) => Some(unlinked(error, "new")),
+                Outcome::Refused(action) => {
+                    Some(format!("{name}, where only the new build {action}"))
+                }
+                Outcome::Exhausted if before.steps < self.job.search.max_steps / ENDLESS_FACTOR => {
+                    Some(format!(
+                        "{name}, where only the new build runs out of steps or memory"
+                    ))
+                }
+                Outcome::Lost => Some(format!(
+                    "{name}, where only the new build hangs or ends the JVM"
+                )),
+                _ => None,
+            });
+        }
+        Ok(reasons.into_iter().collect())
     }
-    reasons.into_iter().collect()
+}
+
+/// The call at which a test stopped.
+fn culprit<'a>(test: &Test, trace: &Trace, catalog: &'a Catalog) -> Option<&'a Operation> {
+    Some(&catalog[test.statements.get(trace.completed)?.operation()?])
+}
+
+fn unlinked(error: &str, build: &str) -> String {
+    match missing_class(error) {
+        Some(class) => format!("code that needs {class}, which the {build} class path lacks"),
+        None => format!("code that cannot be loaded in the {build} build: {error}"),
+    }
 }
 
 /// The changed methods that no test ran. `aim` is what changed, where the run has worked that out.
@@ -49,36 +88,30 @@ pub(super) fn never_run(searches: &[Search; 2], aim: Option<&Aim>) -> Vec<String
         ran.extend(covered.map(|goal| code.methods[code.goals[goal].method].key()));
     }
     let [old, new] = searches;
-    let (problem, code) = (new.problem, &new.problem.code);
-    let shared: BTreeSet<_> = old.problem.code.methods.iter().map(Method::key).collect();
-    let changed = search::changed_methods(code, &old.problem.code);
-    let matters = |goal: &Goal| {
-        let method = &code.methods[goal.method];
+    let (problem, renewed) = (old.problem, &new.problem.code);
+    let changed = search::changed_methods(renewed, &problem.code);
+    let matters = |goal: &&Goal| {
+        let method = &renewed.methods[goal.method];
         let is_affected = changed[goal.method] || aim.is_some_and(|aim| aim.has(method, goal.line));
-        !method.is_initialiser()
-            && shared.contains(&method.key())
-            && (is_affected || ran.is_empty())
+        !method.is_initialiser() && (is_affected || ran.is_empty())
     };
-    let (mut reasons, mut listed) = (Vec::new(), BTreeSet::new());
-    for (id, goal) in code
-        .goals
-        .iter()
-        .enumerate()
-        .filter(|(_, goal)| matters(goal))
-    {
-        let method = &code.methods[goal.method];
-        if !ran.contains(&method.key()) && listed.insert(goal.method) {
+    let wanted = renewed.goals.iter().filter(matters);
+    let mut missed = &wanted
+        .map(|goal| renewed.methods[goal.method].key())
+        .collect::<BTreeSet<_>>()
+        - &ran;
+    let mut reasons = Vec::new();
+    for (id, goal) in problem.code.goals.iter().enumerate() {
+        let method = &problem.code.methods[goal.method];
+        if missed.remove(&method.key()) {
             let (_, why) = explain(
                 id,
-                &new.archive,
+                &old.archive,
                 &problem.catalog,
                 &problem.hints,
-                &new.guide,
+                &old.guide,
             );
-            reasons.push(format!(
-                "{} at line {}, which no test ran: {why}",
-                method.name, goal.line
-            ));
+            reasons.push(format!("{}, which no test ran: {why}", method.name));
         }
     }
     reasons

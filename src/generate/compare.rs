@@ -74,7 +74,8 @@ impl Workshop<'_> {
         }
         let found = search::find_differences(&mut searches, budget, Quarry::NewVersion)?;
         report.search_seconds = laps.next();
-        let mut not_compared = blind_spots::unlinked(&searches);
+        let stopped: Vec<_> = found.stopped.into_values().map(|(_, test)| test).collect();
+        let mut not_compared = self.stopped_calls(&searches[0], &stopped)?;
         let never_run = blind_spots::never_run(&searches, choice.aim.as_ref());
         for search in searches {
             report.evaluations += search.evaluations;
@@ -94,7 +95,7 @@ impl Workshop<'_> {
         }
 
         progress.phase(&subject.name, "minimising");
-        let witnesses = self.simplest(found, &old.catalog, Quarry::NewVersion)?;
+        let witnesses = self.simplest(found.witnesses, &old.catalog, Quarry::NewVersion)?;
         report.phase_seconds.minimise = laps.next();
         if witnesses.is_empty() && not_compared.is_empty() {
             not_compared = never_run;

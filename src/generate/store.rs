@@ -107,20 +107,31 @@ impl Store {
             model,
             places,
         );
-        // Test classes are left out, as each build adds our suites to them.
-        let libraries: Vec<_> = site
-            .class_path
-            .iter()
-            .filter(|it| it.is_file() || !site.test_only.contains(it))
-            .cloned()
-            .collect();
+        // Test classes are left out, as each build adds our suites to them. Test resources count.
+        let inputs = |entry: &PathBuf| match entry.is_dir() && site.test_only.contains(entry) {
+            true => {
+                let mut files = files_in(entry).unwrap_or_default();
+                files.retain(|file| {
+                    file.extension()
+                        .is_none_or(|kind| kind != "class" && kind != "kotlin_module")
+                });
+                files
+            }
+            false => vec![entry.clone()],
+        };
+        let libraries: Vec<_> = site.class_path.iter().flat_map(inputs).collect();
         Self {
             folder: root.join(file_name(&site.name)),
             settings: match site.application.is_default() {
                 true => digest(&settings),
                 false => digest(&(settings, &site.application)),
             },
-            world: digest(&(digest_of_files(&libraries), &site.jvm_args, job.jdk.version)),
+            world: digest(&(
+                digest_of_files(&libraries),
+                &site.jvm_args,
+                &site.environment,
+                job.jdk.version,
+            )),
             is_blind: output.redo
                 || output.switches_junit
                 || job.new_build.is_some()

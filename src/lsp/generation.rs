@@ -149,6 +149,7 @@ impl Generation {
         let lines: Vec<_> = classes
             .iter()
             .map(summary::headline)
+            .chain(proposal.report.errors.clone())
             .chain(proposal.report.warnings.clone())
             .collect();
         Ok(match classes.iter().any(|it| it.error.is_some()) {

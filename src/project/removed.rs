@@ -1,11 +1,11 @@
 //! What one build declares and the next does not.
 
-use super::survey::{Method, Survey};
+use super::survey::{Field, Method, Survey};
 use crate::subject::signature;
 use crate::subject::types::Type;
 
 impl Survey {
-    /// The classes and methods that a test could call here, but not in a newer build.
+    /// The classes, methods and constants that a test could use here, but not in a newer build.
     pub fn lost_in(&self, new: &Self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let is_local = |class: &str| {
             class
@@ -24,6 +24,15 @@ impl Survey {
                 lost.extend((outer == name || new.0.contains_key(outer)).then(|| name.clone()));
                 continue;
             }
+            // The compiler copies a constant into a test, which then cannot show that it has changed.
+            let is_changed = |old: &&Field| {
+                let mut fields = new.0[name].fields.iter();
+                !old.is_private
+                    && old.constant.is_some()
+                    && fields.any(|field| field.name == old.name && field.constant != old.constant)
+            };
+            let constants = class.fields.iter().filter(is_changed);
+            lost.extend(constants.map(|field| format!("{name}.{} with its old value", field.name)));
             let callable = class
                 .methods
                 .iter()

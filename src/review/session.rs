@@ -90,7 +90,7 @@ impl Session {
             root: report
                 .project
                 .map_or(report.source_root.clone(), |it| it.root),
-            notes: report.warnings,
+            notes: [report.errors, report.warnings].concat(),
             ..Self::default()
         };
         for class in report.classes {

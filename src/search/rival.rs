@@ -11,10 +11,10 @@ use super::{Budget, Search, allowance};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::{Difference, Individual, sound_difference};
-use crate::runner::{BuildId, Execution, Mode, Observation, Pending, Purpose, Trace};
+use crate::runner::{BuildId, Execution, Mode, Observation, Outcome, Pending, Purpose, Trace};
 
 use crate::subject::code::{Code, Method};
-use crate::testcase::Test;
+use crate::testcase::{Statement, Test};
 
 /// Evaluations in one search's turn.
 const TURN: u64 = 6000;
@@ -37,8 +37,34 @@ pub(crate) struct Rival {
     /// By member: whether it may run changed code.
     is_affected: Vec<bool>,
     in_flight: Option<(Vec<Execution>, [Pending; 2])>,
+    found: Differences,
+}
+
+#[derive(Default)]
+pub(crate) struct Differences {
     /// The simplest test for each symptom, with its trace on the old build.
-    found: BTreeMap<Symptom, Individual>,
+    pub witnesses: BTreeMap<Symptom, Individual>,
+    /// For each member, the quickest test that runs on the old build and is stopped there on the
+    /// new, with its steps. No such test can be written.
+    pub stopped: BTreeMap<usize, (u32, Arc<Test>)>,
+}
+
+impl Differences {
+    fn keep_simplest(&mut self, (symptom, new): (Symptom, Individual)) {
+        if self
+            .witnesses
+            .get(&symptom)
+            .is_none_or(|old| new.cost < old.cost)
+        {
+            self.witnesses.insert(symptom, new);
+        }
+    }
+
+    fn keep_quickest(&mut self, (member, new): (usize, (u32, Arc<Test>))) {
+        if self.stopped.get(&member).is_none_or(|old| new.0 < old.0) {
+            self.stopped.insert(member, new);
+        }
+    }
 }
 
 /// By method: whether it is new or differs from the other build's.
@@ -101,12 +127,12 @@ pub(crate) fn witness(
     Some(((call, throws(old), throws(new)), individual))
 }
 
-/// Runs both searches until the budget ends, and gives the simplest witness of each symptom.
+/// Runs both searches until the budget ends.
 pub(crate) fn find_differences(
     searches: &mut [Search; 2],
     budget: Budget,
     quarry: Quarry,
-) -> Result<BTreeMap<Symptom, Individual>> {
+) -> Result<Differences> {
     let codes = searches.each_ref().map(|it| it.problem.code.clone());
     for (search, other) in searches.iter_mut().zip(codes.iter().rev()) {
         search.aim_at(changed_methods(&search.problem.code, other), quarry);
@@ -122,29 +148,26 @@ pub(crate) fn find_differences(
             break;
         }
     }
-    let mut found = BTreeMap::new();
+    let mut found = Differences::default();
     for search in searches {
         let Some(mut rival) = search.rival.take() else {
             continue;
         };
         rival.land(&search.problem.catalog)?;
-        rival
-            .found
+        let Differences { witnesses, stopped } = rival.found;
+        witnesses
             .into_iter()
-            .for_each(|it| keep_simplest(&mut found, it));
+            .for_each(|witness| found.keep_simplest(witness));
+        stopped
+            .into_iter()
+            .for_each(|test| found.keep_quickest(test));
     }
     Ok(found)
 }
 
-fn keep_simplest(found: &mut BTreeMap<Symptom, Individual>, (symptom, new): (Symptom, Individual)) {
-    if found.get(&symptom).is_none_or(|old| new.cost < old.cost) {
-        found.insert(symptom, new);
-    }
-}
-
 impl Rival {
     pub(super) fn is_settled(&self) -> bool {
-        self.quarry == Quarry::Mutant && !self.found.is_empty()
+        self.quarry == Quarry::Mutant && !self.found.witnesses.is_empty()
     }
 
     fn land(&mut self, catalog: &Catalog) -> Result<()> {
@@ -155,9 +178,21 @@ impl Rival {
             old.wait()?.unwrap_or_default(),
             new.wait()?.unwrap_or_default(),
         );
-        let runs = executions.iter().zip(old.iter().zip(&new));
-        runs.filter_map(|(it, (old, new))| witness(&it.test, old, new, catalog, self.quarry))
-            .for_each(|it| keep_simplest(&mut self.found, it));
+        for (Execution { test, .. }, (old, new)) in executions.iter().zip(old.iter().zip(&new)) {
+            if let Some(witness) = witness(test, old, new, catalog, self.quarry) {
+                self.found.keep_simplest(witness);
+            } else if old.is_usable()
+                && !new.is_usable()
+                && new.outcome != Outcome::Skipped
+                && let Some(call) = test
+                    .statements
+                    .get(new.completed)
+                    .and_then(Statement::operation)
+            {
+                self.found
+                    .keep_quickest((catalog[call].member, (old.steps, test.clone())));
+            }
+        }
         Ok(())
     }
 }
@@ -180,7 +215,7 @@ impl Search<'_> {
             quarry,
             is_affected: self.problem.hints.reach.iter().map(reaches).collect(),
             in_flight: None,
-            found: BTreeMap::new(),
+            found: Differences::default(),
         });
         self.focus = (0..changed.len()).filter(|&it| changed[it]).collect();
     }

@@ -181,7 +181,9 @@ impl<'a> Found<'a> {
         }
         for field in &new.fields {
             let before = old.fields.iter().find(|before| before.name == field.name);
-            if before.is_some_and(|before| before.declaration != field.declaration) {
+            if before.is_some_and(|before| {
+                (before.declaration, before.constant) != (field.declaration, field.constant)
+            }) {
                 self.classes.insert(class);
                 self.spots.extend(self.uses.readers(class, &field.name));
             }

@@ -138,8 +138,10 @@ impl Selection {
             if distant.contains(class) {
                 self.skipped.push((choice.clone(), Skip::Caller));
             }
-            // Nothing is known of a class that could not be read, so the run has to report it.
-            if aim.is_some() || is_rerun || !survey.0.contains_key(class) {
+            if !survey.0.contains_key(class) {
+                // Any part of a class that could not be read may have changed.
+                self.chosen.push(choice);
+            } else if aim.is_some() || is_rerun {
                 self.chosen.push(Choice {
                     is_named: choice.is_named && aim.is_some(),
                     weight: if aim.is_some() {

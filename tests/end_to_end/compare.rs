@@ -105,3 +105,70 @@ fn a_class_that_the_new_build_lacks_fails_with_3() {
     assert_eq!(output.status.code(), Some(3));
     assert!(String::from_utf8_lossy(&output.stdout).contains("not on the new class path"));
 }
+
+#[test]
+fn a_subclass_of_the_exception_is_a_difference_in_both_directions() {
+    let workspace = Workspace::empty();
+    for (build, exception) in [("general", "IllegalArgument"), ("special", "NumberFormat")] {
+        let body = format!("if (x < 0) throw new {exception}Exception(); return x;");
+        workspace.compile_class(
+            build,
+            "Parser",
+            &format!("public int f(int x) {{ {body} }}"),
+        );
+    }
+
+    for (builds, expected) in [
+        (
+            "--old general --new special --junit 4",
+            "assertEquals(IllegalArgumentException.class, thrown.getClass());",
+        ),
+        (
+            "--old special --new general",
+            "assertThrows(NumberFormatException.class",
+        ),
+    ] {
+        workspace.run(
+            &format!("compare {builds} --class p.Parser --out out --evaluations 500 --jobs 1"),
+            1,
+        );
+
+        let suite = workspace.read("out/p/ParserDifferenceTest.java");
+        assert!(suite.contains(expected), "{suite}");
+    }
+}
+
+#[test]
+fn code_that_could_not_be_compared_is_named_and_gives_3() {
+    let workspace = Workspace::empty();
+    workspace.compile_class("library", "Helper", "static int one() { return 1; }");
+    for (build, step) in [("old", 1), ("new", 0)] {
+        workspace.compile_class(
+            build,
+            "Needy",
+            &format!("public int f() {{ return Helper.one() + {step}; }}"),
+        );
+        workspace.compile_class(
+            build,
+            "Looping",
+            &format!("public void f() {{ for (int i = 0; i < 3; i += {step}) {{}} }}"),
+        );
+        workspace.compile_class(
+            build,
+            "Dead",
+            &format!("public static final int STEP = {step}; private int f() {{ return STEP; }}"),
+        );
+    }
+    let compare = "compare --old old --new new --class p.* --jobs 1";
+
+    let summary = workspace.run(&format!("{compare} --evaluations 500"), 3);
+
+    for expected in [
+        "code that needs p.Helper, which the old class path lacks",
+        "f, where only the new build runs out of steps",
+        "f, which no test ran: no caller",
+        "p.Dead.STEP with its old value",
+    ] {
+        assert!(summary.contains(expected), "{expected}\n{summary}");
+    }
+}

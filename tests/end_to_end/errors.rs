@@ -18,6 +18,7 @@ fn each_kind_of_bad_input_names_its_cause() {
     )
     .unwrap();
     fs::write(workspace.path("later.json"), r#"{"format": 99}"#).unwrap();
+    workspace.write("prices.txt", b"12,50 \x80\n");
 
     for (flags, expected) in [
         (
@@ -41,6 +42,10 @@ fn each_kind_of_bad_input_names_its_cause() {
         (
             "--classpath classes --class lab.Vault --budget soon",
             "such as 10s",
+        ),
+        (
+            "--classpath classes --class lab.Vault --seed-values prices.txt",
+            "prices.txt: it is not valid Unicode",
         ),
         ("--classpath classes", "give --class"),
         ("--replay later.json", "its format is 99"),
@@ -87,4 +92,30 @@ fn a_type_without_code_is_reported_as_such() {
             "{output}"
         );
     }
+}
+
+#[test]
+fn a_damaged_class_and_a_failed_write_are_failures() {
+    let workspace = Workspace::empty();
+    workspace.compile_class("classes", "Sound", "public int f() { return 1; }");
+    workspace.write("classes/p/Cut.class", b"\xca\xfe\xba\xbe");
+    workspace.write("out/p", "a file where the package's folder would go");
+
+    let summary = workspace.run(
+        "generate --classpath classes --class p.* --out out --evaluations 100 --jobs 1",
+        1,
+    );
+
+    assert!(
+        summary.contains("p.Cut: failed: p/Cut.class in"),
+        "{summary}"
+    );
+    assert!(
+        summary.contains("p.Sound: failed: cannot write") && !summary.contains("  wrote"),
+        "{summary}"
+    );
+    assert_eq!(
+        workspace.json("testsmith-out/report.json")["classes"][1]["tests"],
+        0
+    );
 }

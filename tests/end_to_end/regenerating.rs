@@ -1,5 +1,7 @@
 //! What becomes of tests that are already there.
 
+use std::process::Stdio;
+
 use crate::workspace::{Workspace, fixtures, succeeded};
 
 const SOURCE: &str = "src/shop/pricing/Discount.java";
@@ -144,5 +146,137 @@ fn a_method_or_a_line_gets_tests_of_its_own() {
             && suite.contains("IllegalArgumentException")
             && !suite.contains("assertEquals(15"),
         "{suite}"
+    );
+}
+
+#[test]
+fn a_weak_suite_grows_in_a_fresh_clone_and_loses_nothing_to_another_junit_or_a_replay() {
+    let workspace = discount();
+    workspace.run(
+        &format!(
+            "{} --junit 4 --report weak.json",
+            GENERATE.replace("2000", "1")
+        ),
+        0,
+    );
+    let weak = workspace.read(SUITE);
+
+    let summary = workspace.run(GENERATE, 0);
+
+    let strong = workspace.read(SUITE);
+    let count = |suite: &str| suite.matches("@Test").count();
+    assert!(
+        count(&strong) > count(&weak) && !strong.contains("jupiter"),
+        "{strong}"
+    );
+    assert!(summary.contains("stays in JUnit 4"), "{summary}");
+
+    let summary = workspace.run("generate --replay weak.json --jobs 1", 1);
+
+    assert!(
+        summary.contains("passing tests, so it is left alone"),
+        "{summary}"
+    );
+    assert_eq!(workspace.read(SUITE), strong);
+
+    workspace.run(&format!("{GENERATE} --junit 5 --accept"), 0);
+    assert!(workspace.read(SUITE).contains("jupiter"));
+}
+
+#[test]
+fn accepting_removes_neither_tests_that_lack_a_jar_nor_a_persons_comment() {
+    let workspace = Workspace::empty();
+    workspace.compile_class("library", "Helper", "static int one() { return 1; }");
+    workspace.compile_class(
+        "classes",
+        "Needy",
+        "public static int f() { return Helper.one(); }",
+    );
+    let path = "out/p/NeedyGeneratedTest.java";
+    let generate =
+        "generate --class p.Needy --out out --evaluations 200 --jobs 1 --accept --classpath";
+    workspace.write("all.txt", "classes\nlibrary");
+    workspace.run(&format!("{generate} @all.txt"), 0);
+    let suite = format!("// Ask Ada about the rounding.\n{}", workspace.read(path));
+    workspace.write(path, &suite);
+
+    let summary = workspace.run(&format!("{generate} classes"), 1);
+
+    assert!(
+        summary.contains("the class path lacks p.Helper"),
+        "{summary}"
+    );
+    assert_eq!(workspace.read(path), suite);
+
+    workspace.compile_class("classes", "Needy", "public static int g() { return 2; }");
+    workspace.run(&format!("{generate} classes"), 0);
+
+    let renewed = workspace.read(path);
+    assert!(
+        renewed.starts_with("// Ask Ada") && !renewed.contains("Needy.f()"),
+        "{renewed}"
+    );
+}
+
+#[test]
+fn a_second_run_waits_for_the_first() {
+    let workspace = discount();
+    let start = || {
+        let mut command = workspace.testsmith();
+        command
+            .args(GENERATE.split(' '))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command.spawn().unwrap()
+    };
+
+    let outputs = [start(), start()].map(|run| run.wait_with_output().unwrap());
+
+    assert!(outputs.iter().all(|output| output.status.success()));
+    let said = |words: &str| {
+        let texts = outputs
+            .iter()
+            .map(|output| [&output.stderr[..], &output.stdout].concat());
+        texts
+            .filter(|text| String::from_utf8_lossy(text).contains(words))
+            .count()
+    };
+    assert_eq!(
+        [said("waiting for another run"), said("(unchanged)")],
+        [1, 1]
+    );
+}
+
+#[test]
+fn on_a_class_path_a_comment_is_no_change_and_a_constant_in_another_file_is_one() {
+    let workspace = Workspace::empty();
+    workspace.compile_class("library", "Rate", "static final int PERCENT = 19;");
+    let compile_tax = || {
+        workspace.compile_class(
+            "classes",
+            "Tax",
+            "public static int of() { return Rate.PERCENT; }",
+        )
+    };
+    compile_tax();
+    workspace.write(".gitignore", "classes\nlibrary\ntestsmith-out\n");
+    let generate = "generate --classpath classes --class p.Tax --source-path sources --out out --evaluations 200 --jobs 1";
+    workspace.run(generate, 0);
+    workspace.commit();
+    let since = format!("{generate} --changed-since HEAD");
+
+    workspace.edit(
+        "sources/p/Tax.java",
+        "{ return",
+        "{\n// Today's rate.\nreturn",
+    );
+    assert!(workspace.run(&since, 0).contains("No class needs tests"));
+
+    workspace.compile_class("library", "Rate", "static final int PERCENT = 20;");
+    compile_tax();
+    assert!(
+        workspace
+            .run(&since, 1)
+            .contains("expected: <19> but was: <20>")
     );
 }

@@ -129,6 +129,31 @@ impl Workspace {
         );
     }
 
+    /// Compiles a class of the package `p` into a folder. It may use those in `library`.
+    pub fn compile_class(&self, folder: &str, name: &str, members: &str) {
+        let source = format!("sources/p/{name}.java");
+        self.write(
+            &source,
+            format!("package p;\npublic class {name} {{\n{members}\n}}\n"),
+        );
+        fs::create_dir_all(self.path(folder)).unwrap();
+        succeeded(
+            self.tool("javac")
+                .args(["-cp", "library", "-d", folder, &source]),
+        );
+    }
+
+    /// Commits all files, in a new repository if there is none.
+    pub fn commit(&self) {
+        for arguments in [
+            "init -q",
+            "add -A",
+            "-c user.name=test -c user.email=test@example.com -c commit.gpgsign=false commit -qm all",
+        ] {
+            succeeded(self.tool("git").args(arguments.split(' ')));
+        }
+    }
+
     pub fn read(&self, relative: &str) -> String {
         fs::read_to_string(self.path(relative)).unwrap_or_else(|it| panic!("{relative}: {it}"))
     }

@@ -69,8 +69,7 @@ impl<'a, 'input> Digester<'a, 'input> {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// Hashes what a running program can see of a declaration: its modifiers, its annotations and,
-    /// for a constant, its value.
+    /// Hashes what a running program can see of a declaration: its modifiers and its annotations.
     pub fn declaration(
         &self,
         flags: AccessFlags,
@@ -93,13 +92,27 @@ impl<'a, 'input> Digester<'a, 'input> {
                         }
                     }
                 }
-                Ok(AttributeContent::ConstantValue(constant)) => {
-                    self.constant(self.pool.get(constant.value())?, 0, &mut hasher)?;
-                }
                 _ => {}
             }
         }
         Ok(hasher.finish())
+    }
+
+    /// Hashes the value of a field that is a compile-time constant.
+    pub fn constant_value(
+        &self,
+        attributes: impl IntoIterator<Item = Decoded<Attribute<'input>>>,
+    ) -> Decoded<Option<u64>> {
+        for attribute in attributes {
+            if let Ok(AttributeContent::ConstantValue(constant)) =
+                attribute?.read_content(self.pool)
+            {
+                let mut hasher = Xxh3Default::new();
+                self.plain_constant(self.pool.get(constant.value())?, &mut hasher)?;
+                return Ok(Some(hasher.finish()));
+            }
+        }
+        Ok(None)
     }
 
     /// `attribute` holds the bytes that `code` was read from.
@@ -158,7 +171,12 @@ impl<'a, 'input> Digester<'a, 'input> {
                 return Ok(switch(table.default_offset(), pairs.collect(), hasher));
             }
             (Op::TableSwitch(table), _) => {
-                let pairs = table.pairs().map(|pair| (pair.key(), pair.offset()));
+                // noak 0.7 reads past a table whose last key is the largest `int`.
+                let count = table.high().abs_diff(table.low()) as usize + 1;
+                let pairs = table
+                    .pairs()
+                    .take(count)
+                    .map(|pair| (pair.key(), pair.offset()));
                 return Ok(switch(table.default_offset(), pairs.collect(), hasher));
             }
             (Op::GotoW { offset } | Op::JSrW { offset }, _) => return Ok(vec![*offset]),

@@ -34,8 +34,11 @@ pub(crate) struct Surveyed {
 pub(crate) struct Field {
     pub name: String,
     pub is_static: bool,
-    /// A hash of its modifiers and annotations, and of its value if it is a constant.
+    pub is_private: bool,
+    /// A hash of its modifiers and annotations.
     pub declaration: u64,
+    /// A hash of its value, if it is a compile-time constant.
+    pub constant: Option<u64>,
 }
 
 /// What an instruction refers to, other than a method.

@@ -57,6 +57,8 @@ impl Surveyed {
                 name: text(pool.retrieve(field.name())?),
                 is_static: field.access_flags().contains(AccessFlags::STATIC),
                 declaration: digester.declaration(field.access_flags(), field.attributes())?,
+                is_private: field.access_flags().contains(AccessFlags::PRIVATE),
+                constant: digester.constant_value(field.attributes())?,
             });
         }
         surveyed.is_injected = is_injected(&class, &surveyed.methods);
@@ -226,7 +228,7 @@ fn references<'a>(
 fn exits(op: &Op) -> usize {
     match op {
         Op::LookupSwitch(it) => 1 + it.pairs().count(),
-        Op::TableSwitch(it) => 1 + it.pairs().count(),
+        Op::TableSwitch(table) => 2 + table.high().abs_diff(table.low()) as usize,
         Op::IfACmpEq { .. }
         | Op::IfACmpNe { .. }
         | Op::IfICmpEq { .. }
