@@ -27,6 +27,8 @@ impl Workload {
         let index = Index::build(&ClassPath::from_entries(vec![classes.into()]), &jdk)?;
         let launch = Launch {
             kotlin: None,
+            environment: Default::default(),
+            situation: Default::default(),
             program: program.into(),
             jdk,
             class_path: vec![classes.into()],

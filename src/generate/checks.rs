@@ -6,10 +6,7 @@ use crate::Result;
 use crate::catalog::spelling::{CLOSE, OPEN, mark};
 use crate::search::Problem;
 use crate::subject::Subject;
-use crate::suite::{self, Scenario, Sketch};
-
-/// The second JVM's identity hashes differ in each run, so a value may need several to vary.
-const CHECKER_REPEATS: usize = 6;
+use crate::suite::{self, Jvm, Scenario, Sketch};
 
 impl Workshop<'_> {
     /// The inspecting calls need room beyond what the search allowed.
@@ -24,6 +21,7 @@ impl Workshop<'_> {
     }
 
     /// Scenarios with every check that they could make, so that few are lost once they are chosen.
+    /// Needs the checker to have been briefed.
     pub(super) fn candidates(
         &self,
         sketches: &[Sketch],
@@ -47,6 +45,10 @@ impl Workshop<'_> {
             }
         }
         self.stabilise_in_searchers(&mut scenarios, problem)?;
+        let needs_checker = |it: &Scenario| Jvm::Check.worlds_for(it.marks).0 > 0;
+        if scenarios.iter().any(needs_checker) {
+            self.stabilise_in_checker(&mut scenarios, problem)?;
+        }
         Ok(scenarios)
     }
 
@@ -57,7 +59,17 @@ impl Workshop<'_> {
     ) -> Result<()> {
         let (pool, steps) = (&self.searchers, self.steps_with_looks());
         suite::add_restorers(scenarios, &problem.catalog, &problem.hints, pool, steps)?;
-        suite::drop_unstable(scenarios, pool, steps, 1, true)
+        suite::drop_unstable(scenarios, &problem.catalog, (pool, Jvm::Search), steps)
+    }
+
+    fn stabilise_in_checker(&self, scenarios: &mut Vec<Scenario>, problem: &Problem) -> Result<()> {
+        let checker = (self.started_checker()?, Jvm::Check);
+        suite::drop_unstable(
+            scenarios,
+            &problem.catalog,
+            checker,
+            self.steps_with_looks(),
+        )
     }
 
     /// The JDK may throw a class that the tests' release does not have. They expect its superclass.
@@ -98,12 +110,7 @@ impl Workshop<'_> {
     /// Needs the checker to have been briefed.
     pub(super) fn stabilise(&self, scenarios: &mut Vec<Scenario>, problem: &Problem) -> Result<()> {
         self.stabilise_in_searchers(scenarios, problem)?;
-        suite::drop_unstable(
-            scenarios,
-            self.started_checker()?,
-            self.steps_with_looks(),
-            CHECKER_REPEATS,
-            false,
-        )
+        self.stabilise_in_checker(scenarios, problem)?;
+        suite::mark_passing_changes(scenarios, &self.searchers, self.steps_with_looks())
     }
 }

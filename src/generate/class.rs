@@ -124,7 +124,7 @@ impl Workshop<'_> {
         } = self.assert(subject, problem, &harvest, &findings, inputs)?;
         report.dropped_tests = lost;
         report.drop_reasons = vec![
-            "its outcome depends on the JVM, the clock or the order of tests"
+            "its outcome depends on the machine, the clock or other tests, or it leaves shared state changed"
                 .into();
             report.dropped_tests
         ];

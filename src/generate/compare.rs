@@ -6,7 +6,7 @@ use super::itemise::Items;
 use super::problem::{prepare, rebased};
 use super::{Laps, NewBuild, Role, Work, Workshop, blind_spots, coverage};
 use crate::catalog::Catalog;
-use crate::goals::{Individual, differences};
+use crate::goals::Individual;
 use crate::junit::{self, Draft};
 use crate::project::Kotlin;
 use crate::report::{ClassReport, Comparison, Failure};
@@ -268,7 +268,7 @@ impl Workshop<'_> {
             .map(|(it, (old, new))| {
                 let (old, new) = (old.observation.as_ref()?, new.observation.as_ref()?);
                 let new = search::as_asserted(new, it.expects_exact_class);
-                it.failing_checks(&differences(&it.test, catalog, old, &new))
+                it.failing_checks(catalog, old, &new)
             });
         Ok(failing.collect())
     }

@@ -11,7 +11,7 @@ use crate::llm;
 use crate::project::select::matches as glob_matches;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{Inputs, Site};
-use crate::runner::Launch;
+use crate::runner::{Launch, Situation};
 use crate::search::{Budget, Settings};
 use crate::seeding::TestFiles;
 use crate::selection::Choice;
@@ -189,6 +189,8 @@ impl Role {
         }
         Ok(Launch {
             program,
+            environment: site.environment.clone(),
+            situation: Arc::new(situation(site)),
             jdk: jdk.clone(),
             class_path: site.class_path.clone(),
             jvm_args: [own, site.jvm_args.clone()].concat(),
@@ -196,4 +198,14 @@ impl Role {
             kotlin: site.kotlin.clone(),
         })
     }
+}
+
+/// Without a build, tests are taken to run in the current folder.
+fn situation(site: &Site) -> Situation {
+    let Some(build) = &site.build else {
+        let folder = std::env::current_dir().unwrap_or_default();
+        return Situation::new(&folder, site.environment.iter(), &[]);
+    };
+    let variables = site.environment.iter().chain(&build.private_environment);
+    Situation::new(&build.working_folder, variables, &build.private_jvm_args)
 }

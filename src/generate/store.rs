@@ -14,7 +14,8 @@ use crate::project::text::{files_in, read_lenient, read_text};
 use crate::report::{ClassReport, Note, files};
 
 /// An entry of another format is passed over. That loses nothing: the suites and reports stay.
-const FORMAT: u32 = 1;
+/// It changes with the rules that a test must meet, so that earlier suites are checked by the new ones.
+const FORMAT: u32 = 2;
 
 pub(super) struct Store {
     folder: PathBuf,

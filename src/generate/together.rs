@@ -13,7 +13,7 @@ use super::{Job, Progress, coverage};
 use crate::Result;
 use crate::junit::{self, Checked};
 use crate::report::summary::counted;
-use crate::report::{ClassCoverage, ClassReport, Measured, Totals};
+use crate::report::{ClassCoverage, ClassReport, Measured, Note, Totals};
 use crate::runner::{Command, Pool};
 use crate::subject::Subject;
 
@@ -26,7 +26,8 @@ struct Known {
     measured: Measured,
 }
 
-/// Each suite has passed alone, so a test that fails here is disturbed by another, and is dropped.
+/// Each suite has passed alone, so a test that fails here is disturbed by another. A new one is
+/// dropped, and an earlier one is reported.
 pub(super) fn check(
     job: &Job,
     store: &Store,
@@ -99,11 +100,19 @@ pub(super) fn check(
             junit::run_together(&mut suites, &all, &checker)?.1
         }
     };
+    let mut is_settled = true;
     for (at, found) in files
         .iter_mut()
         .filter(|it| it.1.stamp.is_some() && !it.1.class.failures.is_empty())
     {
-        drop_disturbed(job, store, &mut checker, found, &mut reports[*at])?;
+        let report = &mut reports[*at];
+        if job.output.accept || !is_any_earlier(found, report) {
+            drop_disturbed(job, store, &mut checker, found, report)?;
+        } else {
+            is_settled = false;
+            report.regressions.extend(found.regressions());
+            report.error = Some("earlier tests fail when they run after other suites\n  to remove them, run again with --accept".into());
+        }
     }
     let analyse = |probes: &BTreeSet<usize>| {
         checker.ask::<Vec<ClassCoverage>>(&Command::Analyse {
@@ -122,8 +131,26 @@ pub(super) fn check(
         key: key(&files),
         measured,
     };
-    store.write(ENTRY, &known)?;
+    if is_settled {
+        store.write(ENTRY, &known)?;
+    }
     Ok(known.measured)
+}
+
+/// Whether one of a file's failing tests was there before this run.
+fn is_any_earlier(found: &Found, report: &ClassReport) -> bool {
+    let is_failing = |name: &str| {
+        found
+            .class
+            .failures
+            .iter()
+            .any(|failed| failed.test == name)
+    };
+    let mut tests = report.suite.tests.iter();
+    tests.any(|test| {
+        let is_earlier = test.is_kept || report.note == Some(Note::Unchanged);
+        is_earlier && test.file == found.path && is_failing(&test.name)
+    })
 }
 
 fn drop_disturbed(

@@ -109,6 +109,8 @@ pub(crate) fn penalty(trace: &Trace) -> u32 {
         (Marks::SHAKY, 60),
         (Marks::READ_SETTING, 12),
         (Marks::LEFT_CHANGED, 12),
+        (Marks::LEAKS, 30),
+        (Marks::MACHINE, 12),
         (Marks::WORLDLY, 4),
         (Marks::FILES, 2),
     ];

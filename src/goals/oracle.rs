@@ -6,12 +6,10 @@ use crate::runner::{Ending, Marks, Observation, Value};
 use crate::subject::types::{Primitive, STRING, Type};
 use crate::testcase::{Literal, Statement, Test};
 
-/// What makes a value unfit to assert, and spreads to every object that the statement touched.
-const SPREADING: Marks = Marks(STRAYING.0 | Marks::RANDOM.0);
-/// The same in application code. There, chance and the clock mostly give an identifier or a time
-/// stamp, which other worlds expose, and the object's other fields are worth asserting.
-const STRAYING: Marks = Marks(Marks::SHAKY.0 | Marks::READ_SETTING.0);
-
+/// What no world varies, so that trying cannot show whether a value depends on it. It spreads to
+/// every object that the statement touched. Any other mark only says which worlds to try.
+const UNTRIABLE: Marks =
+    Marks(Marks::ENVIRONMENT.0 | Marks::INHERITED_ENVIRONMENT.0 | Marks::READ_SETTING.0);
 /// A stub that notes the calls to more methods than this is too much to read.
 const MAX_RECORDED_METHODS: usize = 5;
 
@@ -51,7 +49,7 @@ pub(crate) fn differences(
     other: &Observation,
 ) -> Vec<Difference> {
     let common = seen.completed().min(other.completed());
-    let tainted = tainted(test, seen, catalog);
+    let tainted = tainted(test, seen);
     let ty = |at: usize| &catalog[test.statements[at].ty(catalog)].java;
     let differs = |&at: &usize| {
         let (expected, actual) = (&seen.results[at].1, &other.results[at].1);
@@ -149,7 +147,7 @@ pub(crate) fn is_verifiable(method: &MockedMethod, was_called: bool) -> bool {
 }
 
 /// The first difference that a test worth writing would show. Up to there, nothing may depend on
-/// chance or on the machine.
+/// what trying cannot show, and the difference may not lie in an identity hash.
 pub(crate) fn sound_difference(
     test: &Test,
     catalog: &Catalog,
@@ -158,30 +156,27 @@ pub(crate) fn sound_difference(
 ) -> Option<Difference> {
     let first = *differences(test, catalog, seen, other).first()?;
     let mut results = seen.results.iter().take(first.length(test));
-    let unsound = if catalog.application.is_some() {
-        STRAYING
-    } else {
-        SPREADING | Marks::CLOCK
-    };
-    results
-        .all(|(marks, _)| !marks.has_any(unsound))
-        .then_some(first)
+    let is_identity_shown = seen
+        .results
+        .get(first.length(test).saturating_sub(1))
+        .is_some_and(|(marks, value)| {
+            marks.has_any(Marks::IDENTITY) && matches!(value, Value::Primitive(Primitive::Int, _))
+        });
+    (!is_identity_shown && results.all(|(marks, _)| !marks.has_any(UNTRIABLE))).then_some(first)
 }
 
 /// Which statements' values may depend on something that running in other worlds does not reveal.
-pub(crate) fn tainted(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<bool> {
-    let is_application = catalog.application.is_some();
+pub(crate) fn tainted(test: &Test, seen: &Observation) -> Vec<bool> {
     let mut objects = vec![false; test.len()];
     let mut results = vec![false; test.len()];
     let original = |at: usize| match seen.results.get(at) {
         Some((_, Value::Same(earlier))) => *earlier,
         _ => at,
     };
-    for (at, (statement, (marks, value))) in test.statements.iter().zip(&seen.results).enumerate() {
-        let spreading = marks.has_any(if is_application { STRAYING } else { SPREADING })
-            || statement.uses().any(|used| objects[original(used)]);
-        let is_whole = is_application && matches!(value, Value::Object(_) | Value::Same(_));
-        results[at] = spreading || (marks.has_any(Marks::CLOCK | Marks::RANDOM) && !is_whole);
+    for (at, (statement, (marks, _))) in test.statements.iter().zip(&seen.results).enumerate() {
+        let spreading =
+            marks.has_any(UNTRIABLE) || statement.uses().any(|used| objects[original(used)]);
+        results[at] = spreading;
         let mutable = statement
             .uses()
             .filter(|&used| test.statements[used].literal().is_none());

@@ -6,7 +6,7 @@ use super::{Junit, application, assertj};
 use crate::catalog::spelling::{CLOSE, mark};
 use crate::runner::Value;
 use crate::subject::types::{Primitive, Type};
-use crate::suite::Check;
+use crate::suite::{Check, Piece, TextPattern, format_of};
 use crate::testcase::Literal;
 
 /// Opens the name of an assertion, so that a file can import it.
@@ -28,6 +28,28 @@ impl Body<'_> {
     pub(super) fn assertion(&self, check: &Check, actual: &str) -> String {
         let ty = &self.catalog[self.statements[check.statement].ty(self.catalog)];
         let call = |name: &str, arguments: &[&str]| self.asserting(name, arguments);
+        match &check.pattern {
+            Some(TextPattern::Whole(pieces)) => {
+                let formatted = |format: String, numbers: String| {
+                    format!("{}.format({format}, {numbers})", mark("java.lang.String"))
+                };
+                return call(
+                    "assertEquals",
+                    &[&whole_text(pieces, string, formatted), actual],
+                );
+            }
+            Some(TextPattern::Ends { start, end }) => {
+                let claims = ends(start, end, string);
+                return match self.is_fluent {
+                    true => assertj::that(actual, &claims.join(".")),
+                    false => {
+                        let holds = |claim| call("assertTrue", &[&format!("{actual}.{claim}")]);
+                        claims.iter().map(holds).collect::<Vec<_>>().join("\n")
+                    }
+                };
+            }
+            None => {}
+        }
         if let Some(text) =
             assertj::elements(&check.value, &ty.java, actual).filter(|_| self.is_fluent)
         {
@@ -137,6 +159,31 @@ impl Body<'_> {
             None => (self.junit == Junit::Four).then(|| format!("0.0{suffix}")),
         }
     }
+}
+
+/// An expression for a text that follows the machine's line separator or its locale.
+pub(super) fn whole_text(
+    pieces: &[Piece],
+    string: fn(&[u16]) -> String,
+    formatted: impl Fn(String, String) -> String,
+) -> String {
+    if let Some((format, numbers)) = format_of(pieces) {
+        return formatted(string(&format), numbers.join(", "));
+    }
+    let spell = |piece: &Piece| match piece {
+        Piece::Text(text) => string(text),
+        _ => mark("java.lang.System") + ".lineSeparator()",
+    };
+    pieces.iter().map(spell).collect::<Vec<_>>().join(" + ")
+}
+
+/// The calls that test a text's ends, which have the same names in every library.
+pub(super) fn ends(start: &[u16], end: &[u16], string: fn(&[u16]) -> String) -> Vec<String> {
+    [("startsWith", start), ("endsWith", end)]
+        .into_iter()
+        .filter(|(_, part)| !part.is_empty())
+        .map(|(method, part)| format!("{method}({})", string(part)))
+        .collect()
 }
 
 /// An expression that equals a value. None for an array, which needs its type.

@@ -5,7 +5,7 @@ use super::assertions::expression;
 use crate::runner::Value;
 use crate::subject::types::Type;
 
-fn that(actual: &str, claim: &str) -> String {
+pub(super) fn that(actual: &str, claim: &str) -> String {
     format!("{}({actual}).{claim};", static_name("assertThat"))
 }
 

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::file::Rendered;
 use super::final_check::{Checked, Fault, Ran};
-use crate::runner::{Command, Pool, Round, Source};
+use crate::runner::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::subject::Language;
 use crate::{Error, Result};
 
@@ -18,6 +18,8 @@ const PATIENCE_PER_SUITE: Duration = Duration::from_millis(100);
 
 /// The compiler holds all that it is given in memory, so it gets about this many bytes at a time.
 const PORTION: usize = 1 << 20;
+/// Each costs a run of the suites.
+const MAX_CONSTANTS: usize = 48;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -26,6 +28,8 @@ struct Answer {
     failures: Vec<Fault>,
     probes: BTreeSet<usize>,
     tests: BTreeMap<String, BTreeSet<usize>>,
+    was_asked: bool,
+    constants: BTreeSet<String>,
 }
 
 pub(super) struct Checker<'a> {
@@ -37,6 +41,8 @@ pub(super) struct Checker<'a> {
     is_lost: Cell<bool>,
     /// The probes of each test that was measured, by its id.
     hits: RefCell<BTreeMap<String, BTreeSet<usize>>>,
+    was_asked: Cell<bool>,
+    constants: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Checker<'a> {
@@ -47,6 +53,8 @@ impl<'a> Checker<'a> {
             languages: suites.iter().map(|it| it.subject().language).collect(),
             is_lost: Cell::new(false),
             hits: RefCell::default(),
+            was_asked: Cell::new(false),
+            constants: RefCell::default(),
             pool,
         }
     }
@@ -77,6 +85,25 @@ impl<'a> Checker<'a> {
         self.is_lost.get()
     }
 
+    /// Whether a test has asked for a variable, a property or a file of the machine.
+    pub fn was_asked(&self) -> bool {
+        self.was_asked.get()
+    }
+
+    /// What the code has compared a made-up answer with.
+    pub fn constants(&self) -> Vec<String> {
+        self.constants
+            .borrow()
+            .iter()
+            .take(MAX_CONSTANTS)
+            .cloned()
+            .collect()
+    }
+
+    pub fn situation(&self) -> &'a Situation {
+        &self.pool.situation
+    }
+
     pub fn round(
         &self,
         suites: &[usize],
@@ -91,6 +118,13 @@ impl<'a> Checker<'a> {
                 .flat_map(|&at| self.files[at].names.iter().map(move |it| self.id(at, it)))
                 .collect(),
             class_path: None,
+            hooks: if mode == "alone" {
+                Hooks::None
+            } else {
+                Hooks::World
+            },
+            answer: None,
+            situation: None,
             mode,
             order,
             world,
@@ -149,6 +183,8 @@ impl<'a> Checker<'a> {
             Ok(answer) => {
                 faults.extend(answer.failures);
                 self.hits.borrow_mut().extend(answer.tests);
+                self.was_asked.set(self.was_asked() || answer.was_asked);
+                self.constants.borrow_mut().extend(answer.constants);
                 return Ok(Some(answer.probes));
             }
             Err(loss) => loss,

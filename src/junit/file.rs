@@ -17,6 +17,9 @@ use crate::search::Problem;
 use crate::subject::{Language, Subject};
 use crate::suite::Scenario;
 
+const GLOBAL_KEY: &str =
+    "org.junit.platform.engine.support.hierarchical.ExclusiveResource.GLOBAL_KEY";
+
 /// A suite that has yet to pass the final check.
 pub(crate) struct Draft {
     pub subject: Subject,
@@ -289,6 +292,10 @@ impl Draft {
         } else {
             "org.junit.Ignore"
         });
+        let lock = match self.style.junit == Junit::Five && scenario.changes_shared_state() {
+            true => format!("\n    {}", self.global_lock(explicit)),
+            false => String::new(),
+        };
         let warning = match &scenario.bug {
             Some(bug) if bug.is_disabled => {
                 format!("\n    @{disabled}({})", self.syntax().string(&bug.label))
@@ -298,7 +305,7 @@ impl Draft {
         };
         let suppression = suppression(suppressed, "    ");
         lines.push((
-            format!("{warning}\n    @{annotation}\n{suppression}    {head}"),
+            format!("{warning}\n    @{annotation}{lock}\n{suppression}    {head}"),
             Some((number, None)),
         ));
         let indented = |text: &str| format!("        {}", text.replace('\n', "\n        "));
@@ -307,6 +314,19 @@ impl Draft {
                 .map(|line| (indented(&line.text), Some((number, line.check)))),
         );
         lines.push(("    }".into(), Some((number, None))));
+    }
+
+    /// Keeps other tests from running at the same time in JUnit's parallel mode. A test that did not
+    /// compile spells the key out, since JUnit has had a constant for it only since 5.8.
+    fn global_lock(&self, explicit: bool) -> String {
+        let key = match explicit {
+            true => self.syntax().string(GLOBAL_KEY),
+            false => mark("org.junit.jupiter.api.parallel.Resources") + ".GLOBAL",
+        };
+        format!(
+            "@{}({key})",
+            mark("org.junit.jupiter.api.parallel.ResourceLock")
+        )
     }
 
     fn syntax(&self) -> &'static dyn Syntax {

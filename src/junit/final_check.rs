@@ -8,7 +8,8 @@ use serde::Deserialize;
 
 use super::checker::Checker;
 use super::file::{self, Draft, Rendered};
-use crate::runner::{Build, Command, Pool};
+use super::machines::run_elsewhere;
+use crate::runner::{Build, Command, Marks, Pool};
 use crate::subject::Subject;
 use crate::{Error, Result};
 
@@ -57,6 +58,11 @@ pub(crate) trait Checked {
     /// Removes the cause of some faults. Gives the reason for each test that it dropped.
     fn mend(&mut self, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String>;
 
+    /// False only where the search has seen that no test leaves static state changed in any way.
+    fn may_change_static_state(&self) -> bool {
+        true
+    }
+
     fn class_name(&self) -> String {
         file::qualified(self.subject(), &self.simple_name())
     }
@@ -83,10 +89,14 @@ impl Checked for Draft {
     fn mend(&mut self, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
         mend(self, file, faults, may_mend)
     }
+
+    fn may_change_static_state(&self) -> bool {
+        self.scenarios()
+            .any(|it| it.marks.has_any(Marks::LEFT_CHANGED))
+    }
 }
 
-/// Checks drafts: in JUnit's order for their coverage, then backwards, then each test alone. Each
-/// run has another clock, locale and zone.
+/// Checks drafts: in JUnit's order for their coverage, then as other machines would run them, and then each test alone on the original classes.
 pub(crate) fn verify(
     drafts: &mut [&mut dyn Checked],
     pool: &Pool,
@@ -95,21 +105,25 @@ pub(crate) fn verify(
     let mut passed_alone = Vec::new();
     settle(drafts, pool, release, |checker, drafts, faults| {
         let probes = cover_each(checker, drafts, faults)?;
-        let backwards = Command::Check(checker.round(&checker.all(), "together", Some(1), 1));
-        if !checker.is_lost() && checker.ask(&backwards, &checker.all(), faults)?.is_some() {
+        run_elsewhere(checker, drafts, faults)?;
+        if !checker.is_lost() {
             run_alone(checker, faults, &mut passed_alone)?;
         }
         Ok(probes)
     })
 }
 
-/// Runs suites that were checked when they were written, once each.
+/// Runs suites that were checked when they were written. The code, or our rules, may have changed since.
 pub(crate) fn rerun(
     suites: &mut [&mut dyn Checked],
     pool: &Pool,
     release: u32,
 ) -> Result<Vec<Verified>> {
-    settle(suites, pool, release, cover_each)
+    settle(suites, pool, release, |checker, suites, faults| {
+        let probes = cover_each(checker, suites, faults)?;
+        run_elsewhere(checker, suites, faults)?;
+        Ok(probes)
+    })
 }
 
 /// Runs a module's suites in one class loader, as its build will, in three orders. Gives the

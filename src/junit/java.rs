@@ -136,16 +136,16 @@ impl Syntax for Java {
     }
 
     fn restoring(&self, body: &Body, restorer: &Restorer, saved: Option<String>) -> String {
-        let (setter, ty) = (
-            &body.catalog[restorer.setter],
-            &body.catalog[restorer.value.ty(body.catalog)],
-        );
-        let value = match restorer.value.literal() {
-            Some(Literal::Null) if !setter.rivals.is_empty() => {
-                format!("({}) null", ty.source.as_deref().unwrap_or_default())
+        let setter = &body.catalog[restorer.setter];
+        let value = match &restorer.value {
+            Some(Statement::Literal(ty, Literal::Null)) if !setter.rivals.is_empty() => {
+                format!(
+                    "({}) null",
+                    body.catalog[*ty].source.as_deref().unwrap_or_default()
+                )
             }
-            Some(value) => literal(ty.literal, value),
-            None => saved.unwrap_or_default(),
+            Some(Statement::Literal(ty, value)) => literal(body.catalog[*ty].literal, value),
+            _ => saved.unwrap_or_default(),
         };
         format!(
             "{}.{}({value});",
@@ -284,7 +284,7 @@ fn declared(scenario: &Scenario, catalog: &Catalog) -> Throws {
     let restoring = scenario
         .restorers
         .iter()
-        .flat_map(|it| [Some(it.setter), it.value.operation()]);
+        .flat_map(|it| [Some(it.setter), it.getter()]);
     let operations = calls
         .map(|(_, statement)| statement.operation())
         .chain(restoring)

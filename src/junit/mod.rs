@@ -16,6 +16,7 @@ mod java;
 mod kotlin;
 mod layout;
 mod literals;
+mod machines;
 mod merge;
 mod names;
 mod purpose;

@@ -1,10 +1,11 @@
 //! What the agent can be asked besides running tests. These are rare, and travel as JSON.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use serde::Serialize;
 
+use super::Situation;
 use crate::catalog::Member;
 use crate::project::Kotlin;
 use crate::project::build::JavaOptions;
@@ -17,6 +18,8 @@ pub(crate) enum Command<'a> {
     Open {
         class_path: &'a [PathBuf],
         junit: PathBuf,
+        /// The variables that the subject sees as the build's own files set them.
+        environment: &'a BTreeMap<String, String>,
         java: &'a JavaOptions,
         kotlin: Option<&'a Kotlin>,
     },
@@ -86,6 +89,7 @@ pub(crate) struct Build<'a> {
     pub(super) build: BuildId,
     classes: &'a [String],
     test_package: &'a str,
+    release: u32,
     language: Language,
     measure: &'static str,
     application: &'a Rules,
@@ -99,6 +103,7 @@ impl<'a> Build<'a> {
             build: BuildId::Current,
             classes: &subject.classes,
             test_package: &subject.test_package,
+            release: subject.release,
             language: subject.language,
             application: &subject.rules,
             measure: if distances { "DISTANCES" } else { "COVERAGE" },
@@ -139,11 +144,27 @@ pub(crate) struct Round<'a> {
     /// order that JUnit chooses by itself.
     pub order: Option<u32>,
     pub world: u16,
+    pub hooks: Hooks,
+    /// The value of every variable and property that the build does not set.
+    pub answer: Option<&'a str>,
+    /// The real variables and properties, in place of the world's.
+    pub situation: Option<&'a Situation>,
     /// The tests to run, each as `a.FooTest#name`.
     pub only: Vec<String>,
     /// Other classes to run on than the worker's own.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub class_path: Option<&'a [PathBuf]>,
+}
+
+/// What a run of written tests adds to the classes.
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Hooks {
+    /// They stay as they are, and see only as much of the world as the JDK shows them.
+    None,
+    World,
+    /// As for the world, and a test that leaves shared state changed fails.
+    StaticState,
 }
 
 impl Command<'_> {

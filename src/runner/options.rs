@@ -61,6 +61,9 @@ pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &Layout) -> Vec<S
         .chain(launch.jdk.tools_jar())
         .collect();
     options.extend([
+        // The user of the search's made-up machine, for code that finds a way past the hooks.
+        "-Duser.name=user".into(),
+        "-Duser.home=/home/user".into(),
         format!(
             "-XX:ErrorFile={}",
             layout.scratch().join("crash.log").display()
@@ -110,6 +113,8 @@ mod tests {
     fn options(jvm_args: &[&str]) -> Vec<String> {
         let launch = Launch {
             kotlin: None,
+            environment: Default::default(),
+            situation: Default::default(),
             program: PathBuf::new(),
             jdk: Jdk {
                 home: PathBuf::new(),

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::seat::{Batch, Briefing, Loss, Purpose, Seat, TEST_PATIENCE};
 use super::wire::{self, Reader};
-use super::{Build, BuildId, Command, Execution, Launch, Mode, Trace, embedded};
+use super::{Build, BuildId, Command, Execution, Launch, Mode, Situation, Trace, embedded};
 use crate::catalog::Catalog;
 use crate::subject::Subject;
 use crate::subject::code::Code;
@@ -23,6 +23,7 @@ const COMMAND_PATIENCE: Duration = Duration::from_secs(300);
 type Job = Box<dyn FnOnce(&mut Seat) + Send>;
 
 pub(crate) struct Pool {
+    pub situation: Arc<Situation>,
     shared: Sender<Job>,
     own: Vec<Sender<Job>>,
     threads: Vec<JoinHandle<()>>,
@@ -56,6 +57,7 @@ impl Pool {
     pub fn start(launch: &Launch, workers: usize) -> Result<Self> {
         let (shared, jobs) = unbounded::<Job>();
         let mut pool = Self {
+            situation: launch.situation.clone(),
             shared,
             own: Vec::new(),
             threads: Vec::new(),
@@ -82,6 +84,7 @@ impl Pool {
             &Command::Open {
                 class_path: &launch.class_path,
                 junit: embedded::junit_jar()?,
+                environment: &launch.environment,
                 java: &Default::default(),
                 kotlin: launch.kotlin.as_ref(),
             },

@@ -31,7 +31,7 @@ impl Distance {
     }
 }
 
-/// What a test depended on besides its own statements, as the agent's `Marks` and `Statics` say.
+/// What a test depended on besides its own statements, as the agent's `Marks` describes them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Marks(pub u16);
 
@@ -47,9 +47,18 @@ impl Marks {
     pub const WROTE_STATIC: Self = Self(512);
     pub const LEFT_CHANGED: Self = Self(1024);
 
-    /// What differs from one `World` to another.
+    pub const MACHINE: Self = Self(2048);
+    pub const INHERITED: Self = Self(4096);
+    pub const INHERITED_CHANCE: Self = Self(8192);
+    pub const INHERITED_ENVIRONMENT: Self = Self(16384);
+    pub const LEAKS: Self = Self(32768);
+
+    /// What a test got from class initialisers. No other test of the same code would do better.
+    pub const FROM_INITIALISERS: Self =
+        Self(Self::INHERITED.0 | Self::INHERITED_CHANCE.0 | Self::INHERITED_ENVIRONMENT.0);
+    /// What differs from one `World` to another, and may change which branches a test takes.
     pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0);
-    /// What may differ in a written test, in ways that no `World` shows.
+    /// What may differ in a written test, in ways that the search's JVM cannot show.
     pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
 
     /// Whether a test with these marks is fit to write even if coverage does not need it.
@@ -57,6 +66,10 @@ impl Marks {
         !self.has_any(
             Self::SHAKY | Self::CLOCK | Self::RANDOM | Self::READ_SETTING | Self::LEFT_CHANGED,
         )
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
     }
 
     pub fn has_any(self, of: Self) -> bool {

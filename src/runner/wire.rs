@@ -41,11 +41,12 @@ pub(super) mod tag {
     pub const JOURNAL: u8 = 22;
 }
 
-/// A clock, a source of randomness, a locale and a time zone. The search lives in the default.
+/// A clock, a source of randomness, a locale, a time zone and a machine. The search lives in the default.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct World {
     pub number: u16,
-    /// The locale and the zone vary only if they are among these, since loading them is slow.
+    /// The locale, the zone, the machine and unspecified orders vary only if their marks are among
+    /// these. With `INHERITED`, the test runs on classes that were initialised in this world.
     pub varied: Marks,
 }
 
@@ -73,8 +74,9 @@ impl Execution {
         })
     }
 
-    pub fn elsewhere(test: &Arc<Test>, varied: Marks) -> impl Iterator<Item = Self> {
-        Self::everywhere(test, varied).take(Self::OTHER_WORLDS)
+    /// The few runs that show whether a test's coverage is the luck of the search's world.
+    pub fn elsewhere(test: &Arc<Test>, marks: Marks) -> impl Iterator<Item = Self> {
+        Self::everywhere(test, marks & Marks::WORLDLY).take(Self::OTHER_WORLDS)
     }
 }
 

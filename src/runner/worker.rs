@@ -1,5 +1,6 @@
 //! The controller's handle on one worker process.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
@@ -12,19 +13,22 @@ use super::log::Log;
 use super::marker::{Marker, Slot};
 use super::scratch::{Layout, Scratch};
 use super::watchdog::Watchdog;
-use super::{embedded, options};
+use super::{Situation, embedded, options};
 use crate::error::{Error, Result};
 use crate::project::{Jdk, Kotlin};
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
-/// The first three would add options to the JVM behind our back. The others may hold secrets.
-const HIDDEN_VARIABLES: [&str; 5] = [
-    "JAVA_TOOL_OPTIONS",
-    "_JAVA_OPTIONS",
-    "JDK_JAVA_OPTIONS",
-    "LLM_API_KEY",
-    "LLM_BASE_URL",
+/// All that a worker gets of the user's environment: what the system needs to start a JVM and to
+/// name files. The subject does not see even these.
+const PASSED_VARIABLES: [&str; 7] = [
+    "LANG",
+    "LC_ALL",
+    "LC_CTYPE",
+    "LD_LIBRARY_PATH",
+    "DYLD_LIBRARY_PATH",
+    "SystemRoot",
+    "windir",
 ];
 
 /// How to start a worker.
@@ -36,6 +40,9 @@ pub(crate) struct Launch {
     pub class_path: Vec<PathBuf>,
     /// The user's options, which come last and so win.
     pub jvm_args: Vec<String>,
+    /// The variables that the build's own files set for tests.
+    pub environment: BTreeMap<String, String>,
+    pub situation: Arc<Situation>,
     pub kernel_sandbox: bool,
     pub kotlin: Option<Kotlin>,
 }
@@ -176,9 +183,8 @@ fn command(launch: &Launch, layout: &Layout) -> Command {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    for variable in HIDDEN_VARIABLES {
-        command.env_remove(variable);
-    }
+    let passed = PASSED_VARIABLES.map(|name| Some((name, env::var_os(name)?)));
+    command.env_clear().envs(passed.into_iter().flatten());
     // In a group of its own, a worker survives Ctrl-C and can finish the suite.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

@@ -92,7 +92,7 @@ fn drop_unused_stubs(statement: &mut Statement, calls: impl Fn(usize) -> u32, ca
 
 impl Details {
     pub(super) fn of(test: &Test, seen: &Observation, catalog: &Catalog) -> Self {
-        let is_shaky = tainted(test, seen, catalog).contains(&true);
+        let is_shaky = tainted(test, seen).contains(&true);
         let mut details = Self {
             message: seen.message.clone().filter(|_| !is_shaky),
             ..Self::default()

@@ -129,7 +129,7 @@ pub(crate) fn add_checks(
 }
 
 fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Check> {
-    let (tainted, uses) = (tainted(test, seen, catalog), test.use_counts());
+    let (tainted, uses) = (tainted(test, seen), test.use_counts());
     let mut checks = Vec::new();
     for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
         let Some(operation) = statement.operation().map(|id| &catalog[id]) else {
@@ -161,7 +161,7 @@ fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Chec
 /// The arrays and lists that the last call was given, and changed.
 fn add_final_checks(scenario: &mut Scenario, seen: &Observation, catalog: &Catalog) {
     let body = &scenario.test;
-    if tainted(body, seen, catalog)[scenario.focus] {
+    if tainted(body, seen)[scenario.focus] {
         return;
     }
     for object in body.related() {
@@ -277,8 +277,10 @@ fn shown(test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Value> {
         .as_deref()
         .filter(|_| trace.outcome == Outcome::Passed)?;
     let (marks, value) = seen.results.last()?;
+    // Such a text is nearly always `Object.toString`, and trying it in other worlds is slow.
+    let shows_identity = marks.has_any(Marks::IDENTITY) && matches!(value, Value::Text(_));
     let is_sound =
-        !*tainted(test, seen, catalog).last()? && !marks.has_any(Marks::WROTE_STATIC | Marks::ZONE);
+        !*tainted(test, seen).last()? && !marks.has_any(Marks::WROTE_STATIC) && !shows_identity;
     (is_sound && can_assert_result(test, test.len() - 1, value, catalog)).then(|| value.clone())
 }
 
@@ -326,10 +328,10 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
     let (marks, result) = &seen.results[focus];
     // Another machine may lack the property or the thread that was asked for.
     scenario.returns_object = is_call
-        && !marks.has_any(Marks::ENVIRONMENT)
+        && !marks.has_any(Marks::ENVIRONMENT | Marks::INHERITED_ENVIRONMENT)
         && !matches!(result, Value::Null | Value::Primitive(..));
     if scenario.checks.iter().any(|it| it.need == Need::Always)
-        || tainted(body, seen, catalog).contains(&true)
+        || tainted(body, seen).contains(&true)
     {
         return;
     }
@@ -350,7 +352,7 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
 }
 
 fn add_spare_checks(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
-    let tainted = tainted(body, seen, catalog);
+    let tainted = tainted(body, seen);
     let has_finals = scenario.thrown.is_none() && !tainted.contains(&true);
     for at in (0..seen.completed()).rev() {
         let has = |at_end: bool| {

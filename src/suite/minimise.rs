@@ -49,7 +49,7 @@ fn split(
         }
     }
     // Static state and files connect calls in ways that a slice does not show.
-    if slices.len() < 2 || individual.trace.marks != Marks::default() {
+    if slices.len() < 2 || is_marked(&individual.trace) {
         return Ok(vec![individual]);
     }
     let part = |slice: &Vec<usize>| {
@@ -71,7 +71,7 @@ fn split(
     };
     let is_sound = parts.iter().all(|it| {
         it.trace.is_usable()
-            && it.trace.marks == Marks::default()
+            && !is_marked(&it.trace)
             && penalty(&it.trace) <= penalty(&individual.trace)
     });
     Ok(if is_sound && targets.iter().all(is_met) {
@@ -79,6 +79,10 @@ fn split(
     } else {
         vec![individual]
     })
+}
+
+fn is_marked(trace: &Trace) -> bool {
+    trace.marks.without(Marks::FROM_INITIALISERS) != Marks::default()
 }
 
 /// A test may stand for a target only if it is as sound as the best that was found for it.
@@ -90,7 +94,9 @@ fn choose(
     let entries: Vec<_> = archive.entries().collect();
     let flaws = |trace: &Trace| {
         (
+            trace.marks.has_any(Marks::LEAKS),
             trace.marks.has_any(Marks::SHAKY),
+            trace.marks.has_any(Marks::MACHINE),
             trace.crashed(),
             trace.marks.has_any(Marks::READ_SETTING),
             trace.marks.has_any(Marks::LEFT_CHANGED),
@@ -138,7 +144,7 @@ fn judge(
     for candidate in candidates {
         let here = candidate.execution();
         let steps = here.steps;
-        let elsewhere = Execution::everywhere(&candidate.test, candidate.parent.trace.marks);
+        let elsewhere = Execution::elsewhere(&candidate.test, candidate.parent.trace.marks);
         executions.push(here);
         executions.extend(
             elsewhere

@@ -12,21 +12,23 @@ mod restore;
 mod shrink;
 mod stability;
 mod strength;
+mod text;
 
 pub(crate) use assertions::{Sketch, add_checks};
 pub(crate) use killers::minimise_killers;
 pub(crate) use minimise::minimise;
 pub(crate) use redundancy::drop_redundant;
-pub(crate) use restore::add_restorers;
+pub(crate) use restore::{add_restorers, mark_passing_changes};
 pub(crate) use shrink::{Candidate, Limits, effort_of, shrink};
-pub(crate) use stability::drop_unstable;
+pub(crate) use stability::{Jvm, drop_unstable};
 pub(crate) use strength::{Fate, Strength};
+pub(crate) use text::{Piece, TextPattern, format_of};
 
 use std::collections::BTreeMap;
 
-use crate::catalog::OperationId;
-use crate::goals::Difference;
-use crate::runner::{Marks, Received, Value};
+use crate::catalog::{Catalog, OperationId};
+use crate::goals::{Difference, differences};
+use crate::runner::{Marks, Observation, Received, Value};
 use crate::subject::code::MutantId;
 use crate::testcase::{Statement, Test};
 
@@ -107,6 +109,10 @@ pub(crate) struct Check {
     /// It is about the statement's value at the end, such as an array that a call filled.
     pub at_end: bool,
     pub need: Need,
+    /// What a text was in other worlds, where that differed.
+    pub variants: Vec<Vec<u16>>,
+    /// What is asserted of such a text, in place of its value.
+    pub pattern: Option<TextPattern>,
 }
 
 impl Check {
@@ -116,6 +122,24 @@ impl Check {
             value,
             at_end: false,
             need,
+            variants: Vec::new(),
+            pattern: None,
+        }
+    }
+
+    /// Whether the assertion passes in a world where the statement gives this value.
+    fn allows(&self, value: &Value) -> bool {
+        match value {
+            Value::Text(text) if self.pattern.is_some() && self.variants.contains(text) => true,
+            _ => *value == self.value,
+        }
+    }
+
+    /// Whether the assertion fails on a result that differs from the one it was made for.
+    fn rejects(&self, run: &Observation) -> bool {
+        match (&self.pattern, run.results.get(self.statement)) {
+            (Some(pattern), Some((_, Value::Text(text)))) => pattern.rejects(text),
+            _ => true,
         }
     }
 }
@@ -126,8 +150,14 @@ pub(crate) struct Restorer {
     pub setter: OperationId,
     /// Reads the static field whose object the setter and the getter are called on.
     pub constant: Option<OperationId>,
-    /// A literal, or a getter's call that is made before the test.
-    pub value: Statement,
+    /// A literal, or a getter's call that is made before the test. None for a call such as `clear()`.
+    pub value: Option<Statement>,
+}
+
+impl Restorer {
+    pub fn getter(&self) -> Option<OperationId> {
+        self.value.as_ref()?.operation()
+    }
 }
 
 impl Scenario {
@@ -150,13 +180,28 @@ impl Scenario {
         }
     }
 
+    /// Whether it changes, if only for a while, what a test on another thread could see.
+    pub fn changes_shared_state(&self) -> bool {
+        self.marks.has_any(Marks::WROTE_STATIC | Marks::LEAKS)
+    }
+
+    fn has_main_check(&self) -> bool {
+        self.checks.iter().any(|check| check.need == Need::Always)
+    }
+
     pub fn is_disabled(&self) -> bool {
         self.bug.as_ref().is_some_and(|it| it.is_disabled)
     }
 
-    /// The checks of which any one fails, given these differences. Empty if the test fails whatever it
+    /// The checks of which any one fails, in a run on other code. Empty if the test fails whatever it
     /// checks, and None if it passes.
-    pub fn failing_checks(&self, differences: &[Difference]) -> Option<Vec<usize>> {
+    pub fn failing_checks(
+        &self,
+        catalog: &Catalog,
+        seen: &Observation,
+        other: &Observation,
+    ) -> Option<Vec<usize>> {
+        let differences = differences(&self.test, catalog, seen, other);
         if differences
             .iter()
             .any(|it| matches!(*it, Difference::Outcome(at) if at <= self.focus))
@@ -171,7 +216,10 @@ impl Scenario {
                 ..
             } = self.checks[number];
             differences.iter().any(|difference| match *difference {
-                Difference::Result(at) | Difference::Outcome(at) => at == statement && !at_end,
+                Difference::Result(at) => {
+                    at == statement && !at_end && self.checks[number].rejects(other)
+                }
+                Difference::Outcome(at) => at == statement && !at_end,
                 Difference::Final(at) => at == statement && at_end,
                 Difference::Received {
                     statement: at,

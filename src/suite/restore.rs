@@ -10,6 +10,8 @@ use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow};
 
 const MAX_COMBINATIONS: usize = 400;
 const MAX_CONSTANTS: usize = 8;
+/// How the names of methods that undo a change start.
+const RESETS: [&str; 6] = ["clear", "reset", "remove", "unset", "unregister", "restore"];
 
 pub(crate) fn add_restorers(
     scenarios: &mut [Scenario],
@@ -20,7 +22,7 @@ pub(crate) fn add_restorers(
 ) -> Result<()> {
     for scenario in scenarios
         .iter_mut()
-        .filter(|it| it.marks.has_any(Marks::LEFT_CHANGED))
+        .filter(|it| it.marks.has_any(Marks::LEAKS))
     {
         let body = scenario
             .test
@@ -53,7 +55,7 @@ pub(crate) fn add_restorers(
                         &[Restorer {
                             setter,
                             constant,
-                            value: value.clone(),
+                            value: Some(value.clone()),
                         }],
                     ]
                     .concat()
@@ -61,6 +63,7 @@ pub(crate) fn add_restorers(
             });
             combinations = longer.take(MAX_COMBINATIONS).collect();
         }
+        combinations.extend(resets(&body, catalog).map(|reset| vec![reset]));
         let executions: Vec<_> = combinations
             .iter()
             .map(|it| Execution::from(restored(&body, it, catalog)))
@@ -68,16 +71,8 @@ pub(crate) fn add_restorers(
         let traces = pool.run(Mode::plain(steps), &executions)?;
         let works = traces
             .iter()
-            .position(|it| it.outcome == Outcome::Passed && !it.marks.has_any(Marks::LEFT_CHANGED));
-        // A getter that fills in a default on first use leaves the state changed, but as good as it was.
-        let by_getters = || {
-            (0..combinations.len()).find(|&at| {
-                traces[at].outcome == Outcome::Passed
-                    && combinations[at].iter().all(|it| is_paired(catalog, it))
-            })
-        };
+            .position(|it| it.outcome == Outcome::Passed && !it.marks.has_any(Marks::LEAKS));
         scenario.restorers = works
-            .or_else(by_getters)
             .map(|at| combinations.swap_remove(at))
             .unwrap_or_default();
     }
@@ -100,14 +95,65 @@ fn setting(
         && setter.kotlin.is_none()
         && setter.has_receiver
         && setter.inputs.len() == 2
-        && matches!(catalog[read].kind, Kind::Read { .. })
-        && !catalog[read].has_receiver)
-        .then_some((id, Some(read)))
+        && gives_singleton(&catalog[read]))
+    .then_some((id, Some(read)))
 }
 
-fn is_paired(catalog: &Catalog, restorer: &Restorer) -> bool {
-    let getter = restorer.value.operation();
-    getter.is_some_and(|it| is_getter_of(&catalog[it], &catalog[restorer.setter]))
+/// A static field, or a static method such as `getInstance`.
+fn gives_singleton(operation: &Operation) -> bool {
+    matches!(operation.kind, Kind::Read { .. } | Kind::Method) && operation.inputs.is_empty()
+}
+
+/// The calls such as `clear()` that may undo a test: static ones, and those on a singleton it used.
+fn resets(body: &Test, catalog: &Catalog) -> impl Iterator<Item = Restorer> {
+    catalog.operation_ids().filter_map(move |id| {
+        let reset = &catalog[id];
+        let is_reset = matches!(reset.kind, Kind::Method)
+            && reset.inputs.len() == usize::from(reset.has_receiver)
+            && RESETS.iter().any(|verb| reset.name.starts_with(verb));
+        let holds_it = |&source: &OperationId| {
+            reset.kotlin.is_none()
+                && reset.has_receiver
+                && gives_singleton(&catalog[source])
+                && catalog.accepts(reset.inputs[0], catalog[source].result)
+        };
+        let constant = match is_reset.then(|| is_static(catalog, id, 0))? {
+            true => None,
+            false => Some(body.operations().find(holds_it)?),
+        };
+        Some(Restorer {
+            setter: id,
+            constant,
+            value: None,
+        })
+    })
+}
+
+/// Marks the scenarios that change shared state for a while, though they undo that before they end.
+/// Those may not run beside other tests either.
+pub(crate) fn mark_passing_changes(
+    scenarios: &mut [Scenario],
+    pool: &Pool,
+    steps: u32,
+) -> Result<()> {
+    let (mut owners, mut starts) = (Vec::new(), Vec::new());
+    for (at, scenario) in scenarios.iter().enumerate() {
+        for last in
+            (0..scenario.focus).filter(|&it| scenario.test.statements[it].literal().is_none())
+        {
+            owners.push(at);
+            starts.push(Execution::from(scenario.test.prefix(last + 1)));
+        }
+    }
+    for (at, trace) in owners
+        .into_iter()
+        .zip(pool.run(Mode::plain(steps), &starts)?)
+    {
+        if trace.marks.has_any(Marks::LEAKS) {
+            scenarios[at].marks |= Marks::WROTE_STATIC;
+        }
+    }
+    Ok(())
 }
 
 fn is_getter_of(getter: &Operation, setter: &Operation) -> bool {
@@ -210,7 +256,7 @@ fn restored(body: &Test, restorers: &[Restorer], catalog: &Catalog) -> Test {
     };
     let values: Vec<_> = restorers
         .iter()
-        .map(|it| push(&mut test, it, it.value.clone()))
+        .map(|it| Some(push(&mut test, it, it.value.clone()?)))
         .collect();
     let start = test.len();
     test.statements.extend_from_slice(&body.statements);
@@ -221,7 +267,7 @@ fn restored(body: &Test, restorers: &[Restorer], catalog: &Catalog) -> Test {
         push(
             &mut test,
             restorer,
-            Statement::Call(restorer.setter, smallvec![value]),
+            Statement::Call(restorer.setter, value.into_iter().collect()),
         );
     }
     test

@@ -2,13 +2,20 @@
 
 use std::sync::Arc;
 
-use super::Scenario;
+use super::assertions::is_blank;
+use super::{Need, Scenario, TextPattern};
 use crate::Result;
-use crate::runner::{Execution, Marks, Mode, Observation, Pool, Trace, Value};
+use crate::catalog::Catalog;
+use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Pool, Trace, Value};
+use crate::subject::types::STRING;
 
 /// A draw that matters once in fifty is exposed by the extreme worlds, and most others by number.
 const WORLDS_FOR_CHANCE: usize = 48;
 const WORLDS_FOR_PLACE: usize = 10;
+/// Each of these loads the classes anew, so there are fewer.
+const RELOADS_FOR_CHANCE: usize = 20;
+/// Identity hashes differ in each run, so a value may need several runs to vary.
+const REPEATS_FOR_IDENTITY: usize = 6;
 
 /// Removing an inspecting call changes what the later ones see, so they are tried again.
 const MAX_ROUNDS: usize = 3;
@@ -17,14 +24,54 @@ const MAX_ROUNDS: usize = 3;
 const MANY_VICTIMS: usize = 4;
 const MAX_POLLUTERS: usize = 16;
 
-/// Runs the scenarios `repeats` times as they are, in other worlds, and after one another with no
-/// reset of static state. One whose very outcome varies is removed.
+/// The JVM in which scenarios are tried. Each shows what the other cannot.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Jvm {
+    /// Varies the world that a test runs in.
+    Search,
+    /// Has real identity hashes, and varies the world that classes are initialised in too.
+    Check,
+}
+
+impl Jvm {
+    fn repeats(self) -> usize {
+        match self {
+            Self::Search => 1,
+            Self::Check => REPEATS_FOR_IDENTITY,
+        }
+    }
+
+    /// How many other worlds a test with these marks is tried in, and what varies among them.
+    pub fn worlds_for(self, marks: Marks) -> (usize, Marks) {
+        let counts: &[(Marks, usize)] = match self {
+            Self::Search => &[
+                (Marks::CLOCK | Marks::RANDOM, WORLDS_FOR_CHANCE),
+                (Marks::WORLDLY | Marks::MACHINE, WORLDS_FOR_PLACE),
+            ],
+            Self::Check => &[
+                (
+                    Marks::INHERITED_CHANCE | Marks::IDENTITY,
+                    RELOADS_FOR_CHANCE,
+                ),
+                (Marks::INHERITED, WORLDS_FOR_PLACE),
+            ],
+        };
+        let count = counts.iter().find(|(causes, _)| marks.has_any(*causes));
+        let varied = match self {
+            Self::Search => marks & Marks::WORLDLY | Marks::MACHINE,
+            Self::Check => Marks::WORLDLY | Marks::MACHINE | Marks::IDENTITY | Marks::INHERITED,
+        };
+        (count.map_or(0, |(_, count)| *count), varied)
+    }
+}
+
+/// Runs the scenarios as they are, in the other worlds that their marks call for, and after one
+/// another with no reset of static state. One whose very outcome varies is removed.
 pub(crate) fn drop_unstable(
     scenarios: &mut Vec<Scenario>,
-    pool: &Pool,
+    catalog: &Catalog,
+    (pool, jvm): (&Pool, Jvm),
     steps: u32,
-    repeats: usize,
-    worlds: bool,
 ) -> Result<()> {
     for _ in 0..MAX_POLLUTERS {
         let Some(at) = polluter(scenarios, pool, steps)? else {
@@ -40,20 +87,27 @@ pub(crate) fn drop_unstable(
         let here = |at: usize| (at, Execution::from(tests[at].clone()));
         let mode = Mode::observing(steps);
         let all = || 0..tests.len();
-        let mut apart: Vec<_> = (0..repeats).flat_map(|_| all().map(here)).collect();
+
+        let mut apart: Vec<_> = (0..jvm.repeats()).flat_map(|_| all().map(here)).collect();
         let mut traces = run(pool, mode.clone(), &apart)?;
         // An inspecting call may look at the world where the body did not.
         traces
             .iter()
             .for_each(|(at, trace)| scenarios[*at].marks |= trace.marks);
         let elsewhere = |at: usize| {
-            let marks = scenarios[at].marks;
-            Execution::everywhere(&tests[at], marks)
-                .take(worlds_for(marks))
+            let (count, varied) = jvm.worlds_for(scenarios[at].marks);
+            Execution::everywhere(&tests[at], varied)
+                .take(count)
                 .map(move |execution| (at, execution))
         };
-        apart = all().filter(|_| worlds).flat_map(elsewhere).collect();
-        traces.extend(run(pool, mode.clone(), &apart)?);
+        apart = all().flat_map(elsewhere).collect();
+        // A run that a made-up answer or a failed initialiser ended is left to the final check.
+        let runs = run(pool, mode.clone(), &apart)?.into_iter();
+        traces.extend(runs.filter(|(_, trace)| !matches!(trace.outcome, Outcome::Unlinked(_))));
+        traces
+            .iter()
+            .for_each(|(at, trace)| scenarios[*at].marks |= trace.marks & Marks::LEAKS);
+
         let sharing = unrestored(scenarios);
         for order in [sharing.repeat(2), sharing.into_iter().rev().collect()] {
             let together: Vec<_> = order.into_iter().map(here).collect();
@@ -66,7 +120,7 @@ pub(crate) fn drop_unstable(
                 &together,
             )?);
         }
-        if !apply(scenarios, &traces) {
+        if !apply(scenarios, &traces, catalog) {
             break;
         }
     }
@@ -130,16 +184,6 @@ fn polluter(scenarios: &[Scenario], pool: &Pool, steps: u32) -> Result<Option<us
     Ok(dirty.checked_sub(1).map(|at| twice[at]))
 }
 
-fn worlds_for(marks: Marks) -> usize {
-    if marks.has_any(Marks::CLOCK | Marks::RANDOM) {
-        WORLDS_FOR_CHANCE
-    } else if marks.has_any(Marks::WORLDLY) {
-        WORLDS_FOR_PLACE
-    } else {
-        0
-    }
-}
-
 fn run(pool: &Pool, mode: Mode, runs: &[(usize, Execution)]) -> Result<Vec<(usize, Trace)>> {
     let (owners, executions): (Vec<_>, Vec<_>) = runs.iter().cloned().unzip();
     Ok(owners
@@ -149,7 +193,7 @@ fn run(pool: &Pool, mode: Mode, runs: &[(usize, Execution)]) -> Result<Vec<(usiz
 }
 
 /// Tells whether any scenario lost an inspecting call.
-fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)]) -> bool {
+fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Catalog) -> bool {
     let mut by_scenario = vec![Vec::new(); scenarios.len()];
     traces
         .iter()
@@ -159,7 +203,8 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)]) -> bool {
     scenarios.retain_mut(|scenario| {
         let traces = by_scenario.next().unwrap_or_default();
         let length = scenario.test.len();
-        let is_stable = traces.iter().all(|trace| has_same_outcome(scenario, trace));
+        let is_stable = traces.iter().all(|trace| has_same_outcome(scenario, trace))
+            && !(scenario.marks.has_any(Marks::LEAKS) && scenario.restorers.is_empty());
         let focus = scenario.focus;
         let result = |trace: &&Trace| {
             trace
@@ -178,6 +223,8 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)]) -> bool {
             .collect();
         scenario.details.keep_common(&seen);
         let details = scenario.details.clone();
+        let had_main_check = scenario.has_main_check();
+        add_patterns(scenario, &seen, catalog);
         scenario.retain_checks(|_, check| {
             if let Value::Verified(method) = check.value {
                 let count = details.received(check.statement, method).map(|it| it.count);
@@ -200,13 +247,55 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)]) -> bool {
                 };
                 // One that was never reached is judged in the next round.
                 trace.completed < check.statement
-                    || (trace.completed > check.statement && value == Some(&check.value))
+                    || (trace.completed > check.statement
+                        && value.is_some_and(|it| check.allows(it)))
             })
         });
+        if had_main_check && !scenario.has_main_check() {
+            promote_check(scenario);
+        }
         shortened |= is_stable && scenario.test.len() < length;
         is_stable
     });
     shortened
+}
+
+/// Finds what can still be said of the texts that varied.
+fn add_patterns(scenario: &mut Scenario, runs: &[&Observation], catalog: &Catalog) {
+    // What surrounds an identity hash, such as the name of a class, is nothing to rely on.
+    let shows_identity = scenario.marks.has_any(Marks::IDENTITY);
+    for check in scenario.checks.iter_mut().filter(|check| !check.at_end) {
+        let Value::Text(text) = &check.value else {
+            continue;
+        };
+        for run in runs {
+            if let Some((_, Value::Text(variant))) = run.results.get(check.statement)
+                && variant != text
+                && !check.variants.contains(variant)
+            {
+                check.variants.push(variant.clone());
+            }
+        }
+        if !check.variants.is_empty() {
+            let ty = &catalog[scenario.test.statements[check.statement].ty(catalog)].java;
+            let has_ends = ty.is(STRING) && !shows_identity;
+            check.pattern = TextPattern::whole(text, &check.variants)
+                .filter(|_| check.value.is_literal())
+                .or_else(|| TextPattern::ends(text, &check.variants).filter(|_| has_ends));
+        }
+    }
+}
+
+/// What the test was about has varied, so it is now about the plainest thing that has not.
+fn promote_check(scenario: &mut Scenario) {
+    let focus = scenario.focus;
+    let candidates = scenario
+        .checks
+        .iter_mut()
+        .filter(|check| (check.statement > focus || check.at_end) && check.value.is_literal());
+    if let Some(check) = candidates.min_by_key(|check| (check.need, is_blank(&check.value))) {
+        check.need = Need::Always;
+    }
 }
 
 fn has_same_outcome(scenario: &Scenario, trace: &Trace) -> bool {
@@ -217,6 +306,10 @@ fn has_same_outcome(scenario: &Scenario, trace: &Trace) -> bool {
                 && seen.thrown.first() == Some(thrown)
         }
         (Some(_), None) => false,
-        (None, _) => trace.completed > scenario.focus,
+        // A refusal that comes once all statements have run is for what the test left behind.
+        (None, _) => {
+            trace.completed > scenario.focus
+                && (trace.is_usable() || trace.completed < scenario.test.len())
+        }
     }
 }

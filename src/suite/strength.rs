@@ -7,7 +7,7 @@ use super::shrink::effort_of;
 use super::{Need, Scenario};
 use crate::Result;
 use crate::catalog::Catalog;
-use crate::goals::{Kills, differences};
+use crate::goals::Kills;
 use crate::runner::{Execution, Mode, Pool, Trace};
 use crate::subject::code::MutantId;
 
@@ -202,8 +202,10 @@ impl<'a> Strength<'a> {
     fn kills(&self, scenario: &Scenario, trace: &Trace) -> Vec<(MutantId, Vec<usize>)> {
         let kills = trace.trials.iter().filter_map(|trial| {
             let (seen, other) = trace.observation.as_ref().zip(trial.observation.as_ref())?;
-            let found = differences(&scenario.test, self.catalog, seen, other);
-            Some((trial.mutant, scenario.failing_checks(&found)?))
+            Some((
+                trial.mutant,
+                scenario.failing_checks(self.catalog, seen, other)?,
+            ))
         });
         kills.collect()
     }

@@ -10,6 +10,7 @@ mod experiments;
 mod findings;
 mod jacoco;
 mod kotlin;
+mod machine;
 mod model;
 mod mutants;
 mod projects;

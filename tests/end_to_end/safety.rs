@@ -16,10 +16,9 @@ fn does_no_harm(flags: &str) {
         "out",
         &format!("--classpath classes --class lab.Reckless --evaluations 4000 {flags}"),
     );
-    command.env("FIXTURE_FOLDER", &folder).env(
-        "FIXTURE_PORT",
-        listener.local_addr().unwrap().port().to_string(),
-    );
+    let port = listener.local_addr().unwrap().port();
+    command.arg(format!("--jvm-arg=-Dfixture.folder={}", folder.display()));
+    command.arg(format!("--jvm-arg=-Dfixture.port={port}"));
 
     let run = workspace.finish("out", succeeded(&mut command));
 

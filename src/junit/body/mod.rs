@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, Operation, ValueType};
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::subject::Language;
-use crate::suite::{Check, Scenario};
+use crate::suite::{Check, Scenario, TextPattern};
 use crate::testcase::{Input, Statement};
 
 /// A statement of source. It may span lines, and holds marks that the file resolves.
@@ -63,6 +63,9 @@ pub(super) fn write(
     for check in &scenario.checks {
         // A value that an assertion mentions later needs a name.
         uses[check.statement] += 2 * usize::from(check.at_end);
+        if let Some(TextPattern::Ends { start, end }) = &check.pattern {
+            uses[check.statement] += 2 * usize::from(!start.is_empty() && !end.is_empty());
+        }
         if let Value::Same(earlier) = check.value {
             uses[earlier] += 2;
         }
@@ -289,7 +292,7 @@ impl<'a> Body<'a> {
     fn save_settings(&mut self) -> Vec<String> {
         let mut restoring = Vec::new();
         for restorer in &self.scenario.restorers {
-            let saved = restorer.value.operation().map(|getter| {
+            let saved = restorer.getter().map(|getter| {
                 let name = self.variables.claim(&["original".into()]);
                 self.push(self.syntax.saving(self, restorer, getter, &name));
                 name

@@ -6,10 +6,10 @@ use super::literals::{bytes, primitive_value, string};
 use super::names::identifier;
 use crate::catalog::KotlinType;
 use crate::catalog::spelling::mark;
-use crate::junit::assertions::assertion_name;
+use crate::junit::assertions::{assertion_name, ends, whole_text};
 use crate::runner::Value;
 use crate::subject::types::{Primitive, Type};
-use crate::suite::Check;
+use crate::suite::{Check, TextPattern};
 use crate::testcase::Literal;
 
 impl Writer<'_> {
@@ -34,6 +34,27 @@ impl Writer<'_> {
                 ],
             )
         };
+        match &check.pattern {
+            Some(TextPattern::Whole(pieces)) => {
+                let formatted = |format: String, numbers: String| {
+                    format!("{}.format({numbers})", operand(&format))
+                };
+                return call(
+                    "assertEquals",
+                    &[&whole_text(pieces, string, formatted), actual],
+                );
+            }
+            Some(TextPattern::Ends { start, end }) => {
+                let holds =
+                    |claim| call("assertTrue", &[&format!("{}.{claim}", operand(&present))]);
+                return ends(start, end, string)
+                    .iter()
+                    .map(holds)
+                    .collect::<Vec<_>>()
+                    .join("\n");
+            }
+            None => {}
+        }
         match &check.value {
             Value::Null => call("assertNull", &[actual]),
             Value::Object(_) => call("assertNotNull", &[actual]),

@@ -127,13 +127,15 @@ impl Syntax for Kotlin {
                 .any(|it| it.result.is_nullable)
         };
         let value = match &restorer.value {
-            Statement::Literal(ty, value) => literals::literal(body.catalog[*ty].literal, value),
-            Statement::Call(getter, _)
+            Some(Statement::Literal(ty, value)) => {
+                literals::literal(body.catalog[*ty].literal, value)
+            }
+            Some(Statement::Call(getter, _))
                 if is_nullable(*getter) && !setter.accepts_null(setter.inputs.len() - 1) =>
             {
                 saved.unwrap_or_default() + "!!"
             }
-            Statement::Call(..) => saved.unwrap_or_default(),
+            _ => saved.unwrap_or_default(),
         };
         calls::of_setting(setter, &value)
     }

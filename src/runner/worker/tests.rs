@@ -52,6 +52,8 @@ fn launch(jdk: Jdk) -> (Launch, TempDir) {
     (
         Launch {
             kotlin: None,
+            environment: Default::default(),
+            situation: Default::default(),
             program,
             jdk,
             class_path: Vec::new(),

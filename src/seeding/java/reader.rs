@@ -211,7 +211,7 @@ impl<'s, 'l> Reader<'s, 'l> {
             .record(entry, &cut, &trace, is_target, self.lab.extension.catalog());
         if trace
             .marks
-            .has_any(Marks::SHAKY | Marks::CLOCK | Marks::RANDOM)
+            .has_any(Marks::SHAKY | Marks::MACHINE | Marks::CLOCK | Marks::RANDOM)
         {
             self.lab.is_steady = false;
         }
@@ -237,7 +237,7 @@ impl<'s, 'l> Reader<'s, 'l> {
             return Ok(Value::new(Form::Unknown, Some(ty)));
         };
         // A constant is written out where it is used, unless it may be a fact about this machine.
-        let is_portable = !marks.has_any(Marks::SHAKY | Marks::FILES);
+        let is_portable = !marks.has_any(Marks::SHAKY | Marks::MACHINE | Marks::FILES);
         let state = self.log.entries[entry].state.as_ref();
         let form = match state.and_then(Value::observed).map(|it| it.form) {
             Some(Form::Text(_)) if !is_portable => Form::Made(entry),

@@ -13,16 +13,16 @@ import testsmith.describe.ClassFiles;
 import testsmith.describe.Describer;
 import testsmith.describe.KotlinScope;
 import testsmith.describe.PlatformApi;
+import testsmith.execute.Batches;
 import testsmith.execute.Build;
 import testsmith.execute.Input;
-import testsmith.execute.Interpreter;
 import testsmith.execute.Output;
 import testsmith.execute.Trials;
 import testsmith.load.ClassPath;
 import testsmith.record.Records;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Probes;
-import testsmith.runtime.World;
+import testsmith.runtime.Variables;
 
 /** What the controller can ask of a worker, and the state that its commands build up. */
 final class Commands {
@@ -69,10 +69,10 @@ final class Commands {
       case "build":
         return check().build(command);
       case "check":
-        World.select(command.getInt("world"));
         JsonArray other = command.getArray("class_path");
-        return check()
-            .run(command, other == null ? classPath : readable(other), (name, bytes) -> bytes);
+        ClassPath subject = other == null ? classPath : readable(other);
+        return Rounds.run(
+            command, classFiles, () -> check().run(command, subject, (name, bytes) -> bytes));
       case "cover":
         return cover(command);
       case "recorded":
@@ -90,6 +90,7 @@ final class Commands {
     classPath = readable(command.getArray("class_path"));
     classFiles = new ClassFiles(classPath);
     junitJar = command.getString("junit");
+    Variables.setByBuild(Rounds.texts(command.getObject("environment")));
     kotlin = command.getObject("kotlin");
   }
 
@@ -111,9 +112,7 @@ final class Commands {
     builds.put(command.getInt("build"), build);
     runners.put(
         command.getInt("build"),
-        build.plan.mutants == null
-            ? new Interpreter(build, out)::run
-            : new Trials(build, out)::run);
+        build.plan.mutants == null ? new Batches(build, out)::run : new Trials(build, out)::run);
     return build.plan.toJson();
   }
 
@@ -122,11 +121,14 @@ final class Commands {
     Build build = new Build(classPath, classFiles, command.getObject("subject"));
     boolean[][] probes = build.plan.newProbes();
     Probes.use(probes, probes);
-    World.select(command.getInt("world"));
     Hits hits = new Hits(probes);
     // Many suites have many probes, and looking through them all after each test would be slow.
     Consumer<String> afterTest = command.getArray("classes").size() == 1 ? hits::credit : it -> {};
-    JsonObject result = check().run(command, classPath, build.instrumenter::forCoverage, afterTest);
+    JsonObject result =
+        Rounds.run(
+            command,
+            classFiles,
+            () -> check().run(command, classPath, build.instrumenter::forCoverage, afterTest));
     hits.addTo(result);
     return result;
   }

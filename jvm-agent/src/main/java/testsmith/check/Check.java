@@ -16,8 +16,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import testsmith.describe.ClassFiles;
+import testsmith.instrument.CheckInstrumenter;
 import testsmith.load.ClassPath;
+import testsmith.load.Origins;
 import testsmith.load.Progress;
+import testsmith.runtime.World;
 
 /** The final check: compiles suites with the real compiler, and runs them under real JUnit. */
 public final class Check {
@@ -49,6 +53,7 @@ public final class Check {
 
   private final JUnitLoader junit;
   private final ToolkitLoader toolkit;
+  private final CheckInstrumenter instrumenter;
   private final Map<String, Suite> suites = new HashMap<>();
 
   public Check(ClassPath classPath, String junitJar, JsonObject kotlin, JsonObject java) {
@@ -57,6 +62,7 @@ public final class Check {
     kotlinCompiler = kotlin == null ? null : new KotlinCompiler(classPath, junitJar, kotlin);
     junit = new JUnitLoader(junitJar);
     toolkit = new ToolkitLoader(classPath, junit);
+    instrumenter = new CheckInstrumenter(classPath, new ClassFiles(classPath));
   }
 
   /** Loads the compiler and Jupiter, so that the first real request is quick. */
@@ -96,6 +102,7 @@ public final class Check {
       suites.remove(source.getString("class"));
     }
     int release = request.getInt("release", 8);
+    World.setOldestRelease(release);
     JsonArray errors = new JsonArray();
     suites.putAll(compiler.compile(sources, release, isForBuild, errors));
     if (!kotlinSources.isEmpty()) {
@@ -120,8 +127,8 @@ public final class Check {
   }
 
   /**
-   * Runs {@code {"classes", "mode", "order", "only"}} and answers {@code {"passed", "failures":
-   * [{"class", "method", "line", "message", "refused"}]}}.
+   * Runs {@code {"classes", "mode", "order", "only", "hooks"}} and answers {@code {"passed",
+   * "failures": [{"class", "method", "line", "message", "refused"}]}}.
    *
    * <p>Mode {@code together} uses one fresh class loader, and {@code alone} one for each test.
    * Order 0 is that of the source, 1 its reverse, and any other the seed of a shuffle. Null is the
@@ -147,12 +154,14 @@ public final class Check {
       Consumer<String> afterTest) {
     List<Suite> chosen = new ArrayList<>();
     Set<String> names = new TreeSet<>();
+    Set<String> packages = new HashSet<>();
     for (Object name : request.getArray("classes")) {
       Suite suite = suites.get(name);
       if (suite == null) {
         throw new IllegalArgumentException(name + " has not been compiled");
       }
       chosen.add(suite);
+      packages.add(suite.name.substring(0, Math.max(suite.name.lastIndexOf('.'), 0)));
       for (String test : suite.tests) {
         names.add(suite.nameOf(test));
       }
@@ -168,7 +177,13 @@ public final class Check {
     boolean isDefault = request.has("order") && request.isNull("order");
     Progress.at(-1, 0);
     ToolkitLoader libraries = toolkitFor(chosen);
-    SuiteLoader shared = new SuiteLoader(subject, junit, libraries, transform, chosen);
+    Hooking hooking =
+        new Hooking(
+            request.getString("hooks", "none"),
+            instrumenter,
+            new Origins(subject, packages),
+            transform);
+    SuiteLoader shared = new SuiteLoader(subject, junit, libraries, hooking, chosen);
     for (Suite suite : inOrder(chosen, order)) {
       List<String> tests = inOrder(suite.tests, order);
       if (isDefault) {
@@ -179,7 +194,7 @@ public final class Check {
       if (alone && !suite.uses("org/mockito/")) {
         for (String test : tests) {
           List<Suite> own = Collections.singletonList(suite.withOnly(test));
-          SuiteLoader fresh = new SuiteLoader(subject, junit, libraries, transform, own);
+          SuiteLoader fresh = new SuiteLoader(subject, junit, libraries, hooking, own);
           new Trial(suite, Collections.singletonList(test), fresh, verdicts).run(junit);
         }
       } else if (!tests.isEmpty()) {

@@ -4,6 +4,9 @@ package testsmith.check;
 final class Failure {
   static final Failure NOT_RUN = new Failure(0, "JUnit did not run this test", null);
 
+  static final Failure IN_REAL_SITUATION =
+      new Failure(0, "it fails with the real variables, properties or files of this machine", null);
+
   private static final int LONGEST_MESSAGE = 2000;
 
   /** Causes can form a cycle. */
@@ -38,6 +41,24 @@ final class Failure {
     return result == null
         ? new Failure(0, "refused: " + reason, reason)
         : new Failure(result.line, result.message, reason);
+  }
+
+  /** The same failure, told by the exception's class alone. */
+  Failure withoutValues(Throwable thrown) {
+    String cause = ", in code that reads a variable, a property or a file of the machine";
+    return new Failure(line, thrown.getClass().getName() + cause, refused);
+  }
+
+  /** Whether a class was missing or could not be initialised. */
+  static boolean isUnlinked(Throwable thrown) {
+    Throwable cause = thrown;
+    for (int depth = 0; cause != null && depth < MOST_CAUSES; depth++) {
+      if (cause instanceof LinkageError) {
+        return true;
+      }
+      cause = cause.getCause();
+    }
+    return false;
   }
 
   private static String describe(Throwable thrown) {

@@ -1,9 +1,9 @@
 package testsmith.check;
 
 import java.util.List;
-import java.util.function.BiFunction;
 import testsmith.load.BuildLoader;
 import testsmith.load.ClassPath;
+import testsmith.runtime.Statics;
 
 /** A fresh build of the subject, with the compiled suites in its packages and JUnit in sight. */
 final class SuiteLoader extends BuildLoader {
@@ -11,6 +11,12 @@ final class SuiteLoader extends BuildLoader {
     "org.junit.", "junit.", "org.opentest4j.", "org.apiguardian.", JUnitLoader.DRIVER_PACKAGE
   };
 
+  final Statics statics;
+
+  /** An initialiser has rejected a made-up answer, and its class can no longer be used. */
+  boolean wasMisled;
+
+  private final Hooking hooking;
   private final JUnitLoader junit;
   private final List<Suite> suites;
 
@@ -23,9 +29,15 @@ final class SuiteLoader extends BuildLoader {
       ClassPath classPath,
       JUnitLoader junit,
       ToolkitLoader toolkit,
-      BiFunction<String, byte[], byte[]> transform,
+      Hooking hooking,
       List<Suite> suites) {
-    super(classPath, toolkit == null ? platform() : toolkit.asAncestor(), transform);
+    super(
+        classPath,
+        toolkit == null ? platform() : toolkit.asAncestor(),
+        hooking.origins,
+        hooking::rewrite);
+    this.hooking = hooking;
+    statics = hooking.staticsOf(this);
     this.junit = junit;
     this.suites = suites;
     this.toolkit = toolkit;
@@ -36,7 +48,7 @@ final class SuiteLoader extends BuildLoader {
     for (Suite suite : suites) {
       byte[] bytes = suite.classes.get(name);
       if (bytes != null) {
-        return define(name, bytes);
+        return define(name, hooking.withHooks(name, bytes));
       }
     }
     if (toolkit != null && ToolkitLoader.holds(name)) {

@@ -5,6 +5,10 @@ import java.util.List;
 import java.util.Map;
 import testsmith.load.Progress;
 import testsmith.runtime.Guard;
+import testsmith.runtime.Marks;
+import testsmith.runtime.Questions;
+import testsmith.runtime.Steps;
+import testsmith.runtime.Variables;
 
 /**
  * One launch of JUnit, on some tests of one class.
@@ -15,7 +19,7 @@ import testsmith.runtime.Guard;
 final class Trial implements Referee {
   private final Suite suite;
   private final List<String> tests;
-  private final ClassLoader loader;
+  private final SuiteLoader loader;
   private final Verdicts verdicts;
 
   /** The tests that have finished, each with its failure or null. */
@@ -27,7 +31,7 @@ final class Trial implements Referee {
   private String running;
   private ClassLoader outerLoader;
 
-  Trial(Suite suite, List<String> tests, ClassLoader loader, Verdicts verdicts) {
+  Trial(Suite suite, List<String> tests, SuiteLoader loader, Verdicts verdicts) {
     this.suite = suite;
     this.tests = tests;
     this.loader = loader;
@@ -121,6 +125,8 @@ final class Trial implements Referee {
     Progress.at(verdicts.positionOf(suite.nameOf(test)), 0);
     outerLoader = Thread.currentThread().getContextClassLoader();
     Thread.currentThread().setContextClassLoader(loader);
+    loader.statics.activate();
+    Steps.start(Integer.MAX_VALUE);
     Guard.begin();
     Guard.pause();
   }
@@ -131,13 +137,37 @@ final class Trial implements Referee {
     Guard.resume();
     Failure failure;
     try {
-      failure = thrown == null ? null : Failure.of(thrown, suite.name, running);
+      failure = thrown == null || isMisled(thrown) ? null : describe(thrown);
     } finally {
       Guard.end();
       Thread.interrupted();
       Thread.currentThread().setContextClassLoader(outerLoader);
       Progress.at(-1, 0);
     }
+    if ((loader.statics.finish(true) & Marks.LEAKS) != 0) {
+      Guard.reject("leaves a singleton, a static field or a thread-local variable changed");
+    }
     return Guard.refusal() == null ? failure : Failure.refused(Guard.refusal(), failure);
+  }
+
+  /** Whether the test failed only because a made-up answer about the machine was malformed. */
+  private boolean isMisled(Throwable thrown) {
+    if (Failure.isUnlinked(thrown)) {
+      loader.wasMisled |= Questions.isRejection(thrown);
+      return loader.wasMisled;
+    }
+    return (Guard.marks & Marks.QUESTION) != 0 && Questions.isRejection(thrown);
+  }
+
+  /**
+   * A message may quote a secret: a real value, or one that an earlier release wrote into a test.
+   */
+  private Failure describe(Throwable thrown) {
+    if (Variables.isReal()) {
+      return Failure.IN_REAL_SITUATION;
+    }
+    Failure failure = Failure.of(thrown, suite.name, running);
+    boolean mayQuoteSecret = (Guard.marks & Marks.QUESTION) != 0 && !Failure.isUnlinked(thrown);
+    return mayQuoteSecret ? failure.withoutValues(thrown) : failure;
   }
 }

@@ -30,7 +30,7 @@ final class Bean extends Invoker {
 
   Bean(JsonObject plan, Build build) throws ReflectiveOperationException {
     mocks = new Mocks(plan, build);
-    constructor = build.members.get(plan.getInt("constructor"));
+    constructor = build.member(plan.getInt("constructor"));
     arity = plan.getInt("arity");
     supplies = plan.getArray("supplies");
     for (Object element : plan.getArray("steps")) {

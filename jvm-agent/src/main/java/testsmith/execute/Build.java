@@ -3,6 +3,7 @@ package testsmith.execute;
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,9 +14,11 @@ import testsmith.instrument.Instrumenter;
 import testsmith.instrument.Plan;
 import testsmith.load.BuildLoader;
 import testsmith.load.ClassPath;
+import testsmith.load.Origins;
 import testsmith.runtime.Mock;
 import testsmith.runtime.Probes;
 import testsmith.runtime.Statics;
+import testsmith.runtime.World;
 
 /** One build of a subject, instrumented in a class loader of its own. */
 public final class Build {
@@ -30,8 +33,8 @@ public final class Build {
 
   final String testPackage;
   final boolean[][] probes;
-  final Statics statics = new Statics();
-  final List<Member> members = new ArrayList<>();
+  final Statics statics;
+  private final List<Member> members = new ArrayList<>();
 
   private final boolean[][] initialiserProbes;
   final BuildLoader loader;
@@ -39,32 +42,62 @@ public final class Build {
   private final ClassPath classPath;
   private final Map<String, MockClass> mockClasses = new HashMap<>();
   private final Map<String, Mock.Maker> constructions = new HashMap<>();
-  private final JsonArray descriptions = new JsonArray();
+
+  /** Of the members. Copies of the build share the list. */
+  private final JsonArray descriptions;
+
   private int mockClassesTried;
 
-  public Build(ClassPath classPath, ClassFiles classFiles, JsonObject request) {
-    this(
-        classPath,
-        classFiles,
-        plan(classPath, classFiles, request),
-        request.getString("test_package"),
-        0);
-  }
+  /** The world in which this build's classes are initialised. */
+  private final int world;
 
-  private Build(
-      ClassPath classPath, ClassFiles classFiles, Plan plan, String testPackage, int part) {
-    this.classPath = classPath;
+  private final int release;
+  private final Origins origins;
+
+  public Build(ClassPath classPath, ClassFiles classFiles, JsonObject request) {
     this.classFiles = classFiles;
-    this.plan = plan;
-    this.testPackage = testPackage;
-    instrumenter = new Instrumenter(classFiles, plan);
+    this.classPath = classPath;
+    plan = plan(classPath, classFiles, request);
+    testPackage = request.getString("test_package");
+    release = request.getInt("release");
+    origins = new Origins(classPath, Collections.singleton(testPackage));
+    instrumenter = new Instrumenter(classFiles, plan, origins);
+    descriptions = new JsonArray();
+    world = 0;
     probes = plan.newProbes();
     initialiserProbes = plan.newProbes();
-    loader =
-        new BuildLoader(
-            classPath,
-            BuildLoader.platform(),
-            (name, bytes) -> instrumenter.forSearch(name, bytes, statics, part));
+    loader = newLoader(0);
+    statics = new Statics(instrumenter.fields, loader, true);
+    mockSchedulers();
+  }
+
+  private Build(Build original, int part, int world) {
+    classFiles = original.classFiles;
+    classPath = original.classPath;
+    plan = original.plan;
+    testPackage = original.testPackage;
+    release = original.release;
+    origins = original.origins;
+    instrumenter = original.instrumenter;
+    descriptions = original.descriptions;
+    kotlin = original.kotlin;
+    this.world = world;
+    probes = plan.newProbes();
+    initialiserProbes = plan.newProbes();
+    loader = newLoader(part);
+    statics = new Statics(instrumenter.fields, loader, true);
+    mockSchedulers();
+  }
+
+  private BuildLoader newLoader(int part) {
+    return new BuildLoader(
+        classPath,
+        BuildLoader.platform(),
+        origins,
+        (name, bytes) -> instrumenter.forSearch(name, bytes, part));
+  }
+
+  private void mockSchedulers() {
     for (String scheduler : plan.application.mockedSchedulers) {
       String name = scheduler.replace('/', '.');
       try {
@@ -90,20 +123,27 @@ public final class Build {
         classFiles, classes, Plan.Measure.valueOf(request.getString("measure")), application);
   }
 
-  /** The same build in a new class loader, with one part of the mutants of its large methods. */
-  Build copy(int part) {
-    Build copy = new Build(classPath, classFiles, plan, testPackage, part);
-    copy.kotlin = kotlin;
-    copy.define(0, descriptions);
-    return copy;
+  /**
+   * The same build in a new class loader, with one part of the mutants of its large methods, and
+   * with its classes initialised in some world.
+   */
+  Build copy(int part, int world) {
+    return new Build(this, part, world);
   }
 
   /** Adds the members from number {@code first} on. Those that it has already stay as they are. */
   public void define(int first, JsonArray more) {
-    for (int i = members.size() - first; i < more.size(); i++) {
+    for (int i = descriptions.size() - first; i < more.size(); i++) {
       descriptions.add(more.getObject(i));
-      members.add(new Member(more.getObject(i), generatedName(members.size()), this));
     }
+  }
+
+  Member member(int number) {
+    while (members.size() <= number) {
+      int next = members.size();
+      members.add(new Member(descriptions.getObject(next), generatedName(next), this));
+    }
+    return members.get(number);
   }
 
   MockClass mockClass(String mocked) throws ReflectiveOperationException {
@@ -121,7 +161,9 @@ public final class Build {
   /** Points the runtime's hooks at this build. */
   void activate() {
     Probes.use(probes, initialiserProbes);
-    statics.activate(loader);
+    statics.activate();
+    World.selectForInitialisers(world);
+    World.setOldestRelease(release);
     Mock.constructions = constructions;
     Thread.currentThread().setContextClassLoader(loader);
   }

@@ -2,14 +2,14 @@ package testsmith.execute;
 
 import com.grack.nanojson.JsonObject;
 import java.util.Arrays;
-import java.util.List;
+import java.util.function.IntFunction;
 import testsmith.runtime.Answers;
 import testsmith.runtime.Invoker;
 import testsmith.runtime.Unwritable;
 
 /** Makes an entity or a DTO, and sets those of its properties that the test gives a value. */
 final class DataObject extends Invoker {
-  private final List<Member> members;
+  private final IntFunction<Member> members;
   private final int start;
   private final int arity;
 
@@ -22,7 +22,7 @@ final class DataObject extends Invoker {
   private final int build;
 
   DataObject(JsonObject plan, Build owner) {
-    members = owner.members;
+    members = owner::member;
     start = plan.getInt("start");
     arity = plan.getInt("arity");
     properties = Member.positions(plan, "properties");
@@ -32,16 +32,17 @@ final class DataObject extends Invoker {
 
   @Override
   public Object invoke(Object[] inputs) throws Throwable {
-    Object object = members.get(start).invoke(Arrays.copyOf(inputs, arity));
+    Object object = members.apply(start).invoke(Arrays.copyOf(inputs, arity));
     for (int i = 0; i <= properties.length; i++) {
       if (object == null) {
         throw new Unwritable("a factory or a builder that gives null");
       }
       if (i == built && build >= 0) {
-        object = members.get(build).invoke(new Object[] {object});
+        object = members.apply(build).invoke(new Object[] {object});
       }
       if (i < properties.length && inputs[arity + i] != Answers.Special.DEFAULT) {
-        Object result = members.get(properties[i]).invoke(new Object[] {object, inputs[arity + i]});
+        Object result =
+            members.apply(properties[i]).invoke(new Object[] {object, inputs[arity + i]});
         object = i < built ? result : object;
       }
     }

@@ -2,6 +2,7 @@ package testsmith.execute;
 
 import com.grack.nanojson.JsonObject;
 import java.util.List;
+import java.util.function.IntFunction;
 import testsmith.runtime.Invoker;
 import testsmith.runtime.Journal;
 import testsmith.runtime.Mock;
@@ -11,7 +12,7 @@ import testsmith.runtime.Mock;
  * written chain would fail, it gives {@link Journal#UNKNOWN}, so that the next can still be tried.
  */
 final class Getters extends Invoker {
-  private final List<Member> members;
+  private final IntFunction<Member> members;
 
   /** Members, or else -1 for a list's first element, -2 for its second. */
   private final int[] steps;
@@ -23,7 +24,7 @@ final class Getters extends Invoker {
   private final Class<?> captured;
 
   Getters(JsonObject plan, Build build) throws ClassNotFoundException {
-    members = build.members;
+    members = build::member;
     steps = Member.positions(plan, "steps");
     method = plan.getInt("method");
     argument = plan.getInt("argument");
@@ -41,7 +42,7 @@ final class Getters extends Invoker {
         value =
             step < 0
                 ? ((List<?>) value).get(-1 - step)
-                : members.get(step).invoke(new Object[] {value});
+                : members.apply(step).invoke(new Object[] {value});
       } catch (RuntimeException fromGetter) {
         return Journal.UNKNOWN;
       }

@@ -1,5 +1,6 @@
 package testsmith.execute;
 
+import testsmith.runtime.Marks;
 import testsmith.runtime.World;
 
 /** What comes before each test's statements in a batch. */
@@ -11,17 +12,19 @@ final class Header {
   int mutantsAt;
 
   int mutantCount;
-  private int world = -1;
+  int world;
+
+  /** The test's classes are to be initialised in its world, and not in the search's. */
+  boolean reloads;
 
   /** Leaves the batch at the statements, in the world that the test asks for. */
   void read(Input batch) {
     end = batch.getInt() + batch.position;
     stepBudget = batch.getInt();
-    int wanted = batch.getInt();
-    if (wanted != world) {
-      world = wanted;
-      World.select(world & 0xffff, world >>> 16);
-    }
+    world = batch.getChar();
+    int varied = batch.getChar();
+    reloads = world != 0 && (varied & Marks.INHERITED) != 0;
+    World.select(world, varied);
     mutantCount = batch.getChar();
     mutantsAt = batch.position;
     batch.position += 2 * mutantCount;

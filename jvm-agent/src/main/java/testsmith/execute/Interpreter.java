@@ -10,12 +10,12 @@ import testsmith.runtime.Journal;
 import testsmith.runtime.Marks;
 import testsmith.runtime.Mock;
 import testsmith.runtime.Mutation;
-import testsmith.runtime.Statics;
+import testsmith.runtime.Questions;
 import testsmith.runtime.Steps;
 import testsmith.runtime.TempFolder;
 
-/** Runs a batch of tests. The controller's wire.rs describes the format. */
-public final class Interpreter {
+/** Runs tests on one build. The controller's wire.rs describes their format. */
+final class Interpreter {
   private static final int OBSERVE = 1;
   private static final int KEEP_STATICS = 2;
   private static final int DIAGNOSE = 4;
@@ -34,6 +34,11 @@ public final class Interpreter {
   private final Object[] values = new Object[MAX_STATEMENTS];
   private final boolean[] isNumberLiteral = new boolean[MAX_STATEMENTS];
 
+  /**
+   * By statement: its value is spelled out in the test, and is not the subject's or the clock's.
+   */
+  private final boolean[] isGiven = new boolean[MAX_STATEMENTS];
+
   private Input in;
   private int marks;
   private Throwable thrown;
@@ -43,7 +48,7 @@ public final class Interpreter {
   /** The culprit to name if the worker is lost, besides the statement. */
   private int mutant;
 
-  public Interpreter(Build build, Output out) {
+  Interpreter(Build build, Output out) {
     this.build = build;
     this.out = out;
     tracer = new Tracer(build, out);
@@ -54,25 +59,16 @@ public final class Interpreter {
     diagnosis = new Diagnosis(build.classFiles, out);
   }
 
-  public void run(Input batch) {
-    build.activate();
-    int options = batch.get();
-    tracer.watch(batch);
-    Header header = new Header();
-    int count = batch.getInt();
-    for (int test = 0; test < count; test++) {
-      header.read(batch);
-      trace(batch, test, header.stepBudget, options);
-      batch.position = header.end;
-    }
+  /** Puts back the static state that a batch's tests were told to leave. */
+  void endBatch(int options) {
     if ((options & KEEP_STATICS) != 0) {
       build.statics.finish(true);
     }
-    Steps.start(Integer.MAX_VALUE);
   }
 
   /** Runs a test, and writes its observation if that is wanted, then its trace. */
-  private void trace(Input batch, int test, int stepBudget, int options) {
+  void trace(Input batch, int test, int stepBudget, int options) {
+    build.activate();
     Culprit.expect((options & DIAGNOSE) != 0);
     Outcome outcome = execute(batch, test, stepBudget, (options & OBSERVE) != 0);
     tracer.put(outcome, done, thrown, Steps.used(), slowest);
@@ -105,9 +101,8 @@ public final class Interpreter {
     // Restoring a static map runs its keys' code, which must be bounded too, and leave no trace.
     Steps.start(stepBudget);
     // Where the team's set-up assigns static state, every test changes it and the next resets it.
-    if (build.statics.finish(restoreStatics) && beforeEach.isEmpty()) {
-      marks |= Statics.LEFT_CHANGED;
-    }
+    int changes = build.statics.finish(restoreStatics);
+    marks |= beforeEach.isEmpty() ? changes : changes & Marks.WROTE_STATIC;
     tracer.clear(Steps.used() > 0);
     TempFolder.clear((marks & Marks.FILES) != 0);
     return marks;
@@ -138,6 +133,7 @@ public final class Interpreter {
         slowest = done;
       }
       int own = Guard.marks;
+      isGiven[done] &= (own & Marks.CLOCK) == 0;
       marks |= own;
       Guard.marks = 0;
       if (observing && valid) {
@@ -153,9 +149,13 @@ public final class Interpreter {
       Throwable failure = afterEach.run();
       thrown = failure == null || Steps.exhausted() ? thrown : failure;
     }
+    if ((marks & (Marks.CLOCK | Marks.INHERITED_CHANCE)) != 0 && givesDateThatCouldBeToday()) {
+      Guard.reject("is given a date on which it could run, and reads the clock");
+    }
+    boolean isMisled = (marks & Marks.QUESTION) != 0 && Questions.isRejection(thrown);
     Guard.end();
     marks |= Guard.marks;
-    Outcome outcome = Outcome.of(valid, thrown);
+    Outcome outcome = Outcome.of(valid, thrown, isMisled);
     if (observing) {
       observeEnd(outcome);
     }
@@ -163,18 +163,30 @@ public final class Interpreter {
     return outcome;
   }
 
+  private boolean givesDateThatCouldBeToday() {
+    for (int index = 0; index < done; index++) {
+      if (isGiven[index] && Dates.couldBeToday(values[index])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /** Returns false if the statement could not be tried, for a null where none may be. */
   private boolean runStatement(int test, int index) {
     int tag = in.get();
     isNumberLiteral[index] = tag >= Tags.CHAR && tag <= Tags.DOUBLE;
+    isGiven[index] = true;
     if (tag != Tags.CALL) {
       values[index] = Literals.read(tag, in);
       return true;
     }
-    Member member = build.members.get(in.getChar());
+    Member member = build.member(in.getChar());
+    isGiven[index] = member.isPlatforms;
     Object[] inputs = new Object[in.get()];
     for (int i = 0; i < inputs.length; i++) {
       int from = in.get();
+      isGiven[index] &= from >= MAX_STATEMENTS || isGiven[from];
       inputs[i] =
           from >= MAX_STATEMENTS
               ? SPECIALS[from - MAX_STATEMENTS]

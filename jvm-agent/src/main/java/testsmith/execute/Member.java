@@ -35,6 +35,9 @@ final class Member {
 
   private final boolean isArray;
 
+  /** It is one of our recipes or a member of the JDK, so its result follows from its inputs. */
+  final boolean isPlatforms;
+
   private final JsonObject json;
   private final String kind;
   private final String generatedName;
@@ -57,6 +60,8 @@ final class Member {
     kind = json.getString("kind");
     isSyntax = kind.equals("cast") || kind.equals("element");
     isArray = kind.equals("array");
+    String owner = json.getString("owner", "");
+    isPlatforms = owner.startsWith("testsmith.runtime.") || owner.startsWith("java.");
     nonNull = positions(json, "non_null");
     nonNullElements = positions(json, "non_null_elements");
     hasReceiver = json.getBoolean("has_receiver");
@@ -167,7 +172,7 @@ final class Member {
   private byte[] generate(String name) {
     ClassWriter bytes = new ClassWriter(ClassWriter.COMPUTE_MAXS);
     // A seed may call the JDK's clock or sleep itself, which are controlled at the call site.
-    ClassVisitor writer = json.getBoolean("is_guarded") ? new CallSites(bytes) : bytes;
+    ClassVisitor writer = json.getBoolean("is_guarded") ? new CallSites(bytes, true) : bytes;
     Route route = json.has("route") ? new Route(json.getObject("route")) : null;
     String[] interfaces = route == null ? null : route.interfaces();
     writer.visit(
@@ -216,7 +221,7 @@ final class Member {
         loadReceiver(code, ownerType);
         build
             .instrumenter
-            .withStaticAccess(code, build.statics)
+            .withStaticAccess(code)
             .visitFieldInsn(
                 hasReceiver ? Opcodes.GETFIELD : Opcodes.GETSTATIC, owner, name, descriptor);
         return type;
@@ -224,7 +229,7 @@ final class Member {
         Bytecode.loadInputs(code, 0, ownerType, type);
         build
             .instrumenter
-            .withStaticAccess(code, build.statics)
+            .withStaticAccess(code)
             .visitFieldInsn(Opcodes.PUTFIELD, owner, name, descriptor);
         return Type.VOID_TYPE;
       case "class":

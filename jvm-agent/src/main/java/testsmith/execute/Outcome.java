@@ -13,17 +13,21 @@ enum Outcome {
   REFUSED,
   /** It ran out of steps, stack or memory. */
   EXHAUSTED,
-  /** A class is missing or failed to initialise, and the error would depend on test order. */
+  /**
+   * A class is missing or failed to initialise, and the error would depend on test order. Or the
+   * code rejected a made-up answer about the machine. Either way, the run says nothing about the
+   * test.
+   */
   UNLINKED;
 
-  static Outcome of(boolean valid, Throwable thrown) {
+  static Outcome of(boolean valid, Throwable thrown, boolean isMisled) {
     if (Guard.refusal() != null) {
       return REFUSED;
     }
     if (Steps.exhausted() || thrown instanceof VirtualMachineError) {
       return EXHAUSTED;
     }
-    if (thrown instanceof LinkageError) {
+    if (thrown instanceof LinkageError || isMisled) {
       return UNLINKED;
     }
     if (!valid || thrown instanceof Unwritable) {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import testsmith.instrument.Mutants;
 import testsmith.runtime.Edges;
-import testsmith.runtime.Statics;
+import testsmith.runtime.Marks;
 import testsmith.runtime.Steps;
 
 /** Runs each test of a batch on the original, then on those of its mutants that it infected. */
@@ -89,7 +89,7 @@ public final class Trials {
       boolean differed = out.size() > flagAt + 2;
       out.setShort(flagAt, differed ? 1 : 0);
       anyDiffered |= differed;
-      if (wary || (marks & (Statics.WROTE | Statics.LEFT_CHANGED)) != 0) {
+      if (wary || (marks & (Marks.WROTE_STATIC | Marks.LEFT_CHANGED)) != 0) {
         discardIfDirty(part, budget);
       }
     }
@@ -147,6 +147,6 @@ public final class Trials {
   }
 
   private Interpreter part(int number) {
-    return parts.computeIfAbsent(number, part -> new Interpreter(build.copy(part), out));
+    return parts.computeIfAbsent(number, part -> new Interpreter(build.copy(part, 0), out));
   }
 }

@@ -98,7 +98,7 @@ final class Call {
       return new Operand(parameter, this, name, descriptor);
     }
 
-    private Type load(MethodVisitor code, Site site) {
+    Type load(MethodVisitor code, Site site) {
       if (holder != null) {
         code.visitFieldInsn(GETFIELD, holder.load(code, site).getInternalName(), field, fieldType);
         return Type.getType(fieldType);
@@ -107,13 +107,19 @@ final class Call {
         code.visitVarInsn(ALOAD, 0);
         return Type.getObjectType(site.owner);
       }
+      Type type = Type.getArgumentTypes(site.descriptor)[parameter];
+      code.visitVarInsn(type.getOpcode(ILOAD), slot(site));
+      return type;
+    }
+
+    /** The local variable that holds the receiver or the parameter. */
+    int slot(Site site) {
       Type[] types = Type.getArgumentTypes(site.descriptor);
-      int slot = site.isStatic ? 0 : 1;
+      int slot = site.isStatic || parameter < 0 ? 0 : 1;
       for (int i = 0; i < parameter; i++) {
         slot += types[i].getSize();
       }
-      code.visitVarInsn(types[parameter].getOpcode(ILOAD), slot);
-      return types[parameter];
+      return slot;
     }
   }
 }

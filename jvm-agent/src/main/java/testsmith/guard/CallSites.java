@@ -2,8 +2,11 @@ package testsmith.guard;
 
 import static org.objectweb.asm.Opcodes.ASM9;
 import static org.objectweb.asm.Opcodes.DUP;
+import static org.objectweb.asm.Opcodes.DUP2;
 import static org.objectweb.asm.Opcodes.H_INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
+import static org.objectweb.asm.Opcodes.ICONST_0;
+import static org.objectweb.asm.Opcodes.ICONST_1;
 import static org.objectweb.asm.Opcodes.INVOKESPECIAL;
 import static org.objectweb.asm.Opcodes.INVOKESTATIC;
 
@@ -24,8 +27,12 @@ public final class CallSites extends ClassVisitor {
   /** The class being visited, if it extends Thread: a bare {@code sleep(n)} names it as owner. */
   private String threadSubclass;
 
-  public CallSites(ClassVisitor next) {
+  private final boolean isProjects;
+
+  /** {@code isProjects} is false for a class of a dependency. */
+  public CallSites(ClassVisitor next, boolean isProjects) {
     super(ASM9, next);
+    this.isProjects = isProjects;
   }
 
   @Override
@@ -58,14 +65,29 @@ public final class CallSites extends ClassVisitor {
         int opcode, String owner, String name, String descriptor, boolean isInterface) {
       Handle standIn =
           standIn(opcode == INVOKESTATIC, opcode == INVOKESPECIAL, owner, name, descriptor);
-      if (standIn != null) {
+      if (StandIns.asksForProperty(owner, name)) {
+        super.visitInsn(isProjects ? ICONST_1 : ICONST_0);
+        call(StandIns.ASKING);
+      } else if (standIn != null) {
         call(standIn);
         return;
-      }
-      if (StandIns.asksAboutMachine(owner, name)) {
+      } else if (StandIns.asksAboutMachine(owner, name)) {
         call(StandIns.MARK_ENVIRONMENT);
+      } else if (owner.equals("java/io/RandomAccessFile") && name.equals("setLength")) {
+        super.visitInsn(DUP2);
+        call(StandIns.FILE_LENGTH);
       }
       super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
+    }
+
+    @Override
+    public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
+      Handle standIn = StandIns.ofField(owner, name, descriptor);
+      if (standIn == null) {
+        super.visitFieldInsn(opcode, owner, name, descriptor);
+      } else {
+        call(standIn);
+      }
     }
 
     @Override

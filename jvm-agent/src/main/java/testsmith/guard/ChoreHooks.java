@@ -31,11 +31,9 @@ final class ChoreHooks {
     {"java/security/SecureRandom", "getDefaultPRNG? getInstance? getInstanceStrong? setSeed?"},
     {"sun/security/ssl/TrustStoreManager", "getTrustedCerts?"},
     {"javax/crypto/JceSecurity", "getVerificationResult?"},
-    {"java/util/logging/LogManager", "ensureLogManagerInitialized? initializeGlobalHandlers?"},
     {"java/util/logging/Level", "getLocalizedLevelName?"},
     {"com/sun/imageio/stream/StreamCloser", "addToQueue?"},
-    // No cache, but it uses the default charset in a way that does not show.
-    {"java/lang/System", "getenv?"},
+
     // No cache, but it iterates over a map of enums so often that walking the stack would be slow.
     {"java/time/format/Parsed", "resolve?"},
   };

@@ -1,7 +1,9 @@
 package testsmith.guard;
 
 import static org.objectweb.asm.Opcodes.ASM9;
+import static org.objectweb.asm.Opcodes.ASTORE;
 import static org.objectweb.asm.Opcodes.ATHROW;
+import static org.objectweb.asm.Opcodes.CHECKCAST;
 import static org.objectweb.asm.Opcodes.F_FULL;
 import static org.objectweb.asm.Opcodes.F_SAME;
 import static org.objectweb.asm.Opcodes.GETSTATIC;
@@ -30,7 +32,9 @@ final class Edit {
   private Call condition;
   private Call answer;
   private Map<String, Call> calls = Collections.emptyMap();
-  private Map<String, Object> constants = Collections.emptyMap();
+  private Map<String, Call> constants = Collections.emptyMap();
+  private Call.Operand swapped;
+  private Call swapper;
 
   private Edit() {}
 
@@ -64,29 +68,53 @@ final class Edit {
     return edit;
   }
 
-  /** Replaces reads of the static fields with these names. */
-  static Edit pin(Map<String, Object> constants) {
+  /** Passes an operand to a hook, and goes on with the hook's result in its place. */
+  static Edit swap(Call.Operand operand, Call hook) {
+    Edit edit = new Edit();
+    edit.swapped = operand;
+    edit.swapper = hook;
+    return edit;
+  }
+
+  /** Replaces reads of the static fields with these names by calls. */
+  static Edit replaceFields(Map<String, Call> constants) {
     Edit edit = new Edit();
     edit.constants = constants;
     return edit;
   }
 
-  MethodVisitor applyTo(MethodVisitor next, Call.Site site) {
-    return new Editor(next, site);
+  /** A constructor cannot be bracketed, and only a void method can return with no answer. */
+  boolean fits(String name, String descriptor) {
+    return !(onThrow != null && name.equals("<init>"))
+        && !(condition != null && answer == null && !descriptor.endsWith(")V"));
+  }
+
+  /** {@code hasFrames} is false for class files older than Java 6. */
+  MethodVisitor applyTo(MethodVisitor next, Call.Site site, boolean hasFrames) {
+    return new Editor(next, site, hasFrames);
   }
 
   private final class Editor extends MethodVisitor {
     private final Call.Site site;
     private final Label start = new Label();
 
-    Editor(MethodVisitor next, Call.Site site) {
+    private final boolean hasFrames;
+
+    Editor(MethodVisitor next, Call.Site site, boolean hasFrames) {
       super(ASM9, next);
+      this.hasFrames = hasFrames;
       this.site = site;
     }
 
     @Override
     public void visitCode() {
       super.visitCode();
+      if (swapped != null) {
+        Type type = swapped.load(mv, site);
+        emit(swapper);
+        super.visitTypeInsn(CHECKCAST, type.getInternalName());
+        super.visitVarInsn(ASTORE, swapped.slot(site));
+      }
       emit(onEntry);
       if (condition != null) {
         Label original = new Label();
@@ -95,7 +123,9 @@ final class Edit {
         emit(answer);
         super.visitInsn(Type.getReturnType(site.descriptor).getOpcode(IRETURN));
         super.visitLabel(original);
-        super.visitFrame(F_SAME, 0, null, 0, null);
+        if (hasFrames) {
+          super.visitFrame(F_SAME, 0, null, 0, null);
+        }
         // The method may begin with a frame of its own, and two cannot share an offset.
         super.visitInsn(NOP);
       }
@@ -128,7 +158,7 @@ final class Edit {
     @Override
     public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
       if (opcode == GETSTATIC && constants.containsKey(name)) {
-        super.visitLdcInsn(constants.get(name));
+        emit(constants.get(name));
       } else {
         super.visitFieldInsn(opcode, owner, name, descriptor);
       }
@@ -141,7 +171,9 @@ final class Edit {
         // Declared last, so that the method's own handlers come first.
         super.visitTryCatchBlock(start, handler, handler, null);
         super.visitLabel(handler);
-        super.visitFrame(F_FULL, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
+        if (hasFrames) {
+          super.visitFrame(F_FULL, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"});
+        }
         emit(onThrow);
         super.visitInsn(ATHROW);
       }

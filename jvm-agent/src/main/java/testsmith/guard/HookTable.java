@@ -16,6 +16,9 @@ final class HookTable {
 
   static HookTable complete() {
     HookTable table = new HookTable();
+    // Hooks run in this order, so those that may skip a method come before those that refuse it.
+    LoggingHooks.addTo(table);
+    MachineHooks.addTo(table);
     FileHooks.addTo(table);
     NetworkHooks.addTo(table);
     ProcessHooks.addTo(table);
@@ -82,6 +85,11 @@ final class HookTable {
     /** Runs the hook in place of the method while a test is watched. */
     void replace(Class<?> owner, String name, Object... arguments) {
       apply(Edit.shortCut(Call.to(Guard.class, "watching"), Call.to(owner, name, arguments)));
+    }
+
+    /** Replaces the receiver or a parameter, on entry, by what the hook makes of it. */
+    void swap(Call.Operand operand, Class<?> owner, String name, Object... moreArguments) {
+      apply(Edit.swap(operand, Call.to(owner, name, moreArguments)));
     }
 
     void redirect(String method, Class<?> owner, String name) {

@@ -1,11 +1,5 @@
 package testsmith.guard;
 
-import static org.objectweb.asm.Opcodes.ACC_ABSTRACT;
-import static org.objectweb.asm.Opcodes.ACC_BRIDGE;
-import static org.objectweb.asm.Opcodes.ACC_NATIVE;
-import static org.objectweb.asm.Opcodes.ACC_STATIC;
-import static org.objectweb.asm.Opcodes.ASM9;
-
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
 import java.util.ArrayList;
@@ -13,9 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.MethodVisitor;
 import testsmith.runtime.Guard;
 
 /** Puts the hooks into JDK classes, and makes the initialiser of each a chore. */
@@ -116,36 +108,6 @@ final class JdkTransformer implements ClassFileTransformer {
     if (fault == null) {
       fault = why;
       Guard.fail(why);
-    }
-  }
-
-  private static final class Placer extends ClassVisitor {
-    private final String owner;
-    private final List<Hook> hooks;
-    private final List<Hook> unplaced;
-
-    Placer(ClassVisitor next, String owner, List<Hook> hooks) {
-      super(ASM9, next);
-      this.owner = owner;
-      this.hooks = hooks;
-      this.unplaced = new ArrayList<>(hooks);
-    }
-
-    @Override
-    public MethodVisitor visitMethod(
-        int access, String name, String descriptor, String signature, String[] exceptions) {
-      MethodVisitor code = super.visitMethod(access, name, descriptor, signature, exceptions);
-      if ((access & (ACC_ABSTRACT | ACC_NATIVE | ACC_BRIDGE)) != 0) {
-        return code;
-      }
-      for (Hook hook : hooks) {
-        if (hook.matches(name, descriptor)) {
-          unplaced.remove(hook);
-          boolean isStatic = (access & ACC_STATIC) != 0;
-          code = hook.edit.applyTo(code, new Call.Site(owner, isStatic, descriptor));
-        }
-      }
-      return code;
     }
   }
 }

@@ -65,13 +65,13 @@ final class OrderHooks {
     unordered(table.at(nested(IMMUTABLE, "MapN$MapNIterator"), "<init>"), FIRST);
 
     // The salt decides only where iteration starts and which way it goes, so it may change now.
-    Map<String, Object> salt = new HashMap<>();
-    salt.put("SALT", 0);
-    salt.put("SALT32L", 0L);
-    salt.put("REVERSE", 1);
+    Map<String, Call> salt = new HashMap<>();
+    salt.put("SALT", Call.to(Order.class, "salt"));
+    salt.put("SALT32L", Call.to(Order.class, "salt32"));
+    salt.put("REVERSE", Call.to(Order.class, "isReversed"));
     table
         .at(nested(IMMUTABLE, "Set12 Set12$1 SetN$SetNIterator MapN$MapNIterator"), "*")
-        .apply(Edit.pin(salt));
+        .apply(Edit.replaceFields(salt));
   }
 
   private static void buckets(HookTable.Row row, Operand map, String type, String node) {

@@ -15,6 +15,8 @@ final class StandIns {
   private static final String STRING = "Ljava/lang/String;";
 
   static final Handle MARK_ENVIRONMENT = hook("Environment", "mark", "()V");
+  static final Handle ASKING = hook("Variables", "asking", "(Z)V");
+  static final Handle FILE_LENGTH = hook("FileAccess", "reach", "(J)V");
   static final Handle HASHED_RECORD = hook("Identity", "hashedRecord", "(" + OBJECT + ")V");
 
   private static final Handle HASH = hook("Identity", "hashOf", "(" + OBJECT + ")I");
@@ -29,15 +31,21 @@ final class StandIns {
 
   private static final Map<String, Set<String>> ABOUT_MACHINE = new HashMap<>();
 
+  private static final Map<String, String> PROPERTY_READERS = new HashMap<>();
+
   static {
     String system = "java/lang/System";
+    PROPERTY_READERS.put(system, "getProperty");
+    PROPERTY_READERS.put("java/lang/Boolean", "getBoolean");
+    PROPERTY_READERS.put("java/lang/Integer", "getInteger");
+    PROPERTY_READERS.put("java/lang/Long", "getLong");
+
     forStatic(system, "currentTimeMillis", "()J", "VirtualClock");
     forStatic(system, "nanoTime", "()J", "VirtualClock");
     forStatic(system, "identityHashCode", "(" + OBJECT + ")I", "Identity");
-    forStatic(system, "getProperty", "(" + STRING + ")" + STRING, "Environment");
-    forStatic(system, "getProperty", "(" + STRING + STRING + ")" + STRING, "Environment");
-    forStatic(system, "getenv", "(" + STRING + ")" + STRING, "Environment");
-    forStatic(system, "getenv", "()Ljava/util/Map;", "Environment");
+    forStatic(system, "getProperty", "(" + STRING + ")" + STRING, "Variables");
+    forStatic(system, "getProperty", "(" + STRING + STRING + ")" + STRING, "Variables");
+    forStatic(system, "getProperties", "()Ljava/util/Properties;", "Settings");
 
     String loader = "java/lang/ClassLoader";
     String named = "(" + STRING + ")";
@@ -49,6 +57,8 @@ final class StandIns {
     // The other forms of sleep and wait are written in Java, and so are hooked in the JDK.
     forStatic("java/lang/Thread", "sleep", "(J)V", "Blocking");
     forInstance("java/lang/Thread", "getName", "()" + STRING, "Environment");
+    forInstance("java/lang/Thread", "getId", "()J", "Environment");
+    forInstance("java/lang/Thread", "threadId", "()J", "Environment");
 
     String runtime = "java/lang/Runtime";
     forInstance(runtime, "availableProcessors", "()I", "Environment");
@@ -69,14 +79,10 @@ final class StandIns {
     forInstance(type, "getConstructors", "()[Ljava/lang/reflect/Constructor;", "Order");
     forInstance(type, "getDeclaredConstructors", "()[Ljava/lang/reflect/Constructor;", "Order");
 
-    aboutMachine(system, "getProperties");
     aboutMachine(runtime, "version");
-    aboutMachine("java/lang/Boolean", "getBoolean");
-    aboutMachine("java/lang/Integer", "getInteger");
-    aboutMachine("java/lang/Long", "getLong");
+
     aboutMachine(
-        "java/lang/Thread",
-        "getId threadId getStackTrace getAllStackTraces activeCount enumerate getThreadGroup");
+        "java/lang/Thread", "getStackTrace getAllStackTraces activeCount enumerate getThreadGroup");
     aboutMachine("java/lang/ThreadGroup", "activeCount activeGroupCount enumerate getParent");
     aboutMachine("java/lang/ProcessBuilder", "environment");
     aboutMachine("java/lang/ProcessHandle", "current of allProcesses");
@@ -105,6 +111,18 @@ final class StandIns {
       return owner.equals("java/lang/String") ? null : HASH;
     }
     return OWNERS.contains(owner) ? BY_METHOD.get(owner + '.' + name + descriptor) : null;
+  }
+
+  /** Whether the method reads a system property for its caller. */
+  static boolean asksForProperty(String owner, String name) {
+    return name.equals(PROPERTY_READERS.get(owner));
+  }
+
+  /** The method that stands in for a static field, or null. */
+  static Handle ofField(String owner, String name, String descriptor) {
+    return owner.equals("java/io/File") && name.contains("eparator")
+        ? hook("Separators", name, "()" + descriptor)
+        : null;
   }
 
   static boolean asksAboutMachine(String owner, String name) {

@@ -1,5 +1,6 @@
 package testsmith.instrument;
 
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -17,22 +18,37 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.ClassFiles;
 import testsmith.guard.CallSites;
-import testsmith.runtime.Statics;
+import testsmith.load.Origins;
+import testsmith.runtime.StaticFields;
 
 /** Rewrites a build's classes as they load. A method that grows too large gets fewer hooks. */
 public final class Instrumenter {
+  public final StaticFields fields = new StaticFields();
+
   private final ClassFiles classFiles;
   private final Plan plan;
   private final Seams seams;
 
-  public Instrumenter(ClassFiles classFiles, Plan plan) {
+  private final Origins origins;
+
+  /** By the part of the mutants, then by class. The copies of a build load the same classes. */
+  private final Map<Integer, Map<String, byte[]>> rewritten = new HashMap<>();
+
+  public Instrumenter(ClassFiles classFiles, Plan plan, Origins origins) {
     this.classFiles = classFiles;
+    this.origins = origins;
     this.plan = plan;
     seams = new Seams(plan.application);
   }
 
   /** With everything that the search needs. {@code part} chooses among a large method's mutants. */
-  public byte[] forSearch(String binaryName, byte[] original, Statics statics, int part) {
+  public byte[] forSearch(String binaryName, byte[] original, int part) {
+    return rewritten
+        .computeIfAbsent(part, it -> new HashMap<>())
+        .computeIfAbsent(binaryName, it -> rewrite(binaryName, original, part));
+  }
+
+  private byte[] rewrite(String binaryName, byte[] original, int part) {
     String name = binaryName.replace('.', '/');
     Map<String, Site[]> sites = plan.mutants == null ? null : plan.mutants.sitesOf(name);
     byte[] probed =
@@ -43,7 +59,7 @@ public final class Instrumenter {
       try {
         byte[] measured = addDistances(name, probed, withoutDistances);
         byte[] opened = seams.apply(measured, plan.isSubject(name) ? original : null);
-        return addLimits(opened, statics, withoutLimits);
+        return addLimits(opened, origins.isProjects(binaryName), withoutLimits);
       } catch (MethodTooLargeException tooLarge) {
         String method = tooLarge.getMethodName() + tooLarge.getDescriptor();
         if (!withoutDistances.add(method) && !withoutLimits.add(method)) {
@@ -56,8 +72,8 @@ public final class Instrumenter {
   }
 
   /** Makes generated code report its use of static state, as the class path's own code does. */
-  public MethodVisitor withStaticAccess(MethodVisitor next, Statics statics) {
-    return new StaticAccess(next, classFiles, statics, "", "");
+  public MethodVisitor withStaticAccess(MethodVisitor next) {
+    return StaticAccess.of(next, classFiles, origins, fields, "", Opcodes.ACC_PUBLIC, "", "()V");
   }
 
   /** With JaCoCo's probes alone. Like JaCoCo, this gives up on a class that cannot hold them. */
@@ -102,12 +118,12 @@ public final class Instrumenter {
     return writer.toByteArray();
   }
 
-  private byte[] addLimits(byte[] bytes, Statics statics, Set<String> skipped) {
+  private byte[] addLimits(byte[] bytes, boolean isProjects, Set<String> skipped) {
     ClassReader reader = new ClassReader(bytes);
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     boolean frames = hasFrames(reader.readUnsignedShort(6));
     ClassVisitor limits =
-        new ClassVisitor(Opcodes.ASM9, new CallSites(writer)) {
+        new ClassVisitor(Opcodes.ASM9, new CallSites(writer, isProjects)) {
           @Override
           public MethodVisitor visitMethod(
               int access, String name, String descriptor, String signature, String[] thrown) {
@@ -116,14 +132,15 @@ public final class Instrumenter {
               return next;
             }
             next = new Limits(next, name.equals("<clinit>"), frames);
-            return new StaticAccess(next, classFiles, statics, reader.getClassName(), name);
+            return StaticAccess.of(
+                next, classFiles, origins, fields, reader.getClassName(), access, name, descriptor);
           }
         };
     reader.accept(limits, 0);
     return writer.toByteArray();
   }
 
-  private static boolean hasFrames(int majorVersion) {
+  static boolean hasFrames(int majorVersion) {
     return majorVersion >= Opcodes.V1_6;
   }
 

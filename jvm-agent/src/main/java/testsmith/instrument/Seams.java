@@ -25,10 +25,6 @@ final class Seams {
       Pattern.compile(
           "java/util/logging/Logger|org/slf4j/Logger"
               + "|org/apache/(log4j/(Logger|Category)|logging/log4j/Logger|commons/logging/Log)");
-  private static final Pattern LOOK_UP =
-      Pattern.compile(
-          "(org/slf4j/LoggerFactory|org/apache/(log4j/Logger|logging/log4j/LogManager))\\.getLogger"
-              + "|org/apache/commons/logging/LogFactory\\.getLog");
   private static final Pattern LEVEL =
       Pattern.compile("trace|debug|info|warn|warning|error|fatal|severe|fine|finer|finest|log");
 
@@ -77,11 +73,6 @@ final class Seams {
         method.instructions.insertBefore(call, refusal(call.owner, call.name));
       } else if (application.isInjected && isLogging(call)) {
         silence(method.instructions, call);
-      } else if (application.isInjected && isLoggerLookUp(call)) {
-        // As in a static initialiser, where most loggers are made: what the framework reads of
-        // its configuration is no reason to distrust the object that keeps the logger.
-        method.instructions.insertBefore(call, Hooks.call("Steps", "enterInitialiser", "()V"));
-        method.instructions.insert(call, Hooks.call("Steps", "exitInitialiser", "()V"));
       } else if (unchecked.contains(key(method, call))) {
         method.instructions.insert(call, Hooks.call("Mock", "noteIfNull", "(Ljava/lang/Object;)V"));
         method.instructions.insert(call, Hooks.op(Opcodes.DUP));
@@ -89,18 +80,13 @@ final class Seams {
     }
   }
 
-  /** Writing a log costs more than a test, and looks at the clock for no result's sake. */
+  /** Writing a log costs more than a test, and a mocked logger would note each call. */
   private static boolean isLogging(MethodInsnNode call) {
     return call.desc.endsWith(")V")
         && call.getOpcode() != Opcodes.INVOKESTATIC
         && call.getOpcode() != Opcodes.INVOKESPECIAL
         && LEVEL.matcher(call.name).matches()
         && LOGGER.matcher(call.owner).matches();
-  }
-
-  private static boolean isLoggerLookUp(MethodInsnNode call) {
-    return call.getOpcode() == Opcodes.INVOKESTATIC
-        && LOOK_UP.matcher(call.owner + '.' + call.name).matches();
   }
 
   private static void silence(InsnList code, MethodInsnNode call) {

@@ -25,6 +25,7 @@ import testsmith.runtime.Guard;
  */
 public class BuildLoader extends ClassLoader {
   private final ClassPath classPath;
+  private final Origins origins;
   private final BiFunction<String, byte[], byte[]> transform;
   private final Map<Root, ProtectionDomain> domains = new HashMap<>();
   private final Set<String> packages = new HashSet<>();
@@ -38,7 +39,20 @@ public class BuildLoader extends ClassLoader {
    */
   public BuildLoader(
       ClassPath classPath, ClassLoader parent, BiFunction<String, byte[], byte[]> transform) {
+    this(classPath, parent, null, transform);
+  }
+
+  /**
+   * The same, but unless {@code origins} is null, logging comes from the class path's shared
+   * loader.
+   */
+  public BuildLoader(
+      ClassPath classPath,
+      ClassLoader parent,
+      Origins origins,
+      BiFunction<String, byte[], byte[]> transform) {
     super(parent);
+    this.origins = origins;
     this.classPath = classPath;
     this.transform = transform;
     setDefaultAssertionStatus(true);
@@ -97,6 +111,9 @@ public class BuildLoader extends ClassLoader {
       ClassPath.ClassFile file = classPath.find(name);
       if (file == null) {
         throw new ClassNotFoundException(name);
+      }
+      if (origins != null && origins.isSharedLogging(name)) {
+        return classPath.loggingLoader().loadClass(name);
       }
       // Only for a class that exists, or a loop that looks for a missing one would never be killed.
       Progress.beat();
@@ -235,7 +252,7 @@ public class BuildLoader extends ClassLoader {
     return value != null ? value : manifest.getMainAttributes().getValue(key);
   }
 
-  private static String packageOf(String binaryName) {
+  static String packageOf(String binaryName) {
     return binaryName.substring(0, Math.max(binaryName.lastIndexOf('.'), 0));
   }
 }

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import testsmith.guard.LoggingHooks;
 
 /** The subject's jars and folders, opened once and shared by all the loaders of a build. */
 public final class ClassPath {
@@ -22,6 +23,8 @@ public final class ClassPath {
 
   /** Null unless the build runs its tests on the module path. */
   private ModulePath modules;
+
+  private BuildLoader loggingLoader;
 
   /** Opens exactly these entries: the controller has expanded wildcards and manifests. */
   public ClassPath(List<String> entries) {
@@ -105,6 +108,14 @@ public final class ClassPath {
       }
     }
     return file;
+  }
+
+  /** Holds the logging frameworks for all builds, and its own copy of whatever they use. */
+  BuildLoader loggingLoader() {
+    if (loggingLoader == null) {
+      loggingLoader = new BuildLoader(this, BuildLoader.platform(), LoggingHooks::rewrite);
+    }
+    return loggingLoader;
   }
 
   /** The first root that has this package, or null. */

@@ -58,4 +58,16 @@ public final class CalendarRecipes {
   public static ZonedDateTime zonedInHours(int hours) {
     return NOW.atZone(ZoneOffset.UTC).plusHours(hours);
   }
+
+  // Code that looks at the real clock may be given no date on which its test could run.
+
+  @Source(value = "{java.time.LocalDateTime}.of(2999, 1, 15, 10, 0)", inline = true)
+  public static LocalDateTime distantDateTime() {
+    return LocalDateTime.of(2999, 1, 15, 10, 0);
+  }
+
+  @Source(value = "{java.time.Instant}.parse(\"2999-01-15T10:00:00Z\")", inline = true)
+  public static Instant distantInstant() {
+    return Instant.parse("2999-01-15T10:00:00Z");
+  }
 }

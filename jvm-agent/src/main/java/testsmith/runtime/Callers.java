@@ -61,6 +61,44 @@ final class Callers {
     return true;
   }
 
+  /** Whether the nearest code outside the JDK's core is a logging framework's. */
+  static boolean isLogging() {
+    for (StackTraceElement frame : stack()) {
+      if (Logging.holds(frame.getClassName())) {
+        return true;
+      }
+      if (!isJdk(frame.getClassName())) {
+        return false;
+      }
+    }
+    return false;
+  }
+
+  /**
+   * Whether the hooked method's text goes to class path code, at most by way of building a string.
+   * Text that the JDK asks for may be on its way to the operating system.
+   */
+  static boolean isTextForClassPath() {
+    StackTraceElement[] stack = stack();
+    int at = 0;
+    while (stack[at].getClassName().startsWith("testsmith.runtime.")) {
+      at++;
+    }
+    for (at++; at < stack.length; at++) {
+      String name = stack[at].getClassName();
+      boolean buildsText =
+          name.startsWith("java.lang.String")
+              || name.startsWith("java.lang.AbstractStringBuilder")
+              || name.startsWith("java.util.Formatter")
+              || name.startsWith("java.util.stream.")
+              || stack[at].getMethodName().equals("toString");
+      if (!isJdk(name) || !buildsText) {
+        return !isJdk(name);
+      }
+    }
+    return false;
+  }
+
   static boolean isJdk(Class<?> type) {
     ClassLoader loader = type.getClassLoader();
     return loader == null || loader == PLATFORM;

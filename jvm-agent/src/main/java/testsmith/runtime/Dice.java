@@ -68,6 +68,7 @@ public final class Dice {
     for (int i = 0; i < bytes.length; i++) {
       bytes[i] = (byte) draw();
     }
+    Extremes.lead(bytes);
   }
 
   public static byte[] bytes(int count) {

@@ -4,63 +4,38 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
 import java.util.Enumeration;
-import java.util.Map;
 import java.util.Objects;
 
 /**
- * Facts about the machine, as class path code asks for them. They are marked at the call site,
+ * Facts about the process, as class path code asks for them. They are answered at the call site,
  * because the JDK reads the same facts whenever one of its caches is cold.
  */
 public final class Environment {
-  // The real figures differ from one execution to the next.
-  private static final long TOTAL_MEMORY = 128L << 20;
-  private static final long FREE_MEMORY = 64L << 20;
-
   private Environment() {}
 
+  /** For a fact that is the same in every world, and may yet differ where a written test runs. */
   public static void mark() {
     Guard.mark(Marks.ENVIRONMENT);
   }
 
-  public static String getProperty(String key) {
-    return getProperty(key, null);
-  }
-
-  public static String getProperty(String key, String fallback) {
-    markProperty(key);
-    return isOurs(key) ? fallback : System.getProperty(key, fallback);
-  }
-
-  public static String getenv(String name) {
-    mark();
-    return System.getenv(name);
-  }
-
-  public static Map<String, String> getenv() {
-    mark();
-    return System.getenv();
-  }
-
   public static int availableProcessors(Runtime runtime) {
-    mark();
-    return runtime.availableProcessors();
+    return isMadeUp(runtime) ? World.machine.processors() : runtime.availableProcessors();
   }
 
   public static long maxMemory(Runtime runtime) {
-    mark();
-    return runtime.maxMemory();
+    return isMadeUp(runtime) ? World.machine.memory() : runtime.maxMemory();
   }
+
+  // The real figures of these two change while a test runs, which no world imitates.
 
   public static long totalMemory(Runtime runtime) {
     mark();
-    Objects.requireNonNull(runtime);
-    return Guard.watching() ? TOTAL_MEMORY : runtime.totalMemory();
+    return isMadeUp(runtime) ? World.machine.memory() / 4 : runtime.totalMemory();
   }
 
   public static long freeMemory(Runtime runtime) {
     mark();
-    Objects.requireNonNull(runtime);
-    return Guard.watching() ? FREE_MEMORY : runtime.freeMemory();
+    return isMadeUp(runtime) ? World.machine.memory() / 8 : runtime.freeMemory();
   }
 
   /**
@@ -85,25 +60,33 @@ public final class Environment {
     return getSystemClassLoader().getResourceAsStream(name);
   }
 
-  /** A name that nobody chose counts the threads that came before. */
   public static String getName(Thread thread) {
     String name = thread.getName();
-    if (thread == Thread.currentThread()
-        || name.startsWith("Thread-")
-        || name.startsWith("pool-")) {
+    if (thread == Thread.currentThread() && Settings.isNameUnchanged(name) && isMadeUp(thread)) {
+      return World.machine.threadName();
+    }
+    // A name that nobody chose counts the threads that came before.
+    if (name.startsWith("Thread-") || name.startsWith("pool-")) {
       mark();
     }
     return name;
   }
 
-  /** The worker sets this for itself, and a written test will not find it set. */
-  private static boolean isOurs(String key) {
-    return "java.awt.headless".equals(key) && Boolean.getBoolean("testsmith.headless");
+  public static long getId(Thread thread) {
+    if (thread == Thread.currentThread() && isMadeUp(thread)) {
+      return 1 + 17L * World.machine.number;
+    }
+    mark();
+    return thread.getId();
   }
 
-  private static void markProperty(String key) {
-    if (!"line.separator".equals(key) && !"file.separator".equals(key)) {
-      mark();
-    }
+  public static long threadId(Thread thread) {
+    return getId(thread);
+  }
+
+  private static boolean isMadeUp(Object receiver) {
+    Objects.requireNonNull(receiver);
+    Guard.mark(Marks.MACHINE);
+    return Guard.watching();
   }
 }

@@ -1,5 +1,7 @@
 package testsmith.runtime;
 
+import java.util.Arrays;
+
 /**
  * In two worlds, the first few draws give the lowest or the highest value that was asked for.
  *
@@ -57,6 +59,14 @@ public final class Extremes {
 
   public static double doubleBetween(double drawn, double origin, double bound) {
     return exit() ? (World.drawsHighest ? Math.nextDown(bound) : origin) : drawn;
+  }
+
+  /** Makes the first half of some random bytes extreme. The rest keeps two UUIDs apart. */
+  static void lead(byte[] drawn) {
+    if (apply() && World.timeline.drawDepth == 0) {
+      World.timeline.extremesLeft--;
+      Arrays.fill(drawn, 0, drawn.length / 2, (byte) (World.drawsHighest ? -1 : 0));
+    }
   }
 
   private static long pick(long lowest, long highest) {

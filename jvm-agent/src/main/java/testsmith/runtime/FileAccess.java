@@ -1,6 +1,7 @@
 package testsmith.runtime;
 
 import java.io.File;
+import java.nio.ByteBuffer;
 import java.nio.file.OpenOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
@@ -8,10 +9,13 @@ import java.util.zip.ZipFile;
 
 /**
  * Decides each use of a file. A path is a string, a {@code File} or a {@code Path}. A null passes,
- * so that the JDK throws what it would have thrown.
+ * so that the JDK throws what it would have thrown. An initialiser may read any path, because
+ * {@link StandInFiles} has already swapped those of the user.
  */
 public final class FileAccess {
   private static final String WRITES = "writes a file outside its temporary folder";
+
+  private static final long MAX_BYTES = 8 << 20;
 
   /** {@code RandomAccessFile.O_RDONLY}. */
   private static final int READ_ONLY = 1;
@@ -19,15 +23,13 @@ public final class FileAccess {
   private FileAccess() {}
 
   public static void read(Object path) {
-    if (!Guard.watching() || path == null) {
+    if (path == null || !(Guard.watching() || Guard.isCalledBackByLogging())) {
       return;
     }
     String text = text(path);
     if (Folders.isOwn(text) || Folders.isTemporaryRoot(text)) {
       Guard.mark(Marks.FILES);
-    } else if (!Guard.inInitialiser()
-        && !Folders.isReadable(text)
-        && Callers.initialisingClass() == null) {
+    } else if (!Folders.isReadable(text) && !Guard.isInitialising()) {
       Guard.refuse("reads a file outside its temporary folder");
     }
   }
@@ -41,7 +43,7 @@ public final class FileAccess {
   }
 
   public static void readClassPathFolder() {
-    if (!Guard.inInitialiser() && Callers.initialisingClass() == null) {
+    if (!Guard.isInitialising()) {
       Guard.refuse("reads a folder of the class path");
     }
   }
@@ -52,8 +54,34 @@ public final class FileAccess {
     }
     if (Folders.isOwn(text(path)) || Folders.isTemporaryRoot(text(path))) {
       Guard.mark(Marks.FILES);
-    } else {
+    } else if (!(Guard.inLoggingChore() && StandInFiles.isLog(text(path)))) {
       Guard.refuseDamage(WRITES);
+    }
+  }
+
+  /** Counts bytes that are about to be written to a file. */
+  public static void grow(long bytes) {
+    if (Guard.watching() && bytes > 0) {
+      reach(World.timeline.writtenBytes += Math.min(bytes, MAX_BYTES + 1));
+    }
+  }
+
+  public static void growByInt(int bytes) {
+    grow(bytes);
+  }
+
+  public static void growByArray(byte[] bytes) {
+    grow(bytes == null ? 0 : bytes.length);
+  }
+
+  public static void growByBuffer(ByteBuffer bytes) {
+    grow(bytes == null ? 0 : bytes.remaining());
+  }
+
+  /** Judges a length that a file is given, or a position from which it may be written. */
+  public static void reach(long position) {
+    if (position > MAX_BYTES) {
+      Guard.refuse("makes more than 8 MB of files");
     }
   }
 
@@ -134,7 +162,13 @@ public final class FileAccess {
     }
   }
 
-  private static String text(Object path) {
-    return path instanceof File ? ((File) path).getPath() : path.toString();
+  /** As a chore, so that the text has the real separators. */
+  static String text(Object path) {
+    Guard.enterChore();
+    try {
+      return path instanceof File ? ((File) path).getPath() : path.toString();
+    } finally {
+      Guard.exitChore();
+    }
   }
 }

@@ -20,6 +20,10 @@ public final class Guard {
 
   private static int pauses;
   private static int chores;
+
+  /** How many of the chores are a logging framework's. */
+  private static int loggingChores;
+
   private static Initialiser initialiser;
   private static String refusal;
   private static volatile String fault;
@@ -45,8 +49,10 @@ public final class Guard {
     refusal = null;
     pauses = 0;
     chores = 0;
+    loggingChores = 0;
     initialiser = null;
     World.restart();
+    Variables.restart();
     Thread thread = Thread.currentThread();
     Settings.remember(thread);
     tested = thread;
@@ -62,7 +68,10 @@ public final class Guard {
     update();
     String leftBehind = Settings.restore(Thread.currentThread());
     if (leftBehind != null) {
-      record(leftBehind);
+      reject(leftBehind);
+    }
+    if (Logging.clearContexts()) {
+      reject("leaves a value in the logging context");
     }
   }
 
@@ -88,14 +97,16 @@ public final class Guard {
 
   /**
    * Starts a static initialiser of the class path. Which test triggers it depends on the worker, so
-   * it sets no marks and has a timeline of its own. It is guarded even if a pause led to it.
+   * it has marks, a world and a timeline of its own. It is guarded even if a pause led to it.
    */
   public static void enterInitialiser() {
     if (isTested()) {
-      initialiser = new Initialiser(initialiser, pauses, chores, World.timeline);
-      World.timeline = World.timelineOfInitialiser();
+      initialiser = new Initialiser();
+      World.enterInitialiser();
+      marks = 0;
       pauses = 0;
       chores = 0;
+      loggingChores = 0;
       update();
     }
   }
@@ -104,7 +115,9 @@ public final class Guard {
     if (isTested() && initialiser != null) {
       pauses = initialiser.outerPauses;
       chores = initialiser.outerChores;
-      World.timeline = initialiser.outerTimeline;
+      loggingChores = initialiser.outerLoggingChores;
+      marks = initialiser.outerMarks | (marks & Marks.REFUSED);
+      World.resume(initialiser.outerWorld, initialiser.outerTimeline);
       initialiser = initialiser.outer;
       update();
     }
@@ -128,11 +141,26 @@ public final class Guard {
     }
   }
 
+  /** Starts a chore of a logging framework's. See {@link Logging}. */
+  public static void enterLogging() {
+    if (isTested()) {
+      loggingChores++;
+      enterChore();
+    }
+  }
+
+  public static void exitLogging() {
+    if (isTested() && loggingChores > 0) {
+      loggingChores--;
+      exitChore();
+    }
+  }
+
   /** Makes every later {@link #begin} fail, because a guard could not be put in place. */
   public static void fail(String why) {
     fault = why;
     if (isTested()) {
-      record(why);
+      reject(why);
     }
   }
 
@@ -142,14 +170,14 @@ public final class Guard {
   }
 
   public static void mark(int mark) {
-    if (watching() && initialiser == null) {
+    if (watching()) {
       marks |= mark;
     }
   }
 
   /** Refuses a deed that the JDK may need in a chore, such as starting a thread. */
   public static void refuse(String reason) {
-    if (watching()) {
+    if (watching() || isCalledBackByLogging()) {
       refuseDamage(reason);
     }
   }
@@ -158,8 +186,12 @@ public final class Guard {
    * Refuses a deed even in a chore, since a chore may call a class loader or provider of theirs.
    */
   public static void refuseDamage(String reason) {
+    if (Logging.isAtWork()) {
+      // A framework reports an appender that cannot start, and carries on.
+      throw new SecurityException("testsmith does not let a logger do this: it " + reason);
+    }
     if (armed() && !Callers.isJdkInitialising()) {
-      record(reason);
+      reject(reason);
       throw new Refusal(reason);
     }
   }
@@ -168,16 +200,34 @@ public final class Guard {
     return armed == Thread.currentThread();
   }
 
+  /** Whether the innermost chore is a logging framework's. */
+  static boolean inLoggingChore() {
+    return armed() && chores > 0 && chores == loggingChores;
+  }
+
+  /** Whether a logging framework has called the subject's code, such as a {@code toString}. */
+  static boolean isCalledBackByLogging() {
+    return inLoggingChore() && !Callers.isLogging();
+  }
+
+  /**
+   * Also true in the initialiser of a class that is not instrumented, which takes longer to tell.
+   */
+  static boolean isInitialising() {
+    return initialiser != null || Callers.initialisingClass() != null;
+  }
+
   static boolean inInitialiser() {
     return initialiser != null;
   }
 
   /** Whether setting this mark would change anything, for marks that are costly to decide. */
   static boolean lacks(int mark) {
-    return watching() && initialiser == null && (marks & mark) == 0;
+    return watching() && (marks & mark) == 0;
   }
 
-  private static void record(String reason) {
+  /** Records why the test must not be written, without stopping it. */
+  public static void reject(String reason) {
     marks |= Marks.REFUSED;
     if (refusal == null) {
       refusal = reason;
@@ -196,16 +246,12 @@ public final class Guard {
 
   /** What a running initialiser interrupted. */
   private static final class Initialiser {
-    final Initialiser outer;
-    final int outerPauses;
-    final int outerChores;
-    final Timeline outerTimeline;
-
-    Initialiser(Initialiser outer, int outerPauses, int outerChores, Timeline outerTimeline) {
-      this.outer = outer;
-      this.outerPauses = outerPauses;
-      this.outerChores = outerChores;
-      this.outerTimeline = outerTimeline;
-    }
+    final Initialiser outer = initialiser;
+    final int outerMarks = marks;
+    final int outerPauses = pauses;
+    final int outerChores = chores;
+    final int outerLoggingChores = loggingChores;
+    final int outerWorld = World.selected();
+    final Timeline outerTimeline = World.timeline;
   }
 }

@@ -38,7 +38,7 @@ public final class Identity {
 
   public static int identityHashCode(Object object) {
     if (object != null) {
-      Guard.mark(Marks.IDENTITY);
+      mark(object);
     }
     return System.identityHashCode(object);
   }
@@ -87,8 +87,22 @@ public final class Identity {
 
   private static void hashed(Object object) {
     if (Guard.lacks(Marks.IDENTITY) && hashesByIdentity(object)) {
-      Guard.mark(Marks.IDENTITY);
+      mark(object);
     }
+  }
+
+  /**
+   * Marks the use of an object's identity hash. That of the JDK's constants lasts as long as the
+   * JVM.
+   */
+  static void mark(Object object) {
+    Class<?> type = object instanceof Class ? (Class<?>) object : object.getClass();
+    boolean isJdks =
+        Callers.isJdk(type)
+            && (object instanceof Class || (type != Object.class && !type.isArray()));
+    // An initialiser that goes through a table of classes mostly just fills another one.
+    boolean isLasting = isJdks && (object instanceof Enum || !Guard.inInitialiser());
+    Guard.mark(Marks.IDENTITY | (isLasting ? Marks.ENVIRONMENT : 0));
   }
 
   private static void hashedDeeply(Object object) {

@@ -20,11 +20,46 @@ public final class Marks {
   /** It used the default time zone. */
   public static final int ZONE = 32;
 
-  /** It read a fact about the machine, the user or the process. */
+  /** It read a fact about the process that no world varies, such as the stack or a file's time. */
   public static final int ENVIRONMENT = 64;
 
   /** It touched the temporary folder. */
   public static final int FILES = 128;
 
+  /** It read a static setting or counter that the test had not set. */
+  public static final int READ_SETTING = 256;
+
+  /** It changed static state in a way that a test on another thread would notice. */
+  public static final int WROTE_STATIC = 512;
+
+  /** The test left static state otherwise than it found it, if only by filling a cache. */
+  public static final int LEFT_CHANGED = 1024;
+
+  /** It read something of the world's {@link Machine}, such as a variable or a separator. */
+  public static final int MACHINE = 2048;
+
+  /** It read a field of a class whose initialiser depended on the world. */
+  public static final int INHERITED = 4096;
+
+  /** That initialiser depended on the clock, on randomness or on identity. */
+  public static final int INHERITED_CHANCE = 8192;
+
+  /** It read a field of a class whose initialiser read what no world varies. */
+  public static final int INHERITED_ENVIRONMENT = 16384;
+
+  /** The test left a setting, a singleton or a thread-local variable changed. */
+  public static final int LEAKS = 32768;
+
+  /** It asked for something that may be a secret on a real machine. Only the agent reads this. */
+  public static final int QUESTION = 65536;
+
   private Marks() {}
+
+  /** What a statement gets by reading a field of a class whose initialiser had these marks. */
+  static int passedOnByInitialiser(int marks) {
+    int passed = marks & (INHERITED | INHERITED_CHANCE | INHERITED_ENVIRONMENT | QUESTION);
+    passed |= (marks & (LOCALE | ZONE | MACHINE)) == 0 ? 0 : INHERITED;
+    passed |= (marks & (CLOCK | RANDOM | IDENTITY)) == 0 ? 0 : INHERITED | INHERITED_CHANCE;
+    return passed | ((marks & ENVIRONMENT) == 0 ? 0 : INHERITED_ENVIRONMENT);
+  }
 }

@@ -4,11 +4,16 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Random;
 
-/** Marks an order that may differ in another JVM: of a hash table, or of reflection's results. */
+/**
+ * Marks and varies an order that may differ in another JVM: of a hash table, or of reflection's
+ * results.
+ */
 public final class Order {
   private static final Comparator<Object> BY_TEXT = new ByText();
 
@@ -16,20 +21,33 @@ public final class Order {
 
   /** Reads the buckets, since asking the map for its keys could run a subclass's code. */
   public static void iterateBuckets(Map<?, ?> map, Object[] buckets) {
-    if (Guard.lacks(Marks.IDENTITY)
-        && buckets != null
-        && !(map instanceof LinkedHashMap)
-        && hasIdentityKey(buckets)) {
-      iterateUnordered(map);
+    if (Guard.lacks(Marks.IDENTITY) && buckets != null && !(map instanceof LinkedHashMap)) {
+      Object key = identityKey(buckets);
+      if (key != null && shows(map)) {
+        Identity.mark(key);
+      }
     }
   }
 
   /** For a map or set whose order is unspecified whatever its keys. */
   public static void iterateUnordered(Object container) {
-    // The JDK iterates over such containers for its own ends, where the order does not show.
-    if (Guard.lacks(Marks.IDENTITY) && size(container) > 1 && Callers.reachesTestDirectly()) {
+    if (Guard.lacks(Marks.IDENTITY) && shows(container)) {
       Guard.mark(Marks.IDENTITY);
     }
+  }
+
+  // These three stand in for the constants that decide the order of Set.of and Map.of.
+
+  public static int salt() {
+    return World.order == 0 ? 0 : (int) Dice.mix(World.order) >>> 1 | (World.order << 31);
+  }
+
+  public static long salt32() {
+    return World.order == 0 ? 0 : Dice.mix(World.order) >>> 32;
+  }
+
+  public static boolean isReversed() {
+    return World.order % 2 == 0;
   }
 
   public static Method[] getMethods(Class<?> type) {
@@ -52,8 +70,16 @@ public final class Order {
     if (members.length > 1) {
       Guard.mark(Marks.IDENTITY);
       Arrays.sort(members, BY_TEXT);
+      if (World.order != 0) {
+        Collections.shuffle(Arrays.asList(members), new Random(Dice.mix(World.order)));
+      }
     }
     return members;
+  }
+
+  /** The JDK iterates over containers for its own ends too, where the order does not show. */
+  private static boolean shows(Object container) {
+    return size(container) > 1 && Callers.reachesTestDirectly();
   }
 
   private static int size(Object container) {
@@ -62,7 +88,8 @@ public final class Order {
         : ((Collection<?>) container).size();
   }
 
-  private static boolean hasIdentityKey(Object[] buckets) {
+  /** A key that hashes by identity, or the node that may hide one. Null if there is none. */
+  private static Object identityKey(Object[] buckets) {
     int seen = 0;
     for (int i = 0; i < buckets.length && seen < Identity.SAMPLE; i++) {
       if (buckets[i] != null) {
@@ -71,11 +98,11 @@ public final class Order {
         // A concurrent map hides colliding keys behind a node without one.
         boolean hidden = key == null && buckets[i].getClass().getName().endsWith("$TreeBin");
         if (hidden || Identity.hashesByIdentity(key)) {
-          return true;
+          return hidden ? buckets[i] : key;
         }
       }
     }
-    return false;
+    return null;
   }
 
   private static final class ByText implements Comparator<Object> {

@@ -26,6 +26,22 @@ public final class Settings {
     return lent;
   }
 
+  /**
+   * Stands in for {@code System.getProperties} in class path code, which sees the world's values.
+   */
+  public static Properties getProperties() {
+    Properties properties = System.getProperties();
+    if (properties instanceof LentProperties) {
+      Guard.mark(Marks.MACHINE);
+      ((LentProperties) properties).showWorld();
+    }
+    return properties;
+  }
+
+  static boolean isNameUnchanged(String current) {
+    return current.equals(name);
+  }
+
   static void remember(Thread thread) {
     name = thread.getName();
     priority = thread.getPriority();
@@ -70,12 +86,43 @@ public final class Settings {
     private static final long serialVersionUID = 1L;
 
     private final Properties original = new Properties();
+    private boolean showsWorld;
 
     LentProperties(Properties real) {
       for (Map.Entry<Object, Object> entry : real.entrySet()) {
-        super.put(entry.getKey(), entry.getValue());
-        original.put(entry.getKey(), entry.getValue());
+        lend(entry.getKey(), entry.getValue());
       }
+    }
+
+    /** Each machine has a property of its own too, so that no list of them is asserted. */
+    void showWorld() {
+      showsWorld = true;
+      lend("made.up." + World.machine.number, "");
+      for (String key : World.machine.propertyNames()) {
+        lend(key, World.machine.property(key, false));
+      }
+    }
+
+    private void lend(Object key, Object value) {
+      super.put(key, value);
+      original.put(key, value);
+    }
+
+    @Override
+    public String getProperty(String key) {
+      return showsWorld && Guard.watching() ? Variables.lookUp(key, true) : super.getProperty(key);
+    }
+
+    @Override
+    public synchronized Object get(Object key) {
+      return showsWorld && key instanceof String && Guard.watching()
+          ? getProperty((String) key)
+          : super.get(key);
+    }
+
+    @Override
+    public synchronized boolean containsKey(Object key) {
+      return get(key) != null;
     }
 
     boolean isChanged() {

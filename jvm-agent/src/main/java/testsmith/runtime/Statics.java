@@ -3,104 +3,129 @@ package testsmith.runtime;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
-/** The static fields of one build: which ones a test touched, and how to put them back. */
+/**
+ * The static state of one class loader: what its initialisers depended on, which fields a test
+ * touched, and how to put them back.
+ */
 public final class Statics {
-  /** The statement read a static setting or counter that the test had not set. */
-  public static final int READ_SETTING = 256;
-
-  /** The statement assigned a static field. */
-  public static final int WROTE = 512;
-
-  /** The test left static state otherwise than it found it. */
-  public static final int LEFT_CHANGED = 1024;
-
   private static final byte UNTOUCHED = 0;
   private static final byte QUIET = 1;
   private static final byte UNSET_SETTING = 2;
 
-  private static Statics current = new Statics();
+  private static Statics current = new Statics(new StaticFields(), null, false);
+
+  // The current loader's arrays, so that a hook reads one field.
   private static byte[] states = current.ownStates;
+  private static int[] inherited = current.ownInherited;
 
-  /** For each hash of a field's name, whether the test assigned such a field of any object. */
-  static final boolean[] assigned = new boolean[1 << 10];
-
-  private static final boolean[] NOTHING_ASSIGNED = new boolean[assigned.length];
-
-  private final Map<String, Slot> byName = new HashMap<>();
-  private final List<Slot> slots = new ArrayList<>();
+  private final StaticFields fields;
+  private final ClassLoader loader;
+  private final boolean takesSnapshots;
   private final List<Slot> touched = new ArrayList<>();
   private final List<Slot> stale = new ArrayList<>();
-  private byte[] ownStates = new byte[256];
-  private ClassLoader loader;
+  private Slot[] slots = new Slot[0];
+  private byte[] ownStates = new byte[0];
+
+  /** By initialiser: the marks that it passes on to whatever reads its class's fields. */
+  private int[] ownInherited = new int[0];
 
   private static final class Slot {
-    private int number;
-    private String owner;
-    private String name;
-    private boolean setting;
+    private StaticFields.Entry field;
     private boolean pending;
     private Snapshot snapshot;
   }
 
-  public void activate(ClassLoader buildLoader) {
-    loader = buildLoader;
+  /** Without snapshots, nothing is put back and no change is noticed. */
+  public Statics(StaticFields fields, ClassLoader loader, boolean takesSnapshots) {
+    this.fields = fields;
+    this.loader = loader;
+    this.takesSnapshots = takesSnapshots;
+  }
+
+  /** Points the hooks at this loader. */
+  public void activate() {
     current = this;
-    states = ownStates;
+    makeRoom();
   }
 
-  /** The number that hooks use for a field, given its declaring class. */
-  public int number(String owner, String name) {
-    Slot slot = byName.get(owner + '#' + name);
-    if (slot == null) {
-      slot = new Slot();
-      slot.number = slots.size();
-      slot.owner = owner;
-      slot.name = name;
-      byName.put(owner + '#' + name, slot);
-      slots.add(slot);
-      if (slot.number == ownStates.length) {
-        ownStates = Arrays.copyOf(ownStates, 2 * slot.number);
-        states = current.ownStates;
-      }
-    }
-    return slot.number;
+  /** Runs as a class's initialiser returns. */
+  public static void initialised(int initialiser) {
+    inherited[initialiser] = Marks.passedOnByInitialiser(Guard.marks);
   }
 
-  /** Declares a field to be a plain value that its own class assigns after initialisation. */
-  public void markSetting(int number) {
-    slots.get(number).setting = true;
+  /** Runs after a field that cannot change is read. */
+  public static void readConstant(int initialiser) {
+    Guard.marks |= inherited[initialiser];
   }
 
-  /** Runs after a field is read. */
-  public static void read(int number) {
+  /** Runs after any other field is read. */
+  public static void read(int number, int initialiser) {
+    Guard.marks |= inherited[initialiser];
     if (states[number] != QUIET || Steps.initialising != 0) {
       current.touch(number);
       if (states[number] == UNSET_SETTING && Steps.initialising == 0) {
-        Guard.marks |= READ_SETTING;
+        Guard.marks |= Marks.READ_SETTING;
       }
     }
   }
 
-  public static int hashOf(String fieldName) {
-    return fieldName.hashCode() & (assigned.length - 1);
-  }
-
-  /** Runs before an object's field is assigned. */
-  public static void assign(int hash) {
-    assigned[hash] = true;
-  }
-
-  /** Runs before a static field is assigned. */
-  public static void write(int number) {
-    current.touch(number);
+  /** Runs before a static field is assigned, in one of the ways that {@link Writes} names. */
+  public static void write(int number, int way) {
+    Slot slot = current.touch(number);
     if (Steps.initialising == 0) {
       states[number] = QUIET;
-      Guard.marks |= WROTE;
+      slot.snapshot.assigning(way);
+      if (way == Writes.SETS || (way == Writes.COUNTS && slot.field.isProjects)) {
+        Guard.marks |= Marks.WROTE_STATIC;
+      }
     }
+  }
+
+  /** Ends a test. If its changes are undone, this gives the marks that they earn. */
+  public int finish(boolean restore) {
+    int marks = 0;
+    for (int i = 0; i < touched.size(); i++) {
+      Slot slot = touched.get(i);
+      ownStates[slot.field.number] = UNTOUCHED;
+      if (restore) {
+        marks |= slot.snapshot.restore();
+        slot.pending = false;
+      }
+    }
+    if (restore) {
+      touched.clear();
+      Writes.clear();
+    }
+    return marks;
+  }
+
+  /** Keeps the hooks' arrays as long as the numbers that have been given out. */
+  static void makeRoom() {
+    if (current.fields.size() > current.slots.length) {
+      int length = 2 * current.fields.size();
+      current.slots = Arrays.copyOf(current.slots, length);
+      current.ownStates = Arrays.copyOf(current.ownStates, length);
+      current.ownInherited = Arrays.copyOf(current.ownInherited, length);
+    }
+    states = current.ownStates;
+    inherited = current.ownInherited;
+  }
+
+  static boolean isAnyTouched() {
+    return !current.touched.isEmpty();
+  }
+
+  /** The record of a thread-local variable that a touched field leads to, or null. */
+  static SavedThreadLocal saved(ThreadLocal<?> variable) {
+    for (int i = 0; i < current.touched.size(); i++) {
+      SavedThreadLocal found = current.touched.get(i).snapshot.saved(variable);
+      if (found != null) {
+        return found;
+      }
+    }
+    return null;
   }
 
   /** What initialisers did, such as registering their class, is the state to return to. */
@@ -108,64 +133,58 @@ public final class Statics {
     List<Slot> changed = new ArrayList<>(current.stale);
     current.stale.clear();
     for (Slot slot : changed) {
-      slot.snapshot = slot.pending ? current.snapshot(slot) : null;
+      slot.snapshot = slot.pending ? current.snapshot(slot.field) : null;
     }
   }
 
-  /** Ends a test, and tells whether there was anything to restore. */
-  public boolean finish(boolean restore) {
-    boolean changed = false;
-    for (int i = 0; i < touched.size(); i++) {
-      Slot slot = touched.get(i);
-      ownStates[slot.number] = UNTOUCHED;
-
-      if (restore) {
-        changed |= slot.snapshot.restore();
-        slot.pending = false;
-      }
+  private Slot touch(int number) {
+    Slot slot = slots[number];
+    if (slot == null) {
+      slot = new Slot();
+      slot.field = fields.get(number);
+      slots[number] = slot;
     }
-    if (restore && !touched.isEmpty()) {
-      touched.clear();
-      System.arraycopy(NOTHING_ASSIGNED, 0, assigned, 0, assigned.length);
-    }
-    return changed;
-  }
-
-  private void touch(int number) {
-    Slot slot = slots.get(number);
     if (Steps.initialising != 0) {
       if (slot.snapshot != null && !stale.contains(slot)) {
         stale.add(slot);
       }
     } else if (ownStates[number] == UNTOUCHED) {
       if (slot.snapshot == null) {
-        slot.snapshot = snapshot(slot);
+        slot.snapshot = snapshot(slot.field);
       }
-      ownStates[number] = slot.setting ? UNSET_SETTING : QUIET;
+      ownStates[number] = slot.field.isSetting ? UNSET_SETTING : QUIET;
       if (!slot.pending) {
         slot.pending = true;
         touched.add(slot);
       }
     }
+    return slot;
   }
 
-  private Snapshot snapshot(Slot slot) {
+  private Snapshot snapshot(StaticFields.Entry entry) {
+    Snapshot snapshot = new Snapshot(loader, entry.isProjects);
+    if (!takesSnapshots) {
+      return snapshot;
+    }
     Class<?> owner;
     try {
       // Still under guard: this may run the class's initialiser.
-      owner = Class.forName(slot.owner, true, loader);
+      owner = Class.forName(entry.owner, true, loader);
     } catch (ClassNotFoundException missing) {
-      return new Snapshot();
+      return snapshot;
     }
     int marks = Guard.marks;
     Guard.pause();
     try {
-      Field field = owner.getDeclaredField(slot.name);
-      field.setAccessible(true);
-      return new Snapshot(field);
+      if (owner.getClassLoader() == loader) {
+        Field field = owner.getDeclaredField(entry.name);
+        field.setAccessible(true);
+        snapshot.saveStatic(field);
+      }
+      return snapshot;
     } catch (ReflectiveOperationException | LinkageError unreadable) {
       // Reflection needs the types of all the class's fields, and an optional one may be missing.
-      return new Snapshot();
+      return new Snapshot(loader, entry.isProjects);
     } finally {
       Guard.resume();
       Guard.marks = marks;

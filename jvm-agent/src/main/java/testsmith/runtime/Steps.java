@@ -99,7 +99,7 @@ public final class Steps {
    * marked otherwise, though every test of it does the same deed when it runs alone.
    */
   public static void completeInitialiser() {
-    if (Guard.refusal() != null) {
+    if ((Guard.marks & Marks.REFUSED) != 0) {
       throw new ExceptionInInitializerError("a static initialiser " + Guard.refusal());
     }
     exitInitialiser();

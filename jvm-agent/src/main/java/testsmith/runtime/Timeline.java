@@ -8,6 +8,7 @@ final class Timeline {
   long deadlineNanos;
   boolean parkPermit;
   long outputSize;
+  long writtenBytes;
 
   long randomState;
   boolean seededByInitialiser;
@@ -22,6 +23,7 @@ final class Timeline {
     deadlineNanos = 0;
     parkPermit = false;
     outputSize = 0;
+    writtenBytes = 0;
     randomState = seed;
     extremesLeft = extremes;
     drawDepth = 0;

@@ -164,6 +164,12 @@ public final class ValueRecipes {
     return LocalDate.of(2020, 1, 15);
   }
 
+  /** Code that looks at the clock may be given no date on which its test could run. */
+  @Source(value = "{java.time.LocalDate}.of(2999, 1, 15)", inline = true)
+  public static LocalDate distantDate() {
+    return LocalDate.of(2999, 1, 15);
+  }
+
   @Source("{java.time.LocalTime}.of($0, $1)")
   public static LocalTime localTime(int hour, int minute) {
     return LocalTime.of(hour, minute);

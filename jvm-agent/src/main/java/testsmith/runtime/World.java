@@ -2,12 +2,15 @@ package testsmith.runtime;
 
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.TimeZone;
 
 /**
- * The clock, randomness, locale and time zone that tests see. World 0 is the search's. The others
- * differ from it as much as they can, so that a value on which they all agree is safe to assert.
+ * The clock, randomness, locale, time zone and machine that tests see. World 0 is the search's. The
+ * others differ from it as much as they can, so that a value on which they all agree is safe to
+ * assert.
  *
  * <p>The JVM's real defaults never change: hooks answer in their place while a test runs.
  */
@@ -15,6 +18,13 @@ public final class World {
   private static final long SECOND = 1_000_000_000L;
   private static final long MID_2025 = 1_750_242_645L; // 2025-06-18T10:30:45Z
   private static final long START_OF_2026 = 1_767_225_600L;
+  private static final long YEAR = 31_556_952L;
+  private static final int YEARS = 65;
+
+  /** The marks whose causes vary from world to world only on request. */
+  private static final int OPTIONAL = Marks.LOCALE | Marks.ZONE | Marks.MACHINE | Marks.IDENTITY;
+
+  private static final Map<Integer, Machine> machines = new HashMap<>();
   private static final long END_OF_2090 = 3_818_447_999L; // 2090-12-31T23:59:59Z
   private static final long LEAP_DAY_2028 = 1_835_402_584L; // 2028-02-29T02:03:04Z
 
@@ -53,6 +63,16 @@ public final class World {
   static long nanoTimeOrigin;
   static long tickNanos;
   static boolean drawsHighest;
+  static Machine machine;
+
+  /** Decides the orders that nothing specifies, such as that of {@code Set.of}. */
+  static int order;
+
+  /** The world's number, with the marks that it varies in the upper half. */
+  private static int selected = -1;
+
+  /** The same for the world that initialisers run in, whichever test triggers them. */
+  private static int ofInitialisers;
 
   private static long seed;
   private static int extremeDraws;
@@ -66,13 +86,20 @@ public final class World {
 
   private World() {}
 
-  /** Picks the world of the tests that follow. */
+  /** Picks the world of the tests and the initialisers that follow. */
   public static void select(int n) {
-    select(n, Marks.LOCALE | Marks.ZONE);
+    select(n, OPTIONAL);
+    selectForInitialisers(n);
   }
 
-  /** Picks a world, but keeps world 0's locale and zone unless they are among these marks. */
+  /**
+   * Picks the tests' world, with world 0's locale, zone, machine and order unless these marks say.
+   */
   public static void select(int n, int marks) {
+    if (selected == pack(n, marks)) {
+      return;
+    }
+    selected = pack(n, marks);
     seed = Dice.mix(n + 1L);
     extremeDraws = n == 1 || n == 2 ? EXTREME_DRAWS : 0;
     drawsHighest = n == 2;
@@ -83,6 +110,26 @@ public final class World {
     locale = LOCALES[Math.floorMod(region, LOCALES.length)];
     charset = CHARSETS[Math.floorMod(region, CHARSETS.length)];
     zone = (marks & Marks.ZONE) == 0 ? 0 : Math.floorMod(n, ZONE_IDS.length);
+    order = (marks & Marks.IDENTITY) == 0 ? 0 : n;
+    int machineNumber = (marks & Marks.MACHINE) == 0 ? 0 : n;
+    if (!machines.containsKey(machineNumber)) {
+      machines.put(machineNumber, new Machine(machineNumber));
+    }
+    machine = machines.get(machineNumber);
+  }
+
+  public static void selectForInitialisers(int n) {
+    ofInitialisers = pack(n, OPTIONAL);
+  }
+
+  /** Says which Java the subject is compiled for, and so may meet on another machine. */
+  public static void setOldestRelease(int release) {
+    Machine.oldestRelease = Math.max(release, 8);
+  }
+
+  /** Whether a written test could run at this time, given in seconds since 1970. */
+  public static boolean couldBeToday(long second) {
+    return second >= START_OF_2026 && second <= END_OF_2090;
   }
 
   public static Locale defaultLocale(Locale real) {
@@ -114,15 +161,44 @@ public final class World {
     return zones[zone];
   }
 
+  /** Null unless the property is one that tells the default locale, zone or charset. */
+  static String regionalProperty(String key) {
+    switch (key) {
+      case "user.language":
+        return defaultLocale(locale).getLanguage();
+      case "user.country":
+        return defaultLocale(locale).getCountry();
+      case "user.timezone":
+        return defaultZone().getID();
+      case "file.encoding":
+        return defaultCharset(charset).name();
+      default:
+        return null;
+    }
+  }
+
+  static int selected() {
+    return selected;
+  }
+
   static void restart() {
     timeline = ofTest;
     ofTest.restart(seed, extremeDraws);
   }
 
-  static Timeline timelineOfInitialiser() {
-    Timeline fresh = new Timeline();
-    fresh.restart(seed, extremeDraws);
-    return fresh;
+  static void enterInitialiser() {
+    resume(ofInitialisers, new Timeline());
+    timeline.restart(seed, extremeDraws);
+  }
+
+  /** Goes back to a world that {@link #selected} gave, at a point in its time. */
+  static void resume(int world, Timeline point) {
+    select(world & 0xffff, world >>> 16);
+    timeline = point;
+  }
+
+  private static int pack(int n, int marks) {
+    return n == 0 ? 0 : n | (marks & OPTIONAL) << 16;
   }
 
   private static long start(int n) {
@@ -133,7 +209,8 @@ public final class World {
     if (n == 1 || n == 2) {
       return (n == 1 ? END_OF_2090 : LEAP_DAY_2028) * SECOND + fraction;
     }
-    long second = START_OF_2026 + (Dice.mix(seed) >>> 1) % (END_OF_2090 - START_OF_2026);
+    // Each year gets a world in turn, so that an age or a term that ends in any of them is met.
+    long second = START_OF_2026 + (n - 3) % YEARS * YEAR + (Dice.mix(seed) >>> 1) % YEAR;
     return second * SECOND + fraction;
   }
 }

@@ -39,7 +39,7 @@ public final class GuardedJvm implements ClassFileTransformer {
       return null;
     }
     ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-    new ClassReader(bytes).accept(new CallSites(writer), 0);
+    new ClassReader(bytes).accept(new CallSites(writer, true), 0);
     return writer.toByteArray();
   }
 

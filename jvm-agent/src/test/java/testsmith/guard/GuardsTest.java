@@ -64,6 +64,11 @@ class GuardsTest {
   }
 
   @TestFactory
+  Stream<DynamicNode> theMachineIsMadeUp() {
+    return onEveryJdk("MachineChecks", "-Dset.by.build=yes");
+  }
+
+  @TestFactory
   Stream<DynamicNode> theFirstUseOfTheJdkIsLikeAnyOther() {
     return onEveryJdk("HarmlessChecks");
   }
@@ -110,6 +115,7 @@ class GuardsTest {
     command.add("-javaagent:" + agentJar(root));
     command.add("-Djava.io.tmpdir=" + Files.createDirectory(root.resolve("temporary")));
     command.add("-Djava.util.prefs.userRoot=" + outside);
+    command.add("-Dtestsmith.scratch=" + Files.createDirectory(root.resolve("scratch")));
     command.addAll(Arrays.asList("-cp", classPath, GuardedJvm.class.getName(), checks));
     command.add(verdicts.toString());
     Process jvm =

@@ -164,15 +164,7 @@ public final class FileChecks {
     refused("Files.list", READS, () -> Files.list(OUTSIDE).close());
     refused("Files.readAllBytes", READS, () -> use(Files.readAllBytes(KEPT)));
     refused("a zip file", READS, () -> new ZipFile(KEPT.toFile()).close());
-    marks(
-        "a read in an initialiser",
-        0,
-        () -> {
-          Guard.enterInitialiser();
-          use(Files.readAllBytes(KEPT));
-          Guard.exitInitialiser();
-        });
-    marks("a read in a plain initialiser", 0, () -> use(Configured.SETTINGS));
+
     marks(
         "a read in a pause",
         0,
@@ -198,9 +190,5 @@ public final class FileChecks {
         "deleting it as a zip",
         WRITES,
         () -> new ZipFile(KEPT.toFile(), ZipFile.OPEN_READ | ZipFile.OPEN_DELETE).close());
-  }
-
-  private static final class Configured {
-    static final Long SETTINGS = KEPT.toFile().length();
   }
 }

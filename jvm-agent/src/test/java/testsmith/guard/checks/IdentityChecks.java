@@ -24,18 +24,22 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import testsmith.runtime.Marks;
 
 /** Identity hashes, and orders that nothing specifies. */
 @SuppressWarnings({"JdkObsolete", "ReturnValueIgnored", "SuperCallToObjectMethod"})
 public final class IdentityChecks {
+  /** The hash of one of the JDK's own objects, which no world can vary. */
+  private static final int LASTING = IDENTITY | Marks.ENVIRONMENT;
+
   private IdentityChecks() {}
 
   public static void run() throws Exception {
     hashes();
-    tables("HashMap", HashMap::new, IDENTITY);
-    tables("ConcurrentHashMap", ConcurrentHashMap::new, IDENTITY);
-    tables("Hashtable", Hashtable::new, IDENTITY);
-    tables("WeakHashMap", WeakHashMap::new, IDENTITY);
+    tables("HashMap", HashMap::new, LASTING);
+    tables("ConcurrentHashMap", ConcurrentHashMap::new, LASTING);
+    tables("Hashtable", Hashtable::new, LASTING);
+    tables("WeakHashMap", WeakHashMap::new, LASTING);
     tables("IdentityHashMap", IdentityHashMap::new, IDENTITY);
     tables("LinkedHashMap", LinkedHashMap::new, 0);
     marks("string keys", 0, () -> use(new HashSet<>(Arrays.asList("a", "b")).toString()));
@@ -55,11 +59,11 @@ public final class IdentityChecks {
     marks("hashCode", IDENTITY, () -> use(plain.hashCode()));
     marks("a bound reference", IDENTITY, typed::hashCode);
     marks("super.hashCode", IDENTITY, () -> use(new Derived().hashCode()));
-    marks("an enum", IDENTITY, () -> use(DayOfWeek.MONDAY.hashCode()));
-    marks("identityHashCode", IDENTITY, () -> use(System.identityHashCode("a")));
+    marks("an enum", LASTING, () -> use(DayOfWeek.MONDAY.hashCode()));
+    marks("identityHashCode", LASTING, () -> use(System.identityHashCode("a")));
     marks("Objects.hashCode", IDENTITY, () -> use(Objects.hashCode(plain)));
-    marks("Objects.hash", IDENTITY, () -> use(Objects.hash("a", DayOfWeek.MONDAY)));
-    marks("a list of enums", IDENTITY, () -> use(Arrays.asList(DayOfWeek.values()).hashCode()));
+    marks("Objects.hash", LASTING, () -> use(Objects.hash("a", DayOfWeek.MONDAY)));
+    marks("a list of enums", LASTING, () -> use(Arrays.asList(DayOfWeek.values()).hashCode()));
     marks("toString", IDENTITY, () -> use(String.valueOf(plain)));
     marks("a hash that happens to be 1", 0, () -> use(new ArrayList<String>().hashCode()));
     marks("values", 0, () -> use(Objects.hash("a", 1, null, Arrays.asList(2, 3))));
@@ -98,6 +102,12 @@ public final class IdentityChecks {
     marks("Set.of five", IDENTITY, five::toString);
     marks("Map.of", IDENTITY, map::toString);
     equal("the salt is pinned", "[2, 1] [1, 2, 3, 4, 5] {1=2, 3=4}", two + " " + five + " " + map);
+    equal("another world turns a pair round", "[1, 2]", Check.inWorld(1, two::toString));
+    Set<Object> firsts = new HashSet<>();
+    for (int world = 1; world <= 20; world++) {
+      firsts.add(Check.inWorld(world, () -> ((Set<?>) five).iterator().next()));
+    }
+    equal("several elements come first in some world", true, firsts.size() > 3);
   }
 
   private static class Plain {}

@@ -5,7 +5,6 @@ import static testsmith.guard.checks.Check.inWorld;
 import static testsmith.guard.checks.Check.marks;
 import static testsmith.guard.checks.Check.use;
 import static testsmith.runtime.Marks.CLOCK;
-import static testsmith.runtime.Marks.ENVIRONMENT;
 import static testsmith.runtime.Marks.LOCALE;
 import static testsmith.runtime.Marks.RANDOM;
 import static testsmith.runtime.Marks.ZONE;
@@ -46,7 +45,7 @@ public final class WorldChecks {
     randomness();
     extremes();
     regions();
-    environment();
+
     initialisers();
   }
 
@@ -152,16 +151,6 @@ public final class WorldChecks {
     equal("only what is marked varies", "en_US Etc/GMT+12", zoneOnly);
     marks("the charset", LOCALE, () -> use(Charset.defaultCharset()));
     marks("the zone", ZONE, () -> use(TimeZone.getDefault()));
-  }
-
-  private static void environment() {
-    marks("a property", ENVIRONMENT, () -> use(System.getProperty("user.name")));
-    marks("a property as a number", ENVIRONMENT, () -> use(Integer.getInteger("absent")));
-    marks("a variable", ENVIRONMENT, () -> use(System.getenv("ABSENT")));
-    marks("processors", ENVIRONMENT, Runtime.getRuntime()::availableProcessors);
-    marks("the thread's name", ENVIRONMENT, () -> use(Thread.currentThread().getName()));
-    marks("the system loader", ENVIRONMENT, () -> use(ClassLoader.getSystemResource("absent")));
-    marks("the line separator", 0, () -> use(System.getProperty("line.separator")));
   }
 
   private static void initialisers() throws Exception {
