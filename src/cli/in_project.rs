@@ -90,12 +90,15 @@ pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
 
     let mut ground = Ground::new(&project.root, &selection);
     ground.recorded = request.config.only_missing.then_some(records);
-    let is_whole = request.patterns.is_empty()
-        && request.places.is_empty()
-        && request.flags.methods.is_empty();
-    let seeks_orphans = is_whole
+    let seeks_orphans = request.places.is_empty()
+        && request.flags.methods.is_empty()
         && request.config.out.is_none()
-        && request.flags.shard.is_none_or(|it| it.index == 1);
+        && request.flags.shard.is_none_or(|shard| shard.index == 1);
+    let orphan_patterns = match &request.patterns[..] {
+        _ if !seeks_orphans => Vec::new(),
+        [] => vec!["**".to_owned()],
+        patterns => patterns.to_vec(),
+    };
     for (module, unit) in modules {
         let mut part = Part::new(
             unit,
@@ -109,7 +112,7 @@ pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
             *skip == Skip::Trivial && module.has(&choice.class)
         });
         part.bystanders = bystanders.map(|(choice, _)| choice).collect();
-        part.seeks_orphans = seeks_orphans;
+        part.orphan_patterns.clone_from(&orphan_patterns);
         ground.parts.push(part);
     }
     Ok(ground)

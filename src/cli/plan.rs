@@ -73,7 +73,7 @@ pub(super) struct Part {
     pub choices: Vec<Choice>,
     pub replayed: Vec<Order>,
     pub bystanders: Vec<Choice>,
-    pub seeks_orphans: bool,
+    pub orphan_patterns: Vec<String>,
     pub new_build: Option<NewBuild>,
 }
 
@@ -104,7 +104,7 @@ impl Part {
             index: Index::default(),
             replayed: Vec::new(),
             bystanders: Vec::new(),
-            seeks_orphans: false,
+            orphan_patterns: Vec::new(),
             new_build: None,
         }
     }
@@ -189,7 +189,7 @@ pub(super) fn plan_unless_stopped(
             index: part.index,
             orders: orders.chain(part.replayed).collect(),
             bystanders: part.bystanders,
-            seeks_orphans: part.seeks_orphans,
+            orphan_patterns: part.orphan_patterns,
             seed: config.seed.unwrap_or(DEFAULT_SEED),
             jobs: request.jobs(),
             search: config.search.clone(),

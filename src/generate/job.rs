@@ -29,8 +29,8 @@ pub(crate) struct Job {
     pub orders: Vec<Order>,
     /// Classes that get no tests, but count toward coverage.
     pub bystanders: Vec<Choice>,
-    /// Whether suites whose subject no longer exists are this run's business.
-    pub seeks_orphans: bool,
+    /// A suite whose subject no longer exists is this run's business if one of these names it.
+    pub orphan_patterns: Vec<String>,
     pub seed: u64,
     pub jobs: usize,
     pub search: Settings,

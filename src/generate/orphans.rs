@@ -9,6 +9,7 @@ use super::writing::Changes;
 use crate::Result;
 use crate::project::text::files_in;
 use crate::report::{ClassReport, Regression};
+use crate::selection;
 use crate::subject::{Language, Subject};
 
 pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
@@ -16,10 +17,16 @@ pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
     let roots = BTreeSet::from([&job.site.out, &job.site.kotlin_out]);
     for root in roots
         .into_iter()
-        .filter(|it| job.seeks_orphans && it.is_dir())
+        .filter(|root| !job.orphan_patterns.is_empty() && root.is_dir())
     {
         for path in files_in(root)? {
-            let Some(class) = missing_subject(job, path.strip_prefix(root).unwrap_or(&path)) else {
+            let class = missing_subject(job, path.strip_prefix(root).unwrap_or(&path));
+            let is_wanted = |class: &String| {
+                job.orphan_patterns
+                    .iter()
+                    .any(|pattern| selection::names(pattern, class))
+            };
+            let Some(class) = class.filter(is_wanted) else {
                 continue;
             };
             let language = if path.extension().is_some_and(|it| it == "kt") {

@@ -96,7 +96,8 @@ impl Proposal {
             let classes = || job.orders.iter().map(|it| it.choice.class.as_str());
             job.site.out = mirror.reflect(&job.site.out, classes())?;
             job.site.kotlin_out = mirror.reflect(&job.site.kotlin_out, classes())?;
-            (job.seeks_orphans, job.output.redo, job.output.joins_edited) = (false, true, true);
+            job.orphan_patterns.clear();
+            (job.output.redo, job.output.joins_edited) = (true, true);
         }
         watch.begin(jobs.iter().map(|it| it.orders.len()).sum());
         let run = Run {
