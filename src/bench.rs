@@ -26,6 +26,7 @@ impl Workload {
         let jdk = Jdk::locate(None)?;
         let index = Index::build(&ClassPath::from_entries(vec![classes.into()]), &jdk)?;
         let launch = Launch {
+            java: Default::default(),
             kotlin: None,
             environment: Default::default(),
             situation: Default::default(),

@@ -160,7 +160,7 @@ pub(super) struct Generate {
     /// The version of JUnit to write for [default: the project's, else 5]
     #[arg(long, help_heading = OUTPUT)]
     pub junit: Option<Junit>,
-    /// What a suite is called after its class [default: GeneratedTest]
+    /// What a suite is called after its class [default: GeneratedTest, or a name that the build runs]
     #[arg(long, value_name = "NAME", help_heading = OUTPUT)]
     pub suffix: Option<String>,
     /// The comment that opens each suite
@@ -207,6 +207,9 @@ pub(super) struct Generate {
     /// The JDK to use [default: the project's toolchain, else JAVA_HOME, else the java on PATH]
     #[arg(long, value_name = "DIR", help_heading = ENVIRONMENT)]
     pub java_home: Option<PathBuf>,
+    /// The encoding of the Java sources [default: the build's, else UTF-8]
+    #[arg(long, value_name = "NAME", help_heading = ENVIRONMENT)]
+    pub encoding: Option<String>,
     /// An installation of kotlinc, to write Kotlin tests [default: the project's compiler]
     #[arg(long, value_name = "DIR", help_heading = ENVIRONMENT)]
     pub kotlin_home: Option<PathBuf>,

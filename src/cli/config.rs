@@ -28,6 +28,7 @@ pub(super) struct Config {
     pub bug_tests: Option<BugTests>,
     pub fail_on: Option<Severity>,
     pub java_home: Option<PathBuf>,
+    pub encoding: Option<String>,
     pub jvm_args: Vec<String>,
     pub out: Option<PathBuf>,
     pub report: Option<PathBuf>,
@@ -117,6 +118,7 @@ impl Config {
         set(&mut self.bug_tests, &flags.bug_tests);
         set(&mut self.fail_on, &flags.fail_on);
         set(&mut self.java_home, &flags.java_home);
+        set(&mut self.encoding, &flags.encoding);
         set(&mut self.kotlin_home, &flags.kotlin_home);
         set(&mut self.out, &flags.out);
         set(&mut self.report, &flags.report);

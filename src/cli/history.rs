@@ -210,7 +210,7 @@ fn javac(unit: &Unit, roots: &[PathBuf], folder: &Path) -> Result<Survey> {
             "-implicit:none",
             "-nowarn",
             "-encoding",
-            "UTF-8",
+            &String::from(unit.site.java.encoding),
             "-d",
             ".",
             "@arguments",

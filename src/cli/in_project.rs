@@ -90,15 +90,12 @@ pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
 
     let mut ground = Ground::new(&project.root, &selection);
     ground.recorded = request.config.only_missing.then_some(records);
-    let seeks_orphans = request.places.is_empty()
-        && request.flags.methods.is_empty()
+    let is_whole = request.patterns.is_empty()
+        && request.places.is_empty()
+        && request.flags.methods.is_empty();
+    let seeks_orphans = is_whole
         && request.config.out.is_none()
-        && request.flags.shard.is_none_or(|shard| shard.index == 1);
-    let orphan_patterns = match &request.patterns[..] {
-        _ if !seeks_orphans => Vec::new(),
-        [] => vec!["**".to_owned()],
-        patterns => patterns.to_vec(),
-    };
+        && request.flags.shard.is_none_or(|it| it.index == 1);
     for (module, unit) in modules {
         let mut part = Part::new(
             unit,
@@ -112,9 +109,10 @@ pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
             *skip == Skip::Trivial && module.has(&choice.class)
         });
         part.bystanders = bystanders.map(|(choice, _)| choice).collect();
-        part.orphan_patterns.clone_from(&orphan_patterns);
+        part.seeks_orphans = seeks_orphans;
         ground.parts.push(part);
     }
+    ground.build = Some((units::builder(&request.config, project)?, all));
     Ok(ground)
 }
 

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod acceptance;
 mod args;
 mod config;
 mod demo;
@@ -11,6 +12,7 @@ mod interactive;
 mod on_class_path;
 mod plan;
 mod planner;
+mod private;
 mod progress;
 mod replay;
 mod reports;
@@ -83,6 +85,7 @@ fn obey(command: Command) -> Result<u8> {
                     index,
                     count: count.into(),
                 });
+                private::Handover::receive()?.restore_flags(&mut flags);
             }
             work(&flags, Against::Nothing)
         }
@@ -140,8 +143,10 @@ fn generate(plan: Plan) -> Result<Report> {
 
 fn carry_out(plan: Plan) -> Result<Report> {
     let Plan {
-        jobs,
+        mut jobs,
         mut report,
+        acceptance,
+        is_shard_task,
         report_path,
         store,
         deadline,
@@ -162,7 +167,17 @@ fn carry_out(plan: Plan) -> Result<Report> {
         interrupted: &INTERRUPTED,
         progress: &|| Box::new(board.bar()),
     };
-    run.carry_out(jobs, &mut report)?;
+    for job in &mut jobs {
+        job.output.journal = acceptance
+            .as_ref()
+            .map(|acceptance| acceptance.journal.clone());
+    }
+    let outcome = run.carry_out(jobs, &mut report);
+    // The run that submitted the shards asks the build once for all of them.
+    if let Some(acceptance) = acceptance.filter(|_| !is_shard_task) {
+        acceptance.settle(&mut report)?;
+    }
+    outcome?;
     report.write(&report_path)?;
 
     Ok(report)

@@ -6,16 +6,19 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
+use super::acceptance::Acceptance;
 use super::args::Generate;
 use super::request::Request;
 use super::units::Unit;
 use super::{house, in_project, on_class_path, replay, revisions, seeds};
 use crate::findings::Severity;
-use crate::generate::{Job, NewBuild, Order};
+use crate::generate::{Job, NewBuild, Order, Output};
 use crate::junit::Junit;
-use crate::project::build::Tool;
+use crate::project::build::{Builder, Module};
 use crate::project::lock::{Locks, WhenBusy};
 use crate::project::{Index, git};
+use crate::report::journal::Journal;
+use crate::report::summary::counted;
 use crate::report::{FORMAT, Report, Skipped};
 use crate::search::Budget;
 use crate::selection::{Choice, Selection, Skip};
@@ -50,6 +53,9 @@ pub(super) struct Plan {
     pub problems: Vec<String>,
     pub fail_on: Option<Severity>,
     pub explain: bool,
+    /// Whether this is one of the tasks that `--slurm` submits.
+    pub is_shard_task: bool,
+    pub acceptance: Option<Acceptance>,
     /// Keeps other runs out of the project and its tests for as long as the plan lives.
     pub locks: Locks,
 }
@@ -60,6 +66,8 @@ pub(super) struct Ground {
     pub recorded: Option<Vec<PathBuf>>,
     pub not_compared: Vec<String>,
     pub is_comparison: bool,
+    /// The build that is to accept the new tests, with all its modules.
+    pub build: Option<(Builder, Vec<Module>)>,
     folder: PathBuf,
     skipped: Vec<(String, Skip)>,
     harmless: Vec<PathBuf>,
@@ -73,7 +81,7 @@ pub(super) struct Part {
     pub choices: Vec<Choice>,
     pub replayed: Vec<Order>,
     pub bystanders: Vec<Choice>,
-    pub orphan_patterns: Vec<String>,
+    pub seeks_orphans: bool,
     pub new_build: Option<NewBuild>,
 }
 
@@ -84,6 +92,7 @@ impl Ground {
             recorded: None,
             not_compared: Vec::new(),
             is_comparison: false,
+            build: None,
             folder: folder.into(),
             skipped: selection
                 .skipped
@@ -104,7 +113,7 @@ impl Part {
             index: Index::default(),
             replayed: Vec::new(),
             bystanders: Vec::new(),
-            orphan_patterns: Vec::new(),
+            seeks_orphans: false,
             new_build: None,
         }
     }
@@ -163,7 +172,14 @@ pub(super) fn plan_unless_stopped(
     house::settle_rules(&config.application, &mut ground.parts)?;
     let busy = || ground.parts.iter().filter(|it| !it.choices.is_empty());
     let mut problems: Vec<_> = busy().filter_map(|it| it.unit.problem.clone()).collect();
-    let mut warnings = warnings(&request, busy().map(|it| &it.unit));
+    let mut warnings = warnings(busy().map(|part| &part.unit));
+    for part in busy().filter(|part| part.unit.problem.is_none() && !is_comparing) {
+        match filtered_out(&request, part) {
+            Some((message, true)) => problems.push(message),
+            Some((message, false)) => warnings.push(message),
+            None => {}
+        }
+    }
     warnings.extend_from_slice(&ground.warnings);
     if config.out.is_some() {
         warnings.append(&mut problems);
@@ -184,24 +200,35 @@ pub(super) fn plan_unless_stopped(
             .map(|it| it.class_path.entries().to_vec());
         jobs.push(Job {
             seeds: seeds::load(&request, &part.unit, llm.is_some())?,
+            output: Output {
+                encoding: part.unit.site.java.encoding,
+                ..request.output()?
+            },
             site: part.unit.site,
             jdk: part.unit.jdk,
             index: part.index,
             orders: orders.chain(part.replayed).collect(),
             bystanders: part.bystanders,
-            orphan_patterns: part.orphan_patterns,
+            seeks_orphans: part.seeks_orphans,
             seed: config.seed.unwrap_or(DEFAULT_SEED),
             jobs: request.jobs(),
             search: config.search.clone(),
             kernel_sandbox: !flags.no_kernel_sandbox,
             bug_tests: config.bug_tests.unwrap_or_default(),
-            output: request.output()?,
             recorded: ground.recorded.clone(),
             new_build: part.new_build,
             llm: llm.clone(),
             explain: flags.explain,
         });
     }
+    let acceptance = ground.build.take().map(|(builder, modules)| Acceptance {
+        journal: Journal {
+            folder: request.journal_folder(),
+        },
+        rejected_folder: request.report_path().with_extension("rejected"),
+        builder,
+        modules,
+    });
     let mut report = blank_report(&request, &jobs, ground);
     report.warnings = warnings;
     if let Some(earlier) = earlier.filter(|it| it.project.is_some()) {
@@ -220,6 +247,8 @@ pub(super) fn plan_unless_stopped(
             .and_then(|it| started.checked_add(it.0)),
         fail_on: config.fail_on,
         explain: flags.explain,
+        acceptance,
+        is_shard_task: flags.task.is_some(),
         jobs,
         report,
         problems,
@@ -266,26 +295,44 @@ fn budget(request: &Request, choice: &Choice, is_comparing: bool) -> Budget {
     }
 }
 
-fn warnings<'a>(request: &Request, units: impl Iterator<Item = &'a Unit>) -> Vec<String> {
+fn warnings<'a>(units: impl Iterator<Item = &'a Unit>) -> Vec<String> {
     let untagged =
         units.filter(|it| it.site.style.tag.is_some() && it.site.style.junit == Junit::Four);
-    let mut warnings: BTreeSet<_> = untagged
+    let warnings: BTreeSet<_> = untagged
         .map(|_| "JUnit 4 has no tags, so its suites get none".to_owned())
         .collect();
-    let is_maven = request
-        .project
-        .as_ref()
-        .is_some_and(|it| it.tool == Tool::Maven);
-    let unusual = request.config.suffix.iter().filter(|suffix| {
-        is_maven
-            && !["Test", "Tests", "TestCase"]
-                .iter()
-                .any(|it| suffix.ends_with(it))
-    });
-    warnings.extend(
-        unusual.map(|it| format!("by default, Surefire runs no class whose name ends in {it}")),
-    );
     warnings.into_iter().collect()
+}
+
+/// Says which suites the build would not run, and whether that makes the whole run pointless.
+fn filtered_out(request: &Request, part: &Part) -> Option<(String, bool)> {
+    let (site, config) = (&part.unit.site, &request.config);
+    let filter = part.unit.filter.as_ref()?;
+    let tag = site
+        .style
+        .tag
+        .as_deref()
+        .filter(|_| site.style.junit == Junit::Five);
+    let classes = part.choices.iter().map(|choice| &choice.class);
+    let left_out: Vec<_> = classes
+        .filter(|class| !filter.runs(class, &site.suite_name, tag))
+        .collect();
+    let simple_name = left_out.first()?.rsplit('.').next()?;
+    let message = format!(
+        "the build of {} filters its tests by name or tag, and would not run {} such as {}",
+        site.name,
+        counted(left_out.len(), "suite"),
+        site.suite_name.around(simple_name)
+    );
+    // A name or a tag that the user chose may well be meant to keep the suites out of this build.
+    let is_chosen = config.suffix.is_some() || config.tag.is_some() || request.merges();
+    Some(match left_out.len() == part.choices.len() && !is_chosen {
+        true => (
+            message + "\n  widen that filter, or give --suffix to write them all the same",
+            true,
+        ),
+        false => (message, false),
+    })
 }
 
 fn blank_report(request: &Request, jobs: &[Job], ground: Ground) -> Report {

@@ -66,7 +66,7 @@ fn point_at(Place { file, line }: &Place, flags: &mut Generate) {
 
 /// The class that a source file is named after.
 fn class_in(file: &Path) -> String {
-    let text = crate::project::text::read_source(file).unwrap_or_default();
+    let text = crate::project::text::read_lenient(file).unwrap_or_default();
     let package = text
         .lines()
         .find_map(|it| it.trim().strip_prefix("package "));
@@ -156,7 +156,10 @@ impl Planner for FromFlags {
         let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
         let modules = units::build(&request, project, Stage::TestClasses)?;
         let own = modules.into_iter().filter(|it| it.name == module);
-        Ok(own.flat_map(|it| it.test_classes).collect())
+        Ok(own
+            .flat_map(|module| module.test_classes)
+            .filter(|folder| folder.is_dir())
+            .collect())
     }
 
     fn report_for(&self, source: &Path) -> Option<PathBuf> {

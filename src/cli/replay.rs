@@ -1,16 +1,19 @@
 //! Finds the work of a run that repeats an earlier one.
 
+use std::path::Path;
+
 use super::config::Config;
-use super::on_class_path;
 use super::plan::{Ground, Part};
 use super::request::Request;
 use super::units::{self, Unit};
-use crate::Result;
+use super::{on_class_path, private};
 use crate::generate::Order;
+use crate::project::build::{Builder, Module, Stage, SuiteName};
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{ClassReport, Note, Report, Site};
 use crate::search::Budget;
 use crate::selection::{Choice, Selection, Sources};
+use crate::{Error, Result};
 
 /// Takes from an earlier run every setting that decided its tests.
 pub(super) fn adopt(earlier: &Report, config: &mut Config) {
@@ -40,7 +43,15 @@ pub(super) fn ground(request: &Request, earlier: &Report, new: Option<&str>) -> 
     let mut ground = Ground::new(&request.folder, &Selection::default());
     ground.is_comparison = earlier.compared_with.is_some();
     ground.not_compared = earlier.not_compared.clone();
-    for site in earlier.sites() {
+    let sites = earlier.sites();
+    let arguments = arguments(request, earlier, &sites)?;
+    let build = ask_build(request, earlier, &arguments)?;
+    for mut site in sites {
+        let mut modules = build.iter().flat_map(|(_, modules)| modules);
+        site.build = modules
+            .find(|module| module.name == site.name)
+            .map(Module::situation);
+        private::add_options(&mut site, &arguments);
         let was_done = |it: &&ClassReport| {
             it.module == site.name
                 && !matches!(it.note, Some(Note::Postponed | Note::Edited))
@@ -63,7 +74,47 @@ pub(super) fn ground(request: &Request, earlier: &Report, new: Option<&str>) -> 
             earlier.version, earlier.java_version
         );
     }
+    ground.build = build.filter(|_| !ground.is_comparison);
     Ok(ground)
+}
+
+/// The arguments for the JVM and the build, of which the report has only the names.
+fn arguments(request: &Request, earlier: &Report, sites: &[Site]) -> Result<Config> {
+    let root = earlier
+        .project
+        .as_ref()
+        .map(|project| project.root.as_path());
+    let folders: Vec<_> = root.into_iter().chain([Path::new("")]).collect();
+    let configured = Config::load(request.flags.config.as_deref(), &folders)?;
+    let withheld = sites
+        .first()
+        .map(|site| site.withheld.clone())
+        .unwrap_or_default();
+    private::settle_for_replay(&withheld, &request.config, &configured)
+}
+
+/// Only the build knows the private options and variables that it gives its tests.
+fn ask_build(
+    request: &Request,
+    earlier: &Report,
+    arguments: &Config,
+) -> Result<Option<(Builder, Vec<Module>)>> {
+    let Some(project) = earlier
+        .project
+        .as_ref()
+        .filter(|_| request.flags.classpath.is_none())
+    else {
+        return Ok(None);
+    };
+    if !project.root.is_dir() {
+        return Err(Error::Usage(format!(
+            "the report's project is no longer in {}\n  give its classes with --classpath",
+            project.root.display()
+        )));
+    }
+    let builder = units::builder(arguments, project)?;
+    let modules = units::build_with(&builder, Stage::Classes)?;
+    Ok(Some((builder, modules)))
 }
 
 fn part(
@@ -91,7 +142,9 @@ fn part(
             .or(Some(&*site.java_home).filter(|it| it.exists())),
     )?;
     (site.class_path, site.java_home) = (class_path.entries().to_vec(), jdk.home.clone());
-    site.jvm_args.extend(config.jvm_args.clone());
+    if let Some(suffix) = &config.suffix {
+        site.suite_name = SuiteName::ending_in(suffix);
+    }
     if let Some(out) = config.out.as_deref().map(units::absolute) {
         (site.out, site.kotlin_out) = (out.clone(), out);
     }

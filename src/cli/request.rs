@@ -7,10 +7,10 @@ use super::config::Config;
 use crate::generate::{Merge, Output};
 use crate::junit::stamp::DEFAULT_HEADER;
 use crate::project::build::{Project, Tool};
+use crate::project::text::Encoding;
 use crate::project::text::read_lenient;
 use crate::report::{Report, files};
 use crate::selection::{Place, Wishes};
-use crate::subject::DEFAULT_SUFFIX;
 use crate::{Error, Result};
 
 const OWN_FOLDER: &str = "testsmith-out";
@@ -153,6 +153,11 @@ impl<'a> Request<'a> {
         self.whole_report().with_extension("slurm")
     }
 
+    /// Where the changes to tests are noted until the build has accepted them. Shards share it.
+    pub fn journal_folder(&self) -> PathBuf {
+        self.whole_report().with_extension("journal")
+    }
+
     /// Where finished classes are saved.
     pub fn store(&self) -> PathBuf {
         self.report_path().with_extension("saved")
@@ -184,13 +189,19 @@ impl<'a> Request<'a> {
         }
     }
 
-    fn merges(&self) -> bool {
+    pub fn merges(&self) -> bool {
         self.config.merge || self.flags.merge_into.is_some()
     }
 
     /// A person's test class may use the project's other test code, and so may the team's rules.
     pub fn needs_test_classes(&self) -> bool {
         self.merges() || self.config.application.may_name_test_code()
+    }
+
+    /// The encoding that the user has named in place of the build's.
+    pub fn encoding(&self) -> Result<Option<Encoding>> {
+        let named = self.config.encoding.as_deref();
+        named.map(str::parse).transpose().map_err(Error::Usage)
     }
 
     pub fn output(&self) -> Result<Output> {
@@ -208,12 +219,8 @@ impl<'a> Request<'a> {
             None => Merge::Never,
         };
         Ok(Output {
-            suffix: self
-                .config
-                .suffix
-                .as_deref()
-                .unwrap_or(DEFAULT_SUFFIX)
-                .into(),
+            encoding: self.encoding()?.unwrap_or_default(),
+            journal: None,
             header: self
                 .config
                 .header

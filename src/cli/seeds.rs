@@ -48,7 +48,7 @@ pub(super) fn load(request: &Request, unit: &Unit, has_model: bool) -> Result<Se
     let all = |paths: &[PathBuf]| -> Vec<PathBuf> { paths.iter().map(|it| absolute(it)).collect() };
     let (test_paths, value_paths) = (all(&config.seed_tests), all(&config.seed_values));
     let mut seeds = Seeds {
-        tests: TestFiles::load(&test_paths, out)?,
+        tests: TestFiles::load(&test_paths, out, unit.site.java.encoding)?,
         values: sample_values(&value_paths)?,
         test_paths,
         value_paths,
@@ -66,7 +66,8 @@ pub(super) fn load(request: &Request, unit: &Unit, has_model: bool) -> Result<Se
             seeds.source_path = unit.sources.clone();
         }
         if seeds.test_paths.is_empty() {
-            seeds.examples = TestFiles::load(&unit.test_sources, out).unwrap_or_default();
+            seeds.examples = TestFiles::load(&unit.test_sources, out, unit.site.java.encoding)
+                .unwrap_or_default();
         }
     }
     Ok(seeds)

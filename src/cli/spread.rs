@@ -2,6 +2,7 @@
 
 use super::args::Generate;
 use super::plan::Plan;
+use super::private::{HANDOVER, Handover, without_private_flags};
 use super::request::shard_report;
 use crate::experiment::slurm::Array;
 use crate::experiment::this_program;
@@ -20,11 +21,10 @@ pub(super) fn run(plan: &Plan, flags: &Generate, shards: usize) -> Result<(Repor
     reports.iter().for_each(|it| drop(std::fs::remove_file(it)));
     let cores = flags.jobs.unwrap_or(1);
     let mut words = vec![this_program()?.to_string_lossy().into_owned()];
-    words.extend(
-        std::env::args_os()
-            .skip(1)
-            .map(|it| it.to_string_lossy().into_owned()),
-    );
+    let given = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned());
+    words.extend(without_private_flags(given));
     // A task may see all the cores of its node.
     words.extend(flags.jobs.is_none().then(|| "--jobs=1".into()));
     let pending = || {
@@ -37,6 +37,7 @@ pub(super) fn run(plan: &Plan, flags: &Generate, shards: usize) -> Result<(Repor
         folder: super::units::absolute(&plan.slurm_folder),
         memory_mb: Some(MB_PER_WORKER * cores as u64),
         time: None,
+        environment: vec![(HANDOVER, Handover::encode(flags, &plan.jobs))],
         extra: &flags.sbatch_args,
         cores,
     };
@@ -47,13 +48,16 @@ pub(super) fn run(plan: &Plan, flags: &Generate, shards: usize) -> Result<(Repor
             plan.slurm_folder.display()
         )));
     }
-    let report = report::merge(
+    let mut report = report::merge(
         reports
             .iter()
             .filter(|it| it.exists())
             .map(|it| Report::read(it))
             .collect::<Result<_>>()?,
     )?;
+    if let Some(acceptance) = &plan.acceptance {
+        acceptance.settle(&mut report)?;
+    }
     report.write(&plan.report_path)?;
     super::print(&summary::summary(&report, &plan.report_path, plan.explain));
     Ok((report, lost == 0))

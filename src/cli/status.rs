@@ -2,7 +2,6 @@
 
 use crate::findings::Severity;
 use crate::report::{Note, Report};
-use crate::search::Stop;
 
 pub(super) fn status(report: &Report, fail_on: Option<Severity>) -> u8 {
     let classes = || report.classes.iter();
@@ -13,12 +12,11 @@ pub(super) fn status(report: &Report, fail_on: Option<Severity>) -> u8 {
             || classes()
                 .filter_map(|class| class.comparison.as_ref())
                 .any(|comparison| !comparison.not_compared.is_empty());
-        let is_cut_short = classes().any(|class| class.stopped_by == Some(Stop::Interrupted));
         let differs = classes().any(|class| class.tests > 0);
         return match differs {
             _ if has_failed => 3,
             true => 1,
-            false if is_unfinished || is_cut_short || has_blind_spot => 3,
+            false if is_unfinished || has_blind_spot => 3,
             false => 0,
         };
     }

@@ -1,13 +1,17 @@
 //! The places where tests will run: a project's modules, or one class path.
 
+use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::house;
+use super::config::Config;
 use super::request::Request;
-use crate::junit::{Junit, Style};
-use crate::project::build::{Module, Project, Stage, Tool};
-use crate::project::text::usual_sources;
+use super::{house, private};
+use crate::junit::{Junit, Style, stamp};
+use crate::project::build::{
+    Builder, JavaOptions, Module, Project, Stage, SuiteName, TestFilter, Tool,
+};
+use crate::project::text::{read_lenient, usual_sources};
 use crate::project::{ClassPath, Jdk, Kotlin};
 use crate::report::Site;
 use crate::subject::{Language, OLDEST_RELEASE};
@@ -24,6 +28,8 @@ pub(super) struct Unit {
     pub test_sources: Vec<PathBuf>,
     /// Why its build would not run our tests.
     pub problem: Option<String>,
+    /// Which tests its build runs. None for a class path.
+    pub filter: Option<TestFilter>,
 }
 
 impl Unit {
@@ -32,6 +38,7 @@ impl Unit {
             sources: usual_sources(&site.class_path, "main"),
             test_sources: usual_sources(&site.class_path, "test"),
             problem: None,
+            filter: None,
             site,
             jdk,
         }
@@ -46,7 +53,7 @@ impl Unit {
                 .clone()
                 .unwrap_or_else(|| request.own_folder().join("tests")),
         );
-        let site = Site {
+        let mut site = Site {
             name: String::new(),
             class_path: class_path.entries().to_vec(),
             test_only: Vec::new(),
@@ -58,7 +65,18 @@ impl Unit {
                 tag: config.tag.clone(),
             },
             java_home: jdk.home.clone(),
-            jvm_args: config.jvm_args.clone(),
+            jvm_args: Vec::new(),
+            unrecorded_jvm_args: Vec::new(),
+            withheld: Default::default(),
+            java: JavaOptions {
+                encoding: request.encoding()?.unwrap_or_default(),
+                ..JavaOptions::default()
+            },
+            suite_name: config
+                .suffix
+                .as_deref()
+                .map(SuiteName::ending_in)
+                .unwrap_or_default(),
             environment: Default::default(),
             build: None,
             application: config.application.clone(),
@@ -70,6 +88,7 @@ impl Unit {
                 .transpose()?,
             out,
         };
+        private::add_options(&mut site, config);
         Ok(Self::new(site, jdk))
     }
 
@@ -102,6 +121,11 @@ impl Unit {
                 module.name
             )),
             _ if is_run => None,
+            _ if framework.is_testng => Some(format!(
+                "the tests of {} use TestNG, and testsmith cannot write TestNG tests\n  \
+                 do not add JUnit to this build, as it would then stop running its TestNG tests",
+                module.name
+            )),
             _ => Some(format!(
                 "the build of {} does not run JUnit {}\n  {}",
                 module.name,
@@ -110,20 +134,30 @@ impl Unit {
             )),
         };
 
+        // The tests' resources hide the main ones, so their folders come first.
         let helpers = module
             .test_classes
             .iter()
-            .filter(|_| request.needs_test_classes())
+            .filter(|folder| folder.is_dir())
             .cloned();
-        let class_path = ClassPath::from_entries(
-            module
-                .classes
-                .iter()
-                .chain(&module.class_path)
-                .cloned()
-                .chain(helpers.clone())
-                .collect(),
-        );
+        let main = module.classes.iter().chain(&module.class_path).cloned();
+        let class_path = ClassPath::from_entries(helpers.clone().chain(main).collect());
+        // A test cannot name a class that it is not compiled against.
+        let unnameable = module
+            .test_only
+            .iter()
+            .chain(&module.java.runtime_only)
+            .cloned();
+        let test_only: BTreeSet<_> = unnameable.chain(helpers).collect();
+        let filter = module.filter(tool);
+        let tag = config
+            .tag
+            .clone()
+            .or_else(|| filter.needed_tag().filter(|_| junit == Junit::Five));
+        let suite_name = match &config.suffix {
+            Some(suffix) => SuiteName::ending_in(suffix),
+            None => filter.best_name(&module.class_names(), tag.as_deref()),
+        };
         let root = |language| {
             config
                 .out
@@ -138,11 +172,11 @@ impl Unit {
                 friends: module.classes.clone(),
             }),
         };
-        Ok(Self {
+        let mut unit = Self {
             site: Site {
                 name: module.name.clone(),
                 class_path: class_path.entries().to_vec(),
-                test_only: module.test_only.iter().cloned().chain(helpers).collect(),
+                test_only: test_only.into_iter().collect(),
                 out: root(Language::Java),
                 kotlin_out: root(Language::Kotlin),
                 style: Style {
@@ -153,10 +187,17 @@ impl Unit {
                     assertions: config
                         .assertions
                         .unwrap_or_else(|| house::assertions(module)),
-                    tag: config.tag.clone(),
+                    tag,
                 },
                 java_home: jdk.home.clone(),
-                jvm_args: [&module.public.options[..], &config.jvm_args].concat(),
+                jvm_args: module.public.options.clone(),
+                unrecorded_jvm_args: Vec::new(),
+                withheld: Default::default(),
+                java: JavaOptions {
+                    encoding: request.encoding()?.unwrap_or(module.java.encoding),
+                    ..module.java.clone()
+                },
+                suite_name,
                 environment: module.public.environment.clone(),
                 build: Some(module.situation()),
                 application: config.application.clone(),
@@ -169,7 +210,13 @@ impl Unit {
             ),
             jdk,
             problem,
-        })
+            filter: Some(filter),
+        };
+        private::add_options(&mut unit.site, config);
+        if request.flags.task.is_some() {
+            private::Handover::receive()?.restore_site(&mut unit.site);
+        }
+        Ok(unit)
     }
 }
 
@@ -189,7 +236,22 @@ pub(super) fn warned(class_path: ClassPath) -> ClassPath {
     class_path
 }
 
+pub(super) fn builder(config: &Config, project: &Project) -> Result<Builder> {
+    let mut arguments = config.build_args.clone();
+    arguments.extend(config.offline.then(|| "--offline".into()));
+    Ok(Builder {
+        project: project.clone(),
+        arguments,
+        jars: runner::build_jars()?,
+    })
+}
+
 pub(super) fn build(request: &Request, project: &Project, stage: Stage) -> Result<Vec<Module>> {
+    build_with(&builder(&request.config, project)?, stage)
+}
+
+pub(super) fn build_with(builder: &Builder, stage: Stage) -> Result<Vec<Module>> {
+    let project = &builder.project;
     let doing = if matches!(stage, Stage::Tests(_)) {
         "running the tests of"
     } else {
@@ -200,9 +262,9 @@ pub(super) fn build(request: &Request, project: &Project, stage: Stage) -> Resul
         project.root.display(),
         project.tool.name()
     );
-    let mut extra = request.config.build_args.clone();
-    extra.extend(request.config.offline.then(|| "--offline".into()));
-    project.build(stage, &extra, &runner::build_jars()?)
+    builder.build(stage, &|file| {
+        read_lenient(file).is_ok_and(|text| stamp::is_untouched(&text))
+    })
 }
 
 /// The files that `--jacoco-exec` names.

@@ -368,6 +368,7 @@ impl Experiment {
             .map(|it| definition.timeout(it))
             .max();
         let array = slurm::Array {
+            environment: Vec::new(),
             folder: self.folder.join("slurm"),
             cores: definition.cores,
             memory_mb: Some(definition.memory_mb),

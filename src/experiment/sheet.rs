@@ -40,7 +40,7 @@ fn parse<T: DeserializeOwned>(text: &str, keys: &[&str]) -> std::result::Result<
     let (delimiter, names, records) = readings
         .min_by_key(|(_, names, _)| std::cmp::Reverse(names.len()))
         .ok_or_else(|| format!("no row names the column {}", keys.join(" or ")))?;
-    rows(records, &names, delimiter)
+    rows(records, &names, delimiter).map_err(|error| error.to_string())
 }
 
 fn cell(text: &str) -> String {
@@ -51,10 +51,10 @@ fn rows<T: DeserializeOwned>(
     records: impl Iterator<Item = csv::Result<StringRecord>>,
     names: &StringRecord,
     delimiter: u8,
-) -> std::result::Result<Vec<T>, String> {
+) -> csv::Result<Vec<T>> {
     let mut rows = Vec::new();
     for record in records {
-        let record = record.map_err(|error| error.to_string())?;
+        let record = record?;
         // Where a semicolon parts the cells, a comma is the decimal mark.
         let is_decimal =
             |it: &str| delimiter == b';' && it.replacen(',', ".", 1).parse::<f64>().is_ok();
@@ -65,36 +65,16 @@ fn rows<T: DeserializeOwned>(
                 it
             }
         });
-        let padded: StringRecord = cells
+        let mut padded: csv::StringRecord = cells
             .chain(std::iter::repeat(String::new()))
             .take(names.len())
             .collect();
-        let line = record.position().map_or(0, csv::Position::line);
+        padded.set_position(record.position().cloned());
         if padded.iter().any(|it| !it.is_empty()) {
-            rows.push(
-                padded.deserialize(Some(names)).map_err(|error| {
-                    format!("line {line}: {}", complaint(&error, names, &padded))
-                })?,
-            );
+            rows.push(padded.deserialize(Some(names))?);
         }
     }
     Ok(rows)
-}
-
-/// Names the cell that could not be read, if the error is about one.
-fn complaint(error: &csv::Error, names: &StringRecord, cells: &StringRecord) -> String {
-    let csv::ErrorKind::Deserialize { err: cause, .. } = error.kind() else {
-        return error.to_string();
-    };
-    let column = cause
-        .field()
-        .and_then(|column| usize::try_from(column).ok());
-    match column.and_then(|column| names.get(column).zip(cells.get(column))) {
-        Some((name, value)) => {
-            format!("{name} cannot be {value:?}\n  give a plain number, or leave the cell empty")
-        }
-        None => cause.to_string(),
-    }
 }
 
 #[cfg(test)]
@@ -135,16 +115,6 @@ mod tests {
         assert_eq!(
             parse::<Row>("a.B,12.5\n", &["class"]).unwrap_err(),
             "no row names the column class"
-        );
-    }
-
-    #[test]
-    fn a_cell_that_is_no_number_is_named() {
-        let error = parse::<Row>("class,branch_coverage\na.B,n/a\n", &["class"]).unwrap_err();
-
-        assert!(
-            error.starts_with("line 2: branch_coverage cannot be \"n/a\""),
-            "{error}"
         );
     }
 }

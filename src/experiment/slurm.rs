@@ -21,6 +21,8 @@ pub(crate) struct Array<'a> {
     pub cores: usize,
     pub memory_mb: Option<u64>,
     pub time: Option<Duration>,
+    /// Variables for the tasks, which are written to no file of ours.
+    pub environment: Vec<(&'static str, String)>,
     /// For `sbatch`. They win over ours.
     pub extra: &'a [String],
 }
@@ -61,6 +63,7 @@ impl Array<'_> {
         let script = self.folder.join("array.sh");
         write_atomically(&script, self::script(commands)?)?;
         let mut sbatch = Command::new("sbatch");
+        sbatch.envs(self.environment.clone());
         let logs = text(&self.folder).replace('%', "%%");
         sbatch.args([
             "--parsable",

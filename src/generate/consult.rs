@@ -56,6 +56,7 @@ impl<'a> Workshop<'a> {
         let source = find_source(
             &job.seeds.source_path,
             name.split('$').next().unwrap_or(name),
+            job.site.java.encoding,
         );
         let context = Context::new(
             &work.subject,

@@ -43,7 +43,7 @@ pub(super) struct Earlier {
 impl Found {
     /// None unless the file is there, is ours and is untouched.
     pub fn ours(path: &Path, subject: &Subject) -> Option<Self> {
-        let original = read_source(path).ok()?;
+        let original = read_source(path, subject.encoding).ok()?;
         let stamp = stamp::read(&original).filter(|it| it.is_untouched)?;
         let class = Existing::new(subject, &stem(path), stamp::unstamped(&original))?;
         Some(Self {
@@ -55,7 +55,7 @@ impl Found {
     }
 
     fn persons(path: &Path, subject: &Subject) -> Result<Self> {
-        let original = read_source(path)?;
+        let original = read_source(path, subject.encoding)?;
         let unfit = || {
             Error::Failed(format!(
                 "cannot merge into {}\n  it must be a .{} file that declares {} in package {}",
@@ -118,7 +118,7 @@ fn model_files(site: &Site, subject: &Subject) -> impl Iterator<Item = (usize, P
 pub(crate) fn has_tests(class: &str, index: &Index, site: &Site, output: &Output) -> bool {
     let in_language = |language| {
         let subject = Subject {
-            suffix: output.suffix.clone(),
+            suite_name: site.suite_name.clone(),
             language,
             ..Subject::new(class, index)
         };
@@ -127,7 +127,7 @@ pub(crate) fn has_tests(class: &str, index: &Index, site: &Site, output: &Output
             let path = own
                 .with_file_name(name)
                 .with_extension(language.extension());
-            read_source(&path).is_ok_and(|text| text.contains(junit::MARK))
+            read_source(&path, site.java.encoding).is_ok_and(|text| text.contains(junit::MARK))
         };
         own.exists()
             || model_files(site, &subject).next().is_some()

@@ -8,8 +8,11 @@ use serde::Serialize;
 use crate::catalog::Constants;
 use crate::findings::BugTests;
 use crate::llm;
+use crate::project::build::SuiteName;
 use crate::project::select::matches as glob_matches;
+use crate::project::text::Encoding;
 use crate::project::{ClassPath, Index, Jdk};
+use crate::report::journal::Journal;
 use crate::report::{Inputs, Site};
 use crate::runner::{Launch, Situation};
 use crate::search::{Budget, Settings};
@@ -29,8 +32,8 @@ pub(crate) struct Job {
     pub orders: Vec<Order>,
     /// Classes that get no tests, but count toward coverage.
     pub bystanders: Vec<Choice>,
-    /// A suite whose subject no longer exists is this run's business if one of these names it.
-    pub orphan_patterns: Vec<String>,
+    /// Whether suites whose subject no longer exists are this run's business.
+    pub seeks_orphans: bool,
     pub seed: u64,
     pub jobs: usize,
     pub search: Settings,
@@ -58,11 +61,15 @@ pub(crate) struct Order {
 /// How suites are written, and what becomes of those that are there.
 #[derive(Clone, Serialize)]
 pub(crate) struct Output {
-    pub suffix: String,
     pub header: String,
     /// A program and its arguments. Empty for none.
     pub formatter: Vec<String>,
     pub merge: Merge,
+    #[serde(skip)]
+    pub encoding: Encoding,
+    /// Where changes are noted, if the build may yet reject them.
+    #[serde(skip)]
+    pub journal: Option<Journal>,
     /// Replace earlier tests that fail.
     #[serde(skip)]
     pub accept: bool,
@@ -144,12 +151,11 @@ impl Job {
         rules.enabled &= !is_kotlin;
         Subject {
             rules: Arc::new(rules),
-            suffix: if self.new_build.is_some() {
-                "DifferenceTest"
-            } else {
-                &self.output.suffix
-            }
-            .into(),
+            suite_name: match self.new_build {
+                Some(_) => SuiteName::ending_in("DifferenceTest"),
+                None => self.site.suite_name.clone(),
+            },
+            encoding: self.site.java.encoding,
             language: if is_kotlin {
                 Language::Kotlin
             } else {
@@ -193,8 +199,9 @@ impl Role {
             situation: Arc::new(situation(site)),
             jdk: jdk.clone(),
             class_path: site.class_path.clone(),
-            jvm_args: [own, site.jvm_args.clone()].concat(),
+            jvm_args: [own, site.worker_jvm_args()].concat(),
             kernel_sandbox,
+            java: site.java.clone(),
             kotlin: site.kotlin.clone(),
         })
     }

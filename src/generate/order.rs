@@ -77,7 +77,10 @@ impl Workshop<'_> {
         let subject = job.subject(&order.choice.class);
         self.style = job.site.style.clone();
         if let Some(new) = &job.new_build {
-            files::check_replaceable(&job.site.root(subject.language).join(Draft::path(&subject)))?;
+            files::check_replaceable(
+                &job.site.root(subject.language).join(Draft::path(&subject)),
+                subject.encoding,
+            )?;
             return self.compare(subject, &order.choice, new, budget, report);
         }
         let mut earlier = Earlier::find(job, &subject)?;

@@ -7,9 +7,9 @@ use super::Job;
 use super::earlier::{Found, stem};
 use super::writing::Changes;
 use crate::Result;
+use crate::project::build::SuiteName;
 use crate::project::text::files_in;
 use crate::report::{ClassReport, Regression};
-use crate::selection;
 use crate::subject::{Language, Subject};
 
 pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
@@ -17,16 +17,10 @@ pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
     let roots = BTreeSet::from([&job.site.out, &job.site.kotlin_out]);
     for root in roots
         .into_iter()
-        .filter(|root| !job.orphan_patterns.is_empty() && root.is_dir())
+        .filter(|it| job.seeks_orphans && it.is_dir())
     {
         for path in files_in(root)? {
-            let class = missing_subject(job, path.strip_prefix(root).unwrap_or(&path));
-            let is_wanted = |class: &String| {
-                job.orphan_patterns
-                    .iter()
-                    .any(|pattern| selection::names(pattern, class))
-            };
-            let Some(class) = class.filter(is_wanted) else {
+            let Some(class) = missing_subject(job, path.strip_prefix(root).unwrap_or(&path)) else {
                 continue;
             };
             let language = if path.extension().is_some_and(|it| it == "kt") {
@@ -72,9 +66,14 @@ pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
 /// The subject that a file is named after, if there is no such class.
 fn missing_subject(job: &Job, relative: &Path) -> Option<String> {
     let name = stem(relative);
-    let simple = name
-        .strip_suffix(&job.output.suffix)
-        .or_else(|| Some(name.split_once("GeneratedModel")?.0))?;
+    let suite_name = &job.site.suite_name;
+    let simple = suite_name.stem_of(&name).or_else(|| {
+        Some(
+            name.strip_prefix(&suite_name.prefix)?
+                .split_once("GeneratedModel")?
+                .0,
+        )
+    })?;
     let package: Vec<_> = relative
         .parent()?
         .iter()
@@ -85,7 +84,7 @@ fn missing_subject(job: &Job, relative: &Path) -> Option<String> {
     let is_its_subject = |class: &&str| {
         class.rsplit('.').next().is_some_and(|it| {
             it.trim_start_matches('-').replace('$', "_") == simple
-                || name == format!("{it}{}", crate::subject::DEFAULT_SUFFIX)
+                || name == SuiteName::default().around(it)
                 || name == format!("{it}DifferenceTest")
                 || name.starts_with(&format!("{it}GeneratedModel"))
         })

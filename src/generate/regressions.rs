@@ -13,13 +13,6 @@ use crate::{Error, Result};
 
 const TEST_LIBRARIES: [&str; 3] = ["org.junit.", "org.mockito.", "org.assertj."];
 
-/// How the JVM and javac say that a class file is damaged, or is for a newer JDK.
-const UNREADABLE: [&str; 3] = [
-    "ClassFormatError",
-    "UnsupportedClassVersionError",
-    "bad class file",
-];
-
 impl Workshop<'_> {
     /// Fails unless there are no regressions, or the user has accepted them.
     pub(super) fn check_regressions(
@@ -39,13 +32,7 @@ impl Workshop<'_> {
         let persons = earlier
             .files()
             .find(|file| file.stamp.is_none() && file.regressions().next().is_some());
-        let is_unreadable =
-            |failed: &Regression| UNREADABLE.iter().any(|sign| failed.failure.contains(sign));
         let next_step = match (missing, persons) {
-            _ if regressions.iter().any(is_unreadable) => {
-                "a class that they need is damaged or too new for this JDK; put that right first"
-                    .into()
-            }
             (Some(class), _) => format!(
                 "the class path lacks {class}; add its jar or, if it is gone for good, delete the suite"
             ),

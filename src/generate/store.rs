@@ -101,7 +101,7 @@ impl Store {
             job.seed,
             &job.search,
             job.bug_tests,
-            &site.style,
+            (&site.style, &site.suite_name),
             output,
             job.recorded.is_some(),
             job.explain,
@@ -131,6 +131,8 @@ impl Store {
                 digest_of_files(&libraries),
                 &site.jvm_args,
                 &site.environment,
+                &site.withheld,
+                &site.java,
                 job.jdk.version,
             )),
             is_blind: output.redo

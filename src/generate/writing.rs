@@ -102,6 +102,18 @@ impl<'a> Changes<'a> {
     }
 
     pub fn apply(self) -> Result<()> {
+        let paths: Vec<_> = self
+            .files
+            .iter()
+            .map(|change| change.path.clone())
+            .collect();
+        match &self.output.journal {
+            Some(journal) => journal.record(&paths, || self.write()),
+            None => self.write(),
+        }
+    }
+
+    fn write(self) -> Result<()> {
         for Change {
             path,
             before,
@@ -110,7 +122,7 @@ impl<'a> Changes<'a> {
         {
             if path
                 .exists()
-                .then(|| read_source(&path))
+                .then(|| read_source(&path, self.output.encoding))
                 .transpose()
                 .map_err(|_| files::left_alone(&path))?
                 != before
@@ -118,7 +130,7 @@ impl<'a> Changes<'a> {
                 return Err(files::left_alone(&path));
             }
             match after {
-                Some(text) => files::write_source(&path, &text)?,
+                Some(text) => files::write_source(&path, &text, self.output.encoding)?,
                 None => std::fs::remove_file(&path).map_err(|it| {
                     Error::Failed(format!("cannot remove {}: {it}", path.display()))
                 })?,

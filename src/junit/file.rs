@@ -439,7 +439,7 @@ pub(super) fn stem(subject: &Subject) -> String {
 }
 
 pub(super) fn simple_name(subject: &Subject) -> String {
-    stem(subject) + &subject.suffix
+    subject.suite_name.around(&stem(subject))
 }
 
 /// Names outside ASCII become Unicode escapes, so that the file reads alike in any encoding.

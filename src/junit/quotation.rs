@@ -112,7 +112,13 @@ impl Checked for Quotation {
         } else {
             self.number.to_string()
         };
-        format!("{}{INFIX}{number}Test", stem(&self.subject))
+        let name = &self.subject.suite_name;
+        format!(
+            "{}{}{INFIX}{number}{}",
+            name.prefix,
+            stem(&self.subject),
+            name.ending()
+        )
     }
 
     fn render(&self) -> Rendered {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::insight::{Insight, Reports};
 use super::uri;
 use crate::generate::proposal::Planner;
-use crate::project::text::read_source;
+use crate::project::text::{Encoding, read_source};
 
 #[derive(Default)]
 pub(super) struct Documents {
@@ -85,9 +85,9 @@ impl Documents {
     }
 
     /// As the editor has it, or else the disk. None if there is no such file.
-    pub fn text_of(&self, path: &Path) -> Option<String> {
+    pub fn text_of(&self, path: &Path, encoding: Encoding) -> Option<String> {
         let own = self.at(path).map(|it| it.text.clone());
-        own.or_else(|| read_source(path).ok())
+        own.or_else(|| read_source(path, encoding).ok())
     }
 
     /// The diagnostics of each document where they have changed since the last call.

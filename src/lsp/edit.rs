@@ -21,10 +21,18 @@ pub(super) fn workspace_edit(
     let is_modern = client.can("/workspace/workspaceEdit/documentChanges", "");
     let can = |deed| is_modern && client.can("/workspace/workspaceEdit/resourceOperations", deed);
     let (mut steps, mut by_uri) = (Vec::new(), serde_json::Map::new());
-    for (path, Change { before, after }) in changes {
+    for (
+        path,
+        Change {
+            before,
+            after,
+            encoding,
+        },
+    ) in changes
+    {
         let (open, now) = (
             documents.at(path),
-            documents.text_of(path).unwrap_or_default(),
+            documents.text_of(path, *encoding).unwrap_or_default(),
         );
         if !is_same_text(&now, before.as_deref().unwrap_or_default()) {
             return Err(Error::Usage(format!(

@@ -15,7 +15,7 @@ use super::documents::is_same_text;
 use super::{Refusal, Server, edit, uri};
 use crate::generate::proposal::{Proposal, Watch, Wish};
 use crate::project::lock::{Locks, WhenBusy};
-use crate::project::text::read_source;
+use crate::project::text::{Encoding, read_source, read_source_strictly};
 use crate::report::summary;
 use crate::seeding::java::STACK_BYTES;
 use crate::selection::Place;
@@ -105,17 +105,10 @@ impl Generation {
 
     /// Gives what to tell the person.
     fn carry_out(&self, server: &Server) -> Result<(Tone, String)> {
-        let (on_disk, client) = (read_source(&self.file)?, &server.client);
-        if server
-            .documents
-            .lock()
-            .at(&self.file)
-            .is_some_and(|it| !is_same_text(&it.text, &on_disk))
-        {
-            let name = self.file.file_name().unwrap_or_default().display();
-            return Err(Error::Usage(format!(
-                "save {name} first, as the build reads it from the disk"
-            )));
+        let client = &server.client;
+        // Only the build knows the encoding, but most sources can be checked before it has run.
+        if let Ok(on_disk) = read_source_strictly(&self.file, Encoding::default()) {
+            self.check_saved(server, &on_disk)?;
         }
         let mut wish = Wish {
             place: Some(Place {
@@ -127,6 +120,14 @@ impl Generation {
             ..Wish::default()
         };
         let mut proposal = self.propose(server, &wish, self.is_token_known)?;
+        if let Some(class) = proposal
+            .report
+            .classes
+            .first()
+            .filter(|class| !class.encoding.is_default())
+        {
+            self.check_saved(server, &read_source(&self.file, class.encoding)?)?;
+        }
         if let Some(question) = about_failing(&proposal).filter(|_| !self.is_cancelled()) {
             let actions = [REPLACE, "Keep them"].map(|it| json!({ "title": it }));
             let params =
@@ -160,6 +161,16 @@ impl Generation {
             ),
             false => (Tone::Info, lines.join("\n")),
         })
+    }
+
+    fn check_saved(&self, server: &Server, on_disk: &str) -> Result<()> {
+        match server.documents.lock().at(&self.file) {
+            Some(open) if !is_same_text(&open.text, on_disk) => Err(Error::Usage(format!(
+                "save {} first, as the build reads it from the disk",
+                self.file.file_name().unwrap_or_default().display()
+            ))),
+            _ => Ok(()),
+        }
     }
 
     fn propose(&self, server: &Server, wish: &Wish, is_token_known: bool) -> Result<Proposal> {

@@ -52,7 +52,7 @@ fn covering<'a>(
     let placed = tests.filter_map(|test| {
         let text = texts
             .entry(&test.file)
-            .or_insert_with(|| documents.text_of(&test.file));
+            .or_insert_with(|| documents.text_of(&test.file, class.encoding));
         let heads = [format!(" {}(", test.name), format!("`{}`(", test.name)];
         let row = text
             .as_ref()?

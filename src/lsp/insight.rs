@@ -139,8 +139,9 @@ impl Insight {
         let classes: Vec<_> = (0..report.classes.len())
             .filter(|&it| is_own(&report.classes[it]))
             .collect();
-        let checksum = report.classes[*classes.first()?].source_checksum;
-        let on_disk = read_source(&self.source).ok();
+        let first = &report.classes[*classes.first()?];
+        let checksum = first.source_checksum;
+        let on_disk = read_source(&self.source, first.encoding).ok();
         let mut known = on_disk
             .into_iter()
             .chain(self.runs.iter().map(|it| it.text.clone()));

@@ -149,7 +149,8 @@ fn read_text(file: &Path) -> Result<String> {
         ))
     };
     let bytes = fs::read(file).map_err(|error| unreadable(error.to_string()))?;
-    super::text::decode(&bytes)
+    super::text::Encoding::default()
+        .decode_strictly(&bytes)
         .ok_or_else(|| unreadable("it is neither UTF-8 nor UTF-16".to_owned()))
 }
 

@@ -1,15 +1,21 @@
 //! Writes the user's files without losing anything.
 
+use std::fs::Metadata;
 use std::io::Write;
 use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::junit::stamp::is_untouched;
-use crate::project::text::read_text;
+use crate::project::text::{Encoding, read_source};
 use crate::{Error, Result};
 
 pub(crate) fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    write_through_draft(path, content.as_ref(), None)
+}
+
+/// `like` is the file whose permissions and owner the new one is to have.
+fn write_through_draft(path: &Path, content: &[u8], like: Option<&Metadata>) -> Result<()> {
     let write = || {
         let folder = path
             .parent()
@@ -31,45 +37,47 @@ pub(crate) fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result
         let mut file = tempfile::Builder::new()
             .prefix(&prefix)
             .make_in(folder, create)?;
-        file.write_all(content.as_ref())?;
+        if let Some(old) = like {
+            #[cfg(unix)]
+            {
+                use std::os::unix::fs::{MetadataExt, fchown};
+                // Only root may give a file away, and for anybody else it is already theirs.
+                drop(fchown(file.as_file(), Some(old.uid()), Some(old.gid())));
+            }
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(content)?;
         file.as_file().sync_all()?;
         file.persist(path).map(drop).map_err(|it| it.error)
     };
     write().map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())))
 }
 
-/// In the encoding that the file has. What Latin-1 lacks becomes a Unicode escape.
-pub(crate) fn write_source(path: &Path, text: &str) -> Result<()> {
-    write_atomically(path, encoded(text, path))
+/// Writes a source in the build's encoding, or in that of the byte order mark that the file has.
+pub(crate) fn write_source(path: &Path, text: &str, encoding: Encoding) -> Result<()> {
+    let old = std::fs::read(path).unwrap_or_default();
+    replace_source(path, &encoding.for_file(path).encode(text, &old))
 }
 
-fn encoded(text: &str, path: &Path) -> Vec<u8> {
-    let old = std::fs::read(path).unwrap_or_default();
-    let wide = |unit: fn(u16) -> [u8; 2], mark: &[u8]| {
-        [
-            mark,
-            &text.encode_utf16().flat_map(unit).collect::<Vec<_>>(),
-        ]
-        .concat()
-    };
-    match &old[..] {
-        [0xef, 0xbb, 0xbf, ..] => [&old[..3], text.as_bytes()].concat(),
-        [0xff, 0xfe, ..] => wide(u16::to_le_bytes, &old[..2]),
-        [0xfe, 0xff, ..] => wide(u16::to_be_bytes, &old[..2]),
-        _ if str::from_utf8(&old).is_err() => text
-            .encode_utf16()
-            .flat_map(|unit| match u8::try_from(unit) {
-                Ok(byte) => vec![byte],
-                Err(_) => format!("\\u{unit:04x}").into_bytes(),
-            })
-            .collect(),
-        _ => text.into(),
+/// Changes only a file's content. It keeps its permissions, and every link to it stays a link.
+pub(crate) fn replace_source(path: &Path, bytes: &[u8]) -> Result<()> {
+    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let old = real.metadata().ok();
+    // Renaming a draft over a file would part it from its other names.
+    #[cfg(unix)]
+    if old
+        .as_ref()
+        .is_some_and(|old| std::os::unix::fs::MetadataExt::nlink(old) > 1)
+    {
+        return std::fs::write(&real, bytes)
+            .map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())));
     }
+    write_through_draft(&real, bytes, old.as_ref())
 }
 
 /// Refuses to replace a suite that a person wrote or edited.
-pub(crate) fn check_replaceable(path: &Path) -> Result<()> {
-    if !path.exists() || read_text(path).is_ok_and(|source| is_untouched(&source)) {
+pub(crate) fn check_replaceable(path: &Path, encoding: Encoding) -> Result<()> {
+    if !path.exists() || read_source(path, encoding).is_ok_and(|source| is_untouched(&source)) {
         return Ok(());
     }
     Err(left_alone(path))
@@ -121,6 +129,31 @@ fn with_numbers_in_rows(pretty: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[cfg(unix)]
+    #[test]
+    fn a_rewritten_source_keeps_its_mode_its_links_and_its_encoding() {
+        use std::fs;
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let [real, link, twin] =
+            ["Real.java", "Link.java", "Twin.java"].map(|name| folder.path().join(name));
+        let cyrillic = "windows-1251".parse().unwrap();
+        fs::write(&real, b"// \xe4\n").unwrap();
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o750)).unwrap();
+        symlink(&real, &link).unwrap();
+
+        write_source(&link, "// д\n// а\n", cyrillic).unwrap();
+
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&real).unwrap(), b"// \xe4\n// \xe0\n");
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+
+        fs::hard_link(&real, &twin).unwrap();
+        write_source(&real, "new", cyrillic).unwrap();
+
+        assert_eq!(fs::read(&twin).unwrap(), b"new");
+    }
 
     #[test]
     fn a_list_of_numbers_takes_one_line() {

@@ -4,6 +4,7 @@ mod blockers;
 mod coverage;
 pub(crate) mod export;
 pub(crate) mod files;
+pub(crate) mod journal;
 mod merge;
 mod project;
 mod seeds;
@@ -20,7 +21,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use blockers::{Blocker, Remedy};
 pub(crate) use coverage::{ClassCoverage, Measured, Totals};
 pub(crate) use merge::merge;
-pub(crate) use project::{Inputs, Note, Regression, Site, Skipped};
+pub(crate) use project::{Inputs, Note, Regression, Site, Skipped, Withheld};
 pub(crate) use seeds::{ModelMutant, ModelReport, MutantStatus, Seed, SeedOrigin};
 pub(crate) use strength::{FindingReport, Mutation};
 pub(crate) use suite::{
@@ -31,7 +32,7 @@ use crate::findings::BugTests;
 use crate::junit::{Junit, Style};
 use crate::project::build::Project;
 use crate::project::missing_class;
-use crate::project::text::{read_source, read_text};
+use crate::project::text::{Encoding, read_source, read_text};
 use crate::search::{Settings, Stop};
 use crate::selection::{Choice, Shard};
 use crate::{Error, Result};
@@ -108,6 +109,9 @@ pub(crate) struct ClassReport {
     /// Of that file's text, to tell when its lines are no longer those of this report.
     #[serde(default)]
     pub source_checksum: Option<u32>,
+    /// Of its source and its tests.
+    #[serde(default, skip_serializing_if = "Encoding::is_default")]
+    pub encoding: Encoding,
     #[serde(default)]
     pub note: Option<Note>,
     /// The suite's file. None if nothing was written.
@@ -274,12 +278,18 @@ impl Report {
     }
 
     pub fn add_classes(&mut self, classes: Vec<ClassReport>, module: &str) {
+        let site = self.modules.iter().find(|site| site.name == module);
+        let encoding = site.map(|site| site.java.encoding).unwrap_or_default();
         for class in classes {
-            let text = class.source.as_deref().and_then(|it| read_source(it).ok());
+            let text = class
+                .source
+                .as_deref()
+                .and_then(|path| read_source(path, encoding).ok());
             let source = class.source.as_deref().map(|it| self.relative(it));
             self.classes.push(ClassReport {
                 module: module.into(),
                 source_checksum: text.as_deref().map(source_checksum),
+                encoding,
                 source,
                 ..class
             });
@@ -336,6 +346,10 @@ impl Report {
             jvm_args: self.jvm_args.clone(),
             environment: Default::default(),
             build: None,
+            unrecorded_jvm_args: Vec::new(),
+            withheld: Withheld::default(),
+            java: Default::default(),
+            suite_name: Default::default(),
             kotlin: None,
             compared_with: self.compared_with.clone(),
         }]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::junit::Style;
 use crate::project::Kotlin;
-use crate::project::build::BuildSituation;
+use crate::project::build::{BuildSituation, JavaOptions, SuiteName};
 use crate::selection::{Aim, Skip};
 use crate::subject::Language;
 use crate::subject::rules::Rules;
@@ -32,6 +32,15 @@ pub(crate) struct Site {
     /// None for a plain class path, and in a site that was read from a report.
     #[serde(skip)]
     pub build: Option<BuildSituation>,
+    /// The user's options whose values may be secret. The workers get them, and no file does.
+    #[serde(skip)]
+    pub unrecorded_jvm_args: Vec<String>,
+    #[serde(default)]
+    pub withheld: Withheld,
+    #[serde(default)]
+    pub java: JavaOptions,
+    #[serde(default)]
+    pub suite_name: SuiteName,
     pub kotlin: Option<Kotlin>,
     /// In a comparison, the new class path.
     pub compared_with: Option<Vec<PathBuf>>,
@@ -39,7 +48,19 @@ pub(crate) struct Site {
     pub application: Rules,
 }
 
+/// The names of the arguments that a replay must be given again.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Withheld {
+    pub jvm_args: Vec<String>,
+    pub build_args: Vec<String>,
+}
+
 impl Site {
+    pub fn worker_jvm_args(&self) -> Vec<String> {
+        [&self.jvm_args[..], &self.unrecorded_jvm_args].concat()
+    }
+
     pub fn root(&self, language: Language) -> &Path {
         match language {
             Language::Java => &self.out,

@@ -6,7 +6,7 @@ use super::sandbox::Sandbox;
 use super::session::{Session, Suite, stem};
 use crate::junit::{Checked, Existing, stamp};
 use crate::project::lock::{Locks, WhenBusy};
-use crate::project::text::read_source;
+use crate::project::text::{Encoding, read_source};
 use crate::report::summary::counted;
 use crate::report::{Site, files};
 use crate::{Error, Result};
@@ -33,8 +33,9 @@ pub(super) fn apply(
     [&target, &suite.home]
         .iter()
         .try_for_each(|it| check_inside(it, site))?;
+    let encoding = site.java.encoding;
     let _turn = Locks::on([&*site.out, &*site.kotlin_out], WhenBusy::Refuse)?;
-    check_unchanged(&suite.home, &suite.on_disk)?;
+    check_unchanged(&suite.home, &suite.on_disk, encoding)?;
     let subject = sandbox.subject(site, &session.class_of(at).report.class, suite.language)?;
     let (chosen, tests) = suite.with_only(&subject, |it| suite.tests[it].is_chosen)?;
     let is_moved = target != suite.home;
@@ -46,7 +47,7 @@ pub(super) fn apply(
         .filter(|file| stamp::has_persons_comment(file, header) && target.exists())
         .and_then(|file| stamp::restamped(file, &chosen.emptied(), None));
     let writing = match is_moved {
-        true => moved(suite, chosen, tests, &target)?,
+        true => moved(suite, chosen, tests, &target, encoding)?,
         false => at_home(suite, chosen, tests),
     };
     // The run has checked a suite that is just as it left it.
@@ -59,10 +60,10 @@ pub(super) fn apply(
         )));
     }
 
-    check_unchanged(&suite.home, &suite.on_disk)?;
-    check_unchanged(&target, &writing.before)?;
+    check_unchanged(&suite.home, &suite.on_disk, encoding)?;
+    check_unchanged(&target, &writing.before, encoding)?;
     let text = writing.class.map(|it| it.text);
-    put(&target, text.as_deref().or(leftover.as_deref()))?;
+    put(&target, text.as_deref().or(leftover.as_deref()), encoding)?;
     let (count, place) = (counted(writing.tests.len(), "test"), session.shown(&target));
     let mut message = match (&writing.before, &text) {
         (None, None) => "No test is chosen, so nothing was written.".into(),
@@ -72,7 +73,7 @@ pub(super) fn apply(
         _ => format!("Wrote {count} to {place}."),
     };
     if is_moved && suite.on_disk.is_some() {
-        put(&suite.home, leftover.as_deref())?;
+        put(&suite.home, leftover.as_deref(), encoding)?;
         let part = if leftover.is_some() {
             "the tests from "
         } else {
@@ -103,7 +104,13 @@ fn at_home(suite: &Suite, mut chosen: Existing, tests: Vec<String>) -> Writing {
     }
 }
 
-fn moved(suite: &Suite, chosen: Existing, tests: Vec<String>, target: &Path) -> Result<Writing> {
+fn moved(
+    suite: &Suite,
+    chosen: Existing,
+    tests: Vec<String>,
+    target: &Path,
+    encoding: Encoding,
+) -> Result<Writing> {
     let unfit = |why: String| Error::Usage(format!("cannot apply to {}: {why}", stem(target)));
     if !suite.is_ours
         || suite
@@ -119,7 +126,7 @@ fn moved(suite: &Suite, chosen: Existing, tests: Vec<String>, target: &Path) -> 
     if tests.is_empty() {
         return Err(unfit("no test is chosen".into()));
     }
-    let Some(before) = current(target)? else {
+    let Some(before) = current(target, encoding)? else {
         let class = chosen
             .with_text(&stamp::unsealed(&chosen.text))
             .renamed(&stem(target));
@@ -188,12 +195,14 @@ fn check_inside(path: &Path, site: &Site) -> Result<()> {
     }
 }
 
-fn current(path: &Path) -> Result<Option<String>> {
-    path.exists().then(|| read_source(path)).transpose()
+fn current(path: &Path, encoding: Encoding) -> Result<Option<String>> {
+    path.exists()
+        .then(|| read_source(path, encoding))
+        .transpose()
 }
 
-fn check_unchanged(path: &Path, expected: &Option<String>) -> Result<()> {
-    match current(path)? == *expected {
+fn check_unchanged(path: &Path, expected: &Option<String>, encoding: Encoding) -> Result<()> {
+    match current(path, encoding)? == *expected {
         true => Ok(()),
         false => Err(Error::Usage(format!(
             "{} has changed since it was read, so it is left alone\n  ask for its tests again",
@@ -202,9 +211,9 @@ fn check_unchanged(path: &Path, expected: &Option<String>) -> Result<()> {
     }
 }
 
-fn put(path: &Path, text: Option<&str>) -> Result<()> {
+fn put(path: &Path, text: Option<&str>, encoding: Encoding) -> Result<()> {
     match text {
-        Some(text) => files::write_source(path, text),
+        Some(text) => files::write_source(path, text, encoding),
         None if !path.exists() => Ok(()),
         None => std::fs::remove_file(path)
             .map_err(|it| Error::Failed(format!("cannot remove {}: {it}", path.display()))),

@@ -72,7 +72,7 @@ impl Question {
             source: class
                 .source
                 .as_deref()
-                .and_then(|it| read_source(it).ok())
+                .and_then(|path| read_source(path, class.report.encoding).ok())
                 .unwrap_or_default(),
             focus: lines.copied().next().unwrap_or(1) as usize,
         })

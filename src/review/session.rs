@@ -196,8 +196,10 @@ impl Suite {
         proposed: Option<&Change>,
     ) -> Result<Self> {
         let (text, on_disk) = match proposed {
-            Some(Change { before, after }) => (after.clone().unwrap_or_default(), before.clone()),
-            None => read_source(home).map(|it| (it.clone(), Some(it)))?,
+            Some(Change { before, after, .. }) => {
+                (after.clone().unwrap_or_default(), before.clone())
+            }
+            None => read_source(home, class.encoding).map(|it| (it.clone(), Some(it)))?,
         };
         let is_kotlin = home.extension().is_some_and(|it| it == "kt");
         let mut suite = Self {

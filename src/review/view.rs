@@ -179,7 +179,10 @@ pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
             .into_owned()
     };
     let neighbours: BTreeSet<_> = neighbours.map(|it| name(&it)).collect();
-    let source = class.source.as_deref().and_then(|it| read_source(it).ok());
+    let source = class
+        .source
+        .as_deref()
+        .and_then(|path| read_source(path, class.report.encoding).ok());
     let is_current = |text: &String| {
         class
             .report

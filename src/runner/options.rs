@@ -112,6 +112,7 @@ mod tests {
 
     fn options(jvm_args: &[&str]) -> Vec<String> {
         let launch = Launch {
+            java: Default::default(),
             kotlin: None,
             environment: Default::default(),
             situation: Default::default(),

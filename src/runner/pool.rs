@@ -85,7 +85,7 @@ impl Pool {
                 class_path: &launch.class_path,
                 junit: embedded::junit_jar()?,
                 environment: &launch.environment,
-                java: &Default::default(),
+                java: &launch.java,
                 kotlin: launch.kotlin.as_ref(),
             },
         )?;

@@ -15,6 +15,7 @@ use super::scratch::{Layout, Scratch};
 use super::watchdog::Watchdog;
 use super::{Situation, embedded, options};
 use crate::error::{Error, Result};
+use crate::project::build::JavaOptions;
 use crate::project::{Jdk, Kotlin};
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
@@ -44,6 +45,7 @@ pub(crate) struct Launch {
     pub environment: BTreeMap<String, String>,
     pub situation: Arc<Situation>,
     pub kernel_sandbox: bool,
+    pub java: JavaOptions,
     pub kotlin: Option<Kotlin>,
 }
 

@@ -9,7 +9,7 @@ use super::java::syntax::last_part;
 use super::java::tokens::words;
 use crate::catalog::{Constants, MAX_TEXT};
 use crate::junit::stamp::is_untouched;
-use crate::project::text::{files_in, is_source, read_source, read_text};
+use crate::project::text::{Encoding, files_in, is_source, read_source_strictly, read_text};
 use crate::testcase::units;
 use crate::{Error, Result};
 
@@ -43,7 +43,7 @@ pub(crate) enum Bearing {
 
 impl TestFiles {
     /// Our own suites below `out` are left out. The run replaces them, and so could not be replayed.
-    pub fn load(folders: &[PathBuf], out: &Path) -> Result<Self> {
+    pub fn load(folders: &[PathBuf], out: &Path, encoding: Encoding) -> Result<Self> {
         let out = dunce::canonicalize(out).ok();
         let is_output = |path: &Path| {
             out.as_ref()
@@ -72,7 +72,7 @@ impl TestFiles {
                 )));
             }
             for path in paths {
-                match read_source(&path) {
+                match read_source_strictly(&path, encoding) {
                     Ok(text) if is_untouched(&text) && is_output(&path) => {}
                     Ok(text) => files.sources.push((
                         path.file_stem()

@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::{Choice, Sources};
 use crate::project::survey::{Method, Survey};
-use crate::project::text::read_source;
 use crate::seeding::java::tokens::{Kind, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -20,7 +19,7 @@ pub(crate) enum Skip {
 pub(super) fn reason(choice: &Choice, survey: &Survey, sources: &Sources) -> Option<Skip> {
     let is_marked = survey.0.get(&choice.class)?.is_generated;
     let is_written_by_tool = choice.source.as_ref().is_some_and(|it| {
-        sources.is_generated(it) || read_source(it).is_ok_and(|it| says_generated(&it))
+        sources.is_generated(it) || sources.read(it).is_ok_and(|it| says_generated(&it))
     });
     if is_marked || is_written_by_tool {
         return Some(Skip::Generated);

@@ -76,7 +76,7 @@ impl Sources {
             .collect();
         let in_place = package.iter().collect::<PathBuf>().join(&name);
         let declares = |path: &&PathBuf| {
-            read_source(path).is_ok_and(|text| {
+            self.read(path).is_ok_and(|text| {
                 words(&text)
                     .skip_while(|&it| it != "package")
                     .skip(1)
@@ -99,6 +99,18 @@ impl Sources {
         self.files
             .get(&*name)
             .is_some_and(|paths| paths.iter().any(|own| own == path))
+    }
+
+    /// In the encoding of the module that it belongs to.
+    pub(super) fn read(&self, path: &Path) -> Result<String> {
+        let has_it = |module: &&Module| module.sources.iter().any(|root| path.starts_with(root));
+        let module = self.modules.iter().find(has_it);
+        read_source(
+            path,
+            module
+                .map(|module| module.java.encoding)
+                .unwrap_or_default(),
+        )
     }
 
     pub(super) fn is_generated(&self, path: &Path) -> bool {

@@ -17,6 +17,8 @@ pub(crate) mod wiring;
 use std::sync::Arc;
 
 use crate::project::Index;
+use crate::project::build::SuiteName;
+use crate::project::text::Encoding;
 
 /// A class under test, with the classes nested in it.
 #[derive(Clone, Debug)]
@@ -24,8 +26,9 @@ pub(crate) struct Subject {
     pub name: String,
     pub classes: Vec<String>,
     pub test_package: String,
-    /// What its test class is called after the subject's own name.
-    pub suffix: String,
+    pub suite_name: SuiteName,
+    /// Of the files that hold its tests.
+    pub encoding: Encoding,
     /// What its tests are written in.
     pub language: Language,
     /// The Java release that its tests must compile at.
@@ -50,8 +53,6 @@ impl Language {
     }
 }
 
-pub(crate) const DEFAULT_SUFFIX: &str = "GeneratedTest";
-
 /// The oldest release that tests are written for, as they use lambdas.
 pub(crate) const OLDEST_RELEASE: u32 = 8;
 
@@ -64,7 +65,8 @@ impl Subject {
         Self {
             name: name.to_owned(),
             rules: Arc::default(),
-            suffix: DEFAULT_SUFFIX.into(),
+            suite_name: SuiteName::default(),
+            encoding: Encoding::default(),
             language: Language::Java,
             classes: [name]
                 .into_iter()

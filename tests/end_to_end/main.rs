@@ -3,6 +3,7 @@
 mod applications;
 mod browser;
 mod compare;
+mod demanding_builds;
 mod editors;
 mod endpoint;
 mod errors;

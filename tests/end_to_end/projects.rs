@@ -195,36 +195,3 @@ fn a_gradle_build_is_asked_through_its_wrapper_and_runs_the_suites() {
             .contains("failures=\"0\"")
     );
 }
-
-#[test]
-fn the_suite_of_a_removed_class_goes_when_accepted_but_a_persons_comment_stays() {
-    let shop = Workspace::copy_of("shop");
-    let generate = format!("{GENERATE} --module pricing --class shop.pricing.*");
-    shop.run(&generate, 0);
-    shop.write(
-        DISCOUNT_SUITE,
-        format!(
-            "// Ask Ada about the rounding.\n{}",
-            shop.read(DISCOUNT_SUITE)
-        ),
-    );
-    shop.edit(
-        "checkout/src/main/java/shop/checkout/Basket.java",
-        "import shop.pricing.Discount;",
-        "",
-    );
-    shop.edit(
-        "checkout/src/main/java/shop/checkout/Basket.java",
-        "Discount.percent(quantity)",
-        "0",
-    );
-    std::fs::remove_file(shop.path(DISCOUNT)).unwrap();
-
-    shop.run(&format!("{generate} --accept"), 0);
-
-    let left = shop.read(DISCOUNT_SUITE);
-    assert!(
-        left.starts_with("// Ask Ada") && left.ends_with("class DiscountGeneratedTest {}\n"),
-        "{left}"
-    );
-}

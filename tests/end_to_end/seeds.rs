@@ -22,7 +22,7 @@ fn a_password_comes_from_a_junit_4_test_through_its_superclass_or_from_a_log_or_
 
     let [plain, seeded, sampled, loaded] = [
         "--jobs 1",
-        "--seed-tests own",
+        "--seed-tests own --encoding ISO-8859-1",
         "--seed-values log.txt",
         "--seed-tests test/java",
     ]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::Change;
-use crate::project::text::{files_in, read_source};
+use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::ClassReport;
 use crate::subject::class::package_of;
 use crate::{Error, Result};
@@ -15,6 +15,8 @@ pub(super) struct Mirror {
     folder: TempDir,
     /// The real roots. Each has the folder of its number.
     roots: Vec<PathBuf>,
+    /// The encoding of each root's sources.
+    encodings: BTreeMap<PathBuf, Encoding>,
     /// What was copied, by its real path.
     originals: BTreeMap<PathBuf, String>,
 }
@@ -33,6 +35,7 @@ impl Mirror {
         Ok(Self {
             folder: folder.map_err(failed)?,
             roots: Vec::new(),
+            encodings: BTreeMap::new(),
             originals: BTreeMap::new(),
         })
     }
@@ -45,10 +48,12 @@ impl Mirror {
     pub fn reflect<'a>(
         &mut self,
         root: &Path,
+        encoding: Encoding,
         classes: impl Iterator<Item = &'a str>,
     ) -> Result<PathBuf> {
         if self.roots.iter().all(|it| it != root) {
             self.roots.push(root.into());
+            self.encodings.insert(root.into(), encoding);
         }
         let copy = self.stand_in(self.roots.iter().take_while(|it| *it != root).count());
         let packages: BTreeSet<PathBuf> = classes
@@ -68,7 +73,7 @@ impl Mirror {
                 std::fs::create_dir_all(&folder).map_err(failed)?;
                 std::fs::copy(entry.path(), folder.join(entry.file_name())).map_err(failed)?;
                 // A source that is too large to read is one that the run cannot change either.
-                if let Ok(text) = read_source(&folder.join(entry.file_name())) {
+                if let Ok(text) = read_source(&folder.join(entry.file_name()), encoding) {
                     self.originals.insert(entry.path(), text);
                 }
             }
@@ -105,12 +110,27 @@ impl Mirror {
         let mut now = BTreeMap::new();
         let folders = (0..self.roots.len()).map(|it| self.stand_in(it));
         for folder in folders.filter(|it| it.exists()) {
-            let readable = |it: PathBuf| Some((self.real(&it), read_source(&it).ok()?));
+            let readable = |copy: PathBuf| {
+                let real = self.real(&copy);
+                read_source(&copy, self.encoding_of(&real))
+                    .ok()
+                    .map(|text| (real, text))
+            };
             now.extend(files_in(&folder)?.into_iter().filter_map(readable));
         }
         let change = |path: &PathBuf| {
             let (before, after) = (self.originals.get(path).cloned(), now.get(path).cloned());
-            (before != after).then(|| (path.clone(), Change { before, after }))
+            let encoding = self.encoding_of(path);
+            (before != after).then(|| {
+                (
+                    path.clone(),
+                    Change {
+                        before,
+                        after,
+                        encoding,
+                    },
+                )
+            })
         };
         Ok(self
             .originals
@@ -118,6 +138,14 @@ impl Mirror {
             .chain(now.keys())
             .filter_map(change)
             .collect())
+    }
+
+    fn encoding_of(&self, real: &Path) -> Encoding {
+        let found = self
+            .encodings
+            .iter()
+            .find(|(root, _)| real.starts_with(root));
+        found.map(|(_, encoding)| *encoding).unwrap_or_default()
     }
 
     fn stand_in(&self, number: usize) -> PathBuf {
@@ -149,7 +177,9 @@ mod tests {
             fs::write(real(name), "old").unwrap();
         }
         let mut mirror = Mirror::new().unwrap();
-        let copy = mirror.reflect(root.path(), ["a.B"].into_iter()).unwrap();
+        let copy = mirror
+            .reflect(root.path(), Encoding::default(), ["a.B"].into_iter())
+            .unwrap();
 
         fs::write(copy.join("a/Changed.java"), "new").unwrap();
         fs::write(copy.join("a/New.java"), "new").unwrap();
@@ -157,7 +187,14 @@ mod tests {
 
         let change = |name, before: Option<&str>, after: Option<&str>| {
             let (before, after) = (before.map(String::from), after.map(String::from));
-            (real(name), Change { before, after })
+            (
+                real(name),
+                Change {
+                    before,
+                    after,
+                    encoding: Encoding::default(),
+                },
+            )
         };
         let expected = [
             change("Changed.java", Some("old"), Some("new")),

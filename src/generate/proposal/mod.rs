@@ -14,6 +14,7 @@ pub(crate) use watch::{Standing, Watch};
 use self::mirror::Mirror;
 use super::{Job, Run};
 use crate::junit::Junit;
+use crate::project::text::Encoding;
 use crate::report::Report;
 use crate::search::Algorithm;
 use crate::selection::Place;
@@ -77,6 +78,7 @@ pub(crate) struct Proposal {
 pub(crate) struct Change {
     pub before: Option<String>,
     pub after: Option<String>,
+    pub encoding: Encoding,
 }
 
 impl Proposal {
@@ -94,10 +96,10 @@ impl Proposal {
         jobs.retain(|it| !it.orders.is_empty());
         for job in &mut jobs {
             let classes = || job.orders.iter().map(|it| it.choice.class.as_str());
-            job.site.out = mirror.reflect(&job.site.out, classes())?;
-            job.site.kotlin_out = mirror.reflect(&job.site.kotlin_out, classes())?;
-            job.orphan_patterns.clear();
-            (job.output.redo, job.output.joins_edited) = (true, true);
+            job.site.out = mirror.reflect(&job.site.out, job.site.java.encoding, classes())?;
+            job.site.kotlin_out =
+                mirror.reflect(&job.site.kotlin_out, job.site.java.encoding, classes())?;
+            (job.seeks_orphans, job.output.redo, job.output.joins_edited) = (false, true, true);
         }
         watch.begin(jobs.iter().map(|it| it.orders.len()).sum());
         let run = Run {

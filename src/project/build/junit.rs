@@ -12,6 +12,8 @@ pub(crate) struct Framework {
     pub has_five: bool,
     pub has_four: bool,
     pub is_before_4_13: bool,
+    /// The build runs TestNG, whose tests it would stop running if JUnit were added.
+    pub is_testng: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -23,6 +25,7 @@ struct Libraries {
     four: bool,
     four_13: bool,
     vintage_engine: bool,
+    testng: bool,
 }
 
 impl Module {
@@ -53,6 +56,12 @@ impl Module {
             four: has("rules/TemporaryFolder"),
             four_13: has("function/ThrowingRunnable"),
             vintage_engine: has("vintage/engine/VintageTestEngine"),
+            testng: self.class_path.iter().any(|entry| {
+                let name = entry.file_name().unwrap_or_default().to_string_lossy();
+                name.strip_prefix("testng-").is_some_and(|version| {
+                    version.starts_with(|first: char| first.is_ascii_digit())
+                })
+            }),
         }
     }
 
@@ -66,7 +75,26 @@ impl Module {
     }
 
     fn framework_with(&self, tool: Tool, has: Libraries) -> Framework {
+        // Surefire uses only the providers that the POM names. Otherwise it prefers the Platform to
+        // TestNG, and TestNG to JUnit 4.
+        let names = |provider: &str| {
+            self.runner_dependencies
+                .iter()
+                .any(|name| name.starts_with(provider))
+        };
+        let finds_platform = has.jupiter
+            && (self.runner_is_at_least([3, 0])
+                || (self.runner_is_at_least([2, 22]) && has.jupiter_engine));
+        let is_testng = match tool {
+            Tool::Maven if names("surefire-junit") => false,
+            Tool::Maven => names("surefire-testng") || (has.testng && !finds_platform),
+            Tool::Gradle => self.uses_testng,
+        };
         let (has_five, has_four) = match tool {
+            _ if is_testng => (false, false),
+            Tool::Maven if names("surefire-junit4") && !names("surefire-junit-platform") => {
+                (false, has.four)
+            }
             // Surefire takes the Platform if it finds it. From 3.0 on it fetches the engines itself.
             Tool::Maven if self.runner_is_at_least([3, 0]) => (has.jupiter, has.four),
             Tool::Maven if self.runner_is_at_least([2, 22]) && has.jupiter_engine => {
@@ -85,6 +113,7 @@ impl Module {
             has_five,
             has_four,
             is_before_4_13: !has.four_13,
+            is_testng,
         }
     }
 
@@ -153,6 +182,7 @@ mod tests {
         four: false,
         four_13: false,
         vintage_engine: false,
+        testng: false,
     };
 
     fn module(version: &str, uses_platform: bool) -> Module {
@@ -174,6 +204,19 @@ mod tests {
                 .has_five
         );
         assert!(advice.contains("maven-surefire-plugin") && !advice.contains("<dependency>"));
+    }
+
+    #[test]
+    fn a_junit_4_jar_beside_testng_is_not_run() {
+        let both = Libraries {
+            testng: true,
+            four: true,
+            ..Libraries::default()
+        };
+
+        let framework = module("3.5.3", false).framework_with(Tool::Maven, both);
+
+        assert!(framework.is_testng && !framework.has_four);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Project, Tool};
-use crate::project::text::read_source;
+use crate::project::text::read_lenient;
 
 const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
@@ -41,7 +41,7 @@ impl Project {
 
 /// Whether the POM in one folder has another folder among its modules.
 fn lists(outer: &Path, module: &Path) -> bool {
-    let pom = read_source(&outer.join("pom.xml")).unwrap_or_default();
+    let pom = read_lenient(&outer.join("pom.xml")).unwrap_or_default();
     let uncommented: String = pom
         .split("<!--")
         .enumerate()

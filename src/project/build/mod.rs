@@ -1,27 +1,33 @@
 //! A Maven or Gradle project: finding it, building it, and asking it what it is made of.
 
 mod failure;
+mod filter;
+mod invocation;
 mod java_options;
 mod junit;
 mod locate;
 mod module;
+pub(crate) mod secrets;
+mod tags;
 mod test_jvm;
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use failure::Failure;
+pub(crate) use filter::{SuiteName, TestFilter};
+pub(crate) use invocation::Builder;
 pub(crate) use java_options::JavaOptions;
 pub(crate) use module::Module;
 pub(crate) use test_jvm::BuildSituation;
 
-use super::jdk::jvm_command;
-use super::text::{files_in, read_text};
+use self::invocation::{Goal, Request};
+use super::text::files_in;
 use crate::{Error, Result};
 
-const GRADLE_SCRIPT: &str = include_str!("describe.gradle");
+/// Each attempt leaves out something that failed, and a build may have several such steps.
+const MAX_ATTEMPTS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -46,7 +52,7 @@ pub(crate) struct Jars {
 /// How far to build.
 #[derive(Clone, Copy)]
 pub(crate) enum Stage<'a> {
-    /// Tests are left alone, since those that we wrote earlier may no longer compile.
+    /// The main classes and the tests' resources, and the test classes too if they compile.
     Classes,
     TestClasses,
     /// Runs the tests, and adds their coverage to this file.
@@ -72,138 +78,101 @@ impl Tool {
     }
 }
 
-impl Project {
+impl Builder {
     /// Builds the project, and gives its modules in the order of their folders.
-    pub fn build(&self, stage: Stage, extra: &[String], jars: &Jars) -> Result<Vec<Module>> {
-        let failed =
-            |it: std::io::Error| Error::Failed(format!("cannot make a temporary file: {it}"));
-        let scratch = tempfile::Builder::new()
-            .prefix("testsmith-build")
-            .tempdir()
-            .map_err(failed)?;
-        let descriptions = scratch.path().join("modules");
-        std::fs::create_dir(&descriptions).map_err(failed)?;
-        let recorder = match stage {
-            Stage::Tests(file) => Some(format!(
-                "-javaagent:{}=destfile={}",
-                jars.recorder.display(),
-                file.display()
-            )),
-            _ => None,
-        };
-        let mut command = self.command();
-        match self.tool {
-            Tool::Maven => {
-                command
-                    .args(["--batch-mode", "--quiet", "-Djacoco.skip=true"])
-                    .arg(joined("-Dmaven.ext.class.path=", &jars.maven_extension));
-                command
-                    .env("TESTSMITH_DESCRIPTIONS", &descriptions)
-                    .envs(recorder.map(|it| ("TESTSMITH_RECORDER", it)));
-                command.args(match stage {
-                    Stage::Classes => &["-Dmaven.test.skip=true", "test-compile"][..],
-                    Stage::TestClasses => &["test-compile"],
-                    Stage::Tests(_) => &["-Dmaven.test.failure.ignore=true", "test"],
-                });
-            }
-            Tool::Gradle => {
-                let script = scratch.path().join("describe.gradle");
-                std::fs::write(&script, GRADLE_SCRIPT).map_err(failed)?;
-                command
-                    .args([
-                        "--quiet",
-                        "--console=plain",
-                        "-Dorg.gradle.configuration-cache=false",
-                        "-Dorg.gradle.configureondemand=false",
-                        "--init-script",
-                    ])
-                    .arg(script);
-                command
-                    .arg(joined("-Ptestsmith.descriptions=", &descriptions))
-                    .args(recorder.map(|it| format!("-Ptestsmith.recorder={it}")));
-                command
-                    .arg(match stage {
-                        Stage::Classes => "-Ptestsmith.goal=classes",
-                        Stage::TestClasses => "-Ptestsmith.goal=testClasses",
-                        Stage::Tests(_) => "-Ptestsmith.goal=test",
-                    })
-                    .arg(":testsmithDescribe");
-            }
+    ///
+    /// Neither a check of style nor a file for which `is_ours` holds stops it. A generated test that
+    /// no longer compiles is for the run to report, and one that is badly formatted is for it to mend.
+    pub fn build(&self, stage: Stage, is_ours: &dyn Fn(&Path) -> bool) -> Result<Vec<Module>> {
+        let mut request = Request::default();
+        if let Stage::Tests(file) = stage {
+            let agent = self.jars.recorder.display();
+            request.goal = Goal::Tests;
+            request.recorder = Some(format!("-javaagent:{agent}=destfile={}", file.display()));
         }
-        self.run(command.args(extra), &scratch.path().join("log"))?;
-        let mut modules = files_in(&descriptions)?
-            .iter()
-            .map(|it| Module::parse(&read_text(it)?))
-            .collect::<Result<Vec<_>>>()?;
-        modules
-            .sort_by(|left, right| (&left.folder, &left.name).cmp(&(&right.folder, &right.name)));
+        let mut attempts = 1;
+        let mut modules = loop {
+            match self.invoke(&request)? {
+                Ok(modules) => break modules,
+                Err(failure)
+                    if attempts < MAX_ATTEMPTS
+                        && self.avoid(&failure, stage, is_ours, &mut request) =>
+                {
+                    attempts += 1
+                }
+                Err(failure) => {
+                    let Project { root, tool } = &self.project;
+                    return Err(Error::Usage(format!(
+                        "{} could not build {}\n{}",
+                        tool.name(),
+                        root.display(),
+                        failure.excerpt
+                    )));
+                }
+            }
+        };
         if modules.is_empty() {
             return Err(Error::Usage(format!(
                 "{} has no Java or Kotlin/JVM module\n  for Android and multiplatform builds, give --classpath",
-                self.root.display()
+                self.project.root.display()
             )));
+        }
+        modules
+            .sort_by(|left, right| (&left.folder, &left.name).cmp(&(&right.folder, &right.name)));
+        for module in &mut modules {
+            module.failed_checks.clone_from(&request.skipped);
         }
         Ok(modules)
     }
 
-    fn command(&self) -> Command {
-        let [wrapper, installed] = self.tool.programs();
-        let wrapper = self.root.join(wrapper);
-        let mut command = match wrapper.is_file() {
-            // An archive, or a checkout made on Windows, leaves a wrapper without leave to run.
-            true if !is_executable(&wrapper) => {
-                let mut shell = jvm_command("sh");
-                shell.arg(wrapper);
-                shell
-            }
-            true => jvm_command(wrapper),
-            false => jvm_command(installed),
+    /// Changes a request so that it leaves out what failed. Gives false if that cannot be left out.
+    fn avoid(
+        &self,
+        failure: &Failure,
+        stage: Stage,
+        is_ours: &dyn Fn(&Path) -> bool,
+        request: &mut Request,
+    ) -> bool {
+        let Some(step) = failure
+            .step()
+            .filter(|step| !request.skipped.contains(step))
+        else {
+            return false;
         };
-        command.current_dir(&self.root);
-        command
-    }
-
-    /// Output goes to a file, as a daemon that outlives the build would hold a pipe open.
-    fn run(&self, command: &mut Command, log: &Path) -> Result<()> {
-        let (name, [wrapper, installed]) = (self.tool.name(), self.tool.programs());
-        let status = std::fs::File::create(log).and_then(|file| {
-            command
-                .stdin(Stdio::null())
-                .stdout(file.try_clone()?)
-                .stderr(file)
-                .status()
+        let mut blamed = files_in(&self.project.root).unwrap_or_default();
+        blamed.retain(|file| {
+            failure.blames(file) && !request.excluded.contains(file) && is_ours(file)
         });
-        match status {
-            Ok(status) if status.success() => Ok(()),
-            Ok(_) => Err(Error::Usage(format!(
-                "{name} could not build {}\n{}",
-                self.root.display(),
-                failure::excerpt(&String::from_utf8_lossy(
-                    &std::fs::read(log).unwrap_or_default()
-                ))
-            ))),
-            Err(error) => Err(Error::Usage(format!(
-                "cannot run {}: {error}\n  put {installed} on PATH, or give the project a working {wrapper}",
-                command.get_program().display()
-            ))),
+        match failure.kind_of_step() {
+            failure::Step::TestCompiler if !blamed.is_empty() => request.excluded.extend(blamed),
+            failure::Step::Checker => request.skipped.push(step),
+            failure::Step::Other if !blamed.is_empty() => request.skipped.push(step),
+            failure::Step::TestCompiler | failure::Step::Other
+                if matches!(stage, Stage::Classes) && request.goal != Goal::Classes =>
+            {
+                request.goal = Goal::Classes;
+            }
+            _ => return false,
         }
+        true
     }
-}
 
-fn joined(option: &str, path: &Path) -> OsString {
-    let mut word = OsString::from(option);
-    word.push(path);
-    word
-}
+    /// Runs the build's formatters on these test sources and on no others.
+    pub fn format(&self, files: &[PathBuf]) -> Result<Option<Failure>> {
+        let request = Request {
+            goal: Goal::Format,
+            files: files.into(),
+            ..Request::default()
+        };
+        self.invoke(&request).map(std::result::Result::err)
+    }
 
-#[cfg(unix)]
-fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.metadata()
-        .is_ok_and(|it| it.permissions().mode() & 0o111 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Path) -> bool {
-    true
+    /// Has the build compile the tests and check their style, and gives its objection. No test runs.
+    pub fn check(&self) -> Result<Option<Failure>> {
+        let request = Request {
+            goal: Goal::Check,
+            ..Request::default()
+        };
+        self.invoke(&request).map(std::result::Result::err)
+    }
 }

@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::JavaOptions;
+use super::filter::{Filter, TestFilter};
 use super::test_jvm::{BuildSituation, Described, TestJvm};
+use super::{JavaOptions, Tool};
+use crate::project::text::files_in;
 use crate::subject::Language;
 use crate::{Error, Result};
 
@@ -17,9 +19,10 @@ pub(crate) struct Module {
     /// What lies below it was generated.
     pub build_folder: PathBuf,
     pub classes: Vec<PathBuf>,
+    /// The folders for the classes and resources of its tests, which need not exist yet.
     pub test_classes: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
-    test_sources: Vec<PathBuf>,
+    pub test_sources: Vec<PathBuf>,
     /// What its tests run with, but for their own classes.
     pub class_path: Vec<PathBuf>,
     /// The entries of the class path that the module's own code cannot see.
@@ -33,11 +36,20 @@ pub(crate) struct Module {
     private: TestJvm,
     working_folder: Option<PathBuf>,
     pub java: JavaOptions,
+    /// One for each time that the build runs the tests.
+    filters: Vec<Filter>,
+    pub has_formatter: bool,
+    /// The project's checks of style that failed, and that the build had to go without.
+    pub failed_checks: Vec<String>,
     pub kotlin_compiler: Vec<PathBuf>,
     /// Of Surefire or of Gradle.
     pub(super) runner_version: Option<String>,
     /// Whether Gradle's test task is set to the JUnit Platform.
     pub(super) uses_platform: bool,
+    /// Whether it is set to TestNG.
+    pub(super) uses_testng: bool,
+    /// What the POM adds to Surefire, such as a provider that it must use.
+    pub(super) runner_dependencies: Vec<String>,
 }
 
 impl Module {
@@ -56,17 +68,22 @@ impl Module {
         // A build names folders that it had nothing to put in.
         for paths in [
             &mut module.classes,
-            &mut module.test_classes,
             &mut module.sources,
             &mut module.class_path,
             &mut module.test_only,
+            &mut module.java.runtime_only,
         ] {
             *paths = paths
                 .iter()
                 .filter_map(|it| dunce::canonicalize(it).ok())
                 .collect();
         }
-        for folder in [&mut module.folder, &mut module.build_folder] {
+        let folders = [&mut module.folder, &mut module.build_folder];
+        for folder in folders
+            .into_iter()
+            .chain(&mut module.test_classes)
+            .chain(&mut module.test_sources)
+        {
             *folder = dunce::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
         }
         Ok(module)
@@ -84,6 +101,30 @@ impl Module {
             private_environment: self.private.environment.clone(),
             private_jvm_args: self.private.options.clone(),
         }
+    }
+
+    pub fn filter(&self, tool: Tool) -> TestFilter {
+        TestFilter::new(tool, &self.filters)
+    }
+
+    /// The names of its top-level classes.
+    pub fn class_names(&self) -> Vec<String> {
+        let names_below = |root: &PathBuf| -> Vec<String> {
+            let name = |file: &PathBuf| {
+                let path = file
+                    .strip_prefix(root)
+                    .ok()?
+                    .to_str()?
+                    .strip_suffix(".class")?;
+                (!path.contains(['$', '-'])).then(|| path.replace(['/', '\\'], "."))
+            };
+            files_in(root)
+                .unwrap_or_default()
+                .iter()
+                .filter_map(name)
+                .collect()
+        };
+        self.classes.iter().flat_map(names_below).collect()
     }
 
     /// Where a person would put a test in this language.

@@ -2,6 +2,8 @@
 //! guessed.
 
 use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+use std::str::FromStr;
 
 use encoding_rs::{EncoderResult, UTF_8, UTF_16BE, UTF_16LE};
 use serde::{Deserialize, Serialize};
@@ -20,15 +22,25 @@ impl Default for Encoding {
 /// of its ASCII, and `encode` still keeps the other bytes of a file.
 impl From<String> for Encoding {
     fn from(name: String) -> Self {
-        let label = match name.as_str() {
+        name.parse().unwrap_or_default()
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let label = match name {
             // A JVM without a locale reports this, and UTF-8 includes it.
             "US-ASCII" => "UTF-8",
             "UTF-16" => "UTF-16BE",
             "x-mswin-936" => "GBK",
             other => other.strip_prefix("x-").unwrap_or(other),
         };
-        encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())
-            .map_or_else(Self::default, Self)
+        let found = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        found
+            .map(Self)
+            .ok_or_else(|| format!("{name} is no known encoding, as UTF-8 and windows-1252 are"))
     }
 }
 
@@ -39,6 +51,18 @@ impl From<Encoding> for String {
 }
 
 impl Encoding {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Kotlin's sources are UTF-8, whatever the build says of Java's.
+    pub fn for_file(self, path: &Path) -> Self {
+        match path.extension().is_some_and(|extension| extension == "kt") {
+            true => Self::default(),
+            false => self,
+        }
+    }
+
     /// A byte order mark overrides the encoding. Malformed bytes become U+FFFD.
     pub fn decode(self, bytes: &[u8]) -> String {
         self.0.decode(bytes).0.into_owned()

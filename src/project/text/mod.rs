@@ -32,37 +32,37 @@ fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|it| unreadable(path, &it))
 }
 
-/// UTF-8, or the UTF-16 that Windows shells write.
-pub(super) fn decode(bytes: &[u8]) -> Option<String> {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = rest.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16(&units).ok()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..=255, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=255, ..] => wide(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    }
-}
-
-/// Older sources and logs are often in Latin-1.
-pub(crate) fn decode_leniently(bytes: &[u8]) -> String {
-    decode(bytes).unwrap_or_else(|| bytes.iter().copied().map(char::from).collect())
-}
-
+/// UTF-8, or what a byte order mark says.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    decode(&read(path, MAX_BYTES)?)
+    Encoding::default()
+        .decode_strictly(&read(path, MAX_BYTES)?)
         .ok_or_else(|| unreadable(path, &"it is not valid Unicode\n  save it as UTF-8"))
 }
 
+/// The same for logs and listings, in which a malformed byte does no harm.
 pub(crate) fn read_lenient(path: &Path) -> Result<String> {
-    Ok(decode_leniently(&read(path, MAX_BYTES)?))
+    Ok(Encoding::default().decode(&read(path, MAX_BYTES)?))
 }
 
-pub(crate) fn read_source(path: &Path) -> Result<String> {
-    Ok(decode_leniently(&read(path, MAX_SOURCE_BYTES)?))
+/// Malformed bytes are replaced, as older compilers let them pass in comments.
+pub(crate) fn read_source(path: &Path, encoding: Encoding) -> Result<String> {
+    Ok(encoding
+        .for_file(path)
+        .decode(&read(path, MAX_SOURCE_BYTES)?))
+}
+
+/// For a source whose literals must be right.
+pub(crate) fn read_source_strictly(path: &Path, encoding: Encoding) -> Result<String> {
+    let encoding = encoding.for_file(path);
+    encoding
+        .decode_strictly(&read(path, MAX_SOURCE_BYTES)?)
+        .ok_or_else(|| {
+            let name = String::from(encoding);
+            unreadable(
+                path,
+                &format!("it is not valid {name}\n  name its encoding with --encoding"),
+            )
+        })
 }
 
 pub(crate) fn is_source(path: &Path) -> bool {
@@ -123,14 +123,14 @@ pub(crate) fn usual_sources(class_path: &[PathBuf], kind: &str) -> Vec<PathBuf> 
 }
 
 /// The source of a top-level class, from the first folder or jar that has it.
-pub(crate) fn find_source(roots: &[PathBuf], class: &str) -> Option<String> {
+pub(crate) fn find_source(roots: &[PathBuf], class: &str, encoding: Encoding) -> Option<String> {
     let relative = format!("{}.java", class.replace('.', "/"));
     roots.iter().find_map(|root| match root.is_dir() {
-        true => read_source(&root.join(&relative)).ok(),
+        true => read_source(&root.join(&relative), encoding).ok(),
         false => {
             let jar = Jar::open(root).ok()?;
             let bytes = jar.read(jar.files.iter().find(|it| it.path == relative)?)?;
-            (bytes.len() as u64 <= MAX_SOURCE_BYTES).then(|| decode_leniently(&bytes))
+            (bytes.len() as u64 <= MAX_SOURCE_BYTES).then(|| encoding.decode(&bytes))
         }
     })
 }

@@ -49,12 +49,12 @@ impl Sources {
         let by_path = self
             .roots
             .iter()
-            .filter_map(|root| read_source(&root.join(path?)).ok());
+            .filter_map(|root| read_source(&root.join(path?), class.encoding).ok());
         let top = class.class.split('$').next().unwrap_or_default();
         let by_name = self
             .roots
             .chunks(1)
-            .filter_map(|root| find_source(root, top));
+            .filter_map(|root| find_source(root, top, class.encoding));
         let mut found = by_path.chain(by_name).map(|text| Source {
             is_stale: class
                 .source_checksum

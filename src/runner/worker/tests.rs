@@ -51,6 +51,7 @@ fn launch(jdk: Jdk) -> (Launch, TempDir) {
     )];
     (
         Launch {
+            java: Default::default(),
             kotlin: None,
             environment: Default::default(),
             situation: Default::default(),

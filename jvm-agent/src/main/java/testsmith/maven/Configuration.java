@@ -21,6 +21,24 @@ final class Configuration {
     return configuration == null ? new Xpp3Dom("configuration") : (Xpp3Dom) configuration;
   }
 
+  /** Gives a configuration a new and empty parameter, in place of any that has this name. */
+  static Xpp3Dom replace(Xpp3Dom configuration, String name) {
+    for (int i = configuration.getChildCount() - 1; i >= 0; i--) {
+      if (configuration.getChild(i).getName().equals(name)) {
+        configuration.removeChild(i);
+      }
+    }
+    Xpp3Dom parameter = new Xpp3Dom(name);
+    configuration.addChild(parameter);
+    return parameter;
+  }
+
+  static void append(Xpp3Dom list, String value) {
+    Xpp3Dom item = new Xpp3Dom("item");
+    item.setValue(value);
+    list.addChild(item);
+  }
+
   /** A parameter, else the property that the plugin reads in its place, else an empty string. */
   String text(String name, String property) {
     Xpp3Dom parameter = root.getChild(name);

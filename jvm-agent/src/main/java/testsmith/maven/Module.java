@@ -2,11 +2,15 @@ package testsmith.maven;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.maven.artifact.Artifact;
 import org.apache.maven.execution.MavenSession;
@@ -20,9 +24,7 @@ final class Module {
   final Set<String> sources = new LinkedHashSet<>();
   final Set<String> testSources = new LinkedHashSet<>();
   final List<String> kotlinCompiler = new ArrayList<>();
-
-  /** The language level of the tests, or null if the build leaves it to the compiler's plugin. */
-  String level;
+  final TestCompiler compiler = new TestCompiler();
 
   private final MavenProject project;
 
@@ -30,19 +32,50 @@ final class Module {
     this.project = project;
   }
 
+  /** The path of a file below the module's test sources, or null if it is not among them. */
+  static String belowTestRoot(MavenProject project, Path file) {
+    List<String> roots = new ArrayList<>(project.getTestCompileSourceRoots());
+    // Plugins add their roots during the build, such as src/test/kotlin.
+    roots.add(new File(project.getBasedir(), "src").getPath());
+    for (String root : roots) {
+      if (file.startsWith(root)) {
+        return Paths.get(root).relativize(file).toString().replace(File.separatorChar, '/');
+      }
+    }
+    return null;
+  }
+
+  static List<String> belowTestRoots(MavenProject project, List<Path> files) {
+    List<String> paths = new ArrayList<>();
+    files.forEach(file -> paths.add(belowTestRoot(project, file)));
+    paths.removeIf(Objects::isNull);
+    return paths;
+  }
+
   JsonObject describe(MavenSession session) throws IOException {
+    Surefire surefire = new Surefire(session, project);
     JsonArray classPath = JsonArray.from(project.getBuild().getOutputDirectory());
     JsonArray testOnly = new JsonArray();
     // Maven shows only the dependencies that the latest plugin asked for.
     project.setArtifactFilter(artifact -> true);
     for (Artifact artifact : project.getArtifacts()) {
-      if (artifact.getFile() != null && artifact.getArtifactHandler().isAddedToClasspath()) {
+      if (artifact.getFile() != null
+          && artifact.getArtifactHandler().isAddedToClasspath()
+          && !surefire.leavesOut(artifact)) {
         classPath.add(artifact.getFile().getPath());
         if (Artifact.SCOPE_TEST.equals(artifact.getScope())) {
           testOnly.add(artifact.getFile().getPath());
         }
       }
     }
+    boolean declaresModule =
+        new File(project.getBuild().getOutputDirectory(), "module-info.class").isFile();
+    JsonArray additional = new JsonArray(surefire.additionalClassPath(declaresModule));
+    additional.removeAll(classPath);
+    classPath.addAll(additional);
+    testOnly.addAll(additional);
+    JsonObject java = compiler.describe(declaresModule, surefire.usesModulePath());
+    java.put("runtime_only", additional);
     sources.addAll(project.getCompileSourceRoots());
     testSources.addAll(project.getTestCompileSourceRoots());
     JsonObject json = new JsonObject();
@@ -55,10 +88,14 @@ final class Module {
     json.put("test_sources", new JsonArray(testSources));
     json.put("class_path", classPath);
     json.put("test_only", testOnly);
-    json.put("level", level);
+    json.put("level", compiler.level);
+    json.put("java", java);
+    json.put(
+        "has_formatter",
+        project.getBuildPlugins().stream().map(Formatter::of).anyMatch(Objects::nonNull));
     json.put("java_home", toolchain(session));
     json.put("kotlin_compiler", new JsonArray(kotlinCompiler));
-    new Surefire(session, project).describe(json);
+    surefire.describe(json);
     return json;
   }
 

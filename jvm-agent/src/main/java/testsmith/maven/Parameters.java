@@ -35,16 +35,47 @@ final class Parameters {
     return null;
   }
 
-  List<String> folders(String name) {
-    List<String> folders = new ArrayList<>();
-    Xpp3Dom parameter = mojo.getConfiguration().getChild(name);
-    for (int i = 0; parameter != null && i < parameter.getChildCount(); i++) {
-      String folder = evaluate(parameter.getChild(i).getValue());
-      if (folder != null) {
-        folders.add(evaluator.alignToBaseDirectory(new File(folder)).getPath());
+  List<String> list(String name) {
+    List<String> items = new ArrayList<>();
+    for (Xpp3Dom item : children(name)) {
+      String value = evaluate(item.getValue());
+      if (value != null) {
+        items.add(value);
       }
     }
+    return items;
+  }
+
+  List<String> folders(String name) {
+    List<String> folders = list(name);
+    folders.replaceAll(folder -> evaluator.alignToBaseDirectory(new File(folder)).getPath());
     return folders;
+  }
+
+  /** The first of these maps that has entries, in which {@code <Werror/>} stands for an option. */
+  List<String> keysAsOptions(String... names) {
+    List<String> options = new ArrayList<>();
+    for (int i = 0; i < names.length && options.isEmpty(); i++) {
+      for (Xpp3Dom entry : children(names[i])) {
+        options.add(entry.getName().startsWith("-") ? entry.getName() : "-" + entry.getName());
+      }
+    }
+    return options;
+  }
+
+  /** Adds items to a list. */
+  void add(String name, List<String> items) {
+    Xpp3Dom configuration = mojo.getConfiguration();
+    for (String item : items) {
+      Xpp3Dom list = configuration.getChild(name);
+      Configuration.append(list == null ? Configuration.replace(configuration, name) : list, item);
+    }
+    mojo.setConfiguration(configuration);
+  }
+
+  private Xpp3Dom[] children(String name) {
+    Xpp3Dom parameter = mojo.getConfiguration().getChild(name);
+    return parameter == null ? new Xpp3Dom[0] : parameter.getChildren();
   }
 
   void set(String name, String value) {
@@ -56,7 +87,8 @@ final class Parameters {
     mojo.setConfiguration(configuration);
   }
 
-  private String evaluate(String expression) {
+  /** Null if the expression has no value. */
+  String evaluate(String expression) {
     try {
       Object value = evaluator.evaluate(expression);
       return value == null || value.toString().trim().isEmpty() ? null : value.toString().trim();

@@ -8,6 +8,7 @@ import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -64,8 +65,13 @@ final class Surefire {
     Configuration usual = executions.get(0);
     json.put("test_jvm", testJvm(usual));
     json.put("written_test_jvms", writtenTestJvms());
-    json.put("working_folder", file(usual.text("workingDirectory", "basedir")).getPath());
+    json.put("working_folder", workingFolder().getPath());
     json.put("runner_version", plugin == null ? null : plugin.getVersion());
+    JsonArray providers = new JsonArray();
+    if (plugin != null) {
+      plugin.getDependencies().forEach(dependency -> providers.add(dependency.getArtifactId()));
+    }
+    json.put("runner_dependencies", providers);
     JsonArray filters = new JsonArray();
     for (Configuration execution : executions) {
       filters.add(filter(execution));
@@ -86,12 +92,17 @@ final class Surefire {
         && !usual.text("forkCount", "forkCount").equals("0");
   }
 
-  List<String> additionalClassPath() {
+  /** Surefire leaves a relative entry to the tests' JVM only when that uses the module path. */
+  List<String> additionalClassPath(boolean declaresModule) {
+    Path base =
+        declaresModule && usesModulePath()
+            ? workingFolder().toPath()
+            : Paths.get("").toAbsolutePath();
     List<String> paths = new ArrayList<>();
     for (String element :
         executions.get(0).list("additionalClasspathElements", "maven.test.additionalClasspath")) {
       for (String path : element.split(",", -1)) {
-        paths.add(file(path.trim()).getPath());
+        paths.add(base.resolve(path.trim()).toString());
       }
     }
     return paths;
@@ -105,6 +116,10 @@ final class Surefire {
         .list("classpathDependencyExcludes", "maven.test.dependency.excludes")
         .stream()
         .anyMatch(pattern -> SelectorUtils.match(pattern, coordinates));
+  }
+
+  private File workingFolder() {
+    return file(executions.get(0).text("workingDirectory", null));
   }
 
   private void addIfRun(PluginExecution execution) {

@@ -1,0 +1,216 @@
+//! The last step in a project: its own formatter runs on our files, and its build is asked whether it
+//! accepts them. If it does not, the project is put back as it was.
+
+use std::path::{Path, PathBuf};
+
+use crate::Result;
+use crate::junit::stamp;
+use crate::project::build::{Builder, Failure, Module};
+use crate::project::text::{Encoding, files_in, read_source};
+use crate::report::journal::{Entry, Journal};
+use crate::report::{Report, files};
+
+pub(super) struct Acceptance {
+    pub builder: Builder,
+    pub modules: Vec<Module>,
+    pub journal: Journal,
+    /// Where tests that the build rejects are kept for a person to look at.
+    pub rejected_folder: PathBuf,
+}
+
+/// One of our files that nobody has edited.
+struct OwnFile {
+    path: PathBuf,
+    encoding: Encoding,
+    seal: Option<u32>,
+}
+
+impl OwnFile {
+    /// A formatter may change more than the layout, or put a licence in place of our comment.
+    fn reseal(&self) -> Result<()> {
+        let text = read_source(&self.path, self.encoding)?;
+        if stamp::is_untouched(&text) {
+            return Ok(());
+        }
+        let sealed = stamp::restamped(&text, stamp::unstamped(&text), self.seal)
+            .unwrap_or_else(|| stamp::stamped_at_end(&text, self.seal));
+        files::write_source(&self.path, &sealed, self.encoding)
+    }
+}
+
+impl Acceptance {
+    pub fn settle(&self, report: &mut Report) -> Result<()> {
+        let is_in_build = |entry: &Entry| self.module_of(&entry.path).is_some();
+        let has_failed_check = self
+            .modules
+            .iter()
+            .any(|module| !module.failed_checks.is_empty());
+        if has_failed_check || self.journal.entries().iter().any(is_in_build) {
+            self.format(report)?;
+            eprintln!(
+                "asking {} whether it accepts the tests",
+                self.builder.project.tool.name()
+            );
+            if let Some(failure) = self.check()? {
+                self.judge(&failure, report)?;
+            }
+        }
+        self.journal.clear();
+        Ok(())
+    }
+
+    fn format(&self, report: &mut Report) -> Result<()> {
+        let formatted = self.modules.iter().filter(|module| module.has_formatter);
+        let own: Vec<_> = formatted.flat_map(own_files).collect();
+        if own.is_empty() {
+            return Ok(());
+        }
+        eprintln!("formatting the tests with the build's formatter");
+        let paths: Vec<_> = own.iter().map(|file| file.path.clone()).collect();
+        let failure = self.journal.record(&paths, || {
+            let failure = self.builder.format(&paths)?;
+            own.iter().try_for_each(OwnFile::reseal)?;
+            Ok(failure)
+        })?;
+        report.warnings.extend(
+            failure.map(|failure| format!("the build's formatter failed\n{}", failure.excerpt)),
+        );
+        Ok(())
+    }
+
+    /// Some builds rewrite sources as they run, which must not make our files look like a person's.
+    fn check(&self) -> Result<Option<Failure>> {
+        let entries = self.journal.entries();
+        entries
+            .iter()
+            .for_each(|entry| self.remove_classes_if_gone(&entry.path));
+        let own: Vec<_> = self
+            .modules
+            .iter()
+            .flat_map(own_files)
+            .map(|file| file.path)
+            .collect();
+        let changed: Vec<_> = entries
+            .into_iter()
+            .map(|entry| entry.path)
+            .filter(|path| own.contains(path))
+            .collect();
+        self.journal.record(&changed, || self.builder.check())
+    }
+
+    /// Undoes the run, unless the build fails without our changes too and has nothing against them.
+    fn judge(&self, failure: &Failure, report: &mut Report) -> Result<()> {
+        let entries = self.journal.entries();
+        if !entries.is_empty() {
+            let contents: Vec<_> = entries
+                .iter()
+                .map(|entry| std::fs::read(&entry.path).ok())
+                .collect();
+            let undone = self.undo(&entries)?;
+            let is_blamed = entries.iter().any(|entry| failure.blames(&entry.path));
+            if is_blamed || self.builder.check()?.is_none() {
+                self.report_rejection(failure, &entries, report);
+                let mut written = entries
+                    .iter()
+                    .zip(contents)
+                    .filter_map(|(entry, bytes)| Some((&entry.path, bytes?)));
+                return written.try_for_each(|(path, bytes)| self.keep_copy(path, &bytes));
+            }
+            self.undo(&undone)?;
+        }
+        report.warnings.push(format!(
+            "the build fails, and did so before this run changed anything\n{}",
+            failure.excerpt
+        ));
+        Ok(())
+    }
+
+    fn undo(&self, entries: &[Entry]) -> Result<Vec<Entry>> {
+        let mut undone = Vec::new();
+        for entry in entries {
+            undone.extend(entry.undo()?);
+            self.remove_classes_if_gone(&entry.path);
+        }
+        Ok(undone)
+    }
+
+    fn keep_copy(&self, source: &Path, bytes: &[u8]) -> Result<()> {
+        let relative = source.strip_prefix(&self.builder.project.root).ok();
+        let relative = relative.unwrap_or(Path::new(source.file_name().unwrap_or_default()));
+        files::write_atomically(&self.rejected_folder.join(relative), bytes)
+    }
+
+    fn report_rejection(&self, failure: &Failure, entries: &[Entry], report: &mut Report) {
+        for class in &mut report.classes {
+            if entries
+                .iter()
+                .any(|entry| Some(&entry.path) == class.file.as_ref())
+            {
+                class.forget_unwritten();
+                class.error.get_or_insert_with(|| {
+                    "its tests were not kept, as the build would fail".into()
+                });
+            }
+        }
+        report.coverage.clear();
+        report.errors.push(format!(
+            "the build rejects the new tests, so the project was left as it was\n{}\n  \
+             the tests are in {}\n  \
+             give a licence with --header, or have that check pass over generated tests, and run again",
+            failure.excerpt,
+            self.rejected_folder.display()
+        ));
+    }
+
+    /// Maven leaves the classes of a module's last test behind, and Surefire would still run them.
+    fn remove_classes_if_gone(&self, source: &Path) {
+        let Some((module, root)) = self.module_of(source).filter(|_| !source.exists()) else {
+            return;
+        };
+        let name = source.file_stem().unwrap_or_default().to_string_lossy();
+        let package = source.strip_prefix(root).ok().and_then(Path::parent);
+        let folders = module
+            .test_classes
+            .iter()
+            .filter_map(|classes| classes.join(package?).read_dir().ok());
+        for file in folders.flatten().flatten() {
+            let file_name = file.file_name().to_string_lossy().into_owned();
+            if file_name.ends_with(".class") && file_name.split(['$', '.']).next() == Some(&name) {
+                drop(std::fs::remove_file(file.path()));
+            }
+        }
+    }
+
+    /// The module that compiles a test source, and the root that it lies below.
+    fn module_of(&self, source: &Path) -> Option<(&Module, &Path)> {
+        self.modules.iter().find_map(|module| {
+            let root = module
+                .test_sources
+                .iter()
+                .find(|root| source.starts_with(root))?;
+            Some((module, root.as_path()))
+        })
+    }
+}
+
+fn own_files(module: &Module) -> Vec<OwnFile> {
+    let roots = module
+        .test_sources
+        .iter()
+        .filter(|root| !module.is_generated(root));
+    let own = |path: PathBuf| {
+        path.extension()
+            .filter(|extension| *extension == "java" || *extension == "kt")?;
+        let encoding = module.java.encoding;
+        let stamp = stamp::read(&read_source(&path, encoding).ok()?)?;
+        stamp.is_untouched.then_some(OwnFile {
+            path,
+            encoding,
+            seal: stamp.subject,
+        })
+    };
+    roots
+        .flat_map(|root| files_in(root).unwrap_or_default())
+        .filter_map(own)
+        .collect()
+}
