@@ -64,6 +64,20 @@ fn a_hung_worker_is_replaced_and_the_rest_is_covered() {
     assert!(!run.source.contains("spin"));
 }
 
+#[test]
+fn a_subject_that_tampers_with_the_jdks_objects_costs_only_those_tests() {
+    let flags = "--evaluations 3000 --jobs 1 --jvm-arg=--add-opens=java.base/java.lang=ALL-UNNAMED";
+
+    let run = Workspace::with("lab.Meddler").generate("out", "lab.Meddler", flags);
+
+    assert!(
+        run.source.contains("assertEquals(1, Meddler.sign("),
+        "{}",
+        run.source
+    );
+    assert!(!run.source.contains(".swap("), "{}", run.source);
+}
+
 #[cfg(target_os = "linux")]
 mod signals {
     use std::io::{BufRead, BufReader};

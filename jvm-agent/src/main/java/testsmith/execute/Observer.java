@@ -115,7 +115,7 @@ final class Observer {
             || value == Journal.UNKNOWN
             || value instanceof String
             || value instanceof Enum;
-    if (!isPlain && !isBoxed(value) && !isParsed(value)) {
+    if (!isPlain && !isBoxed(value) && !(statesParsed && positionIn(PARSED, value) >= 0)) {
       for (int earlier = 0; earlier < count; earlier++) {
         if (values[earlier] == value) {
           out.putByte(Tags.SAME);
@@ -127,8 +127,21 @@ final class Observer {
     put(value, 0);
   }
 
-  @SuppressWarnings("ReferenceEquality")
+  /**
+   * A library can make a string or a list without its constructor, and then nothing can read it.
+   */
   void put(Object value, int depth) {
+    int start = out.size();
+    try {
+      putWellFormed(value, depth);
+    } catch (RuntimeException malformed) {
+      out.truncate(start);
+      out.putByte(Tags.UNKNOWN);
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void putWellFormed(Object value, int depth) {
     if (value == null) {
       out.putByte(Tags.NULL);
     } else if (value == Journal.UNKNOWN) {

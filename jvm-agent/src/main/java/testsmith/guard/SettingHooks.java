@@ -1,5 +1,8 @@
 package testsmith.guard;
 
+import static testsmith.guard.Call.Operand.FIRST;
+import static testsmith.guard.Call.Operand.THIS;
+
 import testsmith.runtime.Settings;
 
 /** Where the JDK changes a setting of the whole JVM, which later tests would inherit. */
@@ -49,6 +52,12 @@ final class SettingHooks {
     table
         .at("java/sql/DriverManager", "setLoginTimeout setLogWriter")
         .refuse("changes a JDBC setting");
+
+    table
+        .at(
+            "java/lang/reflect/Field",
+            "set setBoolean setByte setChar setShort setInt setLong setFloat setDouble")
+        .call(Settings.class, "assignByReflection", THIS, FIRST);
 
     // Merely opening them creates folders or registry keys, and starts a timer.
     table

@@ -1,5 +1,7 @@
 package testsmith.runtime;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.Map;
 import java.util.Properties;
 
@@ -36,6 +38,26 @@ public final class Settings {
       ((LentProperties) properties).showWorld();
     }
     return properties;
+  }
+
+  /**
+   * The JDK's objects may be shared by the whole JVM, as small numbers, literal strings and enum
+   * constants are. Once 1 has become 0, neither other tests nor the agent can work. The inherited
+   * fields of the subject's own objects may be assigned, and so may those of an exception.
+   */
+  public static void assignByReflection(Field field, Object target) {
+    if (!Guard.watching() || !Callers.isJdk(field.getDeclaringClass())) {
+      return;
+    }
+    boolean isShared =
+        Modifier.isStatic(field.getModifiers())
+            || target instanceof Enum
+            || (target != null
+                && Callers.isJdk(target.getClass())
+                && !(target instanceof Throwable));
+    if (isShared && !(Modifier.isPublic(field.getModifiers()) && target != null)) {
+      Guard.refuse("changes an object of the JDK's by reflection");
+    }
   }
 
   static boolean isNameUnchanged(String current) {

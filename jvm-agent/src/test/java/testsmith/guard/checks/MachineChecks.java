@@ -11,11 +11,13 @@ import static testsmith.runtime.Marks.ENVIRONMENT;
 import static testsmith.runtime.Marks.MACHINE;
 import static testsmith.runtime.Marks.QUESTION;
 
+import java.awt.Point;
 import java.io.File;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.io.RandomAccessFile;
 import java.io.StringWriter;
+import java.lang.reflect.Field;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,6 +45,7 @@ public final class MachineChecks {
     initialisers();
     logging();
     sizes();
+    reflection();
   }
 
   private static void questions() throws Exception {
@@ -161,6 +164,16 @@ public final class MachineChecks {
             file.setLength(1L << 40);
           }
         });
+  }
+
+  private static void reflection() throws Exception {
+    Field value = Integer.class.getDeclaredField("value");
+    refused(
+        "changing a shared number",
+        "changes an object of the JDK's by reflection",
+        () -> value.setInt(1, 0));
+    Field visible = Point.class.getField("x");
+    marks("a public field", 0, () -> visible.set(new Point(), 1));
   }
 
   private static String inFourWorlds(Callable<?> question) throws Exception {
