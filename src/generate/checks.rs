@@ -1,5 +1,8 @@
 //! The steps from bare tests to checks that hold on any machine.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use super::Workshop;
 use super::problem::with_classes;
 use crate::Result;
@@ -29,20 +32,8 @@ impl Workshop<'_> {
     ) -> Result<Vec<Scenario>> {
         let steps = self.steps_with_looks();
         let mut scenarios = suite::add_checks(sketches, &problem.catalog, &self.searchers, steps)?;
-        // Where the classes and the JDK lie is a fact about this machine.
-        let places = self.job.site.class_path.iter().chain([&self.job.jdk.home]);
-        for place in places
-            .filter_map(|path| path.to_str())
-            .filter(|path| path.len() > 1)
-        {
-            for spelling in [
-                place.to_owned(),
-                place.replace('\\', "/").replace(' ', "%20"),
-            ] {
-                scenarios
-                    .iter_mut()
-                    .for_each(|it| it.retain_checks(|_, check| !check.value.mentions(&spelling)));
-            }
+        for place in self.places() {
+            scenarios.iter_mut().for_each(|it| it.forget(&place));
         }
         self.stabilise_in_searchers(&mut scenarios, problem)?;
         let needs_checker = |it: &Scenario| Jvm::Check.worlds_for(it.marks).0 > 0;
@@ -50,6 +41,27 @@ impl Workshop<'_> {
             self.stabilise_in_checker(&mut scenarios, problem)?;
         }
         Ok(scenarios)
+    }
+
+    /// Where the classes and the JDK lie is a fact about this machine that no world varies. Gives the
+    /// first two names of each such path, as a text or a URL would hold them.
+    fn places(&self) -> BTreeSet<String> {
+        let paths = self.job.site.class_path.iter().chain([&self.job.jdk.home]);
+        let starts = paths.filter_map(|path| {
+            let below_top = path
+                .ancestors()
+                .filter(|it| it.parent().and_then(Path::parent).is_some());
+            below_top.last().unwrap_or(path).to_str()
+        });
+        starts
+            .filter(|place| place.len() > 1)
+            .flat_map(|place| {
+                [
+                    place.to_owned(),
+                    place.replace('\\', "/").replace(' ', "%20"),
+                ]
+            })
+            .collect()
     }
 
     fn stabilise_in_searchers(

@@ -28,15 +28,9 @@ impl Body<'_> {
     pub(super) fn assertion(&self, check: &Check, actual: &str) -> String {
         let ty = &self.catalog[self.statements[check.statement].ty(self.catalog)];
         let call = |name: &str, arguments: &[&str]| self.asserting(name, arguments);
-        match &check.pattern {
+        match &check.variation.pattern {
             Some(TextPattern::Whole(pieces)) => {
-                let formatted = |format: String, numbers: String| {
-                    format!("{}.format({format}, {numbers})", mark("java.lang.String"))
-                };
-                return call(
-                    "assertEquals",
-                    &[&whole_text(pieces, string, formatted), actual],
-                );
+                return call("assertEquals", &[&java_text(pieces), actual]);
             }
             Some(TextPattern::Ends { start, end }) => {
                 let claims = ends(start, end, string);
@@ -175,6 +169,12 @@ pub(super) fn whole_text(
         _ => mark("java.lang.System") + ".lineSeparator()",
     };
     pieces.iter().map(spell).collect::<Vec<_>>().join(" + ")
+}
+
+pub(super) fn java_text(pieces: &[Piece]) -> String {
+    whole_text(pieces, string, |format, numbers| {
+        format!("{}.format({format}, {numbers})", mark("java.lang.String"))
+    })
 }
 
 /// The calls that test a text's ends, which have the same names in every library.

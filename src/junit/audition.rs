@@ -10,7 +10,7 @@ use super::Quotation;
 use super::checker::Checker;
 use super::final_check::{Checked, Fault};
 use crate::Result;
-use crate::runner::{Build, Command, Pool, Round, Source};
+use crate::runner::{Build, Command, Hooks, Pool, Round, Source};
 use crate::subject::{Language, Subject};
 
 impl Quotation {
@@ -71,6 +71,11 @@ impl Quotation {
                 checker.compile(self.subject().release)?
             };
             let round = Round {
+                hooks: if class_path.is_some() {
+                    Hooks::None
+                } else {
+                    Hooks::World
+                },
                 only: vec![checker.id(0, name)],
                 class_path,
                 ..checker.round(&[0], "alone", Some(0), 0)

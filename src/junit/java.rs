@@ -12,7 +12,7 @@ use super::syntax::{Outline, Syntax};
 use super::{Junit, Style, assertj};
 use crate::catalog::spelling::mark;
 use crate::catalog::{Catalog, Kind, Operation, OperationId, Throws, TypeId};
-use crate::suite::{Check, Restorer, Scenario};
+use crate::suite::{Check, Restorer, Scenario, TextPattern};
 use crate::testcase::{Literal, Statement, units};
 
 pub(super) struct Java;
@@ -93,7 +93,12 @@ impl Syntax for Java {
         };
         let message = phrase(body.scenario, body.problem)
             .and(body.scenario.details.message.as_deref())
-            .map(string);
+            .map(
+                |text| match &body.scenario.details.message_variation.pattern {
+                    Some(TextPattern::Whole(pieces)) => super::assertions::java_text(pieces),
+                    _ => string(text),
+                },
+            );
         let is_exact = body.scenario.expects_exact_class;
         match thrown {
             _ if body.is_fluent => assertj::outcome(&action, thrown, is_exact, message.as_deref()),

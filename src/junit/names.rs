@@ -263,7 +263,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
         .find(|check| check.statement == scenario.focus)
     {
         let described = match &check.value {
-            _ if check.pattern.is_some() => noun(result),
+            _ if check.variation.pattern.is_some() => noun(result),
             Value::Null => "null".into(),
             Value::Primitive(Primitive::Boolean, Literal::Integer(value)) => {
                 (*value != 0).to_string()

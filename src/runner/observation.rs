@@ -115,6 +115,8 @@ impl Observation {
 }
 
 impl Value {
+    pub const MAX_LITERAL_TEXT: usize = 160;
+
     pub fn mentions(&self, part: &str) -> bool {
         match self {
             Self::Text(text) => String::from_utf16_lossy(text).contains(part),
@@ -130,7 +132,7 @@ impl Value {
     pub fn is_literal(&self) -> bool {
         match self {
             Self::Null | Self::Primitive(..) | Self::Enum(_) | Self::Parsed(..) => true,
-            Self::Text(text) => text.len() <= 160,
+            Self::Text(text) => text.len() <= Self::MAX_LITERAL_TEXT,
             Self::Bytes(bytes) => bytes.len() <= 32,
             Self::Array(length, elements) => {
                 *length as usize == elements.len() && elements.iter().all(Self::is_literal)

@@ -124,9 +124,12 @@ impl Details {
     }
 
     /// Forgets what other runs of the test did not show too.
-    pub(super) fn keep_common(&mut self, runs: &[&Observation]) {
-        self.message
-            .take_if(|own| runs.iter().any(|it| it.message.as_ref() != Some(own)));
+    pub(super) fn keep_common(&mut self, runs: &[&Observation], may_use_ends: bool) {
+        let variation = &mut self.message_variation;
+        self.message.take_if(|own| {
+            let mut others = runs.iter().map(|run| run.message.as_deref());
+            !others.all(|other| other.is_some_and(|other| variation.admit(own, other, false)))
+        });
         for (&statement, journal) in &mut self.journals {
             for (own, run) in runs
                 .iter()
@@ -141,14 +144,20 @@ impl Details {
                 if other.is_none_or(|it| it.count != own.count) {
                     own.count = 0;
                 }
-                for (own, other) in own
-                    .arguments
-                    .iter_mut()
-                    .zip(other.iter().flat_map(|it| &it.arguments))
-                {
-                    // A look may give the very object, which is no difference.
-                    if own != other && !matches!((&*own, other), (Value::Object(_), Value::Same(_)))
-                    {
+                let method = own.method;
+                let others = other.iter().flat_map(|it| &it.arguments);
+                for (position, (own, other)) in own.arguments.iter_mut().zip(others).enumerate() {
+                    let is_kept = match (&*own, other) {
+                        _ if own == other => true,
+                        // A look may give the very object, which is no difference.
+                        (Value::Object(_), Value::Same(_)) => true,
+                        (Value::Text(text), Value::Text(variant)) => {
+                            let variation = self.variations.entry((statement, method, position));
+                            variation.or_default().admit(text, variant, may_use_ends)
+                        }
+                        _ => false,
+                    };
+                    if !is_kept {
                         *own = Value::Unknown;
                     }
                 }

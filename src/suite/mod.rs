@@ -22,7 +22,7 @@ pub(crate) use restore::{add_restorers, mark_passing_changes};
 pub(crate) use shrink::{Candidate, Limits, effort_of, shrink};
 pub(crate) use stability::{Jvm, drop_unstable};
 pub(crate) use strength::{Fate, Strength};
-pub(crate) use text::{Piece, TextPattern, format_of};
+pub(crate) use text::{Piece, TextPattern, Variation, format_of};
 
 use std::collections::BTreeMap;
 
@@ -69,6 +69,9 @@ pub(crate) struct Details {
     pub values: BTreeMap<usize, Value>,
     /// That of the exception.
     pub message: Option<Vec<u16>>,
+    pub message_variation: Variation,
+    /// By statement, method and position: the texts among the arguments that have varied.
+    pub variations: BTreeMap<(usize, usize, usize), Variation>,
 }
 
 impl Details {
@@ -109,10 +112,7 @@ pub(crate) struct Check {
     /// It is about the statement's value at the end, such as an array that a call filled.
     pub at_end: bool,
     pub need: Need,
-    /// What a text was in other worlds, where that differed.
-    pub variants: Vec<Vec<u16>>,
-    /// What is asserted of such a text, in place of its value.
-    pub pattern: Option<TextPattern>,
+    pub variation: Variation,
 }
 
 impl Check {
@@ -122,22 +122,23 @@ impl Check {
             value,
             at_end: false,
             need,
-            variants: Vec::new(),
-            pattern: None,
+            variation: Variation::default(),
         }
     }
 
-    /// Whether the assertion passes in a world where the statement gives this value.
-    fn allows(&self, value: &Value) -> bool {
-        match value {
-            Value::Text(text) if self.pattern.is_some() && self.variants.contains(text) => true,
+    /// Takes in what the statement gave in another world. Tells whether the check can be kept.
+    fn admit(&mut self, value: &Value, may_use_ends: bool) -> bool {
+        match (&self.value, value) {
+            (Value::Text(text), Value::Text(variant)) => {
+                self.variation.admit(text, variant, may_use_ends)
+            }
             _ => *value == self.value,
         }
     }
 
     /// Whether the assertion fails on a result that differs from the one it was made for.
     fn rejects(&self, run: &Observation) -> bool {
-        match (&self.pattern, run.results.get(self.statement)) {
+        match (&self.variation.pattern, run.results.get(self.statement)) {
             (Some(pattern), Some((_, Value::Text(text)))) => pattern.rejects(text),
             _ => true,
         }
@@ -229,6 +230,22 @@ impl Scenario {
             })
         };
         Some((0..self.checks.len()).filter(fails).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+    }
+
+    /// Asserts no text that holds this one.
+    pub fn forget(&mut self, text: &str) {
+        self.retain_checks(|_, check| !check.value.mentions(text));
+        let Details {
+            journals, message, ..
+        } = &mut self.details;
+        message.take_if(|message| String::from_utf16_lossy(message).contains(text));
+        let arguments = journals
+            .values_mut()
+            .flatten()
+            .flat_map(|call| &mut call.arguments);
+        for argument in arguments.filter(|argument| argument.mentions(text)) {
+            *argument = Value::Unknown;
+        }
     }
 
     /// Keeps some checks, and the inspecting calls that those need.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::assertions::is_blank;
-use super::{Need, Scenario, TextPattern};
+use super::{Check, Details, Need, Scenario};
 use crate::Result;
 use crate::catalog::Catalog;
-use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Pool, Trace, Value};
+use crate::runner::{Execution, Marks, Mode, Outcome, Pool, Trace, Value};
 use crate::subject::types::STRING;
 
 /// A draw that matters once in fifty is exposed by the extreme worlds, and most others by number.
@@ -221,36 +221,26 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
             .iter()
             .filter_map(|it| it.observation.as_deref())
             .collect();
-        scenario.details.keep_common(&seen);
-        let details = scenario.details.clone();
+        // What surrounds an identity hash, such as the name of a class, is nothing to rely on.
+        let may_use_ends = !scenario.marks.has_any(Marks::IDENTITY);
+        scenario.details.keep_common(&seen, may_use_ends);
         let had_main_check = scenario.has_main_check();
-        add_patterns(scenario, &seen, catalog);
-        scenario.retain_checks(|_, check| {
-            if let Value::Verified(method) = check.value {
-                let count = details.received(check.statement, method).map(|it| it.count);
-                let count_in = |seen: &&Observation| {
-                    seen.journal(check.statement)
-                        .iter()
-                        .find(|it| it.method == method)
-                        .map(|it| it.count)
-                };
-                return seen.iter().all(|it| count_in(it) == count);
-            }
-            traces.iter().all(|trace| {
-                let Some(seen) = &trace.observation else {
-                    return false;
-                };
-                let value = if check.at_end {
-                    seen.finals.get(check.statement)
-                } else {
-                    seen.results.get(check.statement).map(|it| &it.1)
-                };
-                // One that was never reached is judged in the next round.
-                trace.completed < check.statement
-                    || (trace.completed > check.statement
-                        && value.is_some_and(|it| check.allows(it)))
-            })
-        });
+        let Scenario {
+            checks,
+            details,
+            test,
+            ..
+        } = scenario;
+        let holds = |check: &mut Check| {
+            let is_string = catalog[test.statements[check.statement].ty(catalog)]
+                .java
+                .is(STRING);
+            traces
+                .iter()
+                .all(|trace| holds_in(check, details, trace, may_use_ends && is_string))
+        };
+        let kept: Vec<_> = checks.iter_mut().map(holds).collect();
+        scenario.retain_checks(|number, _| kept[number]);
         if had_main_check && !scenario.has_main_check() {
             promote_check(scenario);
         }
@@ -260,30 +250,26 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
     shortened
 }
 
-/// Finds what can still be said of the texts that varied.
-fn add_patterns(scenario: &mut Scenario, runs: &[&Observation], catalog: &Catalog) {
-    // What surrounds an identity hash, such as the name of a class, is nothing to rely on.
-    let shows_identity = scenario.marks.has_any(Marks::IDENTITY);
-    for check in scenario.checks.iter_mut().filter(|check| !check.at_end) {
-        let Value::Text(text) = &check.value else {
-            continue;
-        };
-        for run in runs {
-            if let Some((_, Value::Text(variant))) = run.results.get(check.statement)
-                && variant != text
-                && !check.variants.contains(variant)
-            {
-                check.variants.push(variant.clone());
-            }
-        }
-        if !check.variants.is_empty() {
-            let ty = &catalog[scenario.test.statements[check.statement].ty(catalog)].java;
-            let has_ends = ty.is(STRING) && !shows_identity;
-            check.pattern = TextPattern::whole(text, &check.variants)
-                .filter(|_| check.value.is_literal())
-                .or_else(|| TextPattern::ends(text, &check.variants).filter(|_| has_ends));
-        }
+fn holds_in(check: &mut Check, details: &Details, trace: &Trace, may_use_ends: bool) -> bool {
+    let Some(seen) = &trace.observation else {
+        return false;
+    };
+    if let Value::Verified(method) = check.value {
+        let call = seen
+            .journal(check.statement)
+            .iter()
+            .find(|it| it.method == method);
+        return call.map(|it| it.count)
+            == details.received(check.statement, method).map(|it| it.count);
     }
+    let value = match check.at_end {
+        true => seen.finals.get(check.statement),
+        false => seen.results.get(check.statement).map(|it| &it.1),
+    };
+    // One that was never reached is judged in the next round.
+    trace.completed < check.statement
+        || (trace.completed > check.statement
+            && value.is_some_and(|it| check.admit(it, may_use_ends)))
 }
 
 /// What the test was about has varied, so it is now about the plainest thing that has not.

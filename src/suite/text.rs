@@ -1,5 +1,7 @@
 //! Finds what can be asserted of a text that differs from one world to another.
 
+use crate::runner::Value;
+
 /// The longest start or end of a text that is worth writing out.
 const MAX_END: usize = 60;
 const MIN_LETTERS: usize = 2;
@@ -8,6 +10,27 @@ const MAX_DIGITS: usize = 15;
 
 const NEWLINE: u16 = b'\n' as u16;
 const RETURN: u16 = b'\r' as u16;
+
+/// What a text was in other worlds, where that differed.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Variation {
+    variants: Vec<Vec<u16>>,
+    /// What is asserted of the text in place of its value. None if it never varied, or if nothing can be.
+    pub pattern: Option<TextPattern>,
+}
+
+impl Variation {
+    /// Takes in what a text was in one more world. Tells whether something can still be asserted of it.
+    pub(super) fn admit(&mut self, text: &[u16], variant: &[u16], may_use_ends: bool) -> bool {
+        if variant != text && !self.variants.iter().any(|known| known == variant) {
+            self.variants.push(variant.to_vec());
+            self.pattern = TextPattern::whole(text, &self.variants)
+                .filter(|_| text.len() <= Value::MAX_LITERAL_TEXT)
+                .or_else(|| TextPattern::ends(text, &self.variants).filter(|_| may_use_ends));
+        }
+        self.variants.is_empty() || self.pattern.is_some()
+    }
+}
 
 /// What holds of a text in every world.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +55,7 @@ pub(crate) enum Piece {
 impl TextPattern {
     /// The pattern of a text that has the same shape in every world, if only its line separators and
     /// the digits and punctuation of its numbers differ.
-    pub fn whole(text: &[u16], variants: &[Vec<u16>]) -> Option<Self> {
+    fn whole(text: &[u16], variants: &[Vec<u16>]) -> Option<Self> {
         let mut varies = vec![false; text.len()];
         for variant in variants {
             align(text, variant, &mut varies)?;
@@ -56,7 +79,7 @@ impl TextPattern {
     }
 
     /// The words that a text starts and ends with in every world, if there are any.
-    pub fn ends(text: &[u16], variants: &[Vec<u16>]) -> Option<Self> {
+    fn ends(text: &[u16], variants: &[Vec<u16>]) -> Option<Self> {
         let reversed = |units: &[u16]| units.iter().rev().copied().collect::<Vec<_>>();
         let start = common_start(text, variants);
         let rests: Vec<_> = variants

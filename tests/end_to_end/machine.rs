@@ -81,7 +81,7 @@ fn what_is_steady_is_asserted_beside_what_is_not() {
             r#"assertEquals("overdue", Receipt.term("#,
         ],
     );
-    assert_lacks(&run.source, &["receipts/"]);
+    assert_lacks(&run.source, &["receipts/", "dir"]);
 }
 
 #[test]

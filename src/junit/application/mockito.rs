@@ -5,12 +5,13 @@ use crate::catalog::application::{MockedMethod, Part, Purpose};
 use crate::catalog::spelling::mark;
 use crate::catalog::{Catalog, Operation, Throws, TypeId};
 use crate::junit::Junit;
-use crate::junit::assertions::expression;
+use crate::junit::assertions::{expression, java_text};
 use crate::junit::body::Body;
+use crate::junit::literals::string;
 use crate::junit::variables::{camel_case, capitalised, noun, words};
 use crate::runner::Value;
-use crate::subject::types::Type;
-use crate::suite::{Need, Scenario};
+use crate::subject::types::{STRING, Type};
+use crate::suite::{Need, Scenario, TextPattern};
 
 /// What stands for one argument of a mocked method.
 enum Argument {
@@ -245,7 +246,20 @@ impl<'a> Body<'a> {
         let argument = |at: usize| match (captors.iter().find(|it| it.0 == at), &method.selector) {
             (Some((_, captor)), _) => Argument::Matcher(format!("{captor}.capture()")),
             (_, Some((own, class))) if *own == at => Argument::Exact(format!("{class}.class")),
-            _ => self.argument(method, at, received.and_then(|it| it.arguments.get(at))),
+            _ => {
+                let variation = self
+                    .scenario
+                    .details
+                    .variations
+                    .get(&(position, number, at));
+                let pattern = variation.and_then(|it| it.pattern.as_ref());
+                self.argument(
+                    method,
+                    at,
+                    received.and_then(|it| it.arguments.get(at)),
+                    pattern,
+                )
+            }
         };
         let arguments: Vec<_> = (0..method.parameters.len()).map(argument).collect();
         let is_exact = arguments.iter().all(|it| matches!(it, Argument::Exact(_)));
@@ -286,7 +300,13 @@ impl<'a> Body<'a> {
         format!("{}({})", method.name, spelled.join(", "))
     }
 
-    fn argument(&self, method: &MockedMethod, at: usize, seen: Option<&Value>) -> Argument {
+    fn argument(
+        &self,
+        method: &MockedMethod,
+        at: usize,
+        seen: Option<&Value>,
+        pattern: Option<&TextPattern>,
+    ) -> Argument {
         let any = |name: &str, of: &str| Argument::Matcher(format!("{}({of})", static_name(name)));
         let Some((id, ty)) = method.parameters[at].map(|it| (it, &self.catalog[it])) else {
             return any("any", "");
@@ -316,6 +336,16 @@ impl<'a> Body<'a> {
         .iter()
         .any(|it| ty.java.is(it));
         let exact = match seen {
+            Some(Value::Text(_)) if pattern.is_some() => match pattern {
+                Some(TextPattern::Whole(pieces)) => Some(java_text(pieces)),
+                Some(TextPattern::Ends { start, end }) if ty.java.is(STRING) => {
+                    return match start.len() >= end.len() {
+                        true => any("startsWith", &string(start)),
+                        false => any("endsWith", &string(end)),
+                    };
+                }
+                _ => None,
+            },
             Some(&Value::Same(earlier)) => {
                 let is_fit = self.is_named.get(earlier) == Some(&true)
                     && self

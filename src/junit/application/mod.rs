@@ -20,6 +20,7 @@ use super::variables::{Variables, noun};
 use crate::catalog::Catalog;
 use crate::catalog::application::{Data, Shape};
 use crate::catalog::spelling::{CLOSE, mark};
+use crate::runner::Value;
 use crate::search::Problem;
 use crate::suite::Scenario;
 use crate::testcase::{Input, units};
@@ -38,7 +39,7 @@ pub(super) fn static_name(name: &str) -> String {
 pub(super) fn owner_of(name: &str) -> &'static str {
     match name {
         "within" => "org.assertj.core.api.Assertions",
-        "eq" | "isNull" | "nullable" => "org.mockito.ArgumentMatchers",
+        "eq" | "isNull" | "nullable" | "startsWith" | "endsWith" => "org.mockito.ArgumentMatchers",
         _ if name.starts_with("any") => "org.mockito.ArgumentMatchers",
         _ if name.starts_with("assertThat") => "org.assertj.core.api.Assertions",
         _ => "org.mockito.Mockito",
@@ -194,7 +195,7 @@ pub(super) fn phrase(scenario: &Scenario, problem: &Problem) -> Option<String> {
         .details
         .message
         .as_ref()
-        .filter(|it| it.len() <= 160)?;
+        .filter(|it| it.len() <= Value::MAX_LITERAL_TEXT)?;
     let message = String::from_utf16_lossy(message);
     let own = problem.code.methods.iter().filter(|it| it.in_subject);
     let texts = own

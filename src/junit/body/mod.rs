@@ -63,7 +63,7 @@ pub(super) fn write(
     for check in &scenario.checks {
         // A value that an assertion mentions later needs a name.
         uses[check.statement] += 2 * usize::from(check.at_end);
-        if let Some(TextPattern::Ends { start, end }) = &check.pattern {
+        if let Some(TextPattern::Ends { start, end }) = &check.variation.pattern {
             uses[check.statement] += 2 * usize::from(!start.is_empty() && !end.is_empty());
         }
         if let Value::Same(earlier) = check.value {

@@ -34,7 +34,7 @@ impl Writer<'_> {
                 ],
             )
         };
-        match &check.pattern {
+        match &check.variation.pattern {
             Some(TextPattern::Whole(pieces)) => {
                 let formatted = |format: String, numbers: String| {
                     format!("{}.format({numbers})", operand(&format))

@@ -37,6 +37,11 @@ final class Hooking {
     return hooks.equals("none") ? bytes : instrumenter.rewrite(binaryName, bytes, origins);
   }
 
+  /** Only where nothing that a finaliser does can reach the next test, or count as coverage. */
+  boolean triesFinalisers() {
+    return !hooks.equals("world");
+  }
+
   Statics staticsOf(ClassLoader loader) {
     return new Statics(instrumenter.fields, loader, hooks.equals("static_state"));
   }

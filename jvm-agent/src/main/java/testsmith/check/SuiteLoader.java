@@ -16,7 +16,7 @@ final class SuiteLoader extends BuildLoader {
   /** An initialiser has rejected a made-up answer, and its class can no longer be used. */
   boolean wasMisled;
 
-  private final Hooking hooking;
+  final Hooking hooking;
   private final JUnitLoader junit;
   private final List<Suite> suites;
 

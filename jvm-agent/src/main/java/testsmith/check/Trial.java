@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import testsmith.load.Progress;
 import testsmith.runtime.Guard;
+import testsmith.runtime.Lifecycle;
 import testsmith.runtime.Marks;
 import testsmith.runtime.Questions;
 import testsmith.runtime.Steps;
@@ -127,6 +128,9 @@ final class Trial implements Referee {
     Thread.currentThread().setContextClassLoader(loader);
     loader.statics.activate();
     Steps.start(Integer.MAX_VALUE);
+    if (loader.hooking.triesFinalisers()) {
+      Lifecycle.keepFinalisable();
+    }
     Guard.begin();
     Guard.pause();
   }
@@ -138,6 +142,7 @@ final class Trial implements Referee {
     Failure failure;
     try {
       failure = thrown == null || isMisled(thrown) ? null : describe(thrown);
+      Lifecycle.runFinalisers();
     } finally {
       Guard.end();
       Thread.interrupted();

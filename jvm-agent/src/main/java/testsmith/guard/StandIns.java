@@ -80,6 +80,7 @@ final class StandIns {
     forInstance(type, "getDeclaredConstructors", "()[Ljava/lang/reflect/Constructor;", "Order");
 
     aboutMachine(runtime, "version");
+    aboutMachine("java/security/CodeSource", "getLocation");
 
     aboutMachine(
         "java/lang/Thread", "getStackTrace getAllStackTraces activeCount enumerate getThreadGroup");
