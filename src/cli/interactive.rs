@@ -58,11 +58,16 @@ pub(super) fn review(mut flags: Generate, port: Option<u16>) -> Result<()> {
         Some(path.unwrap_or("testsmith-out/report.json".into())).filter(|it| it.exists())
     };
     let path = flags.report.clone().or_else(usual);
-    let report = path.as_deref().map(Report::read).transpose()?;
+    let mut report = path.as_deref().map(Report::read).transpose()?;
     if let Some(report) = &report {
         go_on_from(report, &mut flags)?;
     }
-    let settings = Request::read(&flags, None)?.config.llm;
+    let config = Request::read(&flags, None)?.config;
+    // A report lacks the options that may be secret, and edited tests are checked with them.
+    for site in report.iter_mut().flat_map(|report| &mut report.modules) {
+        super::private::add_options(site, &config);
+    }
+    let settings = config.llm;
     let model = flags.llm.then(|| Setup::live(settings.with_environment()));
     let settings = review::Settings {
         port: port.unwrap_or(0),

@@ -21,10 +21,13 @@ pub(super) fn add_options(site: &mut Site, config: &Config) {
     site.withheld = Withheld::default();
     for option in normalised(&config.jvm_args) {
         if is_free_of_secrets(&option) {
-            site.jvm_args.push(option);
+            // A site from a report has it already.
+            if !site.jvm_args.contains(&option) {
+                site.jvm_args.push(option);
+            }
             continue;
         }
-        site.withheld.jvm_args.push(label(&option).into());
+        site.withheld.jvm_args.push(label(&option));
         // Whatever the search sees may end up in a test.
         let is_secret = option.starts_with("-D")
             && (names_credential(name(&option))
@@ -42,18 +45,23 @@ pub(super) fn add_options(site: &mut Site, config: &Config) {
         site.withheld.build_args = config
             .build_args
             .iter()
-            .map(|argument| label(argument).into())
+            .map(|argument| label(argument))
             .collect();
     }
 }
 
 /// What a report may say of an argument.
-fn label(argument: &str) -> &str {
-    if argument.starts_with('-') {
-        name(argument)
-    } else {
-        "..."
+fn label(argument: &str) -> String {
+    match argument.get(..=name(argument).len()) {
+        _ if !argument.starts_with('-') => "...".into(),
+        Some(name_and_separator) => format!("{name_and_separator}..."),
+        None => argument.into(),
     }
+}
+
+/// A report may come from anywhere, so a replay takes no other argument for the build from it.
+fn chooses_profiles(argument: &str) -> bool {
+    argument.starts_with("-P") && !argument.contains(['=', ':'])
 }
 
 /// Adds what a replay needs from the project's own configuration, and insists on the rest.
@@ -70,14 +78,19 @@ pub(super) fn settle_for_replay(
         if withheld
             .jvm_args
             .iter()
-            .any(|wanted| wanted == label(&option))
-            && !has(&normalised(&given.jvm_args), label(&option))
+            .any(|wanted| *wanted == label(&option))
+            && !has(&normalised(&given.jvm_args), &label(&option))
         {
             jvm_args.push(option);
         }
     }
     let mut build_args = of_project.build_args.clone();
     build_args.extend_from_slice(&given.build_args);
+    for argument in &withheld.build_args {
+        if chooses_profiles(argument) && !build_args.contains(argument) {
+            build_args.push(argument.clone());
+        }
+    }
     let missing = |flag: &str, wanted: &[String], arguments: &[String]| -> Vec<String> {
         let absent = wanted.iter().filter(|wanted| !has(arguments, wanted));
         absent.map(|wanted| format!("{flag} {wanted}")).collect()
@@ -179,8 +192,8 @@ mod tests {
     #[test]
     fn a_replay_takes_withheld_options_from_the_configuration_and_names_the_others() {
         let withheld = Withheld {
-            jvm_args: vec!["-Dregion".into()],
-            build_args: vec!["-Dtoken".into()],
+            jvm_args: vec!["-Dregion=...".into()],
+            build_args: vec!["-Pci".into(), "-Dtoken=...".into()],
         };
         let of_project = Config {
             jvm_args: vec!["-Xmx1g".into(), "-Dregion=north".into()],
@@ -194,7 +207,12 @@ mod tests {
         let error = settle_for_replay(&withheld, &Config::default(), &of_project).unwrap_err();
         let settled = settle_for_replay(&withheld, &given, &of_project).unwrap();
 
-        assert!(error.to_string().ends_with("again: --build-arg -Dtoken"));
+        assert!(
+            error
+                .to_string()
+                .ends_with("again: --build-arg -Dtoken=...")
+        );
         assert_eq!(settled.jvm_args, ["-Dregion=north"]);
+        assert_eq!(settled.build_args, ["-Dtoken=abc", "-Pci"]);
     }
 }

@@ -53,6 +53,12 @@ pub(super) fn ground(request: &Request, project: &Project, reference: &str) -> R
             earlier.site.name.clone_from(&unit.site.name);
             (earlier.site.style, earlier.problem) = (unit.site.style.clone(), None);
             (earlier.site.out, earlier.site.kotlin_out) = (out.clone(), out.clone());
+            // One worker holds both builds.
+            earlier
+                .site
+                .java
+                .stand_ins
+                .extend_from_slice(&unit.site.java.stand_ins);
 
             let class_path = ClassPath::from_entries(unit.site.class_path.clone());
             ground.parts.push(Part {

@@ -140,15 +140,22 @@ impl Unit {
             .iter()
             .filter(|folder| folder.is_dir())
             .cloned();
+        let stand_ins = module.java.stand_ins.iter().cloned();
         let main = module.classes.iter().chain(&module.class_path).cloned();
-        let class_path = ClassPath::from_entries(helpers.clone().chain(main).collect());
+        let class_path = ClassPath::from_entries(
+            helpers
+                .clone()
+                .chain(main)
+                .chain(stand_ins.clone())
+                .collect(),
+        );
         // A test cannot name a class that it is not compiled against.
         let unnameable = module
             .test_only
             .iter()
             .chain(&module.java.runtime_only)
             .cloned();
-        let test_only: BTreeSet<_> = unnameable.chain(helpers).collect();
+        let test_only: BTreeSet<_> = unnameable.chain(helpers).chain(stand_ins).collect();
         let filter = module.filter(tool);
         let tag = config
             .tag

@@ -37,6 +37,7 @@ fn assert_follows_the_build(project: &Workspace) {
         "assertEquals(1234, Till.limit())",
         "assertEquals(4321, Till.bonus())",
         "\t@SuppressWarnings(\"deprecation\")\n\tvoid oldPrice",
+        "assertEquals(77, Till.oldPrice())",
         "Till.size(",
         "@Tag(\"unit\")",
     ] {
@@ -99,9 +100,17 @@ fn a_demanding_maven_build_runs_the_suite_and_is_not_stopped_by_it() {
     );
     let error = run(&project, &format!("generate --replay {REPORT}"), 2);
     assert!(
-        error.contains("again: --jvm-arg -Ddepot.login --build-arg -Ddepot.key"),
+        error.contains("again: --jvm-arg -Ddepot.login=... --build-arg -Ddepot.key=..."),
         "{error}"
     );
+
+    let again = "--jvm-arg -Ddepot.login=other --build-arg -Ddepot.key=other";
+    run(
+        &project,
+        &format!("generate --replay {REPORT} --jobs 1 {again}"),
+        0,
+    );
+    assert_eq!(project.read(SUITE), suite);
 
     // Both files now fail the build's first step, and only ours may be formatted.
     let persons = "src/test/java/depot/Helper.java";

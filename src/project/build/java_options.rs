@@ -30,6 +30,8 @@ pub(crate) struct JavaOptions {
     pub encoding: Encoding,
     /// The entries of the class path that tests run with, but are not compiled against.
     pub runtime_only: Vec<PathBuf>,
+    /// Folders whose files hide the resources of the same names, which hold private values.
+    pub stand_ins: Vec<PathBuf>,
     /// Whether javac patches the tests into the module that their class path declares first.
     pub compiles_in_module: bool,
     /// Whether they also run in that module, and not on the class path.

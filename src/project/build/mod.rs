@@ -7,6 +7,7 @@ mod java_options;
 mod junit;
 mod locate;
 mod module;
+mod resources;
 pub(crate) mod secrets;
 mod tags;
 mod test_jvm;
@@ -122,6 +123,10 @@ impl Builder {
         for module in &mut modules {
             module.failed_checks.clone_from(&request.skipped);
         }
+        resources::add_stand_ins(
+            &mut modules,
+            &secrets::PrivateValues::of_build(&self.arguments),
+        )?;
         Ok(modules)
     }
 

@@ -22,6 +22,8 @@ pub(crate) struct Module {
     /// The folders for the classes and resources of its tests, which need not exist yet.
     pub test_classes: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
+    /// The folders of its resources and its tests' resources, before any filtering.
+    pub(super) resources: Vec<PathBuf>,
     pub test_sources: Vec<PathBuf>,
     /// What its tests run with, but for their own classes.
     pub class_path: Vec<PathBuf>,

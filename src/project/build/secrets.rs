@@ -1,4 +1,4 @@
-//! Keeps the user's private values out of the build output that we print or store.
+//! Keeps the user's private values out of what a build produces: its log, and its resources.
 
 use std::path::Path;
 
@@ -63,11 +63,22 @@ impl PrivateValues {
         self.0.iter().any(|value| text.contains(value))
     }
 
-    pub(super) fn hide_in(mut self, text: &str) -> String {
+    pub(super) fn hide_in(&self, text: &str) -> String {
+        self.hide_unless_in(text, "")
+    }
+
+    /// A value that the project's own `source` spells out is no secret, whoever else has it.
+    pub(super) fn hide_unless_in(&self, text: &str, source: &str) -> String {
+        let mut values: Vec<_> = self
+            .0
+            .iter()
+            .filter(|value| text.contains(*value) && !source.contains(*value))
+            .collect();
         // A long value may contain a short one, and would not be found once that is hidden.
-        self.0.sort_by_key(|value| std::cmp::Reverse(value.len()));
-        let hide = |text: String, value: &String| text.replace(value, HIDDEN);
-        self.0.iter().fold(text.into(), hide)
+        values.sort_by_key(|value| std::cmp::Reverse(value.len()));
+        values.iter().fold(text.into(), |text: String, value| {
+            text.replace(*value, HIDDEN)
+        })
     }
 
     fn add_assignment(&mut self, assignment: &str) {

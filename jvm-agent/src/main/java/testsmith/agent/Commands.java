@@ -100,7 +100,10 @@ final class Commands {
       entries.add((String) entry);
     }
     Guard.allowReading(entries);
-    return java.getBoolean("runs_in_module") ? ClassPath.modular(entries) : new ClassPath(entries);
+    ClassPath opened =
+        java.getBoolean("runs_in_module") ? ClassPath.modular(entries) : new ClassPath(entries);
+    opened.useStandIns(java.getArray("stand_ins"));
+    return opened;
   }
 
   /** A build may bring a class path of its own, to be compared with the worker's. */

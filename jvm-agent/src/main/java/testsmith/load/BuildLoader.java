@@ -96,7 +96,7 @@ public class BuildLoader extends ClassLoader {
     try {
       Class<?> loaded = super.loadClass(name, resolve);
       if (layer != null) {
-        layer.addLibrary(loaded.getClassLoader());
+        layer.admit(loaded);
       }
       return loaded;
     } finally {

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import testsmith.guard.LoggingHooks;
+import testsmith.runtime.Questions;
+import testsmith.runtime.Variables;
 
 /** The subject's jars and folders, opened once and shared by all the loaders of a build. */
 public final class ClassPath {
@@ -23,6 +25,9 @@ public final class ClassPath {
 
   /** Null unless the build runs its tests on the module path. */
   private ModulePath modules;
+
+  /** Their files are shown in place of the resources of the same names, which hold secrets. */
+  private final List<Root> standIns = new ArrayList<>();
 
   private BuildLoader loggingLoader;
 
@@ -58,11 +63,34 @@ public final class ClassPath {
     return modules;
   }
 
+  /** Turns these entries into stand-ins, which only the run in the build's situation sees past. */
+  public void useStandIns(List<?> folders) {
+    for (Root root : roots) {
+      if (folders.contains(root.file.getPath())) {
+        standIns.add(root);
+      }
+    }
+    roots.removeAll(standIns);
+  }
+
+  /** The root that is read in place of one that has a resource. */
+  private Root shown(Root real, String resource) {
+    for (Root standIn : standIns) {
+      if (standIn.has(resource)
+          && new File(standIn.file, resource).isFile()
+          && !Variables.isReal()) {
+        Questions.note();
+        return standIn;
+      }
+    }
+    return real;
+  }
+
   /** The first resource of this name in a named module, or null. */
   URL resourceOf(String module, String name) throws IOException {
     for (Root root : roots) {
       if (modules.holds(module, root.file) && root.has(name)) {
-        return root.url(name);
+        return shown(root, name).url(name);
       }
     }
     return null;
@@ -81,7 +109,7 @@ public final class ClassPath {
   /** The content of the first resource of this name, or null if it is absent or unreadable. */
   public byte[] readResource(String name) {
     Root root = rootOf(name);
-    return root == null ? null : readOrNull(root, name);
+    return root == null ? null : readOrNull(shown(root, name), name);
   }
 
   /** Every resource of this name, in the order of the class path. */
@@ -89,7 +117,9 @@ public final class ClassPath {
     List<URL> urls = new ArrayList<>();
     for (Root root : roots) {
       if (root.has(name)) {
-        urls.add(root.url(name));
+        // Other files of this name, such as those of libraries, have nothing to hide.
+        urls.add(
+            (urls.isEmpty() || root instanceof FolderRoot ? shown(root, name) : root).url(name));
       }
     }
     return urls;

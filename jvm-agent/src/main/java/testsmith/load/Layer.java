@@ -18,6 +18,8 @@ import testsmith.runtime.Guard;
  */
 final class Layer {
   private final Object controller;
+  private final ClassLoader loader;
+  private final List<Object> modules;
   private final Object own;
   private final Set<Object> ownPackages;
 
@@ -25,6 +27,9 @@ final class Layer {
    * The loaders that stand in for the class path, which the project's module reads in its tests.
    */
   private final Set<ClassLoader> libraries = new HashSet<>();
+
+  /** Named modules of other loaders, which take the place of ours of the same names. */
+  private final Set<Object> borrowed = new HashSet<>();
 
   private final Set<String> testPackages = new HashSet<>();
 
@@ -36,11 +41,13 @@ final class Layer {
             "java.lang.ModuleLayer", "defineModules", path.configuration, parents, oneLoader);
     Object layer = call(controller, "layer");
     own = ((Optional<?>) call(layer, "findModule", path.name)).orElseThrow(AssertionError::new);
+    this.loader = loader;
+    modules = list(layer, "modules");
     ownPackages = new HashSet<>(list(own, "getPackages"));
     // Instrumented code calls the agent, and the agent looks into every object.
     for (Class<?> ours : new Class<?>[] {Guard.class, Layer.class}) {
       Object agent = call(ours, "getModule");
-      for (Object module : list(layer, "modules")) {
+      for (Object module : modules) {
         call(controller, "addReads", module, agent);
         list(module, "getPackages")
             .forEach(name -> call(controller, "addOpens", module, name, agent));
@@ -49,22 +56,38 @@ final class Layer {
     addLibrary(loader);
   }
 
-  /** Notes a loader that has supplied a class, such as JUnit's. */
-  synchronized void addLibrary(ClassLoader loader) {
-    if (loader != null && libraries.add(loader)) {
-      call(controller, "addReads", own, call(loader, "getUnnamedModule"));
-      testPackages.forEach(name -> open(name, loader));
+  /**
+   * Lets the modules use a class that another loader has supplied, such as JUnit's or a logger's.
+   */
+  synchronized void admit(Class<?> loaded) {
+    ClassLoader origin = loaded.getClassLoader();
+    if (origin == null || origin == loader) {
+      return;
+    }
+    addLibrary(origin);
+    if (origin instanceof BuildLoader) {
+      Object module = call(loaded, "getModule");
+      if (borrowed.add(module)) {
+        modules.forEach(reader -> call(controller, "addReads", reader, module));
+      }
+    }
+  }
+
+  private void addLibrary(ClassLoader library) {
+    if (libraries.add(library)) {
+      call(controller, "addReads", own, call(library, "getUnnamedModule"));
+      testPackages.forEach(name -> open(name, library));
     }
   }
 
   /** Opens a package that holds tests to the class path, as Surefire does. */
   synchronized void addTestPackage(String name) {
     if (ownPackages.contains(name) && testPackages.add(name)) {
-      libraries.forEach(loader -> open(name, loader));
+      libraries.forEach(library -> open(name, library));
     }
   }
 
-  private void open(String packageName, ClassLoader loader) {
-    call(controller, "addOpens", own, packageName, call(loader, "getUnnamedModule"));
+  private void open(String packageName, ClassLoader library) {
+    call(controller, "addOpens", own, packageName, call(library, "getUnnamedModule"));
   }
 }

@@ -86,6 +86,10 @@ final class Module {
     json.put("test_classes", JsonArray.from(project.getBuild().getTestOutputDirectory()));
     json.put("sources", new JsonArray(sources));
     json.put("test_sources", new JsonArray(testSources));
+    JsonArray resources = new JsonArray();
+    project.getResources().forEach(resource -> resources.add(resource.getDirectory()));
+    project.getTestResources().forEach(resource -> resources.add(resource.getDirectory()));
+    json.put("resources", resources);
     json.put("class_path", classPath);
     json.put("test_only", testOnly);
     json.put("level", compiler.level);

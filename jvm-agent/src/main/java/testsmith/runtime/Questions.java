@@ -89,7 +89,7 @@ public final class Questions {
   }
 
   /** Notes that the test depends on something that the user's machine may keep secret. */
-  static void note() {
+  public static void note() {
     wasAsked = true;
     Guard.mark(Marks.MACHINE | Marks.QUESTION);
   }
