@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::request::Request;
 use crate::Result;
 use crate::junit::stamp;
 use crate::project::build::{Builder, Failure, Module};
@@ -11,11 +12,11 @@ use crate::report::journal::{Entry, Journal};
 use crate::report::{Report, files};
 
 pub(super) struct Acceptance {
-    pub builder: Builder,
-    pub modules: Vec<Module>,
+    builder: Builder,
+    modules: Vec<Module>,
     pub journal: Journal,
     /// Where tests that the build rejects are kept for a person to look at.
-    pub rejected_folder: PathBuf,
+    rejected_folder: PathBuf,
 }
 
 /// One of our files that nobody has edited.
@@ -38,28 +39,72 @@ impl OwnFile {
     }
 }
 
+/// What came of asking the build.
+#[derive(Default)]
+pub(super) struct Verdict {
+    pub warnings: Vec<String>,
+    /// Why the changes were undone, if they were.
+    pub rejection: Option<String>,
+    undone: Vec<PathBuf>,
+}
+
+impl Verdict {
+    pub fn add_to(self, report: &mut Report) {
+        for class in &mut report.classes {
+            if class
+                .file
+                .as_ref()
+                .is_some_and(|file| self.undone.contains(file))
+            {
+                class.forget_unwritten();
+                class.error.get_or_insert_with(|| {
+                    "its tests were not kept, as the build would fail".into()
+                });
+            }
+        }
+        if !self.undone.is_empty() {
+            report.coverage.clear();
+        }
+        report.warnings.extend(self.warnings);
+        report.errors.extend(self.rejection);
+    }
+}
+
 impl Acceptance {
-    pub fn settle(&self, report: &mut Report) -> Result<()> {
+    pub fn new(request: &Request, builder: Builder, modules: Vec<Module>) -> Self {
+        Self {
+            journal: Journal {
+                folder: request.journal_folder(),
+            },
+            rejected_folder: request.report_path().with_extension("rejected"),
+            builder,
+            modules,
+        }
+    }
+
+    /// Keeps or undoes the changes in the journal.
+    pub fn settle(&self) -> Result<Verdict> {
+        let mut verdict = Verdict::default();
         let is_in_build = |entry: &Entry| self.module_of(&entry.path).is_some();
         let has_failed_check = self
             .modules
             .iter()
             .any(|module| !module.failed_checks.is_empty());
         if has_failed_check || self.journal.entries().iter().any(is_in_build) {
-            self.format(report)?;
+            self.format(&mut verdict)?;
             eprintln!(
                 "asking {} whether it accepts the tests",
                 self.builder.project.tool.name()
             );
             if let Some(failure) = self.check()? {
-                self.judge(&failure, report)?;
+                self.judge(&failure, &mut verdict)?;
             }
         }
         self.journal.clear();
-        Ok(())
+        Ok(verdict)
     }
 
-    fn format(&self, report: &mut Report) -> Result<()> {
+    fn format(&self, verdict: &mut Verdict) -> Result<()> {
         let formatted = self.modules.iter().filter(|module| module.has_formatter);
         let own: Vec<_> = formatted.flat_map(own_files).collect();
         if own.is_empty() {
@@ -72,7 +117,7 @@ impl Acceptance {
             own.iter().try_for_each(OwnFile::reseal)?;
             Ok(failure)
         })?;
-        report.warnings.extend(
+        verdict.warnings.extend(
             failure.map(|failure| format!("the build's formatter failed\n{}", failure.excerpt)),
         );
         Ok(())
@@ -99,7 +144,7 @@ impl Acceptance {
     }
 
     /// Undoes the run, unless the build fails without our changes too and has nothing against them.
-    fn judge(&self, failure: &Failure, report: &mut Report) -> Result<()> {
+    fn judge(&self, failure: &Failure, verdict: &mut Verdict) -> Result<()> {
         let entries = self.journal.entries();
         if !entries.is_empty() {
             let contents: Vec<_> = entries
@@ -109,7 +154,8 @@ impl Acceptance {
             let undone = self.undo(&entries)?;
             let is_blamed = entries.iter().any(|entry| failure.blames(&entry.path));
             if is_blamed || self.builder.check()?.is_none() {
-                self.report_rejection(failure, &entries, report);
+                verdict.rejection = Some(self.explain(failure));
+                verdict.undone = entries.iter().map(|entry| entry.path.clone()).collect();
                 let mut written = entries
                     .iter()
                     .zip(contents)
@@ -118,7 +164,7 @@ impl Acceptance {
             }
             self.undo(&undone)?;
         }
-        report.warnings.push(format!(
+        verdict.warnings.push(format!(
             "the build fails, and did so before this run changed anything\n{}",
             failure.excerpt
         ));
@@ -140,26 +186,14 @@ impl Acceptance {
         files::write_atomically(&self.rejected_folder.join(relative), bytes)
     }
 
-    fn report_rejection(&self, failure: &Failure, entries: &[Entry], report: &mut Report) {
-        for class in &mut report.classes {
-            if entries
-                .iter()
-                .any(|entry| Some(&entry.path) == class.file.as_ref())
-            {
-                class.forget_unwritten();
-                class.error.get_or_insert_with(|| {
-                    "its tests were not kept, as the build would fail".into()
-                });
-            }
-        }
-        report.coverage.clear();
-        report.errors.push(format!(
+    fn explain(&self, failure: &Failure) -> String {
+        format!(
             "the build rejects the new tests, so the project was left as it was\n{}\n  \
              the tests are in {}\n  \
              give a licence with --header, or have that check pass over generated tests, and run again",
             failure.excerpt,
             self.rejected_folder.display()
-        ));
+        )
     }
 
     /// Maven leaves the classes of a module's last test behind, and Surefire would still run them.

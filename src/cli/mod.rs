@@ -175,7 +175,7 @@ fn carry_out(plan: Plan) -> Result<Report> {
     let outcome = run.carry_out(jobs, &mut report);
     // The run that submitted the shards asks the build once for all of them.
     if let Some(acceptance) = acceptance.filter(|_| !is_shard_task) {
-        acceptance.settle(&mut report)?;
+        acceptance.settle()?.add_to(&mut report);
     }
     outcome?;
     report.write(&report_path)?;

@@ -17,7 +17,6 @@ use crate::junit::Junit;
 use crate::project::build::{Builder, Module};
 use crate::project::lock::{Locks, WhenBusy};
 use crate::project::{Index, git};
-use crate::report::journal::Journal;
 use crate::report::summary::counted;
 use crate::report::{FORMAT, Report, Skipped};
 use crate::search::Budget;
@@ -221,14 +220,10 @@ pub(super) fn plan_unless_stopped(
             explain: flags.explain,
         });
     }
-    let acceptance = ground.build.take().map(|(builder, modules)| Acceptance {
-        journal: Journal {
-            folder: request.journal_folder(),
-        },
-        rejected_folder: request.report_path().with_extension("rejected"),
-        builder,
-        modules,
-    });
+    let acceptance = ground
+        .build
+        .take()
+        .map(|(builder, modules)| Acceptance::new(&request, builder, modules));
     let mut report = blank_report(&request, &jobs, ground);
     report.warnings = warnings;
     if let Some(earlier) = earlier.filter(|it| it.project.is_some()) {

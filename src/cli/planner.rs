@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::acceptance::Acceptance;
 use super::args::Generate;
 use super::plan::{Against, plan_unless_stopped};
 use super::request::Request;
 use super::{in_project, units};
-use crate::Result;
 use crate::generate::proposal::{Inventory, Listed, Planner, Proposal, Watch, Wish};
 use crate::project::build::Stage;
 use crate::project::lock::{Locks, WhenBusy};
 use crate::project::survey::Survey;
 use crate::selection::{self, Place};
+use crate::{Error, Result};
 
 pub(super) struct FromFlags(pub Generate);
 
@@ -160,6 +161,29 @@ impl Planner for FromFlags {
             .flat_map(|module| module.test_classes)
             .filter(|folder| folder.is_dir())
             .collect())
+    }
+
+    fn write_accepted(
+        &self,
+        files: &[PathBuf],
+        write: &dyn Fn() -> Result<()>,
+    ) -> Result<Vec<String>> {
+        let request = Request::read(&self.0, None)?;
+        let Some(project) = &request.project else {
+            return write().map(|()| Vec::new());
+        };
+        let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
+        let builder = units::builder(&request.config, project)?;
+        let modules = units::build_with(&builder, Stage::Classes)?;
+        request.claim_own_folder()?;
+        let acceptance = Acceptance::new(&request, builder, modules);
+        // What an interrupted run left unsettled is no part of this change.
+        acceptance.journal.clear();
+        acceptance.journal.record(files, write)?;
+        let verdict = acceptance.settle()?;
+        verdict
+            .rejection
+            .map_or(Ok(verdict.warnings), |why| Err(Error::Usage(why)))
     }
 
     fn report_for(&self, source: &Path) -> Option<PathBuf> {

@@ -56,7 +56,7 @@ pub(super) fn run(plan: &Plan, flags: &Generate, shards: usize) -> Result<(Repor
             .collect::<Result<_>>()?,
     )?;
     if let Some(acceptance) = &plan.acceptance {
-        acceptance.settle(&mut report)?;
+        acceptance.settle()?.add_to(&mut report);
     }
     report.write(&plan.report_path)?;
     super::print(&summary::summary(&report, &plan.report_path, plan.explain));

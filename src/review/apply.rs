@@ -60,10 +60,20 @@ pub(super) fn apply(
         )));
     }
 
-    check_unchanged(&suite.home, &suite.on_disk, encoding)?;
-    check_unchanged(&target, &writing.before, encoding)?;
     let text = writing.class.map(|it| it.text);
-    put(&target, text.as_deref().or(leftover.as_deref()), encoding)?;
+    let leaves_home = is_moved && suite.on_disk.is_some();
+    let write = || {
+        check_unchanged(&suite.home, &suite.on_disk, encoding)?;
+        check_unchanged(&target, &writing.before, encoding)?;
+        put(&target, text.as_deref().or(leftover.as_deref()), encoding)?;
+        match leaves_home {
+            true => put(&suite.home, leftover.as_deref(), encoding),
+            false => Ok(()),
+        }
+    };
+    let warnings = sandbox
+        .planner
+        .write_accepted(&[target.clone(), suite.home.clone()], &write)?;
     let (count, place) = (counted(writing.tests.len(), "test"), session.shown(&target));
     let mut message = match (&writing.before, &text) {
         (None, None) => "No test is chosen, so nothing was written.".into(),
@@ -72,8 +82,7 @@ pub(super) fn apply(
         (Some(_), _) if is_moved => format!("Added {count} to {place}."),
         _ => format!("Wrote {count} to {place}."),
     };
-    if is_moved && suite.on_disk.is_some() {
-        put(&suite.home, leftover.as_deref(), encoding)?;
+    if leaves_home {
         let part = if leftover.is_some() {
             "the tests from "
         } else {
@@ -81,8 +90,14 @@ pub(super) fn apply(
         };
         message += &format!(" Removed {part}{}.", session.shown(&suite.home));
     }
+    message.extend(
+        warnings
+            .iter()
+            .map(|warning| format!("\nWarning: {warning}")),
+    );
     let suite = &mut session.suites[at];
-    (suite.on_disk, suite.applied) = (text.filter(|_| !is_moved).or(leftover), Some(message));
+    // The build's formatter may have changed what was written.
+    (suite.on_disk, suite.applied) = (current(&suite.home, encoding)?, Some(message));
     Ok(())
 }
 

@@ -15,7 +15,7 @@ use crate::runner::Pool;
 use crate::subject::{Language, Subject};
 
 pub(super) struct Sandbox {
-    planner: Arc<dyn Planner>,
+    pub planner: Arc<dyn Planner>,
     kernel_sandbox: bool,
     /// For the module that was last used. It stays, as its compiler is warm.
     worker: Option<Worker>,

@@ -139,6 +139,25 @@ fn tests_that_a_late_check_of_mavens_rejects_are_taken_back() {
 }
 
 #[test]
+fn a_suite_that_no_longer_compiles_does_not_stop_a_merge() {
+    let shop = Workspace::copy_of("shop");
+    let generate = "generate --evaluations 300 --jobs 1 --no-mutants --class";
+    let own = "checkout/src/test/java/shop/checkout/BasketTest.java";
+    run(&shop, &format!("{generate} Discount"), 0);
+    shop.edit(
+        "pricing/src/main/java/shop/pricing/Discount.java",
+        "label(",
+        "caption(",
+    );
+    shop.write(own, "package shop.checkout;\n\nclass BasketTest {\n}\n");
+
+    let output = run(&shop, &format!("{generate} Basket --merge"), 0);
+
+    assert!(shop.read(own).contains("@Test"));
+    assert!(output.contains("DiscountGeneratedTest.java"), "{output}");
+}
+
+#[test]
 fn a_testng_project_is_refused_without_advice_to_add_junit() {
     let project = Workspace::copy_of("shop");
     project.edit("pom.xml", "org.junit.jupiter", "org.testng");

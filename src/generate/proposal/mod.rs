@@ -63,6 +63,13 @@ pub(crate) trait Planner: Send + Sync {
     fn propose(&self, wish: &Wish, watch: &Arc<Watch>) -> Result<Proposal>;
     /// Compiles a module's own tests, and gives the folders of their classes.
     fn test_classes(&self, module: &str) -> Result<Vec<PathBuf>>;
+    /// Has `write` change these test sources, then formats them and asks the build to accept them.
+    /// If it does not, they are put back and the error says why. Gives any warnings.
+    fn write_accepted(
+        &self,
+        files: &[PathBuf],
+        write: &dyn Fn() -> Result<()>,
+    ) -> Result<Vec<String>>;
     /// Where `generate` leaves its report for a source. None if it could not test that.
     fn report_for(&self, source: &Path) -> Option<PathBuf>;
 }

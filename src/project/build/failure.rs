@@ -115,7 +115,12 @@ fn excerpt(log: &str) -> String {
         .take_while(|line| !ENDINGS.iter().any(|it| line.starts_with(it)));
     let mut lines: Vec<_> = useful
         .map(|it| it.trim_end().replace("\u{1b}[0m", ""))
-        .filter(|line| !line.is_empty() && !line.starts_with("[INFO]"))
+        .filter(|line| {
+            !line.is_empty()
+                && !["[INFO]", "Picked up "]
+                    .iter()
+                    .any(|noise| line.starts_with(noise))
+        })
         .collect();
     // Maven lists the compiler's errors twice.
     if let Some(again) = lines
