@@ -70,6 +70,7 @@ pub(super) struct Ground {
     folder: PathBuf,
     skipped: Vec<(String, Skip)>,
     harmless: Vec<PathBuf>,
+    pub unread: Vec<String>,
     warnings: Vec<String>,
 }
 
@@ -99,6 +100,7 @@ impl Ground {
                 .map(|it| (it.0.class.clone(), it.1))
                 .collect(),
             harmless: selection.harmless.clone(),
+            unread: selection.unread.clone(),
             warnings: selection.warnings.clone(),
         }
     }
@@ -391,6 +393,7 @@ fn blank_report(request: &Request, jobs: &[Job], ground: Ground) -> Report {
             .collect(),
         harmless_changes: ground.harmless.iter().map(relative).collect(),
         not_compared: ground.not_compared,
+        unread_resources: ground.unread,
         coverage_before: None,
         coverage: Vec::new(),
         source_root,

@@ -43,6 +43,7 @@ pub(super) fn ground(request: &Request, earlier: &Report, new: Option<&str>) -> 
     let mut ground = Ground::new(&request.folder, &Selection::default());
     ground.is_comparison = earlier.compared_with.is_some();
     ground.not_compared = earlier.not_compared.clone();
+    ground.unread = earlier.unread_resources.clone();
     let sites = earlier.sites();
     let arguments = arguments(request, earlier, &sites)?;
     let build = ask_build(request, earlier, &arguments)?;

@@ -9,6 +9,7 @@ pub(super) fn status(report: &Report, fail_on: Option<Severity>) -> u8 {
     let is_unfinished = classes().any(|class| class.note == Some(Note::Postponed));
     if report.compared_with.is_some() {
         let has_blind_spot = !report.not_compared.is_empty()
+            || !report.unread_resources.is_empty()
             || classes()
                 .filter_map(|class| class.comparison.as_ref())
                 .any(|comparison| !comparison.not_compared.is_empty());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Workshop;
 use crate::Result;
 use crate::catalog::{Catalog, Operation};
-use crate::goals::explain;
+use crate::goals::{Individual, explain};
 use crate::project::missing_class;
 use crate::runner::{Execution, Outcome, Trace};
 use crate::search::{self, Search};
@@ -61,6 +61,21 @@ impl Workshop<'_> {
         }
         Ok(reasons.into_iter().collect())
     }
+}
+
+/// What to say of calls that the search saw differ, if none of them yields a test that can be written.
+pub(super) fn unproven(witnesses: &[Individual], catalog: &Catalog) -> BTreeSet<String> {
+    let calls = witnesses
+        .iter()
+        .filter_map(|witness| witness.test.operations().last());
+    calls
+        .map(|call| {
+            format!(
+                "{}, which seems to differ, but only in ways that no safe and steady test shows",
+                catalog[call].name
+            )
+        })
+        .collect()
 }
 
 /// The call at which a test stopped.

@@ -7,6 +7,7 @@ use super::Workshop;
 use super::problem::with_classes;
 use crate::Result;
 use crate::catalog::spelling::{CLOSE, OPEN, mark};
+use crate::runner::Marks;
 use crate::search::Problem;
 use crate::subject::Subject;
 use crate::suite::{self, Jvm, Scenario, Sketch};
@@ -36,7 +37,9 @@ impl Workshop<'_> {
             scenarios.iter_mut().for_each(|it| it.forget(&place));
         }
         self.stabilise_in_searchers(&mut scenarios, problem)?;
-        let needs_checker = |it: &Scenario| Jvm::Check.worlds_for(it.marks).0 > 0;
+        let needs_checker = |it: &Scenario| {
+            Jvm::Check.worlds_for(it.marks).0 > 0 || it.marks.has_any(Marks::READ_SETTING)
+        };
         if scenarios.iter().any(needs_checker) {
             self.stabilise_in_checker(&mut scenarios, problem)?;
         }

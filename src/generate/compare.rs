@@ -116,9 +116,17 @@ impl Workshop<'_> {
         report.phase_seconds.assert = laps.next();
 
         progress.phase(&subject.name, "compiling and checking");
+        let unproven = blind_spots::unproven(&witnesses, &old.catalog);
         let [_, old] = problems;
         let mut draft = self.draft_of(subject, old, scenarios);
         self.prove(&mut draft, new, report)?;
+        if let Some(comparison) = report
+            .comparison
+            .as_mut()
+            .filter(|it| it.differences.is_empty())
+        {
+            comparison.not_compared.extend(unproven);
+        }
         report.phase_seconds.verify = laps.next();
         Ok(())
     }

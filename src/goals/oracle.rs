@@ -8,8 +8,7 @@ use crate::testcase::{Literal, Statement, Test};
 
 /// What no world varies, so that trying cannot show whether a value depends on it. It spreads to
 /// every object that the statement touched. Any other mark only says which worlds to try.
-const UNTRIABLE: Marks =
-    Marks(Marks::ENVIRONMENT.0 | Marks::INHERITED_ENVIRONMENT.0 | Marks::READ_SETTING.0);
+const UNTRIABLE: Marks = Marks(Marks::ENVIRONMENT.0 | Marks::INHERITED_ENVIRONMENT.0);
 /// A stub that notes the calls to more methods than this is too much to read.
 const MAX_RECORDED_METHODS: usize = 5;
 

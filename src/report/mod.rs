@@ -91,6 +91,9 @@ pub(crate) struct Report {
     /// In a comparison, what the new build no longer has.
     #[serde(default)]
     pub not_compared: Vec<String>,
+    /// Changed resources that no class is known to read, so that no search was aimed at them.
+    #[serde(default)]
+    pub unread_resources: Vec<String>,
     /// What the project's own tests covered, if only the gaps were wanted.
     #[serde(default)]
     pub coverage_before: Option<Totals>,

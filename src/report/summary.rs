@@ -33,6 +33,10 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
         .not_compared
         .iter()
         .map(|it| format!("not compared, as the new build lacks it: {it}"));
+    let unread = report
+        .unread_resources
+        .iter()
+        .map(|name| format!("not examined, as no class is known to read it: {name}"));
     let skipped = report
         .skipped
         .iter()
@@ -45,6 +49,7 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
         && report.errors.is_empty();
     text += &printable(
         removed
+            .chain(unread)
             .chain(skipped)
             .chain(overview(report).into_iter().filter(|_| !is_plain))
             .chain(super::blockers::advice(&report.classes))

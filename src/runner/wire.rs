@@ -47,6 +47,7 @@ pub(crate) struct World {
     pub number: u16,
     /// The locale, the zone, the machine and unspecified orders vary only if their marks are among
     /// these. With `INHERITED`, the test runs on classes that were initialised in this world.
+    /// With `READ_SETTING`, it runs in the default world, and static settings have other values.
     pub varied: Marks,
 }
 

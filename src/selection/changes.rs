@@ -34,6 +34,8 @@ pub(crate) struct Changes {
     pub(super) harmless: Vec<PathBuf>,
     /// Reflection and configuration hide what a change reaches, so any test may be broken by it.
     pub(super) may_break_tests: bool,
+    /// Changed resources that no class is known to read, so that nothing can be aimed at them.
+    pub(super) unread: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -91,18 +93,7 @@ impl Changes {
             .filter(|file| harmless.contains(file.as_path()))
             .cloned()
             .collect();
-        changes.warnings.extend((!unread.is_empty()).then(|| {
-            let names: Vec<_> = unread.iter().take(5).map(String::as_str).collect();
-            let more = if unread.len() > names.len() {
-                " and others"
-            } else {
-                ""
-            };
-            format!(
-                "no class is known to read these changed resources: {}{more}",
-                names.join(", ")
-            )
-        }));
+        changes.unread = unread.into_iter().collect();
         Ok(changes)
     }
 

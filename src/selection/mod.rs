@@ -63,6 +63,8 @@ pub(crate) struct Selection {
     /// Changed files in which nothing but comments or layout changed.
     pub harmless: Vec<PathBuf>,
     pub warnings: Vec<String>,
+    /// Changed resources that no class is known to read.
+    pub unread: Vec<String>,
 }
 
 /// `candidates` are classes, each with whether it was named.
@@ -118,6 +120,7 @@ impl Selection {
     fn keep_affected(&mut self, changes: &Changes, wishes: &Wishes, survey: &Survey) {
         self.harmless.clone_from(&changes.harmless);
         self.warnings.clone_from(&changes.warnings);
+        self.unread.clone_from(&changes.unread);
         self.skipped
             .retain(|(choice, _)| changes.changed.contains_key(&choice.class));
         let chosen: BTreeSet<_> = self

@@ -108,6 +108,9 @@ pub(crate) fn drop_unstable(
             .iter()
             .for_each(|(at, trace)| scenarios[*at].marks |= trace.marks & Marks::LEAKS);
 
+        if jvm == Jvm::Check {
+            traces.extend(with_other_settings(scenarios, pool, steps)?);
+        }
         let sharing = unrestored(scenarios);
         for order in [sharing.repeat(2), sharing.into_iter().rev().collect()] {
             let together: Vec<_> = order.into_iter().map(here).collect();
@@ -125,6 +128,26 @@ pub(crate) fn drop_unstable(
         }
     }
     Ok(())
+}
+
+/// Runs the scenarios that read a static setting or counter as they would find it after other tests.
+/// A run that this ends otherwise is left out: no test could pass in that state, so none leaves it.
+fn with_other_settings(
+    scenarios: &[Scenario],
+    pool: &Pool,
+    steps: u32,
+) -> Result<Vec<(usize, Trace)>> {
+    let mut runs = Vec::new();
+    for (at, scenario) in scenarios.iter().enumerate() {
+        if scenario.marks.has_any(Marks::READ_SETTING) {
+            let test = Arc::new(scenario.test.clone());
+            let others = Execution::everywhere(&test, Marks::READ_SETTING);
+            runs.extend(others.take(WORLDS_FOR_PLACE).map(|run| (at, run)));
+        }
+    }
+    let mut traces = run(pool, Mode::observing(steps), &runs)?;
+    traces.retain(|(at, trace)| has_same_outcome(&scenarios[*at], trace));
+    Ok(traces)
 }
 
 /// The scenarios to run one after another. Those that put a setting back do so only once they are

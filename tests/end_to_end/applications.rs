@@ -149,3 +149,16 @@ fn mocks_change_their_answers_run_callbacks_and_stand_in_for_schedulers() {
         ],
     );
 }
+
+#[test]
+fn the_steady_part_of_an_argument_or_a_message_is_asserted() {
+    let run = generate(&clinic(), "out", "--class clinic.Tills");
+
+    assert_has(
+        &run.source,
+        &[
+            r#"print(startsWith("Receipt "), eq(String.format("%.2f EUR", 9.50)));"#,
+            r#"assertEquals(String.format("Till %d is closed", 3), thrown.getMessage());"#,
+        ],
+    );
+}

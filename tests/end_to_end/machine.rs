@@ -94,7 +94,15 @@ fn shared_state_is_put_back_or_its_test_is_not_written() {
         &run.source,
         &[".openScope", ".alias", ".install", ".silence"],
     );
-    assert_has(&run.source, &["Globals.square(", "Globals.bannerLength()"]);
+    assert_has(
+        &run.source,
+        &[
+            "Globals.square(",
+            "assertEquals(7, Globals.bannerLength());",
+            "assertEquals(12, Globals.fee());",
+            r#"Globals.ticket().startsWith("Ticket ")"#,
+        ],
+    );
     let mut entering = run
         .source
         .split("@Test")

@@ -181,5 +181,5 @@ fn a_changed_resource_or_indirect_library_reaches_the_code_that_uses_it() {
     .unwrap();
 
     assert_eq!(changed(&changes), ["Direct", "Loader", "Namer"]);
-    assert!(changes.warnings[0].ends_with("resources: logo.svg"));
+    assert_eq!(changes.unread, ["logo.svg"]);
 }

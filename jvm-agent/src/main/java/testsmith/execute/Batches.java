@@ -29,6 +29,10 @@ public final class Batches {
     for (int test = 0; test < count; test++) {
       header.read(batch);
       Interpreter interpreter = header.reloads ? reloadedIn(header.world) : usual;
+      if (header.unsettles) {
+        build.activate();
+        build.statics.unsettle(header.world);
+      }
       interpreter.trace(batch, test, header.stepBudget, options);
       batch.position = header.end;
     }

@@ -17,6 +17,9 @@ final class Header {
   /** The test's classes are to be initialised in its world, and not in the search's. */
   boolean reloads;
 
+  /** The test is to find static settings and counters as other tests may leave them. */
+  boolean unsettles;
+
   /** Leaves the batch at the statements, in the world that the test asks for. */
   void read(Input batch) {
     end = batch.getInt() + batch.position;
@@ -24,7 +27,8 @@ final class Header {
     world = batch.getChar();
     int varied = batch.getChar();
     reloads = world != 0 && (varied & Marks.INHERITED) != 0;
-    World.select(world, varied);
+    unsettles = (varied & Marks.READ_SETTING) != 0;
+    World.select(unsettles ? 0 : world, varied);
     mutantCount = batch.getChar();
     mutantsAt = batch.position;
     batch.position += 2 * mutantCount;

@@ -77,10 +77,11 @@ final class StaticAccess extends MethodVisitor {
     String binaryName = declaring.name.replace('/', '.');
     int number = fields.number(binaryName, name, origins.isProjects(binaryName));
     if (opcode == Opcodes.PUTSTATIC) {
-      if (isOwn && isPlain(descriptor)) {
+      int way = idioms.wayOfAssigning(name, true);
+      if (isOwn && isPlain(descriptor) && way != Writes.FILLS) {
         fields.markSetting(number);
       }
-      hook("Statics", "write", number, idioms.wayOfAssigning(name, true));
+      hook("Statics", "write", number, way);
     }
     super.visitFieldInsn(opcode, owner, name, descriptor);
     if (opcode == Opcodes.GETSTATIC) {

@@ -4,6 +4,9 @@ import java.lang.reflect.Field;
 
 /** The value of a static field, or of a field of an object that a static field leads to. */
 final class SavedField implements Snapshot.Restorer {
+  /** Small ones for a level or a mode, and those at which a counter gains a digit. */
+  private static final int[] OFFSETS = {3, 1, 2, 9, 10, 99, 100, 999, 1000, 1 << 20};
+
   private final Field field;
 
   /** Null for a static field. */
@@ -33,6 +36,26 @@ final class SavedField implements Snapshot.Restorer {
       }
     }
     ways |= way;
+  }
+
+  /** Gives a static field of a primitive type or a string a value that depends on the world. */
+  void unsettle(int world) {
+    int offset = OFFSETS[world % OFFSETS.length];
+    try {
+      if (value instanceof Boolean) {
+        field.set(null, (Boolean) value ^ (world % 2 == 1));
+      } else if (value instanceof Integer || value instanceof Long) {
+        field.setInt(null, ((Number) value).intValue() + offset);
+      } else if (value instanceof Number || value instanceof Character) {
+        field.set(
+            null,
+            value instanceof Character ? (Object) (char) ('A' + world) : (Object) (byte) offset);
+      } else {
+        field.set(null, "setting" + world);
+      }
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException("the field was accessible before", e);
+    }
   }
 
   @Override

@@ -84,6 +84,12 @@ final class Snapshot {
     }
   }
 
+  void unsettle(int world) {
+    if (root != null) {
+      root.unsettle(world);
+    }
+  }
+
   SavedThreadLocal saved(ThreadLocal<?> variable) {
     for (int i = 0; i < threadLocals.size(); i++) {
       if (threadLocals.get(i).variable == variable) {

@@ -83,6 +83,15 @@ public final class Statics {
     }
   }
 
+  /** Gives the settings and counters that tests have used other values, as other tests might. */
+  public void unsettle(int world) {
+    for (Slot slot : slots) {
+      if (slot != null && slot.snapshot != null && slot.field.isSetting) {
+        touch(slot.field.number).snapshot.unsettle(world);
+      }
+    }
+  }
+
   /** Ends a test. If its changes are undone, this gives the marks that they earn. */
   public int finish(boolean restore) {
     int marks = 0;
