@@ -90,9 +90,10 @@ fn a_bugs_test_can_be_disabled_and_a_finding_can_fail_the_run() {
         let flags = format!(
             "--classpath classes --class lab.Planted --evaluations 20000 --jobs 1 --junit {junit} --bug-tests disabled --fail-on high"
         );
-        let output = workspace.command("out", &flags).output().unwrap();
+        let out = format!("junit{junit}");
+        let output = workspace.command(&out, &flags).output().unwrap();
         assert_eq!(output.status.code(), Some(1));
-        let run = workspace.finish("out", output);
+        let run = workspace.finish(&out, output);
         assert_eq!(
             run.source
                 .matches(&format!("{annotation}(\"Likely bug: "))

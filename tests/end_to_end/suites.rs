@@ -113,7 +113,11 @@ fn unstable_values_are_covered_but_not_asserted_and_settings_are_restored() {
 
     run.assert_complete();
     assert_every_test_checks_something(&run);
-    assert!(!run.source.contains("\"unstable"), "{}", run.source);
+    let steady = run
+        .source
+        .replace(r#"startsWith("unstable ")"#, "")
+        .replace(r#"String.format("unstable %.1f", 0.5)"#, "");
+    assert!(!steady.contains("\"unstable"), "{}", run.source);
     assert!(
         run.source
             .contains("assertEquals(\"steady\", Moody.report("),
@@ -145,7 +149,7 @@ fn a_constant_is_put_back_and_nothing_is_asserted_of_the_worker() {
         "boolean original = Shared.USUAL.isStrict();",
         "assertDoesNotThrow(() -> Shared.isHeadless());",
         ", Shared.USUAL.parse(",
-        "assertDoesNotThrow(() -> Shared.user());",
+        "assertNotNull(Shared.user());",
         "assertDoesNotThrow(() -> Shared.threads());",
         "Shared.count((Object[]) ",
     ] {

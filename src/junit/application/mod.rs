@@ -201,10 +201,29 @@ pub(super) fn phrase(scenario: &Scenario, problem: &Problem) -> Option<String> {
     let texts = own
         .flat_map(|it| &it.texts)
         .map(|it| String::from_utf16_lossy(it));
-    let parts = texts.filter(|it| it.trim().len() >= MIN_PHRASE && message.contains(it));
+    let parts = texts
+        .flat_map(|text| between_specifiers(&text))
+        .filter(|it| it.trim().len() >= MIN_PHRASE && message.contains(it));
     parts
         .max_by_key(String::len)
         .filter(|_| !message.contains("java."))
+}
+
+/// The parts of a text that `String.format` would leave as they are.
+fn between_specifiers(text: &str) -> Vec<String> {
+    let mut parts = text.split('%');
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.filter_map(|part| {
+        Some(
+            part.split_once(|letter: char| letter.is_ascii_alphabetic())?
+                .1,
+        )
+    });
+    [text, first]
+        .into_iter()
+        .chain(rest)
+        .map(String::from)
+        .collect()
 }
 
 /// An expression that equals the date, the amount or the like that has this text.

@@ -1,7 +1,6 @@
 package testsmith.instrument;
 
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassTooLargeException;
 import org.objectweb.asm.ClassVisitor;
@@ -26,8 +25,8 @@ public final class CheckInstrumenter {
   private final ClassFiles classFiles;
 
   // The check loads the same classes many times. Both are keyed by the original bytes.
-  private final Map<byte[], byte[]> ofProject = new IdentityHashMap<>();
-  private final Map<byte[], byte[]> ofDependencies = new IdentityHashMap<>();
+  private final IdentityHashMap<byte[], byte[]> ofProject = new IdentityHashMap<>();
+  private final IdentityHashMap<byte[], byte[]> ofDependencies = new IdentityHashMap<>();
 
   public CheckInstrumenter(ClassPath classPath, ClassFiles classFiles) {
     this.classPath = classPath;

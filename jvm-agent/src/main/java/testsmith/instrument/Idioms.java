@@ -38,6 +38,8 @@ final class Idioms extends MethodVisitor {
     PARAMETER,
     ONE,
     INCREMENTED,
+
+    /** Arithmetic or a null, with which nothing is initialised lazily. */
     CALCULATED,
     OTHER
   }
@@ -89,7 +91,8 @@ final class Idioms extends MethodVisitor {
       top = Top.ONE;
     } else if ((opcode == Opcodes.IADD || opcode == Opcodes.LADD) && top == Top.ONE) {
       top = Top.INCREMENTED;
-    } else if (opcode >= Opcodes.IADD && opcode <= Opcodes.LXOR) {
+    } else if (opcode == Opcodes.ACONST_NULL
+        || (opcode >= Opcodes.IADD && opcode <= Opcodes.LXOR)) {
       top = Top.CALCULATED;
     } else if (opcode < Opcodes.DUP || opcode > Opcodes.DUP2_X2) {
       top = Top.OTHER;
