@@ -6,7 +6,7 @@ import static testsmith.guard.Call.Operand.THIS;
 import java.util.HashMap;
 import java.util.Map;
 import testsmith.guard.Call.Operand;
-import testsmith.runtime.Marks;
+import testsmith.runtime.Identity;
 import testsmith.runtime.Order;
 
 /** Where the JDK shows an identity hash, or an order that depends on one or on a salt. */
@@ -20,7 +20,7 @@ final class OrderHooks {
   private OrderHooks() {}
 
   static void addTo(HookTable table) {
-    table.at("java/lang/Object", "toString").mark(Marks.IDENTITY);
+    table.at("java/lang/Object", "toString").call(Identity.class, "describe", THIS);
     table
         .at("java/util/Hashtable", "getIterator getEnumeration forEach")
         .call(

@@ -43,6 +43,11 @@ public final class Identity {
     return System.identityHashCode(object);
   }
 
+  /** Runs in {@code Object.toString}. The name of a lambda's class holds an address in memory. */
+  public static void describe(Object object) {
+    Guard.mark(Marks.IDENTITY | (object.getClass().isSynthetic() ? Marks.ENVIRONMENT : 0));
+  }
+
   /** Stands in for {@code object.hashCode()}. */
   public static int hashOf(Object object) {
     int hash = object.hashCode();

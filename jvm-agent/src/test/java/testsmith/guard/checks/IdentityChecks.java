@@ -65,6 +65,8 @@ public final class IdentityChecks {
     marks("Objects.hash", LASTING, () -> use(Objects.hash("a", DayOfWeek.MONDAY)));
     marks("a list of enums", LASTING, () -> use(Arrays.asList(DayOfWeek.values()).hashCode()));
     marks("toString", IDENTITY, () -> use(String.valueOf(plain)));
+    Runnable lambda = () -> {};
+    marks("a lambda's toString", LASTING, () -> use(String.valueOf(lambda)));
     marks("a hash that happens to be 1", 0, () -> use(new ArrayList<String>().hashCode()));
     marks("values", 0, () -> use(Objects.hash("a", 1, null, Arrays.asList(2, 3))));
   }
