@@ -6,16 +6,19 @@
 #[doc(hidden)]
 pub mod bench;
 mod catalog;
+mod check;
 mod cli;
 mod error;
 mod experiment;
 mod findings;
 mod generate;
 mod goals;
-mod junit;
+mod java;
 mod llm;
 mod lsp;
+mod merge;
 mod project;
+mod render;
 mod report;
 mod review;
 mod runner;
@@ -23,6 +26,7 @@ mod search;
 mod seeding;
 mod selection;
 mod settings;
+mod source;
 mod subject;
 mod suite;
 mod testcase;

@@ -8,12 +8,12 @@ use rustc_hash::FxHashMap;
 use super::resolver::Resolver;
 use super::spelling::spell;
 use super::{Catalog, Kind, Member, Operation, OperationId, Role, TypeId};
+use crate::java::types::{Bindings, OBJECT, Primitive, Type};
 use crate::project::Index;
 use crate::subject::Subject;
 use crate::subject::class::{self, Class};
 use crate::subject::classes::{Classes, Inherited, erased_parameters};
 use crate::subject::code::Code;
-use crate::subject::types::{Bindings, OBJECT, Primitive, Type};
 
 /// Statements name a member in two bytes.
 const MAX_OPERATIONS: usize = 40_000;

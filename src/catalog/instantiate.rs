@@ -3,10 +3,10 @@
 use super::resolver::Resolver;
 use super::spelling::spell;
 use super::{Kind, Member, Operation, OperationId, Role, Throws, TypeId};
+use crate::java::signature::Signature;
+use crate::java::types::{Bindings, Type, bound};
 use crate::subject::class::{self, Class};
 use crate::subject::classes::{Inherited, is_identifier};
-use crate::subject::signature::Signature;
-use crate::subject::types::{Bindings, Type, bound};
 
 /// Inputs are counted in one byte, and a test has room for few calls this wide.
 const MAX_PARAMETERS: usize = 40;

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 use super::application::Shape;
 use super::producers::is_open;
 use super::{Catalog, Kind, LiteralKind, Operation, OperationId, Role, TypeId};
+use crate::java::types::{Name, Primitive, Type};
 use crate::subject::classes::Classes;
-use crate::subject::types::{Name, Primitive, Type};
 
 /// Kinds of maker. Each kind has a share of the choices, however many members it has.
 #[derive(Clone, Copy, PartialEq)]

@@ -3,9 +3,9 @@
 use super::producers::is_open;
 use super::resolver::{CROWDED, FLAVOURS, Resolver, Task};
 use super::{Contract, Role, TypeId};
+use crate::java::types::{OBJECT, Type};
 use crate::subject::class::Member;
 use crate::subject::classes::Inherited;
-use crate::subject::types::{OBJECT, Type};
 
 const MAX_VIEWS: usize = 90;
 const MAX_INSTANTIATIONS: usize = 9;

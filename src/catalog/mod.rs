@@ -26,9 +26,9 @@ pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType};
 pub(crate) use resolver::resolve;
 
 use self::application::Shape;
+use crate::java::types::{Primitive, STRING, Type};
 use crate::subject::class::Recipe;
 use crate::subject::kotlin::Form;
-use crate::subject::types::{Primitive, STRING, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct TypeId(u32);

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use super::resolver::{CROWDED, FLAVOURS, Resolver, Task};
 use super::spelling::spell;
 use super::{Kind, LiteralKind, Member, Operation, OperationId, Role, TypeId};
+use crate::java::signature;
+use crate::java::types::{OBJECT, Primitive, STRING, Type};
 use crate::subject::class::{self, Class, is_local, package_of};
-use crate::subject::signature;
-use crate::subject::types::{OBJECT, Primitive, STRING, Type};
 
 pub(super) const RECIPES: [&str; 3] = [
     "testsmith.runtime.CollectionRecipes",

@@ -13,13 +13,13 @@ use super::{
     Catalog, Contract, LiteralKind, Member, Operation, OperationId, Role, TypeId, ValueType, link,
     producers,
 };
+use crate::java::signature;
+use crate::java::types::{Bindings, Name, OBJECT, Primitive, STRING, Type};
 use crate::project::Index;
 use crate::subject::Subject;
 use crate::subject::class::Class;
 use crate::subject::classes::Classes;
 use crate::subject::code::Code;
-use crate::subject::signature;
-use crate::subject::types::{Bindings, Name, OBJECT, Primitive, STRING, Type};
 
 /// The classes that type variables are bound to. Binding early keeps breeding a table look-up.
 pub(super) const FLAVOURS: [&str; 3] = ["java.lang.Integer", STRING, OBJECT];

@@ -1,7 +1,7 @@
 //! Types as Java source, with each class name marked so that a file can choose its imports later.
 
+use crate::java::types::{OBJECT, Type};
 use crate::subject::classes::Classes;
-use crate::subject::types::{OBJECT, Type};
 
 /// These control characters surround a qualified top-level class. Literals always escape them.
 pub(crate) const OPEN: char = '\u{1}';

@@ -7,9 +7,9 @@ use super::spelling::spell;
 use super::{
     Kind, KotlinInput, Member, MemberSlot, Operation, OperationId, Slot, Stub, Throws, TypeId,
 };
+use crate::java::types::{Bindings, OBJECT, STRING, Type};
 use crate::subject::class::Class;
 use crate::subject::classes::{Inherited, erased_parameters, erasure_as_member, is_identifier};
-use crate::subject::types::{Bindings, OBJECT, STRING, Type};
 
 /// A stub with more methods is longer than anybody would read.
 const MAX_ABSTRACT: usize = 40;

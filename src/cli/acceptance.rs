@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::request::Request;
 use crate::Result;
-use crate::junit::stamp;
+use crate::merge::stamp;
 use crate::project::build::{Builder, Failure, Module};
 use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::journal::{Entry, Journal};

@@ -6,8 +6,8 @@ use std::time::Duration;
 use clap::{Parser, Subcommand};
 
 use crate::findings::{BugTests, Severity};
-use crate::junit::Junit;
 use crate::project::build::Tool;
+use crate::render::Junit;
 use crate::report::export::Format;
 use crate::search::Algorithm;
 use crate::selection::Shard;

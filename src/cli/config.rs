@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::args::Generate;
 use crate::findings::{BugTests, Severity};
-use crate::junit::{Assertions, Junit};
 use crate::project::build::Tool;
 use crate::project::text::read_text;
+use crate::render::{Assertions, Junit};
 use crate::search::Settings;
 use crate::settings::{Time, parse_toml};
 use crate::subject::rules::Rules;

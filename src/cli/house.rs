@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::plan::Part;
-use crate::junit::{Assertions, stamp};
+use crate::merge::stamp;
 use crate::project::build::Module;
 use crate::project::survey::Survey;
 use crate::project::text::{files_in, read_lenient};
-use crate::subject::Language;
+use crate::render::Assertions;
+use crate::source::Language;
 use crate::subject::rules::{Rules, split};
 use crate::{Error, Result};
 

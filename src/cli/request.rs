@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::args::Generate;
 use super::config::Config;
 use crate::generate::{Merge, Output};
-use crate::junit::stamp::DEFAULT_HEADER;
+use crate::merge::stamp::DEFAULT_HEADER;
 use crate::project::build::{Project, Tool};
 use crate::project::text::Encoding;
 use crate::project::text::read_lenient;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::args::{Generate, Runtool};
 use super::plan::{Against, plan};
-use crate::junit::Junit;
+use crate::render::Junit;
 use crate::report::summary;
 use crate::{Error, Result};
 

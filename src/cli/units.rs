@@ -7,14 +7,16 @@ use std::path::{Path, PathBuf};
 use super::config::Config;
 use super::request::Request;
 use super::{house, private};
-use crate::junit::{Junit, Style, stamp};
+use crate::merge::stamp;
 use crate::project::build::{
     Builder, JavaOptions, Module, Project, Stage, SuiteName, TestFilter, Tool,
 };
 use crate::project::text::{read_lenient, usual_sources};
 use crate::project::{ClassPath, Jdk, Kotlin};
+use crate::render::{Junit, Style};
 use crate::report::Site;
-use crate::subject::{Language, OLDEST_RELEASE};
+use crate::source::Language;
+use crate::subject::OLDEST_RELEASE;
 use crate::{Error, Result, runner};
 
 /// How a file of JaCoCo's execution data starts.

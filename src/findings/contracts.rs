@@ -5,10 +5,10 @@ use super::{Cause, Finding, Kind, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::Individual;
+use crate::java::types::Primitive;
 use crate::runner::{Diagnosis, Execution, Frame, Mode, Outcome, Pool, Trace, Value};
 use crate::search::{Problem, allowance};
 use crate::subject::Subject;
-use crate::subject::types::Primitive;
 use crate::suite::{Candidate, Check, Need, Scenario, effort_of, shrink};
 use crate::testcase::{Breeder, Guide, Input, Literal, Random, Statement, Test};
 

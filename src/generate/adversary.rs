@@ -9,7 +9,6 @@ use super::consult::add_new;
 use super::problem::rebased;
 use super::{Work, Workshop};
 use crate::goals::Individual;
-use crate::junit;
 use crate::llm::{Context, Purpose, Style, reply};
 use crate::report::{ModelMutant, MutantStatus};
 use crate::runner::{Build, Execution, Scratch};
@@ -153,7 +152,8 @@ impl Workshop<'_> {
         lines: &[String],
     ) -> Result<std::result::Result<(Scratch, Vec<PathBuf>), String>> {
         let classes =
-            match junit::compile_subject(&work.subject, &lines.join("\n"), self.checker()?)? {
+            match crate::check::compile_subject(&work.subject, &lines.join("\n"), self.checker()?)?
+            {
                 Ok(classes) => classes,
                 Err(error) => return Ok(Err(error)),
             };

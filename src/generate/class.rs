@@ -8,7 +8,7 @@ use super::{Laps, Pending, Work, Workshop};
 use crate::Result;
 use crate::findings::{self, Finding, Severity};
 use crate::goals::{Individual, Kills, Suspects, explain};
-use crate::junit::Quotation;
+use crate::merge::Quotation;
 use crate::report::{ClassReport, FindingReport, Inputs, Moment};
 use crate::runner::Build;
 use crate::search::{self, Algorithm, Budget, Hunt, Problem, Search, Standing};

@@ -7,8 +7,8 @@ use super::problem::{prepare, rebased};
 use super::{Laps, NewBuild, Role, Work, Workshop, blind_spots, coverage};
 use crate::catalog::Catalog;
 use crate::goals::Individual;
-use crate::junit::{self, Draft};
 use crate::project::Kotlin;
+use crate::render::Draft;
 use crate::report::{ClassReport, Comparison, Failure};
 use crate::runner::{Build, BuildId, Execution, Launch, Mode, Pool, Trace};
 use crate::search::{self, Budget, Problem, Quarry, Search, Symptom};
@@ -294,8 +294,8 @@ impl Workshop<'_> {
         let on_new = Pool::start(&launch, 1)?;
         let release = draft.subject.release;
         loop {
-            let verified = junit::verify(&mut [draft], self.checker()?, release)?.remove(0);
-            let failures = junit::keep_failing(draft, &on_new)?;
+            let verified = crate::check::verify(&mut [draft], self.checker()?, release)?.remove(0);
+            let failures = crate::check::keep_failing(draft, &on_new)?;
             if failures.is_empty() {
                 return Ok(());
             }

@@ -13,8 +13,8 @@ use crate::project::text::find_source;
 use crate::report::{Seed, SeedOrigin};
 use crate::search::{Algorithm, Standing};
 use crate::seeding::java::outline::{Outline, is_test};
-use crate::seeding::java::syntax::Unit;
 use crate::seeding::java::{self, Case};
+use crate::source::syntax::Unit;
 use crate::subject::code::GoalKind;
 use crate::suite::Scenario;
 
@@ -223,7 +223,7 @@ impl<'a> Workshop<'a> {
         let Some(unit) = Unit::parse(code) else {
             return Ok(Vec::new());
         };
-        java::harvest(&java::tokens::unescaped(code), &mut work.values);
+        java::harvest(&crate::source::tokens::unescaped(code), &mut work.values);
         let outline = Outline::new([&unit]);
         let cases: Vec<_> = (0..outline.classes.len())
             .flat_map(|it| java::cases(&outline, it))
@@ -341,7 +341,7 @@ impl<'a> Workshop<'a> {
             {
                 add_new(
                     &mut closest,
-                    crate::junit::statements(
+                    crate::render::statements(
                         &Scenario::new(near.prefix(near.len())),
                         &work.subject,
                         problem,

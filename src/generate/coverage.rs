@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::junit::Verified;
+use crate::check::Verified;
 use crate::report::{ClassReport, Count, MissedLines, Uncovered};
 use crate::subject::code::{Code, Goal, GoalKind};
 

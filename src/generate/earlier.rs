@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::{Job, Merge, Output};
-use crate::junit::{self, Checked, Draft, Existing, Junit, Quotation, Ran, stamp};
+use crate::check::{Checked, Ran};
+use crate::merge::{Existing, Quotation, stamp};
 use crate::project::Index;
 use crate::project::text::read_source;
+use crate::render::{Draft, Junit};
 use crate::report::{Regression, Site};
 use crate::runner::Pool;
-use crate::subject::{Language, Subject};
+use crate::source::Language;
+use crate::subject::Subject;
 use crate::{Error, Result};
 
 /// A model's files are numbered, with gaps where some were removed. A gap this long ends the list.
@@ -127,11 +130,13 @@ pub(crate) fn has_tests(class: &str, index: &Index, site: &Site, output: &Output
             let path = own
                 .with_file_name(name)
                 .with_extension(language.extension());
-            read_source(&path, site.java.encoding).is_ok_and(|text| text.contains(junit::MARK))
+            read_source(&path, site.java.encoding)
+                .is_ok_and(|text| text.contains(crate::merge::MARK))
         };
         own.exists()
             || model_files(site, &subject).next().is_some()
-            || (output.merge == Merge::Usual && junit::usual_names(&subject).iter().any(has_merged))
+            || (output.merge == Merge::Usual
+                && crate::merge::usual_names(&subject).iter().any(has_merged))
     };
     // With one file to merge into, a run is about one class alone.
     !matches!(output.merge, Merge::Into(_))
@@ -143,7 +148,7 @@ pub(crate) fn has_tests(class: &str, index: &Index, site: &Site, output: &Output
 impl Earlier {
     pub fn find(job: &Job, subject: &Subject) -> Result<Self> {
         let own = job.site.root(subject.language).join(Draft::path(subject));
-        let usual = junit::usual_names(subject).map(|it| {
+        let usual = crate::merge::usual_names(subject).map(|it| {
             own.with_file_name(it)
                 .with_extension(subject.language.extension())
         });
@@ -186,7 +191,7 @@ impl Earlier {
             .chain(&mut self.others)
             .map(|it| &mut it.class as &mut dyn Checked)
             .collect();
-        let verified = junit::rerun(&mut suites, checker, subject.release)?;
+        let verified = crate::check::rerun(&mut suites, checker, subject.release)?;
         self.probes = verified.iter().flat_map(|it| &it.probes).copied().collect();
         self.runs = verified.into_iter().map(|it| it.runs).collect();
         Ok(())

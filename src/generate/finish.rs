@@ -7,7 +7,9 @@ use super::earlier::{Earlier, Found};
 use super::itemise::Items;
 use super::writing::Changes;
 use super::{Laps, Order, Pending, Workshop, coverage};
-use crate::junit::{self, Checked, Draft, Existing, Merged, Verified};
+use crate::check::{Checked, Verified};
+use crate::merge::{Existing, Merged};
+use crate::render::Draft;
 use crate::report::summary::counted;
 use crate::report::{ClassReport, Inputs, Mutation, Note};
 use crate::search::Stop;
@@ -163,7 +165,7 @@ impl Workshop<'_> {
                 .iter_mut()
                 .map(|it| it as &mut dyn Checked),
         );
-        junit::verify(&mut suites, self.checker()?, release)
+        crate::check::verify(&mut suites, self.checker()?, release)
     }
 
     /// Why a class got no new test, if it got none. For one that was named, that may be a failure.

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::earlier::Earlier;
-use crate::junit::{self, Draft, Purpose, Quotation, Ran, Verified};
+use crate::check::{Ran, Verified};
+use crate::merge::Quotation;
+use crate::render::{Draft, Purpose};
 use crate::report::{Author, Killed, Seed, SuiteReport, TestKind, TestReport, TestResult};
 use crate::subject::code::{Code, Goal, GoalKind};
 
@@ -35,7 +37,7 @@ impl<'a> Items<'a> {
         for (found, runs) in earlier.files().zip(&earlier.runs).skip(is_replaced.into()) {
             for ran in runs {
                 let author = match found.stamp {
-                    None if !ran.source.contains(junit::MARK) => Author::Person,
+                    None if !ran.source.contains(crate::merge::MARK) => Author::Person,
                     Some(_) if Quotation::is_at(&found.path) => Author::Model,
                     _ => Author::Search,
                 };

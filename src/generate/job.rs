@@ -18,7 +18,8 @@ use crate::runner::{Launch, Situation};
 use crate::search::{Budget, Settings};
 use crate::seeding::TestFiles;
 use crate::selection::Choice;
-use crate::subject::{Language, Subject};
+use crate::source::Language;
+use crate::subject::Subject;
 use crate::{Error, Result};
 
 /// On Linux, a process's name for its working folder, which for a worker is scratch space.

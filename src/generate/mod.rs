@@ -41,8 +41,9 @@ pub(crate) use run::{Run, check_environment};
 pub(crate) use schedule::expected_time;
 
 use crate::catalog::Constants;
-use crate::junit::{Draft, Quotation, Style};
 use crate::llm::Model;
+use crate::merge::Quotation;
+use crate::render::{Draft, Style};
 use crate::report::ClassReport;
 use crate::runner::Pool;
 use crate::search::{Budget, Problem, Search};

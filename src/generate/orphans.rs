@@ -10,7 +10,8 @@ use crate::Result;
 use crate::project::build::SuiteName;
 use crate::project::text::files_in;
 use crate::report::{ClassReport, Regression};
-use crate::subject::{Language, Subject};
+use crate::source::Language;
+use crate::subject::Subject;
 
 pub(super) fn find(job: &Job) -> Result<Vec<ClassReport>> {
     let mut reports = Vec::new();

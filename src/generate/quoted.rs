@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Work, Workshop};
 use crate::Result;
-use crate::junit::Quotation;
+use crate::merge::Quotation;
 use crate::report::MutantStatus;
 use crate::search::Algorithm;
 use crate::subject::code::GoalKind;

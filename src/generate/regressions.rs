@@ -5,7 +5,7 @@ use super::earlier::Earlier;
 use super::problem::with_classes;
 use crate::project::missing_class;
 use crate::report::Regression;
-use crate::seeding::java::tokens::words;
+use crate::source::tokens::words;
 use crate::subject::Subject;
 use crate::subject::class::package_of;
 use crate::subject::code::Code;

@@ -14,7 +14,7 @@ use crate::llm::{Model, Usage};
 use crate::report::{ClassReport, Note, Report};
 use crate::runner::{Command, Pool};
 use crate::seeding::java::STACK_BYTES;
-use crate::subject::Language;
+use crate::source::Language;
 use crate::{Error, Result};
 
 pub(crate) struct Run<'a> {

@@ -13,8 +13,8 @@ use crate::runner::{Execution, Mode, Trace};
 use crate::search::Problem;
 use crate::seeding::Bearing;
 use crate::seeding::java::outline::Outline;
-use crate::seeding::java::syntax::Unit;
 use crate::seeding::java::{self, Case, Lab, Reading};
+use crate::source::syntax::Unit;
 use crate::subject::code::{Code, GoalKind};
 use crate::testcase::Test;
 

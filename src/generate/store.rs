@@ -9,7 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Job, Order};
 use crate::Result;
-use crate::junit::stamp::{checksum, unstamped};
+use crate::merge::stamp::{checksum, unstamped};
 use crate::project::text::{files_in, read_lenient, read_text};
 use crate::report::{ClassReport, Note, files};
 

@@ -11,7 +11,7 @@ use super::store::{Saved, Store, checksum_of, digest, digest_of_files};
 use super::writing::Changes;
 use super::{Job, Progress, coverage};
 use crate::Result;
-use crate::junit::{self, Checked};
+use crate::check::Checked;
 use crate::report::summary::counted;
 use crate::report::{ClassCoverage, ClassReport, Measured, Note, Totals};
 use crate::runner::{Command, Pool};
@@ -97,7 +97,7 @@ pub(super) fn check(
                 .iter_mut()
                 .map(|it| &mut it.1.class as &mut dyn Checked)
                 .collect();
-            junit::run_together(&mut suites, &all, &checker)?.1
+            crate::check::run_together(&mut suites, &all, &checker)?.1
         }
     };
     let mut is_settled = true;
@@ -162,7 +162,7 @@ fn drop_disturbed(
 ) -> Result<()> {
     let subject = job.subject(&report.class);
     let code = checker.load(&subject, false)?;
-    let left = junit::rerun(&mut [&mut found.class], checker, subject.release)?.remove(0);
+    let left = crate::check::rerun(&mut [&mut found.class], checker, subject.release)?.remove(0);
     let gone = &found.class.failures;
     report.tests -= gone.len().min(report.tests);
     report.dropped_tests += gone.len();

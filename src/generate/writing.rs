@@ -7,11 +7,11 @@ use std::process::Stdio;
 use super::Output;
 use super::earlier::Found;
 use super::store::{Checksums, checksum_of, checksum_of_text};
-use crate::junit::stamp;
+use crate::merge::stamp;
 use crate::project::jdk::jvm_command;
 use crate::project::text::read_source;
 use crate::report::files;
-use crate::seeding::java::tokens::words;
+use crate::source::tokens::words;
 use crate::{Error, Result};
 
 pub(super) struct Changes<'a> {

@@ -2,8 +2,8 @@
 
 use crate::catalog::application::MockedMethod;
 use crate::catalog::{Catalog, Kind, Role, TypeId};
+use crate::java::types::{Primitive, STRING, Type};
 use crate::runner::{Ending, Marks, Observation, Value};
-use crate::subject::types::{Primitive, STRING, Type};
 use crate::testcase::{Literal, Statement, Test};
 
 /// What no world varies, so that trying cannot show whether a value depends on it. It spreads to

@@ -6,12 +6,12 @@ use super::Variables;
 use super::excerpt::{Source, fitting, tokens_in};
 use crate::catalog::spelling::{CLOSE, OPEN};
 use crate::catalog::{Catalog, Kind, Operation, TypeId};
-use crate::junit::Junit;
+use crate::java::types::STRING;
 use crate::project::Index;
+use crate::render::Junit;
 use crate::search::Problem;
-use crate::seeding::java::syntax::last_part;
+use crate::source::syntax::last_part;
 use crate::subject::Subject;
-use crate::subject::types::STRING;
 
 const MAX_MAKERS: usize = 3;
 const MAX_SUBTYPES: usize = 6;

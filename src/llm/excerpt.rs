@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::seeding::java::outline::Outline;
-use crate::seeding::java::syntax::Unit;
-use crate::seeding::java::tokens::words;
+use crate::source::syntax::Unit;
+use crate::source::tokens::words;
 
 /// Tokenisers differ, and take about three characters of Java for a token.
 pub(crate) fn tokens_in(text: &str) -> usize {

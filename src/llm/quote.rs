@@ -1,10 +1,11 @@
 //! Takes tests out of a reply as they stand, if they are of a kind that the final check can vouch for.
 
-use crate::junit::{Junit, Quotation};
+use crate::merge::Quotation;
+use crate::render::Junit;
 use crate::seeding::java::Case;
 use crate::seeding::java::outline::{Outline, is_test};
-use crate::seeding::java::syntax::{Node, last_part};
-use crate::seeding::java::tokens::{Kind, tokens, words};
+use crate::source::syntax::{Node, last_part};
+use crate::source::tokens::{Kind, tokens, words};
 use crate::subject::Subject;
 
 /// Any other annotation could run code, or skip some, where the guards do not see it.
@@ -141,7 +142,7 @@ pub(crate) fn quotation(
 mod tests {
     use super::*;
     use crate::seeding::java::cases;
-    use crate::seeding::java::syntax::Unit;
+    use crate::source::syntax::Unit;
 
     fn obstacle_in(members: &str) -> Option<String> {
         let unit = Unit::parse(&format!("class T {{ {members} }}")).unwrap();

@@ -1,9 +1,9 @@
 //! Finds what is of use in a model's reply: code, rationales and mutants.
 
 use super::Opening;
-use crate::seeding::java::syntax::Node;
 use crate::seeding::java::text;
-use crate::seeding::java::tokens::tokens;
+use crate::source::syntax::Node;
+use crate::source::tokens::tokens;
 
 /// A longer reply is cut, and then read as any truncated one is.
 const MAX_REPLY: usize = 200_000;

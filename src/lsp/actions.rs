@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::documents::Document;
 use super::scope;
-use crate::subject::Language;
+use crate::source::Language;
 
 pub(super) const COMMAND: &str = "testsmith.generate";
 /// Not a `source` action, as editors may run those whenever a file is saved.

@@ -1,7 +1,7 @@
 //! Finds the method around a line of a source, which need not compile.
 
-use crate::seeding::java::tokens::{Kind, Token, tokens};
-use crate::subject::Language;
+use crate::source::Language;
+use crate::source::tokens::{Kind, Token, tokens};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Scope {

@@ -9,10 +9,10 @@ use noak::AccessFlags;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classfile::Header;
 use super::jar::{Jar, Member};
 use super::{ClassPath, Jdk};
 use crate::error::Result;
+use crate::java::classfile::Header;
 
 /// One class on the class path.
 #[derive(Clone, Debug, PartialEq, Eq)]

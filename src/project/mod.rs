@@ -1,7 +1,6 @@
 //! What the user gave us to work on: a JDK, a class path and the classes on it.
 
 pub(crate) mod build;
-mod classfile;
 pub(crate) mod classpath;
 pub(crate) mod contents;
 pub(crate) mod git;

@@ -1,8 +1,8 @@
 //! What one build declares and the next does not.
 
 use super::survey::{Field, Method, Survey};
-use crate::subject::signature;
-use crate::subject::types::Type;
+use crate::java::signature;
+use crate::java::types::Type;
 
 impl Survey {
     /// The classes, methods and constants that a test could use here, but not in a newer build.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::junit::stamp::is_untouched;
+use crate::merge::stamp::is_untouched;
 use crate::project::text::{Encoding, read_source};
 use crate::{Error, Result};
 

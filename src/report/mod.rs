@@ -29,10 +29,10 @@ pub(crate) use suite::{
 };
 
 use crate::findings::BugTests;
-use crate::junit::{Junit, Style};
 use crate::project::build::Project;
 use crate::project::missing_class;
 use crate::project::text::{Encoding, read_source, read_text};
+use crate::render::{Junit, Style};
 use crate::search::{Settings, Stop};
 use crate::selection::{Choice, Shard};
 use crate::{Error, Result};

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::junit::Style;
 use crate::project::Kotlin;
 use crate::project::build::{BuildSituation, JavaOptions, SuiteName};
+use crate::render::Style;
 use crate::selection::{Aim, Skip};
-use crate::subject::Language;
+use crate::source::Language;
 use crate::subject::rules::Rules;
 
 /// Where one module's tests run, and where they go. A plain class path is a module without a name.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use crate::findings::{Finding, Kind, Severity};
-use crate::junit::Draft;
+use crate::render::Draft;
 use crate::subject::code::Code;
 use crate::suite::Fate;
 

@@ -4,7 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use super::sandbox::Sandbox;
 use super::session::{Session, Suite, stem};
-use crate::junit::{Checked, Existing, stamp};
+use crate::check::Checked;
+use crate::merge::{Existing, stamp};
 use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::{Encoding, read_source};
 use crate::report::summary::counted;

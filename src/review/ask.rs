@@ -5,10 +5,10 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 
 use super::session::Session;
-use crate::junit::Snippet;
 use crate::llm::{Answer, Model, Purpose, Setup, Usage, Variables, quote, reply};
+use crate::merge::Snippet;
 use crate::project::text::read_source;
-use crate::subject::Language;
+use crate::source::Language;
 use crate::subject::class::package_of;
 use crate::{Error, Result};
 

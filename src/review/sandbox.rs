@@ -6,13 +6,15 @@ use std::sync::Arc;
 
 use super::session::{Reach, Session};
 use crate::Result;
+use crate::check::{Checked, Mishap, Ran, try_out};
 use crate::generate::proposal::Planner;
 use crate::generate::{Items, Role};
-use crate::junit::{Checked, Existing, Mishap, Ran, try_out};
+use crate::merge::Existing;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{Author, Site};
 use crate::runner::Pool;
-use crate::subject::{Language, Subject};
+use crate::source::Language;
+use crate::subject::Subject;
 
 pub(super) struct Sandbox {
     pub planner: Arc<dyn Planner>,

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use crate::check::Mishap;
 use crate::generate::proposal::Change;
-use crate::junit::{Existing, Mishap, Revision, Snippet, stamp};
+use crate::merge::{Existing, Revision, Snippet, stamp};
 use crate::project::Index;
 use crate::project::text::read_source;
 use crate::report::{Author, ClassReport, Report, Site, TestReport, summary};
-use crate::subject::{Language, Subject};
+use crate::source::Language;
+use crate::subject::Subject;
 use crate::{Error, Result};
 
 #[derive(Default)]

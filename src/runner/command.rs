@@ -9,8 +9,9 @@ use super::Situation;
 use crate::catalog::Member;
 use crate::project::Kotlin;
 use crate::project::build::JavaOptions;
+use crate::source::Language;
+use crate::subject::Subject;
 use crate::subject::rules::Rules;
-use crate::subject::{Language, Subject};
 
 #[derive(Serialize)]
 #[serde(tag = "do", rename_all = "snake_case")]

@@ -3,7 +3,7 @@
 use super::Marks;
 use super::wire::{Reader, tag};
 use crate::catalog::spelling;
-use crate::subject::types::Primitive;
+use crate::java::types::Primitive;
 use crate::testcase::Literal;
 
 #[derive(Clone, Debug, PartialEq)]

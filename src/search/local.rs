@@ -7,8 +7,8 @@ use super::Search;
 use super::offspring::allowance;
 use crate::catalog::{Catalog, LiteralKind};
 use crate::goals::Lead;
+use crate::java::types::Primitive;
 use crate::runner::{Distance, Execution};
-use crate::subject::types::Primitive;
 use crate::testcase::{Literal, Operands, Statement, Test, narrow};
 
 /// Of a long text, only this many characters are variables.

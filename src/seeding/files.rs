@@ -5,11 +5,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::java::syntax::last_part;
-use super::java::tokens::words;
 use crate::catalog::{Constants, MAX_TEXT};
-use crate::junit::stamp::is_untouched;
+use crate::merge::stamp::is_untouched;
 use crate::project::text::{Encoding, files_in, is_source, read_source_strictly, read_text};
+use crate::source::syntax::last_part;
+use crate::source::tokens::words;
 use crate::testcase::units;
 use crate::{Error, Result};
 

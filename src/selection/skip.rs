@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Choice, Sources};
 use crate::project::survey::{Method, Survey};
-use crate::seeding::java::tokens::{Kind, tokens};
+use crate::source::tokens::{Kind, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::project::build::Module;
 use crate::project::survey::Survey;
 use crate::project::text::{files_in, read_source};
-use crate::seeding::java::tokens::words;
+use crate::source::tokens::words;
 use crate::subject::class::package_of;
 
 /// A project's hand-written and generated sources, by file name.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::class::is_local;
 use super::classes::Classes;
 use super::code::{Code, Method, MethodId};
-use super::types::OBJECT;
+use crate::java::types::OBJECT;
 
 pub(crate) struct CallGraph<'a> {
     code: &'a Code,

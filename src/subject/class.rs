@@ -2,11 +2,11 @@
 
 use serde::Deserialize;
 
-use super::Language;
 use super::kotlin::{Declaration, Form, KotlinClass, VALUE_CONSTRUCTOR};
-use super::signature::{self, Parameter, Signature};
-use super::types::{Bindings, Name, Type};
 use super::wiring::Wiring;
+use crate::java::signature::{self, Parameter, Signature};
+use crate::java::types::{Bindings, Name, Type};
+use crate::source::Language;
 
 const STATIC: u32 = 0x8;
 const ABSTRACT: u32 = 0x400;

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::class::{Access, Class, Description, Member};
 use super::kotlin::Form;
-use super::signature::Signature;
-use super::types::{Bindings, Name, OBJECT, Type};
+use crate::java::signature::Signature;
+use crate::java::types::{Bindings, Name, OBJECT, Type};
 
 /// The packages of the JDK that code on the class path may use.
 const EXPORTED: [&str; 4] = ["java.", "javax.", "org.w3c.", "org.xml."];

@@ -1,8 +1,8 @@
 //! Subtyping, and choosing arguments for type variables before the search.
 
 use super::classes::Classes;
-use super::signature::Parameter;
-use super::types::{Bindings, OBJECT, STRING, Type, bound};
+use crate::java::signature::Parameter;
+use crate::java::types::{Bindings, OBJECT, STRING, Type, bound};
 
 /// Subtyping with wildcards is undecidable, so give up below this depth.
 const MAX_DEPTH: usize = 8;
@@ -167,7 +167,8 @@ impl Classes<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::subject::{sample, signature};
+    use crate::java::signature;
+    use crate::subject::sample;
 
     fn is_assignable(from: &str, to: &str) -> bool {
         let [from, to] = [from, to].map(|text| signature::field(text).unwrap());

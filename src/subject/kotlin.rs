@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::signature::Signature;
-use super::types::Type;
+use crate::java::signature::Signature;
+use crate::java::types::Type;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -136,7 +136,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::subject::signature;
+    use crate::java::signature;
 
     fn restored(declaration: serde_json::Value, signature: &str) -> String {
         let declaration: Declaration = serde_json::from_value(declaration).unwrap();

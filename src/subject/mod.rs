@@ -10,8 +10,6 @@ mod lombok;
 pub(crate) mod rules;
 #[cfg(test)]
 pub(crate) mod sample;
-pub(crate) mod signature;
-pub(crate) mod types;
 pub(crate) mod wiring;
 
 use std::sync::Arc;
@@ -19,6 +17,7 @@ use std::sync::Arc;
 use crate::project::Index;
 use crate::project::build::SuiteName;
 use crate::project::text::Encoding;
+use crate::source::Language;
 
 /// A class under test, with the classes nested in it.
 #[derive(Clone, Debug)]
@@ -35,22 +34,6 @@ pub(crate) struct Subject {
     pub release: u32,
     /// The team's, with only those of its globs that match this class.
     pub rules: Arc<rules::Rules>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Language {
-    Java,
-    Kotlin,
-}
-
-impl Language {
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Java => "java",
-            Self::Kotlin => "kt",
-        }
-    }
 }
 
 /// The oldest release that tests are written for, as they use lambdas.

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::class::Access;
-use super::signature::{self, Signature};
+use crate::java::signature::{self, Signature};
 
 /// Of a class and its superclasses.
 #[derive(Clone, Debug, Default, Deserialize)]

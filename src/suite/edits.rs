@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::naming::add_naming_edits;
 use crate::catalog::{Catalog, Kind, LiteralKind, OperationId, TypeId};
-use crate::subject::types::Primitive;
+use crate::java::types::Primitive;
 use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow, units};
 
 const MAX_SUBSTITUTES: usize = 3;

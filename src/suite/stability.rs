@@ -6,8 +6,8 @@ use super::assertions::is_blank;
 use super::{Check, Details, Need, Scenario};
 use crate::Result;
 use crate::catalog::Catalog;
+use crate::java::types::STRING;
 use crate::runner::{Execution, Marks, Mode, Outcome, Pool, Trace, Value};
-use crate::subject::types::STRING;
 
 /// A draw that matters once in fifty is exposed by the extreme worlds, and most others by number.
 const WORLDS_FOR_CHANCE: usize = 48;

@@ -2,7 +2,7 @@
 
 use super::{Breeder, Literal, Statement, units};
 use crate::catalog::LiteralKind;
-use crate::subject::types::Primitive;
+use crate::java::types::Primitive;
 
 const SPECIAL_FLOATS: [f64; 12] = [
     0.0,

@@ -95,7 +95,7 @@ impl Breeder<'_> {
                 catalog[statements[at].ty(catalog)].literal?,
             ) {
                 (Statement::Literal(ty, old), LiteralKind::Primitive(it))
-                    if it != crate::subject::types::Primitive::Boolean =>
+                    if it != crate::java::types::Primitive::Boolean =>
                 {
                     Some((at, *ty, it, old.clone()))
                 }

@@ -5,10 +5,10 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
 use crate::catalog::{self, Catalog, Extension, Hints, Kind};
+use crate::java::types::{OBJECT, Type};
 use crate::project::Index;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, Method};
-use crate::subject::types::{OBJECT, Type};
 use crate::subject::{Subject, sample};
 
 fn crate_catalog() -> (Catalog, Hints) {

@@ -12,11 +12,11 @@ use super::{
 use crate::catalog::resolver::{FLAVOURS, Resolver};
 use crate::catalog::spelling::spell;
 use crate::catalog::{OperationId, Role, Throws, TypeId};
+use crate::java::types::Type;
 use crate::subject::class::{Class, Member};
 use crate::subject::classes::is_identifier;
 use crate::subject::code::MethodId;
 use crate::subject::rules::split;
-use crate::subject::types::Type;
 use crate::subject::wiring::{Point, PointKind};
 
 impl Resolver<'_> {

@@ -3,10 +3,10 @@
 use super::presets::{Preset, preset};
 use super::{Supply, decapitalised, property_of};
 use crate::catalog::resolver::Resolver;
+use crate::java::signature;
+use crate::java::types::{Bindings, Type};
 use crate::subject::class::{Class, Member};
 use crate::subject::code::MethodId;
-use crate::subject::signature;
-use crate::subject::types::{Bindings, Type};
 use crate::subject::wiring::{Point, PointKind};
 
 /// Interfaces by which a container initialises an object, each with its method.

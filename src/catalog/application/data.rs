@@ -8,10 +8,10 @@ use serde_json::json;
 use super::{Data, Opening, Part, Purpose, Shape, property_of};
 use crate::catalog::resolver::{FLAVOURS, Resolver};
 use crate::catalog::{OperationId, Role, TypeId};
+use crate::java::types::Type;
 use crate::subject::class::{Class, Member};
 use crate::subject::classes::{Inherited, is_identifier};
 use crate::subject::code::MethodId;
-use crate::subject::types::Type;
 
 const MAX_PROPERTIES: usize = 60;
 /// A builder may insist on a property that the subject never reads.

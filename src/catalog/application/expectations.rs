@@ -6,10 +6,10 @@ use serde_json::{Value as Json, json};
 use super::Callback;
 use crate::catalog::resolver::Resolver;
 use crate::catalog::{Throws, TypeId};
+use crate::java::signature::{self, Signature};
+use crate::java::types::{Bindings, OBJECT, Type, bound};
 use crate::subject::class::Member;
 use crate::subject::code::MethodId;
-use crate::subject::signature::{self, Signature};
-use crate::subject::types::{Bindings, OBJECT, Type, bound};
 use crate::subject::wiring::Way;
 
 const MAX_FAILURES: usize = 3;

@@ -6,10 +6,10 @@ use super::{Getters, Part, Shape};
 use crate::catalog::methods::is_inspector;
 use crate::catalog::resolver::Resolver;
 use crate::catalog::{Operation, OperationId, Role, TypeId};
+use crate::java::signature;
+use crate::java::types::Type;
 use crate::subject::class::package_of;
 use crate::subject::classes::{Inherited, is_identifier};
-use crate::subject::signature;
-use crate::subject::types::Type;
 
 const MAX_LENGTH: usize = 3;
 const MAX_CHAINS: usize = 48;

@@ -9,9 +9,9 @@ use super::{Part, Shape};
 use crate::catalog::producers::is_open;
 use crate::catalog::resolver::{FLAVOURS, Resolver, Task};
 use crate::catalog::{Kind, Member, Operation, OperationId, Role, TypeId};
+use crate::java::types::Type;
 use crate::subject::class::{self, Class};
 use crate::subject::rules::split;
-use crate::subject::types::Type;
 use crate::subject::wiring::Toolkit;
 
 /// Whatever an opening takes is this near to the subject, as the subject's code uses it.

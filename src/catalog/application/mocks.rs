@@ -8,10 +8,10 @@ use crate::catalog::producers::is_open;
 use crate::catalog::resolver::Resolver;
 use crate::catalog::spelling::spell;
 use crate::catalog::{OperationId, Role, TypeId};
+use crate::java::types::{Bindings, OBJECT, Type};
 use crate::subject::class::Member;
 use crate::subject::classes::{Inherited, is_identifier};
 use crate::subject::code::MethodId;
-use crate::subject::types::{Bindings, OBJECT, Type};
 use crate::subject::wiring::Way;
 
 /// A method whose name starts so is called for its effect, whatever it returns.

@@ -18,8 +18,8 @@ mod usage;
 pub(super) use usage::Usage;
 
 use super::{Catalog, Kind, Operation, OperationId, Throws, TypeId};
+use crate::java::types::Name;
 use crate::subject::code::MethodId;
-use crate::subject::types::Name;
 use crate::subject::wiring::Toolkit;
 
 /// The wire counts inputs in one byte.

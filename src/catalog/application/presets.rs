@@ -1,7 +1,7 @@
 //! The value that a setting has in every test that is not about it.
 
 use crate::catalog::spelling::mark;
-use crate::subject::types::{Primitive, STRING, Type};
+use crate::java::types::{Primitive, STRING, Type};
 
 const MAX_TEXT: usize = 100;
 

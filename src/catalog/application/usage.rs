@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, VecDeque};
 
 use fixedbitset::FixedBitSet;
 
+use crate::java::types::{OBJECT, Type};
 use crate::subject::Subject;
 use crate::subject::calls::CallGraph;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, MethodId};
-use crate::subject::types::{OBJECT, Type};
 
 /// Code that is further from the subject than this many calls is somebody else's concern.
 const MAX_DEPTH: u8 = 7;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{KotlinCall, KotlinInput};
 use crate::catalog::resolver::{CROWDED, Resolver};
 use crate::catalog::{Kind, Operation, Role, TypeId};
+use crate::java::types::Type;
 use crate::subject::kotlin::Form;
-use crate::subject::types::Type;
 
 const MAX_ACTIONS: usize = 64;
 

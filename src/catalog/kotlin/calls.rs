@@ -9,10 +9,10 @@ use crate::catalog::instantiate::Bound;
 use crate::catalog::resolver::Resolver;
 use crate::catalog::spelling::spell;
 use crate::catalog::{Kind, Member, Operation, OperationId, Role, TypeId};
-use crate::subject::Language;
+use crate::java::types::{OBJECT, Type};
+use crate::source::Language;
 use crate::subject::class::{self, Class};
 use crate::subject::kotlin::{Declaration, Form};
-use crate::subject::types::{OBJECT, Type};
 
 /// One mask has room for this many parameters.
 const MAX_MASKED: usize = 32;

@@ -1,10 +1,10 @@
 //! The members of Java's classes, as Kotlin sees them.
 
 use super::types::is_mapped;
+use crate::java::types::{OBJECT, Type};
 use crate::subject::class::{Class, Member};
 use crate::subject::classes::Classes;
 use crate::subject::kotlin::{Declaration, DeclaredParameter, Form};
-use crate::subject::types::{OBJECT, Type};
 
 const COLLECTION: &str = "java.util.Collection";
 const MAP: &str = "java.util.Map";

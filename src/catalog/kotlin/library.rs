@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::types::is_function;
 use crate::catalog::resolver::{FLAVOURS, Resolver};
 use crate::catalog::{Kind, Member, Operation, OperationId, stubs};
+use crate::java::types::Type;
 use crate::subject::class::{Class, Recipe};
-use crate::subject::types::Type;
 
 const SEQUENCE: &str = "kotlin.sequences.Sequence";
 

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use crate::java::signature;
 use crate::subject::class::{Class, Member};
 use crate::subject::kotlin::{Declaration, Form, Target, VALUE_CONSTRUCTOR};
-use crate::subject::signature;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct Route {

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use crate::catalog::spelling::{mark, spell};
+use crate::java::types::{OBJECT, Primitive, Type};
 use crate::subject::classes::Classes;
 use crate::subject::kotlin::Qualifiers;
-use crate::subject::types::{OBJECT, Primitive, Type};
 
 const FUNCTION: &str = "kotlin.jvm.functions.Function";
 
@@ -249,7 +249,8 @@ mod tests {
 
     use super::*;
     use crate::catalog::spelling::{CLOSE, OPEN};
-    use crate::subject::{sample, signature};
+    use crate::java::signature;
+    use crate::subject::sample;
 
     fn spelled(signature: &str, qualifiers: serde_json::Value) -> KotlinType {
         let classes = Classes::new(&sample::describe, "shop");

@@ -13,8 +13,8 @@ pub(crate) use watch::{Standing, Watch};
 
 use self::mirror::Mirror;
 use super::{Job, Run};
-use crate::junit::Junit;
 use crate::project::text::Encoding;
+use crate::render::Junit;
 use crate::report::Report;
 use crate::search::Algorithm;
 use crate::selection::Place;

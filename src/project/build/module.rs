@@ -8,7 +8,7 @@ use super::filter::{Filter, TestFilter};
 use super::test_jvm::{BuildSituation, Described, TestJvm};
 use super::{JavaOptions, Tool};
 use crate::project::text::files_in;
-use crate::subject::Language;
+use crate::source::Language;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::words::Word;
 use crate::generate::proposal::Wish;
-use crate::junit::Junit;
+use crate::render::Junit;
 use crate::search::Algorithm;
 use crate::settings::duration;
 

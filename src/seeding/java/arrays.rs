@@ -3,11 +3,11 @@
 use super::constants::Number;
 use super::names::with_dimensions;
 use super::reader::Reader;
-use super::syntax::Node;
 use super::value::{Flow, Form, Value};
 use crate::catalog::MAX_TEXT;
+use crate::java::types::{OBJECT, Primitive, Type};
 use crate::runner;
-use crate::subject::types::{OBJECT, Primitive, Type};
+use crate::source::syntax::Node;
 use crate::testcase::{Input, Literal};
 
 /// The most elements of an array that is not a literal. The wire counts them in one byte.

@@ -3,10 +3,10 @@
 use super::Disagreement;
 use super::constants::Number;
 use super::reader::Reader;
-use super::syntax::{Node, last_part};
 use super::value::{Exit, Flow, Form, Value};
+use crate::java::types::{Primitive, STRING, Type};
 use crate::runner;
-use crate::subject::types::{Primitive, STRING, Type};
+use crate::source::syntax::{Node, last_part};
 use crate::testcase::Literal;
 
 const MAX_DISAGREEMENTS: usize = 3;

@@ -5,10 +5,10 @@ use super::names::Qualifier;
 use super::outline::type_name;
 
 use super::reader::Reader;
-use super::syntax::Node;
 use super::value::{Exit, Flow, Form, Value};
 use crate::catalog::{Callee, MAX_TEXT};
-use crate::subject::types::{Bindings, Primitive, Type};
+use crate::java::types::{Bindings, Primitive, Type};
+use crate::source::syntax::Node;
 
 impl<'s> Reader<'s, '_> {
     pub fn arguments(&mut self, call: Node<'s>) -> Flow<'s, Vec<Value<'s>>> {

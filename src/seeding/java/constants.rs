@@ -1,8 +1,8 @@
 //! Reads Java's literals, and computes with primitives as Java does.
 
-use super::tokens::{Kind, tokens};
 use crate::catalog::Constants;
-use crate::subject::types::Primitive;
+use crate::java::types::Primitive;
+use crate::source::tokens::{Kind, tokens};
 use crate::testcase::{Literal, narrow};
 
 #[derive(Clone, Debug, PartialEq)]

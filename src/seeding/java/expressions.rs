@@ -3,10 +3,10 @@
 use super::constants::{self, Number};
 use super::names::Qualifier;
 use super::reader::Reader;
-use super::syntax::Node;
 use super::value::{Flow, Form, Value};
 use crate::catalog::MAX_TEXT;
-use crate::subject::types::{Primitive, STRING, Type};
+use crate::java::types::{Primitive, STRING, Type};
+use crate::source::syntax::Node;
 use crate::testcase::{Literal, units};
 
 impl<'s> Reader<'s, '_> {

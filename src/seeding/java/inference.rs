@@ -6,7 +6,7 @@ use super::overloads::Overload;
 use super::reader::Reader;
 use super::value::{Flow, Form, Value};
 use crate::catalog::{Callee, OperationId};
-use crate::subject::types::{Bindings, STRING, Type};
+use crate::java::types::{Bindings, STRING, Type};
 
 pub(super) struct Invocation<'s> {
     pub callee: Callee,

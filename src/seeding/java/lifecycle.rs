@@ -3,9 +3,9 @@
 use super::constants::Number;
 use super::outline::ClassId;
 use super::reader::Reader;
-use super::syntax::{Node, last_part};
 use super::value::{Exit, Flow, Form, Value};
-use crate::subject::types::{Primitive, STRING, Type};
+use crate::java::types::{Primitive, STRING, Type};
+use crate::source::syntax::{Node, last_part};
 use crate::testcase::units;
 
 const SET_UPS: [&str; 4] = ["BeforeAll", "BeforeClass", "BeforeEach", "Before"];

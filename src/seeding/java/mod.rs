@@ -19,10 +19,8 @@ mod overloads;
 mod reader;
 mod statements;
 mod stubs;
-pub(crate) mod syntax;
 #[cfg(test)]
 mod tests;
-pub(crate) mod tokens;
 mod value;
 
 use serde::{Deserialize, Serialize};
@@ -31,14 +29,13 @@ pub(crate) use constants::{harvest, text};
 
 use self::outline::{ClassId, Outline, is_test};
 use self::reader::Reader;
-use self::syntax::Node;
 use crate::Result;
 use crate::catalog::{Catalog, Extension, Hints, TypeId};
 use crate::runner::Trace;
+use crate::source::MAX_NESTING;
+use crate::source::syntax::Node;
 use crate::testcase::{Breeder, Guide, Random, Techniques, Test};
 
-/// How deep expressions, blocks and calls of helpers may nest, all together.
-const MAX_NESTING: usize = 150;
 /// The stack that reading needs at that depth, with room to spare.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
 

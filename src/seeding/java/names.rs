@@ -2,9 +2,9 @@
 
 use super::outline::{ClassId, type_name};
 use super::reader::Reader;
-use super::syntax::{Node, last_part};
 use super::value::{Flow, Form, Value};
-use crate::subject::types::{OBJECT, Primitive, Type};
+use crate::java::types::{OBJECT, Primitive, Type};
+use crate::source::syntax::{Node, last_part};
 
 /// A snippet often leaves out its imports.
 const USUAL_PACKAGES: [&str; 12] = [

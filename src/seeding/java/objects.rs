@@ -6,10 +6,10 @@ use super::names::with_dimensions;
 use super::outline::ClassId;
 use super::overloads::Overload;
 use super::reader::{Frame, Reader};
-use super::syntax::Node;
-use super::tokens::words;
 use super::value::{Exit, Flow, Form, FrameId, ObjectId, Value};
-use crate::subject::types::{OBJECT, Type};
+use crate::java::types::{OBJECT, Type};
+use crate::source::syntax::Node;
+use crate::source::tokens::words;
 
 pub(super) struct Object<'s> {
     pub class: ClassId,

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MAX_NESTING;
-use super::syntax::{Node, Unit, last_part};
-use super::tokens::words;
+use crate::source::syntax::{Node, Unit, last_part};
+use crate::source::tokens::words;
 
 pub(crate) type ClassId = usize;
 

@@ -2,7 +2,7 @@
 
 use super::reader::Reader;
 use super::value::{Form, Value};
-use crate::subject::types::{OBJECT, Primitive, Type};
+use crate::java::types::{OBJECT, Primitive, Type};
 
 /// The parameters of one overload. None stands for a type that is not known, and takes anything.
 pub(super) struct Overload {

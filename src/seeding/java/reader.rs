@@ -6,16 +6,16 @@ use super::arrays::Array;
 use super::log::Log;
 use super::objects::Object;
 use super::outline::{ClassId, Outline};
-use super::syntax::{Node, last_part};
 use super::value::{Exit, Flow, Form, FrameId, ObjectId, Value};
 use super::{Disagreement, Lab, MAX_NESTING};
 use crate::Error;
 use crate::catalog::MAX_TEXT;
 use crate::catalog::spelling::{CLOSE, OPEN};
 use crate::catalog::{Catalog, LiteralKind, OperationId, TypeId};
+use crate::java::types::{STRING, Type};
 use crate::runner::{self, Marks, Outcome};
+use crate::source::syntax::{Node, last_part};
 use crate::subject::classes::Classes;
-use crate::subject::types::{STRING, Type};
 use crate::testcase::{Input, Literal, Statement};
 
 /// The most nodes that one test method may evaluate, and entries that it may log.

@@ -3,8 +3,8 @@
 use super::constants::Number;
 use super::outline::type_name;
 use super::reader::Reader;
-use super::syntax::{Node, last_part};
 use super::value::{Exit, Flow, Form, Value};
+use crate::source::syntax::{Node, last_part};
 
 /// A loop is left once it has logged this many entries without reaching new code.
 const IDLE_ENTRIES: usize = 400;

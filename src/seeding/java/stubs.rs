@@ -2,11 +2,11 @@
 
 use super::names::Qualifier;
 use super::reader::{Frame, Reader};
-use super::syntax::Node;
-use super::tokens::words;
 use super::value::{Exit, Flow, Form, FrameId, ObjectId, Value};
 use crate::catalog::{Kind, OperationId, TypeId};
-use crate::subject::types::{OBJECT, Type};
+use crate::java::types::{OBJECT, Type};
+use crate::source::syntax::Node;
+use crate::source::tokens::words;
 use crate::testcase::Input;
 
 /// The names of the parameters of a lambda or a method.

@@ -5,11 +5,11 @@ use proptest::prelude::*;
 use proptest::sample::{Index as Position, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::syntax::Unit;
 use super::*;
 use crate::catalog::{self, Constants};
 use crate::project::Index;
 use crate::runner::Marks;
+use crate::source::syntax::Unit;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, Method};
 use crate::subject::{Subject, sample};
@@ -131,7 +131,7 @@ fn with_stack(source: String) -> (Vec<String>, Vec<String>) {
 
 #[test]
 fn any_mangling_of_a_source_gives_only_well_typed_tests() {
-    let pieces: Vec<_> = tokens::tokens(SAMPLE)
+    let pieces: Vec<_> = crate::source::tokens::tokens(SAMPLE)
         .map(|it| it.text.to_owned())
         .collect();
     let insertion =

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::constants::Number;
 use super::inference::Invocation;
-use super::syntax::Node;
+use crate::java::types::{STRING, Type};
 use crate::runner;
-use crate::subject::types::{STRING, Type};
+use crate::source::syntax::Node;
 use crate::testcase::Text;
 
 pub(super) type FrameId = usize;

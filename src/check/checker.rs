@@ -1,0 +1,215 @@
+//! Has a worker compile some suites and run them.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::final_check::{Checked, Fault, Ran};
+use crate::render::file::Rendered;
+use crate::runner::{Command, Hooks, Pool, Round, Situation, Source};
+use crate::source::Language;
+use crate::{Error, Result};
+
+const PATIENCE: Duration = Duration::from_secs(15);
+/// Before the first test, the worker analyses the classes that these suites measure.
+const PATIENCE_PER_SUITE: Duration = Duration::from_millis(100);
+
+/// The compiler holds all that it is given in memory, so it gets about this many bytes at a time.
+const PORTION: usize = 1 << 20;
+/// Each costs a run of the suites.
+const MAX_CONSTANTS: usize = 48;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Answer {
+    #[serde(alias = "errors")]
+    failures: Vec<Fault>,
+    probes: BTreeSet<usize>,
+    tests: BTreeMap<String, BTreeSet<usize>>,
+    was_asked: bool,
+    constants: BTreeSet<String>,
+}
+
+pub(crate) struct Checker<'a> {
+    pool: &'a Pool,
+    pub classes: Vec<String>,
+    pub files: Vec<Rendered>,
+    languages: Vec<Language>,
+    /// A test took the worker down, and the compiled classes with it.
+    is_lost: Cell<bool>,
+    /// The probes of each test that was measured, by its id.
+    hits: RefCell<BTreeMap<String, BTreeSet<usize>>>,
+    was_asked: Cell<bool>,
+    constants: RefCell<BTreeSet<String>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(pool: &'a Pool, suites: &[&dyn Checked]) -> Self {
+        Self {
+            classes: suites.iter().map(|it| it.class_name()).collect(),
+            files: suites.iter().map(|it| it.render()).collect(),
+            languages: suites.iter().map(|it| it.subject().language).collect(),
+            is_lost: Cell::new(false),
+            hits: RefCell::default(),
+            was_asked: Cell::new(false),
+            constants: RefCell::default(),
+            pool,
+        }
+    }
+
+    /// The suites that have a test to check.
+    pub fn all(&self) -> Vec<usize> {
+        (0..self.files.len())
+            .filter(|&at| !self.files[at].names.is_empty())
+            .collect()
+    }
+
+    pub fn id(&self, suite: usize, test: &str) -> String {
+        format!("{}#{test}", self.classes[suite])
+    }
+
+    /// A suite's tests, in the order of its source.
+    pub fn runs(&self, suite: usize) -> Vec<Ran> {
+        let (file, mut hits) = (&self.files[suite], self.hits.borrow_mut());
+        let ran = |(name, source): (&String, String)| Ran {
+            probes: hits.remove(&self.id(suite, name)),
+            name: name.clone(),
+            source,
+        };
+        file.names.iter().zip(file.sources()).map(ran).collect()
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.is_lost.get()
+    }
+
+    /// Whether a test has asked for a variable, a property or a file of the machine.
+    pub fn was_asked(&self) -> bool {
+        self.was_asked.get()
+    }
+
+    /// What the code has compared a made-up answer with.
+    pub fn constants(&self) -> Vec<String> {
+        self.constants
+            .borrow()
+            .iter()
+            .take(MAX_CONSTANTS)
+            .cloned()
+            .collect()
+    }
+
+    pub fn situation(&self) -> &'a Situation {
+        &self.pool.situation
+    }
+
+    pub fn round(
+        &self,
+        suites: &[usize],
+        mode: &'static str,
+        order: Option<u32>,
+        world: u16,
+    ) -> Round<'_> {
+        Round {
+            classes: suites.iter().map(|&at| self.classes[at].as_str()).collect(),
+            only: suites
+                .iter()
+                .flat_map(|&at| self.files[at].names.iter().map(move |it| self.id(at, it)))
+                .collect(),
+            class_path: None,
+            hooks: if mode == "alone" {
+                Hooks::None
+            } else {
+                Hooks::World
+            },
+            answer: None,
+            situation: None,
+            mode,
+            order,
+            world,
+        }
+    }
+
+    pub fn compile(&self, release: u32) -> Result<Vec<Fault>> {
+        self.compile_changes(release, None)
+    }
+
+    /// Compiles the suites that differ from what an earlier checker compiled.
+    pub fn compile_changes(&self, release: u32, earlier: Option<&Self>) -> Result<Vec<Fault>> {
+        let is_new = |&at: &usize| {
+            earlier.is_none_or(|it| it.is_lost() || it.files[at].text != self.files[at].text)
+        };
+        let mut left = self.all().into_iter().filter(is_new).peekable();
+        let mut faults = Vec::new();
+        while left.peek().is_some() {
+            let (mut sources, mut size) = (Vec::new(), 0);
+            while let Some(at) = left.next_if(|_| size < PORTION) {
+                let text = self.files[at].text.trim_start_matches('\u{feff}');
+                size += text.len();
+                sources.push(Source {
+                    class: &self.classes[at],
+                    text,
+                    language: self.languages[at],
+                });
+            }
+            faults.extend(
+                self.pool
+                    .ask::<Answer>(&Command::Compile { release, sources })?
+                    .failures,
+            );
+        }
+        match faults
+            .iter()
+            .find(|fault| !self.classes.contains(&fault.class))
+        {
+            Some(foreign) => Err(Error::Failed(format!(
+                "the compiler failed: {}",
+                foreign.describe()
+            ))),
+            None => Ok(faults),
+        }
+    }
+
+    /// Adds a run's failures to `faults` and gives its probes. None if it took the worker down.
+    pub fn ask(
+        &self,
+        command: &Command,
+        suites: &[usize],
+        faults: &mut Vec<Fault>,
+    ) -> Result<Option<BTreeSet<usize>>> {
+        let patience = PATIENCE + PATIENCE_PER_SUITE * suites.len() as u32;
+        let loss = match self.pool.ask_within::<Answer>(command, patience)? {
+            Ok(answer) => {
+                faults.extend(answer.failures);
+                self.hits.borrow_mut().extend(answer.tests);
+                self.was_asked.set(self.was_asked() || answer.was_asked);
+                self.constants.borrow_mut().extend(answer.constants);
+                return Ok(Some(answer.probes));
+            }
+            Err(loss) => loss,
+        };
+        self.is_lost.set(true);
+        let tests = suites.iter().flat_map(|&at| {
+            self.files[at]
+                .names
+                .iter()
+                .chain(&self.files[at].others)
+                .map(move |name| (at, name))
+        });
+        let mut tests: Vec<_> = tests.collect();
+        tests.sort_by_cached_key(|(at, name)| self.id(*at, name));
+        let Some(&(at, name)) = usize::try_from(loss.test).ok().and_then(|at| tests.get(at)) else {
+            return Err(loss.into());
+        };
+        faults.push(Fault {
+            class: self.classes[at].clone(),
+            method: Some(name.clone()),
+            line: 0,
+            message: None,
+            refused: Some("hangs or ends the JVM".into()),
+            lint: None,
+        });
+        Ok(None)
+    }
+}

@@ -1,0 +1,90 @@
+//! Runs written tests as other machines would: in other worlds, under each answer to what they ask
+//! of the machine, and at last with the real variables and properties of the build.
+
+use std::ops::RangeInclusive;
+
+use super::checker::Checker;
+use super::final_check::{Checked, Fault, test_of};
+use crate::Result;
+use crate::runner::{Command, Hooks, Round};
+
+/// The world with Windows' separators and the lowest random draws.
+const WINDOWS: u16 = 1;
+/// The world with the highest random draws.
+const LEAP_DAY: u16 = 2;
+/// With the first, these give every kind of answer about a variable, a property and a file.
+const ANSWERING: RangeInclusive<u16> = 2..=8;
+/// A world in which the files that are asked for exist.
+const WITH_FILES: u16 = 4;
+
+/// Adds the faults of suites that have just been run in the search's world.
+pub(crate) fn run_elsewhere(
+    checker: &Checker,
+    suites: &[&mut dyn Checked],
+    faults: &mut Vec<Fault>,
+) -> Result<()> {
+    let all = checker.all();
+    let run = |round: Round, chosen: &[usize], faults: &mut Vec<Fault>| match checker.is_lost() {
+        false if !chosen.is_empty() => checker
+            .ask(&Command::Check(round), chosen, faults)
+            .map(drop),
+        _ => Ok(()),
+    };
+    run(
+        checker.round(&all, "together", Some(1), WINDOWS),
+        &all,
+        faults,
+    )?;
+
+    // Where the team's set-up assigns static state, every test changes it and the next resets it.
+    let mut changing = all.clone();
+    changing.retain(|&at| {
+        suites[at].may_change_static_state() && suites[at].subject().rules.before_each.is_empty()
+    });
+    let watched = Round {
+        hooks: Hooks::StaticState,
+        ..checker.round(&changing, "together", Some(0), LEAP_DAY)
+    };
+    run(watched, &changing, faults)?;
+
+    if checker.was_asked() {
+        for world in ANSWERING {
+            run(checker.round(&all, "together", None, world), &all, faults)?;
+        }
+        for constant in checker.constants() {
+            let answered = Round {
+                answer: Some(&constant),
+                ..checker.round(&all, "together", None, WITH_FILES)
+            };
+            let mut found = Vec::new();
+            run(answered, &all, &mut found)?;
+            found
+                .retain(|fault| fault.refused.is_some() || !is_given_by(checker, fault, &constant));
+            faults.extend(found);
+        }
+    }
+
+    let situation = checker.situation();
+    if faults.is_empty() && (checker.was_asked() || situation.has_private_properties) {
+        let real = Round {
+            situation: Some(situation),
+            ..checker.round(&all, "together", None, 0)
+        };
+        run(real, &all, faults)?;
+    }
+    Ok(())
+}
+
+/// Whether the test itself passed in the text that a variable was compared with, as a test of a
+/// password check does. No machine's variable will hold just that.
+fn is_given_by(checker: &Checker, fault: &Fault, constant: &str) -> bool {
+    let suite = checker
+        .classes
+        .iter()
+        .position(|class| *class == fault.class);
+    let literal = crate::render::literals::string(&constant.encode_utf16().collect::<Vec<_>>());
+    suite.is_some_and(|at| {
+        let file = &checker.files[at];
+        test_of(file, fault).is_some_and(|test| file.source_of(test).contains(&literal))
+    })
+}
