@@ -5,7 +5,7 @@ use std::env::{join_paths, split_paths};
 use crate::workspace::{Run, Workspace, succeeded};
 
 const FLAGS: &str = "--evaluations 4000 --jobs 1";
-const RULES: &str = r#"
+pub const RULES: &str = r#"
 junit = 4
 assertions = "assertj"
 
@@ -17,7 +17,7 @@ never_call = ["clinic.Records#wipe"]
 "#;
 
 /// Its class path is in the file `path`.
-fn clinic() -> Workspace {
+pub fn clinic() -> Workspace {
     let clinic = Workspace::copy_of("clinic");
     succeeded(clinic.tool("mvn").args([
         "--batch-mode",

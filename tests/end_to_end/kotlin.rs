@@ -7,6 +7,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use crate::jacoco::{JUNIT, counter, fetch, measure};
+use crate::snapshots::assert_snapshot;
 use crate::workspace::{Run, Workspace, fixtures, succeeded};
 
 /// An installation, and the fixture as it compiled it.
@@ -84,6 +85,7 @@ fn a_kotlin_class_gets_a_kotlin_suite_that_compiles_cleanly_and_covers_what_jaco
     );
 
     run.assert_complete();
+    assert_snapshot(&workspace, "out", "kotlin");
     assert!(run.file.ends_with("shop/in/TillGeneratedTest.kt"));
     assert_has(
         &run.source,

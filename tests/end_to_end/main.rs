@@ -23,5 +23,6 @@ mod safety;
 mod scale;
 mod search;
 mod seeds;
+mod snapshots;
 mod suites;
 mod workspace;
