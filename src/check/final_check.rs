@@ -6,30 +6,33 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use super::checker::Checker;
+use super::Checker;
+use super::batch::Batch;
 use super::machines::run_elsewhere;
 use crate::render::file::{self, Draft, Rendered};
 use crate::runner::{Build, Command, Marks, Pool};
 use crate::subject::Subject;
 use crate::{Error, Result};
 
+pub(crate) use TestRun as Ran;
+
 const MAX_ROUNDS: usize = 12;
 
 /// After this many rounds, a test that still fails is dropped rather than mended again.
 const MENDING_ROUNDS: usize = 5;
 
-pub(crate) struct Verified {
+pub(crate) struct VerifiedSuite {
     pub source: String,
     pub tests: usize,
     /// Why each dropped test had to go.
     pub dropped: Vec<String>,
     /// The probes that the suite hits as written.
     pub probes: BTreeSet<usize>,
-    pub runs: Vec<Ran>,
+    pub runs: Vec<TestRun>,
 }
 
 /// One test of a suite that has passed.
-pub(crate) struct Ran {
+pub(crate) struct TestRun {
     pub name: String,
     pub source: String,
     /// What it hits. None if it is disabled, or ran together with other suites.
@@ -51,7 +54,7 @@ pub(crate) struct Fault {
 }
 
 /// A test class on its way through the check: our own, or a model's.
-pub(crate) trait Checked {
+pub(crate) trait TestClass {
     fn subject(&self) -> &Subject;
     fn simple_name(&self) -> String;
     fn render(&self) -> Rendered;
@@ -73,7 +76,7 @@ pub(crate) trait Checked {
     }
 }
 
-impl Checked for Draft {
+impl TestClass for Draft {
     fn subject(&self) -> &Subject {
         &self.subject
     }
@@ -96,108 +99,106 @@ impl Checked for Draft {
     }
 }
 
-/// Checks drafts: in JUnit's order for their coverage, then as other machines would run them, and then each test alone on the original classes.
-pub(crate) fn verify(
-    drafts: &mut [&mut dyn Checked],
-    pool: &Pool,
-    release: u32,
-) -> Result<Vec<Verified>> {
-    let mut passed_alone = Vec::new();
-    settle(drafts, pool, release, |checker, drafts, faults| {
-        let probes = cover_each(checker, drafts, faults)?;
-        run_elsewhere(checker, drafts, faults)?;
-        if !checker.is_lost() {
-            run_alone(checker, faults, &mut passed_alone)?;
-        }
-        Ok(probes)
-    })
+impl Checker<'_> {
+    /// Checks drafts: in JUnit's order for their coverage, then as other machines would run them, and then each test alone on the original classes.
+    pub fn verify(self, drafts: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>> {
+        let mut passed_alone = Vec::new();
+        settle(drafts, self.pool, |batch, drafts, faults| {
+            let probes = cover_each(batch, drafts, faults)?;
+            run_elsewhere(batch, drafts, faults)?;
+            if !batch.is_lost() {
+                run_alone(batch, faults, &mut passed_alone)?;
+            }
+            Ok(probes)
+        })
+    }
 }
 
-/// Runs suites that were checked when they were written. The code, or our rules, may have changed since.
-pub(crate) fn rerun(
-    suites: &mut [&mut dyn Checked],
-    pool: &Pool,
-    release: u32,
-) -> Result<Vec<Verified>> {
-    settle(suites, pool, release, |checker, suites, faults| {
-        let probes = cover_each(checker, suites, faults)?;
-        run_elsewhere(checker, suites, faults)?;
-        Ok(probes)
-    })
+impl Checker<'_> {
+    /// Runs suites that were checked when they were written. The code, or our rules, may have changed since.
+    pub fn rerun(self, suites: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>> {
+        settle(suites, self.pool, |batch, suites, faults| {
+            let probes = cover_each(batch, suites, faults)?;
+            run_elsewhere(batch, suites, faults)?;
+            Ok(probes)
+        })
+    }
 }
 
-/// Runs a module's suites in one class loader, as its build will, in three orders. Gives the
-/// probes that they hit in `measured` too.
-pub(crate) fn run_together(
-    suites: &mut [&mut dyn Checked],
-    measured: &Subject,
-    pool: &Pool,
-) -> Result<(Vec<Verified>, BTreeSet<usize>)> {
-    let mut probes = BTreeSet::new();
-    let verified = settle(suites, pool, measured.release, |checker, _, faults| {
-        let all = checker.all();
-        let round = checker.round(&all, "together", None, 0);
-        probes = checker
-            .ask(
-                &Command::Cover {
-                    subject: Build::new(measured, false),
-                    round,
-                },
-                &all,
-                faults,
-            )?
-            .unwrap_or_default();
-        for order in 1..=2 {
-            if !checker.is_lost() {
-                checker.ask(
-                    &Command::Check(checker.round(&all, "together", Some(order.into()), order)),
+impl Checker<'_> {
+    /// Runs a module's suites in one class loader, as its build will, in three orders. Gives the
+    /// probes that they hit in `measured` too.
+    pub fn run_together(
+        self,
+        suites: &mut [&mut dyn TestClass],
+        measured: &Subject,
+    ) -> Result<(Vec<VerifiedSuite>, BTreeSet<usize>)> {
+        let mut probes = BTreeSet::new();
+        let verified = settle(suites, self.pool, |batch, _, faults| {
+            let all = batch.all();
+            let round = batch.round(&all, "together", None, 0);
+            probes = batch
+                .ask(
+                    &Command::Cover {
+                        subject: Build::new(measured, false),
+                        round,
+                    },
                     &all,
                     faults,
-                )?;
+                )?
+                .unwrap_or_default();
+            for order in 1..=2 {
+                if !batch.is_lost() {
+                    batch.ask(
+                        &Command::Check(batch.round(&all, "together", Some(order.into()), order)),
+                        &all,
+                        faults,
+                    )?;
+                }
             }
-        }
-        Ok(Vec::new())
-    })?;
-    Ok((verified, probes))
+            Ok(Vec::new())
+        })?;
+        Ok((verified, probes))
+    }
 }
 
 /// Compiles, runs and mends until nothing fails. `run` gives the probes of each suite.
 fn settle(
-    suites: &mut [&mut dyn Checked],
+    suites: &mut [&mut dyn TestClass],
     pool: &Pool,
-    release: u32,
-    mut run: impl FnMut(&Checker, &[&mut dyn Checked], &mut Vec<Fault>) -> Result<Vec<BTreeSet<usize>>>,
-) -> Result<Vec<Verified>> {
+    mut run: impl FnMut(&Batch, &[&mut dyn TestClass], &mut Vec<Fault>) -> Result<Vec<BTreeSet<usize>>>,
+) -> Result<Vec<VerifiedSuite>> {
     let mut dropped = vec![Vec::new(); suites.len()];
     let mut earlier = None;
     for round in 0..MAX_ROUNDS {
-        let checker = Checker::new(pool, &suites.iter().map(|it| &**it).collect::<Vec<_>>());
-        let mut faults = checker.compile_changes(release, earlier.as_ref())?;
+        let batch = Batch::new(pool, &suites.iter().map(|it| &**it).collect::<Vec<_>>());
+        let mut faults = batch.compile_changes(earlier.as_ref())?;
         let mut probes = Vec::new();
         if faults.is_empty() {
-            probes = run(&checker, suites, &mut faults)?;
+            probes = run(&batch, suites, &mut faults)?;
         }
         if faults.is_empty() {
             probes.resize(suites.len(), BTreeSet::new());
-            let runs: Vec<_> = (0..suites.len()).map(|at| checker.runs(at)).collect();
-            let parts = checker.files.into_iter().zip(dropped).zip(probes).zip(runs);
-            let verified = |(((file, dropped), probes), runs): (((Rendered, _), _), _)| Verified {
-                source: file.text,
-                tests: file.names.len(),
-                dropped,
-                probes,
-                runs,
-            };
+            let runs: Vec<_> = (0..suites.len()).map(|at| batch.runs(at)).collect();
+            let parts = batch.files.into_iter().zip(dropped).zip(probes).zip(runs);
+            let verified =
+                |(((file, dropped), probes), runs): (((Rendered, _), _), _)| VerifiedSuite {
+                    source: file.text,
+                    tests: file.names.len(),
+                    dropped,
+                    probes,
+                    runs,
+                };
             return Ok(parts.map(verified).collect());
         }
         for (at, suite) in suites.iter_mut().enumerate() {
             let own: Vec<_> = faults
                 .iter()
-                .filter(|fault| fault.class == checker.classes[at])
+                .filter(|fault| fault.class == batch.classes[at])
                 .collect();
-            dropped[at].extend(suite.mend(&checker.files[at], &own, round < MENDING_ROUNDS));
+            dropped[at].extend(suite.mend(&batch.files[at], &own, round < MENDING_ROUNDS));
         }
-        earlier = Some(checker);
+        earlier = Some(batch);
     }
     Err(Error::Failed(
         "the generated tests kept failing in new ways, so none can be trusted".into(),
@@ -205,35 +206,35 @@ fn settle(
 }
 
 fn cover_each(
-    checker: &Checker,
-    suites: &[&mut dyn Checked],
+    batch: &Batch,
+    suites: &[&mut dyn TestClass],
     faults: &mut Vec<Fault>,
 ) -> Result<Vec<BTreeSet<usize>>> {
     let mut probes = vec![BTreeSet::new(); suites.len()];
-    for at in checker.all().into_iter().take_while(|_| !checker.is_lost()) {
+    for at in batch.all().into_iter().take_while(|_| !batch.is_lost()) {
         let command = Command::Cover {
             subject: Build::new(suites[at].subject(), false),
-            round: checker.round(&[at], "together", None, 0),
+            round: batch.round(&[at], "together", None, 0),
         };
-        probes[at] = checker.ask(&command, &[at], faults)?.unwrap_or_default();
+        probes[at] = batch.ask(&command, &[at], faults)?.unwrap_or_default();
     }
     Ok(probes)
 }
 
 /// This is the slow part, so a test that has passed it is known by its source and skipped.
-fn run_alone(checker: &Checker, faults: &mut Vec<Fault>, passed: &mut Vec<String>) -> Result<()> {
-    let all = checker.all();
+fn run_alone(batch: &Batch, faults: &mut Vec<Fault>, passed: &mut Vec<String>) -> Result<()> {
+    let all = batch.all();
     let tests = all.iter().flat_map(|&at| {
-        let file = &checker.files[at];
+        let file = &batch.files[at];
         file.names
             .iter()
             .enumerate()
-            .map(move |(test, name)| (checker.id(at, name), file.source_of(test)))
+            .map(move |(test, name)| (batch.id(at, name), file.source_of(test)))
     });
     let fresh: Vec<_> = tests.filter(|it| !passed.contains(&it.1)).collect();
-    let mut round = checker.round(&all, "alone", Some(0), 2);
+    let mut round = batch.round(&all, "alone", Some(0), 2);
     round.only = fresh.iter().map(|it| it.0.clone()).collect();
-    if !fresh.is_empty() && checker.ask(&Command::Check(round), &all, faults)?.is_some() {
+    if !fresh.is_empty() && batch.ask(&Command::Check(round), &all, faults)?.is_some() {
         let failed: Vec<_> = faults
             .iter()
             .map(|it| format!("{}#{}", it.class, it.method.as_deref().unwrap_or_default()))
@@ -248,44 +249,46 @@ fn run_alone(checker: &Checker, faults: &mut Vec<Fault>, passed: &mut Vec<String
     Ok(())
 }
 
-/// Removes the tests that pass on a pool's class path, or do not compile there. Gives the name of
-/// each that is left, and how it fails.
-pub(crate) fn keep_failing(draft: &mut Draft, pool: &Pool) -> Result<Vec<(String, String)>> {
-    while !draft.tests.is_empty() {
-        let checker = Checker::new(pool, &[draft]);
-        let errors = checker.compile(draft.subject.release)?;
-        if !errors.is_empty() {
-            mend(
-                draft,
-                &checker.files[0],
-                &errors.iter().collect::<Vec<_>>(),
-                false,
-            );
-            continue;
+impl Checker<'_> {
+    /// Removes the tests that pass on a pool's class path, or do not compile there. Gives the name of
+    /// each that is left, and how it fails.
+    pub fn keep_failing(self, draft: &mut Draft) -> Result<Vec<(String, String)>> {
+        while !draft.tests.is_empty() {
+            let batch = Batch::new(self.pool, &[draft]);
+            let errors = batch.compile()?;
+            if !errors.is_empty() {
+                mend(
+                    draft,
+                    &batch.files[0],
+                    &errors.iter().collect::<Vec<_>>(),
+                    false,
+                );
+                continue;
+            }
+            let round = batch.round(&[0], "alone", Some(0), 0);
+            let mut faults = Vec::new();
+            let is_whole = batch
+                .ask(&Command::Check(round), &[0], &mut faults)?
+                .is_some();
+            // A test that hangs, or does what the sandbox refuses, must not be written either.
+            let failure =
+                |name: &String| match faults.iter().find(|it| it.method.as_ref() == Some(name)) {
+                    Some(fault) => fault
+                        .refused
+                        .is_none()
+                        .then(|| (name.clone(), fault.describe())),
+                    None => (!is_whole).then(Default::default),
+                };
+            let failures: Vec<_> = batch.files[0].names.iter().map(failure).collect();
+            let mut kept = failures.iter().map(Option::is_some);
+            draft.tests.retain(|_| kept.next().unwrap_or_default());
+            // Names depend on the other tests, so they are final only once none has gone.
+            if let Some(all) = failures.into_iter().collect() {
+                return Ok(all);
+            }
         }
-        let round = checker.round(&[0], "alone", Some(0), 0);
-        let mut faults = Vec::new();
-        let is_whole = checker
-            .ask(&Command::Check(round), &[0], &mut faults)?
-            .is_some();
-        // A test that hangs, or does what the sandbox refuses, must not be written either.
-        let failure =
-            |name: &String| match faults.iter().find(|it| it.method.as_ref() == Some(name)) {
-                Some(fault) => fault
-                    .refused
-                    .is_none()
-                    .then(|| (name.clone(), fault.describe())),
-                None => (!is_whole).then(Default::default),
-            };
-        let failures: Vec<_> = checker.files[0].names.iter().map(failure).collect();
-        let mut kept = failures.iter().map(Option::is_some);
-        draft.tests.retain(|_| kept.next().unwrap_or_default());
-        // Names depend on the other tests, so they are final only once none has gone.
-        if let Some(all) = failures.into_iter().collect() {
-            return Ok(all);
-        }
+        Ok(Vec::new())
     }
-    Ok(Vec::new())
 }
 
 impl Fault {
@@ -314,7 +317,7 @@ pub(crate) fn test_of(file: &Rendered, fault: &Fault) -> Option<usize> {
 
 fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
     let mut reasons = Vec::new();
-    if draft.suppress_warnings(file, faults) {
+    if suppress_warnings(draft, file, faults) {
         return reasons;
     }
     let mut numbers = 0..;
@@ -367,4 +370,15 @@ fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -
         false
     });
     reasons
+}
+
+/// Gives whether any warning was new, in which case the draft is worth compiling again.
+fn suppress_warnings(draft: &mut Draft, file: &Rendered, faults: &[&Fault]) -> bool {
+    let mut is_new = false;
+    for fault in faults {
+        if let Some(lint) = &fault.lint {
+            is_new |= draft.suppress_warning(test_of(file, fault), lint);
+        }
+    }
+    is_new
 }

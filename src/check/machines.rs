@@ -3,8 +3,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::checker::Checker;
-use super::final_check::{Checked, Fault, test_of};
+use super::batch::Batch;
+use super::final_check::{Fault, TestClass, test_of};
 use crate::Result;
 use crate::runner::{Command, Hooks, Round};
 
@@ -19,19 +19,17 @@ const WITH_FILES: u16 = 4;
 
 /// Adds the faults of suites that have just been run in the search's world.
 pub(crate) fn run_elsewhere(
-    checker: &Checker,
-    suites: &[&mut dyn Checked],
+    batch: &Batch,
+    suites: &[&mut dyn TestClass],
     faults: &mut Vec<Fault>,
 ) -> Result<()> {
-    let all = checker.all();
-    let run = |round: Round, chosen: &[usize], faults: &mut Vec<Fault>| match checker.is_lost() {
-        false if !chosen.is_empty() => checker
-            .ask(&Command::Check(round), chosen, faults)
-            .map(drop),
+    let all = batch.all();
+    let run = |round: Round, chosen: &[usize], faults: &mut Vec<Fault>| match batch.is_lost() {
+        false if !chosen.is_empty() => batch.ask(&Command::Check(round), chosen, faults).map(drop),
         _ => Ok(()),
     };
     run(
-        checker.round(&all, "together", Some(1), WINDOWS),
+        batch.round(&all, "together", Some(1), WINDOWS),
         &all,
         faults,
     )?;
@@ -43,32 +41,31 @@ pub(crate) fn run_elsewhere(
     });
     let watched = Round {
         hooks: Hooks::StaticState,
-        ..checker.round(&changing, "together", Some(0), LEAP_DAY)
+        ..batch.round(&changing, "together", Some(0), LEAP_DAY)
     };
     run(watched, &changing, faults)?;
 
-    if checker.was_asked() {
+    if batch.was_asked() {
         for world in ANSWERING {
-            run(checker.round(&all, "together", None, world), &all, faults)?;
+            run(batch.round(&all, "together", None, world), &all, faults)?;
         }
-        for constant in checker.constants() {
+        for constant in batch.constants() {
             let answered = Round {
                 answer: Some(&constant),
-                ..checker.round(&all, "together", None, WITH_FILES)
+                ..batch.round(&all, "together", None, WITH_FILES)
             };
             let mut found = Vec::new();
             run(answered, &all, &mut found)?;
-            found
-                .retain(|fault| fault.refused.is_some() || !is_given_by(checker, fault, &constant));
+            found.retain(|fault| fault.refused.is_some() || !is_given_by(batch, fault, &constant));
             faults.extend(found);
         }
     }
 
-    let situation = checker.situation();
-    if faults.is_empty() && (checker.was_asked() || situation.has_private_properties) {
+    let situation = batch.situation();
+    if faults.is_empty() && (batch.was_asked() || situation.has_private_properties) {
         let real = Round {
             situation: Some(situation),
-            ..checker.round(&all, "together", None, 0)
+            ..batch.round(&all, "together", None, 0)
         };
         run(real, &all, faults)?;
     }
@@ -77,14 +74,11 @@ pub(crate) fn run_elsewhere(
 
 /// Whether the test itself passed in the text that a variable was compared with, as a test of a
 /// password check does. No machine's variable will hold just that.
-fn is_given_by(checker: &Checker, fault: &Fault, constant: &str) -> bool {
-    let suite = checker
-        .classes
-        .iter()
-        .position(|class| *class == fault.class);
+fn is_given_by(batch: &Batch, fault: &Fault, constant: &str) -> bool {
+    let suite = batch.classes.iter().position(|class| *class == fault.class);
     let literal = crate::render::literals::string(&constant.encode_utf16().collect::<Vec<_>>());
     suite.is_some_and(|at| {
-        let file = &checker.files[at];
+        let file = &batch.files[at];
         test_of(file, fault).is_some_and(|test| file.source_of(test).contains(&literal))
     })
 }

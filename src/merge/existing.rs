@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use crate::check::final_check::{Checked, Fault, test_of};
 use crate::render::Junit;
 use crate::render::file::Rendered;
 use crate::source::tokens::words;
 use crate::subject::Subject;
 
 #[derive(Clone)]
-pub(crate) struct Existing {
+pub(crate) struct ExistingClass {
     subject: Subject,
     simple_name: String,
     /// What is left of the source, once failing tests are taken out.
@@ -29,7 +28,7 @@ pub(crate) struct Failed {
     pub is_merged: bool,
 }
 
-impl Existing {
+impl ExistingClass {
     /// None if the source does not declare the class.
     pub fn new(subject: &Subject, simple_name: &str, text: &str) -> Option<Self> {
         Layout::of(text, simple_name, subject.language)?;
@@ -88,7 +87,7 @@ impl Existing {
     }
 
     pub fn merged_tests(&self) -> usize {
-        self.text.matches(super::insert::MARK).count()
+        self.text.matches(super::insert::MERGED_COMMENT).count()
     }
 
     /// None for a class that uses no JUnit yet.
@@ -121,11 +120,11 @@ impl Existing {
     }
 
     /// The ranges are in order.
-    fn cut(&mut self, ranges: impl DoubleEndedIterator<Item = Range<usize>>) {
+    pub fn cut(&mut self, ranges: impl DoubleEndedIterator<Item = Range<usize>>) {
         ranges.rev().for_each(|it| self.text.replace_range(it, ""));
     }
 
-    fn drop_unused_imports(&mut self) {
+    pub fn drop_unused_imports(&mut self) {
         let Some(layout) = self.layout() else { return };
         let code = &self.text[layout.imports.last().map_or(0, |it| it.range.end)..];
         let used: Vec<_> = words(code).chain(["*"]).collect();
@@ -147,16 +146,16 @@ pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-impl Checked for Existing {
-    fn subject(&self) -> &Subject {
+impl ExistingClass {
+    pub fn subject(&self) -> &Subject {
         &self.subject
     }
 
-    fn simple_name(&self) -> String {
+    pub fn simple_name(&self) -> String {
         self.simple_name.clone()
     }
 
-    fn render(&self) -> Rendered {
+    pub fn render(&self) -> Rendered {
         let ranges: Vec<_> = self
             .layout()
             .iter()
@@ -178,48 +177,5 @@ impl Checked for Existing {
             }),
             self.tests(),
         )
-    }
-
-    /// An import that fails goes first, which leaves the errors in the tests that needed it.
-    fn mend(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
-        let Some(layout) = self.layout().filter(|_| !faults.is_empty()) else {
-            return Vec::new();
-        };
-        let starts: Vec<_> = faults
-            .iter()
-            .filter(|it| it.method.is_none())
-            .filter_map(|it| lines(&self.text).nth(it.line.checked_sub(1)?))
-            .map(|it| it.0)
-            .collect();
-        let broken: Vec<_> = layout
-            .imports
-            .iter()
-            .filter(|import| starts.iter().any(|start| import.range.contains(start)))
-            .collect();
-        if !broken.is_empty() {
-            self.broken_imports
-                .extend(broken.iter().map(|import| import.path.clone()));
-            self.cut(broken.into_iter().map(|import| import.range.clone()));
-            return Vec::new();
-        }
-        let (mut gone, mut reasons) = (Vec::new(), Vec::new());
-        for (number, test) in layout.tests().enumerate() {
-            if let Some(fault) = faults
-                .iter()
-                .find(|it| test_of(file, it).is_none_or(|it| it == number))
-            {
-                reasons.push(format!("{}: {}", test.name, fault.describe()));
-                self.failures.push(Failed {
-                    test: test.name.clone(),
-                    why: fault.describe(),
-                    compiles: fault.method.is_some(),
-                    is_merged: self.text[test.range.clone()].contains(super::insert::MARK),
-                });
-                gone.push(test.range.clone());
-            }
-        }
-        self.cut(gone.into_iter());
-        self.drop_unused_imports();
-        reasons
     }
 }

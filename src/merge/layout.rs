@@ -3,9 +3,9 @@
 
 use std::ops::Range;
 
-use super::stamp::checksum;
+use super::header::checksum;
 use crate::source::Language;
-use crate::source::tokens::{Kind, Token, tokens};
+use crate::source::tokens::{Token, TokenKind, tokens};
 
 const KOTLIN_DECLARATIONS: [&str; 7] =
     ["fun", "val", "var", "class", "interface", "object", "init"];
@@ -66,7 +66,7 @@ impl Layout {
             source.to_owned()
         };
         let all: Vec<Token> = tokens(&masked)
-            .filter(|it| it.kind != Kind::Comment)
+            .filter(|it| it.kind != TokenKind::Comment)
             .collect();
         let depths = depths(&all);
         let name = (1..all.len()).find(|&at| {
@@ -151,7 +151,7 @@ impl Member {
                     is_field = !matches!(token.text, "(" | "{");
                     break;
                 }
-                _ if token.kind == Kind::Word => name = at,
+                _ if token.kind == TokenKind::Word => name = at,
                 _ => {}
             }
             at += 1;

@@ -1,15 +1,24 @@
 //! Test classes that are already in a file: their headers and checksums, and adding tests to them.
 
 mod existing;
+pub(crate) mod header;
 mod insert;
 mod layout;
-mod quotation;
+mod model_suite;
 mod revise;
 mod snippet;
-pub(crate) mod stamp;
 
-pub(crate) use existing::Existing;
-pub(crate) use insert::{MARK, Merged, usual_names};
-pub(crate) use quotation::Quotation;
+pub(crate) use existing::{ExistingClass, Failed, lines};
+pub(crate) use insert::{MERGED_COMMENT, Merged, usual_names};
+pub(crate) use model_suite::ModelSuite;
 pub(crate) use revise::Revision;
 pub(crate) use snippet::Snippet;
+
+// Earlier names, until their callers have moved.
+pub(crate) use self::{ExistingClass as Existing, MERGED_COMMENT as MARK, ModelSuite as Quotation};
+pub(crate) mod stamp {
+    pub(crate) use super::header::{
+        Header as Stamp, code_of as unstamped, replace_code as restamped,
+        with_footer as stamped_at_end, with_header as stamped, without_checksum as unsealed, *,
+    };
+}

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::insert::{Graft, MARK, indent_of, place_of};
+use super::insert::{Graft, MERGED_COMMENT, indent_of, place_of};
 use super::layout::{Layout, Member};
 use super::snippet::dedented;
-use super::{Existing, Snippet};
-use crate::check::final_check::Checked;
+use super::{ExistingClass, Snippet};
 use crate::render::Junit;
 use crate::source::tokens::{tokens, words};
 
@@ -24,15 +23,18 @@ pub(crate) enum Revision<'a> {
     Replace(&'a Snippet),
 }
 
-impl Existing {
+impl ExistingClass {
     pub fn cases(&self) -> Vec<Case> {
         let case = |member: &Member| {
             let text = &self.text[member.range.clone()];
-            let own: Vec<_> = text.lines().filter(|it| it.trim() != MARK).collect();
+            let own: Vec<_> = text
+                .lines()
+                .filter(|it| it.trim() != MERGED_COMMENT)
+                .collect();
             Case {
                 name: member.name.clone(),
                 code: dedented(&own.join("\n")),
-                is_merged: text.contains(MARK),
+                is_merged: text.contains(MERGED_COMMENT),
             }
         };
         let layout = self.layout();
@@ -196,8 +198,8 @@ class T {
 }
 ";
 
-    fn class(name: &str, text: &str) -> Existing {
-        Existing::new(&Subject::new("a.A", &Index::default()), name, text).unwrap()
+    fn class(name: &str, text: &str) -> ExistingClass {
+        ExistingClass::new(&Subject::new("a.A", &Index::default()), name, text).unwrap()
     }
 
     fn with_two(revision: impl Fn() -> Revision<'static>, text: &str) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::layout::Layout;
 use crate::render::Junit;
 use crate::source::Language;
-use crate::source::tokens::{Kind, tokens};
+use crate::source::tokens::{TokenKind, tokens};
 
 const MAX_BYTES: usize = 100_000;
 
@@ -42,7 +42,7 @@ impl Snippet {
             None => (format!("class T {{\n{rest}\n}}"), "T"),
         };
         let is_whole = |layout: &Layout| {
-            tokens(&source[layout.body.end + 1..]).all(|it| it.kind == Kind::Comment)
+            tokens(&source[layout.body.end + 1..]).all(|it| it.kind == TokenKind::Comment)
         };
         let layout = Layout::of(&source, class, language)
             .filter(is_whole)

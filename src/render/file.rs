@@ -12,7 +12,6 @@ use super::literals::REPEAT;
 use super::syntax::{self, Outline, Syntax};
 use super::{Assertions, Junit, Style, body, names, wrap};
 use crate::catalog::spelling::{CLOSE, mark};
-use crate::check::final_check::{Fault, test_of};
 use crate::search::Problem;
 use crate::source::Language;
 use crate::subject::Subject;
@@ -156,20 +155,12 @@ impl Draft {
         }
     }
 
-    /// Silences each warning on the test that causes it, such as a call of a deprecated method.
-    /// Gives whether any was new, in which case the draft is worth compiling again.
-    pub(crate) fn suppress_warnings(&mut self, file: &Rendered, faults: &[&Fault]) -> bool {
-        let mut is_new = false;
-        for fault in faults {
-            let suppressed = match test_of(file, fault).and_then(|test| self.tests.get_mut(test)) {
-                Some(entry) => &mut entry.suppressed,
-                None => &mut self.suppressed,
-            };
-            if let Some(lint) = &fault.lint {
-                is_new |= suppressed.insert(lint.clone());
-            }
+    /// Silences a compiler's warning on one test, or on the class. Gives whether it was new.
+    pub(crate) fn suppress_warning(&mut self, test: Option<usize>, lint: &str) -> bool {
+        match test.and_then(|test| self.tests.get_mut(test)) {
+            Some(entry) => entry.suppressed.insert(lint.into()),
+            None => self.suppressed.insert(lint.into()),
         }
-        is_new
     }
 
     /// Where a subject's suite goes, below the root of the test sources.

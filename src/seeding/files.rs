@@ -6,7 +6,6 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::catalog::{Constants, MAX_TEXT};
-use crate::merge::stamp::is_untouched;
 use crate::project::text::{Encoding, files_in, is_source, read_source_strictly, read_text};
 use crate::source::syntax::last_part;
 use crate::source::tokens::words;
@@ -29,11 +28,11 @@ pub(crate) struct TestFiles {
 /// A file that bears on a subject.
 pub(crate) struct Related<'a> {
     pub text: &'a str,
-    pub bearing: Bearing,
+    pub bearing: Relevance,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Bearing {
+pub(crate) enum Relevance {
     /// It is named after the subject.
     Dedicated,
     Mentions,
@@ -44,6 +43,15 @@ pub(crate) enum Bearing {
 impl TestFiles {
     /// Our own suites below `out` are left out. The run replaces them, and so could not be replayed.
     pub fn load(folders: &[PathBuf], out: &Path, encoding: Encoding) -> Result<Self> {
+        Self::read(folders, out, encoding, crate::merge::header::is_untouched)
+    }
+
+    pub fn read(
+        folders: &[PathBuf],
+        out: &Path,
+        encoding: Encoding,
+        is_generated: fn(&str) -> bool,
+    ) -> Result<Self> {
         let out = dunce::canonicalize(out).ok();
         let is_output = |path: &Path| {
             out.as_ref()
@@ -73,7 +81,7 @@ impl TestFiles {
             }
             for path in paths {
                 match read_source_strictly(&path, encoding) {
-                    Ok(text) if is_untouched(&text) && is_output(&path) => {}
+                    Ok(text) if is_generated(&text) && is_output(&path) => {}
                     Ok(text) => files.sources.push((
                         path.file_stem()
                             .unwrap_or_default()
@@ -107,7 +115,7 @@ impl TestFiles {
     /// The files that bear on a class, the most relevant first.
     pub fn related(&self, class: &str) -> Vec<Related<'_>> {
         let name = last_part(class);
-        let bearing = |(number, (stem, text)): (usize, &(String, String))| {
+        let relevance = |(number, (stem, text)): (usize, &(String, String))| {
             let rest = stem.trim_start_matches("Test").strip_prefix(name);
             let is_dedicated = rest.is_some_and(|it| {
                 it.is_empty() || it.starts_with("Test") || it.starts_with("Generated")
@@ -115,9 +123,9 @@ impl TestFiles {
             let mentions = text.contains(name) && words(text).any(|it| it == name);
             (is_dedicated || mentions).then_some((
                 if is_dedicated {
-                    Bearing::Dedicated
+                    Relevance::Dedicated
                 } else {
-                    Bearing::Mentions
+                    Relevance::Mentions
                 },
                 rest.is_none(),
                 number,
@@ -127,7 +135,7 @@ impl TestFiles {
             .sources
             .iter()
             .enumerate()
-            .filter_map(bearing)
+            .filter_map(relevance)
             .collect();
         found.sort_unstable();
         found.truncate(MAX_RELATED / 5);
@@ -145,13 +153,13 @@ impl TestFiles {
             found.extend(
                 named
                     .filter(|&&it| seen.insert(it))
-                    .map(|&it| (Bearing::Helps, true, it)),
+                    .map(|&it| (Relevance::Helps, true, it)),
             );
             next += 1;
         }
-        let related = |(bearing, _, number): (_, _, usize)| Related {
+        let related = |(relevance, _, number): (_, _, usize)| Related {
             text: &self.sources[number].1,
-            bearing,
+            bearing: relevance,
         };
         found.into_iter().take(MAX_RELATED).map(related).collect()
     }

@@ -4,7 +4,9 @@ use tree_sitter::{Parser, Tree};
 
 use super::tokens::{endings, unescaped};
 
-pub(crate) struct Unit {
+pub(crate) use SourceFile as Unit;
+
+pub(crate) struct SourceFile {
     pub text: String,
     tree: Tree,
 }
@@ -13,10 +15,10 @@ pub(crate) struct Unit {
 #[derive(Clone, Copy)]
 pub(crate) struct Node<'s> {
     inner: tree_sitter::Node<'s>,
-    unit: &'s Unit,
+    unit: &'s SourceFile,
 }
 
-impl Unit {
+impl SourceFile {
     /// Parses any text. One that stops short is finished first, if that makes it sound.
     pub fn parse(source: &str) -> Option<Self> {
         let mut parser = Parser::new();

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+pub(crate) use TokenKind as Kind;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum TokenKind {
     Comment,
     /// A string, a text block or a character. It may lack its closing quote.
     Quoted {
@@ -16,7 +18,7 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Token<'s> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'s str,
     pub range: Range<usize>,
 }
@@ -38,19 +40,22 @@ pub(crate) fn tokens(source: &str) -> impl Iterator<Item = Token<'_>> {
 
 /// The names and keywords of a source.
 pub(crate) fn words(source: &str) -> impl Iterator<Item = &str> {
-    let words = tokens(source).filter(|it| it.kind == Kind::Word);
+    let words = tokens(source).filter(|it| it.kind == TokenKind::Word);
     words.map(|it| it.text)
 }
 
-fn next(rest: &str) -> Option<(Kind, usize)> {
+fn next(rest: &str) -> Option<(TokenKind, usize)> {
     let first = rest.chars().next()?;
     let is_part = |it: char| it.is_alphanumeric() || it == '_' || it == '$';
     let is_fraction = first == '.' && rest[1..].starts_with(|it: char| it.is_ascii_digit());
     Some(if rest.starts_with("//") {
-        (Kind::Comment, rest.find(['\n', '\r']).unwrap_or(rest.len()))
+        (
+            TokenKind::Comment,
+            rest.find(['\n', '\r']).unwrap_or(rest.len()),
+        )
     } else if let Some(inner) = rest.strip_prefix("/*") {
         (
-            Kind::Comment,
+            TokenKind::Comment,
             inner.find("*/").map_or(rest.len(), |at| at + 4),
         )
     } else if rest.starts_with("\"\"\"") {
@@ -58,29 +63,29 @@ fn next(rest: &str) -> Option<(Kind, usize)> {
     } else if first == '"' || first == '\'' {
         quoted(rest, &rest[..1])
     } else if first.is_ascii_digit() || is_fraction {
-        (Kind::Number, number(rest))
+        (TokenKind::Number, number(rest))
     } else if is_part(first) {
         (
-            Kind::Word,
+            TokenKind::Word,
             rest.find(|it| !is_part(it)).unwrap_or(rest.len()),
         )
     } else {
-        (Kind::Symbol, first.len_utf8())
+        (TokenKind::Symbol, first.len_utf8())
     })
 }
 
-fn quoted(rest: &str, quote: &str) -> (Kind, usize) {
+fn quoted(rest: &str, quote: &str) -> (TokenKind, usize) {
     let mut letters = rest.char_indices().skip(quote.len());
     while let Some((at, letter)) = letters.next() {
         if rest[at..].starts_with(quote) {
-            return (Kind::Quoted { is_closed: true }, at + quote.len());
+            return (TokenKind::Quoted { is_closed: true }, at + quote.len());
         } else if letter == '\n' && quote.len() == 1 {
-            return (Kind::Quoted { is_closed: false }, at);
+            return (TokenKind::Quoted { is_closed: false }, at);
         } else if letter == '\\' {
             letters.next();
         }
     }
-    (Kind::Quoted { is_closed: false }, rest.len())
+    (TokenKind::Quoted { is_closed: false }, rest.len())
 }
 
 fn number(rest: &str) -> usize {
@@ -105,7 +110,7 @@ pub(crate) fn unescaped(source: &str) -> String {
         b"\"'\\\n\r*/".iter().any(|&it| unit == u16::from(it))
     });
     let (mut plain, mut end) = (String::new(), 0);
-    for literal in tokens(&source).filter(|it| matches!(it.kind, Kind::Quoted { .. })) {
+    for literal in tokens(&source).filter(|it| matches!(it.kind, TokenKind::Quoted { .. })) {
         plain += &translate(&source[end..literal.range.start], |unit| unit != 0);
         plain += literal.text;
         end = literal.range.end;
@@ -141,7 +146,7 @@ fn translate(source: &str, is_wanted: impl Fn(u16) -> bool) -> String {
 pub(crate) fn endings(source: &str) -> Vec<String> {
     let mut open = Vec::new();
     let (mut whole, mut last) = ((0, Vec::new()), None);
-    for token in tokens(source).filter(|it| it.kind != Kind::Comment) {
+    for token in tokens(source).filter(|it| it.kind != TokenKind::Comment) {
         match token.text {
             "(" => open.push(")"),
             "[" => open.push("]"),
@@ -158,7 +163,7 @@ pub(crate) fn endings(source: &str) -> Vec<String> {
         return Vec::new();
     };
     let quote = match last.kind {
-        Kind::Quoted { is_closed: false } => &last.text[..1],
+        TokenKind::Quoted { is_closed: false } => &last.text[..1],
         _ => "",
     };
     let closed = |start: &str, open: &[&str]| {

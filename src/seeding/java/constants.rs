@@ -2,7 +2,7 @@
 
 use crate::catalog::Constants;
 use crate::java::types::Primitive;
-use crate::source::tokens::{Kind, tokens};
+use crate::source::tokens::{TokenKind, tokens};
 use crate::testcase::{Literal, narrow};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -189,8 +189,8 @@ pub(crate) fn harvest(source: &str, into: &mut Constants) {
     let mut previous = "";
     for token in tokens(source) {
         match token.kind {
-            Kind::Quoted { .. } => into.add_text(&text(token.text)),
-            Kind::Number => {
+            TokenKind::Quoted { .. } => into.add_text(&text(token.text)),
+            TokenKind::Number => {
                 let sign = if previous == "-" { "-" } else { "+" };
                 match Number::parse(token.text).and_then(|it| it.unary(sign)) {
                     Some(Number(_, Literal::Integer(value))) => into.add_integer(value),

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::MAX_NESTING;
-use crate::source::syntax::{Node, Unit, last_part};
+use crate::source::syntax::{Node, SourceFile, last_part};
 use crate::source::tokens::words;
 
 pub(crate) type ClassId = usize;
@@ -54,7 +54,7 @@ pub(crate) struct Declared<'s> {
 }
 
 impl<'s> Outline<'s> {
-    pub fn new(units: impl IntoIterator<Item = &'s Unit>) -> Self {
+    pub fn new(units: impl IntoIterator<Item = &'s SourceFile>) -> Self {
         let mut outline = Self::default();
         for unit in units {
             outline.files.push(File::default());

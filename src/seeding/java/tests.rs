@@ -9,7 +9,7 @@ use super::*;
 use crate::catalog::{self, Constants};
 use crate::project::Index;
 use crate::runner::Marks;
-use crate::source::syntax::Unit;
+use crate::source::syntax::SourceFile;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, Method};
 use crate::subject::{Subject, sample};
@@ -56,7 +56,7 @@ fn read(source: &str) -> (Vec<String>, Vec<String>) {
         1,
         &mut run,
     );
-    let unit = Unit::parse(source).unwrap();
+    let unit = SourceFile::parse(source).unwrap();
     harvest(source, &mut Constants::default());
     let outline = Outline::new([&unit]);
     let all = (0..outline.classes.len()).flat_map(|it| cases(&outline, it));

@@ -1,17 +1,17 @@
 //! Puts some tests of a class through the final check, and says what went wrong instead of mending it.
 
-use super::final_check::{Checked, Fault, Ran, verify};
+use super::Checker;
+use super::final_check::{Fault, TestClass, TestRun};
 use crate::Result;
-use crate::merge::Existing;
+use crate::merge::ExistingClass;
 use crate::render::file::Rendered;
-use crate::runner::Pool;
 use crate::subject::Subject;
 
-const MAX_MISHAPS: usize = 10;
+const MAX_FAILURES: usize = 10;
 
 /// Why a test did not pass.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Mishap {
+pub(crate) struct TestFailure {
     /// None for the compiler's errors.
     pub test: Option<String>,
     /// The line at fault. Empty if that is not known.
@@ -21,31 +21,33 @@ pub(crate) struct Mishap {
     pub is_in_tried: bool,
 }
 
-struct Tryout<'a> {
-    class: &'a Existing,
+struct Trial<'a> {
+    class: &'a ExistingClass,
     tests: Vec<String>,
-    mishaps: Vec<Mishap>,
+    failures: Vec<TestFailure>,
 }
 
-/// What each test hits, if they all pass. The class's other tests are only compiled.
-pub(crate) fn try_out(
-    class: &Existing,
-    tests: Vec<String>,
-    pool: &Pool,
-) -> Result<std::result::Result<Vec<Ran>, Vec<Mishap>>> {
-    let mut tryout = Tryout {
-        class,
-        tests,
-        mishaps: Vec::new(),
-    };
-    let verified = verify(&mut [&mut tryout], pool, class.subject().release)?;
-    Ok(match tryout.mishaps.is_empty() {
-        true => Ok(verified.into_iter().flat_map(|it| it.runs).collect()),
-        false => Err(tryout.mishaps),
-    })
+impl Checker<'_> {
+    /// What each test hits, if they all pass. The class's other tests are only compiled.
+    pub fn try_tests(
+        self,
+        class: &ExistingClass,
+        tests: Vec<String>,
+    ) -> Result<std::result::Result<Vec<TestRun>, Vec<TestFailure>>> {
+        let mut trial = Trial {
+            class,
+            tests,
+            failures: Vec::new(),
+        };
+        let verified = self.verify(&mut [&mut trial])?;
+        Ok(match trial.failures.is_empty() {
+            true => Ok(verified.into_iter().flat_map(|it| it.runs).collect()),
+            false => Err(trial.failures),
+        })
+    }
 }
 
-impl std::fmt::Display for Mishap {
+impl std::fmt::Display for TestFailure {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match &self.test {
             Some(test) => write!(out, "{test} fails: {}", self.message)?,
@@ -58,7 +60,7 @@ impl std::fmt::Display for Mishap {
     }
 }
 
-impl Checked for Tryout<'_> {
+impl TestClass for Trial<'_> {
     fn subject(&self) -> &Subject {
         self.class.subject()
     }
@@ -78,7 +80,7 @@ impl Checked for Tryout<'_> {
         let all = self.class.tests();
         for fault in faults {
             let around = file.origin(fault.line).and_then(|it| all.get(it.0));
-            let mishap = Mishap {
+            let failure = TestFailure {
                 test: fault.method.clone(),
                 is_in_tried: around.is_some_and(|it| self.tests.contains(it)),
                 code: file.line(fault.line).trim().into(),
@@ -87,8 +89,8 @@ impl Checked for Tryout<'_> {
                     None => fault.message.clone().unwrap_or_else(|| fault.describe()),
                 },
             };
-            if !self.mishaps.contains(&mishap) && self.mishaps.len() < MAX_MISHAPS {
-                self.mishaps.push(mishap);
+            if !self.failures.contains(&failure) && self.failures.len() < MAX_FAILURES {
+                self.failures.push(failure);
             }
         }
         self.tests.clear();

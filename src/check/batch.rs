@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::final_check::{Checked, Fault, Ran};
+use super::final_check::{Fault, TestClass, TestRun};
 use crate::render::file::Rendered;
 use crate::runner::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::source::Language;
@@ -32,11 +32,13 @@ struct Answer {
     constants: BTreeSet<String>,
 }
 
-pub(crate) struct Checker<'a> {
+pub(crate) struct Batch<'a> {
     pool: &'a Pool,
     pub classes: Vec<String>,
     pub files: Vec<Rendered>,
     languages: Vec<Language>,
+    /// The Java release to compile for. The suites of one batch belong to one module.
+    release: u32,
     /// A test took the worker down, and the compiled classes with it.
     is_lost: Cell<bool>,
     /// The probes of each test that was measured, by its id.
@@ -45,12 +47,13 @@ pub(crate) struct Checker<'a> {
     constants: RefCell<BTreeSet<String>>,
 }
 
-impl<'a> Checker<'a> {
-    pub fn new(pool: &'a Pool, suites: &[&dyn Checked]) -> Self {
+impl<'a> Batch<'a> {
+    pub fn new(pool: &'a Pool, suites: &[&dyn TestClass]) -> Self {
         Self {
             classes: suites.iter().map(|it| it.class_name()).collect(),
             files: suites.iter().map(|it| it.render()).collect(),
             languages: suites.iter().map(|it| it.subject().language).collect(),
+            release: suites.first().map_or(0, |it| it.subject().release),
             is_lost: Cell::new(false),
             hits: RefCell::default(),
             was_asked: Cell::new(false),
@@ -71,9 +74,9 @@ impl<'a> Checker<'a> {
     }
 
     /// A suite's tests, in the order of its source.
-    pub fn runs(&self, suite: usize) -> Vec<Ran> {
+    pub fn runs(&self, suite: usize) -> Vec<TestRun> {
         let (file, mut hits) = (&self.files[suite], self.hits.borrow_mut());
-        let ran = |(name, source): (&String, String)| Ran {
+        let ran = |(name, source): (&String, String)| TestRun {
             probes: hits.remove(&self.id(suite, name)),
             name: name.clone(),
             source,
@@ -131,12 +134,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub fn compile(&self, release: u32) -> Result<Vec<Fault>> {
-        self.compile_changes(release, None)
+    pub fn compile(&self) -> Result<Vec<Fault>> {
+        self.compile_changes(None)
     }
 
-    /// Compiles the suites that differ from what an earlier checker compiled.
-    pub fn compile_changes(&self, release: u32, earlier: Option<&Self>) -> Result<Vec<Fault>> {
+    /// Compiles the suites that differ from what an earlier batch compiled.
+    pub fn compile_changes(&self, earlier: Option<&Self>) -> Result<Vec<Fault>> {
         let is_new = |&at: &usize| {
             earlier.is_none_or(|it| it.is_lost() || it.files[at].text != self.files[at].text)
         };
@@ -155,7 +158,10 @@ impl<'a> Checker<'a> {
             }
             faults.extend(
                 self.pool
-                    .ask::<Answer>(&Command::Compile { release, sources })?
+                    .ask::<Answer>(&Command::Compile {
+                        release: self.release,
+                        sources,
+                    })?
                     .failures,
             );
         }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::check::final_check::{Checked, Fault, test_of};
 use crate::render::Junit;
-use crate::render::file::{Rendered, ascii, stem};
+use crate::render::file::{Rendered, ascii, path_of, qualified, stem};
 use crate::source::Language;
 use crate::source::tokens::words;
 use crate::subject::Subject;
@@ -23,18 +22,18 @@ const JUPITER_TYPES: [&str; 8] = [
 const VINTAGE_TYPES: [&str; 4] = ["After", "Assert", "Before", "Test"];
 
 #[derive(Clone)]
-pub(crate) struct Quotation {
+pub(crate) struct ModelSuite {
     subject: Subject,
     junit: Junit,
     /// Tells the files of one subject apart. The first is 1.
     pub number: usize,
-    imports: Vec<String>,
+    pub imports: Vec<String>,
     support: Vec<String>,
     /// Each name with its source.
     pub tests: Vec<(String, String)>,
 }
 
-impl Quotation {
+impl ModelSuite {
     pub fn new(
         subject: &Subject,
         junit: Junit,
@@ -61,11 +60,11 @@ impl Quotation {
 
     /// Where a subject's file of this number goes, below the root of the test sources.
     pub fn path(subject: &Subject, number: usize) -> std::path::PathBuf {
-        Self {
+        let empty = Self {
             number,
             ..Self::new(subject, Junit::Five, Vec::new(), Vec::new(), Vec::new())
-        }
-        .file()
+        };
+        path_of(&qualified(subject, &empty.simple_name()), Language::Java)
     }
 
     /// Whether a file of ours is one of these.
@@ -102,12 +101,12 @@ impl Quotation {
     }
 }
 
-impl Checked for Quotation {
-    fn subject(&self) -> &Subject {
+impl ModelSuite {
+    pub fn subject(&self) -> &Subject {
         &self.subject
     }
 
-    fn simple_name(&self) -> String {
+    pub fn simple_name(&self) -> String {
         let number = if self.number == 1 {
             String::new()
         } else {
@@ -122,7 +121,7 @@ impl Checked for Quotation {
         )
     }
 
-    fn render(&self) -> Rendered {
+    pub fn render(&self) -> Rendered {
         let package = &self.subject.test_package;
         let mut head: Vec<_> = (!package.is_empty())
             .then(|| format!("package {package};\n"))
@@ -161,31 +160,5 @@ impl Checked for Quotation {
                 .collect::<Vec<_>>()
         });
         Rendered::new(lines, self.tests.iter().map(|it| it.0.clone()).collect())
-    }
-
-    /// An import that fails is left out, since the tests that are kept may not need it.
-    fn mend(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
-        let lines: Vec<_> = faults
-            .iter()
-            .filter(|it| it.method.is_none())
-            .map(|it| file.line(it.line))
-            .collect();
-        let before = self.imports.len();
-        self.imports
-            .retain(|it| !lines.contains(&format!("import {it};").as_str()));
-        if self.imports.len() < before {
-            return Vec::new();
-        }
-        let mut reasons = Vec::new();
-        let mut numbers = 0..;
-        self.tests.retain(|(name, _)| {
-            let number = numbers.next();
-            let fault = faults
-                .iter()
-                .find(|it| test_of(file, it).is_none_or(|test| Some(test) == number));
-            reasons.extend(fault.map(|it| format!("{name}: {}", it.describe())));
-            fault.is_none()
-        });
-        reasons
     }
 }
