@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::args::{Demo, Export, Generate};
-use super::plan::{Against, plan};
+use super::args::{Demo, Export};
+use crate::plan::{Against, Options, plan};
 use crate::project::Jdk;
 use crate::project::jdk::jvm_command;
 use crate::project::text::read_text;
@@ -23,14 +23,14 @@ pub(super) fn run(options: &Demo) -> Result<Report> {
     }
     let classes = options.out.join("classes");
     compile(&jdk, &source, &classes)?;
-    let generate = Generate {
+    let generate = Options {
         classpath: Some(classes.to_string_lossy().into_owned()),
         classes: vec!["bank.Account".into()],
         out: Some(options.out.join("tests")),
         report: Some(options.out.join("report.json")),
         source_path: vec![options.out.join("src")],
         java_home: Some(jdk.home),
-        ..Generate::default()
+        ..Options::default()
     };
     let report = super::generate(plan(&generate, Against::Nothing)?)?;
     for file in report

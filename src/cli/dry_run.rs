@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::plan::Plan;
 use crate::generate::{check_environment, expected_time};
+use crate::plan::Plan;
 use crate::report::summary::{counted, noun, printable};
 use crate::selection::Aim;
 
@@ -11,7 +11,7 @@ use crate::selection::Aim;
 pub(super) fn describe(plan: &Plan) -> (String, bool) {
     let (mut lines, mut problems) = (Vec::new(), plan.problems.clone());
     let mut tried = Vec::new();
-    for job in plan.jobs.iter().filter(|it| !it.orders.is_empty()) {
+    for job in plan.jobs.iter().filter(|it| !it.tasks.is_empty()) {
         let site = &job.site;
         let name = if site.name.is_empty() {
             "The class path"
@@ -29,7 +29,7 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
             site.style.junit as u8,
             out.display()
         ));
-        lines.extend(job.orders.iter().map(|it| {
+        lines.extend(job.tasks.iter().map(|it| {
             format!(
                 "  {}{}",
                 it.choice.class,
@@ -66,7 +66,7 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
         plan.deadline
             .map(|it| it.saturating_duration_since(Instant::now())),
     );
-    let classes = plan.jobs.iter().map(|it| it.orders.len()).sum();
+    let classes = plan.jobs.iter().map(|it| it.tasks.len()).sum();
     lines.push(format!(
         "{}, in about {} unless some are done already",
         counted(classes, "class"),

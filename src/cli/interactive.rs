@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::args::Generate;
-use super::planner::FromFlags;
-use super::request::Request;
 use crate::llm::Setup;
+use crate::plan::{Options, Planner, Request};
 use crate::report::Report;
 use crate::{Error, Result, lsp, review};
 
 /// The flags of `generate` that belong to one run, each with whether it was given.
-fn unfit(flags: &Generate) -> [(&'static str, bool); 12] {
+fn unfit(flags: &Options) -> [(&'static str, bool); 12] {
     [
         ("dry-run", flags.dry_run),
         ("explain", flags.explain),
@@ -28,14 +26,14 @@ fn unfit(flags: &Generate) -> [(&'static str, bool); 12] {
 }
 
 pub(super) fn hide_unfit(arg: clap::Arg) -> clap::Arg {
-    let names = unfit(&Generate::default());
+    let names = unfit(&Options::default());
     match names.iter().any(|it| arg.get_long() == Some(it.0)) {
         true => arg.hide(true),
         false => arg,
     }
 }
 
-fn refuse_unfit(flags: &Generate) -> Result<()> {
+fn refuse_unfit(flags: &Options) -> Result<()> {
     match unfit(flags).iter().find(|it| it.1) {
         Some((name, _)) => Err(Error::Usage(format!(
             "--{name} is about one run\n  give it to testsmith generate"
@@ -44,7 +42,7 @@ fn refuse_unfit(flags: &Generate) -> Result<()> {
     }
 }
 
-pub(super) fn review(mut flags: Generate, port: Option<u16>) -> Result<()> {
+pub(super) fn review(mut flags: Options, port: Option<u16>) -> Result<()> {
     refuse_unfit(&flags)?;
     let is_report = |it: &mut std::path::PathBuf| {
         !it.is_dir()
@@ -65,7 +63,7 @@ pub(super) fn review(mut flags: Generate, port: Option<u16>) -> Result<()> {
     let config = Request::read(&flags, None)?.config;
     // A report lacks the options that may be secret, and edited tests are checked with them.
     for site in report.iter_mut().flat_map(|report| &mut report.modules) {
-        super::private::add_options(site, &config);
+        crate::plan::secrets::add_options(site, &config);
     }
     let settings = config.llm;
     let model = flags.llm.then(|| Setup::live(settings.with_environment()));
@@ -73,7 +71,7 @@ pub(super) fn review(mut flags: Generate, port: Option<u16>) -> Result<()> {
         port: port.unwrap_or(0),
         model: model.transpose()?,
         kernel_sandbox: !flags.no_kernel_sandbox,
-        planner: Arc::new(FromFlags(flags)),
+        planner: Arc::new(Planner(flags)),
     };
     review::serve(settings, report, |url| {
         super::print(&format!("Review at {url}\nCtrl-C ends it.\n"))
@@ -81,7 +79,7 @@ pub(super) fn review(mut flags: Generate, port: Option<u16>) -> Result<()> {
 }
 
 /// Lets further requests be about the code that a run was about, unless the flags name other code.
-fn go_on_from(report: &Report, flags: &mut Generate) -> Result<()> {
+fn go_on_from(report: &Report, flags: &mut Options) -> Result<()> {
     if report.compared_with.is_some() {
         return Err(Error::Usage(
             "that report is of a comparison, whose tests fail by design\n  review one from testsmith generate".into(),
@@ -107,7 +105,7 @@ fn go_on_from(report: &Report, flags: &mut Generate) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn lsp(flags: Generate) -> Result<u8> {
+pub(super) fn lsp(flags: Options) -> Result<u8> {
     refuse_unfit(&flags)?;
     if flags.project.is_some() {
         return Err(Error::Usage(
@@ -115,5 +113,5 @@ pub(super) fn lsp(flags: Generate) -> Result<u8> {
         ));
     }
     let llm = flags.llm;
-    lsp::serve(Arc::new(FromFlags(flags)), llm)
+    lsp::serve(Arc::new(Planner(flags)), llm)
 }

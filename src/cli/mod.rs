@@ -1,28 +1,14 @@
 //! The command line.
 
-mod acceptance;
 mod args;
-mod config;
 mod demo;
 mod dry_run;
-mod history;
-mod house;
-mod in_project;
 mod interactive;
-mod on_class_path;
-mod plan;
-mod planner;
-mod private;
 mod progress;
-mod replay;
 mod reports;
-mod request;
-mod revisions;
 mod runtool;
-mod seeds;
-mod spread;
+mod slurm;
 mod status;
-mod units;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -30,10 +16,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::{CommandFactory, Parser};
 
-use self::args::{Args, Command, Generate};
-use self::plan::{Against, Plan};
+use self::args::{Args, Command};
 use self::status::status;
 use crate::generate::Run;
+use crate::plan::{self, Against, Options, Plan, secrets};
 use crate::report::{Report, summary};
 use crate::seeding::java::STACK_BYTES;
 use crate::selection::Shard;
@@ -60,7 +46,7 @@ pub fn run() -> ExitCode {
     // Reading a deeply nested source takes more stack than the main thread may have.
     let outcome = match std::thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(move || obey(command))
+        .spawn(move || dispatch(command))
     {
         Ok(thread) => thread
             .join()
@@ -77,7 +63,7 @@ pub fn run() -> ExitCode {
     }))
 }
 
-fn obey(command: Command) -> Result<u8> {
+fn dispatch(command: Command) -> Result<u8> {
     match command {
         Command::Generate(mut flags) => {
             if let (Some(index), Some(count)) = (flags.task, flags.slurm) {
@@ -85,16 +71,16 @@ fn obey(command: Command) -> Result<u8> {
                     index,
                     count: count.into(),
                 });
-                private::Handover::receive()?.restore_flags(&mut flags);
+                secrets::Handover::receive()?.restore_flags(&mut flags);
             }
-            work(&flags, Against::Nothing)
+            generate_or_compare(&flags, Against::Nothing)
         }
         Command::Compare(it) if it.options.slurm.is_some() => Err(Error::Usage(
             "compare does not use Slurm\n  split it with --shard".into(),
         )),
         Command::Compare(mut it) => {
             it.options.classpath = it.old.take();
-            work(
+            generate_or_compare(
                 &it.options,
                 it.since
                     .as_deref()
@@ -121,7 +107,7 @@ fn obey(command: Command) -> Result<u8> {
     }
 }
 
-fn work(flags: &Generate, against: Against) -> Result<u8> {
+fn generate_or_compare(flags: &Options, against: Against) -> Result<u8> {
     let plan = plan::plan(flags, against)?;
     if flags.dry_run {
         let (text, is_ready) = dry_run::describe(&plan);
@@ -130,7 +116,7 @@ fn work(flags: &Generate, against: Against) -> Result<u8> {
     }
     let fail_on = plan.fail_on;
     if let Some(shards) = flags.slurm.filter(|_| flags.task.is_none()) {
-        let (report, is_complete) = spread::run(&plan, flags, shards.into())?;
+        let (report, is_complete) = slurm::run(&plan, flags, shards.into())?;
         return Ok(status(&report, fail_on).max((!is_complete).into()));
     }
     generate(plan).map(|report| status(&report, fail_on))
@@ -160,7 +146,7 @@ fn carry_out(plan: Plan) -> Result<Report> {
         }
         eprintln!("\nwriting the best tests so far; press Ctrl-C again to stop at once");
     }));
-    let board = progress::Board::new(jobs.iter().map(|it| it.orders.len()).sum());
+    let board = progress::Board::new(jobs.iter().map(|it| it.tasks.len()).sum());
     let run = Run {
         store,
         deadline,

@@ -3,8 +3,8 @@
 use std::io::BufRead;
 use std::time::Duration;
 
-use super::args::{Generate, Runtool};
-use super::plan::{Against, plan};
+use super::args::Runtool;
+use crate::plan::{Against, Options, plan};
 use crate::render::Junit;
 use crate::report::summary;
 use crate::{Error, Result};
@@ -42,7 +42,7 @@ pub(super) fn serve(options: &Runtool) -> Result<()> {
     }
     let classes = harness.count("the number of classes")?;
     super::print("READY\n");
-    let mut flags = Generate {
+    let mut flags = Options {
         classpath: Some(class_path),
         out: Some("temp/testcases".into()),
         report: Some("temp/data/report.json".into()),
@@ -53,7 +53,7 @@ pub(super) fn serve(options: &Runtool) -> Result<()> {
             .or_else(|| std::env::var("TESTSMITH_SEED").ok()?.parse().ok()),
         jobs: options.jobs,
         config: options.config.clone(),
-        ..Generate::default()
+        ..Options::default()
     };
     for _ in 0..classes {
         // The harness sends one budget in all, though its documentation has one for each class.

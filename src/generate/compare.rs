@@ -289,7 +289,7 @@ impl Workshop<'_> {
                 friends: new.friends.clone(),
                 ..it
             }),
-            ..self.job.launch(Role::Check)?
+            ..Role::Check.launch_for(self.job)?
         };
         let on_new = Pool::start(&launch, 1)?;
         let release = draft.subject.release;

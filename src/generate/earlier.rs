@@ -3,20 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::{Job, Merge, Output};
+use super::{Job, Merge};
 use crate::check::{Checked, Ran};
-use crate::merge::{Existing, Quotation, stamp};
-use crate::project::Index;
+use crate::merge::{Existing, stamp};
+use crate::plan::suite_files::model_files;
 use crate::project::text::read_source;
 use crate::render::{Draft, Junit};
-use crate::report::{Regression, Site};
+use crate::report::Regression;
 use crate::runner::Pool;
 use crate::source::Language;
 use crate::subject::Subject;
 use crate::{Error, Result};
-
-/// A model's files are numbered, with gaps where some were removed. A gap this long ends the list.
-const MAX_GAP: usize = 8;
 
 /// A file of tests as it was found.
 pub(super) struct Found {
@@ -104,45 +101,6 @@ pub(super) fn stem(path: &Path) -> String {
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
-}
-
-/// The files with a model's tests of a subject, each with its number.
-fn model_files(site: &Site, subject: &Subject) -> impl Iterator<Item = (usize, PathBuf)> {
-    let after = move |last: usize| {
-        let numbered = |number| (number, site.out.join(Quotation::path(subject, number)));
-        (last + 1..=last + MAX_GAP)
-            .map(numbered)
-            .find(|(_, path)| path.exists())
-    };
-    std::iter::successors(after(0), move |(last, _)| after(*last))
-}
-
-/// Whether a class has a suite of ours, a model's tests, or tests that were merged into a person's.
-pub(crate) fn has_tests(class: &str, index: &Index, site: &Site, output: &Output) -> bool {
-    let in_language = |language| {
-        let subject = Subject {
-            suite_name: site.suite_name.clone(),
-            language,
-            ..Subject::new(class, index)
-        };
-        let own = site.root(language).join(Draft::path(&subject));
-        let has_merged = |name: &String| {
-            let path = own
-                .with_file_name(name)
-                .with_extension(language.extension());
-            read_source(&path, site.java.encoding)
-                .is_ok_and(|text| text.contains(crate::merge::MARK))
-        };
-        own.exists()
-            || model_files(site, &subject).next().is_some()
-            || (output.merge == Merge::Usual
-                && crate::merge::usual_names(&subject).iter().any(has_merged))
-    };
-    // With one file to merge into, a run is about one class alone.
-    !matches!(output.merge, Merge::Into(_))
-        && [Language::Java, Language::Kotlin]
-            .into_iter()
-            .any(in_language)
 }
 
 impl Earlier {

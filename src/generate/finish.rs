@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::earlier::{Earlier, Found};
 use super::itemise::Items;
 use super::writing::Changes;
-use super::{Laps, Order, Pending, Workshop, coverage};
+use super::{Laps, Pending, Task, Workshop, coverage};
 use crate::check::{Checked, Verified};
 use crate::merge::{Existing, Merged};
 use crate::render::Draft;
@@ -19,7 +19,7 @@ impl Workshop<'_> {
     pub(super) fn finish(
         &mut self,
         mut pending: Pending,
-        order: &Order,
+        order: &Task,
         (earlier, inputs): (&Earlier, Inputs),
         changes: &mut Changes,
         report: &mut ClassReport,
@@ -171,7 +171,7 @@ impl Workshop<'_> {
     /// Why a class got no new test, if it got none. For one that was named, that may be a failure.
     fn note(
         &self,
-        order: &Order,
+        order: &Task,
         inputs: &Inputs,
         (draft, hit): (&Draft, &BTreeSet<usize>),
         report: &ClassReport,

@@ -12,7 +12,7 @@ mod coverage;
 mod earlier;
 mod finish;
 mod itemise;
-mod job;
+mod launch;
 mod order;
 mod orphans;
 mod problem;
@@ -32,9 +32,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-pub(crate) use earlier::has_tests;
 pub(crate) use itemise::Items;
-pub(crate) use job::{Job, Merge, NewBuild, Order, Output, Role, Seeds};
+pub(crate) use launch::Role;
 #[cfg(feature = "bench")]
 pub(crate) use problem::prepare;
 pub(crate) use run::{Run, check_environment};
@@ -43,6 +42,7 @@ pub(crate) use schedule::expected_time;
 use crate::catalog::Constants;
 use crate::llm::Model;
 use crate::merge::Quotation;
+use crate::plan::{Job, Merge, NewBuild, Output, Task};
 use crate::render::{Draft, Style};
 use crate::report::ClassReport;
 use crate::runner::Pool;
@@ -136,7 +136,7 @@ impl Workshop<'_> {
     fn checker(&mut self) -> Result<&mut Pool> {
         let checker = match self.checker.take() {
             Some(checker) => checker,
-            None => Pool::start(&self.job.launch(Role::Check)?, 1)?,
+            None => Pool::start(&Role::Check.launch_for(self.job)?, 1)?,
         };
         Ok(self.checker.insert(checker))
     }

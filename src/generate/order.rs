@@ -9,7 +9,7 @@ use super::earlier::{Earlier, stem};
 use super::itemise::Items;
 use super::store::{self, Saved, Store};
 use super::writing::Changes;
-use super::{Laps, Order, Workshop, coverage};
+use super::{Laps, Task, Workshop, coverage};
 use crate::merge::Existing;
 use crate::render::{Draft, Junit};
 use crate::report::{ClassReport, Inputs, Note, files};
@@ -31,7 +31,7 @@ impl Workshop<'_> {
     /// Only the user's faults end a run. Anything else is that class's failure.
     pub(super) fn fulfil(
         &mut self,
-        order: &Order,
+        order: &Task,
         budget: Budget,
         store: &Store,
     ) -> Result<ClassReport> {
@@ -64,7 +64,7 @@ impl Workshop<'_> {
 
     fn attempt(
         &mut self,
-        order: &Order,
+        order: &Task,
         budget: Budget,
         store: &Store,
         report: &mut ClassReport,
@@ -166,7 +166,7 @@ impl Workshop<'_> {
     /// Whether this code has been searched before, as it would be now.
     fn is_done(
         &self,
-        (order, budget): (&Order, Budget),
+        (order, budget): (&Task, Budget),
         code: &Code,
         earlier: &Earlier,
         saved: Option<&Saved>,
@@ -211,7 +211,7 @@ impl Workshop<'_> {
     /// Findings and mutants are known by their lines, so are kept only if no line has moved.
     fn as_it_stands(
         &self,
-        order: &Order,
+        order: &Task,
         code: &Code,
         earlier: &Earlier,
         saved: Option<Saved>,
@@ -251,7 +251,7 @@ impl Workshop<'_> {
     /// What is left to search for. Also settles which class the new tests join, and in what style.
     fn inputs(
         &mut self,
-        order: &Order,
+        order: &Task,
         subject: &Subject,
         code: Option<&Code>,
         earlier: &mut Earlier,

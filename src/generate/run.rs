@@ -6,10 +6,10 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::job::Role;
+use super::Role;
 use super::schedule::{Schedule, lanes};
 use super::store::Store;
-use super::{Job, Order, Progress, Workshop, orphans, together};
+use super::{Job, Progress, Task, Workshop, orphans, together};
 use crate::llm::{Model, Usage};
 use crate::report::{ClassReport, Note, Report};
 use crate::runner::{Command, Pool};
@@ -32,7 +32,7 @@ struct Queue<'a> {
     store: &'a Store,
     schedule: &'a Schedule,
     /// The next is the last.
-    waiting: Mutex<Vec<&'a Order>>,
+    waiting: Mutex<Vec<&'a Task>>,
     finished: Mutex<Vec<ClassReport>>,
     /// What the model has cost so far.
     usage: &'a Mutex<Usage>,
@@ -43,7 +43,7 @@ impl Run<'_> {
     pub fn carry_out(&self, jobs: Vec<Job>, report: &mut Report) -> Result<()> {
         let weights = jobs
             .iter()
-            .flat_map(|it| &it.orders)
+            .flat_map(|it| &it.tasks)
             .map(|it| it.choice.weight);
         let (schedule, usage) = (Schedule::new(self.deadline, weights), Mutex::default());
         for mut job in jobs {
@@ -60,12 +60,12 @@ impl Run<'_> {
             let checker = self.work_through(&mut queue)?;
             let mut classes = std::mem::take(&mut *queue.finished.lock());
             classes.sort_by_cached_key(|it| {
-                job.orders
+                job.tasks
                     .iter()
                     .position(|order| order.choice.class == it.class)
             });
             if job.new_build.is_none()
-                && (job.orders.len() == 1 || !self.interrupted.load(Ordering::Relaxed))
+                && (job.tasks.len() == 1 || !self.interrupted.load(Ordering::Relaxed))
             {
                 match together::check(&job, &store, checker, &mut classes, &*(self.progress)()) {
                     Ok(coverage) => report.add_coverage(coverage, &job.site.name, job.choices()),
@@ -85,7 +85,7 @@ impl Run<'_> {
     fn work_through(&self, queue: &mut Queue) -> Result<Option<Pool>> {
         let (job, progress) = (queue.job, (self.progress)());
         let mut waiting = Vec::new();
-        for order in &job.orders {
+        for order in &job.tasks {
             match queue.store.finished(order) {
                 Some(report) => {
                     queue.schedule.forget(order.choice.weight);
@@ -145,7 +145,7 @@ impl Run<'_> {
     fn take_orders(&self, queue: &Queue, workers: usize, lanes: usize) -> Result<Option<Pool>> {
         let (job, progress) = (queue.job, (self.progress)());
         let mut workshop = Workshop {
-            searchers: Pool::start(&job.launch(Role::Search)?, workers)?,
+            searchers: Pool::start(&Role::Search.launch_for(job)?, workers)?,
             checker: None,
             model: job.llm.as_ref().map(|it| Model::new(it, self.interrupted)),
             style: job.site.style.clone(),
@@ -163,7 +163,7 @@ impl Run<'_> {
         }
         let next = || queue.waiting.lock().pop();
         while let Some(order) = next() {
-            let is_stopped = job.orders.len() > 1 && self.interrupted.load(Ordering::Relaxed);
+            let is_stopped = job.tasks.len() > 1 && self.interrupted.load(Ordering::Relaxed);
             let (started, weight) = (Instant::now(), order.choice.weight);
             let report = match queue
                 .schedule
@@ -190,7 +190,7 @@ impl Run<'_> {
 
 /// Starts a worker as a job would, to see whether the JDK, its options and the sandbox work.
 pub(crate) fn check_environment(job: &Job) -> Result<()> {
-    Pool::start(&job.launch(Role::Search)?, 1)?
+    Pool::start(&Role::Search.launch_for(job)?, 1)?
         .ask::<serde_json::Value>(&Command::Describe {
             language: Language::Java,
             class: "java.lang.Object",

@@ -46,7 +46,7 @@ pub(super) fn lanes(jobs: usize, classes: usize, has_model: bool) -> usize {
 /// A rough figure, for a dry run.
 pub(crate) fn expected_time(jobs: &[Job], total: Option<Duration>) -> Duration {
     let of_job = |job: &Job| {
-        let seconds = job.orders.iter().map(|order| {
+        let seconds = job.tasks.iter().map(|order| {
             let weight = order.choice.weight as f64;
             let search = match order.budget {
                 Budget::Evaluations(count) => count as f64 / 10_000.0,
@@ -58,11 +58,11 @@ pub(crate) fn expected_time(jobs: &[Job], total: Option<Duration>) -> Duration {
         });
         START
             + seconds.sum::<f64>()
-                / lanes(job.jobs, job.orders.len(), job.llm.is_some()).max(1) as f64
+                / lanes(job.jobs, job.tasks.len(), job.llm.is_some()).max(1) as f64
     };
     let expected = Duration::try_from_secs_f64(
         jobs.iter()
-            .filter(|it| !it.orders.is_empty())
+            .filter(|it| !it.tasks.is_empty())
             .map(of_job)
             .sum::<f64>()
             .abs(),

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Job, Order};
+use super::{Job, Task};
 use crate::Result;
 use crate::merge::stamp::{checksum, unstamped};
 use crate::project::text::{files_in, read_lenient, read_text};
@@ -138,11 +138,11 @@ impl Store {
             is_blind: output.redo
                 || output.switches_junit
                 || job.new_build.is_some()
-                || job.orders.iter().any(|it| it.replayed.is_some()),
+                || job.tasks.iter().any(|it| it.replayed.is_some()),
         }
     }
 
-    pub fn request(&self, order: &Order) -> u64 {
+    pub fn request(&self, order: &Task) -> u64 {
         digest(&(
             self.settings,
             format!("{:?}", order.budget),
@@ -161,7 +161,7 @@ impl Store {
     }
 
     /// The report of a class for which there is nothing to do.
-    pub fn finished(&self, order: &Order) -> Option<ClassReport> {
+    pub fn finished(&self, order: &Task) -> Option<ClassReport> {
         let saved = self.saved(&order.choice.class).filter(|it| {
             !self.is_blind && it.request == self.request(order) && it.world == self.world
         })?;

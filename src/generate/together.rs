@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Role;
 use super::earlier::{Earlier, Found};
-use super::job::Role;
 use super::order::recorded;
 use super::store::{Saved, Store, checksum_of, digest, digest_of_files};
 use super::writing::Changes;
@@ -79,7 +79,7 @@ pub(super) fn check(
     {
         return Ok(known.measured);
     }
-    let mut checker = checker.map_or_else(|| Pool::start(&job.launch(Role::Check)?, 1), Ok)?;
+    let mut checker = checker.map_or_else(|| Pool::start(&Role::Check.launch_for(job)?, 1), Ok)?;
     let mut probes = match &*reports {
         // The final check has done all this for a suite that is alone and new.
         [

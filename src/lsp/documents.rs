@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::insight::{Insight, Reports};
 use super::uri;
-use crate::generate::proposal::Planner;
+use crate::plan::Planner;
 use crate::project::text::{Encoding, read_source};
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ pub(super) fn is_same_text(left: &str, right: &str) -> bool {
 }
 
 impl Documents {
-    pub fn open(&mut self, item: &Value, planner: &dyn Planner) {
+    pub fn open(&mut self, item: &Value, planner: &Planner) {
         let uri = item["uri"].as_str().unwrap_or_default();
         let (Some(path), Some(text)) = (uri::to_path(uri), item["text"].as_str()) else {
             return;

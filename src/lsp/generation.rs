@@ -13,7 +13,8 @@ use super::actions::{COMMAND, Target};
 use super::client::{Client, Tone};
 use super::documents::is_same_text;
 use super::{Refusal, Server, edit, uri};
-use crate::generate::proposal::{Proposal, Watch, Wish};
+use crate::generate::proposal::{Proposal, Watch};
+use crate::plan::Overrides;
 use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::{Encoding, read_source, read_source_strictly};
 use crate::report::summary;
@@ -110,14 +111,14 @@ impl Generation {
         if let Ok(on_disk) = read_source_strictly(&self.file, Encoding::default()) {
             self.check_saved(server, &on_disk)?;
         }
-        let mut wish = Wish {
+        let mut wish = Overrides {
             place: Some(Place {
                 file: self.file.clone(),
                 line: self.target.line,
             }),
             methods: Vec::from_iter(self.target.method.clone()),
             llm: server.llm,
-            ..Wish::default()
+            ..Overrides::default()
         };
         let mut proposal = self.propose(server, &wish, self.is_token_known)?;
         if let Some(class) = proposal
@@ -173,7 +174,7 @@ impl Generation {
         }
     }
 
-    fn propose(&self, server: &Server, wish: &Wish, is_token_known: bool) -> Result<Proposal> {
+    fn propose(&self, server: &Server, wish: &Overrides, is_token_known: bool) -> Result<Proposal> {
         let client = &server.client;
         let is_shown = is_token_known
             || (client.can("/window/workDoneProgress", "")
@@ -197,7 +198,7 @@ impl Generation {
             let thread = thread.spawn_scoped(scope, move || {
                 let _turn = server.generations.turn.lock();
                 if !self.is_cancelled() {
-                    drop(sender.send(server.planner.propose(wish, &self.watch)));
+                    drop(sender.send(Proposal::make(&server.planner, wish, &self.watch)));
                 }
             });
             let (mut shown, mut result) = (None, outcome.recv_timeout(Duration::ZERO));

@@ -21,14 +21,14 @@ use self::client::Client;
 use self::documents::Documents;
 use self::generation::Generations;
 use crate::Result;
-use crate::generate::proposal::Planner;
+use crate::plan::Planner;
 
 /// How often to look for a new report, such as one from the command line.
 const POLL: Duration = Duration::from_secs(2);
 
 struct Server {
     client: Client,
-    planner: Arc<dyn Planner>,
+    planner: Arc<Planner>,
     /// Whether runs ask the model.
     llm: bool,
     documents: Mutex<Documents>,
@@ -39,7 +39,7 @@ struct Server {
 struct Refusal(ErrorCode, String);
 
 /// Serves until the editor says `exit` or goes away, and gives the exit status.
-pub(crate) fn serve(planner: Arc<dyn Planner>, llm: bool) -> Result<u8> {
+pub(crate) fn serve(planner: Arc<Planner>, llm: bool) -> Result<u8> {
     let server = Arc::new(Server {
         client: Client::default(),
         documents: Mutex::default(),
@@ -156,7 +156,7 @@ impl Server {
         let document = &params["textDocument"];
         match method.as_str() {
             _ if !self.client.is_met() => return,
-            "textDocument/didOpen" => self.documents.lock().open(document, &*self.planner),
+            "textDocument/didOpen" => self.documents.lock().open(document, &self.planner),
             "textDocument/didChange" => self
                 .documents
                 .lock()

@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 use self::api::Api;
 use self::guard::Guard;
-use crate::generate::proposal::Planner;
 use crate::llm::Setup;
+use crate::plan::Planner;
 use crate::report::Report;
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ pub(crate) struct Settings {
     pub port: u16,
     pub model: Option<Setup>,
     pub kernel_sandbox: bool,
-    pub planner: Arc<dyn Planner>,
+    pub planner: Arc<Planner>,
 }
 
 /// Serves the page until the process ends. `announce` is given its address.

@@ -10,13 +10,14 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::request::{Request, Understood, understand};
-use crate::generate::proposal::{Inventory, Planner, Proposal, Standing, Watch};
+use crate::generate::proposal::{Proposal, Standing, Watch};
+use crate::plan::{Inventory, Planner};
 use crate::project::text::files_in;
 use crate::seeding::java::STACK_BYTES;
 use crate::{Error, Result};
 
 pub(super) struct Runs {
-    planner: Arc<dyn Planner>,
+    planner: Arc<Planner>,
     has_model: bool,
     /// With the state of its folders when it was taken.
     inventory: Mutex<Option<(Inventory, Files)>>,
@@ -55,7 +56,7 @@ fn busy() -> Error {
 }
 
 impl Runs {
-    pub fn new(planner: Arc<dyn Planner>, has_model: bool) -> Self {
+    pub fn new(planner: Arc<Planner>, has_model: bool) -> Self {
         Self {
             planner,
             has_model,
@@ -102,7 +103,7 @@ impl Runs {
         let (planner, own) = (self.planner.clone(), watch.clone());
         let thread = std::thread::Builder::new()
             .stack_size(STACK_BYTES)
-            .spawn(move || planner.propose(&wish, &own).map(take))
+            .spawn(move || Proposal::make(&planner, &wish, &own).map(take))
             .map_err(|it| Error::Failed(format!("cannot start threads: {it}")))?;
         *latest = Latest {
             running: Some((watch, thread)),

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::session::{Reach, Session};
 use crate::Result;
 use crate::check::{Checked, Mishap, Ran, try_out};
-use crate::generate::proposal::Planner;
 use crate::generate::{Items, Role};
 use crate::merge::Existing;
+use crate::plan::Planner;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{Author, Site};
 use crate::runner::Pool;
@@ -17,7 +17,7 @@ use crate::source::Language;
 use crate::subject::Subject;
 
 pub(super) struct Sandbox {
-    pub planner: Arc<dyn Planner>,
+    pub planner: Arc<Planner>,
     kernel_sandbox: bool,
     /// For the module that was last used. It stays, as its compiler is warm.
     worker: Option<Worker>,
@@ -34,7 +34,7 @@ struct Worker {
 type Outcome = std::result::Result<Vec<Ran>, Vec<Mishap>>;
 
 impl Sandbox {
-    pub fn new(planner: Arc<dyn Planner>, kernel_sandbox: bool) -> Self {
+    pub fn new(planner: Arc<Planner>, kernel_sandbox: bool) -> Self {
         Self {
             planner,
             kernel_sandbox,

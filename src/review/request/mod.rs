@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use self::mentions::Mention;
 use self::names::{Name, Names};
-use crate::generate::proposal::{Inventory, Wish};
+use crate::plan::{Inventory, Overrides};
 
 const MAX_LENGTH: usize = 1000;
 const MAX_OPTIONS: usize = 12;
@@ -38,7 +38,7 @@ pub(super) struct Understood {
     /// Why it cannot be run.
     pub problem: Option<String>,
     #[serde(skip)]
-    wish: Wish,
+    wish: Overrides,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -53,7 +53,7 @@ pub(super) struct Question {
 
 impl Understood {
     /// What to run, unless something stands in the way.
-    pub fn into_wish(self) -> Result<Wish, String> {
+    pub fn into_wish(self) -> Result<Overrides, String> {
         match (self.problem, self.questions.first()) {
             (Some(problem), _) => Err(problem),
             (_, Some(question)) => Err(format!("say what “{}” means", question.phrase)),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::words::fold;
-use crate::generate::proposal::Inventory;
+use crate::plan::Inventory;
 use crate::project::select;
 use crate::subject::class::package_of;
 

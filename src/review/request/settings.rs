@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::words::Word;
-use crate::generate::proposal::Wish;
+use crate::plan::Overrides;
 use crate::render::Junit;
 use crate::search::Algorithm;
 use crate::settings::duration;
@@ -15,7 +15,7 @@ const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 const EACH: &str = "per class|for each class|on each class|each class|a class|each|apiece";
 
 /// Phrases set apart by bars, and their effect.
-type Switch = (&'static str, fn(&mut Wish));
+type Switch = (&'static str, fn(&mut Overrides));
 
 const SWITCHES: [Switch; 11] = [
     ("junit 4|junit four|junit4|j unit 4|j unit four", |it| {
@@ -55,8 +55,8 @@ const SWITCHES: [Switch; 11] = [
 ];
 
 /// Removes those phrases, and gives what they ask for.
-pub(super) fn take(words: &mut Vec<Word>) -> Result<Wish, String> {
-    let (mut wish, mut at) = (Wish::default(), 0);
+pub(super) fn take(words: &mut Vec<Word>) -> Result<Overrides, String> {
+    let (mut wish, mut at) = (Overrides::default(), 0);
     while at < words.len() {
         match read(&words[at..], &mut wish)? {
             0 => at += 1,
@@ -67,7 +67,7 @@ pub(super) fn take(words: &mut Vec<Word>) -> Result<Wish, String> {
 }
 
 /// How many words at the start are one setting.
-fn read(words: &[Word], wish: &mut Wish) -> Result<usize, String> {
+fn read(words: &[Word], wish: &mut Overrides) -> Result<usize, String> {
     for (phrases, effect) in SWITCHES {
         if let Some(length) = starts(words, phrases) {
             effect(wish);
@@ -189,7 +189,7 @@ fn time(words: &[Word]) -> Option<(f64, usize)> {
 }
 
 /// The settings of a wish, for a person to check.
-pub(super) fn describe(wish: &Wish) -> Vec<String> {
+pub(super) fn describe(wish: &Overrides) -> Vec<String> {
     let time = humantime::format_duration;
     let each = if wish.classes.len() == 1 {
         ""

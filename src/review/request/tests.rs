@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::generate::proposal::Listed;
+use crate::plan::ListedClass;
 
 const LEDGER: &str = "com.acme.billing.Ledger";
 const TAX: &str = "com.acme.billing.tax.TaxRule";
@@ -10,7 +10,7 @@ const SERVICE: &str = "com.acme.web.CartService";
 const RUSSIAN: &str = "com.acme.web.Счёт";
 
 fn inventory() -> Inventory {
-    let listed = |class: &str, module: &str, methods: &[&str]| Listed {
+    let listed = |class: &str, module: &str, methods: &[&str]| ListedClass {
         class: class.into(),
         module: module.into(),
         methods: methods.iter().map(|&it| it.into()).collect(),

@@ -4,25 +4,21 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::config::Config;
 use super::request::Request;
-use super::{house, private};
-use crate::merge::stamp;
-use crate::project::build::{
-    Builder, JavaOptions, Module, Project, Stage, SuiteName, TestFilter, Tool,
-};
-use crate::project::text::{read_lenient, usual_sources};
+use super::{conventions, secrets};
+use crate::project::build::{JavaOptions, Module, SuiteName, TestFilter, Tool};
+use crate::project::text::usual_sources;
 use crate::project::{ClassPath, Jdk, Kotlin};
 use crate::render::{Junit, Style};
 use crate::report::Site;
 use crate::source::Language;
 use crate::subject::OLDEST_RELEASE;
-use crate::{Error, Result, runner};
+use crate::{Error, Result};
 
 /// How a file of JaCoCo's execution data starts.
 const EXEC_MAGIC: [u8; 3] = [0x01, 0xc0, 0xc0];
 
-pub(super) struct Unit {
+pub(super) struct Environment {
     pub site: Site,
     pub jdk: Jdk,
     /// Where a model's context comes from.
@@ -34,7 +30,7 @@ pub(super) struct Unit {
     pub filter: Option<TestFilter>,
 }
 
-impl Unit {
+impl Environment {
     pub fn new(site: Site, jdk: Jdk) -> Self {
         Self {
             sources: usual_sources(&site.class_path, "main"),
@@ -90,7 +86,7 @@ impl Unit {
                 .transpose()?,
             out,
         };
-        private::add_options(&mut site, config);
+        secrets::add_options(&mut site, config);
         Ok(Self::new(site, jdk))
     }
 
@@ -181,7 +177,7 @@ impl Unit {
                 friends: module.classes.clone(),
             }),
         };
-        let mut unit = Self {
+        let mut environment = Self {
             site: Site {
                 name: module.name.clone(),
                 class_path: class_path.entries().to_vec(),
@@ -195,7 +191,7 @@ impl Unit {
                         && junit == Junit::Four,
                     assertions: config
                         .assertions
-                        .unwrap_or_else(|| house::assertions(module)),
+                        .unwrap_or_else(|| conventions::assertions(module)),
                     tag,
                 },
                 java_home: jdk.home.clone(),
@@ -221,15 +217,15 @@ impl Unit {
             problem,
             filter: Some(filter),
         };
-        private::add_options(&mut unit.site, config);
+        secrets::add_options(&mut environment.site, config);
         if request.flags.task.is_some() {
-            private::Handover::receive()?.restore_site(&mut unit.site);
+            secrets::Handover::receive()?.restore_site(&mut environment.site);
         }
-        Ok(unit)
+        Ok(environment)
     }
 }
 
-pub(super) fn absolute(path: &Path) -> PathBuf {
+pub(crate) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
@@ -243,37 +239,6 @@ pub(super) fn warned(class_path: ClassPath) -> ClassPath {
         .iter()
         .for_each(|it| eprintln!("warning: {it}"));
     class_path
-}
-
-pub(super) fn builder(config: &Config, project: &Project) -> Result<Builder> {
-    let mut arguments = config.build_args.clone();
-    arguments.extend(config.offline.then(|| "--offline".into()));
-    Ok(Builder {
-        project: project.clone(),
-        arguments,
-        jars: runner::build_jars()?,
-    })
-}
-
-pub(super) fn build(request: &Request, project: &Project, stage: Stage) -> Result<Vec<Module>> {
-    build_with(&builder(&request.config, project)?, stage)
-}
-
-pub(super) fn build_with(builder: &Builder, stage: Stage) -> Result<Vec<Module>> {
-    let project = &builder.project;
-    let doing = if matches!(stage, Stage::Tests(_)) {
-        "running the tests of"
-    } else {
-        "building"
-    };
-    eprintln!(
-        "{doing} {} with {}",
-        project.root.display(),
-        project.tool.name()
-    );
-    builder.build(stage, &|file| {
-        read_lenient(file).is_ok_and(|text| stamp::is_untouched(&text))
-    })
 }
 
 /// The files that `--jacoco-exec` names.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::Seeds;
+use super::environment::{Environment, absolute};
 use super::request::Request;
-use super::units::{Unit, absolute};
-use crate::generate::Seeds;
 use crate::llm::Setup;
 use crate::report::Report;
 use crate::search::Algorithm;
@@ -43,12 +43,12 @@ pub(super) fn model(
     }
 }
 
-pub(super) fn load(request: &Request, unit: &Unit, has_model: bool) -> Result<Seeds> {
-    let (config, out) = (&request.config, &unit.site.out);
+pub(super) fn load(request: &Request, environment: &Environment, has_model: bool) -> Result<Seeds> {
+    let (config, out) = (&request.config, &environment.site.out);
     let all = |paths: &[PathBuf]| -> Vec<PathBuf> { paths.iter().map(|it| absolute(it)).collect() };
     let (test_paths, value_paths) = (all(&config.seed_tests), all(&config.seed_values));
     let mut seeds = Seeds {
-        tests: TestFiles::load(&test_paths, out, unit.site.java.encoding)?,
+        tests: TestFiles::load(&test_paths, out, environment.site.java.encoding)?,
         values: sample_values(&value_paths)?,
         test_paths,
         value_paths,
@@ -63,11 +63,15 @@ pub(super) fn load(request: &Request, unit: &Unit, has_model: bool) -> Result<Se
             )));
         }
         if seeds.source_path.is_empty() {
-            seeds.source_path = unit.sources.clone();
+            seeds.source_path = environment.sources.clone();
         }
         if seeds.test_paths.is_empty() {
-            seeds.examples = TestFiles::load(&unit.test_sources, out, unit.site.java.encoding)
-                .unwrap_or_default();
+            seeds.examples = TestFiles::load(
+                &environment.test_sources,
+                out,
+                environment.site.java.encoding,
+            )
+            .unwrap_or_default();
         }
     }
     Ok(seeds)

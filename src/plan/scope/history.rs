@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::request::Request;
-use super::units::{self, Unit};
+use crate::plan::build;
+use crate::plan::environment::Environment;
+use crate::plan::request::Request;
 use crate::project::build::{Module, Project, Stage};
 use crate::project::git::Revision;
 use crate::project::jdk::jvm_command;
@@ -42,7 +43,7 @@ impl Past {
                 root: revision.counterpart(&project.root, &export),
                 ..project.clone()
             };
-            units::build(request, &old, Stage::Classes)?
+            build::run(request, &old, Stage::Classes)?
         };
         if request.flags.slurm.is_some() && request.flags.task.is_none() {
             files::write_json(&handed, &modules, false)?;
@@ -131,7 +132,7 @@ pub(super) fn changes_in_project(
 /// A class path comes with no build, so javac compiles its sources as they were and as they are.
 pub(super) fn changes_on_class_path(
     revision: &Revision,
-    unit: &Unit,
+    environment: &Environment,
     roots: &[PathBuf],
     survey: &Survey,
     sources: &Sources,
@@ -159,8 +160,8 @@ pub(super) fn changes_on_class_path(
             .iter()
             .map(|root| revision.counterpart(root, &export))
             .collect();
-        let old = javac(unit, &old_roots, &scratch.path().join("old"))?;
-        let new = javac(unit, &roots, &scratch.path().join("new"))?;
+        let old = javac(environment, &old_roots, &scratch.path().join("old"))?;
+        let new = javac(environment, &roots, &scratch.path().join("new"))?;
         let [old, new] = [&old, &new].map(|survey| compiled(survey, &[], &[]));
         Changes::between(&old, &new, &files, sources)
     };
@@ -183,7 +184,7 @@ fn by_files(
 }
 
 /// Compiles the Java sources below some folders into a new one.
-fn javac(unit: &Unit, roots: &[PathBuf], folder: &Path) -> Result<Survey> {
+fn javac(environment: &Environment, roots: &[PathBuf], folder: &Path) -> Result<Survey> {
     let failed = |cause: &dyn std::fmt::Display| Error::Failed(format!("javac failed: {cause}"));
     let mut sources = BTreeSet::new();
     for root in roots.iter().filter(|root| root.is_dir()) {
@@ -193,7 +194,8 @@ fn javac(unit: &Unit, roots: &[PathBuf], folder: &Path) -> Result<Survey> {
     if sources.is_empty() {
         return Err(Error::Failed("no Java source was found".into()));
     }
-    let class_path = std::env::join_paths(&unit.site.class_path).map_err(|error| failed(&error))?;
+    let class_path =
+        std::env::join_paths(&environment.site.class_path).map_err(|error| failed(&error))?;
     let words = ["-cp".into(), class_path.into()].into_iter().chain(sources);
     let quoted = words.map(|word: PathBuf| {
         let word = word
@@ -204,13 +206,13 @@ fn javac(unit: &Unit, roots: &[PathBuf], folder: &Path) -> Result<Survey> {
     });
     let arguments = folder.join("arguments");
     files::write_atomically(&arguments, quoted.collect::<String>())?;
-    let output = jvm_command(unit.jdk.home.join("bin").join("javac"))
+    let output = jvm_command(environment.jdk.home.join("bin").join("javac"))
         .args([
             "-proc:none",
             "-implicit:none",
             "-nowarn",
             "-encoding",
-            &String::from(unit.site.java.encoding),
+            &String::from(environment.site.java.encoding),
             "-d",
             ".",
             "@arguments",

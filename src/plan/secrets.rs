@@ -4,19 +4,19 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::args::Generate;
+use super::Job;
+use super::Options;
 use super::config::Config;
-use crate::generate::Job;
 use crate::project::build::secrets::{PrivateValues, names_credential};
 use crate::project::jvm_options::{is_free_of_secrets, name, normalised};
 use crate::report::{Site, Withheld};
 use crate::{Error, Result};
 
 /// The variable through which a run gives its shards on a cluster what their script must not hold.
-pub(super) const HANDOVER: &str = "TESTSMITH_HANDOVER";
+pub(crate) const HANDOVER: &str = "TESTSMITH_HANDOVER";
 
 /// Gives a site the user's options for its workers, and notes what a replay will need again.
-pub(super) fn add_options(site: &mut Site, config: &Config) {
+pub(crate) fn add_options(site: &mut Site, config: &Config) {
     let environment = PrivateValues::of_environment();
     site.withheld = Withheld::default();
     for option in normalised(&config.jvm_args) {
@@ -116,7 +116,7 @@ pub(super) fn settle_for_replay(
 
 /// What shards get through their environment, since their script and their build are files.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Handover {
+pub(crate) struct Handover {
     jvm_args: Vec<String>,
     build_args: Vec<String>,
     /// The private options and variables of each module's tests.
@@ -124,7 +124,7 @@ pub(super) struct Handover {
 }
 
 impl Handover {
-    pub fn encode(flags: &Generate, jobs: &[Job]) -> String {
+    pub fn encode(flags: &Options, jobs: &[Job]) -> String {
         let private = |job: &Job| {
             let build = job.site.build.clone()?;
             Some((
@@ -150,7 +150,7 @@ impl Handover {
             })
     }
 
-    pub fn restore_flags(self, flags: &mut Generate) {
+    pub fn restore_flags(self, flags: &mut Options) {
         (flags.jvm_args, flags.build_args) = (self.jvm_args, self.build_args);
     }
 
@@ -162,7 +162,7 @@ impl Handover {
 }
 
 /// A command line without the flags that `Handover` carries.
-pub(super) fn without_private_flags(mut words: impl Iterator<Item = String>) -> Vec<String> {
+pub(crate) fn without_private_flags(mut words: impl Iterator<Item = String>) -> Vec<String> {
     let mut kept = Vec::new();
     while let Some(word) = words.next() {
         let is_private = |flag: &str| ["--jvm-arg", "--build-arg"].contains(&flag);

@@ -1,26 +1,43 @@
 //! Turns a request into jobs, and the report that they will fill.
 
+mod acceptance;
+mod build;
+mod config;
+mod conventions;
+mod environment;
+mod job;
+mod options;
+mod planner;
+mod request;
+mod scope;
+pub(crate) mod secrets;
+mod seeds;
+pub(crate) mod suite_files;
+
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use super::acceptance::Acceptance;
-use super::args::Generate;
-use super::request::Request;
-use super::units::Unit;
-use super::{house, in_project, on_class_path, replay, revisions, seeds};
+pub(crate) use self::acceptance::Acceptance;
+use self::environment::Environment;
+pub(crate) use self::environment::absolute;
+pub(crate) use self::job::{Job, Merge, NewBuild, Output, Seeds, Task};
+pub(crate) use self::options::Options;
+#[cfg(test)]
+pub(crate) use self::planner::ListedClass;
+pub(crate) use self::planner::{Inventory, Overrides, Planner};
+pub(crate) use self::request::{Request, shard_report};
+use self::scope::{ModuleScope, Scope};
 use crate::findings::Severity;
-use crate::generate::{Job, NewBuild, Order, Output};
-use crate::project::build::{Builder, Module};
+use crate::project::git;
 use crate::project::lock::{Locks, WhenBusy};
-use crate::project::{Index, git};
 use crate::render::Junit;
 use crate::report::summary::counted;
 use crate::report::{FORMAT, Report, Skipped};
 use crate::search::Budget;
-use crate::selection::{Choice, Selection, Skip};
+use crate::selection::Choice;
 use crate::{Error, Result};
 
 const DEFAULT_SEED: u64 = 1;
@@ -32,7 +49,7 @@ const AFTER_A_CHANGE: Budget = Budget::Share {
 
 /// What the tests are to fail on.
 #[derive(Clone, Copy)]
-pub(super) enum Against<'a> {
+pub(crate) enum Against<'a> {
     Nothing,
     /// None in a replay, whose report has it.
     ClassPath(Option<&'a str>),
@@ -40,13 +57,15 @@ pub(super) enum Against<'a> {
     Since(&'a str),
 }
 
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub jobs: Vec<Job>,
     /// With the settings, and no class yet.
     pub report: Report,
     pub report_path: PathBuf,
     pub store: PathBuf,
     pub slurm_folder: PathBuf,
+    /// The time for the whole run, and when that ends if planning counts toward it.
+    pub total_budget: Option<Duration>,
     pub deadline: Option<Instant>,
     /// Why builds would not run our tests. Only a dry run gets this far with any.
     pub problems: Vec<String>,
@@ -59,74 +78,13 @@ pub(super) struct Plan {
     pub locks: Locks,
 }
 
-/// The work that was found.
-pub(super) struct Ground {
-    pub parts: Vec<Part>,
-    pub recorded: Option<Vec<PathBuf>>,
-    pub not_compared: Vec<String>,
-    pub is_comparison: bool,
-    /// The build that is to accept the new tests, with all its modules.
-    pub build: Option<(Builder, Vec<Module>)>,
-    folder: PathBuf,
-    skipped: Vec<(String, Skip)>,
-    harmless: Vec<PathBuf>,
-    pub unread: Vec<String>,
-    warnings: Vec<String>,
-}
-
-/// The work in one module.
-pub(super) struct Part {
-    pub unit: Unit,
-    pub index: Index,
-    pub choices: Vec<Choice>,
-    pub replayed: Vec<Order>,
-    pub bystanders: Vec<Choice>,
-    pub seeks_orphans: bool,
-    pub new_build: Option<NewBuild>,
-}
-
-impl Ground {
-    pub fn new(folder: &Path, selection: &Selection) -> Self {
-        Self {
-            parts: Vec::new(),
-            recorded: None,
-            not_compared: Vec::new(),
-            is_comparison: false,
-            build: None,
-            folder: folder.into(),
-            skipped: selection
-                .skipped
-                .iter()
-                .map(|it| (it.0.class.clone(), it.1))
-                .collect(),
-            harmless: selection.harmless.clone(),
-            unread: selection.unread.clone(),
-            warnings: selection.warnings.clone(),
-        }
-    }
-}
-
-impl Part {
-    pub fn new(unit: Unit, choices: Vec<Choice>) -> Self {
-        Self {
-            unit,
-            choices,
-            index: Index::default(),
-            replayed: Vec::new(),
-            bystanders: Vec::new(),
-            seeks_orphans: false,
-            new_build: None,
-        }
-    }
-}
-
-pub(super) fn plan(flags: &Generate, against: Against) -> Result<Plan> {
+pub(crate) fn plan(flags: &Options, against: Against) -> Result<Plan> {
     plan_unless_stopped(flags, against, &AtomicBool::new(false))
 }
 
 /// Waits for any other run in the same project, until `is_stopped` is set.
 pub(super) fn plan_unless_stopped(
-    flags: &Generate,
+    flags: &Options,
     against: Against,
     is_stopped: &AtomicBool,
 ) -> Result<Plan> {
@@ -145,21 +103,26 @@ pub(super) fn plan_unless_stopped(
         .filter(|_| takes_locks);
     let mut locks = Locks::on(project.map(|project| &*project.root), busy)?;
     let started = Instant::now();
-    let mut ground = find_work(&request, earlier.as_ref(), against)?;
+    let mut scope = scope::find(&request, earlier.as_ref(), against)?;
     let planning = started.elapsed();
-    let parts = ground
-        .parts
+    let modules = scope
+        .modules
         .iter()
         .filter(|_| takes_locks && !flags.dry_run);
     locks.add(
-        parts.flat_map(|part| [&*part.unit.site.out, &*part.unit.site.kotlin_out]),
+        modules.flat_map(|module_scope| {
+            [
+                &*module_scope.environment.site.out,
+                &*module_scope.environment.site.kotlin_out,
+            ]
+        }),
         busy,
     )?;
     // The time spent waiting is not taken from the budget.
     let started = Instant::now().checked_sub(planning).unwrap_or(started);
     if flags.merge_into.is_some()
-        && ground
-            .parts
+        && scope
+            .modules
             .iter()
             .map(|it| it.choices.len())
             .sum::<usize>()
@@ -170,18 +133,22 @@ pub(super) fn plan_unless_stopped(
                 .into(),
         ));
     }
-    house::settle_rules(&config.application, &mut ground.parts)?;
-    let busy = || ground.parts.iter().filter(|it| !it.choices.is_empty());
-    let mut problems: Vec<_> = busy().filter_map(|it| it.unit.problem.clone()).collect();
-    let mut warnings = warnings(busy().map(|part| &part.unit));
-    for part in busy().filter(|part| part.unit.problem.is_none() && !is_comparing) {
-        match filtered_out(&request, part) {
+    conventions::settle_rules(&config.application, &mut scope.modules)?;
+    let busy = || scope.modules.iter().filter(|it| !it.choices.is_empty());
+    let mut problems: Vec<_> = busy()
+        .filter_map(|it| it.environment.problem.clone())
+        .collect();
+    let mut warnings = warnings(busy().map(|module_scope| &module_scope.environment));
+    for module_scope in
+        busy().filter(|module_scope| module_scope.environment.problem.is_none() && !is_comparing)
+    {
+        match filtered_out(&request, module_scope) {
             Some((message, true)) => problems.push(message),
             Some((message, false)) => warnings.push(message),
             None => {}
         }
     }
-    warnings.extend_from_slice(&ground.warnings);
+    warnings.extend_from_slice(&scope.warnings);
     if config.out.is_some() {
         warnings.append(&mut problems);
     } else if !problems.is_empty() && !flags.dry_run {
@@ -189,44 +156,44 @@ pub(super) fn plan_unless_stopped(
     }
 
     let mut jobs = Vec::new();
-    for mut part in std::mem::take(&mut ground.parts) {
-        let orders = part.choices.into_iter().map(|choice| Order {
+    for mut module_scope in std::mem::take(&mut scope.modules) {
+        let tasks = module_scope.choices.into_iter().map(|choice| Task {
             budget: budget(&request, &choice, is_comparing),
             choice,
             replayed: None,
         });
-        part.unit.site.compared_with = part
+        module_scope.environment.site.compared_with = module_scope
             .new_build
             .as_ref()
             .map(|it| it.class_path.entries().to_vec());
         jobs.push(Job {
-            seeds: seeds::load(&request, &part.unit, llm.is_some())?,
+            seeds: seeds::load(&request, &module_scope.environment, llm.is_some())?,
             output: Output {
-                encoding: part.unit.site.java.encoding,
+                encoding: module_scope.environment.site.java.encoding,
                 ..request.output()?
             },
-            site: part.unit.site,
-            jdk: part.unit.jdk,
-            index: part.index,
-            orders: orders.chain(part.replayed).collect(),
-            bystanders: part.bystanders,
-            seeks_orphans: part.seeks_orphans,
+            site: module_scope.environment.site,
+            jdk: module_scope.environment.jdk,
+            index: module_scope.index,
+            tasks: tasks.chain(module_scope.replayed).collect(),
+            bystanders: module_scope.bystanders,
+            seeks_orphans: module_scope.seeks_orphans,
             seed: config.seed.unwrap_or(DEFAULT_SEED),
             jobs: request.jobs(),
             search: config.search.clone(),
             kernel_sandbox: !flags.no_kernel_sandbox,
             bug_tests: config.bug_tests.unwrap_or_default(),
-            recorded: ground.recorded.clone(),
-            new_build: part.new_build,
+            recorded: scope.recorded.clone(),
+            new_build: module_scope.new_build,
             llm: llm.clone(),
             explain: flags.explain,
         });
     }
-    let acceptance = ground
+    let acceptance = scope
         .build
         .take()
         .map(|(builder, modules)| Acceptance::new(&request, builder, modules));
-    let mut report = blank_report(&request, &jobs, ground);
+    let mut report = blank_report(&request, &jobs, scope);
     report.warnings = warnings;
     if let Some(earlier) = earlier.filter(|it| it.project.is_some()) {
         (report.project, report.source_root) = (earlier.project, earlier.source_root);
@@ -242,6 +209,7 @@ pub(super) fn plan_unless_stopped(
             .total_budget
             .as_ref()
             .and_then(|it| started.checked_add(it.0)),
+        total_budget: config.total_budget.as_ref().map(|it| it.0),
         fail_on: config.fail_on,
         explain: flags.explain,
         acceptance,
@@ -251,30 +219,6 @@ pub(super) fn plan_unless_stopped(
         problems,
         locks,
     })
-}
-
-fn find_work(request: &Request, earlier: Option<&Report>, against: Against) -> Result<Ground> {
-    let new = match against {
-        Against::ClassPath(new) => new,
-        _ => None,
-    };
-    match (earlier, &request.project, against) {
-        (Some(earlier), _, Against::ClassPath(None)) if earlier.compared_with.is_none() => {
-            Err(Error::Usage(
-                "that report is not of a comparison\n  replay it with testsmith generate".into(),
-            ))
-        }
-        (Some(earlier), ..) => replay::ground(request, earlier, new),
-        (None, Some(project), Against::Since(reference)) => {
-            revisions::ground(request, project, reference)
-        }
-        (None, Some(project), _) => in_project::ground(request, project),
-        (None, None, _) => on_class_path::ground(
-            request,
-            request.flags.classpath.as_deref().unwrap_or_default(),
-            new,
-        ),
-    }
 }
 
 fn budget(request: &Request, choice: &Choice, is_comparing: bool) -> Budget {
@@ -292,9 +236,9 @@ fn budget(request: &Request, choice: &Choice, is_comparing: bool) -> Budget {
     }
 }
 
-fn warnings<'a>(units: impl Iterator<Item = &'a Unit>) -> Vec<String> {
+fn warnings<'a>(environments: impl Iterator<Item = &'a Environment>) -> Vec<String> {
     let untagged =
-        units.filter(|it| it.site.style.tag.is_some() && it.site.style.junit == Junit::Four);
+        environments.filter(|it| it.site.style.tag.is_some() && it.site.style.junit == Junit::Four);
     let warnings: BTreeSet<_> = untagged
         .map(|_| "JUnit 4 has no tags, so its suites get none".to_owned())
         .collect();
@@ -302,15 +246,15 @@ fn warnings<'a>(units: impl Iterator<Item = &'a Unit>) -> Vec<String> {
 }
 
 /// Says which suites the build would not run, and whether that makes the whole run pointless.
-fn filtered_out(request: &Request, part: &Part) -> Option<(String, bool)> {
-    let (site, config) = (&part.unit.site, &request.config);
-    let filter = part.unit.filter.as_ref()?;
+fn filtered_out(request: &Request, module_scope: &ModuleScope) -> Option<(String, bool)> {
+    let (site, config) = (&module_scope.environment.site, &request.config);
+    let filter = module_scope.environment.filter.as_ref()?;
     let tag = site
         .style
         .tag
         .as_deref()
         .filter(|_| site.style.junit == Junit::Five);
-    let classes = part.choices.iter().map(|choice| &choice.class);
+    let classes = module_scope.choices.iter().map(|choice| &choice.class);
     let left_out: Vec<_> = classes
         .filter(|class| !filter.runs(class, &site.suite_name, tag))
         .collect();
@@ -323,23 +267,22 @@ fn filtered_out(request: &Request, part: &Part) -> Option<(String, bool)> {
     );
     // A name or a tag that the user chose may well be meant to keep the suites out of this build.
     let is_chosen = config.suffix.is_some() || config.tag.is_some() || request.merges();
-    Some(match left_out.len() == part.choices.len() && !is_chosen {
-        true => (
-            message + "\n  widen that filter, or give --suffix to write them all the same",
-            true,
-        ),
-        false => (message, false),
-    })
+    Some(
+        match left_out.len() == module_scope.choices.len() && !is_chosen {
+            true => (
+                message + "\n  widen that filter, or give --suffix to write them all the same",
+                true,
+            ),
+            false => (message, false),
+        },
+    )
 }
 
-fn blank_report(request: &Request, jobs: &[Job], ground: Ground) -> Report {
+fn blank_report(request: &Request, jobs: &[Job], scope: Scope) -> Report {
     let config = &request.config;
-    let first = jobs
-        .iter()
-        .find(|it| !it.orders.is_empty())
-        .or(jobs.first());
+    let first = jobs.iter().find(|it| !it.tasks.is_empty()).or(jobs.first());
     let site = first.map(|it| &it.site);
-    let source_root = git::top(&ground.folder).unwrap_or(ground.folder);
+    let source_root = git::top(&scope.folder).unwrap_or(scope.folder);
     let relative = |path: &PathBuf| {
         path.strip_prefix(&source_root)
             .unwrap_or(path)
@@ -356,7 +299,7 @@ fn blank_report(request: &Request, jobs: &[Job], ground: Ground) -> Report {
         class_path: site.map(|it| it.class_path.clone()).unwrap_or_default(),
         compared_with: site
             .and_then(|it| it.compared_with.clone())
-            .or(ground.is_comparison.then(Vec::new)),
+            .or(scope.is_comparison.then(Vec::new)),
         bug_tests: config.bug_tests.unwrap_or_default(),
         out: site.map(|it| it.out.clone()).unwrap_or_default(),
         search: config.search.clone(),
@@ -377,7 +320,7 @@ fn blank_report(request: &Request, jobs: &[Job], ground: Ground) -> Report {
         project: request.project.clone(),
         modules: jobs
             .iter()
-            .filter(|it| !it.orders.is_empty())
+            .filter(|it| !it.tasks.is_empty())
             .map(|it| it.site.clone())
             .collect(),
         suffix: config.suffix.clone(),
@@ -386,14 +329,14 @@ fn blank_report(request: &Request, jobs: &[Job], ground: Ground) -> Report {
         warnings: Vec::new(),
         errors: Vec::new(),
         classes: Vec::new(),
-        skipped: ground
+        skipped: scope
             .skipped
             .into_iter()
             .map(|(class, reason)| Skipped { class, reason })
             .collect(),
-        harmless_changes: ground.harmless.iter().map(relative).collect(),
-        not_compared: ground.not_compared,
-        unread_resources: ground.unread,
+        harmless_changes: scope.harmless.iter().map(relative).collect(),
+        not_compared: scope.not_compared,
+        unread_resources: scope.unread,
         coverage_before: None,
         coverage: Vec::new(),
         source_root,

@@ -2,19 +2,20 @@
 
 use super::history::Past;
 use super::in_project::{self, Chosen};
-use super::plan::{Ground, Part};
-use super::request::Request;
-use super::units::{self, Unit};
+use super::{ModuleScope, Scope};
 use crate::Result;
-use crate::generate::NewBuild;
+use crate::plan::NewBuild;
+use crate::plan::build;
+use crate::plan::environment::{self, Environment};
+use crate::plan::request::Request;
 use crate::project::build::{Module, Project, Stage};
 use crate::project::git::Revision;
 use crate::project::{ClassPath, Index};
 use crate::selection;
 
-pub(super) fn ground(request: &Request, project: &Project, reference: &str) -> Result<Ground> {
+pub(super) fn find(request: &Request, project: &Project, reference: &str) -> Result<Scope> {
     let revision = Revision::since(&project.root, reference)?;
-    let all = units::build(request, project, Stage::Classes)?;
+    let all = build::run(request, project, Stage::Classes)?;
     let past = Past::build(request, project, revision)?;
     // Classes that were named are compared whether or not they changed.
     let is_by_change = request.flags.classes.iter().all(|name| name.contains('*'));
@@ -33,11 +34,11 @@ pub(super) fn ground(request: &Request, project: &Project, reference: &str) -> R
         Ok(())
     })?;
 
-    let mut ground = Ground::new(&project.root, &selection);
+    let mut scope = Scope::new(&project.root, &selection);
     // These tests fail by design, so they stay out of the project's own.
     let out = request.config.out.clone();
-    let out = units::absolute(&out.unwrap_or_else(|| request.own_folder().join("tests")));
-    for (module, unit) in &modules {
+    let out = environment::absolute(&out.unwrap_or_else(|| request.own_folder().join("tests")));
+    for (module, environment) in &modules {
         // A class may have moved here from another module.
         for before in past.counterpart(module).into_iter().chain(&past.modules) {
             let choices: Vec<_> = selection
@@ -49,25 +50,25 @@ pub(super) fn ground(request: &Request, project: &Project, reference: &str) -> R
             if choices.is_empty() {
                 continue;
             }
-            let mut earlier = Unit::of_module(request, before, project.tool)?;
-            earlier.site.name.clone_from(&unit.site.name);
-            (earlier.site.style, earlier.problem) = (unit.site.style.clone(), None);
+            let mut earlier = Environment::of_module(request, before, project.tool)?;
+            earlier.site.name.clone_from(&environment.site.name);
+            (earlier.site.style, earlier.problem) = (environment.site.style.clone(), None);
             (earlier.site.out, earlier.site.kotlin_out) = (out.clone(), out.clone());
             // One worker holds both builds.
             earlier
                 .site
                 .java
                 .stand_ins
-                .extend_from_slice(&unit.site.java.stand_ins);
+                .extend_from_slice(&environment.site.java.stand_ins);
 
-            let class_path = ClassPath::from_entries(unit.site.class_path.clone());
-            ground.parts.push(Part {
+            let class_path = ClassPath::from_entries(environment.site.class_path.clone());
+            scope.modules.push(ModuleScope {
                 new_build: Some(NewBuild {
-                    index: Index::build(&class_path, &unit.jdk)?,
+                    index: Index::build(&class_path, &environment.jdk)?,
                     class_path,
                     friends: module.classes.clone(),
                 }),
-                ..Part::new(earlier, choices)
+                ..ModuleScope::new(earlier, choices)
             });
         }
     }
@@ -90,9 +91,9 @@ pub(super) fn ground(request: &Request, project: &Project, reference: &str) -> R
             && !is_among(&request.excludes)
             && compared.iter().any(|module| module.has(class))
     };
-    ground.not_compared = past
+    scope.not_compared = past
         .survey
         .lost_in(&survey, |class| is_wanted(past.survey.top_level(class)));
-    ground.is_comparison = true;
-    Ok(ground)
+    scope.is_comparison = true;
+    Ok(scope)
 }

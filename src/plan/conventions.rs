@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::plan::Part;
+use super::scope::ModuleScope;
 use crate::merge::stamp;
 use crate::project::build::Module;
 use crate::project::survey::Survey;
@@ -51,7 +51,7 @@ fn preferred(sources: impl Iterator<Item = String>) -> Assertions {
 }
 
 /// Leaves each module the entries whose class it has. One that no module has is a mistake.
-pub(super) fn settle_rules(rules: &Rules, parts: &mut [Part]) -> Result<()> {
+pub(super) fn settle_rules(rules: &Rules, modules: &mut [ModuleScope]) -> Result<()> {
     let entries = || {
         let all = rules
             .lists()
@@ -60,13 +60,13 @@ pub(super) fn settle_rules(rules: &Rules, parts: &mut [Part]) -> Result<()> {
         all.filter(|it| !is_in_jdk(it.1))
     };
     let mut classes: BTreeSet<_> = entries().map(|it| split(it.1).0).collect();
-    if classes.is_empty() || parts.is_empty() {
+    if classes.is_empty() || modules.is_empty() {
         return Ok(());
     }
     classes.insert(MOCKED_STATIC);
     let mut lacks_mockito = !rules.mock_static.is_empty();
     let mut found = BTreeSet::new();
-    for site in parts.iter_mut().map(|it| &mut it.unit.site) {
+    for site in modules.iter_mut().map(|it| &mut it.environment.site) {
         let survey = Survey::read(&site.class_path, |it| classes.contains(it))?;
         lacks_mockito &= !survey.0.contains_key(MOCKED_STATIC);
         for (key, entry) in entries().filter(|it| survey.0.contains_key(split(it.1).0)) {

@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use super::config::Config;
-use super::plan::{Ground, Part};
-use super::request::Request;
-use super::units::{self, Unit};
-use super::{on_class_path, private};
-use crate::generate::Order;
+use super::on_class_path;
+use super::{ModuleScope, Scope};
+use crate::plan::Task;
+use crate::plan::build;
+use crate::plan::config::Config;
+use crate::plan::environment::{self, Environment};
+use crate::plan::request::Request;
+use crate::plan::secrets;
 use crate::project::build::{Builder, Module, Stage, SuiteName};
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{ClassReport, Note, Report, Site};
@@ -16,7 +18,7 @@ use crate::selection::{Choice, Selection, Sources};
 use crate::{Error, Result};
 
 /// Takes from an earlier run every setting that decided its tests.
-pub(super) fn adopt(earlier: &Report, config: &mut Config) {
+pub(crate) fn adopt(earlier: &Report, config: &mut Config) {
     *config = Config {
         seed: Some(earlier.seed),
         bug_tests: Some(earlier.bug_tests),
@@ -39,11 +41,11 @@ pub(super) fn adopt(earlier: &Report, config: &mut Config) {
 }
 
 /// `new` is the class path to compare with.
-pub(super) fn ground(request: &Request, earlier: &Report, new: Option<&str>) -> Result<Ground> {
-    let mut ground = Ground::new(&request.folder, &Selection::default());
-    ground.is_comparison = earlier.compared_with.is_some();
-    ground.not_compared = earlier.not_compared.clone();
-    ground.unread = earlier.unread_resources.clone();
+pub(super) fn find(request: &Request, earlier: &Report, new: Option<&str>) -> Result<Scope> {
+    let mut scope = Scope::new(&request.folder, &Selection::default());
+    scope.is_comparison = earlier.compared_with.is_some();
+    scope.not_compared = earlier.not_compared.clone();
+    scope.unread = earlier.unread_resources.clone();
     let sites = earlier.sites();
     let arguments = arguments(request, earlier, &sites)?;
     let build = ask_build(request, earlier, &arguments)?;
@@ -52,7 +54,7 @@ pub(super) fn ground(request: &Request, earlier: &Report, new: Option<&str>) -> 
         site.build = modules
             .find(|module| module.name == site.name)
             .map(Module::situation);
-        private::add_options(&mut site, &arguments);
+        secrets::add_options(&mut site, &arguments);
         let was_done = |it: &&ClassReport| {
             it.module == site.name
                 && !matches!(it.note, Some(Note::Postponed | Note::Edited))
@@ -60,23 +62,23 @@ pub(super) fn ground(request: &Request, earlier: &Report, new: Option<&str>) -> 
         };
         let classes: Vec<_> = earlier.classes.iter().filter(was_done).collect();
         if !classes.is_empty() {
-            ground
-                .parts
-                .push(part(request, earlier, site, &classes, new)?);
+            scope
+                .modules
+                .push(module_scope(request, earlier, site, &classes, new)?);
         }
     }
-    let is_other_jdk = ground
-        .parts
+    let is_other_jdk = scope
+        .modules
         .first()
-        .is_some_and(|it| it.unit.jdk.version != earlier.java_version);
+        .is_some_and(|it| it.environment.jdk.version != earlier.java_version);
     if is_other_jdk || earlier.version != env!("CARGO_PKG_VERSION") {
         eprintln!(
             "warning: the report is from testsmith {} on JDK {}, so the tests may differ",
             earlier.version, earlier.java_version
         );
     }
-    ground.build = build.filter(|_| !ground.is_comparison);
-    Ok(ground)
+    scope.build = build.filter(|_| !scope.is_comparison);
+    Ok(scope)
 }
 
 /// The arguments for the JVM and the build, of which the report has only the names.
@@ -91,7 +93,7 @@ fn arguments(request: &Request, earlier: &Report, sites: &[Site]) -> Result<Conf
         .first()
         .map(|site| site.withheld.clone())
         .unwrap_or_default();
-    private::settle_for_replay(&withheld, &request.config, &configured)
+    secrets::settle_for_replay(&withheld, &request.config, &configured)
 }
 
 /// Only the build knows the private options and variables that it gives its tests.
@@ -113,22 +115,22 @@ fn ask_build(
             project.root.display()
         )));
     }
-    let builder = units::builder(arguments, project)?;
-    let modules = units::build_with(&builder, Stage::Classes)?;
+    let builder = build::builder(arguments, project)?;
+    let modules = build::run_with(&builder, Stage::Classes)?;
     Ok(Some((builder, modules)))
 }
 
-fn part(
+fn module_scope(
     request: &Request,
     earlier: &Report,
     mut site: Site,
     classes: &[&ClassReport],
     new: Option<&str>,
-) -> Result<Part> {
+) -> Result<ModuleScope> {
     let config = &request.config;
     let given = |spec: Option<&str>, recorded: Option<Vec<_>>| match spec {
-        Some(spec) => units::class_path(spec).map(Some),
-        None => Ok(recorded.map(|it| units::warned(ClassPath::from_entries(it)))),
+        Some(spec) => environment::class_path(spec).map(Some),
+        None => Ok(recorded.map(|it| environment::warned(ClassPath::from_entries(it)))),
     };
     let class_path = given(
         request.flags.classpath.as_deref(),
@@ -146,14 +148,14 @@ fn part(
     if let Some(suffix) = &config.suffix {
         site.suite_name = SuiteName::ending_in(suffix);
     }
-    if let Some(out) = config.out.as_deref().map(units::absolute) {
+    if let Some(out) = config.out.as_deref().map(environment::absolute) {
         (site.out, site.kotlin_out) = (out.clone(), out);
     }
     let index = Index::build(&class_path, &jdk)?;
     let names: Vec<_> = classes.iter().map(|it| it.class.clone()).collect();
     index.select(&names, &jdk)?;
     let survey = on_class_path::survey(&names, &index, &class_path)?.0;
-    let order = |class: &&ClassReport| Order {
+    let task = |class: &&ClassReport| Task {
         choice: Choice {
             aim: class.inputs.as_ref().and_then(|it| it.aim.clone()),
             is_named: class.note.is_none(),
@@ -163,14 +165,14 @@ fn part(
         budget: Budget::Evaluations(class.evaluations),
         replayed: Some(class.inputs.clone().unwrap_or_default()),
     };
-    let unit = Unit::new(site, jdk);
-    Ok(Part {
+    let environment = Environment::new(site, jdk);
+    Ok(ModuleScope {
         new_build: new
-            .map(|it| on_class_path::new_build(it, &names, &unit))
+            .map(|it| on_class_path::new_build(it, &names, &environment))
             .transpose()?
             .map(|it| it.0),
-        replayed: classes.iter().map(order).collect(),
+        replayed: classes.iter().map(task).collect(),
         index,
-        ..Part::new(unit, Vec::new())
+        ..ModuleScope::new(environment, Vec::new())
     })
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::args::Generate;
+use super::Options;
 use crate::findings::{BugTests, Severity};
 use crate::project::build::Tool;
 use crate::project::text::read_text;
@@ -18,7 +18,7 @@ const DEFAULT: &str = "testsmith.toml";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Config {
+pub(crate) struct Config {
     pub seed: Option<u64>,
     pub budget: Option<Time>,
     pub evaluations: Option<u64>,
@@ -99,7 +99,7 @@ impl Config {
     }
 
     /// Lets the flags win. Exclusions and arguments add up.
-    pub fn take_flags(&mut self, flags: &Generate) {
+    pub fn take_flags(&mut self, flags: &Options) {
         fn set<T: Clone>(setting: &mut Option<T>, flag: &Option<T>) {
             *setting = flag.clone().or(setting.take());
         }

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::history;
-use super::plan::{Ground, Part};
-use super::request::Request;
-use super::units::{self, Unit};
-use crate::generate::has_tests;
+use super::{ModuleScope, Scope};
+use crate::plan::build;
+use crate::plan::environment::{self, Environment};
+use crate::plan::request::Request;
+use crate::plan::suite_files::has_tests;
 use crate::project::build::{Module, Project, Stage};
 use crate::project::git::Revision;
 use crate::project::survey::Survey;
@@ -20,9 +21,9 @@ use crate::selection::{self, Selection, Skip, Sources, Wishes};
 use crate::{Error, Result};
 
 /// A project's modules, and the classes chosen among theirs.
-pub(super) struct Chosen {
+pub(crate) struct Chosen {
     /// Only those that were asked for.
-    pub modules: Vec<(Module, Unit)>,
+    pub modules: Vec<(Module, Environment)>,
     pub survey: Survey,
     pub selection: Selection,
 }
@@ -42,8 +43,8 @@ impl Built {
             return serde_json::from_str(&read_text(&handed)?)
                 .map_err(|it| Error::Failed(format!("cannot read {}: {it}", handed.display())));
         }
-        let mut records = units::given_records(request)?;
-        let own_record = units::absolute(&request.store().join("existing.exec"));
+        let mut records = environment::given_records(request)?;
+        let own_record = environment::absolute(&request.store().join("existing.exec"));
         let stage = if request.config.only_missing && records.is_empty() && !request.flags.dry_run {
             request.claim_own_folder()?;
             // JaCoCo adds to the file.
@@ -56,7 +57,7 @@ impl Built {
             Stage::Classes
         };
         let built = Self {
-            modules: units::build(request, project, stage)?,
+            modules: build::run(request, project, stage)?,
             records,
         };
         if request.flags.slurm.is_some() {
@@ -67,7 +68,7 @@ impl Built {
     }
 }
 
-pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
+pub(super) fn find(request: &Request, project: &Project) -> Result<Scope> {
     let since = request.flags.changed_since.as_deref();
     let revision = since
         .map(|reference| Revision::since(&project.root, reference))
@@ -88,17 +89,17 @@ pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
         Ok(())
     })?;
 
-    let mut ground = Ground::new(&project.root, &selection);
-    ground.recorded = request.config.only_missing.then_some(records);
+    let mut scope = Scope::new(&project.root, &selection);
+    scope.recorded = request.config.only_missing.then_some(records);
     let is_whole = request.patterns.is_empty()
         && request.places.is_empty()
         && request.flags.methods.is_empty();
     let seeks_orphans = is_whole
         && request.config.out.is_none()
         && request.flags.shard.is_none_or(|it| it.index == 1);
-    for (module, unit) in modules {
-        let mut part = Part::new(
-            unit,
+    for (module, environment) in modules {
+        let mut module_scope = ModuleScope::new(
+            environment,
             selection
                 .chosen
                 .extract_if(.., |it| module.has(&it.class))
@@ -108,16 +109,16 @@ pub(super) fn ground(request: &Request, project: &Project) -> Result<Ground> {
         let bystanders = selection.skipped.extract_if(.., |(choice, skip)| {
             *skip == Skip::Trivial && module.has(&choice.class)
         });
-        part.bystanders = bystanders.map(|(choice, _)| choice).collect();
-        part.seeks_orphans = seeks_orphans;
-        ground.parts.push(part);
+        module_scope.bystanders = bystanders.map(|(choice, _)| choice).collect();
+        module_scope.seeks_orphans = seeks_orphans;
+        scope.modules.push(module_scope);
     }
-    ground.build = Some((units::builder(&request.config, project)?, all));
-    Ok(ground)
+    scope.build = Some((build::builder(&request.config, project)?, all));
+    Ok(scope)
 }
 
 /// `refine` adds to the wishes what only the compiled classes can tell.
-pub(super) fn choose(
+pub(crate) fn choose(
     request: &Request,
     project: &Project,
     all: &[Module],
@@ -132,7 +133,12 @@ pub(super) fn choose(
     };
     let wanted = wanted.into_iter().filter(|it| !it.classes.is_empty());
     let modules: Vec<_> = wanted
-        .map(|it| Ok((it.clone(), Unit::of_module(request, it, project.tool)?)))
+        .map(|it| {
+            Ok((
+                it.clone(),
+                Environment::of_module(request, it, project.tool)?,
+            ))
+        })
         .collect::<Result<_>>()?;
     let own: Vec<PathBuf> = modules.iter().flat_map(|it| it.0.classes.clone()).collect();
     // The other modules count, as their changes have callers here.
@@ -190,7 +196,7 @@ pub(super) fn choose(
     let output = request.output()?;
     let is_tested = |class: &&String| {
         let mut homes = modules.iter().filter(|(module, _)| module.has(class));
-        homes.any(|(_, unit)| has_tests(class, &index, &unit.site, &output))
+        homes.any(|(_, environment)| has_tests(class, &index, &environment.site, &output))
     };
     wishes.tested = candidates.keys().filter(is_tested).cloned().collect();
     refine(&mut wishes, &survey, &sources)?;

@@ -1,10 +1,11 @@
 //! What there is to do for one module, or for one class path.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::Serialize;
 
+use crate::Result;
 use crate::catalog::Constants;
 use crate::findings::BugTests;
 use crate::llm;
@@ -14,23 +15,18 @@ use crate::project::text::Encoding;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::journal::Journal;
 use crate::report::{Inputs, Site};
-use crate::runner::{Launch, Situation};
 use crate::search::{Budget, Settings};
 use crate::seeding::TestFiles;
 use crate::selection::Choice;
 use crate::source::Language;
 use crate::subject::Subject;
-use crate::{Error, Result};
-
-/// On Linux, a process's name for its working folder, which for a worker is scratch space.
-const OWN_FOLDER: &str = "/proc/self/cwd";
 
 pub(crate) struct Job {
     pub site: Site,
     pub jdk: Jdk,
     /// May be empty until the job's turn, as a build may have hundreds of modules.
     pub index: Index,
-    pub orders: Vec<Order>,
+    pub tasks: Vec<Task>,
     /// Classes that get no tests, but count toward coverage.
     pub bystanders: Vec<Choice>,
     /// Whether suites whose subject no longer exists are this run's business.
@@ -52,7 +48,7 @@ pub(crate) struct Job {
 }
 
 /// One subject of a job.
-pub(crate) struct Order {
+pub(crate) struct Task {
     pub choice: Choice,
     pub budget: Budget,
     /// In a replay, what the class started from.
@@ -112,14 +108,9 @@ pub(crate) struct NewBuild {
     pub friends: Vec<PathBuf>,
 }
 
-pub(crate) enum Role {
-    Search,
-    Check,
-}
-
 impl Job {
     /// Tests may not be built from test libraries or other tests, so the index leaves those out.
-    pub(super) fn build_index(&mut self) -> Result<()> {
+    pub fn build_index(&mut self) -> Result<()> {
         if !self.index.is_empty() && self.site.test_only.is_empty() {
             return Ok(());
         }
@@ -133,15 +124,15 @@ impl Job {
     }
 
     /// The classes whose coverage is measured.
-    pub(super) fn choices(&self) -> impl Iterator<Item = &Choice> {
-        self.orders
+    pub fn choices(&self) -> impl Iterator<Item = &Choice> {
+        self.tasks
             .iter()
             .map(|it| &it.choice)
             .chain(&self.bystanders)
             .filter(|choice| self.index.damage(&choice.class).is_none())
     }
 
-    pub(super) fn subject(&self, class: &str) -> Subject {
+    pub fn subject(&self, class: &str) -> Subject {
         let is_kotlin =
             self.site.kotlin.is_some() && self.index.get(class).is_some_and(|it| it.is_kotlin);
         let mut rules = self.site.application.clone();
@@ -165,55 +156,4 @@ impl Job {
             ..Subject::new(class, &self.index)
         }
     }
-
-    pub(super) fn launch(&self, role: Role) -> Result<Launch> {
-        role.launch(&self.site, &self.jdk, self.kernel_sandbox)
-    }
-}
-
-impl Role {
-    pub fn launch(self, site: &Site, jdk: &Jdk, kernel_sandbox: bool) -> Result<Launch> {
-        let program = std::env::current_exe().map_err(|it| {
-            Error::Failed(format!("cannot find this program to start workers: {it}"))
-        })?;
-        let mut own = Vec::new();
-        if matches!(self, Self::Search) {
-            // Every identity hash is 1, so that none depends on what the worker did before.
-            own.extend(["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"].map(String::from));
-            // The subject sees the names of its files, so every worker's folder must have the same.
-            if Path::new(OWN_FOLDER).is_dir() {
-                own.push(format!("-Djava.io.tmpdir={OWN_FOLDER}"));
-            }
-        } else {
-            // The check loads the same classes once for each test, and the search has verified them.
-            own.extend(
-                [
-                    "-XX:+UnlockDiagnosticVMOptions",
-                    "-XX:-BytecodeVerificationRemote",
-                ]
-                .map(String::from),
-            );
-        }
-        Ok(Launch {
-            program,
-            environment: site.environment.clone(),
-            situation: Arc::new(situation(site)),
-            jdk: jdk.clone(),
-            class_path: site.class_path.clone(),
-            jvm_args: [own, site.worker_jvm_args()].concat(),
-            kernel_sandbox,
-            java: site.java.clone(),
-            kotlin: site.kotlin.clone(),
-        })
-    }
-}
-
-/// Without a build, tests are taken to run in the current folder.
-fn situation(site: &Site) -> Situation {
-    let Some(build) = &site.build else {
-        let folder = std::env::current_dir().unwrap_or_default();
-        return Situation::new(&folder, site.environment.iter(), &[]);
-    };
-    let variables = site.environment.iter().chain(&build.private_environment);
-    Situation::new(&build.working_folder, variables, &build.private_jvm_args)
 }

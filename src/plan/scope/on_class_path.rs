@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::history;
-use super::plan::{Ground, Part};
-use super::request::Request;
-use super::units::{self, Unit};
-use crate::generate::{NewBuild, has_tests};
+use super::{ModuleScope, Scope};
+use crate::plan::NewBuild;
+use crate::plan::environment::{self, Environment};
+use crate::plan::request::Request;
+use crate::plan::suite_files::has_tests;
 use crate::project::git::Revision;
 use crate::project::survey::Survey;
 use crate::project::{ClassPath, Index};
@@ -15,30 +16,31 @@ use crate::selection::{self, Sources, Wishes};
 use crate::{Error, Result};
 
 /// `new` is the class path to compare with.
-pub(super) fn ground(request: &Request, spec: &str, new: Option<&str>) -> Result<Ground> {
+pub(super) fn find(request: &Request, spec: &str, new: Option<&str>) -> Result<Scope> {
     if request.patterns.is_empty() && request.places.is_empty() {
         return Err(Error::Usage("no class to test: give --class\n  for example: testsmith generate --classpath target/classes --class com.acme.Ledger".into()));
     }
-    let records = units::given_records(request)?;
+    let records = environment::given_records(request)?;
     if request.config.only_missing && records.is_empty() && new.is_none() {
         return Err(Error::Usage("there is no build that would run the existing tests\n  give their coverage with --jacoco-exec".into()));
     }
-    let class_path = units::class_path(spec)?;
-    let mut unit = Unit::on_class_path(request, &class_path)?;
-    let index = Index::build(&class_path, &unit.jdk)?;
-    let named = index.select(&request.patterns, &unit.jdk)?;
+    let class_path = environment::class_path(spec)?;
+    let mut environment = Environment::on_class_path(request, &class_path)?;
+    let index = Index::build(&class_path, &environment.jdk)?;
+    let named = index.select(&request.patterns, &environment.jdk)?;
     let files: Vec<_> = request
         .places
         .iter()
         .map(|it| format!("**.{}*", it.file.file_stem().unwrap_or_default().display()))
         .collect();
-    let classes = [named.clone(), index.select(&files, &unit.jdk)?].concat();
+    let classes = [named.clone(), index.select(&files, &environment.jdk)?].concat();
     let (survey, homes) = survey(&classes, &index, &class_path)?;
-    unit.site
+    environment
+        .site
         .kotlin
         .iter_mut()
         .for_each(|it| it.friends = homes.clone());
-    let roots = [&request.config.source_path[..], &unit.sources].concat();
+    let roots = [&request.config.source_path[..], &environment.sources].concat();
     let sources = Sources::in_folders(roots.iter())?;
     let candidates: BTreeMap<_, _> = classes.iter().map(|it| (it.clone(), true)).collect();
     let mut wishes = Wishes {
@@ -50,28 +52,36 @@ pub(super) fn ground(request: &Request, spec: &str, new: Option<&str>) -> Result
         let revision = Revision::since(&request.folder, reference)?;
         let output = request.output()?;
         let is_tested =
-            |class: &&String| new.is_none() && has_tests(class, &index, &unit.site, &output);
+            |class: &&String| new.is_none() && has_tests(class, &index, &environment.site, &output);
         wishes.tested = classes.iter().filter(is_tested).cloned().collect();
         wishes.changes = Some(history::changes_on_class_path(
-            &revision, &unit, &roots, &survey, &sources,
+            &revision,
+            &environment,
+            &roots,
+            &survey,
+            &sources,
         )?);
     }
     let selection = selection::select(candidates, &wishes, &survey, &sources)?;
 
-    let mut ground = Ground::new(&request.folder, &selection);
-    let mut part = Part::new(unit, selection.chosen);
+    let mut scope = Scope::new(&request.folder, &selection);
+    let mut module_scope = ModuleScope::new(environment, selection.chosen);
     if let Some(spec) = new {
-        let (build, renewed) = new_build(units::class_path(spec)?, &classes, &part.unit)?;
-        ground.not_compared = survey.lost_in(&renewed, |it| {
+        let (build, renewed) = new_build(
+            environment::class_path(spec)?,
+            &classes,
+            &module_scope.environment,
+        )?;
+        scope.not_compared = survey.lost_in(&renewed, |it| {
             build.index.get(survey.top_level(it)).is_some()
         });
-        part.new_build = Some(build);
+        module_scope.new_build = Some(build);
     } else if request.config.only_missing {
-        ground.recorded = Some(records);
+        scope.recorded = Some(records);
     }
-    part.index = index;
-    ground.parts.push(part);
-    Ok(ground)
+    module_scope.index = index;
+    scope.modules.push(module_scope);
+    Ok(scope)
 }
 
 /// Reads some classes and those nested in them. Also gives the entries that hold them.
@@ -99,9 +109,9 @@ pub(super) fn survey(
 pub(super) fn new_build(
     class_path: ClassPath,
     classes: &[String],
-    unit: &Unit,
+    environment: &Environment,
 ) -> Result<(NewBuild, Survey)> {
-    let index = Index::build(&class_path, &unit.jdk)?;
+    let index = Index::build(&class_path, &environment.jdk)?;
     let friends = survey(classes, &index, &class_path)?.1;
     let survey = Survey::read(&friends, |_| true)?;
     Ok((

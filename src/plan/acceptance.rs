@@ -11,7 +11,7 @@ use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::journal::{Entry, Journal};
 use crate::report::{Report, files};
 
-pub(super) struct Acceptance {
+pub(crate) struct Acceptance {
     builder: Builder,
     modules: Vec<Module>,
     pub journal: Journal,
@@ -41,7 +41,7 @@ impl OwnFile {
 
 /// What came of asking the build.
 #[derive(Default)]
-pub(super) struct Verdict {
+pub(crate) struct Verdict {
     pub warnings: Vec<String>,
     /// Why the changes were undone, if they were.
     pub rejection: Option<String>,

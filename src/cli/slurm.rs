@@ -1,11 +1,9 @@
 //! `--slurm`: runs the shards of a plan as a job array, and joins their reports.
 
-use super::args::Generate;
-use super::plan::Plan;
-use super::private::{HANDOVER, Handover, without_private_flags};
-use super::request::shard_report;
 use crate::experiment::slurm::Array;
 use crate::experiment::this_program;
+use crate::plan::secrets::{HANDOVER, Handover, without_private_flags};
+use crate::plan::{Options, Plan, shard_report};
 use crate::report::{self, Report, summary};
 use crate::{Error, Result};
 
@@ -13,7 +11,7 @@ use crate::{Error, Result};
 const MB_PER_WORKER: u64 = 2048;
 
 /// Also gives whether every shard came back.
-pub(super) fn run(plan: &Plan, flags: &Generate, shards: usize) -> Result<(Report, bool)> {
+pub(super) fn run(plan: &Plan, flags: &Options, shards: usize) -> Result<(Report, bool)> {
     let reports: Vec<_> = (1..=shards)
         .map(|it| shard_report(&plan.slurm_folder, it))
         .collect();
@@ -34,7 +32,7 @@ pub(super) fn run(plan: &Plan, flags: &Generate, shards: usize) -> Result<(Repor
             .collect())
     };
     let array = Array {
-        folder: super::units::absolute(&plan.slurm_folder),
+        folder: crate::plan::absolute(&plan.slurm_folder),
         memory_mb: Some(MB_PER_WORKER * cores as u64),
         time: None,
         environment: vec![(HANDOVER, Handover::encode(flags, &plan.jobs))],

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::Generate;
+use super::Options;
 use super::config::Config;
-use crate::generate::{Merge, Output};
+use super::{Merge, Output};
 use crate::merge::stamp::DEFAULT_HEADER;
 use crate::project::build::{Project, Tool};
 use crate::project::text::Encoding;
@@ -17,8 +17,8 @@ const OWN_FOLDER: &str = "testsmith-out";
 const MAX_JOBS: usize = 256;
 const USUAL_CALLERS: usize = 4;
 
-pub(super) struct Request<'a> {
-    pub flags: &'a Generate,
+pub(crate) struct Request<'a> {
+    pub flags: &'a Options,
     /// With the flags applied.
     pub config: Config,
     /// None for a class path, and in a replay.
@@ -32,7 +32,7 @@ pub(super) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn read(flags: &'a Generate, earlier: Option<&Report>) -> Result<Self> {
+    pub fn read(flags: &'a Options, earlier: Option<&Report>) -> Result<Self> {
         let place = flags
             .project
             .as_deref()
@@ -52,7 +52,7 @@ impl<'a> Request<'a> {
         let folders: Vec<_> = inside.chain([Path::new("")]).collect();
         let mut config = Config::load(flags.config.as_deref(), &folders)?;
         if let Some(earlier) = earlier {
-            super::replay::adopt(earlier, &mut config);
+            super::scope::replay::adopt(earlier, &mut config);
         }
         if place.is_some() {
             config.classes.clear();
@@ -239,11 +239,11 @@ impl<'a> Request<'a> {
     }
 }
 
-pub(super) fn shard_report(slurm_folder: &Path, shard: usize) -> PathBuf {
+pub(crate) fn shard_report(slurm_folder: &Path, shard: usize) -> PathBuf {
     slurm_folder.join(format!("shard-{shard}.json"))
 }
 
-fn folder(flags: &Generate, place: Option<&Place>) -> Result<PathBuf> {
+fn folder(flags: &Options, place: Option<&Place>) -> Result<PathBuf> {
     let given = match (place, &flags.project) {
         (Some(place), _) => Some(place.file.as_path()).filter(|it| it.is_file()),
         (None, Some(_)) if flags.classpath.is_some() => {
