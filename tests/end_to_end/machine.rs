@@ -98,6 +98,7 @@ fn shared_state_is_put_back_or_its_test_is_not_written() {
         &run.source,
         &[
             "Globals.square(",
+            "Globals.greet()",
             "assertEquals(7, Globals.bannerLength());",
             "assertEquals(12, Globals.fee());",
             r#"Globals.ticket().startsWith("Ticket ")"#,

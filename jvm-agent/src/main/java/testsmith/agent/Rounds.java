@@ -24,7 +24,12 @@ final class Rounds {
    * "constants"} to the run's result.
    */
   static JsonObject run(JsonObject command, ClassFiles classFiles, Supplier<JsonObject> tests) {
-    World.select(command.getInt("world"));
+    // A made-up answer often turns on a library's own bookkeeping, which would pass for a leak.
+    if ("static_state".equals(command.getString("hooks"))) {
+      World.selectOnUsualMachine(command.getInt("world"));
+    } else {
+      World.select(command.getInt("world"));
+    }
     Questions.restart(command.getString("answer"));
     JsonObject real = command.getObject("situation");
     if (real != null) {

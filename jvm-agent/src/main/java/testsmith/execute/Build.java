@@ -49,7 +49,7 @@ public final class Build {
   private int mockClassesTried;
 
   /** The world in which this build's classes are initialised. */
-  private final int world;
+  final int world;
 
   private final int release;
   private final Origins origins;

@@ -102,6 +102,10 @@ final class Interpreter {
     Steps.start(stepBudget);
     // Where the team's set-up assigns static state, every test changes it and the next resets it.
     int changes = build.statics.finish(restoreStatics);
+    // A made-up answer to an initialiser often turns on a library's own bookkeeping.
+    if (build.world != 0 && (marks & Marks.QUESTION) != 0) {
+      changes &= ~Marks.LEAKS;
+    }
     marks |= beforeEach.isEmpty() ? changes : changes & Marks.WROTE_STATIC;
     tracer.clear(Steps.used() > 0);
     TempFolder.clear((marks & Marks.FILES) != 0);

@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import testsmith.runtime.Snapshot.Restorer;
 
 /**
@@ -28,6 +29,8 @@ final class Containers {
 
   private static final int MAX_COMPARED_ARRAY = 64;
   private static final int MAX_ARRAY = 4096;
+
+  private static final Pattern BUFFER = Pattern.compile(".*(Buffer|Recycler|SoftReference)");
 
   private Containers() {}
 
@@ -180,12 +183,29 @@ final class Containers {
     }
     return () -> {
       boolean changed = differs(collection, elements, false);
-      if (changed) {
-        collection.clear();
-        Collections.addAll(collection, elements);
+      if (!changed) {
+        return 0;
       }
-      return marks(changed, isProjects);
+      boolean leaks = isProjects && !(isPool(elements) && isPool(collection.toArray()));
+      collection.clear();
+      Collections.addAll(collection, elements);
+      return marks(true, leaks);
     };
+  }
+
+  /** Whether a collection holds only buffers that wait to be used again. */
+  private static boolean isPool(Object[] elements) {
+    for (Object element : elements) {
+      boolean isBuffer =
+          element instanceof Appendable
+              || element instanceof byte[]
+              || element instanceof char[]
+              || (element != null && BUFFER.matcher(element.getClass().getName()).matches());
+      if (!isBuffer) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean differs(Collection<?> now, Object[] before, boolean isSuspect) {

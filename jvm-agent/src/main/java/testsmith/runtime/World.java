@@ -118,6 +118,12 @@ public final class World {
     machine = machines.get(machineNumber);
   }
 
+  /** Picks a world for tests and initialisers, but keeps world 0's machine. */
+  public static void selectOnUsualMachine(int n) {
+    select(n, OPTIONAL & ~Marks.MACHINE);
+    ofInitialisers = selected;
+  }
+
   public static void selectForInitialisers(int n) {
     ofInitialisers = pack(n, OPTIONAL);
   }
