@@ -73,7 +73,7 @@ impl Hints {
             })
             .collect();
         let mut scopes = Vec::new();
-        if catalog.application.is_some() {
+        if catalog.policy.fills_optional_inputs {
             let mut injection = Vec::new();
             if let Some(bean) = catalog.bean().map(|it| &catalog[it])
                 && let Some(Shape::Bean(made)) = bean.shape()
@@ -167,7 +167,7 @@ impl Hints {
             remote: catalog.ledger.usage.remote.clone(),
             reach,
         };
-        if catalog.application.is_some() {
+        if catalog.policy.seeds_amounts {
             hints.own.add_amounts();
         }
         hints

@@ -10,6 +10,7 @@ mod instantiate;
 mod kotlin;
 mod link;
 mod methods;
+mod policy;
 mod producers;
 mod resolver;
 pub(crate) mod spelling;
@@ -23,6 +24,7 @@ use serde::Serialize;
 pub(crate) use extension::{Callee, Extension};
 pub(crate) use hints::{Constants, Hints, MAX_TEXT};
 pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType};
+pub(crate) use policy::Policy;
 pub(crate) use resolver::resolve;
 
 use self::application::Shape;
@@ -61,6 +63,7 @@ pub(crate) struct Catalog {
     /// Constructors of the library's writers, whose output may suit the subject as input.
     pub writers: Vec<OperationId>,
     pub application: Option<application::Application>,
+    pub policy: Policy,
     /// Targets that no test may call, since they would use a dependency that nothing can make.
     pub withdrawn: Vec<OperationId>,
     ledger: resolver::Ledger,
@@ -275,9 +278,9 @@ impl Catalog {
     pub fn is_worth_running(&self, id: OperationId) -> bool {
         let operation = &self[id];
         operation.has_effect()
-            && !(self.application.is_some()
-                && operation.role == Role::Maker
-                && !operation.has_receiver)
+            && (self.policy.keeps_unused_objects
+                || operation.role != Role::Maker
+                || operation.has_receiver)
     }
 
     /// What gives the receiver of a member of one of Kotlin's objects or companions.

@@ -328,7 +328,7 @@ fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -
     // The shared set-up does not compile, and each test may yet do for itself.
     let is_unplaced = !is_placed && faults.iter().any(|it| it.method.is_none());
     if is_unplaced
-        && draft.problem.catalog.application.is_some()
+        && draft.problem.catalog.policy.shares_set_up
         && !std::mem::replace(&mut draft.is_standalone, true)
     {
         return reasons;
@@ -359,7 +359,7 @@ fn mend(draft: &mut Draft, file: &Rendered, faults: &[&Fault], may_mend: bool) -
         {
             entry
                 .scenario
-                .retain_checks(|check, _| !checks.contains(&check));
+                .retain_assertions(|check, _| !checks.contains(&check));
             return true;
         }
         reasons.push(format!(

@@ -91,7 +91,7 @@ impl Progress for Bar {
         }
         self.drawn.set(Instant::now());
         let done = match (budget, budget.time()) {
-            (Budget::Evaluations(limit), _) => search.evaluations as f64 / limit.max(1) as f64,
+            (Budget::Evaluations(limit), _) => search.evaluations() as f64 / limit.max(1) as f64,
             (_, time) => self
                 .started
                 .get()
@@ -110,7 +110,7 @@ impl Progress for Bar {
         self.bar.set_message(format!(
             "{}/{total} branches, {} tests tried",
             search.archive.covered_branches(),
-            search.evaluations
+            search.evaluations()
         ));
     }
 }

@@ -1,7 +1,7 @@
 //! Tells an accident from a deliberate check, and says how much it matters.
 
 use super::contracts::equals_throws;
-use super::{Cause, Kind, Severity};
+use super::{Category, Cause, Severity};
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::is_artefact;
 use crate::runner::{Diagnosis, Outcome, Trace, Value};
@@ -21,7 +21,7 @@ pub(super) fn classify(
         .filter(|_| !is_artefact(trace, catalog))?;
     let kind = match &trace.outcome {
         Outcome::Threw { .. } => accident(diagnosis)?,
-        Outcome::Refused(deed) if deed.starts_with("exits") => Kind::Exit,
+        Outcome::Refused(deed) if deed.starts_with("exits") => Category::Exit,
         _ => return None,
     };
     let frames = &diagnosis.frames;
@@ -32,18 +32,18 @@ pub(super) fn classify(
     let test = test.prefix(trace.completed + 1);
     if let Some(law) = equals_throws(&test, kind, &frames[0], catalog) {
         let cause = Cause {
-            kind: Kind::Contract,
+            kind: Category::Contract,
             place,
             law,
         };
         return Some((cause, Severity::High.min(ceiling(&test, catalog))));
     }
     let severity = match kind {
-        Kind::NullDereference | Kind::Assertion if passes_null(&test, trace, catalog) => {
+        Category::NullDereference | Category::Assertion if passes_null(&test, trace, catalog) => {
             Severity::Info
         }
-        Kind::NullDereference | Kind::Assertion => Severity::High,
-        Kind::Conversion | Kind::Exception => Severity::Low,
+        Category::NullDereference | Category::Assertion => Severity::High,
+        Category::Conversion | Category::Exception => Severity::Low,
         _ => Severity::Medium,
     };
     // A mock may have given an answer that the real thing never would.
@@ -79,14 +79,14 @@ pub(super) fn ceiling(test: &Test, catalog: &Catalog) -> Severity {
     }
 }
 
-fn accident(diagnosis: &Diagnosis) -> Option<Kind> {
+fn accident(diagnosis: &Diagnosis) -> Option<Category> {
     let name = diagnosis.exception.rsplit('.').next()?;
     let mut inside = diagnosis.frames.iter().take_while(|it| !it.on_class_path);
     if inside.clone().any(|it| it.class.contains("$Testsmith")) {
         return None;
     }
     if name == "AssertionError" {
-        return Some(Kind::Assertion);
+        return Some(Category::Assertion);
     }
     // The code asked the JDK to check: `Objects.requireNonNull`, `Math.addExact` and the like.
     let is_asked = inside.by_ref().last().is_some_and(|it| {
@@ -98,19 +98,19 @@ fn accident(diagnosis: &Diagnosis) -> Option<Kind> {
         return None;
     }
     Some(match name {
-        "NullPointerException" => Kind::NullDereference,
-        "NegativeArraySizeException" | "BufferUnderflowException" => Kind::Bounds,
-        _ if name.ends_with("IndexOutOfBoundsException") => Kind::Bounds,
-        "ArithmeticException" => Kind::Arithmetic,
-        "ClassCastException" | "ArrayStoreException" => Kind::Cast,
+        "NullPointerException" => Category::NullDereference,
+        "NegativeArraySizeException" | "BufferUnderflowException" => Category::Bounds,
+        _ if name.ends_with("IndexOutOfBoundsException") => Category::Bounds,
+        "ArithmeticException" => Category::Arithmetic,
+        "ClassCastException" | "ArrayStoreException" => Category::Cast,
         "NoSuchElementException" | "EmptyStackException" | "ConcurrentModificationException" => {
-            Kind::Iteration
+            Category::Iteration
         }
-        "NumberFormatException" => Kind::Conversion,
+        "NumberFormatException" => Category::Conversion,
         // The JDK's own argument checks are as deliberate as the subject's.
         "IllegalArgumentException" => return None,
         _ if diagnosis.frames.first()?.on_class_path => return None,
-        _ => Kind::Exception,
+        _ => Category::Exception,
     })
 }
 
@@ -158,12 +158,15 @@ mod tests {
     #[test]
     fn a_null_dereference_is_an_accident_unless_the_code_checked_for_it() {
         let (null, own) = ("java.lang.NullPointerException", ("a.Ledger", "add"));
-        assert_eq!(accident(&thrown(null, &[own])), Some(Kind::NullDereference));
+        assert_eq!(
+            accident(&thrown(null, &[own])),
+            Some(Category::NullDereference)
+        );
         let check = ("java.util.Objects", "requireNonNull");
         assert_eq!(accident(&thrown(null, &[check, own])), None);
         assert_eq!(
             accident(&thrown(null, &[check, ("java.util.TreeMap", "get"), own])),
-            Some(Kind::NullDereference)
+            Some(Category::NullDereference)
         );
         assert_eq!(
             accident(&Diagnosis {
@@ -182,7 +185,7 @@ mod tests {
                 is_constructed: true,
                 ..failed
             }),
-            Some(Kind::Assertion)
+            Some(Category::Assertion)
         );
     }
 }

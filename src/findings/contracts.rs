@@ -1,7 +1,7 @@
 //! The laws of `equals`, `hashCode`, `compareTo` and `toString`, tried on the search's objects.
 
 use super::classify::ceiling;
-use super::{Cause, Finding, Kind, SHRINKING, Severity, group};
+use super::{Category, Cause, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::Individual;
@@ -9,7 +9,7 @@ use crate::java::types::Primitive;
 use crate::runner::{Diagnosis, Execution, Frame, Mode, Outcome, Pool, Trace, Value};
 use crate::search::{Problem, allowance};
 use crate::subject::Subject;
-use crate::suite::{Candidate, Check, Need, Scenario, effort_of, shrink};
+use crate::suite::{Assertion, Candidate, Need, Scenario, effort_of, shrink};
 use crate::testcase::{Breeder, Guide, Input, Literal, Random, Statement, Test};
 
 const MAX_OBJECTS: usize = 120;
@@ -83,7 +83,7 @@ impl Law {
     }
 
     /// If the test ends with this law's calls and they break it, what they should have given.
-    fn expected(self, test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Vec<Check>> {
+    fn expected(self, test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Vec<Assertion>> {
         let start = test
             .len()
             .checked_sub(self.length())
@@ -117,7 +117,7 @@ impl Law {
             }
             _ => return None,
         };
-        let check = |(at, value)| Check::result(start + at, value, Need::Always);
+        let check = |(at, value)| Assertion::result(start + at, value, Need::Always);
         Some(values.into_iter().map(check).collect())
     }
 }
@@ -125,7 +125,7 @@ impl Law {
 /// `equals` must answer, even for null and for an object of another class.
 pub(super) fn equals_throws(
     test: &Test,
-    kind: Kind,
+    kind: Category,
     place: &Frame,
     catalog: &Catalog,
 ) -> Option<&'static str> {
@@ -134,8 +134,8 @@ pub(super) fn equals_throws(
     let is_equals = place.method == "equals"
         && catalog.members[catalog[call.operation()?].member].descriptor == "(Ljava/lang/Object;)Z";
     match kind {
-        Kind::NullDereference if is_equals && argument.is_null() => Some("a crash on null"),
-        Kind::Cast if is_equals => Some("a crash on another class"),
+        Category::NullDereference if is_equals && argument.is_null() => Some("a crash on null"),
+        Category::Cast if is_equals => Some("a crash on another class"),
         _ => None,
     }
 }
@@ -160,7 +160,7 @@ pub(crate) fn broken_contracts(
             threw.push(Individual::new(test, trace, catalog));
         } else if law.expected(&test, &trace, catalog).is_some() {
             let cause = Cause {
-                kind: Kind::Contract,
+                kind: Category::Contract,
                 place: place(law, &test, problem),
                 law: law.breach(),
             };
@@ -197,7 +197,7 @@ pub(crate) fn broken_contracts(
         severity: ceiling(&it.test, catalog),
         diagnosis: Diagnosis::default(),
         reproducer: Scenario {
-            checks: law
+            assertions: law
                 .expected(&it.test, &it.trace, catalog)
                 .unwrap_or_default(),
             ..Scenario::new(Test::clone(&it.test))

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::classify::classify;
-use super::{BugTests, Cause, Finding, Kind, SHRINKING, Severity, group};
+use super::{BugTests, Category, Cause, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Individual;
@@ -102,7 +102,7 @@ pub(crate) fn label(
         // An exception that a JDK call threw on purpose is often what the caller is meant to get.
         let found = classify(&scenario.test, &trace, subject, catalog);
         if let Some((cause, severity)) =
-            found.filter(|it| !matches!(it.0.kind, Kind::Conversion | Kind::Exception))
+            found.filter(|it| !matches!(it.0.kind, Category::Conversion | Category::Exception))
         {
             let label = match severity {
                 Severity::Info => format!("Unchecked null argument: {}", cause.describe()),

@@ -39,7 +39,7 @@ pub(crate) enum Severity {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
+pub(crate) enum Category {
     Hang,
     Recursion,
     Assertion,
@@ -68,7 +68,7 @@ pub(crate) enum BugTests {
 /// What makes two failures one finding.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cause {
-    pub kind: Kind,
+    pub kind: Category,
     pub place: Frame,
     /// The law that is broken, if one is.
     pub law: &'static str,
@@ -86,18 +86,18 @@ impl Cause {
     /// In plain words. Names come from class files, so only the harmless characters are kept.
     pub fn describe(&self) -> String {
         let what = match self.kind {
-            Kind::Hang => "endless loop",
-            Kind::Recursion => "endless recursion",
-            Kind::Assertion => "failed assertion",
-            Kind::Contract => self.law,
-            Kind::NullDereference => "null dereference",
-            Kind::Bounds => "index or size out of bounds",
-            Kind::Arithmetic => "arithmetic error",
-            Kind::Cast => "failed cast",
-            Kind::Iteration => "faulty iteration",
-            Kind::Exit => "exit from the JVM",
-            Kind::Conversion => "unchecked number format",
-            Kind::Exception => "undeclared exception",
+            Category::Hang => "endless loop",
+            Category::Recursion => "endless recursion",
+            Category::Assertion => "failed assertion",
+            Category::Contract => self.law,
+            Category::NullDereference => "null dereference",
+            Category::Bounds => "index or size out of bounds",
+            Category::Arithmetic => "arithmetic error",
+            Category::Cast => "failed cast",
+            Category::Iteration => "faulty iteration",
+            Category::Exit => "exit from the JVM",
+            Category::Conversion => "unchecked number format",
+            Category::Exception => "undeclared exception",
         };
         let class = self.place.class.rsplit('.').next().unwrap_or_default();
         let mut place = match self.place.method.as_str() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::classify::ceiling;
 use super::crashes::diagnosing;
-use super::{Cause, Finding, Kind, SHRINKING, Severity, group};
+use super::{Category, Cause, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::{Individual, is_modest};
@@ -130,7 +130,7 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
         let repeated = counts
             .into_iter()
             .filter(|(it, count)| *count > 10 && subject.contains(&it.class));
-        (Kind::Recursion, repeated.map(|it| it.0).next()?.clone())
+        (Category::Recursion, repeated.map(|it| it.0).next()?.clone())
     } else {
         // The innermost frame may be a callee that the loop spends its steps entering.
         let is_shared = |&at: &usize| {
@@ -144,7 +144,7 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
             .filter(|it| subject.contains(&it.class))
             .last()?;
         (
-            Kind::Hang,
+            Category::Hang,
             Frame {
                 line: 0,
                 ..place.clone()

@@ -12,7 +12,7 @@ use crate::goals::Individual;
 use crate::llm::{Context, Purpose, Style, reply};
 use crate::report::{ModelMutant, MutantStatus};
 use crate::runner::{Build, Execution, Scratch};
-use crate::search::{self, Budget, Quarry, Standing};
+use crate::search::{self, Budget, Checkpoint, OtherBuild};
 use crate::subject::code::{Code, GoalKind};
 use crate::suite::Scenario;
 use crate::testcase::Test;
@@ -39,26 +39,30 @@ struct Arena {
 
 impl Workshop<'_> {
     /// The model's tests join the archive as they come.
-    pub(super) fn spar(&mut self, work: &mut Work, mut standing: Standing) -> Result<Standing> {
+    pub(super) fn spar(
+        &mut self,
+        work: &mut Work,
+        mut checkpoint: Checkpoint,
+    ) -> Result<Checkpoint> {
         let settings = self.llm().filter(|it| {
             it.style == Style::Tests && it.adversarial.rounds > 0 && self.can_ask(Purpose::Mutants)
         });
         let Some(limits) = settings.map(|it| it.adversarial) else {
-            return Ok(standing);
+            return Ok(checkpoint);
         };
         self.progress
             .phase(&work.subject.name, "attacking the model's mutants");
         work.talk
             .iter_mut()
-            .for_each(|it| it.at = standing.evaluations);
-        let mut arena = match self.arena(work, &standing)? {
+            .for_each(|it| it.at = checkpoint.evaluations);
+        let mut arena = match self.arena(work, &checkpoint)? {
             Ok(arena) => arena,
             Err(why) => {
                 work.report.llm.get_or_insert_default().no_mutants_because = Some(why);
-                return Ok(standing);
+                return Ok(checkpoint);
             }
         };
-        let is_won = |work: &Work, standing: &Standing| {
+        let is_won = |work: &Work, checkpoint: &Checkpoint| {
             let total = work
                 .problem
                 .code
@@ -68,47 +72,47 @@ impl Workshop<'_> {
                 .count();
             let killed = work.foes.iter().filter(|it| it.witness.is_some()).count();
             !work.foes.is_empty()
-                && 100.0 * standing.archive.covered_branches() as f64
+                && 100.0 * checkpoint.archive.covered_branches() as f64
                     >= limits.coverage * total as f64
                 && 100.0 * killed as f64 >= limits.mutation_score * work.foes.len() as f64
         };
         for round in 1..=limits.rounds {
             let first = work.foes.len();
-            if !self.ask_for_mutants(work, &standing, &mut arena, round)? {
+            if !self.ask_for_mutants(work, &checkpoint, &mut arena, round)? {
                 break;
             }
-            let known: Vec<_> = standing
+            let known: Vec<_> = checkpoint
                 .archive
                 .tests()
                 .into_iter()
                 .map(|it| it.test)
                 .collect();
             self.attack(work, first, &known, MutantStatus::KilledBySearch)?;
-            if !is_won(work, &standing) && work.foes.iter().any(|it| it.witness.is_none()) {
+            if !is_won(work, &checkpoint) && work.foes.iter().any(|it| it.witness.is_none()) {
                 self.ask_about_survivors(work)?;
                 let tests = std::mem::take(&mut work.tests);
                 if !tests.is_empty() {
                     self.attack(work, 0, &tests, MutantStatus::KilledByModel)?;
                 }
-                standing.absorb(
+                checkpoint.absorb(
                     tests,
                     &work.problem,
                     &self.searchers,
                     self.job.search.max_steps,
                 )?;
             }
-            if is_won(work, &standing) {
+            if is_won(work, &checkpoint) {
                 break;
             }
         }
-        Ok(standing)
+        Ok(checkpoint)
     }
 
     /// The source must compile, and to the classes under test, or a kill would mean nothing.
     fn arena(
         &mut self,
         work: &Work,
-        standing: &Standing,
+        checkpoint: &Checkpoint,
     ) -> Result<std::result::Result<Arena, String>> {
         let Some(source) = work.talk.as_ref().and_then(|it| it.context.source.as_ref()) else {
             return Ok(Err("its source was not found: give --source-path".into()));
@@ -123,8 +127,8 @@ impl Workshop<'_> {
         };
         let original = self
             .searchers
-            .load_beside(Build::rival(&work.subject, &class_path))?;
-        let tests: Vec<Execution> = standing
+            .load_beside(Build::other(&work.subject, &class_path))?;
+        let tests: Vec<Execution> = checkpoint
             .archive
             .tests()
             .into_iter()
@@ -133,7 +137,14 @@ impl Workshop<'_> {
         let [old, new] = self.on_both(&tests)?;
         let mut runs = tests.iter().zip(old.iter().zip(&new));
         if runs.any(|(it, (old, new))| {
-            search::witness(&it.test, old, new, &work.problem.catalog, Quarry::Mutant).is_some()
+            search::witness(
+                &it.test,
+                old,
+                new,
+                &work.problem.catalog,
+                OtherBuild::Mutant,
+            )
+            .is_some()
         }) {
             return Ok(Err(
                 "its source behaves otherwise than its classes: build it again".into(),
@@ -176,7 +187,7 @@ impl Workshop<'_> {
     fn ask_for_mutants(
         &mut self,
         work: &mut Work,
-        standing: &Standing,
+        checkpoint: &Checkpoint,
         arena: &mut Arena,
         round: usize,
     ) -> Result<bool> {
@@ -187,7 +198,7 @@ impl Workshop<'_> {
             .iter()
             .map(|it| work.mutant(it.number).line)
             .collect();
-        let is_covered = |goal: usize| standing.archive.test_for(goal).is_some();
+        let is_covered = |goal: usize| checkpoint.archive.test_for(goal).is_some();
         let mut goals: Vec<_> = (0..code.goals.len())
             .filter(|&it| !code.methods[code.goals[it].method].is_initialiser())
             .collect();
@@ -254,7 +265,7 @@ impl Workshop<'_> {
         };
         let own = self
             .searchers
-            .load_beside(Build::rival(&work.subject, &class_path))?;
+            .load_beside(Build::other(&work.subject, &class_path))?;
         if !arena.seen.insert(digests(&own)) {
             return Ok(MutantStatus::Unchanged);
         }
@@ -302,19 +313,19 @@ impl Workshop<'_> {
             }
             let code = self
                 .searchers
-                .load_beside(Build::rival(&work.subject, &work.foes[at].class_path))?;
+                .load_beside(Build::other(&work.subject, &work.foes[at].class_path))?;
             let rival = rebased(&work.problem, code, &work.subject, &self.searchers)?;
             let mut searches = [&work.problem, &rival].map(|it| self.search(it, budget, &|_| {}));
             searches
                 .iter_mut()
                 .for_each(|it| it.guide.seed(&work.values));
             searches[0].seeds = tests.to_vec();
-            let found = search::find_differences(&mut searches, budget, Quarry::Mutant)?;
-            work.report.backstop_kills += searches.iter().map(|it| it.losses).sum::<u64>();
+            let found = search::find_differences(&mut searches, budget, OtherBuild::Mutant)?;
+            work.report.backstop_kills += searches.iter().map(|it| it.losses()).sum::<u64>();
             work.report.llm.get_or_insert_default().attack_evaluations +=
-                searches.iter().map(|it| it.evaluations).sum::<u64>();
+                searches.iter().map(|it| it.evaluations()).sum::<u64>();
             work.foes[at].witness = self
-                .simplest(found.witnesses, &work.problem.catalog, Quarry::Mutant)?
+                .simplest(found.witnesses, &work.problem.catalog, OtherBuild::Mutant)?
                 .into_iter()
                 .next();
             if work.foes[at].witness.is_some() {
@@ -355,8 +366,8 @@ impl Workshop<'_> {
         for at in 0..work.foes.len() {
             let foe = &work.foes[at];
             self.searchers
-                .load_beside(Build::rival(&work.subject, &foe.class_path))?;
-            let exposing = self.failing_checks(scenarios, &work.problem.catalog)?;
+                .load_beside(Build::other(&work.subject, &foe.class_path))?;
+            let exposing = self.failing_assertions(scenarios, &work.problem.catalog)?;
             let is_killed = scenarios
                 .iter()
                 .zip(exposing)

@@ -10,7 +10,7 @@ use crate::catalog::spelling::{CLOSE, OPEN, mark};
 use crate::runner::Marks;
 use crate::search::Problem;
 use crate::subject::Subject;
-use crate::suite::{self, Jvm, Scenario, Sketch};
+use crate::suite::{self, Rerun, Scenario, TestPrefix};
 
 impl Workshop<'_> {
     /// The inspecting calls need room beyond what the search allowed.
@@ -28,17 +28,18 @@ impl Workshop<'_> {
     /// Needs the checker to have been briefed.
     pub(super) fn candidates(
         &self,
-        sketches: &[Sketch],
+        prefixes: &[TestPrefix],
         problem: &Problem,
     ) -> Result<Vec<Scenario>> {
         let steps = self.steps_with_looks();
-        let mut scenarios = suite::add_checks(sketches, &problem.catalog, &self.searchers, steps)?;
+        let mut scenarios =
+            suite::add_assertions(prefixes, &problem.catalog, &self.searchers, steps)?;
         for place in self.places() {
             scenarios.iter_mut().for_each(|it| it.forget(&place));
         }
         self.stabilise_in_searchers(&mut scenarios, problem)?;
         let needs_checker = |it: &Scenario| {
-            Jvm::Check.worlds_for(it.marks).0 > 0 || it.marks.has_any(Marks::READ_SETTING)
+            Rerun::InFreshWorker.worlds_for(it.marks).0 > 0 || it.marks.has_any(Marks::READ_SETTING)
         };
         if scenarios.iter().any(needs_checker) {
             self.stabilise_in_checker(&mut scenarios, problem)?;
@@ -74,11 +75,16 @@ impl Workshop<'_> {
     ) -> Result<()> {
         let (pool, steps) = (&self.searchers, self.steps_with_looks());
         suite::add_restorers(scenarios, &problem.catalog, &problem.hints, pool, steps)?;
-        suite::drop_unstable(scenarios, &problem.catalog, (pool, Jvm::Search), steps)
+        suite::drop_unstable(
+            scenarios,
+            &problem.catalog,
+            (pool, Rerun::InSearchWorker),
+            steps,
+        )
     }
 
     fn stabilise_in_checker(&self, scenarios: &mut Vec<Scenario>, problem: &Problem) -> Result<()> {
-        let checker = (self.started_checker()?, Jvm::Check);
+        let checker = (self.started_checker()?, Rerun::InFreshWorker);
         suite::drop_unstable(
             scenarios,
             &problem.catalog,

@@ -11,10 +11,10 @@ use crate::goals::{Individual, Kills, Suspects, explain};
 use crate::merge::Quotation;
 use crate::report::{ClassReport, FindingReport, Inputs, Moment};
 use crate::runner::Build;
-use crate::search::{self, Algorithm, Budget, Hunt, Problem, Search, Standing};
+use crate::search::{self, Algorithm, Budget, Checkpoint, MutantSearch, Problem, Search};
 use crate::subject::Subject;
 use crate::subject::code::Code;
-use crate::suite::{self, Fate, Need, Scenario, Sketch, Strength};
+use crate::suite::{self, MutationAnalysis, Need, Scenario, Survival, TestPrefix};
 use crate::testcase::Guide;
 
 /// So many findings get a test of their own, where coverage has not given them one.
@@ -33,7 +33,7 @@ struct Harvest {
 struct Asserted {
     scenarios: Vec<Scenario>,
     /// By mutant: how far the scenarios get with it.
-    fates: Vec<Fate>,
+    survivals: Vec<Survival>,
     /// How many tests that coverage needed were unstable.
     lost: usize,
     are_sole_kills_known: bool,
@@ -71,17 +71,17 @@ impl Workshop<'_> {
         });
         work.report.phase_seconds.start += laps.next();
 
-        let standing = self.explore(&mut work, budget, mutants.as_ref())?;
+        let checkpoint = self.explore(&mut work, budget, mutants.as_ref())?;
         let report = &mut *work.report;
-        report.search_seconds = standing.spent.as_secs_f64();
-        (report.evaluations, report.statements) = (standing.evaluations, standing.statements);
-        (report.stopped_by, report.backstop_kills) = (standing.stop, standing.losses);
-        let Standing {
+        report.search_seconds = checkpoint.spent.as_secs_f64();
+        (report.evaluations, report.statements) = (checkpoint.evaluations, checkpoint.statements);
+        (report.stopped_by, report.backstop_kills) = (checkpoint.stop, checkpoint.losses);
+        let Checkpoint {
             mut archive,
             guide,
-            hunt,
+            mutant_search,
             ..
-        } = self.spar(&mut work, standing)?;
+        } = self.spar(&mut work, checkpoint)?;
         if work.talk.is_some() {
             self.load_mutants(&work.subject)?;
             work.report.phase_seconds.seed += laps.next() - work.report.search_seconds;
@@ -99,12 +99,14 @@ impl Workshop<'_> {
         let reason = |goal| explain(goal, &archive, &problem.catalog, &problem.hints, &guide);
         let reasons = (0..problem.code.goals.len()).map(reason).collect();
         report.blockers = self.blockers(subject, problem, &archive, &guide)?;
-        let runs = hunt.as_ref().map_or(0, |it| it.runs);
+        let runs = mutant_search.as_ref().map_or(0, |it| it.runs);
         let harvest = Harvest {
             tests: suite::minimise(&archive, problem, &self.searchers, job.search.max_steps)?,
             archived: archive.tests(),
             suspects: archive.suspects,
-            kills: hunt.map(|it| it.kills).or(mutants.clone().map(Kills::new)),
+            kills: mutant_search
+                .map(|it| it.kills)
+                .or(mutants.clone().map(Kills::new)),
             guide,
         };
         report.phase_seconds.minimise = laps.next();
@@ -118,7 +120,7 @@ impl Workshop<'_> {
         progress.phase(&subject.name, "choosing assertions");
         let Asserted {
             mut scenarios,
-            fates,
+            survivals,
             lost,
             are_sole_kills_known,
         } = self.assert(subject, problem, &harvest, &findings, inputs)?;
@@ -144,7 +146,7 @@ impl Workshop<'_> {
             draft,
             quotations,
             reasons,
-            mutants: mutants.map(|code| (code, fates, runs)),
+            mutants: mutants.map(|code| (code, survivals, runs)),
             are_sole_kills_known,
         })
     }
@@ -175,7 +177,7 @@ impl Workshop<'_> {
         work: &mut Work,
         budget: Budget,
         mutants: Option<&Arc<Code>>,
-    ) -> Result<Standing> {
+    ) -> Result<Checkpoint> {
         let (progress, mut earlier) = (self.progress, None);
         let timeline = RefCell::new(Vec::<Moment>::new());
         let on_batch = |search: &Search| {
@@ -184,7 +186,7 @@ impl Workshop<'_> {
             if timeline.last().is_none_or(|it| it.branches < branches) {
                 timeline.push(Moment {
                     seconds: (1000.0 * search.seconds()).round() / 1000.0,
-                    evaluations: search.evaluations,
+                    evaluations: search.evaluations(),
                     branches,
                 });
             }
@@ -196,21 +198,24 @@ impl Workshop<'_> {
             progress.phase(&work.subject.name, "searching");
             let mut search = self.search(&work.problem, budget, &on_batch);
             match earlier {
-                Some(standing) => search.resume(standing),
-                None => search.hunt = hunted.map(|it| Hunt::new(it.clone(), &work.problem.code)),
+                Some(checkpoint) => search.resume(checkpoint),
+                None => {
+                    search.mutant_search =
+                        hunted.map(|it| MutantSearch::new(it.clone(), &work.problem.code))
+                }
             }
-            search.patience = self.patience(work);
+            search.pause_when_stalled(self.patience(work));
             search.seeds = std::mem::take(&mut work.tests);
             search.guide.seed(&work.values);
             search::run(&mut search)?;
-            let standing = search.suspend()?;
-            if !standing.is_paused || standing.stop.is_some() {
+            let checkpoint = search.suspend()?;
+            if !checkpoint.is_paused || checkpoint.stop.is_some() {
                 work.report.timeline = timeline.take();
-                return Ok(standing);
+                return Ok(checkpoint);
             }
-            self.ask_about_stall(work, &standing)?;
+            self.ask_about_stall(work, &checkpoint)?;
             self.load_mutants(&work.subject)?;
-            earlier = Some(standing);
+            earlier = Some(checkpoint);
         }
     }
 
@@ -266,12 +271,12 @@ impl Workshop<'_> {
         let lost = |left: &[Scenario]| {
             harvest.tests.len() - left.iter().filter(|it| it.is_for_coverage).count()
         };
-        let sketches: Vec<_> = harvest
+        let prefixes: Vec<_> = harvest
             .tests
             .iter()
-            .map(|it| Sketch::of(&it.test))
+            .map(|it| TestPrefix::of(&it.test))
             .collect();
-        let mut scenarios = self.candidates(&sketches, problem)?;
+        let mut scenarios = self.candidates(&prefixes, problem)?;
         scenarios
             .iter_mut()
             .for_each(|it| it.is_for_coverage = true);
@@ -283,11 +288,11 @@ impl Workshop<'_> {
                 && !it.diagnosis.exception.is_empty()
                 && !shown.contains(&it.cause)
         });
-        let sketches: Vec<_> = unshown
+        let prefixes: Vec<_> = unshown
             .take(MAX_BUG_TESTS)
-            .map(|it| Sketch::of(&Arc::new(it.reproducer.test.clone())))
+            .map(|it| TestPrefix::of(&Arc::new(it.reproducer.test.clone())))
             .collect();
-        let mut bugs = self.candidates(&sketches, problem)?;
+        let mut bugs = self.candidates(&prefixes, problem)?;
         label(&mut bugs)?;
         scenarios.extend(
             bugs.into_iter()
@@ -297,16 +302,16 @@ impl Workshop<'_> {
         let Some(kills) = &harvest.kills else {
             scenarios
                 .iter_mut()
-                .for_each(|it| it.retain_checks(|_, check| check.need != Need::Spare));
+                .for_each(|it| it.retain_assertions(|_, check| check.need != Need::Spare));
             self.stabilise(&mut scenarios, problem)?;
             return Ok(Asserted {
                 lost: lost(&scenarios),
                 scenarios,
-                fates: Vec::new(),
+                survivals: Vec::new(),
                 are_sole_kills_known: false,
             });
         };
-        let mut strength = Strength::new(kills, catalog, pool, steps);
+        let mut strength = MutationAnalysis::new(kills, catalog, pool, steps);
         // A likely bug's test will change when the bug is fixed, so it is relied on last.
         scenarios.sort_by_key(|it| it.bug.is_some());
         strength.choose_checks(&mut scenarios)?;
@@ -319,8 +324,8 @@ impl Workshop<'_> {
             .map(|it| it.id)
             .filter(|it| strength.alive.binary_search(it).is_ok())
             .collect();
-        let sketches = suite::minimise_killers(&kills.killers, &alive, catalog, pool, steps)?;
-        let mut killers = self.candidates(&sketches, problem)?;
+        let prefixes = suite::minimise_killers(&kills.killers, &alive, catalog, pool, steps)?;
+        let mut killers = self.candidates(&prefixes, problem)?;
         label(&mut killers)?;
         strength.choose_checks(&mut killers)?;
         scenarios.extend(killers.into_iter().filter(|it| !it.kills.is_empty()));
@@ -330,7 +335,7 @@ impl Workshop<'_> {
         Ok(Asserted {
             are_sole_kills_known: strength.share_kills(&mut scenarios)?,
             scenarios,
-            fates: strength.fates,
+            survivals: strength.survivals,
             lost,
         })
     }

@@ -11,10 +11,10 @@ use crate::project::Kotlin;
 use crate::render::Draft;
 use crate::report::{ClassReport, Comparison, Failure};
 use crate::runner::{Build, BuildId, Execution, Launch, Mode, Pool, Trace};
-use crate::search::{self, Budget, Problem, Quarry, Search, Symptom};
+use crate::search::{self, Budget, OtherBuild, Problem, Search, Symptom};
 use crate::selection::Choice;
 use crate::subject::Subject;
-use crate::suite::{self, Candidate, Limits, Need, Scenario, Sketch};
+use crate::suite::{self, Candidate, Limits, Need, Scenario, TestPrefix};
 use crate::{Error, Result};
 
 /// One change can show through hundreds of calls, and the simplest few say as much as all.
@@ -59,7 +59,7 @@ impl Workshop<'_> {
         };
         let code = self
             .searchers
-            .load_beside(Build::rival(&renewed, new.class_path.entries()))?;
+            .load_beside(Build::other(&renewed, new.class_path.entries()))?;
         let problems = [rebased(&old, code, &subject, &self.searchers)?, old];
         let [renewed, old] = &problems;
         let changed_methods = changed_names([old, renewed]);
@@ -72,16 +72,16 @@ impl Workshop<'_> {
             search.seeds = tests.clone();
             search.guide.seed(&values);
         }
-        let found = search::find_differences(&mut searches, budget, Quarry::NewVersion)?;
+        let found = search::find_differences(&mut searches, budget, OtherBuild::NewVersion)?;
         report.search_seconds = laps.next();
         let stopped: Vec<_> = found.stopped.into_values().map(|(_, test)| test).collect();
         let mut not_compared = self.stopped_calls(&searches[0], &stopped)?;
         let never_run = blind_spots::never_run(&searches, choice.aim.as_ref());
         for search in searches {
-            report.evaluations += search.evaluations;
-            report.statements += search.statements;
-            report.backstop_kills += search.losses;
-            report.stopped_by = report.stopped_by.or(search.stop);
+            report.evaluations += search.evaluations();
+            report.statements += search.statements();
+            report.backstop_kills += search.losses();
+            report.stopped_by = report.stopped_by.or(search.stop());
         }
         if report.evaluations == 0 && old.catalog.targets.is_empty() {
             let why = "it has no code that a test can reach";
@@ -95,7 +95,7 @@ impl Workshop<'_> {
         }
 
         progress.phase(&subject.name, "minimising");
-        let witnesses = self.simplest(found.witnesses, &old.catalog, Quarry::NewVersion)?;
+        let witnesses = self.simplest(found.witnesses, &old.catalog, OtherBuild::NewVersion)?;
         report.phase_seconds.minimise = laps.next();
         if witnesses.is_empty() && not_compared.is_empty() {
             not_compared = never_run;
@@ -141,21 +141,21 @@ impl Workshop<'_> {
                 executions,
             )
         };
-        Ok([run(BuildId::Current)?, run(BuildId::Rival)?])
+        Ok([run(BuildId::Current)?, run(BuildId::Other)?])
     }
 
     pub(super) fn simplest(
         &self,
         found: BTreeMap<Symptom, Individual>,
         catalog: &Catalog,
-        quarry: Quarry,
+        other_build: OtherBuild,
     ) -> Result<Vec<Individual>> {
         let mut found: Vec<_> = found
             .into_iter()
             .map(|(symptom, it)| (it, symptom))
             .collect();
         found.sort_by_key(|it| it.0.cost);
-        found.truncate(if quarry == Quarry::Mutant {
+        found.truncate(if other_build == OtherBuild::Mutant {
             2
         } else {
             3 * MAX_TESTS
@@ -177,7 +177,7 @@ impl Workshop<'_> {
                     .zip(old.iter().zip(&new))
                     .map(|(it, (old, new))| {
                         let ((_, threw, throws), individual) =
-                            search::witness(&it.test, old, new, catalog, quarry)?;
+                            search::witness(&it.test, old, new, catalog, other_build)?;
                         ((threw, throws) == (it.purpose.1, it.purpose.2)).then_some(individual)
                     });
                 Ok((
@@ -210,7 +210,7 @@ impl Workshop<'_> {
         old: &Problem,
     ) -> Result<Vec<Scenario>> {
         let catalog = &old.catalog;
-        let sketch = |it: &Individual| {
+        let prefix = |it: &Individual| {
             let last = it
                 .test
                 .operations()
@@ -218,25 +218,25 @@ impl Workshop<'_> {
                 .map(|id| &old.hints.reach[catalog[id].member]);
             match it.trace.threw() || last.is_some_and(|reach| reach.iter().any(|it| changed[it.0]))
             {
-                true => Sketch::of(&it.test),
-                false => Sketch::ending_in_look(&it.test, catalog),
+                true => TestPrefix::of(&it.test),
+                false => TestPrefix::ending_in_inspection(&it.test, catalog),
             }
         };
         let mut scenarios =
-            self.candidates(&witnesses.iter().map(sketch).collect::<Vec<_>>(), old)?;
+            self.candidates(&witnesses.iter().map(prefix).collect::<Vec<_>>(), old)?;
         self.stabilise(&mut scenarios, old)?;
         if self.job.new_build.is_some() {
             self.expect_exact_classes(&mut scenarios)?;
         }
-        let failing = self.failing_checks(&scenarios, catalog)?;
+        let failing = self.failing_assertions(&scenarios, catalog)?;
         let exposed = scenarios
             .into_iter()
             .zip(failing)
             .filter_map(|(mut it, failing)| {
                 let needed = failing?
                     .into_iter()
-                    .min_by_key(|&check| it.checks[check].need);
-                it.retain_checks(|number, check| {
+                    .min_by_key(|&check| it.assertions[check].need);
+                it.retain_assertions(|number, check| {
                     check.need == Need::Always || Some(number) == needed
                 });
                 Some(it)
@@ -263,7 +263,7 @@ impl Workshop<'_> {
     }
 
     /// For each scenario, the checks that fail on the other build. None if it passes there.
-    pub(super) fn failing_checks(
+    pub(super) fn failing_assertions(
         &self,
         scenarios: &[Scenario],
         catalog: &Catalog,
@@ -276,7 +276,7 @@ impl Workshop<'_> {
             .map(|(it, (old, new))| {
                 let (old, new) = (old.observation.as_ref()?, new.observation.as_ref()?);
                 let new = search::as_asserted(new, it.expects_exact_class);
-                it.failing_checks(catalog, old, &new)
+                it.failing_assertions(catalog, old, &new)
             });
         Ok(failing.collect())
     }

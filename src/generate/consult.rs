@@ -11,7 +11,7 @@ use crate::llm::{
 };
 use crate::project::text::find_source;
 use crate::report::{Seed, SeedOrigin};
-use crate::search::{Algorithm, Standing};
+use crate::search::{Algorithm, Checkpoint};
 use crate::seeding::java::outline::{Outline, is_test};
 use crate::seeding::java::{self, Case};
 use crate::source::syntax::Unit;
@@ -293,8 +293,12 @@ impl<'a> Workshop<'a> {
     }
 
     /// Asks about missed branches: first those that are new to the model, and that a test came near.
-    pub(super) fn ask_about_stall(&mut self, work: &mut Work, standing: &Standing) -> Result<()> {
-        let (archive, problem) = (&standing.archive, &work.problem);
+    pub(super) fn ask_about_stall(
+        &mut self,
+        work: &mut Work,
+        checkpoint: &Checkpoint,
+    ) -> Result<()> {
+        let (archive, problem) = (&checkpoint.archive, &work.problem);
         let code = &problem.code;
         let Some(talk) = &mut work.talk else {
             return Ok(());
@@ -312,7 +316,7 @@ impl<'a> Workshop<'a> {
         open.sort_by_key(|&it| (talk.asked.contains(&it), lead(it).is_none()));
         open.truncate(MAX_UNCOVERED);
         talk.asked.extend(&open);
-        (talk.at, talk.stalls) = (standing.evaluations, talk.stalls + 1);
+        (talk.at, talk.stalls) = (checkpoint.evaluations, talk.stalls + 1);
         let (mut names, mut uncovered, mut closest) = (Vec::new(), Vec::new(), Vec::new());
         for &id in &open {
             let (goal, method) = (&code.goals[id], &code.methods[code.goals[id].method].name);
@@ -327,7 +331,7 @@ impl<'a> Workshop<'a> {
                 archive,
                 &problem.catalog,
                 &problem.hints,
-                &standing.guide,
+                &checkpoint.guide,
             )
             .1;
             add_new(&mut names, method.clone());

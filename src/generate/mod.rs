@@ -49,7 +49,7 @@ use crate::runner::Pool;
 use crate::search::{Budget, Problem, Search};
 use crate::subject::Subject;
 use crate::subject::code::Code;
-use crate::suite::{Fate, Scenario};
+use crate::suite::{Scenario, Survival};
 use crate::testcase::Test;
 use crate::{Error, Result};
 
@@ -127,7 +127,7 @@ struct Pending {
     quotations: Vec<Quotation>,
     reasons: coverage::Reasons,
     /// The mutants, how far the suite gets with each, and how many runs the search made on them.
-    mutants: Option<(Arc<Code>, Vec<Fate>, u64)>,
+    mutants: Option<(Arc<Code>, Vec<Survival>, u64)>,
     /// Whether each test was tried on the mutants that only another is known to kill.
     are_sole_kills_known: bool,
 }

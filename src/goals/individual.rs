@@ -32,7 +32,7 @@ impl Individual {
             Arc::make_mut(&mut test).statements.truncate(trace.length());
         }
         let size = |literal: &Literal| match literal {
-            Literal::Null if catalog.application.is_some() => NULL * STATEMENT,
+            Literal::Null if catalog.policy.penalises_nulls => NULL * STATEMENT,
             Literal::Text(text) => text.len().min(64) as u32 / 4 + text.len() as u32 / 128,
             _ => 0,
         };
@@ -87,7 +87,7 @@ pub(crate) fn is_artefact(trace: &Trace, catalog: &Catalog) -> bool {
         hash_code("java.lang.NullPointerException"),
         hash_code("java.lang.ClassCastException"),
     ];
-    catalog.application.is_some()
+    catalog.policy.blames_set_up_for_nulls
         && matches!(trace.outcome, Outcome::Threw { class, .. } if ARTEFACTS.contains(&class))
 }
 

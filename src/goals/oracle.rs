@@ -88,7 +88,7 @@ pub(crate) fn differences(
         };
         found.extend((0..common).filter(differs).map(Difference::Final));
     }
-    if catalog.application.is_some()
+    if catalog.policy.verifies_calls
         && seen.ending == other.ending
         && seen.completed() == other.completed()
     {

@@ -6,7 +6,7 @@ use super::{Junit, application, assertj};
 use crate::catalog::spelling::{CLOSE, mark};
 use crate::java::types::{Primitive, Type};
 use crate::runner::Value;
-use crate::suite::{Check, Piece, TextPattern, format_of};
+use crate::suite::{Assertion, Piece, TextPattern, format_of};
 use crate::testcase::Literal;
 
 /// Opens the name of an assertion, so that a file can import it.
@@ -25,7 +25,7 @@ impl Body<'_> {
         }
     }
 
-    pub(super) fn assertion(&self, check: &Check, actual: &str) -> String {
+    pub(super) fn assertion(&self, check: &Assertion, actual: &str) -> String {
         let ty = &self.catalog[self.statements[check.statement].ty(self.catalog)];
         let call = |name: &str, arguments: &[&str]| self.asserting(name, arguments);
         match &check.variation.pattern {

@@ -12,7 +12,7 @@ use super::syntax::{Outline, Syntax};
 use super::{Junit, Style, assertj};
 use crate::catalog::spelling::mark;
 use crate::catalog::{Catalog, Kind, Operation, OperationId, Throws, TypeId};
-use crate::suite::{Check, Restorer, Scenario, TextPattern};
+use crate::suite::{Assertion, Restorer, Scenario, TextPattern};
 use crate::testcase::{Literal, Statement, units};
 
 pub(super) struct Java;
@@ -73,7 +73,7 @@ impl Syntax for Java {
         format!("{list}<{text}> {name} = new {array}<>();")
     }
 
-    fn assertion(&self, body: &Body, check: &Check, actual: &str) -> String {
+    fn assertion(&self, body: &Body, check: &Assertion, actual: &str) -> String {
         body.assertion(check, actual)
     }
 

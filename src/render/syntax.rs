@@ -6,7 +6,7 @@ use super::java::Java;
 use super::kotlin::Kotlin;
 use crate::catalog::{Catalog, OperationId};
 use crate::source::Language;
-use crate::suite::{Check, Restorer, Scenario};
+use crate::suite::{Assertion, Restorer, Scenario};
 
 /// All the text may hold marks, which the file resolves.
 pub(super) trait Syntax {
@@ -22,7 +22,7 @@ pub(super) trait Syntax {
     fn statement(&self, expression: &str) -> String;
     /// Declares the list in which a stub notes its calls.
     fn recorder(&self, name: &str) -> String;
-    fn assertion(&self, body: &Body, check: &Check, actual: &str) -> String;
+    fn assertion(&self, body: &Body, check: &Assertion, actual: &str) -> String;
     /// Asserts that the focus throws an exception or, without one, that it does not.
     fn outcome(&self, body: &Body, expression: &str, thrown: Option<&str>) -> String;
     /// Reads a static setting into a variable.

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::findings::{Finding, Kind, Severity};
+use crate::findings::{Category, Finding, Severity};
 use crate::render::Draft;
 use crate::subject::code::Code;
-use crate::suite::Fate;
+use crate::suite::Survival;
 
 const MAX_FRAMES: usize = 40;
 
@@ -34,13 +34,13 @@ pub(crate) struct Survivor {
     pub line: u32,
     pub operator: String,
     pub description: String,
-    pub status: Fate,
+    pub status: Survival,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct FindingReport {
     pub severity: Severity,
-    pub kind: Kind,
+    pub kind: Category,
     pub summary: String,
     pub class: String,
     pub method: String,
@@ -53,7 +53,7 @@ pub(crate) struct FindingReport {
 
 impl Mutation {
     /// Scores a suite as it stands. `fates` are by mutant.
-    pub fn new(draft: &Draft, code: &Code, fates: &[Fate], runs: u64) -> Self {
+    pub fn new(draft: &Draft, code: &Code, fates: &[Survival], runs: u64) -> Self {
         let killed: BTreeSet<_> = draft
             .scenarios()
             .flat_map(|it| &it.kills)

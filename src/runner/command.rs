@@ -76,7 +76,7 @@ pub(crate) enum BuildId {
     /// The same code with every mutant compiled in. Its edges are mutants, and it has no probes.
     Mutants,
     /// Another version of the code, to compare with.
-    Rival,
+    Other,
 }
 
 impl From<BuildId> for u8 {
@@ -120,9 +120,9 @@ impl<'a> Build<'a> {
         }
     }
 
-    pub fn rival(subject: &'a Subject, class_path: &'a [PathBuf]) -> Self {
+    pub fn other(subject: &'a Subject, class_path: &'a [PathBuf]) -> Self {
         Self {
-            build: BuildId::Rival,
+            build: BuildId::Other,
             class_path: Some(class_path),
             ..Self::new(subject, true)
         }

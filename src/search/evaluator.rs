@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::budget::POLISH;
+use super::differential::Comparison;
 use super::local::Climb;
-use super::rival::Rival;
-use super::{Algorithm, Budget, Hunt, Settings, Stop};
+use super::{Algorithm, Budget, MutantSearch, Settings, Stop};
 use crate::Result;
 use crate::catalog::{Catalog, Hints};
 use crate::goals::{Archive, Individual};
@@ -39,14 +39,14 @@ pub(crate) struct Search<'a> {
     /// Tests that hung or killed a worker. Only a run with none is sure to replay.
     pub losses: u64,
     pub stop: Option<Stop>,
-    pub hunt: Option<Hunt>,
+    pub mutant_search: Option<MutantSearch>,
     /// Tests to run before any other.
     pub seeds: Vec<Arc<Test>>,
     /// After this many evaluations without a new goal, the search pauses for help.
     pub patience: Option<u64>,
     pub(super) is_paused: bool,
     pub(super) resumed_at: u64,
-    pub(super) rival: Option<Rival>,
+    pub(super) rival: Option<Comparison>,
     pub(super) build: BuildId,
     /// The methods that changed, when builds are compared.
     pub(super) focus: Vec<MethodId>,
@@ -95,7 +95,7 @@ impl<'a> Search<'a> {
             contents[goal.method].1.push(id);
         }
         let mut search = Self {
-            hunt: None,
+            mutant_search: None,
             seeds: Vec::new(),
             patience: None,
             is_paused: false,
@@ -134,6 +134,26 @@ impl<'a> Search<'a> {
         search
     }
 
+    pub fn evaluations(&self) -> u64 {
+        self.evaluations
+    }
+
+    pub fn statements(&self) -> u64 {
+        self.statements
+    }
+
+    pub fn losses(&self) -> u64 {
+        self.losses
+    }
+
+    pub fn stop(&self) -> Option<Stop> {
+        self.stop
+    }
+
+    pub fn pause_when_stalled(&mut self, patience: Option<u64>) {
+        self.patience = patience;
+    }
+
     pub fn seconds(&self) -> f64 {
         self.started.elapsed().as_secs_f64()
     }
@@ -144,7 +164,12 @@ impl<'a> Search<'a> {
         if self.stop.is_none() && !self.is_paused && !is_starting {
             let is_complete = match &self.rival {
                 Some(rival) => rival.is_settled(),
-                None => self.hunt.as_ref().is_none_or(Hunt::is_over) && self.is_polished(),
+                None => {
+                    self.mutant_search
+                        .as_ref()
+                        .is_none_or(MutantSearch::is_over)
+                        && self.is_polished()
+                }
             };
             let interrupted = self
                 .interrupted
@@ -277,7 +302,7 @@ impl<'a> Search<'a> {
         }
         self.refresh();
         self.compare(&individuals)?;
-        if self.hunt.is_some() {
+        if self.mutant_search.is_some() {
             self.hunt_while_due(effort)?;
         }
         (self.on_batch)(self);
@@ -335,9 +360,8 @@ impl<'a> Search<'a> {
     }
 
     fn advance_frontier(&mut self, individual: &Individual) {
-        // Application code hashes and logs its mocks in every test, and would be left with no guidance.
         let is_misleading = individual.trace.marks.has_any(Marks::IDENTITY)
-            && self.problem.catalog.application.is_none();
+            && !self.problem.catalog.policy.trusts_distances_with_identity;
         if individual.trace.is_usable() && !is_misleading {
             for miss in self.archive.frontier.add(individual) {
                 if self.settings.algorithm != Algorithm::Random {

@@ -2,29 +2,31 @@
 
 mod annealing;
 mod budget;
+mod checkpoint;
+mod differential;
 mod dynamosa;
 mod evaluator;
 #[cfg(test)]
 mod example;
-mod hunt;
 mod local;
+mod mutants;
 mod offspring;
 mod random;
 pub(crate) mod ranking;
-mod rival;
 mod settings;
-mod standing;
 mod suites;
 mod whole_suite;
 
 pub(crate) use budget::{Budget, Stop};
+pub(crate) use differential::{
+    OtherBuild, Symptom, as_asserted, changed_methods, find_differences, witness,
+};
 pub(crate) use evaluator::{Problem, Search};
-pub(crate) use hunt::Hunt;
+pub(crate) use mutants::MutantSearch;
 pub(crate) use offspring::allowance;
-pub(crate) use rival::{Quarry, Symptom, as_asserted, changed_methods, find_differences, witness};
 pub(crate) use settings::{Algorithm, Settings};
 
-pub(crate) use standing::Standing;
+pub(crate) use checkpoint::Checkpoint;
 
 use crate::Result;
 use crate::runner::Execution;

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::assertions::{Sight, is_blank};
-use super::{Check, Details, Need, Scenario, Sketch};
+use super::{Assertion, Details, Need, Scenario, TestPrefix};
 use crate::Result;
 use crate::catalog::application::Purpose;
 use crate::catalog::{Catalog, Kind};
@@ -20,11 +20,11 @@ const MAX_LOOKS: usize = 80;
 
 /// The same tests without their looks, and without the stubs that they never use.
 pub(super) fn stripped(
-    sketches: &[Sketch],
+    prefixes: &[TestPrefix],
     catalog: &Catalog,
     run: impl Fn(&[Execution]) -> Result<Vec<Trace>>,
-) -> Result<Vec<Sketch>> {
-    let bare = |Sketch { body, .. }: &Sketch| {
+) -> Result<Vec<TestPrefix>> {
+    let bare = |TestPrefix { body, .. }: &TestPrefix| {
         let mut test = Test::clone(body);
         test.remove(|at| {
             body.statements[at]
@@ -33,7 +33,7 @@ pub(super) fn stripped(
         });
         Execution::from(test)
     };
-    let executions: Vec<_> = sketches.iter().map(bare).collect();
+    let executions: Vec<_> = prefixes.iter().map(bare).collect();
     let strict = |(execution, trace): (&Execution, Trace)| {
         let mut test = Test::clone(&execution.test);
         if let Some(seen) = trace.observation.as_deref() {
@@ -56,7 +56,7 @@ pub(super) fn stripped(
             }
             test.prune(catalog);
         }
-        Sketch::of(&Arc::new(test))
+        TestPrefix::of(&Arc::new(test))
     };
     Ok(executions
         .iter()
@@ -201,8 +201,8 @@ pub(super) fn add_identity_check(scenario: &mut Scenario, seen: &Observation, ca
     if matches!(result, Value::Same(_)) && can_assert_result(&scenario.test, focus, result, catalog)
     {
         scenario
-            .checks
-            .push(Check::result(focus, result.clone(), Need::Always));
+            .assertions
+            .push(Assertion::result(focus, result.clone(), Need::Always));
     }
 }
 
@@ -270,8 +270,8 @@ pub(super) fn add_field_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, 
         if (need == Need::Always || spare_room > 0) && scenario.test.len() - focus <= MAX_LOOKS {
             spare_room = spare_room.saturating_sub(usize::from(need == Need::Spare));
             scenario
-                .checks
-                .push(Check::result(scenario.test.len(), sight.after, need));
+                .assertions
+                .push(Assertion::result(scenario.test.len(), sight.after, need));
             scenario.test.statements.push(sight.look);
         }
     }
@@ -290,14 +290,14 @@ pub(super) fn add_verifications(scenario: &mut Scenario, catalog: &Catalog) {
                 let is_stated = method.is_command && was_called && room > 0;
                 room -= usize::from(is_stated);
                 let need = if is_stated { Need::Always } else { Need::Spare };
-                scenario.checks.push(Check {
+                scenario.assertions.push(Assertion {
                     at_end: true,
-                    ..Check::result(statement, Value::Verified(number), need)
+                    ..Assertion::result(statement, Value::Verified(number), need)
                 });
             }
         }
     }
-    if scenario.thrown.is_none() && scenario.checks.iter().all(|it| it.need != Need::Always) {
+    if scenario.thrown.is_none() && scenario.assertions.iter().all(|it| it.need != Need::Always) {
         add_omissions(scenario, catalog);
     }
 }
@@ -312,7 +312,7 @@ fn add_omissions(scenario: &mut Scenario, catalog: &Catalog) {
     let Some(focus) = operation(scenario.focus) else {
         return;
     };
-    let is_omitted = |check: &&mut Check| match (
+    let is_omitted = |check: &&mut Assertion| match (
         &check.value,
         operation(check.statement).and_then(|it| it.part()),
     ) {
@@ -322,7 +322,7 @@ fn add_omissions(scenario: &mut Scenario, catalog: &Catalog) {
         _ => false,
     };
     for check in scenario
-        .checks
+        .assertions
         .iter_mut()
         .filter(is_omitted)
         .take(MAX_OMISSIONS)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::{Check, Details, Need, Scenario, application};
+use super::{Assertion, Details, Need, Scenario, application};
 use crate::Result;
 use crate::catalog::{Catalog, Kind, LiteralKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
@@ -16,13 +16,13 @@ const MAX_INSPECTED_OBJECTS: usize = 4;
 const MAX_SPARE_LOOKS: usize = 32;
 
 /// A test that has no checks yet.
-pub(crate) struct Sketch {
+pub(crate) struct TestPrefix {
     pub body: Arc<Test>,
     /// An inspecting call that is known to be of use after it.
     pub look: Option<Statement>,
 }
 
-impl Sketch {
+impl TestPrefix {
     pub fn of(test: &Arc<Test>) -> Self {
         Self {
             body: test.clone(),
@@ -31,7 +31,7 @@ impl Sketch {
     }
 
     /// Takes a last call that only inspects an object as a look at what the call before it did.
-    pub fn ending_in_look(test: &Arc<Test>, catalog: &Catalog) -> Self {
+    pub fn ending_in_inspection(test: &Arc<Test>, catalog: &Catalog) -> Self {
         let [.., before, last] = &test.statements[..] else {
             return Self::of(test);
         };
@@ -67,38 +67,41 @@ pub(super) struct Sight {
 }
 
 /// Gives each test every check that it could make, each marked with how much it is needed.
-pub(crate) fn add_checks(
-    sketches: &[Sketch],
+pub(crate) fn add_assertions(
+    prefixes: &[TestPrefix],
     catalog: &Catalog,
     pool: &Pool,
     steps: u32,
 ) -> Result<Vec<Scenario>> {
     let run = |executions: &[Execution]| pool.run(Mode::observing(steps), executions);
-    let is_application = catalog.application.is_some();
-    let stripped = is_application
-        .then(|| application::stripped(sketches, catalog, run))
+    let policy = catalog.policy;
+    let stripped = policy
+        .fills_optional_inputs
+        .then(|| application::stripped(prefixes, catalog, run))
         .transpose()?;
-    let sketches = stripped.as_deref().unwrap_or(sketches);
-    let executions: Vec<_> = sketches.iter().map(|it| it.body.clone().into()).collect();
+    let prefixes = stripped.as_deref().unwrap_or(prefixes);
+    let executions: Vec<_> = prefixes.iter().map(|it| it.body.clone().into()).collect();
     let mut scenarios = Vec::new();
-    for (sketch, trace) in sketches.iter().zip(run(&executions)?) {
+    for (prefix, trace) in prefixes.iter().zip(run(&executions)?) {
         let seen = trace.observation.as_deref();
         let Some(seen) = seen
             .filter(|_| trace.is_usable() && trace.length() > 0 && !is_artefact(&trace, catalog))
         else {
             continue;
         };
-        let body = sketch.body.prefix(trace.length());
+        let body = prefix.body.prefix(trace.length());
         let mut scenario = Scenario {
             thrown: seen.thrown.first().cloned(),
-            checks: result_checks(&body, seen, catalog),
+            assertions: result_checks(&body, seen, catalog),
             marks: trace.marks,
             ..Scenario::new(body.clone())
         };
-        if is_application {
+        if policy.verifies_calls {
             scenario.details = Details::of(&body, seen, catalog);
-            if !trace.threw() {
-                add_final_checks(&mut scenario, seen, catalog);
+        }
+        if !trace.threw() {
+            add_final_checks(&mut scenario, seen, catalog);
+            if policy.inspects_result_fields {
                 application::add_identity_check(&mut scenario, seen, catalog);
                 let sights = sights(
                     &body,
@@ -107,19 +110,19 @@ pub(crate) fn add_checks(
                     run,
                 )?;
                 application::add_field_checks(&mut scenario, sights, catalog);
+            } else {
+                let known = prefix
+                    .look
+                    .clone()
+                    .filter(|_| body.len() == prefix.body.len());
+                let sights = sights(&body, looks(&scenario, seen, known, catalog), catalog, run)?;
+                add_state_checks(&mut scenario, sights, catalog);
             }
+        }
+        if policy.verifies_calls {
             application::add_verifications(&mut scenario, catalog);
-            if !trace.threw() {
-                add_last_resort(&mut scenario, &body, seen, catalog);
-            }
-        } else if !trace.threw() {
-            add_final_checks(&mut scenario, seen, catalog);
-            let known = sketch
-                .look
-                .clone()
-                .filter(|_| body.len() == sketch.body.len());
-            let sights = sights(&body, looks(&scenario, seen, known, catalog), catalog, run)?;
-            add_state_checks(&mut scenario, sights, catalog);
+        }
+        if !trace.threw() {
             add_last_resort(&mut scenario, &body, seen, catalog);
         }
         add_spare_checks(&mut scenario, &body, seen, catalog);
@@ -128,7 +131,7 @@ pub(crate) fn add_checks(
     Ok(scenarios)
 }
 
-fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Check> {
+fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Assertion> {
     let (tainted, uses) = (tainted(test, seen), test.use_counts());
     let mut checks = Vec::new();
     for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
@@ -152,7 +155,7 @@ fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Chec
             && is_statable(value, &catalog[operation.result].java)
         {
             let need = if is_focus { Need::Always } else { Need::Usual };
-            checks.push(Check::result(at, value.clone(), need));
+            checks.push(Assertion::result(at, value.clone(), need));
         }
     }
     checks
@@ -173,13 +176,13 @@ fn add_final_checks(scenario: &mut Scenario, seen: &Observation, catalog: &Catal
             && is_taken_only_here
             && can_assert_final(body, object, after, catalog)
             && scenario
-                .checks
+                .assertions
                 .iter()
                 .all(|check| check.statement != object)
         {
-            scenario.checks.push(Check {
+            scenario.assertions.push(Assertion {
                 at_end: true,
-                ..Check::result(object, after.clone(), Need::Always)
+                ..Assertion::result(object, after.clone(), Need::Always)
             });
         }
     }
@@ -197,7 +200,7 @@ fn looks(
     let mut objects: Vec<usize> = Vec::new();
     for object in [focus].into_iter().chain(body.related()) {
         let is_stated = scenario
-            .checks
+            .assertions
             .iter()
             .any(|it| it.statement == object && it.need == Need::Always);
         let is_known = object == focus && matches!(seen.results[object].1, Value::Same(_));
@@ -297,7 +300,7 @@ fn add_state_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, catalog: &C
         true => (!is_change(it), it.object != focus, is_blank(&it.after)),
         false => (!is_plain(it), false, false),
     });
-    let is_checked = scenario.checks.iter().any(|it| it.need == Need::Always);
+    let is_checked = scenario.assertions.iter().any(|it| it.need == Need::Always);
     let mut values: Vec<Value> = Vec::new();
     for sight in sights.into_iter().take(MAX_SPARE_LOOKS) {
         let room = MAX_STATE_CHECKS - usize::from(is_checked || is_blank(&sight.after));
@@ -312,8 +315,8 @@ fn add_state_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, catalog: &C
         values.extend((need != Need::Spare).then(|| sight.after.clone()));
         if !scenario.test.statements[focus + 1..].contains(&sight.look) {
             scenario
-                .checks
-                .push(Check::result(scenario.test.len(), sight.after, need));
+                .assertions
+                .push(Assertion::result(scenario.test.len(), sight.after, need));
             scenario.test.statements.push(sight.look);
         }
     }
@@ -330,7 +333,7 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
     scenario.returns_object = is_call
         && !marks.has_any(Marks::ENVIRONMENT | Marks::INHERITED_ENVIRONMENT)
         && !matches!(result, Value::Null | Value::Primitive(..));
-    if scenario.checks.iter().any(|it| it.need == Need::Always)
+    if scenario.assertions.iter().any(|it| it.need == Need::Always)
         || tainted(body, seen).contains(&true)
     {
         return;
@@ -340,14 +343,14 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
             && can_assert_final(body, at, &seen.finals[at], catalog)
     };
     if let Some(stub) = (0..focus).rfind(was_called) {
-        scenario.checks.push(Check {
+        scenario.assertions.push(Assertion {
             at_end: true,
-            ..Check::result(stub, seen.finals[stub].clone(), Need::Always)
+            ..Assertion::result(stub, seen.finals[stub].clone(), Need::Always)
         });
     } else if matches!(result, Value::Same(_)) && can_assert_result(body, focus, result, catalog) {
         scenario
-            .checks
-            .push(Check::result(focus, result.clone(), Need::Always));
+            .assertions
+            .push(Assertion::result(focus, result.clone(), Need::Always));
     }
 }
 
@@ -357,7 +360,7 @@ fn add_spare_checks(scenario: &mut Scenario, body: &Test, seen: &Observation, ca
     for at in (0..seen.completed()).rev() {
         let has = |at_end: bool| {
             scenario
-                .checks
+                .assertions
                 .iter()
                 .any(|it| it.statement == at && it.at_end == at_end)
         };
@@ -375,12 +378,12 @@ fn add_spare_checks(scenario: &mut Scenario, body: &Test, seen: &Observation, ca
             ),
         ];
         let spares = spares.map(|(at_end, value, is_sound)| {
-            (is_sound && !has(at_end)).then(|| Check {
+            (is_sound && !has(at_end)).then(|| Assertion {
                 at_end,
-                ..Check::result(at, value.clone(), Need::Spare)
+                ..Assertion::result(at, value.clone(), Need::Spare)
             })
         });
-        scenario.checks.extend(spares.into_iter().flatten());
+        scenario.assertions.extend(spares.into_iter().flatten());
     }
 }
 

@@ -66,10 +66,10 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
         let filled = test.statements[position].filled(catalog);
         edits.extend(filled.map(|(slot, ..)| Edit::DropAnswer { position, slot }));
     }
-    let is_application = catalog.application.is_some();
+    let policy = catalog.policy;
     for size in [32, 12]
         .into_iter()
-        .filter(|&size| 2 * size <= test.len() && !is_application)
+        .filter(|&size| 2 * size <= test.len() && policy.removes_used_statements)
     {
         edits.extend(
             (0..test.len())
@@ -81,7 +81,7 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
     let uses = test.use_counts();
     edits.extend(
         calls()
-            .filter(|&at| uses[at] == 0 || (at + 1 < test.len() && !is_application))
+            .filter(|&at| uses[at] == 0 || (at + 1 < test.len() && policy.removes_used_statements))
             .map(|at| Edit::Remove(at..at + 1)),
     );
     for position in calls() {
@@ -92,7 +92,7 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
             match (catalog[*ty].literal, literal) {
                 (Some(LiteralKind::Primitive(primitive)), _) => {
                     // An identifier or an amount of one reads better than one of nothing.
-                    let is_void = is_application
+                    let is_void = policy.prefers_domain_literals
                         && matches!(primitive, Primitive::Int | Primitive::Long)
                         && matches!(literal, Literal::Integer(-1 | 0));
                     let values = plainer_numbers(primitive, literal)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::Sketch;
+use super::TestPrefix;
 use super::cover::cover;
 use super::minimise::OVERHEAD;
 use super::shrink::{Candidate, Limits, Verdicts, effort_of, shrink};
@@ -25,7 +25,7 @@ pub(crate) fn minimise_killers(
     catalog: &Catalog,
     pool: &Pool,
     steps: u32,
-) -> Result<Vec<Sketch>> {
+) -> Result<Vec<TestPrefix>> {
     let wanted = |killer: &Killer| {
         let own = killer.mutants.iter().copied();
         let own: Arc<[_]> = own.filter(|it| alive.binary_search(it).is_ok()).collect();
@@ -55,20 +55,20 @@ pub(crate) fn minimise_killers(
         )
     });
     let count = alive.last().map_or(0, |last| last + 1);
-    let sketch = |(chosen, mutants): (usize, Vec<MutantId>)| {
+    let prefix = |(chosen, mutants): (usize, Vec<MutantId>)| {
         let test = &shrunk[chosen].0.test;
         let mut infections = traces[chosen]
             .misses
             .iter()
             .filter(|it| mutants.contains(&it.edge));
         match infections.any(|it| it.statement + 1 < test.len()) && !traces[chosen].threw() {
-            true => Sketch::ending_in_look(test, catalog),
-            false => Sketch::of(test),
+            true => TestPrefix::ending_in_inspection(test, catalog),
+            false => TestPrefix::of(test),
         }
     };
     Ok(cover(&sets.collect::<Vec<_>>(), count)
         .into_iter()
-        .map(sketch)
+        .map(prefix)
         .collect())
 }
 

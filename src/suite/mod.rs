@@ -14,14 +14,14 @@ mod stability;
 mod strength;
 mod text;
 
-pub(crate) use assertions::{Sketch, add_checks};
+pub(crate) use assertions::{TestPrefix, add_assertions};
 pub(crate) use killers::minimise_killers;
 pub(crate) use minimise::minimise;
 pub(crate) use redundancy::drop_redundant;
 pub(crate) use restore::{add_restorers, mark_passing_changes};
 pub(crate) use shrink::{Candidate, Limits, effort_of, shrink};
-pub(crate) use stability::{Jvm, drop_unstable};
-pub(crate) use strength::{Fate, Strength};
+pub(crate) use stability::{Rerun, drop_unstable};
+pub(crate) use strength::{MutationAnalysis, Survival};
 pub(crate) use text::{Piece, TextPattern, Variation, format_of};
 
 use std::collections::BTreeMap;
@@ -43,7 +43,7 @@ pub(crate) struct Scenario {
     pub thrown: Option<String>,
     /// A subclass of that exception is to fail the test too.
     pub expects_exact_class: bool,
-    pub checks: Vec<Check>,
+    pub assertions: Vec<Assertion>,
     /// The focus gives something other than null, which is asserted if nothing else can be.
     pub returns_object: bool,
     /// The inspecting calls show something that the focus changed, not something that it kept.
@@ -106,7 +106,7 @@ pub(crate) enum Need {
 
 /// One assertion.
 #[derive(Clone, Debug)]
-pub(crate) struct Check {
+pub(crate) struct Assertion {
     pub statement: usize,
     pub value: Value,
     /// It is about the statement's value at the end, such as an array that a call filled.
@@ -115,7 +115,7 @@ pub(crate) struct Check {
     pub variation: Variation,
 }
 
-impl Check {
+impl Assertion {
     pub fn result(statement: usize, value: Value, need: Need) -> Self {
         Self {
             statement,
@@ -168,7 +168,7 @@ impl Scenario {
             focus: test.len() - 1,
             thrown: None,
             expects_exact_class: false,
-            checks: Vec::new(),
+            assertions: Vec::new(),
             returns_object: false,
             changes_state: false,
             restorers: Vec::new(),
@@ -187,7 +187,9 @@ impl Scenario {
     }
 
     fn has_main_check(&self) -> bool {
-        self.checks.iter().any(|check| check.need == Need::Always)
+        self.assertions
+            .iter()
+            .any(|check| check.need == Need::Always)
     }
 
     pub fn is_disabled(&self) -> bool {
@@ -196,7 +198,7 @@ impl Scenario {
 
     /// The checks of which any one fails, in a run on other code. Empty if the test fails whatever it
     /// checks, and None if it passes.
-    pub fn failing_checks(
+    pub fn failing_assertions(
         &self,
         catalog: &Catalog,
         seen: &Observation,
@@ -210,15 +212,15 @@ impl Scenario {
             return Some(Vec::new());
         }
         let fails = |&number: &usize| {
-            let Check {
+            let Assertion {
                 statement,
                 at_end,
                 ref value,
                 ..
-            } = self.checks[number];
+            } = self.assertions[number];
             differences.iter().any(|difference| match *difference {
                 Difference::Result(at) => {
-                    at == statement && !at_end && self.checks[number].rejects(other)
+                    at == statement && !at_end && self.assertions[number].rejects(other)
                 }
                 Difference::Outcome(at) => at == statement && !at_end,
                 Difference::Final(at) => at == statement && at_end,
@@ -229,12 +231,13 @@ impl Scenario {
                 } => at == statement && *value == Value::Verified(method),
             })
         };
-        Some((0..self.checks.len()).filter(fails).collect::<Vec<_>>()).filter(|it| !it.is_empty())
+        Some((0..self.assertions.len()).filter(fails).collect::<Vec<_>>())
+            .filter(|it| !it.is_empty())
     }
 
     /// Asserts no text that holds this one.
     pub fn forget(&mut self, text: &str) {
-        self.retain_checks(|_, check| !check.value.mentions(text));
+        self.retain_assertions(|_, check| !check.value.mentions(text));
         let Details {
             journals, message, ..
         } = &mut self.details;
@@ -249,11 +252,11 @@ impl Scenario {
     }
 
     /// Keeps some checks, and the inspecting calls that those need.
-    pub fn retain_checks(&mut self, mut keep: impl FnMut(usize, &Check) -> bool) {
-        let kept: Vec<_> = (0..self.checks.len())
-            .filter(|&it| keep(it, &self.checks[it]))
+    pub fn retain_assertions(&mut self, mut keep: impl FnMut(usize, &Assertion) -> bool) {
+        let kept: Vec<_> = (0..self.assertions.len())
+            .filter(|&it| keep(it, &self.assertions[it]))
             .collect();
-        self.checks = kept.iter().map(|&it| self.checks[it].clone()).collect();
+        self.assertions = kept.iter().map(|&it| self.assertions[it].clone()).collect();
         self.kills.retain_mut(|(_, checks)| {
             let needs_none = checks.is_empty();
             *checks = checks
@@ -263,9 +266,13 @@ impl Scenario {
             needs_none || !checks.is_empty()
         });
         for position in (self.focus + 1..self.test.len()).rev() {
-            if self.checks.iter().all(|check| check.statement != position) {
+            if self
+                .assertions
+                .iter()
+                .all(|check| check.statement != position)
+            {
                 self.test.remove(|at| at == position);
-                self.checks
+                self.assertions
                     .iter_mut()
                     .for_each(|check| check.statement -= usize::from(check.statement > position));
             }

@@ -14,7 +14,7 @@ fn named_uses(test: &Test, catalog: &Catalog, position: usize) -> Vec<(usize, us
         .iter()
         .enumerate()
         .skip(position)
-        .filter(|_| catalog.application.is_some());
+        .filter(|_| catalog.policy.prefers_domain_literals);
     let mut found = Vec::new();
     for (at, id, user) in users.filter_map(|(at, it)| Some((at, it.operation()?, it))) {
         for slot in (0..user.inputs().len()).filter(|&it| user.inputs()[it] == Input::of(position))

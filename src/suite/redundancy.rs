@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Scenario, Strength};
+use super::{MutationAnalysis, Scenario};
 use crate::Result;
 use crate::goals::Target;
 use crate::runner::{Marks, Mode, Pool};
@@ -19,7 +19,7 @@ enum Asset {
 /// Also leaves each scenario the kills that it has as it stands.
 pub(crate) fn drop_redundant(
     scenarios: &mut Vec<Scenario>,
-    strength: &Strength,
+    strength: &MutationAnalysis,
     problem: &Problem,
     pool: &Pool,
     steps: u32,
@@ -107,7 +107,7 @@ fn is_only_test_of_its_method(
         (operation.is_declared_in_subject
             && operation.is_public
             && it.thrown.is_none()
-            && !it.checks.is_empty())
+            && !it.assertions.is_empty())
         .then_some(&operation.name)
     };
     let own = method(&scenarios[at]);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::assertions::is_blank;
-use super::{Check, Details, Need, Scenario};
+use super::{Assertion, Details, Need, Scenario};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::java::types::STRING;
@@ -26,29 +26,29 @@ const MAX_POLLUTERS: usize = 16;
 
 /// The JVM in which scenarios are tried. Each shows what the other cannot.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Jvm {
+pub(crate) enum Rerun {
     /// Varies the world that a test runs in.
-    Search,
+    InSearchWorker,
     /// Has real identity hashes, and varies the world that classes are initialised in too.
-    Check,
+    InFreshWorker,
 }
 
-impl Jvm {
+impl Rerun {
     fn repeats(self) -> usize {
         match self {
-            Self::Search => 1,
-            Self::Check => REPEATS_FOR_IDENTITY,
+            Self::InSearchWorker => 1,
+            Self::InFreshWorker => REPEATS_FOR_IDENTITY,
         }
     }
 
     /// How many other worlds a test with these marks is tried in, and what varies among them.
     pub fn worlds_for(self, marks: Marks) -> (usize, Marks) {
         let counts: &[(Marks, usize)] = match self {
-            Self::Search => &[
+            Self::InSearchWorker => &[
                 (Marks::CLOCK | Marks::RANDOM, WORLDS_FOR_CHANCE),
                 (Marks::WORLDLY | Marks::MACHINE, WORLDS_FOR_PLACE),
             ],
-            Self::Check => &[
+            Self::InFreshWorker => &[
                 (
                     Marks::INHERITED_CHANCE | Marks::IDENTITY,
                     RELOADS_FOR_CHANCE,
@@ -58,8 +58,10 @@ impl Jvm {
         };
         let count = counts.iter().find(|(causes, _)| marks.has_any(*causes));
         let varied = match self {
-            Self::Search => marks & Marks::WORLDLY | Marks::MACHINE,
-            Self::Check => Marks::WORLDLY | Marks::MACHINE | Marks::IDENTITY | Marks::INHERITED,
+            Self::InSearchWorker => marks & Marks::WORLDLY | Marks::MACHINE,
+            Self::InFreshWorker => {
+                Marks::WORLDLY | Marks::MACHINE | Marks::IDENTITY | Marks::INHERITED
+            }
         };
         (count.map_or(0, |(_, count)| *count), varied)
     }
@@ -70,7 +72,7 @@ impl Jvm {
 pub(crate) fn drop_unstable(
     scenarios: &mut Vec<Scenario>,
     catalog: &Catalog,
-    (pool, jvm): (&Pool, Jvm),
+    (pool, jvm): (&Pool, Rerun),
     steps: u32,
 ) -> Result<()> {
     for _ in 0..MAX_POLLUTERS {
@@ -108,7 +110,7 @@ pub(crate) fn drop_unstable(
             .iter()
             .for_each(|(at, trace)| scenarios[*at].marks |= trace.marks & Marks::LEAKS);
 
-        if jvm == Jvm::Check {
+        if jvm == Rerun::InFreshWorker {
             traces.extend(with_other_settings(scenarios, pool, steps)?);
         }
         let sharing = unrestored(scenarios);
@@ -249,12 +251,12 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
         scenario.details.keep_common(&seen, may_use_ends);
         let had_main_check = scenario.has_main_check();
         let Scenario {
-            checks,
+            assertions: checks,
             details,
             test,
             ..
         } = scenario;
-        let holds = |check: &mut Check| {
+        let holds = |check: &mut Assertion| {
             let is_string = catalog[test.statements[check.statement].ty(catalog)]
                 .java
                 .is(STRING);
@@ -263,7 +265,7 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
                 .all(|trace| holds_in(check, details, trace, may_use_ends && is_string))
         };
         let kept: Vec<_> = checks.iter_mut().map(holds).collect();
-        scenario.retain_checks(|number, _| kept[number]);
+        scenario.retain_assertions(|number, _| kept[number]);
         if had_main_check && !scenario.has_main_check() {
             promote_check(scenario);
         }
@@ -273,7 +275,7 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
     shortened
 }
 
-fn holds_in(check: &mut Check, details: &Details, trace: &Trace, may_use_ends: bool) -> bool {
+fn holds_in(check: &mut Assertion, details: &Details, trace: &Trace, may_use_ends: bool) -> bool {
     let Some(seen) = &trace.observation else {
         return false;
     };
@@ -299,7 +301,7 @@ fn holds_in(check: &mut Check, details: &Details, trace: &Trace, may_use_ends: b
 fn promote_check(scenario: &mut Scenario) {
     let focus = scenario.focus;
     let candidates = scenario
-        .checks
+        .assertions
         .iter_mut()
         .filter(|check| (check.statement > focus || check.at_end) && check.value.is_literal());
     if let Some(check) = candidates.min_by_key(|check| (check.need, is_blank(&check.value))) {

@@ -28,7 +28,7 @@ const CURIOSITY: u64 = 30_000_000;
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Fate {
+pub(crate) enum Survival {
     NotReached,
     NotInfected,
     NotObserved,
@@ -36,11 +36,11 @@ pub(crate) enum Fate {
     Abandoned,
 }
 
-pub(crate) struct Strength<'a> {
+pub(crate) struct MutationAnalysis<'a> {
     /// Those that no scenario so far kills.
     pub alive: Vec<MutantId>,
     /// By mutant.
-    pub fates: Vec<Fate>,
+    pub survivals: Vec<Survival>,
     /// By mutant: how many scenarios infected it in vain. None if the search killed it.
     fruitless: Vec<Option<u32>>,
     effort: u64,
@@ -49,20 +49,23 @@ pub(crate) struct Strength<'a> {
     steps: u32,
 }
 
-impl<'a> Strength<'a> {
+impl<'a> MutationAnalysis<'a> {
     pub fn new(kills: &Kills, catalog: &'a Catalog, pool: &'a Pool, steps: u32) -> Self {
         let count = kills.code.edges.len();
-        let (mut fates, mut fruitless) = (vec![Fate::NotReached; count], vec![Some(0); count]);
+        let (mut survivals, mut fruitless) =
+            (vec![Survival::NotReached; count], vec![Some(0); count]);
         kills
             .fatal
             .iter()
-            .for_each(|&it| fates[it] = Fate::Abandoned);
+            .for_each(|&it| survivals[it] = Survival::Abandoned);
         let killed = kills.killers.iter().flat_map(|it| &it.mutants);
         killed.for_each(|&it| fruitless[it] = None);
         let all = kills.code.mutants.iter().map(|it| it.id);
         Self {
-            alive: all.filter(|&it| fates[it] != Fate::Abandoned).collect(),
-            fates,
+            alive: all
+                .filter(|&it| survivals[it] != Survival::Abandoned)
+                .collect(),
+            survivals,
             fruitless,
             effort: 0,
             catalog,
@@ -93,12 +96,12 @@ impl<'a> Strength<'a> {
                 self.keep_to_the_point(scenario, &trace);
                 self.note(&trace);
                 self.alive.retain(|it| {
-                    self.fates[*it] != Fate::Abandoned
+                    self.survivals[*it] != Survival::Abandoned
                         && scenario.kills.iter().all(|(killed, _)| killed != it)
                 });
-                let needs: Vec<_> = scenario.checks.iter().map(|it| it.need).collect();
+                let needs: Vec<_> = scenario.assertions.iter().map(|it| it.need).collect();
                 let kept = fewest(&needs, &scenario.kills);
-                scenario.retain_checks(|number, _| kept[number]);
+                scenario.retain_assertions(|number, _| kept[number]);
             }
         }
         Ok(())
@@ -109,7 +112,7 @@ impl<'a> Strength<'a> {
     fn keep_to_the_point(&self, scenario: &mut Scenario, trace: &Trace) {
         let Scenario {
             kills,
-            checks,
+            assertions: checks,
             focus,
             is_for_coverage,
             ..
@@ -204,18 +207,23 @@ impl<'a> Strength<'a> {
             let (seen, other) = trace.observation.as_ref().zip(trial.observation.as_ref())?;
             Some((
                 trial.mutant,
-                scenario.failing_checks(self.catalog, seen, other)?,
+                scenario.failing_assertions(self.catalog, seen, other)?,
             ))
         });
         kills.collect()
     }
 
     fn note(&mut self, trace: &Trace) {
-        let reached = trace.misses.iter().map(|it| (it.edge, Fate::NotInfected));
-        let infected = trace.taken().map(|(mutant, _)| (mutant, Fate::NotObserved));
-        let fatal = trace.fatal_mutant.map(|it| (it, Fate::Abandoned));
+        let reached = trace
+            .misses
+            .iter()
+            .map(|it| (it.edge, Survival::NotInfected));
+        let infected = trace
+            .taken()
+            .map(|(mutant, _)| (mutant, Survival::NotObserved));
+        let fatal = trace.fatal_mutant.map(|it| (it, Survival::Abandoned));
         for (mutant, fate) in reached.chain(infected).chain(fatal) {
-            self.fates[mutant] = self.fates[mutant].max(fate);
+            self.survivals[mutant] = self.survivals[mutant].max(fate);
         }
         for trial in &trace.trials {
             self.fruitless[trial.mutant]

@@ -87,10 +87,12 @@ impl Breeder<'_> {
                 }
             }
             (8..=11 | 13 | 16, _)
-                if self.is_application()
+                if self.catalog.policy.fills_optional_inputs
                     && self.random.chance(0.85)
                     && self.change_an_opening(&slice, Some(method)) => {}
-            (12, _) if self.is_application() && self.random.chance(0.7) => self.fill_up(call),
+            (12, _) if self.catalog.policy.fills_optional_inputs && self.random.chance(0.7) => {
+                self.fill_up(call)
+            }
             (8..=10, _) => self.insert_setter(method, &slice),
             (11 | 12, _) => {
                 let at = self.insertion_point(call, last);

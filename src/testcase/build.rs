@@ -48,7 +48,7 @@ impl<'a> Breeder<'a> {
 
     /// A new test of a few calls.
     pub fn fresh(mut self) -> Test {
-        let more = if self.is_application() { 0.15 } else { 0.7 };
+        let more = self.catalog.policy.further_call_chance;
         for _ in 0..=self.random.streak(more, 8) {
             self.append_target();
         }
@@ -102,7 +102,7 @@ impl<'a> Breeder<'a> {
     }
 
     pub(super) fn finish(mut self) -> Test {
-        if self.is_application() {
+        if self.catalog.policy.fills_optional_inputs {
             self.tidy();
         }
         if self.test.len() > MAX_LENGTH {
@@ -175,7 +175,7 @@ impl<'a> Breeder<'a> {
         receiver: Option<usize>,
         depth: usize,
     ) -> Option<usize> {
-        if self.is_application()
+        if self.catalog.policy.fills_optional_inputs
             && let Some(subject) = self.prepare_call(id)
         {
             return Some(subject);
@@ -228,7 +228,7 @@ impl<'a> Breeder<'a> {
         // A null in a recipe only makes the JDK throw, unless the recipe is for a container.
         let holds_anything =
             !operation.is_varargs && !self.catalog[operation.result].java.arguments().is_empty();
-        let holds_anything = holds_anything && !self.is_application();
+        let holds_anything = holds_anything && self.catalog.policy.allows_null_elements;
         let nullable = self.catalog[ty].java.is_reference()
             && operation.accepts_null(slot)
             && (holds_anything || !matches!(operation.kind, Kind::Recipe(_)));

@@ -84,7 +84,7 @@ impl Test {
         random: &mut Random,
         count: usize,
     ) -> Self {
-        if catalog.application.is_some() {
+        if catalog.policy.inspects_result_fields {
             return self.with_fields(catalog, hints, random, FIELDS_PER_LOOK * count);
         }
         let mut objects = self.related();

@@ -46,7 +46,7 @@ impl Breeder<'_> {
             let position = self.random.below(self.test.len());
             match self.random.below(20) {
                 _ if self.test.statements.is_empty() => self.append_target(),
-                _ if self.is_application()
+                _ if self.catalog.policy.fills_optional_inputs
                     && self.random.chance(0.3)
                     && self.change_an_opening(&Vec::from_iter(0..self.test.len()), None) => {}
                 0..=2 => self.append_target(),

@@ -33,13 +33,9 @@ impl Statement {
 }
 
 impl Breeder<'_> {
-    pub(super) fn is_application(&self) -> bool {
-        self.catalog.application.is_some()
-    }
-
     /// Notes the code that the test's calls may run, and forgets any other.
     pub(super) fn rescope(&mut self) {
-        if self.is_application() {
+        if self.catalog.policy.fills_optional_inputs {
             self.scope = self.hints.scope_of(self.test.operations(), self.catalog);
         }
     }

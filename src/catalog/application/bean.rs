@@ -9,6 +9,7 @@ use super::mocks::Assembly;
 use super::{
     Application, Bean, Opening, Purpose, Shape, Step, Supply, Usage, decapitalised, property_of,
 };
+use crate::catalog::Policy;
 use crate::catalog::resolver::{FLAVOURS, Resolver};
 use crate::catalog::spelling::spell;
 use crate::catalog::{OperationId, Role, Throws, TypeId};
@@ -25,6 +26,7 @@ impl Resolver<'_> {
         let Some(toolkit) = self.code.toolkit.clone() else {
             return;
         };
+        self.catalog.policy = Policy::APPLICATION;
         self.catalog.application = Some(Application {
             toolkit,
             subject: self.subject.name.as_str().into(),

@@ -96,7 +96,7 @@ impl Progress for Lane {
 
     fn searching(&self, search: &Search, budget: Budget) {
         let spent = match (budget, budget.time()) {
-            (Budget::Evaluations(limit), _) => search.evaluations as f64 / limit.max(1) as f64,
+            (Budget::Evaluations(limit), _) => search.evaluations() as f64 / limit.max(1) as f64,
             (_, time) => time.map_or(0.0, |it| search.seconds() / it.as_secs_f64()),
         };
         let goals = search.problem.code.goals.iter();
@@ -104,7 +104,7 @@ impl Progress for Lane {
             "{}/{} branches, {} tests tried",
             search.archive.covered_branches(),
             goals.filter(|it| it.kind == GoalKind::Branch).count(),
-            search.evaluations
+            search.evaluations()
         );
         let class = self.class.borrow().clone();
         self.watch

@@ -52,7 +52,7 @@ impl Body<'_> {
             Kind::Recipe(_) | Kind::Constructor | Kind::Part(_)
                 if user.is_some_and(|(.., it)| {
                     it.part().is_some()
-                        || (self.catalog.application.is_some()
+                        || (self.catalog.policy.inlines_elements
                             && matches!(it.kind, Kind::Array | Kind::Recipe(_)))
                 }) && !matches!(&operation.kind, Kind::Recipe(it) if it.inline) =>
             {

@@ -12,7 +12,7 @@ use crate::catalog::{Catalog, Operation, ValueType};
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::source::Language;
-use crate::suite::{Check, Scenario, TextPattern};
+use crate::suite::{Assertion, Scenario, TextPattern};
 use crate::testcase::{Input, Statement};
 
 /// A statement of source. It may span lines, and holds marks that the file resolves.
@@ -60,7 +60,7 @@ pub(super) fn write(
 ) -> Vec<Line> {
     let statements = &scenario.test.statements;
     let mut uses = scenario.test.use_counts();
-    for check in &scenario.checks {
+    for check in &scenario.assertions {
         // A value that an assertion mentions later needs a name.
         uses[check.statement] += 2 * usize::from(check.at_end);
         if let Some(TextPattern::Ends { start, end }) = &check.variation.pattern {
@@ -77,7 +77,7 @@ pub(super) fn write(
                 && earlier < statements.len()
                 && (earlier < scenario.focus
                     || scenario
-                        .checks
+                        .assertions
                         .iter()
                         .any(|it| it.value == Value::Verified(received.method)))
             {
@@ -113,7 +113,7 @@ pub(super) fn write(
     let saved = body.lines.len();
     (0..statements.len()).for_each(|position| body.add(position));
     for (number, check) in scenario
-        .checks
+        .assertions
         .iter()
         .enumerate()
         .filter(|(_, check)| check.at_end)
@@ -125,7 +125,7 @@ pub(super) fn write(
             &recorder.unwrap_or_else(|| body.expressions[check.statement].clone()),
         );
     }
-    if problem.catalog.application.is_none() {
+    if !problem.catalog.policy.separates_act {
         body.separate_assertions(saved);
     }
     body.lines.pop_if(|it| it.text.is_empty());
@@ -140,7 +140,7 @@ pub(super) fn is_wrapped(scenario: &Scenario) -> bool {
 
 pub(super) fn is_unchecked(scenario: &Scenario) -> bool {
     scenario
-        .checks
+        .assertions
         .iter()
         .all(|check| check.statement < scenario.focus && !check.at_end)
 }
@@ -164,7 +164,7 @@ impl<'a> Body<'a> {
             self.is_named[position] = true;
             return self.expressions.push(name);
         }
-        let is_act = position == self.scenario.focus && self.catalog.application.is_some();
+        let is_act = position == self.scenario.focus && self.catalog.policy.separates_act;
         if is_act && self.lines.last().is_some_and(|it| !it.text.ends_with('{')) {
             self.push(String::new());
         }
@@ -172,7 +172,7 @@ impl<'a> Body<'a> {
             Some(Value::Parsed(class, text)) => application::parsed(class, text),
             _ => self.syntax.expression(self, position),
         };
-        let checks = self.scenario.checks.iter().enumerate();
+        let checks = self.scenario.assertions.iter().enumerate();
         let check = checks
             .into_iter()
             .find(|(_, check)| check.statement == position && !check.at_end);
@@ -215,7 +215,7 @@ impl<'a> Body<'a> {
     fn add_recorder(&mut self, position: usize) {
         let is_wanted = self
             .scenario
-            .checks
+            .assertions
             .iter()
             .any(|it| it.statement == position && matches!(it.value, Value::Calls(..)));
         let name = is_wanted.then(|| self.variables.claim(&["calls".into()]));
@@ -243,7 +243,7 @@ impl<'a> Body<'a> {
         });
     }
 
-    fn add_check(&mut self, number: usize, check: &Check, actual: &str) {
+    fn add_check(&mut self, number: usize, check: &Assertion, actual: &str) {
         let text = self.syntax.assertion(self, check, actual);
         if !text.is_empty() {
             self.lines.push(Line {

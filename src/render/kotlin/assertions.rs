@@ -9,11 +9,11 @@ use crate::catalog::spelling::mark;
 use crate::java::types::{Primitive, Type};
 use crate::render::assertions::{assertion_name, ends, whole_text};
 use crate::runner::Value;
-use crate::suite::{Check, TextPattern};
+use crate::suite::{Assertion, TextPattern};
 use crate::testcase::Literal;
 
 impl Writer<'_> {
-    pub fn assertion(self, check: &Check, actual: &str) -> String {
+    pub fn assertion(self, check: &Assertion, actual: &str) -> String {
         let ty = self.type_of(check.statement);
         let call = |name: &str, arguments: &[&str]| {
             format!("{}({})", assertion_name(name), arguments.join(", "))

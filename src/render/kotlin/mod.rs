@@ -18,7 +18,7 @@ use super::syntax::{Outline, Syntax};
 use super::{Junit, Style};
 use crate::catalog::spelling::mark;
 use crate::catalog::{Catalog, Kind, OperationId};
-use crate::suite::{Check, Restorer, Scenario};
+use crate::suite::{Assertion, Restorer, Scenario};
 use crate::testcase::{Statement, units};
 
 pub(super) struct Kotlin;
@@ -87,7 +87,7 @@ impl Syntax for Kotlin {
         format!("val {name} = mutableListOf<{}>()", mark("kotlin.String"))
     }
 
-    fn assertion(&self, body: &Body, check: &Check, actual: &str) -> String {
+    fn assertion(&self, body: &Body, check: &Assertion, actual: &str) -> String {
         Writer(body).assertion(check, actual)
     }
 

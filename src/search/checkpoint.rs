@@ -4,17 +4,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::local::Climb;
-use super::{FIRST_BATCH, Hunt, Problem, Search, Stop};
+use super::{FIRST_BATCH, MutantSearch, Problem, Search, Stop};
 use crate::Result;
 use crate::goals::{Archive, Individual};
 use crate::runner::{Execution, Marks, Mode, Pool};
 use crate::testcase::{Guide, Random, Test};
 
 /// All that a search has achieved and learnt. Its population is not kept.
-pub(crate) struct Standing {
+pub(crate) struct Checkpoint {
     pub archive: Archive,
     pub guide: Guide,
-    pub hunt: Option<Hunt>,
+    pub mutant_search: Option<MutantSearch>,
     pub evaluations: u64,
     pub statements: u64,
     pub losses: u64,
@@ -27,7 +27,7 @@ pub(crate) struct Standing {
     climbs: Vec<Climb>,
 }
 
-impl Standing {
+impl Checkpoint {
     /// Archives tests that come after the search. A timed search has bred more than it counted, so
     /// nothing that it has learnt may be used or changed here, or the run would not replay.
     pub fn absorb(
@@ -53,15 +53,15 @@ impl Standing {
 
 impl Search<'_> {
     /// Batches that are still running are waited for, and count for nothing.
-    pub fn suspend(mut self) -> Result<Standing> {
+    pub fn suspend(mut self) -> Result<Checkpoint> {
         let spent = self.started.elapsed();
         let own = self.in_flight.drain(..).map(|it| it.1);
-        own.chain(self.hunt.iter_mut().flat_map(Hunt::recall))
+        own.chain(self.mutant_search.iter_mut().flat_map(MutantSearch::recall))
             .try_for_each(|it| it.wait().map(drop))?;
-        Ok(Standing {
+        Ok(Checkpoint {
             archive: self.archive,
             guide: self.guide,
-            hunt: self.hunt,
+            mutant_search: self.mutant_search,
             evaluations: self.evaluations,
             statements: self.statements,
             losses: self.losses,
@@ -75,16 +75,23 @@ impl Search<'_> {
     }
 
     /// The clock stood still meanwhile.
-    pub fn resume(&mut self, standing: Standing) {
-        (self.archive, self.guide, self.hunt) = (standing.archive, standing.guide, standing.hunt);
-        (self.evaluations, self.statements, self.losses) =
-            (standing.evaluations, standing.statements, standing.losses);
+    pub fn resume(&mut self, checkpoint: Checkpoint) {
+        (self.archive, self.guide, self.mutant_search) = (
+            checkpoint.archive,
+            checkpoint.guide,
+            checkpoint.mutant_search,
+        );
+        (self.evaluations, self.statements, self.losses) = (
+            checkpoint.evaluations,
+            checkpoint.statements,
+            checkpoint.losses,
+        );
         (self.random, self.streams, self.climbs) =
-            (standing.random, standing.streams, standing.climbs);
+            (checkpoint.random, checkpoint.streams, checkpoint.climbs);
         (self.resumed_at, self.last_gain, self.last_covered) =
             (self.evaluations, self.evaluations, self.evaluations);
         self.started = Instant::now()
-            .checked_sub(standing.spent)
+            .checked_sub(checkpoint.spent)
             .unwrap_or(self.started);
         self.archive.catalog = self.problem.catalog.clone();
         self.guide.grow(&self.problem.catalog);
@@ -97,7 +104,7 @@ impl Search<'_> {
         for batch in seeds.chunks(FIRST_BATCH) {
             admitted.extend(self.evaluate(batch.iter().map(|it| it.clone().into()).collect())?);
         }
-        if let Some(hunt) = &mut self.hunt {
+        if let Some(hunt) = &mut self.mutant_search {
             hunt.seeds
                 .extend(admitted.iter().filter(|it| it.trace.is_usable()).cloned());
         }

@@ -25,7 +25,7 @@ const LOOKS_FOR_ARCHIVED: usize = 10;
 /// A mutant that this many tests infected in vain is tried on half of the others' tests.
 const HALF_LIFE: f32 = 30.0;
 
-pub(crate) struct Hunt {
+pub(crate) struct MutantSearch {
     pub kills: Kills,
     /// Runs of tests on mutants.
     pub runs: u64,
@@ -46,7 +46,7 @@ struct Flight {
     pending: Pending,
 }
 
-impl Hunt {
+impl MutantSearch {
     pub fn new(mutants: Arc<Code>, subject: &Code) -> Self {
         Self {
             kills: Kills::new(mutants),
@@ -74,13 +74,13 @@ impl Search<'_> {
     pub(super) fn hunt_while_due(&mut self, effort: u64) -> Result<()> {
         let share = f64::from(self.settings.mutant_share);
         let is_gaining = self.evaluations - self.last_covered < GAINING;
-        if let Some(hunt) = &mut self.hunt {
+        if let Some(hunt) = &mut self.mutant_search {
             hunt.credit +=
                 effort as f64 * share / (1.0 - share) * if is_gaining { 0.2 } else { 1.0 };
         }
         while self.has_budget() {
             let is_polished = self.is_polished();
-            let Some(mut hunt) = self.hunt.take_if(|hunt| {
+            let Some(mut hunt) = self.mutant_search.take_if(|hunt| {
                 let is_due = hunt.credit > 0.0;
                 !hunt.kills.alive.is_empty() && if is_polished { !hunt.is_over() } else { is_due }
             }) else {
@@ -91,13 +91,13 @@ impl Search<'_> {
             let is_full = hunt.in_flight.len() > self.settings.lag.min(2);
             let landed = is_full.then(|| hunt.in_flight.pop_front()).flatten();
             let result = landed.map_or(Ok(()), |flight| self.land(&mut hunt, flight));
-            self.hunt = Some(hunt);
+            self.mutant_search = Some(hunt);
             result?;
         }
         Ok(())
     }
 
-    fn launch(&mut self, hunt: &mut Hunt) -> Flight {
+    fn launch(&mut self, hunt: &mut MutantSearch) -> Flight {
         let archived = self.unoffered(hunt);
         let (mut executions, looks) = if archived.is_empty() {
             (self.breed_killers(hunt), LOOKS)
@@ -129,7 +129,7 @@ impl Search<'_> {
         }
     }
 
-    fn unoffered(&self, hunt: &mut Hunt) -> Vec<Individual> {
+    fn unoffered(&self, hunt: &mut MutantSearch) -> Vec<Individual> {
         let mut found: Vec<Individual> = Vec::new();
         for goal in 0..hunt.offered.len() {
             let best = self.archive.test_for(goal);
@@ -149,7 +149,7 @@ impl Search<'_> {
     }
 
     /// Many survivors cannot be killed at all, and would otherwise take most of the runs.
-    fn eligible(&mut self, hunt: &Hunt, half_life: f32) -> Vec<MutantId> {
+    fn eligible(&mut self, hunt: &MutantSearch, half_life: f32) -> Vec<MutantId> {
         let Kills {
             alive, fruitless, ..
         } = &hunt.kills;
@@ -160,7 +160,7 @@ impl Search<'_> {
         alive.iter().copied().filter(is_drawn).collect()
     }
 
-    fn breed_killers(&mut self, hunt: &mut Hunt) -> Vec<Execution> {
+    fn breed_killers(&mut self, hunt: &mut MutantSearch) -> Vec<Execution> {
         let mut sum = 0.0;
         let weigh = |&mutant: &MutantId| {
             let approach = &hunt.kills.frontier.approaches[mutant];
@@ -185,7 +185,7 @@ impl Search<'_> {
         executions
     }
 
-    fn plan_kill(&mut self, hunt: &mut Hunt, mutant: MutantId) -> Option<Plan> {
+    fn plan_kill(&mut self, hunt: &mut MutantSearch, mutant: MutantId) -> Option<Plan> {
         let approach = &mut hunt.kills.frontier.approaches[mutant];
         approach.attempts += 1;
         let latest = approach.latest.as_ref().filter(|_| self.random.chance(0.7));
@@ -206,7 +206,7 @@ impl Search<'_> {
         })
     }
 
-    fn land(&mut self, hunt: &mut Hunt, flight: Flight) -> Result<()> {
+    fn land(&mut self, hunt: &mut MutantSearch, flight: Flight) -> Result<()> {
         let Some(traces) = flight.pending.wait()? else {
             self.stop = Some(Stop::Budget);
             return Ok(());

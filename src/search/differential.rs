@@ -25,15 +25,15 @@ pub(crate) type Symptom = (usize, bool, bool);
 
 /// What the other build is.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Quarry {
+pub(crate) enum OtherBuild {
     /// Every difference is wanted, but no test that would hang on it.
     NewVersion,
     /// One difference is enough, and an endless loop is one.
     Mutant,
 }
 
-pub(crate) struct Rival {
-    quarry: Quarry,
+pub(crate) struct Comparison {
+    other_build: OtherBuild,
     /// By member: whether it may run changed code.
     is_affected: Vec<bool>,
     in_flight: Option<(Vec<Execution>, [Pending; 2])>,
@@ -101,11 +101,11 @@ pub(crate) fn witness(
     old: &Trace,
     new: &Trace,
     catalog: &Catalog,
-    quarry: Quarry,
+    other_build: OtherBuild,
 ) -> Option<(Symptom, Individual)> {
     let is_comparable = old.is_usable()
         && !crate::goals::is_artefact(old, catalog)
-        && (new.is_usable() || quarry == Quarry::Mutant);
+        && (new.is_usable() || other_build == OtherBuild::Mutant);
     let (seen, other) = old
         .observation
         .as_deref()
@@ -115,7 +115,7 @@ pub(crate) fn witness(
         test,
         catalog,
         seen,
-        &as_asserted(other, quarry == Quarry::NewVersion),
+        &as_asserted(other, other_build == OtherBuild::NewVersion),
     )?;
     let length = difference.length(test);
     let call = catalog[test.statements[length - 1].operation()?].member;
@@ -131,13 +131,13 @@ pub(crate) fn witness(
 pub(crate) fn find_differences(
     searches: &mut [Search; 2],
     budget: Budget,
-    quarry: Quarry,
+    other_build: OtherBuild,
 ) -> Result<Differences> {
     let codes = searches.each_ref().map(|it| it.problem.code.clone());
     for (search, other) in searches.iter_mut().zip(codes.iter().rev()) {
-        search.aim_at(changed_methods(&search.problem.code, other), quarry);
+        search.aim_at(changed_methods(&search.problem.code, other), other_build);
     }
-    searches[1].build = BuildId::Rival;
+    searches[1].build = BuildId::Other;
     for turn in [0, 1].into_iter().cycle() {
         let spent = searches[1 - turn].evaluations;
         let search = &mut searches[turn];
@@ -165,9 +165,9 @@ pub(crate) fn find_differences(
     Ok(found)
 }
 
-impl Rival {
+impl Comparison {
     pub(super) fn is_settled(&self) -> bool {
-        self.quarry == Quarry::Mutant && !self.found.witnesses.is_empty()
+        self.other_build == OtherBuild::Mutant && !self.found.witnesses.is_empty()
     }
 
     fn land(&mut self, catalog: &Catalog) -> Result<()> {
@@ -179,7 +179,7 @@ impl Rival {
             new.wait()?.unwrap_or_default(),
         );
         for (Execution { test, .. }, (old, new)) in executions.iter().zip(old.iter().zip(&new)) {
-            if let Some(witness) = witness(test, old, new, catalog, self.quarry) {
+            if let Some(witness) = witness(test, old, new, catalog, self.other_build) {
                 self.found.keep_simplest(witness);
             } else if old.is_usable()
                 && !new.is_usable()
@@ -198,7 +198,7 @@ impl Rival {
 }
 
 impl Search<'_> {
-    fn aim_at(&mut self, mut changed: Vec<bool>, quarry: Quarry) {
+    fn aim_at(&mut self, mut changed: Vec<bool>, other_build: OtherBuild) {
         let methods = &self.problem.code.methods;
         // What an initialiser changed shows in the methods that read the class's fields.
         for initialiser in 0..methods.len() {
@@ -211,8 +211,8 @@ impl Search<'_> {
             }
         }
         let reaches = |reach: &Vec<(usize, u8)>| reach.iter().any(|&(method, _)| changed[method]);
-        self.rival = Some(Rival {
-            quarry,
+        self.rival = Some(Comparison {
+            other_build,
             is_affected: self.problem.hints.reach.iter().map(reaches).collect(),
             in_flight: None,
             found: Differences::default(),
@@ -242,7 +242,7 @@ impl Search<'_> {
                 });
             }
         }
-        let pending = [BuildId::Current, BuildId::Rival].map(|build| {
+        let pending = [BuildId::Current, BuildId::Other].map(|build| {
             let mode = Mode {
                 build,
                 ..Mode::observing(self.settings.max_steps)

@@ -1,0 +1,100 @@
+//! The choices of taste in which tests of application code differ from tests of a library.
+//!
+//! The catalog holds one `Policy`. A stage reads the field that it needs, and never asks what kind
+//! of code the subject is.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Policy {
+    // Building and mutating tests.
+    /// The chance that a new test makes one more call of the subject, after each call.
+    pub further_call_chance: f32,
+    /// Mutations fill and change optional inputs, such as a mock's answers and a data object's
+    /// properties. The hints say which of those each call can read.
+    pub fills_optional_inputs: bool,
+    /// A container that a recipe makes may hold null.
+    pub allows_null_elements: bool,
+    /// Typical amounts of money are among the constants that literals are drawn from.
+    pub seeds_amounts: bool,
+    /// An object that is constructed and never used may stay in a test.
+    pub keeps_unused_objects: bool,
+
+    // Judging executions.
+    /// A null literal makes a test cost more, so that one with real values is preferred.
+    pub penalises_nulls: bool,
+    /// A failure on a null or a cast is put down to an input that the test left out. Such a test
+    /// says nothing about the subject.
+    pub blames_set_up_for_nulls: bool,
+    /// Distances guide the search even if the test used identity hashes, as hashing a mock does.
+    pub trusts_distances_with_identity: bool,
+
+    // Minimising.
+    /// Shrinking tries to remove runs of statements, and statements whose value is still used.
+    pub removes_used_statements: bool,
+    /// Literals look like the domain's: a text is its parameter's name, and an amount is 1, not 0.
+    pub prefers_domain_literals: bool,
+
+    // Choosing assertions.
+    /// The calls that mocks received are compared between runs, and verified.
+    pub verifies_calls: bool,
+    /// A test inspects the fields of its result and arguments, and not the state of its receiver.
+    pub inspects_result_fields: bool,
+
+    // Writing.
+    /// A blank line comes before the call under test, and not before the assertions.
+    pub separates_act: bool,
+    /// A value that is only put into an array or a recipe is written in place, without a variable.
+    pub inlines_elements: bool,
+    /// A test is named for the set-up that tells it from the method's other tests, and not for its
+    /// literals, its calls of other classes or a result that is one of its own values.
+    pub names_by_set_up: bool,
+    /// Set-up that the tests share is written once, in fields of the class.
+    pub shares_set_up: bool,
+}
+
+impl Policy {
+    /// For a class that a test constructs and calls by itself.
+    pub const LIBRARY: Self = Self {
+        further_call_chance: 0.7,
+        fills_optional_inputs: false,
+        allows_null_elements: true,
+        seeds_amounts: false,
+        keeps_unused_objects: true,
+        penalises_nulls: false,
+        blames_set_up_for_nulls: false,
+        trusts_distances_with_identity: false,
+        removes_used_statements: true,
+        prefers_domain_literals: false,
+        verifies_calls: false,
+        inspects_result_fields: false,
+        separates_act: false,
+        inlines_elements: false,
+        names_by_set_up: false,
+        shares_set_up: false,
+    };
+
+    /// For a class whose dependencies are injected, and mocked in its tests.
+    pub const APPLICATION: Self = Self {
+        further_call_chance: 0.15,
+        fills_optional_inputs: true,
+        allows_null_elements: false,
+        seeds_amounts: true,
+        keeps_unused_objects: false,
+        penalises_nulls: true,
+        blames_set_up_for_nulls: true,
+        trusts_distances_with_identity: true,
+        removes_used_statements: false,
+        prefers_domain_literals: true,
+        verifies_calls: true,
+        inspects_result_fields: true,
+        separates_act: true,
+        inlines_elements: true,
+        names_by_set_up: true,
+        shares_set_up: true,
+    };
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self::LIBRARY
+    }
+}
