@@ -197,7 +197,7 @@ pub(crate) fn broken_contracts(
         severity: ceiling(&it.test, catalog),
         diagnosis: Diagnosis::default(),
         reproducer: Scenario {
-            assertions: law
+            checks: law
                 .expected(&it.test, &it.trace, catalog)
                 .unwrap_or_default(),
             ..Scenario::new(Test::clone(&it.test))

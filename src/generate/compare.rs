@@ -235,7 +235,7 @@ impl Workshop<'_> {
             .filter_map(|(mut it, failing)| {
                 let needed = failing?
                     .into_iter()
-                    .min_by_key(|&check| it.assertions[check].need);
+                    .min_by_key(|&check| it.checks[check].need);
                 it.retain_assertions(|number, check| {
                     check.need == Need::Always || Some(number) == needed
                 });

@@ -46,7 +46,7 @@ pub(super) fn names(scenarios: &[&Scenario], problem: &Problem) -> Vec<String> {
     for (scenario, (method, conditions)) in scenarios.iter().zip(&notable) {
         let outcome = outcome(scenario, problem);
         let mut conditions = conditions.clone();
-        if problem.catalog.policy.names_by_set_up {
+        if problem.catalog.application.is_some() {
             // Of much set-up, the most telling is what the method's other tests do without.
             let siblings = || notable.iter().filter(|it| it.0 == *method);
             let sharers = |own: &(u8, String)| siblings().filter(|it| it.1.contains(own)).count();
@@ -61,7 +61,7 @@ pub(super) fn names(scenarios: &[&Scenario], problem: &Problem) -> Vec<String> {
         }
         let conditions: Vec<_> = conditions.into_iter().map(|it| it.1).collect();
         // There, most literals are only set-up.
-        let details = if problem.catalog.policy.names_by_set_up {
+        let details = if problem.catalog.application.is_some() {
             Vec::new()
         } else {
             details(scenario, problem)
@@ -130,7 +130,7 @@ fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<(u8, String)> {
         matches!(it.kind, Kind::Method)
             && it.has_receiver
             && it.role != Role::Inspector
-            && (!catalog.policy.names_by_set_up || it.role == Role::Target)
+            && (catalog.application.is_none() || it.role == Role::Target)
             && it.kotlin.as_ref().is_none_or(|it| it.form != Form::Getter)
     });
     found.extend(
@@ -161,7 +161,7 @@ fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<(u8, String)> {
             )
         }));
     }
-    if catalog.policy.prefers_domain_literals {
+    if catalog.application.is_some() {
         // A text that is its parameter's name says nothing.
         found.retain(|it| {
             let words = words(&it.1);
@@ -258,7 +258,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
     }
     let result = &catalog[statements[scenario.focus].ty(catalog)];
     if let Some(check) = scenario
-        .assertions
+        .checks
         .iter()
         .find(|check| check.statement == scenario.focus)
     {
@@ -284,7 +284,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
                 camel_case(&words(&String::from_utf16_lossy(text)))
             }
             Value::Enum(constant) => camel_case(&last_words(constant)),
-            Value::Same(_) if !catalog.policy.names_by_set_up => "same".into(),
+            Value::Same(_) if catalog.application.is_none() => "same".into(),
             Value::Parsed(_, text)
                 if text.len() <= 4 && text.bytes().all(|it| it.is_ascii_digit()) =>
             {
@@ -295,7 +295,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
         return format!("returns{}", capitalised(&described));
     }
     let called = scenario
-        .assertions
+        .checks
         .iter()
         .find(|it| matches!(it.value, Value::Calls(..)));
     let called = called.map(|stub| noun(&catalog[statements[stub.statement].ty(catalog)]));
@@ -326,7 +326,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
             )
         }
         None if called.is_some() => format!("calls{}", capitalised(&called.unwrap_or_default())),
-        None if scenario.assertions.iter().any(|check| check.at_end) => "changesArgument".into(),
+        None if scenario.checks.iter().any(|check| check.at_end) => "changesArgument".into(),
         None if scenario.returns_object => format!("returns{}", capitalised(&noun(result))),
         None => "succeeds".into(),
     }

@@ -201,7 +201,7 @@ pub(super) fn add_identity_check(scenario: &mut Scenario, seen: &Observation, ca
     if matches!(result, Value::Same(_)) && can_assert_result(&scenario.test, focus, result, catalog)
     {
         scenario
-            .assertions
+            .checks
             .push(Assertion::result(focus, result.clone(), Need::Always));
     }
 }
@@ -270,7 +270,7 @@ pub(super) fn add_field_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, 
         if (need == Need::Always || spare_room > 0) && scenario.test.len() - focus <= MAX_LOOKS {
             spare_room = spare_room.saturating_sub(usize::from(need == Need::Spare));
             scenario
-                .assertions
+                .checks
                 .push(Assertion::result(scenario.test.len(), sight.after, need));
             scenario.test.statements.push(sight.look);
         }
@@ -290,14 +290,14 @@ pub(super) fn add_verifications(scenario: &mut Scenario, catalog: &Catalog) {
                 let is_stated = method.is_command && was_called && room > 0;
                 room -= usize::from(is_stated);
                 let need = if is_stated { Need::Always } else { Need::Spare };
-                scenario.assertions.push(Assertion {
+                scenario.checks.push(Assertion {
                     at_end: true,
                     ..Assertion::result(statement, Value::Verified(number), need)
                 });
             }
         }
     }
-    if scenario.thrown.is_none() && scenario.assertions.iter().all(|it| it.need != Need::Always) {
+    if scenario.thrown.is_none() && scenario.checks.iter().all(|it| it.need != Need::Always) {
         add_omissions(scenario, catalog);
     }
 }
@@ -322,7 +322,7 @@ fn add_omissions(scenario: &mut Scenario, catalog: &Catalog) {
         _ => false,
     };
     for check in scenario
-        .assertions
+        .checks
         .iter_mut()
         .filter(is_omitted)
         .take(MAX_OMISSIONS)

@@ -92,7 +92,7 @@ pub(crate) fn add_assertions(
         let body = prefix.body.prefix(trace.length());
         let mut scenario = Scenario {
             thrown: seen.thrown.first().cloned(),
-            assertions: result_checks(&body, seen, catalog),
+            checks: result_checks(&body, seen, catalog),
             marks: trace.marks,
             ..Scenario::new(body.clone())
         };
@@ -176,11 +176,11 @@ fn add_final_checks(scenario: &mut Scenario, seen: &Observation, catalog: &Catal
             && is_taken_only_here
             && can_assert_final(body, object, after, catalog)
             && scenario
-                .assertions
+                .checks
                 .iter()
                 .all(|check| check.statement != object)
         {
-            scenario.assertions.push(Assertion {
+            scenario.checks.push(Assertion {
                 at_end: true,
                 ..Assertion::result(object, after.clone(), Need::Always)
             });
@@ -200,7 +200,7 @@ fn looks(
     let mut objects: Vec<usize> = Vec::new();
     for object in [focus].into_iter().chain(body.related()) {
         let is_stated = scenario
-            .assertions
+            .checks
             .iter()
             .any(|it| it.statement == object && it.need == Need::Always);
         let is_known = object == focus && matches!(seen.results[object].1, Value::Same(_));
@@ -300,7 +300,7 @@ fn add_state_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, catalog: &C
         true => (!is_change(it), it.object != focus, is_blank(&it.after)),
         false => (!is_plain(it), false, false),
     });
-    let is_checked = scenario.assertions.iter().any(|it| it.need == Need::Always);
+    let is_checked = scenario.checks.iter().any(|it| it.need == Need::Always);
     let mut values: Vec<Value> = Vec::new();
     for sight in sights.into_iter().take(MAX_SPARE_LOOKS) {
         let room = MAX_STATE_CHECKS - usize::from(is_checked || is_blank(&sight.after));
@@ -315,7 +315,7 @@ fn add_state_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, catalog: &C
         values.extend((need != Need::Spare).then(|| sight.after.clone()));
         if !scenario.test.statements[focus + 1..].contains(&sight.look) {
             scenario
-                .assertions
+                .checks
                 .push(Assertion::result(scenario.test.len(), sight.after, need));
             scenario.test.statements.push(sight.look);
         }
@@ -333,7 +333,7 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
     scenario.returns_object = is_call
         && !marks.has_any(Marks::ENVIRONMENT | Marks::INHERITED_ENVIRONMENT)
         && !matches!(result, Value::Null | Value::Primitive(..));
-    if scenario.assertions.iter().any(|it| it.need == Need::Always)
+    if scenario.checks.iter().any(|it| it.need == Need::Always)
         || tainted(body, seen).contains(&true)
     {
         return;
@@ -343,13 +343,13 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
             && can_assert_final(body, at, &seen.finals[at], catalog)
     };
     if let Some(stub) = (0..focus).rfind(was_called) {
-        scenario.assertions.push(Assertion {
+        scenario.checks.push(Assertion {
             at_end: true,
             ..Assertion::result(stub, seen.finals[stub].clone(), Need::Always)
         });
     } else if matches!(result, Value::Same(_)) && can_assert_result(body, focus, result, catalog) {
         scenario
-            .assertions
+            .checks
             .push(Assertion::result(focus, result.clone(), Need::Always));
     }
 }
@@ -360,7 +360,7 @@ fn add_spare_checks(scenario: &mut Scenario, body: &Test, seen: &Observation, ca
     for at in (0..seen.completed()).rev() {
         let has = |at_end: bool| {
             scenario
-                .assertions
+                .checks
                 .iter()
                 .any(|it| it.statement == at && it.at_end == at_end)
         };
@@ -383,7 +383,7 @@ fn add_spare_checks(scenario: &mut Scenario, body: &Test, seen: &Observation, ca
                 ..Assertion::result(at, value.clone(), Need::Spare)
             })
         });
-        scenario.assertions.extend(spares.into_iter().flatten());
+        scenario.checks.extend(spares.into_iter().flatten());
     }
 }
 

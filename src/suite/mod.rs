@@ -43,7 +43,7 @@ pub(crate) struct Scenario {
     pub thrown: Option<String>,
     /// A subclass of that exception is to fail the test too.
     pub expects_exact_class: bool,
-    pub assertions: Vec<Assertion>,
+    pub checks: Vec<Assertion>,
     /// The focus gives something other than null, which is asserted if nothing else can be.
     pub returns_object: bool,
     /// The inspecting calls show something that the focus changed, not something that it kept.
@@ -168,7 +168,7 @@ impl Scenario {
             focus: test.len() - 1,
             thrown: None,
             expects_exact_class: false,
-            assertions: Vec::new(),
+            checks: Vec::new(),
             returns_object: false,
             changes_state: false,
             restorers: Vec::new(),
@@ -187,9 +187,7 @@ impl Scenario {
     }
 
     fn has_main_check(&self) -> bool {
-        self.assertions
-            .iter()
-            .any(|check| check.need == Need::Always)
+        self.checks.iter().any(|check| check.need == Need::Always)
     }
 
     pub fn is_disabled(&self) -> bool {
@@ -217,10 +215,10 @@ impl Scenario {
                 at_end,
                 ref value,
                 ..
-            } = self.assertions[number];
+            } = self.checks[number];
             differences.iter().any(|difference| match *difference {
                 Difference::Result(at) => {
-                    at == statement && !at_end && self.assertions[number].rejects(other)
+                    at == statement && !at_end && self.checks[number].rejects(other)
                 }
                 Difference::Outcome(at) => at == statement && !at_end,
                 Difference::Final(at) => at == statement && at_end,
@@ -231,8 +229,7 @@ impl Scenario {
                 } => at == statement && *value == Value::Verified(method),
             })
         };
-        Some((0..self.assertions.len()).filter(fails).collect::<Vec<_>>())
-            .filter(|it| !it.is_empty())
+        Some((0..self.checks.len()).filter(fails).collect::<Vec<_>>()).filter(|it| !it.is_empty())
     }
 
     /// Asserts no text that holds this one.
@@ -253,10 +250,10 @@ impl Scenario {
 
     /// Keeps some checks, and the inspecting calls that those need.
     pub fn retain_assertions(&mut self, mut keep: impl FnMut(usize, &Assertion) -> bool) {
-        let kept: Vec<_> = (0..self.assertions.len())
-            .filter(|&it| keep(it, &self.assertions[it]))
+        let kept: Vec<_> = (0..self.checks.len())
+            .filter(|&it| keep(it, &self.checks[it]))
             .collect();
-        self.assertions = kept.iter().map(|&it| self.assertions[it].clone()).collect();
+        self.checks = kept.iter().map(|&it| self.checks[it].clone()).collect();
         self.kills.retain_mut(|(_, checks)| {
             let needs_none = checks.is_empty();
             *checks = checks
@@ -266,13 +263,9 @@ impl Scenario {
             needs_none || !checks.is_empty()
         });
         for position in (self.focus + 1..self.test.len()).rev() {
-            if self
-                .assertions
-                .iter()
-                .all(|check| check.statement != position)
-            {
+            if self.checks.iter().all(|check| check.statement != position) {
                 self.test.remove(|at| at == position);
-                self.assertions
+                self.checks
                     .iter_mut()
                     .for_each(|check| check.statement -= usize::from(check.statement > position));
             }

@@ -107,7 +107,7 @@ fn is_only_test_of_its_method(
         (operation.is_declared_in_subject
             && operation.is_public
             && it.thrown.is_none()
-            && !it.assertions.is_empty())
+            && !it.checks.is_empty())
         .then_some(&operation.name)
     };
     let own = method(&scenarios[at]);

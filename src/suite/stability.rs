@@ -251,7 +251,7 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
         scenario.details.keep_common(&seen, may_use_ends);
         let had_main_check = scenario.has_main_check();
         let Scenario {
-            assertions: checks,
+            checks,
             details,
             test,
             ..
@@ -301,7 +301,7 @@ fn holds_in(check: &mut Assertion, details: &Details, trace: &Trace, may_use_end
 fn promote_check(scenario: &mut Scenario) {
     let focus = scenario.focus;
     let candidates = scenario
-        .assertions
+        .checks
         .iter_mut()
         .filter(|check| (check.statement > focus || check.at_end) && check.value.is_literal());
     if let Some(check) = candidates.min_by_key(|check| (check.need, is_blank(&check.value))) {

@@ -99,7 +99,7 @@ impl<'a> MutationAnalysis<'a> {
                     self.survivals[*it] != Survival::Abandoned
                         && scenario.kills.iter().all(|(killed, _)| killed != it)
                 });
-                let needs: Vec<_> = scenario.assertions.iter().map(|it| it.need).collect();
+                let needs: Vec<_> = scenario.checks.iter().map(|it| it.need).collect();
                 let kept = fewest(&needs, &scenario.kills);
                 scenario.retain_assertions(|number, _| kept[number]);
             }
@@ -112,7 +112,7 @@ impl<'a> MutationAnalysis<'a> {
     fn keep_to_the_point(&self, scenario: &mut Scenario, trace: &Trace) {
         let Scenario {
             kills,
-            assertions: checks,
+            checks,
             focus,
             is_for_coverage,
             ..

@@ -76,7 +76,7 @@ pub(in crate::render) fn declared_by_mocks(scenario: &Scenario, catalog: &Catalo
         let part = statement.operation().and_then(|id| catalog[id].part());
         let stubbed = statement.filled(catalog).filter_map(|it| it.1.method());
         let verified = scenario
-            .assertions
+            .checks
             .iter()
             .filter_map(|check| match check.value {
                 Value::Verified(method) if check.statement == position => Some(method),
@@ -143,7 +143,7 @@ impl<'a> Body<'a> {
         let has_other_check = self.scenario.thrown.is_some()
             || self
                 .scenario
-                .assertions
+                .checks
                 .iter()
                 .any(|it| it.need == Need::Always);
         is_strict

@@ -131,7 +131,7 @@ pub(in crate::render) fn outcome(scenario: &Scenario, catalog: &Catalog) -> Opti
     };
     let is_subject = statements[scenario.focus].operation() == catalog.bean();
     let mut of_result = scenario
-        .assertions
+        .checks
         .iter()
         .filter(|it| shows_result(it.statement))
         .peekable();
@@ -151,7 +151,7 @@ pub(in crate::render) fn outcome(scenario: &Scenario, catalog: &Catalog) -> Opti
             }
         });
     }
-    let verified = scenario.assertions.iter().filter_map(|check| {
+    let verified = scenario.checks.iter().filter_map(|check| {
         let Value::Verified(number) = check.value else {
             return None;
         };

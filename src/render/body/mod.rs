@@ -60,7 +60,7 @@ pub(super) fn write(
 ) -> Vec<Line> {
     let statements = &scenario.test.statements;
     let mut uses = scenario.test.use_counts();
-    for check in &scenario.assertions {
+    for check in &scenario.checks {
         // A value that an assertion mentions later needs a name.
         uses[check.statement] += 2 * usize::from(check.at_end);
         if let Some(TextPattern::Ends { start, end }) = &check.variation.pattern {
@@ -77,7 +77,7 @@ pub(super) fn write(
                 && earlier < statements.len()
                 && (earlier < scenario.focus
                     || scenario
-                        .assertions
+                        .checks
                         .iter()
                         .any(|it| it.value == Value::Verified(received.method)))
             {
@@ -113,7 +113,7 @@ pub(super) fn write(
     let saved = body.lines.len();
     (0..statements.len()).for_each(|position| body.add(position));
     for (number, check) in scenario
-        .assertions
+        .checks
         .iter()
         .enumerate()
         .filter(|(_, check)| check.at_end)
@@ -140,7 +140,7 @@ pub(super) fn is_wrapped(scenario: &Scenario) -> bool {
 
 pub(super) fn is_unchecked(scenario: &Scenario) -> bool {
     scenario
-        .assertions
+        .checks
         .iter()
         .all(|check| check.statement < scenario.focus && !check.at_end)
 }
@@ -172,7 +172,7 @@ impl<'a> Body<'a> {
             Some(Value::Parsed(class, text)) => application::parsed(class, text),
             _ => self.syntax.expression(self, position),
         };
-        let checks = self.scenario.assertions.iter().enumerate();
+        let checks = self.scenario.checks.iter().enumerate();
         let check = checks
             .into_iter()
             .find(|(_, check)| check.statement == position && !check.at_end);
@@ -215,7 +215,7 @@ impl<'a> Body<'a> {
     fn add_recorder(&mut self, position: usize) {
         let is_wanted = self
             .scenario
-            .assertions
+            .checks
             .iter()
             .any(|it| it.statement == position && matches!(it.value, Value::Calls(..)));
         let name = is_wanted.then(|| self.variables.claim(&["calls".into()]));
