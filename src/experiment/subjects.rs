@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::definition::{Definition, Sample, Scope, Subjects, expanded};
 use super::library::{Library, sha256};
 use super::sheet;
-use crate::project::survey::Survey;
+use crate::project::bytecode::Bytecode;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::{Error, Result};
 
@@ -128,15 +128,18 @@ fn drawn(entry: &Subjects, sample: &Sample, library: &Library) -> Result<Vec<Sub
     let mut ranked = Vec::new();
     for artifact in &sample.artifacts {
         let jars = library.resolve(artifact)?;
-        let survey = Survey::read(&jars[..jars.len().min(1)], |_| true)?;
+        let bytecode = Bytecode::read(&jars[..jars.len().min(1)], |_| true)?;
         let is_large = |class: &&str| {
-            survey.methods(class).map(|it| it.1.branches).sum::<usize>()
+            bytecode
+                .methods(class)
+                .map(|it| it.1.branches)
+                .sum::<usize>()
                 >= sample.min_branches.max(1)
         };
-        let mut classes: Vec<_> = survey
+        let mut classes: Vec<_> = bytecode
             .subjects()
             .filter(is_large)
-            .filter(|&it| !sample.injected || survey.0[it].is_injected)
+            .filter(|&it| !sample.injected || bytecode.0[it].is_injected)
             .map(String::from)
             .collect();
         classes.shuffle(&mut random);

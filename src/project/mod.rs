@@ -1,6 +1,7 @@
 //! What the user gave us to work on: a JDK, a class path and the classes on it.
 
 pub(crate) mod build;
+pub(crate) mod bytecode;
 pub(crate) mod classpath;
 pub(crate) mod contents;
 pub(crate) mod git;
@@ -15,9 +16,9 @@ mod removed;
 #[cfg(test)]
 pub(crate) mod samples;
 pub(crate) mod select;
-pub(crate) mod survey;
 pub(crate) mod text;
 
+pub(crate) use bytecode as survey;
 pub(crate) use classpath::ClassPath;
 pub(crate) use index::Index;
 pub(crate) use jar::extract;

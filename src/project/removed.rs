@@ -1,10 +1,10 @@
 //! What one build declares and the next does not.
 
-use super::survey::{Field, Method, Survey};
+use super::bytecode::{Bytecode, Field, Method};
 use crate::java::signature;
 use crate::java::types::Type;
 
-impl Survey {
+impl Bytecode {
     /// The classes, methods and constants that a test could use here, but not in a newer build.
     pub fn lost_in(&self, new: &Self, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
         let is_local = |class: &str| {

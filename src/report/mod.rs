@@ -21,12 +21,13 @@ use serde::{Deserialize, Serialize};
 pub(crate) use blockers::{Blocker, Remedy};
 pub(crate) use coverage::{ClassCoverage, Measured, Totals};
 pub(crate) use merge::merge;
-pub(crate) use project::{Inputs, Note, Regression, Site, Skipped, Withheld};
+pub(crate) use project::{ModuleSettings, Note, Regression, SearchInputs, Skipped, Withheld};
 pub(crate) use seeds::{ModelMutant, ModelReport, MutantStatus, Seed, SeedOrigin};
 pub(crate) use strength::{FindingReport, Mutation};
 pub(crate) use suite::{
     Author, Killed, MissedLines, SuiteReport, TestKind, TestReport, TestResult,
 };
+pub(crate) use {ModuleSettings as Site, SearchInputs as Inputs, TimelinePoint as Moment};
 
 use crate::findings::BugTests;
 use crate::project::build::Project;
@@ -34,7 +35,7 @@ use crate::project::missing_class;
 use crate::project::text::{Encoding, read_source, read_text};
 use crate::render::{Junit, Style};
 use crate::search::{Settings, Stop};
-use crate::selection::{Choice, Shard};
+use crate::selection::{ChosenClass, Shard};
 use crate::{Error, Result};
 
 /// Raise this, and migrate the older ones in `read`, when a field changes its meaning or goes.
@@ -70,7 +71,7 @@ pub(crate) struct Report {
     pub source_root: PathBuf,
     /// The settings that differ by module. The fields above are those of the first.
     #[serde(default)]
-    pub modules: Vec<Site>,
+    pub modules: Vec<ModuleSettings>,
     #[serde(default)]
     pub suffix: Option<String>,
     #[serde(default)]
@@ -127,7 +128,7 @@ pub(crate) struct ClassReport {
     pub stopped_by: Option<Stop>,
     /// Each moment at which the search covered more branches.
     #[serde(default)]
-    pub timeline: Vec<Moment>,
+    pub timeline: Vec<TimelinePoint>,
     /// Tests that hung or killed a worker. A run that had any may not replay exactly.
     pub backstop_kills: u64,
     pub tests: usize,
@@ -163,7 +164,7 @@ pub(crate) struct ClassReport {
     pub seeded_branches: usize,
     pub llm: Option<ModelReport>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub inputs: Option<Inputs>,
+    pub inputs: Option<SearchInputs>,
     /// What the suite hits, if this run has checked it.
     #[serde(skip)]
     pub probes: Option<BTreeSet<usize>>,
@@ -211,7 +212,7 @@ pub(crate) struct Count {
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Moment {
+pub(crate) struct TimelinePoint {
     pub seconds: f64,
     pub evaluations: u64,
     pub branches: usize,
@@ -248,7 +249,7 @@ impl std::iter::Sum for Count {
 }
 
 impl ClassReport {
-    pub fn of(choice: &Choice) -> Self {
+    pub fn of(choice: &ChosenClass) -> Self {
         Self {
             class: choice.class.clone(),
             source: choice.source.clone(),
@@ -281,8 +282,8 @@ impl Report {
     }
 
     pub fn add_classes(&mut self, classes: Vec<ClassReport>, module: &str) {
-        let site = self.modules.iter().find(|site| site.name == module);
-        let encoding = site.map(|site| site.java.encoding).unwrap_or_default();
+        let settings = self.modules.iter().find(|it| it.name == module);
+        let encoding = settings.map(|it| it.java.encoding).unwrap_or_default();
         for class in classes {
             let text = class
                 .source
@@ -304,7 +305,7 @@ impl Report {
         &mut self,
         mut measured: Measured,
         module: &str,
-        choices: impl Iterator<Item = &'a Choice>,
+        choices: impl Iterator<Item = &'a ChosenClass>,
     ) {
         let sources: BTreeMap<_, _> = choices
             .filter_map(|it| Some((it.class.as_str(), it.source.as_deref()?)))
@@ -327,12 +328,12 @@ impl Report {
         self.coverage_before = Totals::sum([self.coverage_before, measured.before]);
     }
 
-    /// A report without modules has its one site in the fields at the top.
-    pub fn sites(&self) -> Vec<Site> {
+    /// A report without modules has its one module in the fields at the top.
+    pub fn sites(&self) -> Vec<ModuleSettings> {
         if !self.modules.is_empty() {
             return self.modules.clone();
         }
-        vec![Site {
+        vec![ModuleSettings {
             name: String::new(),
             class_path: self.class_path.clone(),
             test_only: Vec::new(),

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use crate::project::Kotlin;
 use crate::project::build::{BuildSituation, JavaOptions, SuiteName};
 use crate::render::Style;
-use crate::selection::{Aim, Skip};
+use crate::selection::{Scope, Skip};
 use crate::source::Language;
 use crate::subject::rules::Rules;
 
 /// Where one module's tests run, and where they go. A plain class path is a module without a name.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Site {
+pub(crate) struct ModuleSettings {
     pub name: String,
     pub class_path: Vec<PathBuf>,
     /// The entries of the class path that the module's own code cannot see.
@@ -29,7 +29,7 @@ pub(crate) struct Site {
     /// The variables that the build sets for tests, with values that its own files spell out.
     #[serde(default)]
     pub environment: BTreeMap<String, String>,
-    /// None for a plain class path, and in a site that was read from a report.
+    /// None for a plain class path, and in a module that was read from a report.
     #[serde(skip)]
     pub build: Option<BuildSituation>,
     /// The user's options whose values may be secret. The workers get them, and no file does.
@@ -56,7 +56,7 @@ pub(crate) struct Withheld {
     pub build_args: Vec<String>,
 }
 
-impl Site {
+impl ModuleSettings {
     pub fn worker_jvm_args(&self) -> Vec<String> {
         [&self.jvm_args[..], &self.unrecorded_jvm_args].concat()
     }
@@ -111,12 +111,12 @@ impl Regression {
 /// What a class's search started from, which a replay needs too.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Inputs {
-    pub aim: Option<Aim>,
+pub(crate) struct SearchInputs {
+    pub aim: Option<Scope>,
     /// The probes that other tests hit.
     pub covered: BTreeSet<usize>,
     /// Code that needs new tests even where others cover it.
-    pub renewed: Aim,
+    pub renewed: Scope,
     /// The source of the earlier suite, without the tests that failed.
     pub kept: Option<String>,
     pub model_files: usize,

@@ -8,16 +8,16 @@ use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::dependencies::ChangedDependencies;
 use super::impact::{Spot, Uses};
-use super::{Aim, Sources};
+use super::{Scope, Sources};
 use crate::Result;
-use crate::project::survey::{Method, Reference, Survey, Surveyed};
+use crate::project::bytecode::{Bytecode, ClassFile, Method, Reference};
 
 /// After this long, the diff of one method is completed coarsely.
 const DIFF_PATIENCE: Duration = Duration::from_secs(5);
 
 /// What one build of a project has produced, and what its code runs with.
 pub(crate) struct Compiled<'a> {
-    pub survey: &'a Survey,
+    pub survey: &'a Bytecode,
     /// The folders and jars that the build made, which hold its resources.
     pub outputs: BTreeSet<PathBuf>,
     /// The other entries of each module's class path. Both builds list the modules in one order.
@@ -27,9 +27,9 @@ pub(crate) struct Compiled<'a> {
 #[derive(Default)]
 pub(crate) struct Changes {
     /// The subjects that changed, or that use a changed resource or library themselves.
-    pub(super) changed: BTreeMap<String, Aim>,
+    pub(super) changed: BTreeMap<String, Scope>,
     /// The other subjects that may be affected, the nearest first.
-    pub(super) callers: Vec<(String, Aim)>,
+    pub(super) callers: Vec<(String, Scope)>,
     /// Changed sources that compile to the same code as before.
     pub(super) harmless: Vec<PathBuf>,
     /// Reflection and configuration hide what a change reaches, so any test may be broken by it.
@@ -41,7 +41,7 @@ pub(crate) struct Changes {
 
 /// The changed code of the newer build, as it is collected.
 struct Found<'a> {
-    survey: &'a Survey,
+    bytecode: &'a Bytecode,
     uses: Uses<'a>,
     spots: Vec<Spot<'a>>,
     /// Classes whose change lies in no code that is left, such as a removed method.
@@ -98,14 +98,14 @@ impl Changes {
     }
 
     /// For want of an earlier build, takes all the code of each changed source file as changed.
-    pub fn in_files(survey: &Survey, files: &BTreeSet<PathBuf>, sources: &Sources) -> Self {
-        let mut found = Found::new(survey);
+    pub fn in_files(bytecode: &Bytecode, files: &BTreeSet<PathBuf>, sources: &Sources) -> Self {
+        let mut found = Found::new(bytecode);
         let is_changed = |class: &&String| {
             sources
-                .of(class, survey)
+                .of(class, bytecode)
                 .is_some_and(|file| files.contains(file))
         };
-        survey
+        bytecode
             .0
             .keys()
             .filter(is_changed)
@@ -118,10 +118,10 @@ impl Changes {
 }
 
 impl<'a> Found<'a> {
-    fn new(survey: &'a Survey) -> Self {
+    fn new(bytecode: &'a Bytecode) -> Self {
         Self {
-            survey,
-            uses: Uses::of(survey),
+            bytecode,
+            uses: Uses::of(bytecode),
             spots: Vec::new(),
             classes: BTreeSet::new(),
             redirected: Vec::new(),
@@ -130,7 +130,13 @@ impl<'a> Found<'a> {
 
     fn add_class(&mut self, class: &'a str) {
         self.classes.insert(class);
-        for method in self.survey.0.get(class).iter().flat_map(|own| &own.methods) {
+        for method in self
+            .bytecode
+            .0
+            .get(class)
+            .iter()
+            .flat_map(|own| &own.methods)
+        {
             self.spots.push(Spot {
                 class,
                 method,
@@ -139,7 +145,7 @@ impl<'a> Found<'a> {
         }
     }
 
-    fn compare(&mut self, class: &'a str, old: &Surveyed, new: &'a Surveyed) {
+    fn compare(&mut self, class: &'a str, old: &ClassFile, new: &'a ClassFile) {
         if old.digest == new.digest {
             return;
         }
@@ -187,8 +193,8 @@ impl<'a> Found<'a> {
     /// Gives the changed resources that nothing was seen to read.
     fn add_users_of(&mut self, changed: &ChangedDependencies) -> BTreeSet<String> {
         let mut unread = &changed.resources - &changed.read_by_libraries;
-        for (class, surveyed) in &self.survey.0 {
-            let ancestry = self.survey.ancestry(class);
+        for (class, surveyed) in &self.bytecode.0 {
+            let ancestry = self.bytecode.ancestry(class);
             if ancestry
                 .iter()
                 .any(|ancestor| changed.classes.contains(*ancestor))
@@ -234,17 +240,19 @@ impl<'a> Found<'a> {
             .iter()
             .map(|spot| spot.class)
             .chain(self.classes.iter().copied());
-        classes.map(|class| self.survey.top_level(class)).collect()
+        classes
+            .map(|class| self.bytecode.top_level(class))
+            .collect()
     }
 
     fn finish(self) -> Changes {
-        let aim = Aim {
+        let scope = Scope {
             is_change: true,
-            ..Aim::default()
+            ..Scope::default()
         };
         let subjects = self.subjects().into_iter();
         let mut changed: BTreeMap<_, _> = subjects
-            .map(|class| (class.to_owned(), aim.clone()))
+            .map(|class| (class.to_owned(), scope.clone()))
             .collect();
         // A field's new value shows where the field is read.
         let readers = self
@@ -252,8 +260,8 @@ impl<'a> Found<'a> {
             .iter()
             .flat_map(|spot| self.uses.readers_after(*spot));
         for spot in readers.chain(self.spots.iter().copied()) {
-            if let Some(aim) = changed.get_mut(self.survey.top_level(spot.class)) {
-                spot.add_to(aim);
+            if let Some(scope) = changed.get_mut(self.bytecode.top_level(spot.class)) {
+                spot.add_to(scope);
             }
         }
         let mut callers = self.uses.affected_by(&self.spots, &self.redirected);

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 
 use super::Compiled;
 use crate::Result;
+use crate::project::bytecode::Call;
 use crate::project::contents::Contents;
-use crate::project::survey::Call;
 
 /// The methods of `Class`, `ClassLoader`, `ResourceBundle` and their like that read a resource.
 const LOADING_METHODS: [&str; 7] = [

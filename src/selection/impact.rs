@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::Aim;
-use super::aim::key;
-use crate::project::survey::{Call, Method, Reference, Survey};
+use super::Scope;
+use super::scope::key;
+use crate::project::bytecode::{Bytecode, Call, Method, Reference};
 use crate::subject::class::is_local;
 
 /// These are called through `Object` from everywhere.
@@ -21,7 +21,7 @@ pub(super) struct Spot<'a> {
 
 /// Where each method is called and each field is read.
 pub(super) struct Uses<'a> {
-    survey: &'a Survey,
+    bytecode: &'a Bytecode,
     /// By signature.
     calls: BTreeMap<&'a str, Vec<(&'a Call, Spot<'a>)>>,
     /// By the field's name, each with the class that the field was looked up in.
@@ -29,11 +29,11 @@ pub(super) struct Uses<'a> {
 }
 
 impl Spot<'_> {
-    pub fn add_to(self, aim: &mut Aim) {
+    pub fn add_to(self, scope: &mut Scope) {
         // A class that was compiled without line numbers has all its code on line 0.
         match self.line.filter(|&line| line > 0) {
-            Some(line) => aim.lines.insert(line),
-            None => aim.methods.insert(key(self.class, self.method)),
+            Some(line) => scope.lines.insert(line),
+            None => scope.methods.insert(key(self.class, self.method)),
         };
     }
 
@@ -43,13 +43,13 @@ impl Spot<'_> {
 }
 
 impl<'a> Uses<'a> {
-    pub fn of(survey: &'a Survey) -> Self {
+    pub fn of(bytecode: &'a Bytecode) -> Self {
         let mut uses = Self {
-            survey,
+            bytecode,
             calls: BTreeMap::new(),
             reads: BTreeMap::new(),
         };
-        for (class, surveyed) in &survey.0 {
+        for (class, surveyed) in &bytecode.0 {
             for method in &surveyed.methods {
                 let spot = |line| Spot {
                     class,
@@ -77,7 +77,7 @@ impl<'a> Uses<'a> {
 
     pub fn readers(&self, class: &str, field: &str) -> Vec<Spot<'a>> {
         let reads = self.reads.get(field).into_iter().flatten();
-        let own = reads.filter(|(owner, _)| self.survey.is_subtype(owner, class));
+        let own = reads.filter(|(owner, _)| self.bytecode.is_subtype(owner, class));
         own.map(|(_, spot)| *spot).collect()
     }
 
@@ -88,9 +88,9 @@ impl<'a> Uses<'a> {
         let may_run = |owner: &str| {
             owner == class
                 || (dispatches
-                    && self.survey.0.contains_key(owner)
-                    && (self.survey.is_subtype(class, owner)
-                        || self.survey.is_subtype(owner, class)))
+                    && self.bytecode.0.contains_key(owner)
+                    && (self.bytecode.is_subtype(class, owner)
+                        || self.bytecode.is_subtype(owner, class)))
         };
         let calls = self
             .calls
@@ -106,7 +106,7 @@ impl<'a> Uses<'a> {
     /// The readers of the fields that a part of a constructor or a static initialiser sets up.
     pub fn readers_after(&self, spot: Spot<'a>) -> Vec<Spot<'a>> {
         let Some(class) = self
-            .survey
+            .bytecode
             .0
             .get(spot.class)
             .filter(|_| spot.method.signature.starts_with('<'))
@@ -134,7 +134,7 @@ impl<'a> Uses<'a> {
         let makes_instances = spot.method.calls.iter().any(|call| {
             spot.is_on(call.line)
                 && call.signature.starts_with("<init>")
-                && self.survey.is_subtype(&call.owner, spot.class)
+                && self.bytecode.is_subtype(&call.owner, spot.class)
         });
         if makes_instances {
             let own = class.fields.iter().filter(|field| !field.is_static);
@@ -148,23 +148,28 @@ impl<'a> Uses<'a> {
 
     /// The subjects that some changed code may affect, each aimed at the lines where it does. The
     /// nearest and the smallest come first. `users` are those of methods that no longer exist.
-    pub fn affected_by(&self, changed: &[Spot<'a>], users: &[Spot<'a>]) -> Vec<(String, Aim)> {
-        let survey = self.survey;
+    pub fn affected_by(&self, changed: &[Spot<'a>], users: &[Spot<'a>]) -> Vec<(String, Scope)> {
+        let bytecode = self.bytecode;
         let starts = changed.iter().map(|spot| (*spot, 0));
         let mut open: VecDeque<_> = starts.chain(users.iter().map(|spot| (*spot, 1))).collect();
         let (mut seen_spots, mut seen_methods) = (BTreeSet::new(), BTreeSet::new());
-        let mut found: BTreeMap<&str, (usize, Aim)> = BTreeMap::new();
+        let mut found: BTreeMap<&str, (usize, Scope)> = BTreeMap::new();
         while let Some((spot, distance)) = open.pop_front() {
             if !seen_spots.insert((spot.class, &spot.method.signature, spot.line)) {
                 continue;
             }
-            let subject = survey.top_level(spot.class);
-            spot.add_to(&mut found.entry(subject).or_insert((distance, Aim::default())).1);
+            let subject = bytecode.top_level(spot.class);
+            spot.add_to(
+                &mut found
+                    .entry(subject)
+                    .or_insert((distance, Scope::default()))
+                    .1,
+            );
             let mut next = self.readers_after(spot);
             if seen_methods.insert((spot.class, &spot.method.signature)) {
                 next.extend(self.callers(spot.class, spot.method));
                 // A library often calls a local class, on behalf of the code that made it.
-                let local = survey.0.get(spot.class).filter(|_| is_local(spot.class));
+                let local = bytecode.0.get(spot.class).filter(|_| is_local(spot.class));
                 let methods = local.into_iter().flat_map(|class| &class.methods);
                 let constructors = methods.filter(|method| method.name() == "<init>");
                 next.extend(
@@ -172,7 +177,7 @@ impl<'a> Uses<'a> {
                 );
             }
             for user in next {
-                match survey.top_level(user.class) == subject {
+                match bytecode.top_level(user.class) == subject {
                     true => open.push_front((user, distance)),
                     false => open.push_back((user, distance + 1)),
                 }
@@ -180,11 +185,11 @@ impl<'a> Uses<'a> {
         }
         let mut found: Vec<_> = found.into_iter().collect();
         found.sort_by_cached_key(|(class, (distance, _))| {
-            (*distance, survey.methods(class).count())
+            (*distance, bytecode.methods(class).count())
         });
         found
             .into_iter()
-            .map(|(class, (_, aim))| (class.to_owned(), aim))
+            .map(|(class, (_, scope))| (class.to_owned(), scope))
             .collect()
     }
 }

@@ -1,9 +1,9 @@
 //! Chooses the subjects of a run, and the code to aim at in each.
 
-mod aim;
 mod changes;
 mod dependencies;
 mod impact;
+mod scope;
 mod shard;
 mod skip;
 mod sources;
@@ -11,24 +11,24 @@ mod sources;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-pub(crate) use aim::{Aim, Place};
 pub(crate) use changes::{Changes, Compiled};
+pub(crate) use scope::{Scope, SourceLocation};
 pub(crate) use shard::Shard;
 pub(crate) use skip::Skip;
 pub(crate) use sources::Sources;
 
 use crate::Result;
+use crate::project::bytecode::Bytecode;
 use crate::project::select::matches;
-use crate::project::survey::Survey;
 
 /// What a class costs before its first branch, in branches.
 const BASE_WEIGHT: usize = 20;
 
 /// What the user has asked for, beyond naming classes.
 #[derive(Default)]
-pub(crate) struct Wishes {
+pub(crate) struct Criteria {
     pub methods: Vec<String>,
-    pub places: Vec<Place>,
+    pub places: Vec<SourceLocation>,
     /// Classes that are wanted whole, whatever the places.
     pub beside_places: BTreeSet<String>,
     pub excludes: Vec<String>,
@@ -43,10 +43,10 @@ pub(crate) struct Wishes {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Choice {
+pub(crate) struct ChosenClass {
     pub class: String,
     /// None for all of its code.
-    pub aim: Option<Aim>,
+    pub aim: Option<Scope>,
     /// It was asked for by itself, so that writing nothing for it is a failure.
     pub is_named: bool,
     /// Roughly in branches.
@@ -58,8 +58,8 @@ pub(crate) struct Choice {
 
 #[derive(Default)]
 pub(crate) struct Selection {
-    pub chosen: Vec<Choice>,
-    pub skipped: Vec<(Choice, Skip)>,
+    pub chosen: Vec<ChosenClass>,
+    pub skipped: Vec<(ChosenClass, Skip)>,
     /// Changed files in which nothing but comments or layout changed.
     pub harmless: Vec<PathBuf>,
     pub warnings: Vec<String>,
@@ -70,45 +70,45 @@ pub(crate) struct Selection {
 /// `candidates` are classes, each with whether it was named.
 pub(crate) fn select(
     candidates: BTreeMap<String, bool>,
-    wishes: &Wishes,
-    survey: &Survey,
+    criteria: &Criteria,
+    bytecode: &Bytecode,
     sources: &Sources,
 ) -> Result<Selection> {
     let mut choices: Vec<_> = candidates
         .into_iter()
-        .map(|(class, is_named)| Choice {
+        .map(|(class, is_named)| ChosenClass {
             is_named,
-            ..Choice::new(&class, survey, sources)
+            ..ChosenClass::new(&class, bytecode, sources)
         })
         .collect();
     let mut selection = Selection::default();
-    if !wishes.methods.is_empty() || !wishes.places.is_empty() {
-        choices = aim::narrow(choices, wishes, survey)?;
+    if !criteria.methods.is_empty() || !criteria.places.is_empty() {
+        choices = scope::narrow(choices, criteria, bytecode)?;
     }
     choices.retain(|it| {
-        !wishes
+        !criteria
             .excludes
             .iter()
             .any(|pattern| names(pattern, &it.class))
     });
     for choice in choices {
-        let skip = skip::reason(&choice, survey, sources).filter(|skip| {
+        let skip = skip::reason(&choice, bytecode, sources).filter(|skip| {
             let is_wished = match skip {
-                Skip::Generated => wishes.skips_generated,
-                _ => wishes.skips_trivial,
+                Skip::Generated => criteria.skips_generated,
+                _ => criteria.skips_trivial,
             };
             // A class that has become trivial still has its tests looked after.
-            is_wished && !choice.is_named && !wishes.tested.contains(&choice.class)
+            is_wished && !choice.is_named && !criteria.tested.contains(&choice.class)
         });
         match skip {
             Some(skip) => selection.skipped.push((choice, skip)),
             None => selection.chosen.push(choice),
         }
     }
-    if let Some(changes) = &wishes.changes {
-        selection.keep_affected(changes, wishes, survey);
+    if let Some(changes) = &criteria.changes {
+        selection.keep_affected(changes, criteria, bytecode);
     }
-    if let Some(shard) = wishes.shard {
+    if let Some(shard) = criteria.shard {
         shard.keep(&mut selection);
     }
     Ok(selection)
@@ -117,7 +117,7 @@ pub(crate) fn select(
 impl Selection {
     /// Aims at the changed code and its nearest callers. Other classes are left out, or only have
     /// their earlier tests rerun.
-    fn keep_affected(&mut self, changes: &Changes, wishes: &Wishes, survey: &Survey) {
+    fn keep_affected(&mut self, changes: &Changes, criteria: &Criteria, bytecode: &Bytecode) {
         self.harmless.clone_from(&changes.harmless);
         self.warnings.clone_from(&changes.warnings);
         self.unread.clone_from(&changes.unread);
@@ -132,27 +132,31 @@ impl Selection {
             .callers
             .iter()
             .filter(|(class, _)| chosen.contains(class));
-        let near: BTreeMap<_, _> = callers.by_ref().take(wishes.max_callers).cloned().collect();
+        let near: BTreeMap<_, _> = callers
+            .by_ref()
+            .take(criteria.max_callers)
+            .cloned()
+            .collect();
         let distant: BTreeSet<_> = callers.map(|(class, _)| class).collect();
         for choice in std::mem::take(&mut self.chosen) {
             let class = &choice.class;
-            let aim = changes.changed.get(class).or(near.get(class)).cloned();
-            let is_rerun = changes.may_break_tests && wishes.tested.contains(class);
+            let scope = changes.changed.get(class).or(near.get(class)).cloned();
+            let is_rerun = changes.may_break_tests && criteria.tested.contains(class);
             if distant.contains(class) {
                 self.skipped.push((choice.clone(), Skip::Caller));
             }
-            if !survey.0.contains_key(class) {
+            if !bytecode.0.contains_key(class) {
                 // Any part of a class that could not be read may have changed.
                 self.chosen.push(choice);
-            } else if aim.is_some() || is_rerun {
-                self.chosen.push(Choice {
-                    is_named: choice.is_named && aim.is_some(),
-                    weight: if aim.is_some() {
+            } else if scope.is_some() || is_rerun {
+                self.chosen.push(ChosenClass {
+                    is_named: choice.is_named && scope.is_some(),
+                    weight: if scope.is_some() {
                         choice.weight
                     } else {
                         BASE_WEIGHT
                     },
-                    aim: Some(aim.unwrap_or_default()),
+                    aim: Some(scope.unwrap_or_default()),
                     ..choice
                 });
             }
@@ -160,21 +164,21 @@ impl Selection {
     }
 }
 
-impl Choice {
-    pub fn new(class: &str, survey: &Survey, sources: &Sources) -> Self {
+impl ChosenClass {
+    pub fn new(class: &str, bytecode: &Bytecode, sources: &Sources) -> Self {
         Self {
             class: class.into(),
             aim: None,
             is_named: false,
             weight: BASE_WEIGHT
-                + survey
+                + bytecode
                     .methods(class)
                     .map(|it| 1 + it.1.branches)
                     .sum::<usize>(),
-            digest: survey
+            digest: bytecode
                 .family(class)
                 .fold(0, |hash: u64, it| hash.rotate_left(7) ^ it.1.digest),
-            source: sources.of(class, survey).map(Path::to_path_buf),
+            source: sources.of(class, bytecode).map(Path::to_path_buf),
         }
     }
 }
@@ -215,3 +219,4 @@ mod tests {
         }
     }
 }
+pub(crate) use {ChosenClass as Choice, Criteria as Wishes, Scope as Aim, SourceLocation as Place};

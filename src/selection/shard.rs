@@ -55,7 +55,7 @@ impl Shard {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::selection::Choice;
+    use crate::selection::ChosenClass;
 
     #[test]
     fn shards_share_the_classes_evenly_and_have_none_in_common() {
@@ -63,10 +63,10 @@ mod tests {
             let chosen = [10, 90, 30, 40, 30]
                 .into_iter()
                 .zip('a'..)
-                .map(|(weight, name)| Choice {
+                .map(|(weight, name)| ChosenClass {
                     class: name.into(),
                     weight,
-                    ..Choice::default()
+                    ..ChosenClass::default()
                 });
             let mut selection = Selection {
                 chosen: chosen.collect(),

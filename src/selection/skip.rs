@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Sources};
-use crate::project::survey::{Method, Survey};
+use super::{ChosenClass, Sources};
+use crate::project::bytecode::{Bytecode, Method};
 use crate::source::tokens::{Kind, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -16,15 +16,17 @@ pub(crate) enum Skip {
     Caller,
 }
 
-pub(super) fn reason(choice: &Choice, survey: &Survey, sources: &Sources) -> Option<Skip> {
-    let is_marked = survey.0.get(&choice.class)?.is_generated;
+pub(super) fn reason(choice: &ChosenClass, bytecode: &Bytecode, sources: &Sources) -> Option<Skip> {
+    let is_marked = bytecode.0.get(&choice.class)?.is_generated;
     let is_written_by_tool = choice.source.as_ref().is_some_and(|it| {
         sources.is_generated(it) || sources.read(it).is_ok_and(|it| says_generated(&it))
     });
     if is_marked || is_written_by_tool {
         return Some(Skip::Generated);
     }
-    let own = survey.family(&choice.class).filter(|it| !it.1.is_generated);
+    let own = bytecode
+        .family(&choice.class)
+        .filter(|it| !it.1.is_generated);
     let mut methods = own.flat_map(|(_, class)| {
         class
             .methods

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Result;
 use crate::project::build::Module;
-use crate::project::survey::Survey;
+use crate::project::bytecode::Bytecode;
 use crate::project::text::{files_in, read_source};
 use crate::source::tokens::words;
 use crate::subject::class::package_of;
@@ -52,18 +52,18 @@ impl Sources {
     }
 
     /// A Kotlin file need not lie in its package's folder.
-    pub fn of(&self, class: &str, survey: &Survey) -> Option<&Path> {
+    pub fn of(&self, class: &str, bytecode: &Bytecode) -> Option<&Path> {
         let usual = || {
             format!(
                 "{}.java",
-                survey
+                bytecode
                     .top_level(class)
                     .rsplit('.')
                     .next()
                     .unwrap_or_default()
             )
         };
-        let name = survey
+        let name = bytecode
             .0
             .get(class)?
             .source_name

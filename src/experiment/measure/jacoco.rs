@@ -13,7 +13,7 @@ use crate::experiment::record;
 use crate::experiment::site::{self, Site, joined, text, words};
 use crate::experiment::subjects::Subject;
 use crate::experiment::supervise::Ending;
-use crate::project::survey::Survey;
+use crate::project::bytecode::Bytecode;
 use crate::project::text::read_lenient;
 use crate::report::Count;
 use crate::{Error, Result, project};
@@ -95,8 +95,8 @@ impl Target {
         )?;
         let totals = totals(&read_lenient(&site.folder.join("jacoco.xml"))?);
         let total = |kind: &str| totals.get(kind).map_or(0, |it| it.total);
-        let survey = Survey::read(&[folder.join("original")], |_| true)?;
-        let called: BTreeSet<_> = survey
+        let bytecode = Bytecode::read(&[folder.join("original")], |_| true)?;
+        let called: BTreeSet<_> = bytecode
             .methods(&subject.class)
             .flat_map(|it| &it.1.calls)
             .filter_map(|it| it.owner.split('$').next())

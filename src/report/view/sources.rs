@@ -25,11 +25,11 @@ impl Sources {
             &report.source_path,
         ]
         .concat();
-        for site in report.sites() {
-            let own: Vec<_> = site
+        for module in report.sites() {
+            let own: Vec<_> = module
                 .class_path
                 .iter()
-                .filter(|it| !site.test_only.contains(it))
+                .filter(|it| !module.test_only.contains(it))
                 .cloned()
                 .collect();
             let usual = usual_sources(&own, "main").into_iter();

@@ -57,14 +57,14 @@ impl Timeline {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::Moment;
+    use crate::report::TimelinePoint;
 
     #[test]
     fn the_searches_of_all_classes_add_up() {
         let class = |moments: &[(f64, usize)]| ClassReport {
             timeline: moments
                 .iter()
-                .map(|&(seconds, branches)| Moment {
+                .map(|&(seconds, branches)| TimelinePoint {
                     seconds,
                     branches,
                     evaluations: 0,

@@ -23,9 +23,9 @@ fn compile(root: &Path, sources: &[String], class_path: &Path) -> PathBuf {
     classes
 }
 
-fn compiled<'a>(survey: &'a Survey, classes: &Path, libraries: &[&Path]) -> Compiled<'a> {
+fn compiled<'a>(bytecode: &'a Bytecode, classes: &Path, libraries: &[&Path]) -> Compiled<'a> {
     Compiled {
-        survey,
+        survey: bytecode,
         outputs: [classes.into()].into(),
         libraries: vec![libraries.iter().map(PathBuf::from).collect()],
     }
@@ -45,7 +45,7 @@ fn changes(sources: &[&str], edits: &[(&str, &str)]) -> Changes {
         .map(|(name, sources)| compile(&root.join(name), sources, &root));
     let surveys = classes
         .each_ref()
-        .map(|folder| Survey::read(std::slice::from_ref(folder), |_| true).unwrap());
+        .map(|folder| Bytecode::read(std::slice::from_ref(folder), |_| true).unwrap());
     let source_root = root.join("new/src");
     let files = crate::project::text::files_in(&source_root).unwrap();
     Changes::between(
@@ -162,7 +162,7 @@ fn a_changed_resource_or_indirect_library_reaches_the_code_that_uses_it() {
         &sources.map(String::from),
         &library_classes,
     );
-    let survey = Survey::read(std::slice::from_ref(&new), |_| true).unwrap();
+    let bytecode = Bytecode::read(std::slice::from_ref(&new), |_| true).unwrap();
     write(&root.join("old/mail/welcome.txt"), "Hello");
     write(&new.join("mail/welcome.txt"), "Hi");
     write(&new.join("logo.svg"), "");
@@ -170,11 +170,11 @@ fn a_changed_resource_or_indirect_library_reaches_the_code_that_uses_it() {
 
     let changes = Changes::between(
         &compiled(
-            &survey,
+            &bytecode,
             &root.join("old"),
             &[&outer, &other, &packed("Inner", 1)],
         ),
-        &compiled(&survey, &new, &[&outer, &other, &packed("Inner", 2)]),
+        &compiled(&bytecode, &new, &[&outer, &other, &packed("Inner", 2)]),
         &[root.join("pom.xml")].into(),
         &Sources::default(),
     )

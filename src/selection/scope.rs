@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Choice, Wishes};
-use crate::project::survey::{Method, Survey};
+use super::{ChosenClass, Criteria};
+use crate::project::bytecode::{Bytecode, Method};
 use crate::subject::class::is_local;
 use crate::subject::code;
 use crate::{Error, Result};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 const MAX_HEADING: u32 = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Aim {
+pub(crate) struct Scope {
     /// Each as `a.B.name(I)V`.
     pub methods: BTreeSet<String>,
     pub lines: BTreeSet<u32>,
@@ -25,12 +25,12 @@ pub(crate) struct Aim {
 
 /// A source file, or one line of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
+pub(crate) struct SourceLocation {
     pub file: PathBuf,
     pub line: Option<u32>,
 }
 
-impl Aim {
+impl Scope {
     /// Whether there is no code to search, and so only earlier tests to rerun.
     pub fn is_empty(&self) -> bool {
         self.methods.is_empty() && self.lines.is_empty()
@@ -92,7 +92,7 @@ pub(super) fn key(class: &str, method: &Method) -> String {
     format!("{class}.{}", method.signature)
 }
 
-impl Place {
+impl SourceLocation {
     /// None unless the text names a source file, as in `Ledger.java:42`.
     pub fn parse(text: &str) -> Option<Self> {
         let numbered = text
@@ -106,10 +106,10 @@ impl Place {
         })
     }
 
-    fn holds(&self, choice: &Choice, survey: &Survey) -> bool {
+    fn holds(&self, choice: &ChosenClass, bytecode: &Bytecode) -> bool {
         let implied = || {
             let package = crate::subject::class::package_of(&choice.class).replace('.', "/");
-            Some(PathBuf::from(package).join(survey.0.get(&choice.class)?.source_name.as_ref()?))
+            Some(PathBuf::from(package).join(bytecode.0.get(&choice.class)?.source_name.as_ref()?))
         };
         match &choice.source {
             Some(source) => source.ends_with(&self.file),
@@ -120,16 +120,16 @@ impl Place {
 
 /// Keeps the classes that have one of the methods or places wished for, and aims at those.
 pub(super) fn narrow(
-    mut choices: Vec<Choice>,
-    wishes: &Wishes,
-    survey: &Survey,
-) -> Result<Vec<Choice>> {
-    let mut whole = wishes.beside_places.clone();
-    for place in &wishes.places {
+    mut choices: Vec<ChosenClass>,
+    criteria: &Criteria,
+    bytecode: &Bytecode,
+) -> Result<Vec<ChosenClass>> {
+    let mut whole = criteria.beside_places.clone();
+    for place in &criteria.places {
         let mut found = false;
         let mut own: Vec<_> = choices
             .iter_mut()
-            .filter(|it| place.holds(it, survey))
+            .filter(|it| place.holds(it, bytecode))
             .collect();
         let name = place.file.display();
         if own.is_empty() {
@@ -138,9 +138,9 @@ pub(super) fn narrow(
             )));
         }
         // A file may hold several classes, and one with code on the very line is the one meant.
-        let has_line = |it: &Choice| {
+        let has_line = |it: &ChosenClass| {
             place.line.is_some_and(|line| {
-                survey
+                bytecode
                     .methods(&it.class)
                     .any(|it| it.1.lines.contains(&line))
             })
@@ -149,12 +149,13 @@ pub(super) fn narrow(
             own.retain(|it| has_line(it));
         }
         for choice in own {
-            let mut aim = choice.aim.clone().unwrap_or_default();
+            let mut scope = choice.aim.clone().unwrap_or_default();
             match place.line {
                 Some(line)
-                    if aim.add_line(line, &survey.methods(&choice.class).collect::<Vec<_>>()) =>
+                    if scope
+                        .add_line(line, &bytecode.methods(&choice.class).collect::<Vec<_>>()) =>
                 {
-                    (choice.aim, choice.is_named) = (Some(aim), true)
+                    (choice.aim, choice.is_named) = (Some(scope), true)
                 }
                 Some(_) => continue,
                 None => drop(whole.insert(choice.class.clone())),
@@ -168,15 +169,15 @@ pub(super) fn narrow(
             )));
         }
     }
-    if !wishes.places.is_empty() {
+    if !criteria.places.is_empty() {
         choices.retain(|it| it.aim.is_some() || whole.contains(&it.class));
     }
-    for wish in &wishes.methods {
-        aim_at_method(wish.trim(), &mut choices, survey)?;
+    for wish in &criteria.methods {
+        aim_at_method(wish.trim(), &mut choices, bytecode)?;
     }
-    choices.retain(|it| it.aim.is_some() || wishes.methods.is_empty());
+    choices.retain(|it| it.aim.is_some() || criteria.methods.is_empty());
     for choice in &mut choices {
-        let methods: Vec<_> = survey.methods(&choice.class).collect();
+        let methods: Vec<_> = bytecode.methods(&choice.class).collect();
         choice
             .aim
             .iter_mut()
@@ -186,7 +187,7 @@ pub(super) fn narrow(
 }
 
 /// `wish` is `name`, `Class#name` or `Class.name`, and stands for every overload.
-fn aim_at_method(wish: &str, choices: &mut [Choice], survey: &Survey) -> Result<()> {
+fn aim_at_method(wish: &str, choices: &mut [ChosenClass], bytecode: &Bytecode) -> Result<()> {
     let bare = wish
         .split('(')
         .next()
@@ -195,7 +196,7 @@ fn aim_at_method(wish: &str, choices: &mut [Choice], survey: &Survey) -> Result<
     let (owner, name) = bare.rsplit_once(['#', '.']).unwrap_or(("", &bare));
     let (mut names, mut found) = (BTreeSet::new(), false);
     for choice in choices {
-        for (class, method) in survey.methods(&choice.class) {
+        for (class, method) in bytecode.methods(&choice.class) {
             let dotted = format!(".{}", class.replace('$', "."));
             if !owner.is_empty() && !dotted.ends_with(&format!(".{}", owner.replace('$', "."))) {
                 continue;
@@ -244,14 +245,15 @@ mod tests {
             method("a()V", &[10, 14]),
             method("b()V", &[20]),
         );
-        let mut aim = Aim::default();
+        let mut scope = Scope::default();
 
-        let found = [12, 19, 50]
-            .map(|line| aim.add_line(line, &[("C", &constructor), ("C", &first), ("C", &second)]));
+        let found = [12, 19, 50].map(|line| {
+            scope.add_line(line, &[("C", &constructor), ("C", &first), ("C", &second)])
+        });
 
         assert_eq!(found, [true, true, false]);
         assert_eq!(
-            (aim.lines, aim.methods),
+            (scope.lines, scope.methods),
             ([10].into(), ["C.b()V".into()].into())
         );
     }

@@ -1,4 +1,4 @@
-//! Takes what a survey needs from the bytes of one class file.
+//! Takes what the bytecode needs from the bytes of one class file.
 
 use std::collections::BTreeMap;
 
@@ -9,9 +9,9 @@ use noak::reader::{AttributeContent, Class, Method as RawMethod};
 use noak::{AccessFlags, MStr};
 
 use super::digest::Digester;
-use super::{Call, Field, Instruction, Method, Reference, Surveyed};
+use super::{Call, ClassFile, Field, Instruction, Method, Reference};
 
-impl Surveyed {
+impl ClassFile {
     pub(super) fn parse(bytes: &[u8]) -> std::result::Result<Self, DecodeError> {
         let class = Class::new(bytes)?;
         let pool = class.pool();

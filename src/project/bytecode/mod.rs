@@ -14,9 +14,9 @@ use crate::Result;
 
 /// Classes by binary name.
 #[derive(Default)]
-pub(crate) struct Survey(pub BTreeMap<String, Surveyed>);
+pub(crate) struct Bytecode(pub BTreeMap<String, ClassFile>);
 
-pub(crate) struct Surveyed {
+pub(crate) struct ClassFile {
     pub supertypes: Vec<String>,
     pub source_name: Option<String>,
     /// An annotation says so, as JaCoCo would take it.
@@ -91,7 +91,7 @@ impl Method {
     }
 }
 
-impl Survey {
+impl Bytecode {
     /// The classes of some jars and folders whose names pass a test. The first of a name wins.
     pub fn read(entries: &[PathBuf], is_wanted: impl Fn(&str) -> bool + Sync) -> Result<Self> {
         let name_of = |path: &str| {
@@ -106,7 +106,7 @@ impl Survey {
                     .par_iter()
                     .filter_map(|path| {
                         let name = name_of(path.strip_prefix(entry).ok()?.to_str()?)?;
-                        Some((name, Surveyed::parse(&std::fs::read(path).ok()?).ok()?))
+                        Some((name, ClassFile::parse(&std::fs::read(path).ok()?).ok()?))
                     })
                     .collect()
             } else {
@@ -114,7 +114,7 @@ impl Survey {
                 jar.files
                     .par_iter()
                     .filter_map(|it| {
-                        Some((name_of(&it.path)?, Surveyed::parse(&jar.read(it)?).ok()?))
+                        Some((name_of(&it.path)?, ClassFile::parse(&jar.read(it)?).ok()?))
                     })
                     .collect()
             };
@@ -134,7 +134,7 @@ impl Survey {
         self.ancestry(class).contains(ancestor)
     }
 
-    /// A class with all its supertypes, as far as the survey has them.
+    /// A class with all its supertypes, as far as the bytecode has them.
     pub fn ancestry<'a>(&'a self, class: &'a str) -> BTreeSet<&'a str> {
         let (mut open, mut seen) = (vec![class], BTreeSet::from([class]));
         while let Some(next) = open.pop() {
@@ -159,7 +159,7 @@ impl Survey {
     pub fn family<'a>(
         &'a self,
         class: &str,
-    ) -> impl Iterator<Item = (&'a String, &'a Surveyed)> + use<'a> {
+    ) -> impl Iterator<Item = (&'a String, &'a ClassFile)> + use<'a> {
         self.0
             .get_key_value(class)
             .into_iter()
@@ -175,3 +175,4 @@ impl Survey {
             .flat_map(|(name, it)| it.methods.iter().map(move |method| (name.as_str(), method)))
     }
 }
+pub(crate) use Bytecode as Survey;
