@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::workspace::{Workspace, succeeded};
+use crate::workspace::{Workspace, succeeded, tool_named_by};
 
 const SECRET: &str = "made-up-s3cret";
 const SUITE: &str = "src/test/java/depot/TillGeneratedSpec.java";
@@ -175,6 +175,7 @@ fn a_testng_project_is_refused_without_advice_to_add_junit() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "needs Gradle in TESTSMITH_TEST_GRADLE"]
 fn a_demanding_gradle_build_rejects_one_suite_and_runs_another() {
     /// Ends the daemon that spares this test four starts of Gradle.
     struct Daemon(Command);
@@ -183,10 +184,7 @@ fn a_demanding_gradle_build_rejects_one_suite_and_runs_another() {
             drop(self.0.args(["gradlew", "--stop"]).output());
         }
     }
-    assert!(
-        std::env::var_os("TESTSMITH_TEST_GRADLE").is_some(),
-        "name Gradle's program in TESTSMITH_TEST_GRADLE"
-    );
+    tool_named_by("TESTSMITH_TEST_GRADLE");
     let project = Workspace::copy_of("demanding");
     // With a registry of its own, the daemon is the only one that `--stop` finds.
     project.write(

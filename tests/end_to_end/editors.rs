@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
-use crate::workspace::{Workspace, succeeded};
+use crate::workspace::{Workspace, succeeded, tool_named_by};
 
 const SHARE: &str = "package shop.pricing;
 
@@ -23,14 +23,9 @@ public class Share {
 ";
 
 #[test]
+#[ignore = "needs Neovim in TESTSMITH_TEST_NEOVIM"]
 fn neovim_gets_tests_that_compile_with_hovers_and_diagnostics() {
-    let Some(neovim) = env::var_os("TESTSMITH_TEST_NEOVIM") else {
-        assert!(
-            env::var_os("CI").is_none(),
-            "CI must name Neovim in TESTSMITH_TEST_NEOVIM"
-        );
-        return;
-    };
+    let neovim = tool_named_by("TESTSMITH_TEST_NEOVIM");
     let (shop, source) = (
         Workspace::copy_of("shop"),
         "pricing/src/main/java/shop/pricing/Share.java",

@@ -58,17 +58,8 @@ fn gauge() -> Workspace {
     workspace
 }
 
-fn has_slurm() -> bool {
-    let has = std::env::var_os("TESTSMITH_TEST_SLURM").is_some();
-    assert!(
-        has || std::env::var_os("CI").is_none(),
-        "CI must start Slurm and set TESTSMITH_TEST_SLURM"
-    );
-    has
-}
-
 #[test]
-fn the_smoke_experiment_gives_the_same_results_unbroken_after_a_kill_and_through_slurm() {
+fn the_smoke_experiment_gives_the_same_results_unbroken_and_after_a_kill() {
     let workspace = Workspace::empty();
     workspace.write("smoke.toml", SMOKE);
     workspace.run("experiment smoke.toml --out whole", 0);
@@ -91,18 +82,10 @@ fn the_smoke_experiment_gives_the_same_results_unbroken_after_a_kill_and_through
             .contains("<polyline")
     );
     // Maven and JaCoCo need not do their part again.
-    let start_from_whole = |out: &str| {
-        std::fs::create_dir(workspace.path(out)).unwrap();
-        succeeded(workspace.tool("cp").args([
-            "-R",
-            "whole/experiment.json",
-            "whole/lib",
-            "whole/subjects",
-            out,
-        ]));
-    };
+    std::fs::create_dir(workspace.path("killed")).unwrap();
+    let prepared = ["whole/experiment.json", "whole/lib", "whole/subjects"];
+    succeeded(workspace.tool("cp").arg("-R").args(prepared).arg("killed"));
 
-    start_from_whole("killed");
     let mut run = workspace
         .testsmith()
         .args(["experiment", "smoke.toml", "--out", "killed"])
@@ -132,48 +115,53 @@ fn the_smoke_experiment_gives_the_same_results_unbroken_after_a_kill_and_through
         workspace.files("replayed"),
         workspace.files(&format!("{folder}/tests"))
     );
-
-    if has_slurm() {
-        start_from_whole("spread");
-        // The first task fails once, as it would on a bad node.
-        script(
-            &workspace,
-            "bin/sbatch",
-            "PATH=${PATH#*:}\nfor last; do :; done\nmkdir once 2>/dev/null && sed -i 's/^0) exec /0) exit 1; /' \"$last\"\nexec sbatch \"$@\"",
-        );
-        let path = format!(
-            "{}:{}",
-            workspace.path("bin").display(),
-            std::env::var("PATH").unwrap()
-        );
-        let output = succeeded(
-            workspace
-                .testsmith()
-                .args(["experiment", "smoke.toml", "--out", "spread", "--slurm"])
-                .env("PATH", path),
-        );
-
-        assert!(
-            String::from_utf8(output.stderr)
-                .unwrap()
-                .contains("resubmitting 1 task")
-        );
-        assert_eq!(timeless(&workspace, "spread"), whole);
-    }
 }
 
 #[test]
+#[ignore = "needs Slurm, which .ci/with-slurm starts"]
+fn an_experiment_gives_the_same_results_through_slurm_though_a_task_fails_once() {
+    let workspace = gauge();
+    workspace.write(
+        "plan.toml",
+        "seeds = 2\nevaluations = [200]\nmeasure = { runs = 1, mutation = false }\n\
+         [[subjects]]\nclasspath = 'fixed'\nclasses = ['Gauge']\n[[tools]]\nname = 'ours'",
+    );
+    workspace.run("experiment plan.toml --out here", 0);
+    // The first task fails once, as it would on a bad node.
+    script(
+        &workspace,
+        "bin/sbatch",
+        "PATH=${PATH#*:}\nfor last; do :; done\nmkdir once 2>/dev/null && sed -i 's/^0) exec /0) exit 1; /' \"$last\"\nexec sbatch \"$@\"",
+    );
+    let path = format!(
+        "{}:{}",
+        workspace.path("bin").display(),
+        std::env::var("PATH").unwrap()
+    );
+
+    let output = succeeded(
+        workspace
+            .testsmith()
+            .args(["experiment", "plan.toml", "--out", "spread", "--slurm"])
+            .env("PATH", path),
+    );
+
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(said.contains("resubmitting 1 task"), "{said}");
+    assert_eq!(timeless(&workspace, "spread"), timeless(&workspace, "here"));
+}
+
+#[test]
+#[ignore = "needs Slurm, which .ci/with-slurm starts"]
 fn a_projects_shards_go_through_slurm_and_merge() {
-    if has_slurm() {
-        let shop = Workspace::copy_of("shop");
+    let shop = Workspace::copy_of("shop");
 
-        let summary = shop.run("generate --evaluations 500 --slurm 2", 0);
+    let summary = shop.run("generate --evaluations 500 --slurm 2", 0);
 
-        assert!(
-            summary.contains("for 2 of 2 classes") && summary.matches("building").count() == 1,
-            "{summary}"
-        );
-    }
+    assert!(
+        summary.contains("for 2 of 2 classes") && summary.matches("building").count() == 1,
+        "{summary}"
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use crate::jacoco::{JUNIT, counter, fetch, measure};
 use crate::snapshots::assert_snapshot;
-use crate::workspace::{Run, Workspace, fixtures, succeeded};
+use crate::workspace::{Run, Workspace, fixtures, succeeded, tool_named_by};
 
 /// An installation, and the fixture as it compiled it.
 struct Kotlin {
@@ -17,8 +17,8 @@ struct Kotlin {
     classes: PathBuf,
 }
 
-static KOTLIN: LazyLock<Option<Kotlin>> = LazyLock::new(|| {
-    let home = PathBuf::from(env::var_os("TESTSMITH_TEST_KOTLIN").filter(|it| !it.is_empty())?);
+static KOTLIN: LazyLock<Kotlin> = LazyLock::new(|| {
+    let home = tool_named_by("TESTSMITH_TEST_KOTLIN");
     let mut files = walkdir::WalkDir::new(&home)
         .into_iter()
         .map(|it| it.unwrap().into_path());
@@ -37,7 +37,7 @@ static KOTLIN: LazyLock<Option<Kotlin>> = LazyLock::new(|| {
             .arg("-d")
             .arg(&kotlin.classes),
     );
-    Some(kotlin)
+    kotlin
 });
 
 impl Kotlin {
@@ -75,8 +75,9 @@ fn assert_has(source: &str, parts: &[&str]) {
 }
 
 #[test]
+#[ignore = "needs Kotlin in TESTSMITH_TEST_KOTLIN"]
 fn a_kotlin_class_gets_a_kotlin_suite_that_compiles_cleanly_and_covers_what_jacoco_says() {
-    let Some(kotlin) = &*KOTLIN else { return };
+    let kotlin = &*KOTLIN;
     let workspace = Workspace::empty();
 
     let run = kotlin.generate(
@@ -144,8 +145,9 @@ fn a_kotlin_class_gets_a_kotlin_suite_that_compiles_cleanly_and_covers_what_jaco
 }
 
 #[test]
+#[ignore = "needs Kotlin in TESTSMITH_TEST_KOTLIN"]
 fn top_level_functions_are_tested_in_a_persons_junit_4_class() {
-    let Some(kotlin) = &*KOTLIN else { return };
+    let kotlin = &*KOTLIN;
     let workspace = Workspace::empty();
     let own = "    @Test\n    fun `it's loud`() = assertEquals(\"A\", \"a\".shout())\n";
     let head = "package shop.`in`\n\nimport org.junit.Assert.assertEquals\nimport org.junit.Test\n";

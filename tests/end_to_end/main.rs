@@ -16,6 +16,7 @@ mod model;
 mod mutants;
 mod projects;
 mod regenerating;
+mod released;
 mod reports;
 mod reproducibility;
 mod review;

@@ -1,11 +1,10 @@
 //! Maven and Gradle projects, through the real tools.
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::json;
 
-use crate::workspace::{Workspace, succeeded};
+use crate::workspace::{Workspace, succeeded, tool_named_by};
 
 const DISCOUNT: &str = "pricing/src/main/java/shop/pricing/Discount.java";
 const ITEM: &str = "pricing/src/main/java/shop/pricing/Item.java";
@@ -166,14 +165,9 @@ fn a_build_that_fails_or_lacks_junit_stops_the_run_with_the_cause() {
 
 #[cfg(unix)]
 #[test]
+#[ignore = "needs Gradle in TESTSMITH_TEST_GRADLE"]
 fn a_gradle_build_is_asked_through_its_wrapper_and_runs_the_suites() {
-    let Some(gradle) = std::env::var_os("TESTSMITH_TEST_GRADLE").map(PathBuf::from) else {
-        assert!(
-            std::env::var_os("CI").is_none(),
-            "CI must name Gradle's program in TESTSMITH_TEST_GRADLE"
-        );
-        return;
-    };
+    let gradle = tool_named_by("TESTSMITH_TEST_GRADLE");
     let shop = Workspace::copy_of("shop");
     shop.write("gradlew", "exec \"$TESTSMITH_TEST_GRADLE\" \"$@\"\n");
 

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::browser::{drive, has_browser};
+use crate::browser::drive;
 use crate::endpoint::{Endpoint, reply};
 use crate::workspace::{Workspace, succeeded};
 
@@ -69,10 +69,8 @@ impl Drop for Server {
 }
 
 #[test]
+#[ignore = "needs Chromium in TESTSMITH_TEST_CHROMIUM"]
 fn a_request_ends_in_applied_tests_that_the_build_passes() {
-    if !has_browser() {
-        return;
-    }
     let shop = Workspace::copy_of("shop");
     shop.write("pricing/src/main/java/shop/pricing/Banner.java", BANNER);
     shop.write(&format!("{TESTS}/DiscountTest.java"), BY_HAND);
@@ -136,6 +134,8 @@ fn an_earlier_run_is_pruned_in_place_and_only_by_its_own_page() {
         serde_json::from_str(include_str!("../fixtures/format-1/report.json")).unwrap();
     (report["class_path"], report["out"]) =
         (json!([lab.path("classes")]), json!(lab.path("tests")));
+    report["modules"][0]["class_path"] = report["class_path"].clone();
+    report["modules"][0]["out"] = report["out"].clone();
     report["classes"][0]["file"] = json!(lab.path(file));
     lab.write("report.json", report.to_string());
     lab.write(file, include_str!("../fixtures/format-1/suite.txt"));

@@ -84,6 +84,7 @@ fn a_subclass_from_another_package_is_cast_to_reach_what_is_not_public() {
 }
 
 #[test]
+#[ignore = "needs JDK 21 or later in TESTSMITH_TEST_JDKS"]
 fn records_and_patterns_are_covered_where_a_jdk_has_them() {
     let has_patterns = |home: &std::path::PathBuf| {
         let release = fs::read_to_string(home.join("release")).unwrap_or_default();
@@ -93,13 +94,8 @@ fn records_and_patterns_are_covered_where_a_jdk_has_them() {
             .and_then(|it| it.split(['.', '"']).next()?.parse().ok());
         version.is_some_and(|version: u32| version >= 21)
     };
-    let Some(jdk) = other_jdks().into_iter().find(has_patterns) else {
-        assert!(
-            std::env::var_os("CI").is_none(),
-            "CI must list JDK 21 or later in TESTSMITH_TEST_JDKS"
-        );
-        return;
-    };
+    let jdk = other_jdks().into_iter().find(has_patterns);
+    let jdk = jdk.expect("TESTSMITH_TEST_JDKS must list JDK 21 or later");
 
     Workspace::on(Some(jdk), "modern.Shape")
         .generate("out", "modern.Shape", "--evaluations 60000 --jobs 1")

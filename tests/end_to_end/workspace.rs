@@ -57,6 +57,14 @@ pub fn other_jdks() -> Vec<PathBuf> {
         .collect()
 }
 
+/// The path in a variable that names a tool. A test that calls this is marked `#[ignore]`, and
+/// `.ci/run` installs the tool and runs the test.
+pub fn tool_named_by(variable: &str) -> PathBuf {
+    let path = env::var_os(variable).filter(|it| !it.is_empty());
+    path.unwrap_or_else(|| panic!("this test needs a tool, which {variable} must name"))
+        .into()
+}
+
 pub fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
 }
