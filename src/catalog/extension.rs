@@ -6,7 +6,6 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::resolver::Resolver;
-use super::spelling::spell;
 use super::{Catalog, Kind, Member, Operation, OperationId, Role, TypeId};
 use crate::java::types::{Bindings, OBJECT, Primitive, Type};
 use crate::project::Index;
@@ -313,11 +312,13 @@ impl<'a> Extension<'a> {
     }
 
     pub fn cast(&mut self, from: &Type, to: &Type) -> Option<OperationId> {
-        let source =
-            spell(self.classes(), to).filter(|_| from.is_reference() && to.is_reference())?;
+        let source = self
+            .classes()
+            .source_type(to)
+            .filter(|_| from.is_reference() && to.is_reference())?;
         let operation = Operation::plain(
             Kind::Cast,
-            source,
+            Some(source),
             vec![self.type_id(from)?],
             self.type_id(to)?,
         );
@@ -332,8 +333,7 @@ impl<'a> Extension<'a> {
             self.type_id(array)?,
             self.type_id(&Type::Primitive(Primitive::Int))?,
         ];
-        let operation =
-            Operation::plain(Kind::Element, String::new(), inputs, self.type_id(element)?);
+        let operation = Operation::plain(Kind::Element, None, inputs, self.type_id(element)?);
         self.add_syntax(operation, "element", array)
     }
 

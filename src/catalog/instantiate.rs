@@ -1,9 +1,9 @@
 //! Turns one declared member into an operation, by binding its type variables.
 
 use super::resolver::Resolver;
-use super::spelling::spell;
 use super::{Kind, Member, Operation, OperationId, Role, Throws, TypeId};
 use crate::java::signature::Signature;
+use crate::java::source::SourceType;
 use crate::java::types::{Bindings, Type, bound};
 use crate::subject::class::{self, Class};
 use crate::subject::classes::{Inherited, is_identifier};
@@ -13,14 +13,24 @@ const MAX_PARAMETERS: usize = 40;
 
 impl Operation {
     /// An operation with no receiver, generics, overloads or exceptions.
-    pub(super) fn plain(kind: Kind, owner: String, inputs: Vec<TypeId>, result: TypeId) -> Self {
+    pub(super) fn plain(
+        kind: Kind,
+        owner_type: Option<SourceType>,
+        inputs: Vec<TypeId>,
+        result: TypeId,
+    ) -> Self {
         Self {
             kind,
             member: 0,
             name: String::new(),
-            owner,
+            owner: String::new(),
+            owner_type,
             has_receiver: false,
             inputs,
+            optional_inputs: Vec::new(),
+            stand_ins: Vec::new(),
+            scripted_methods: Vec::new(),
+            legacy: Default::default(),
             result,
             type_arguments: Vec::new(),
             is_varargs: false,
@@ -44,7 +54,7 @@ impl Operation {
             is_public: self.is_public,
             ..Self::plain(
                 Kind::Write,
-                String::new(),
+                None,
                 vec![self.inputs[0], self.result],
                 TypeId::VOID,
             )
@@ -218,8 +228,8 @@ impl Resolver<'_> {
             return None;
         }
         let owner = match member.recipe {
-            Some(_) => String::new(),
-            None => spell(self.classes, &Type::named(&it.owner.name))?,
+            Some(_) => None,
+            None => Some(self.classes.source_name(&it.owner.name)?.into()),
         };
         let mut inputs: Vec<Type> = it.receiver.iter().cloned().collect();
         for parameter in &it.signature.parameters {

@@ -257,13 +257,10 @@ fn source_of(operation: &Operation) -> Source {
     match &operation.kind {
         Kind::Recipe(_) | Kind::Array | Kind::ClassLiteral => Source::Recipe,
         Kind::Constructor => Source::Constructor,
-        Kind::Stub(stub) if stub.is_lambda => Source::Lambda,
-        Kind::Stub(_) => Source::Stub,
-        Kind::Part(part) => match &part.shape {
-            Shape::Mock => Source::Lambda,
-            Shape::Data(data) if data.is_favoured => Source::Recipe,
-            _ => Source::Constructor,
-        },
+        Kind::StandIn if operation.is_lambda() || operation.is_mock() => Source::Lambda,
+        Kind::StandIn => Source::Stub,
+        Kind::DataObject(data) if data.is_favoured => Source::Recipe,
+        Kind::DataObject(_) | Kind::Injection(_) | Kind::Getters(_) => Source::Constructor,
         _ if operation.is_block() => Source::Constructor,
         _ if operation.has_receiver => Source::Method,
         Kind::Read { .. } => Source::Constant,

@@ -8,12 +8,14 @@ mod extension;
 mod hints;
 mod instantiate;
 mod kotlin;
+mod legacy;
 mod link;
 mod methods;
 mod policy;
 mod producers;
 mod resolver;
 pub(crate) mod spelling;
+mod stand_in;
 mod stubs;
 
 use std::sync::Arc;
@@ -21,18 +23,23 @@ use std::sync::Arc;
 use fixedbitset::FixedBitSet;
 use serde::Serialize;
 
+pub(crate) use application::{Accessor, DataObject, Getters, Injection, InjectionStep, Supply};
 pub(crate) use extension::{Callee, Extension};
 pub(crate) use hints::{Constants, Hints, MAX_TEXT};
-pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType};
+pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType, Projection};
+pub(crate) use legacy::{Kind, Slot, Stub};
 pub(crate) use policy::Policy;
 pub(crate) use resolver::resolve;
+pub(crate) use stand_in::{
+    Callback, DefaultException, InputPurpose, OptionalInput, ScriptedMethod, StandIn, StandInForm,
+};
 
-use self::application::Shape;
+use crate::java::source::{ClassName, SourceType};
 use crate::java::types::{Primitive, STRING, Type};
 use crate::subject::class::Recipe;
 use crate::subject::kotlin::Form;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct TypeId(u32);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -97,7 +104,10 @@ impl LiteralKind {
 #[derive(Clone)]
 pub(crate) struct ValueType {
     pub java: Type,
-    /// Its spelling in a test. None if a test cannot name it.
+    /// None if a test cannot name it.
+    pub source_type: Option<SourceType>,
+    /// Without type arguments, as it must be in an array creation or a class literal.
+    pub erased_type: Option<SourceType>,
     pub source: Option<String>,
     /// The spelling that is legal after `new` in an array creation.
     pub erased_source: Option<String>,
@@ -135,14 +145,22 @@ pub(crate) struct Contract {
 /// A member with all its types known.
 #[derive(Clone)]
 pub(crate) struct Operation {
-    pub kind: Kind,
+    pub kind: OperationKind,
     pub member: usize,
     pub name: String,
-    /// The spelling of its class, without type arguments.
+    /// The class that a call names, or the type of a cast, a class literal or a stand-in.
+    pub owner_type: Option<SourceType>,
     pub owner: String,
     pub has_receiver: bool,
-    /// The receiver, then the parameters, then a stub's answers. For an array, its element type.
+    /// The receiver, then the parameters, then the optional inputs. For an array, its element type.
     pub inputs: Vec<TypeId>,
+    /// What the last inputs are for.
+    pub optional_inputs: Vec<OptionalInput>,
+    /// The stand-ins that it makes: its result, or the dependencies that it injects.
+    pub stand_ins: Vec<StandIn>,
+    /// The methods of those stand-ins that a test can script.
+    pub scripted_methods: Vec<ScriptedMethod>,
+    legacy: Arc<legacy::Legacy>,
     pub result: TypeId,
     pub type_arguments: Vec<TypeId>,
     pub is_varargs: bool,
@@ -160,7 +178,7 @@ pub(crate) struct Operation {
 }
 
 #[derive(Clone)]
-pub(crate) enum Kind {
+pub(crate) enum OperationKind {
     Constructor,
     Method,
     Read {
@@ -173,8 +191,11 @@ pub(crate) enum Kind {
     Cast,
     Element,
     Recipe(Recipe),
-    Stub(Stub),
-    Part(Arc<application::Part>),
+    /// Gives a lambda, a subclass or a mock, whose methods answer as the test scripts them.
+    StandIn,
+    Injection(Injection),
+    DataObject(DataObject),
+    Getters(Getters),
 }
 
 /// Why an operation is in the catalog. One that serves several ends has the greatest.
@@ -189,33 +210,12 @@ pub(crate) enum Role {
 }
 
 /// What a test must declare in order to make a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Throws {
+    #[default]
     Nothing,
     Exception,
     Throwable,
-}
-
-/// A lambda or an anonymous class, whose methods give scripted answers.
-#[derive(Clone)]
-pub(crate) struct Stub {
-    pub is_lambda: bool,
-    pub slots: Vec<Slot>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Slot {
-    pub name: String,
-    pub is_abstract: bool,
-    pub parameters: Vec<TypeId>,
-    /// The parameters that a record of the calls shows: those whose text is the same everywhere.
-    pub shown: Vec<usize>,
-    pub is_varargs: bool,
-    pub result: TypeId,
-    /// The spelling of the exception that it throws when scripted to.
-    pub failure: String,
-    pub failure_is_checked: bool,
-    pub kotlin: Option<KotlinCall>,
 }
 
 /// An erased member, as the agent links it.
@@ -260,12 +260,16 @@ impl Catalog {
     /// object is preferred to a stub, a public member to an internal one, and a flat type to a nested.
     pub fn awkwardness(&self, id: OperationId) -> usize {
         let operation = &self[id];
-        let slots = operation.slots();
-        let stub = slots.iter().filter(|slot| slot.is_abstract).count() + slots.len().min(1);
-        let stub = match operation.shape() {
-            Some(Shape::Mock) if self[operation.result].makers.len() > 1 => 4,
-            Some(Shape::Data(data)) => usize::from(!data.is_favoured),
-            _ => stub,
+        let stub = match &operation.kind {
+            Kind::StandIn if operation.is_mock() => {
+                4 * usize::from(self[operation.result].makers.len() > 1)
+            }
+            Kind::StandIn => {
+                let methods = &operation.scripted_methods;
+                methods.iter().filter(|it| it.is_abstract).count() + methods.len().min(1)
+            }
+            Kind::DataObject(data) => usize::from(!data.is_favoured),
+            _ => 0,
         };
         2 * stub
             + 2 * usize::from(operation.is_internal)
@@ -310,7 +314,7 @@ impl Operation {
 
     /// Whether the tests' language lets an input of a reference type be null.
     pub fn accepts_null(&self, position: usize) -> bool {
-        !matches!(self.shape(), Some(Shape::Bean(_)))
+        self.injection().is_none()
             && self
                 .kotlin_input(position)
                 .is_none_or(|it| it.ty.is_nullable)
@@ -339,25 +343,13 @@ impl Operation {
             .is_some_and(|it| it.form == Form::Instance)
     }
 
-    pub fn slots(&self) -> &[Slot] {
-        match &self.kind {
-            Kind::Stub(stub) => &stub.slots,
-            _ => &[],
-        }
-    }
-
-    /// The stub's method that an input answers for.
-    pub fn slot(&self, position: usize) -> Option<&Slot> {
-        self.slots()
-            .get(position.checked_sub(self.inputs.len() - self.slots().len())?)
-    }
-
     /// Whether running it can matter when nothing takes its value.
     pub fn has_effect(&self) -> bool {
         match &self.kind {
             Kind::Constructor | Kind::Method | Kind::Write => !self.is_block(),
-            Kind::Stub(stub) => !stub.is_lambda,
-            Kind::Part(part) => matches!(part.shape, Shape::Bean(_) | Shape::Getters(_)),
+            Kind::StandIn => self.stand_in_form() == Some(StandInForm::Subclass),
+            Kind::Injection(_) | Kind::Getters(_) => true,
+            Kind::DataObject(_) => false,
             Kind::Recipe(_) => self.makes_file(),
             Kind::Read { .. } | Kind::ClassLiteral | Kind::Array | Kind::Cast | Kind::Element => {
                 false
@@ -371,7 +363,9 @@ impl Operation {
     }
 
     pub fn makes_file(&self) -> bool {
-        matches!(&self.kind, Kind::Recipe(recipe) if recipe.template.contains("java.nio.file.Files"))
+        static FILES: std::sync::LazyLock<ClassName> =
+            std::sync::LazyLock::new(|| ClassName::top_level("java.nio.file.Files"));
+        matches!(&self.kind, Kind::Recipe(recipe) if recipe.in_java.mentions(&FILES))
     }
 
     pub fn is_receiver(&self, position: usize) -> bool {

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::resolver::{CROWDED, FLAVOURS, Resolver, Task};
-use super::spelling::spell;
 use super::{Kind, LiteralKind, Member, Operation, OperationId, Role, TypeId};
 use crate::java::signature;
 use crate::java::types::{OBJECT, Primitive, STRING, Type};
@@ -98,8 +97,7 @@ impl Resolver<'_> {
         if !self.classes.can_name(element) {
             return None;
         }
-        let operation =
-            Operation::plain(Kind::Array, String::new(), vec![self.intern(element)], id);
+        let operation = Operation::plain(Kind::Array, None, vec![self.intern(element)], id);
         let member = Member::plain("array", OBJECT, "", &self.catalog[id].java.descriptor());
         self.add(operation, member, depth.saturating_sub(1))
     }
@@ -143,9 +141,16 @@ impl Resolver<'_> {
 
     pub(super) fn add_class_literal(&mut self, ty: &Type) -> Option<OperationId> {
         let result = class_of(ty);
-        let source = spell(self.classes, ty).filter(|_| self.is_usable(&result))?;
-        let operation =
-            Operation::plain(Kind::ClassLiteral, source, Vec::new(), self.intern(&result));
+        let source = self
+            .classes
+            .source_type(ty)
+            .filter(|_| self.is_usable(&result))?;
+        let operation = Operation::plain(
+            Kind::ClassLiteral,
+            Some(source),
+            Vec::new(),
+            self.intern(&result),
+        );
         self.add(
             operation,
             Member::plain("class", OBJECT, "", &ty.descriptor()),

@@ -327,6 +327,11 @@ impl<'a> Resolver<'a> {
             .then(|| kotlin_type(self.classes, ty, None));
         self.catalog.types.push(ValueType {
             java: ty.clone(),
+            source_type: self
+                .classes
+                .source_type(ty)
+                .filter(|_| kotlin != Some(None)),
+            erased_type: self.classes.source_type(&ty.erased()),
             source: spell(self.classes, ty).filter(|_| kotlin != Some(None)),
             kotlin: kotlin.flatten(),
             erased_source: spell(self.classes, &ty.erased()),
@@ -361,6 +366,7 @@ impl<'a> Resolver<'a> {
             return None;
         }
         operation.member = self.number_of(member);
+        operation.derive_legacy();
         let Catalog {
             operations, ledger, ..
         } = &mut self.catalog;

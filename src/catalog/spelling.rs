@@ -1,6 +1,8 @@
 //! Types as Java source, with each class name marked so that a file can choose its imports later.
 
-use crate::java::types::{OBJECT, Type};
+use crate::java::source::{ClassName, SourceType};
+use crate::java::template::{Piece, Template};
+use crate::java::types::Type;
 use crate::subject::classes::Classes;
 
 /// These control characters surround a qualified top-level class. Literals always escape them.
@@ -11,43 +13,52 @@ pub(crate) fn mark(top_level_class: &str) -> String {
     format!("{OPEN}{top_level_class}{CLOSE}")
 }
 
-/// The spelling of `path`, such as `Map.Entry`, in `package`.
-pub(crate) fn in_package(package: &str, path: &str) -> String {
-    let (top, nested) = path.split_at(path.find('.').unwrap_or(path.len()));
-    let dot = if package.is_empty() { "" } else { "." };
-    mark(&format!("{package}{dot}{top}")) + nested
+impl ClassName {
+    pub fn marked(&self) -> String {
+        self.nested()
+            .fold(mark(&self.outermost().to_string()), |text, name| {
+                text + "." + name
+            })
+    }
 }
 
-/// None if a test cannot name the type.
-pub(super) fn spell(classes: &Classes, ty: &Type) -> Option<String> {
-    Some(match ty {
-        Type::Void | Type::Primitive(_) => ty.to_string(),
-        Type::Array(element) => spell(classes, element)? + "[]",
-        Type::Variable(_) => return None,
-        Type::Extends(limit) if limit.is(OBJECT) => "?".into(),
-        Type::Extends(limit) => format!("? extends {}", spell(classes, limit)?),
-        Type::Super(limit) => format!("? super {}", spell(classes, limit)?),
-        Type::Class(name, arguments) => {
-            let class = classes
-                .get(name)
-                .filter(|class| classes.can_name_class(class))?;
-            let (inherited, own) =
-                arguments.split_at(class.inherited_variables.min(arguments.len()));
-            let mut text = match &class.outer {
-                Some(outer) => {
-                    let outer = spell(classes, &Type::Class(outer.clone(), inherited.to_vec()))?;
-                    format!("{outer}.{}", class.simple_name.as_ref()?)
-                }
-                None => mark(name),
+impl Template {
+    pub fn marked(&self) -> String {
+        let text = |piece: &Piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Class(name) => name.marked(),
+            _ => String::new(),
+        };
+        self.pieces.iter().map(text).collect()
+    }
+}
+
+pub(super) fn marked(ty: &SourceType) -> String {
+    match ty {
+        SourceType::Array(element) => marked(element) + "[]",
+        SourceType::Extends(bound) => format!("? extends {}", marked(bound)),
+        SourceType::Super(bound) => format!("? super {}", marked(bound)),
+        SourceType::Class {
+            name,
+            outer,
+            arguments,
+        } => {
+            let mut text = match outer {
+                Some(outer) => format!("{}.{}", marked(outer), name.simple_name()),
+                None => name.marked(),
             };
-            if !own.is_empty() {
-                let own: Option<Vec<_>> = own
-                    .iter()
-                    .map(|argument| spell(classes, argument))
-                    .collect();
-                text += &format!("<{}>", own?.join(", "));
+            if !arguments.is_empty() {
+                text += &format!(
+                    "<{}>",
+                    Vec::from_iter(arguments.iter().map(marked)).join(", ")
+                );
             }
             text
         }
-    })
+        _ => ty.to_string(),
+    }
+}
+
+pub(super) fn spell(classes: &Classes, ty: &Type) -> Option<String> {
+    classes.source_type(ty).as_ref().map(marked)
 }

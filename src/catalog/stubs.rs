@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::resolver::{FLAVOURS, Resolver};
-use super::spelling::spell;
 use super::{
-    Kind, KotlinInput, Member, MemberSlot, Operation, OperationId, Slot, Stub, Throws, TypeId,
+    DefaultException, InputPurpose, Kind, KotlinInput, Member, MemberSlot, Operation, OperationId,
+    OptionalInput, ScriptedMethod, StandIn, StandInForm, Throws, TypeId,
 };
 use crate::java::types::{Bindings, OBJECT, STRING, Type};
 use crate::subject::class::Class;
@@ -109,7 +109,7 @@ impl Resolver<'_> {
         ty: &Type,
         bindings: &Bindings,
         is_lambda: bool,
-        slots: Vec<(Slot, MemberSlot)>,
+        slots: Vec<(ScriptedMethod, MemberSlot)>,
         depth: usize,
     ) -> Option<OperationId> {
         let constructors = class.members.iter().filter(|it| {
@@ -132,7 +132,7 @@ impl Resolver<'_> {
             .collect();
         let (slots, linked): (Vec<_>, Vec<_>) = slots.into_iter().unzip();
         inputs.extend(slots.iter().map(|slot| slot.result));
-        let owner = spell(self.classes, ty)?;
+        let owner = self.classes.source_type(ty)?;
         let result = self.intern(ty);
         let mut kotlin = None;
         if self.is_kotlin() {
@@ -144,6 +144,7 @@ impl Resolver<'_> {
             call.result = self.catalog[result].kotlin.clone()?;
             for method in slots.iter().filter_map(|it| it.kotlin.as_ref()) {
                 call.inputs.push(KotlinInput::of(method.result.clone()));
+                call.opt_ins.extend(method.opt_ins.iter().cloned());
                 call.markers.extend(method.markers.iter().cloned());
             }
             kotlin = Some(Arc::new(call));
@@ -154,7 +155,26 @@ impl Resolver<'_> {
                 .map(|it| self.rivals(class, it))
                 .unwrap_or_default(),
             throws: constructor.map_or(Throws::Nothing, |it| self.throws(it)),
-            ..Operation::plain(Kind::Stub(Stub { is_lambda, slots }), owner, inputs, result)
+            optional_inputs: slots
+                .iter()
+                .enumerate()
+                .map(|(number, method)| OptionalInput {
+                    name: method.name.clone(),
+                    purpose: InputPurpose::Answer(number),
+                    readers: Vec::new(),
+                })
+                .collect(),
+            stand_ins: vec![StandIn {
+                name: String::new(),
+                ty: result,
+                form: if is_lambda {
+                    StandInForm::Lambda
+                } else {
+                    StandInForm::Subclass
+                },
+            }],
+            scripted_methods: slots,
+            ..Operation::plain(Kind::StandIn, Some(owner), inputs, result)
         };
         let descriptor = constructor.map_or("()V", |it| &it.descriptor);
         let mut member = Member {
@@ -195,7 +215,7 @@ impl Resolver<'_> {
     }
 
     /// None if a test cannot write the method down.
-    fn slot(&mut self, inherited: &Inherited) -> Option<(Slot, MemberSlot)> {
+    fn slot(&mut self, inherited: &Inherited) -> Option<(ScriptedMethod, MemberSlot)> {
         let member = inherited.member();
         let (parameters, result) = match &inherited.bindings {
             // A generic method is overridden by its erasure, which needs no type variables.
@@ -253,26 +273,29 @@ impl Resolver<'_> {
             ty.is(STRING) || ty.unboxed().is_some_and(|it| !it.is_float())
         };
         let gives_unit = self.is_kotlin() && result.is("kotlin.Unit");
-        let mut slot = Slot {
-            kotlin: None,
-            shown: (0..parameters.len()).filter(is_shown).collect(),
+        let parameter_types: Vec<_> = parameters.iter().map(|ty| self.intern(ty)).collect();
+        let mut slot = ScriptedMethod {
+            recorded_parameters: (0..parameters.len()).filter(is_shown).collect(),
             name: member.name.clone(),
             is_abstract: member.access.is_abstract(),
-            parameters: parameters.iter().map(|ty| self.intern(ty)).collect(),
+            parameters: parameter_types.iter().copied().map(Some).collect(),
             is_varargs: member.access.is_varargs(),
             result: if gives_unit {
                 TypeId::VOID
             } else {
                 self.intern(&result)
             },
-            failure: spell(self.classes, &failure)?,
-            failure_is_checked: self.declaration_for(&failure) != Throws::Nothing,
+            exception: Some(DefaultException {
+                class: self.classes.source_name(failure.class_name()?)?,
+                is_checked: self.declaration_for(&failure) != Throws::Nothing,
+            }),
+            ..ScriptedMethod::default()
         };
         if self.is_kotlin() {
             slot.kotlin = Some(self.inherited_call(
                 &inherited.class,
                 member,
-                &slot.parameters,
+                &parameter_types,
                 slot.result,
             )?);
         }
@@ -283,7 +306,7 @@ impl Resolver<'_> {
                     .kotlin
                     .as_ref()
                     .is_some_and(|it| !it.result.is_nullable),
-            shown: slot.shown.clone(),
+            shown: slot.recorded_parameters.clone(),
             name: slot.name.clone(),
             descriptors: inherited.descriptors.clone(),
             is_abstract: slot.is_abstract,

@@ -107,7 +107,12 @@ impl Law {
             Self::Reflexive if number(0) == 0 => vec![(0, boolean(1))],
             Self::UnequalToNull if number(0) == 1 => vec![(0, boolean(0))],
             Self::ComparesEqualToItself if number(0) != 0 => vec![(0, int(0))],
-            Self::HasText if results[0].1 == Value::Null => vec![(0, Value::Object(String::new()))],
+            Self::HasText if results[0].1 == Value::Null => vec![(
+                0,
+                Value::Object(crate::java::source::ClassName::top_level(
+                    "java.lang.String",
+                )),
+            )],
             Self::Symmetric if number(0) != number(1) => vec![(1, Value::Same(start))],
             Self::SameHash if number(0) == 1 && number(1) != number(2) => {
                 vec![(0, boolean(1)), (2, Value::Same(start + 1))]

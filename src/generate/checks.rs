@@ -6,7 +6,7 @@ use std::path::Path;
 use super::Workshop;
 use super::problem::with_classes;
 use crate::Result;
-use crate::catalog::spelling::{CLOSE, OPEN, mark};
+use crate::java::source::ClassName;
 use crate::runner::Marks;
 use crate::search::Problem;
 use crate::subject::Subject;
@@ -104,11 +104,8 @@ impl Workshop<'_> {
             ..subject.clone()
         };
         for thrown in scenarios.iter_mut().filter_map(|it| it.thrown.as_mut()) {
-            while let Some(name) = thrown
-                .strip_prefix(OPEN)
-                .and_then(|it| it.strip_suffix(CLOSE))
-                .filter(|it| it.starts_with("java"))
-            {
+            while thrown.package().starts_with("java") && thrown.nested().next().is_none() {
+                let name = &thrown.to_string();
                 if subject.release >= newest.release
                     || with_classes(subject, &self.searchers, |it| it.get(name).is_some())?
                 {
@@ -119,7 +116,7 @@ impl Workshop<'_> {
                         .supertypes
                         .first()?
                         .class_name()
-                        .map(|it| mark(it))
+                        .map(|it| ClassName::top_level(it))
                 })?;
                 let Some(parent) = parent else { break };
                 *thrown = parent;

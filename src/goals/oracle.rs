@@ -325,7 +325,7 @@ mod tests {
     #[test]
     fn an_object_is_told_apart_only_from_null() {
         let (ty, object) = (Type::named("a.A"), |class: &str| {
-            Value::Object(class.into())
+            Value::Object(crate::java::source::ClassName::top_level(class))
         });
         assert!(!would_fail(&object("a.A"), &object("a.B"), &ty));
         assert!(would_fail(&object("a.A"), &Value::Null, &ty));

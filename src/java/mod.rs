@@ -2,4 +2,6 @@
 
 pub(crate) mod classfile;
 pub(crate) mod signature;
+pub(crate) mod source;
+pub(crate) mod template;
 pub(crate) mod types;

@@ -192,7 +192,7 @@ pub(super) fn expression(value: &Value) -> Option<String> {
         Value::Null => "null".into(),
         Value::Primitive(primitive, value) => primitive_value(*primitive, value),
         Value::Text(text) => string(text),
-        Value::Enum(constant) => constant.clone(),
+        Value::Enum(class, name) => format!("{}.{name}", class.marked()),
         Value::Parsed(class, text) => application::parsed(class, text),
         Value::List(_, elements) | Value::Calls(_, elements) => {
             let spelled = elements

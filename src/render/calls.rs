@@ -54,14 +54,19 @@ impl Body<'_> {
                 }
             }
             Kind::Element => format!("{}[{}]", self.operand(given[0]), self.expressions[given[1]]),
-            Kind::Part(part) => self.part(&part.shape, inputs),
+
             Kind::Recipe(recipe) => self.fill(&recipe.template, operation, given),
-            Kind::Stub(stub) => self.stub(
-                operation,
-                stub,
-                &inputs[given.len()..],
-                &self.arguments(operation, given),
-            ),
+            Kind::StandIn | Kind::Injection(_) | Kind::DataObject(_) | Kind::Getters(_) => {
+                match operation.shape() {
+                    Some(shape) => self.part(shape, inputs),
+                    None => self.stub(
+                        operation,
+                        operation.stub(),
+                        &inputs[given.len()..],
+                        &self.arguments(operation, given),
+                    ),
+                }
+            }
             Kind::Constructor => {
                 let source = result.source.as_deref().unwrap_or(&operation.owner);
                 let own = source

@@ -82,8 +82,16 @@ impl Syntax for Java {
         let kind = body.operation(focus).map(|it| &it.kind);
         let is_statement = matches!(
             kind,
-            Some(Kind::Method | Kind::Constructor | Kind::Write | Kind::Part(_))
-        ) || matches!(kind, Some(Kind::Stub(stub)) if !stub.is_lambda);
+            Some(
+                Kind::Method
+                    | Kind::Constructor
+                    | Kind::Write
+                    | Kind::StandIn
+                    | Kind::Injection(_)
+                    | Kind::DataObject(_)
+                    | Kind::Getters(_)
+            )
+        ) && !body.operation(focus).is_some_and(|it| it.is_lambda());
         let action = match is_statement {
             true => format!("() -> {expression}"),
             false => format!(

@@ -31,7 +31,9 @@ fn verb(operation: &Operation) -> String {
         Kind::Method | Kind::Read { .. } | Kind::Write => operation
             .name
             .replace(|it: char| !it.is_alphanumeric(), "_"),
-        Kind::Part(_) if !operation.name.is_empty() => camel_case(&words(&operation.name)),
+        _ if operation.part().is_some() && !operation.name.is_empty() => {
+            camel_case(&words(&operation.name))
+        }
         _ => "constructor".into(),
     }
 }
@@ -236,7 +238,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
         return "doesNotCrash".into();
     }
     if let Some(thrown) = &scenario.thrown {
-        let mut words = last_words(thrown);
+        let mut words = last_words(&thrown.marked());
         words.pop_if(|word| word == "exception");
         return format!(
             "{}{}",
@@ -283,7 +285,7 @@ fn outcome(scenario: &Scenario, problem: &Problem) -> String {
             {
                 camel_case(&words(&String::from_utf16_lossy(text)))
             }
-            Value::Enum(constant) => camel_case(&last_words(constant)),
+            Value::Enum(_, constant) => camel_case(&last_words(constant)),
             Value::Same(_) if catalog.application.is_none() => "same".into(),
             Value::Parsed(_, text)
                 if text.len() <= 4 && text.bytes().all(|it| it.is_ascii_digit()) =>

@@ -2,7 +2,7 @@
 
 use super::Marks;
 use super::wire::{Reader, tag};
-use crate::catalog::spelling;
+use crate::java::source::ClassName;
 use crate::java::types::Primitive;
 use crate::testcase::Literal;
 
@@ -14,15 +14,15 @@ pub(crate) enum Value {
     /// A string of this length, too long to send.
     LongText(u32),
     Bytes(Vec<u16>),
-    /// The spelling of a constant.
-    Enum(String),
+    /// An enum's class, and the name of the constant.
+    Enum(ClassName, String),
     /// A length, and the elements unless there are too many.
     Array(u32, Vec<Value>),
     List(u32, Vec<Value>),
     /// The very object that the statement at this position gave.
     Same(usize),
-    /// The spelling of the nearest class that a test can name.
-    Object(String),
+    /// The nearest class that a test can name.
+    Object(ClassName),
     /// The number of calls that a stub received, and their texts unless there are too many.
     Calls(u32, Vec<Value>),
     /// The class and the text of a number, a date or the like. Only in application code.
@@ -49,8 +49,8 @@ pub(crate) struct Observation {
     pub results: Vec<(Marks, Value)>,
     /// The same values when the test ended.
     pub finals: Vec<Value>,
-    /// If the test threw: the spellings of the classes that it could expect, the nearest first.
-    pub thrown: Vec<String>,
+    /// If the test threw: the classes that it could expect, the nearest first.
+    pub thrown: Vec<ClassName>,
     /// In application code, the exception's message, if reading it runs no code.
     pub message: Option<Vec<u16>>,
     pub ending: Ending,
@@ -131,7 +131,7 @@ impl Value {
     /// Whether it is short and plain enough to be written out in a test.
     pub fn is_literal(&self) -> bool {
         match self {
-            Self::Null | Self::Primitive(..) | Self::Enum(_) | Self::Parsed(..) => true,
+            Self::Null | Self::Primitive(..) | Self::Enum(..) | Self::Parsed(..) => true,
             Self::Text(text) => text.len() <= Self::MAX_LITERAL_TEXT,
             Self::Bytes(bytes) => bytes.len() <= 32,
             Self::Array(length, elements) => {
@@ -163,7 +163,7 @@ impl Value {
             tag::TEXT => Self::Text(reader.text()?),
             tag::LONG_TEXT => Self::LongText(reader.int()?),
             tag::BYTES => Self::Bytes(reader.text()?),
-            tag::ENUM => Self::Enum(format!("{}.{}", class(reader)?, reader.string()?)),
+            tag::ENUM => Self::Enum(class(reader)?, reader.string()?),
             tag::ARRAY => Self::Array(reader.int()?, elements(reader)?),
             tag::LIST => Self::List(reader.int()?, elements(reader)?),
             tag::CALLS => Self::Calls(reader.int()?, elements(reader)?),
@@ -192,6 +192,6 @@ impl Value {
     }
 }
 
-fn class(reader: &mut Reader) -> Option<String> {
-    Some(spelling::in_package(&reader.string()?, &reader.string()?))
+fn class(reader: &mut Reader) -> Option<ClassName> {
+    Some(ClassName::new(&reader.string()?, &reader.string()?))
 }

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use super::kotlin::{Declaration, Form, KotlinClass, VALUE_CONSTRUCTOR};
+pub(crate) use super::recipe::Recipe;
 use super::wiring::Wiring;
 use crate::java::signature::{self, Parameter, Signature};
 use crate::java::types::{Bindings, Name, Type};
-use crate::source::Language;
 
 const STATIC: u32 = 0x8;
 const ABSTRACT: u32 = 0x400;
@@ -76,19 +76,6 @@ pub(crate) struct MemberDescription {
     exceptions: Vec<String>,
     kotlin: Option<Declaration>,
     recipe: Option<Recipe>,
-}
-
-/// How to write a call of one of the agent's recipes. Its `Source` annotation gives the syntax.
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Recipe {
-    #[serde(rename = "value")]
-    pub template: String,
-    #[serde(default)]
-    pub inline: bool,
-    pub kotlin: Option<String>,
-    #[serde(rename = "readOnly")]
-    pub read_only: Option<String>,
-    pub only: Option<Language>,
 }
 
 #[derive(Debug)]

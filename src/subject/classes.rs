@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::class::{Access, Class, Description, Member};
 use super::kotlin::Form;
 use crate::java::signature::Signature;
+use crate::java::source::{ClassName, SourceType};
 use crate::java::types::{Bindings, Name, OBJECT, Type};
 
 /// The packages of the JDK that code on the class path may use.
@@ -226,6 +227,45 @@ impl<'a> Classes<'a> {
                 .is_some_and(|class| self.can_name_class(&class)),
             Type::Variable(_) => true,
             _ => false,
+        })
+    }
+
+    /// None if a test cannot name the class.
+    pub fn source_name(&self, binary_name: &str) -> Option<ClassName> {
+        let ty = self.source_type(&Type::named(binary_name))?;
+        ty.class_name().cloned()
+    }
+
+    /// The type as Java source has it. None if a test cannot name it.
+    pub fn source_type(&self, ty: &Type) -> Option<SourceType> {
+        let boxed = |inner: &Type| self.source_type(inner).map(Box::new);
+        Some(match ty {
+            Type::Void => SourceType::Void,
+            Type::Primitive(primitive) => SourceType::Primitive(*primitive),
+            Type::Array(element) => SourceType::Array(boxed(element)?),
+            Type::Variable(_) => return None,
+            Type::Extends(bound) if bound.is(OBJECT) => SourceType::Wildcard,
+            Type::Extends(bound) => SourceType::Extends(boxed(bound)?),
+            Type::Super(bound) => SourceType::Super(boxed(bound)?),
+            Type::Class(name, arguments) => {
+                let class = self.get(name).filter(|it| self.can_name_class(it))?;
+                let (inherited, own) =
+                    arguments.split_at(class.inherited_variables.min(arguments.len()));
+                let (name, outer) = match &class.outer {
+                    Some(outer) => {
+                        let outer = boxed(&Type::Class(outer.clone(), inherited.to_vec()))?;
+                        let name = outer.class_name()?.member(class.simple_name.as_ref()?);
+                        (name, (!inherited.is_empty()).then_some(outer))
+                    }
+                    None => (ClassName::top_level(name), None),
+                };
+                let arguments = own.iter().map(|argument| self.source_type(argument));
+                SourceType::Class {
+                    name,
+                    outer,
+                    arguments: arguments.collect::<Option<_>>()?,
+                }
+            }
         })
     }
 

@@ -7,6 +7,7 @@ pub(crate) mod code;
 mod generics;
 pub(crate) mod kotlin;
 mod lombok;
+pub(crate) mod recipe;
 pub(crate) mod rules;
 #[cfg(test)]
 pub(crate) mod sample;

@@ -28,6 +28,7 @@ use std::collections::BTreeMap;
 
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::{Difference, differences};
+use crate::java::source::ClassName;
 use crate::runner::{Marks, Observation, Received, Value};
 use crate::subject::code::MutantId;
 use crate::testcase::{Statement, Test};
@@ -40,7 +41,7 @@ pub(crate) struct Scenario {
     /// The position of the body's last statement, which is what the test is about.
     pub focus: usize,
     /// The spelling of the exception that the focus throws.
-    pub thrown: Option<String>,
+    pub thrown: Option<ClassName>,
     /// A subclass of that exception is to fail the test too.
     pub expects_exact_class: bool,
     pub checks: Vec<Assertion>,

@@ -266,7 +266,7 @@ impl<'a> Breeder<'a> {
             .parameters
             .first()
             .is_some_and(|&first| catalog.accepts(slot.result, first));
-        let is_lambda = matches!(&operation.kind, Kind::Stub(stub) if stub.is_lambda);
+        let is_lambda = operation.is_lambda();
         let slots = operation.slots().len() as f32;
         if self
             .random

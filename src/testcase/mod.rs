@@ -11,6 +11,7 @@ mod openings;
 mod operands;
 mod random;
 mod regex;
+mod script;
 mod statement;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -21,4 +22,5 @@ pub(crate) use build::Breeder;
 pub(crate) use guide::{Guide, Techniques, Verdict};
 pub(crate) use numbers::{boundaries, narrow};
 pub(crate) use random::Random;
+pub(crate) use script::Answer;
 pub(crate) use statement::{Input, Literal, MAX_LENGTH, Statement, Test, Text, units};

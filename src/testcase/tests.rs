@@ -66,7 +66,7 @@ fn the_catalog_binds_variables_within_bounds_and_skips_members_with_missing_type
     assert_eq!(items, ["java.lang.Integer", "java.lang.String"]);
     assert!(named("ship").is_empty());
     let rule = catalog[*named("map")[0]].inputs[1];
-    assert!(matches!(&catalog[catalog[rule].makers[0].0].kind, Kind::Stub(stub) if stub.is_lambda));
+    assert!(catalog[catalog[rule].makers[0].0].is_lambda());
 }
 
 #[test]

@@ -11,7 +11,6 @@ use super::{
 };
 use crate::catalog::Policy;
 use crate::catalog::resolver::{FLAVOURS, Resolver};
-use crate::catalog::spelling::spell;
 use crate::catalog::{OperationId, Role, Throws, TypeId};
 use crate::java::types::Type;
 use crate::subject::class::{Class, Member};
@@ -120,14 +119,9 @@ impl Resolver<'_> {
             .iter()
             .rfind(|it| it.supplies.is_empty())
             .map(|it| it.name.clone());
-        assembly.part.shape = Shape::Bean(bean);
+        assembly.part.kind = crate::catalog::Kind::Injection(bean);
         let result = self.catalog[constructor].result;
-        let id = self.add_part(
-            assembly.part,
-            (assembly.inputs, result),
-            plan,
-            (role, depth),
-        )?;
+        let id = self.add_part(assembly.part, result, plan, (role, depth))?;
         let members = self.classes.instance_members(ty);
         let called = members.iter().filter(|it| {
             blueprint
@@ -233,7 +227,10 @@ impl Resolver<'_> {
         let step = |(point, count): &(Point, usize)| Step {
             name: point.name.clone(),
             is_field: point.kind == PointKind::Field,
-            hidden_in: spell(self.classes, &Type::named(&point.owner)).filter(|_| is_hidden(point)),
+            hidden_in: self
+                .classes
+                .source_name(&point.owner)
+                .filter(|_| is_hidden(point)),
             is_open: !point.access.is_final()
                 && is_identifier(&point.name)
                 && self
@@ -262,7 +259,7 @@ impl Resolver<'_> {
             .any(|method| {
                 assembly
                     .part
-                    .methods
+                    .scripted_methods
                     .iter()
                     .any(|it| self.catalog.ledger.usage.leads_to(method, &it.callers))
             });

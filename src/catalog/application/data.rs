@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use serde_json::json;
 
-use super::{Data, Opening, Part, Purpose, Shape, property_of};
+use super::{Data, Opening, Purpose, property_of};
 use crate::catalog::resolver::{FLAVOURS, Resolver};
-use crate::catalog::{OperationId, Role, TypeId};
+use crate::catalog::{Kind, Operation, OperationId, Role, TypeId};
 use crate::java::types::Type;
 use crate::subject::class::{Class, Member};
 use crate::subject::classes::{Inherited, is_identifier};
@@ -310,11 +310,11 @@ impl Resolver<'_> {
             start,
             setters,
         };
-        let part = Part {
-            openings,
-            ..Part::of(Shape::Data(data))
+        let part = Operation {
+            optional_inputs: openings,
+            ..Operation::plain(Kind::DataObject(data), None, inputs, result)
         };
-        let id = self.add_part(part, (inputs, result), plan, (Role::Maker, depth))?;
+        let id = self.add_part(part, result, plan, (Role::Maker, depth))?;
         self.catalog.operations[id.index()].throws = throws;
         Some(id)
     }

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::{Getters, Part, Shape};
+use super::{Accessor, Getters};
 use crate::catalog::methods::is_inspector;
 use crate::catalog::resolver::Resolver;
-use crate::catalog::{Operation, OperationId, Role, TypeId};
+use crate::catalog::{Kind, Operation, OperationId, Role, TypeId};
 use crate::java::signature;
 use crate::java::types::Type;
 use crate::subject::class::package_of;
@@ -22,6 +22,7 @@ const ELEMENTS: i64 = 2;
 #[derive(Clone)]
 struct Chain {
     source: String,
+    accessors: Vec<Accessor>,
     /// As the agent's `Getters` takes them.
     steps: Vec<i64>,
     result: Type,
@@ -132,17 +133,18 @@ impl Resolver<'_> {
             .split('(')
             .next()?
             .to_owned();
-        let part = Part::of(Shape::Getters(Getters {
-            chain: chain.source,
-            captured,
-        }));
+        let part = Operation::plain(
+            Kind::Getters(Getters {
+                steps: chain.accessors,
+                chain: chain.source,
+                captured,
+            }),
+            None,
+            vec![receiver],
+            TypeId::VOID,
+        );
         let result = self.nameable(&chain.result)?;
-        let id = self.add_part(
-            part,
-            (vec![receiver], result),
-            plan,
-            (Role::Inspector, usize::MAX / 2),
-        )?;
+        let id = self.add_part(part, result, plan, (Role::Inspector, usize::MAX / 2))?;
         self.catalog.operations[id.index()].name = name;
         Some(id)
     }
@@ -151,6 +153,7 @@ impl Resolver<'_> {
     fn chains(&mut self, ty: &Type) -> Vec<Chain> {
         let root = Chain {
             source: String::new(),
+            accessors: Vec::new(),
             steps: Vec::new(),
             result: ty.clone(),
         };
@@ -173,7 +176,8 @@ impl Resolver<'_> {
     }
 
     fn extensions(&mut self, chain: &Chain) -> Vec<Chain> {
-        let extended = |source: String, step: i64, result: Type| Chain {
+        let extended = |source: String, accessor: Accessor, step: i64, result: Type| Chain {
+            accessors: [&chain.accessors[..], &[accessor]].concat(),
             source: format!("{}.{source}", chain.source),
             steps: chain.steps.iter().copied().chain([step]).collect(),
             result,
@@ -189,7 +193,14 @@ impl Resolver<'_> {
                 .map(Type::without_wildcard)
                 .filter(|it| self.is_own(it));
             let at = |index: i64| {
-                element.map(|it| extended(format!("get({index})"), -1 - index, it.clone()))
+                element.map(|it| {
+                    extended(
+                        format!("get({index})"),
+                        Accessor::Element(index as usize),
+                        -1 - index,
+                        it.clone(),
+                    )
+                })
             };
             return (0..ELEMENTS).filter_map(at).collect();
         }
@@ -218,6 +229,11 @@ impl Resolver<'_> {
             let number = self.link_method(&class, member, kind);
             extended(
                 format!("{}{brackets}", member.name),
+                if member.is_field() {
+                    Accessor::Field(member.name.clone())
+                } else {
+                    Accessor::Method(member.name.clone())
+                },
                 number as i64,
                 signature.result.substitute(&bindings),
             )

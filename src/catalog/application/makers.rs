@@ -1,11 +1,9 @@
 //! Chooses how application code gets a value: from a team's factory, as data, or as a mock.
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::{Part, Shape};
 use crate::catalog::producers::is_open;
 use crate::catalog::resolver::{FLAVOURS, Resolver, Task};
 use crate::catalog::{Kind, Member, Operation, OperationId, Role, TypeId};
@@ -159,32 +157,34 @@ impl Resolver<'_> {
     /// `inputs` has those of the openings too.
     pub(super) fn add_part(
         &mut self,
-        part: Part,
-        (inputs, result): (Vec<TypeId>, TypeId),
+        part: Operation,
+        result: TypeId,
         plan: Json,
         (role, depth): (Role, usize),
     ) -> Option<OperationId> {
         let ty = &self.catalog[result];
-        let kind = match part.shape {
-            Shape::Bean(_) => "bean",
-            Shape::Mock => "mock",
-            Shape::Data(_) => "data",
-            Shape::Getters(_) => "getters",
+        let kind = match part.kind {
+            Kind::Injection(_) => "bean",
+            Kind::DataObject(_) => "data",
+            Kind::Getters(_) => "getters",
+            _ => "mock",
         };
         let member = Member {
             plan,
             ..Member::plain(kind, "", "", "")
         };
-        let owner = ty.erased_source.clone().unwrap_or_default();
-        for &input in &inputs[inputs.len() - part.openings.len()..] {
+        let owner = ty.erased_type.clone();
+        for &input in &part.inputs[part.required()..] {
             if input != TypeId::VOID {
                 self.queue(Task::Produce(input), OPENING_DEPTH);
             }
         }
         let operation = Operation {
-            has_receiver: matches!(part.shape, Shape::Getters(_)),
+            has_receiver: part.getters().is_some(),
             role,
-            ..Operation::plain(Kind::Part(Arc::new(part)), owner, inputs, result)
+            owner_type: owner,
+            result,
+            ..part
         };
         self.add(operation, member, depth)
     }

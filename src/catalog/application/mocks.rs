@@ -3,11 +3,12 @@
 use serde_json::{Value as Json, json};
 
 use super::expectations::Called;
-use super::{MAX_INPUTS, Mock, MockedMethod, Opening, Part, Purpose, Shape};
+use super::{MAX_INPUTS, Opening, Purpose};
 use crate::catalog::producers::is_open;
 use crate::catalog::resolver::Resolver;
-use crate::catalog::spelling::spell;
-use crate::catalog::{OperationId, Role, TypeId};
+use crate::catalog::{
+    Kind, Operation, OperationId, Role, ScriptedMethod, StandIn, StandInForm, TypeId,
+};
 use crate::java::types::{Bindings, OBJECT, Type};
 use crate::subject::class::Member;
 use crate::subject::classes::{Inherited, is_identifier};
@@ -23,8 +24,7 @@ const COMMANDS: [&str; 22] = [
 
 /// A part that is being put together, with its inputs and what the agent needs to know.
 pub(super) struct Assembly {
-    pub part: Part,
-    pub inputs: Vec<TypeId>,
+    pub part: Operation,
     mocks: Vec<Json>,
     methods: Vec<Json>,
 }
@@ -32,8 +32,7 @@ pub(super) struct Assembly {
 impl Assembly {
     pub fn new(inputs: Vec<TypeId>) -> Self {
         Self {
-            part: Part::of(Shape::Mock),
-            inputs,
+            part: Operation::plain(Kind::StandIn, None, inputs, TypeId::VOID),
             mocks: Vec::new(),
             methods: Vec::new(),
         }
@@ -41,10 +40,10 @@ impl Assembly {
 
     /// Gives its position among the inputs, if there is room for it.
     pub fn open(&mut self, ty: TypeId, opening: Opening) -> Option<usize> {
-        (self.inputs.len() < MAX_INPUTS).then(|| {
-            self.inputs.push(ty);
-            self.part.openings.push(opening);
-            self.inputs.len() - 1
+        (self.part.inputs.len() < MAX_INPUTS).then(|| {
+            self.part.inputs.push(ty);
+            self.part.optional_inputs.push(opening);
+            self.part.inputs.len() - 1
         })
     }
 
@@ -52,11 +51,11 @@ impl Assembly {
     fn open_method(
         &mut self,
         called: &Called,
-        method: &MockedMethod,
+        method: &ScriptedMethod,
         failures: &[TypeId],
         is_repeated: bool,
     ) -> Json {
-        let number = self.part.methods.len();
+        let number = self.part.scripted_methods.len();
         let mut open = |types: &[TypeId], purpose: Purpose| -> Vec<usize> {
             let opening = || Opening {
                 name: method.name.clone(),
@@ -79,7 +78,7 @@ impl Assembly {
         };
         let descriptors = called.descriptors.iter();
         json!({
-            "mock": method.mock,
+            "mock": method.stand_in,
             "keys": Vec::from_iter(descriptors.map(|it| format!("{}{it}", method.name))),
             "answer": answer,
             "later": later,
@@ -122,12 +121,7 @@ impl Resolver<'_> {
         let mut assembly = Assembly::new(Vec::new());
         self.assemble_mock(&mut assembly, String::new(), &ty);
         let (plan, result) = (assembly.plan(), self.intern(&ty));
-        self.add_part(
-            assembly.part,
-            (assembly.inputs, result),
-            plan,
-            (Role::Maker, 0),
-        )
+        self.add_part(assembly.part, result, plan, (Role::Maker, 0))
     }
 
     /// Gives the mock's number.
@@ -146,10 +140,10 @@ impl Resolver<'_> {
         });
         self.assemble(
             assembly,
-            Mock {
+            StandIn {
                 name,
                 ty: TypeId::VOID,
-                is_static: false,
+                form: StandInForm::Mock,
             },
             ty,
             &members,
@@ -185,10 +179,10 @@ impl Resolver<'_> {
         {
             self.assemble(
                 assembly,
-                Mock {
+                StandIn {
                     name,
                     ty: TypeId::VOID,
-                    is_static: true,
+                    form: StandInForm::StaticMock,
                 },
                 &ty,
                 &members,
@@ -208,14 +202,14 @@ impl Resolver<'_> {
     fn assemble(
         &mut self,
         assembly: &mut Assembly,
-        mock: Mock,
+        mock: StandIn,
         ty: &Type,
         members: &[Inherited],
     ) -> usize {
         assembly
             .mocks
-            .push(json!({ "class": ty.class_name().map(|it| &**it), "is_static": mock.is_static }));
-        assembly.part.mocks.push(Mock {
+            .push(json!({ "class": ty.class_name().map(|it| &**it), "is_static": mock.form == StandInForm::StaticMock }));
+        assembly.part.stand_ins.push(StandIn {
             ty: self.intern(ty),
             ..mock
         });
@@ -256,7 +250,7 @@ impl Resolver<'_> {
                 self.assemble_method(assembly, ty, &called, selector);
             }
         }
-        assembly.part.mocks.len() - 1
+        assembly.part.stand_ins.len() - 1
     }
 
     fn assemble_method(
@@ -316,8 +310,8 @@ impl Resolver<'_> {
             .callback(called, &parameters)
             .filter(|_| !is_logger)
             .unzip();
-        let method = MockedMethod {
-            mock: assembly.part.mocks.len() - 1,
+        let method = ScriptedMethod {
+            stand_in: assembly.part.stand_ins.len() - 1,
             name: member.name.clone(),
             parameters: parameters.iter().map(|it| self.nameable(it)).collect(),
             result: self.nameable(&result).unwrap_or(TypeId::VOID),
@@ -330,17 +324,18 @@ impl Resolver<'_> {
                     .classes
                     .of(mocked)
                     .is_some_and(|it| it.bindings(mocked).is_none() && !is_static),
-            selector: selector.and_then(|(at, ty)| Some((*at, spell(self.classes, ty)?))),
+            selector: selector.and_then(|(at, ty)| Some((*at, self.classes.source_type(ty)?))),
             throws: self.throws(member),
             is_command: !is_logger
                 && (result == Type::Void || (COMMANDS.iter().any(starts_with) && !is_query)),
             callers: called.callers.clone(),
-            entrances: entrances
+            entry_points: entrances
                 .map(|it| self.code.methods[it].name.clone())
                 .collect(),
             callback,
             may_echo,
             is_fluent,
+            ..ScriptedMethod::default()
         };
         let failures = if is_logger {
             Vec::new()
@@ -352,7 +347,7 @@ impl Resolver<'_> {
         plan["selector"] = selector.map(|it| it.1.to_string()).into();
         plan["selector_at"] = selector.map(|it| it.0).into();
         assembly.methods.push(plan);
-        assembly.part.methods.push(method);
+        assembly.part.scripted_methods.push(method);
     }
 
     /// The class itself or, if it is abstract, its nearest subclass that is not.

@@ -17,9 +17,13 @@ mod usage;
 
 pub(super) use usage::Usage;
 
-use super::{Catalog, Kind, Operation, OperationId, Throws, TypeId};
+pub(crate) use super::Callback;
+pub(crate) use super::legacy::{Bean, Data, MockedMethod, Opening, Part, Purpose, Shape, Step};
+use super::{Catalog, Operation, OperationId, OperationKind, TypeId};
+use crate::java::source::ClassName;
+use crate::java::template::Template;
 use crate::java::types::Name;
-use crate::subject::code::MethodId;
+
 use crate::subject::wiring::Toolkit;
 
 /// The wire counts inputs in one byte.
@@ -36,102 +40,13 @@ pub(crate) struct Application {
     parameters: Vec<Vec<Option<String>>>,
 }
 
-pub(crate) struct Part {
-    pub shape: Shape,
-    /// The last inputs of the operation.
-    pub openings: Vec<Opening>,
-    pub mocks: Vec<Mock>,
-    /// The methods of those mocks that the subject calls.
-    pub methods: Vec<MockedMethod>,
-}
-
-pub(crate) enum Shape {
-    Bean(Bean),
-    Mock,
-    Data(Data),
-    Getters(Getters),
-}
-
-/// An input that may be left as `Input::Default`.
-pub(crate) struct Opening {
-    pub name: String,
-    pub purpose: Purpose,
-    /// The methods that would notice it.
-    pub readers: Vec<MethodId>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    /// What the mocked method of this number returns, or throws.
-    Answer(usize),
-    Failure(usize),
-    /// What it returns from its second call on, if it has an answer for the first.
-    Later(usize),
-    /// An argument for the function that it is given, which it runs if any of these is filled.
-    /// `Input::Echo` stands for null or zero, and for the lack of parameters.
-    Callback(usize),
-    Property,
-    /// A configured value, in place of its preset.
-    Setting,
-}
-
-impl Purpose {
-    /// The number of the mocked method that it stubs.
-    pub fn method(self) -> Option<usize> {
-        match self {
-            Self::Answer(it) | Self::Failure(it) | Self::Later(it) | Self::Callback(it) => Some(it),
-            Self::Property | Self::Setting => None,
-        }
-    }
-}
-
-pub(crate) struct Mock {
-    pub name: String,
-    pub ty: TypeId,
-    /// It is the class's static methods that are mocked.
-    pub is_static: bool,
-}
-
-pub(crate) struct MockedMethod {
-    pub mock: usize,
-    pub name: String,
-    /// None for a type that a test cannot name.
-    pub parameters: Vec<Option<TypeId>>,
-    pub result: TypeId,
-    pub is_varargs: bool,
-    pub is_overloaded: bool,
-    /// The compiler would not infer the type that `thenReturn` takes.
-    pub is_loosely_typed: bool,
-    /// It stands for the calls that pass a class literal, at this position and of this spelling.
-    pub selector: Option<(usize, String)>,
-    pub throws: Throws,
-    /// It is called for its effect, as a save or a send is.
-    pub is_command: bool,
-    /// It may return its first argument, or the mock itself.
-    pub may_echo: bool,
-    pub is_fluent: bool,
-    pub callers: Vec<MethodId>,
-    /// The names of the subject's methods that may lead to it.
-    pub entrances: Vec<String>,
-    pub callback: Option<Callback>,
-}
-
-/// A function that the subject gives to a mocked method, as it does to a transaction or an executor.
-pub(crate) struct Callback {
-    /// Among the mocked method's parameters.
-    pub position: usize,
-    pub ty: TypeId,
-    pub name: String,
-    pub parameters: Vec<TypeId>,
-    /// The mocked method returns what the function does.
-    pub gives_result: bool,
-}
-
-pub(crate) struct Bean {
+/// Makes a class as its container would, with mocks for its dependencies.
+#[derive(Clone)]
+pub(crate) struct Injection {
     pub constructor: OperationId,
     /// The constructor's arguments.
     pub arguments: Vec<Supply>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<InjectionStep>,
     /// Constructing and injecting it needs nothing from a test, so a suite does that for all.
     pub is_shared: bool,
     /// `@InjectMocks` would construct it as a container does and, if it takes no arguments, would
@@ -147,22 +62,26 @@ pub(crate) enum Supply {
     Mock(usize),
     Input(usize),
     /// An opening's position among the inputs, and the source for when it is left alone.
-    Setting(usize, String),
-    Fixed(String),
+    Setting(usize, Template),
+    Fixed(Template),
 }
 
-pub(crate) struct Step {
+/// A field that a container assigns, or a method that it calls.
+#[derive(Clone)]
+pub(crate) struct InjectionStep {
     pub name: String,
     pub is_field: bool,
     /// A test needs no reflection for it.
     pub is_open: bool,
     /// For a field that a subclass hides with one of the same name: the class that declares it.
-    pub hidden_in: Option<String>,
+    pub hidden_in: Option<ClassName>,
     /// None for an initialiser.
     pub supplies: Vec<Supply>,
 }
 
-pub(crate) struct Data {
+/// Makes an entity or a DTO through its builder and setters. Each property is an optional input.
+#[derive(Clone)]
+pub(crate) struct DataObject {
     /// A constructor, a factory, or what gives a builder. It takes the first inputs.
     pub start: OperationId,
     /// How many of the properties go through the builder, if there is one.
@@ -173,7 +92,19 @@ pub(crate) struct Data {
     pub is_favoured: bool,
 }
 
+/// One link in a chain of getters.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Accessor {
+    Method(String),
+    Field(String),
+    /// The element of a list at this index.
+    Element(usize),
+}
+
+/// A chain of getters, which reads a value out of an object.
+#[derive(Clone)]
 pub(crate) struct Getters {
+    pub steps: Vec<Accessor>,
     /// As in source, from the first dot on.
     pub chain: String,
     /// The mocked method and the argument that the chain starts from, and that argument's type.
@@ -181,54 +112,31 @@ pub(crate) struct Getters {
 }
 
 impl Operation {
-    pub fn part(&self) -> Option<&Part> {
+    pub fn injection(&self) -> Option<&Injection> {
         match &self.kind {
-            Kind::Part(part) => Some(part),
+            OperationKind::Injection(injection) => Some(injection),
             _ => None,
         }
     }
 
-    pub fn shape(&self) -> Option<&Shape> {
-        self.part().map(|it| &it.shape)
+    pub fn data_object(&self) -> Option<&DataObject> {
+        match &self.kind {
+            OperationKind::DataObject(data) => Some(data),
+            _ => None,
+        }
     }
 
     pub fn getters(&self) -> Option<&Getters> {
-        match self.shape()? {
-            Shape::Getters(getters) => Some(getters),
+        match &self.kind {
+            OperationKind::Getters(getters) => Some(getters),
             _ => None,
-        }
-    }
-
-    /// How many inputs come before a stub's answers or the openings.
-    pub fn required(&self) -> usize {
-        self.inputs.len() - self.slots().len() - self.part().map_or(0, |it| it.openings.len())
-    }
-
-    /// Each with its position among the inputs.
-    pub fn openings(&self) -> impl Iterator<Item = (usize, &Opening)> {
-        (self.required()..).zip(self.part().into_iter().flat_map(|it| &it.openings))
-    }
-
-    pub fn opening(&self, position: usize) -> Option<&Opening> {
-        self.part()?
-            .openings
-            .get(position.checked_sub(self.required())?)
-    }
-}
-
-impl Part {
-    fn of(shape: Shape) -> Self {
-        Self {
-            shape,
-            openings: Vec::new(),
-            mocks: Vec::new(),
-            methods: Vec::new(),
         }
     }
 }
 
 impl Catalog {
-    pub fn bean(&self) -> Option<OperationId> {
+    /// The operation that makes the subject by injection.
+    pub fn injection(&self) -> Option<OperationId> {
         self.application.as_ref()?.bean
     }
 

@@ -1,6 +1,6 @@
 //! The value that a setting has in every test that is not about it.
 
-use crate::catalog::spelling::mark;
+use crate::java::template::Template;
 use crate::java::types::{Primitive, STRING, Type};
 
 const MAX_TEXT: usize = 100;
@@ -10,7 +10,7 @@ pub(super) struct Preset {
     /// What the agent makes it from.
     pub descriptor: String,
     pub text: String,
-    pub source: String,
+    pub source: Template,
     /// No test has a reason to vary it.
     pub is_fixed: bool,
 }
@@ -19,7 +19,7 @@ pub(super) struct Preset {
 pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Preset> {
     let given = given.filter(|it| it.len() <= MAX_TEXT);
     let trimmed = given.map(str::trim).unwrap_or_default();
-    let empty = |class: &str| (String::new(), format!("new {}<>()", mark(class)));
+    let empty = |class: &str| (String::new(), format!("new {{{class}}}<>()"));
     let (text, source) = match (ty.unboxed(), ty.class_name().map_or("", |it| it)) {
         (Some(Primitive::Boolean), _) => {
             let value = given.is_none() || trimmed.eq_ignore_ascii_case("true");
@@ -60,7 +60,7 @@ pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Prese
             let text = if is_number { trimmed } else { "10" };
             (
                 text.into(),
-                format!("new {}(\"{text}\")", mark("java.math.BigDecimal")),
+                format!("new {{java.math.BigDecimal}}(\"{text}\")"),
             )
         }
         (_, "java.time.Duration") => {
@@ -70,12 +70,12 @@ pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Prese
                 .unwrap_or(10_000);
             (
                 millis.to_string(),
-                format!("{}.ofMillis({millis})", mark("java.time.Duration")),
+                format!("{{java.time.Duration}}.ofMillis({millis})"),
             )
         }
         (_, "java.time.Clock") => {
             let [clock, instant, offset] =
-                ["Clock", "Instant", "ZoneOffset"].map(|it| mark(&format!("java.time.{it}")));
+                ["Clock", "Instant", "ZoneOffset"].map(|it| format!("{{java.time.{it}}}"));
             (
                 String::new(),
                 format!("{clock}.fixed({instant}.parse(\"2024-06-15T10:00:00Z\"), {offset}.UTC)"),
@@ -84,10 +84,7 @@ pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Prese
         (_, "java.util.List" | "java.util.Collection") => empty("java.util.ArrayList"),
         (_, "java.util.Set") => empty("java.util.HashSet"),
         (_, "java.util.Map") => empty("java.util.HashMap"),
-        (_, "java.util.Optional") => (
-            String::new(),
-            format!("{}.empty()", mark("java.util.Optional")),
-        ),
+        (_, "java.util.Optional") => (String::new(), "{java.util.Optional}.empty()".into()),
         _ => return None,
     };
     Some(Preset {
@@ -96,7 +93,12 @@ pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Prese
             .map_or_else(|| ty.descriptor(), |it| it.code().into()),
         is_fixed: ty.is("java.time.Clock"),
         text,
-        source,
+        // A string comes from the subject's annotation, and may hold anything that looks like a placeholder.
+        source: if ty.is(STRING) {
+            Template::text(source)
+        } else {
+            Template::parse(&source)
+        },
     })
 }
 
@@ -105,7 +107,7 @@ mod tests {
     use super::*;
 
     fn source(ty: Type, given: Option<&str>) -> String {
-        preset(&ty, "brand", given).unwrap().source
+        preset(&ty, "brand", given).unwrap().source.marked()
     }
 
     #[test]

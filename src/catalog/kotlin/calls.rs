@@ -273,6 +273,11 @@ impl Resolver<'_> {
             is_operator: declaration.is_operator,
             is_suspend: declaration.is_suspend,
             is_deprecated: declaration.is_deprecated,
+            opt_ins: declaration
+                .markers
+                .iter()
+                .map(|it| self.classes.source_name(it))
+                .collect::<Option<_>>()?,
             markers: markers.collect::<Option<_>>()?,
             inputs,
             result: spelled(result, Some(&declaration.result)).unwrap_or_default(),

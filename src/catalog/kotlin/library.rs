@@ -34,18 +34,12 @@ impl Resolver<'_> {
             .first()
             .filter(|it| **it != Type::wildcard());
         let element = element.map_or(Type::named(FLAVOURS[0]), |it| it.without_wildcard().clone());
-        let recipe = Recipe {
-            template: "sequenceOf$T($*)".into(),
-            inline: false,
-            kotlin: None,
-            read_only: None,
-            only: None,
-        };
+        let recipe = Recipe::new("sequenceOf$T($*)");
         let inputs = vec![self.intern(&element.clone().array())];
         let result = self.intern(&Type::Class(SEQUENCE.into(), vec![element]));
         let mut operation = Operation {
             is_varargs: true,
-            ..Operation::plain(Kind::Recipe(recipe), String::new(), inputs, result)
+            ..Operation::plain(Kind::Recipe(recipe), None, inputs, result)
         };
         let mut call = self.undeclared_call(&operation)?;
         call.inputs[0].variables.push(0);

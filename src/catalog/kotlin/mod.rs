@@ -10,9 +10,10 @@ mod types;
 use serde::Serialize;
 
 pub(crate) use route::Route;
-pub(crate) use types::KotlinType;
 pub(super) use types::kotlin_type;
+pub(crate) use types::{KotlinType, Projection};
 
+use crate::java::source::ClassName;
 use crate::subject::kotlin::{Form, Target};
 
 /// An operation, or a stub's method, as Kotlin source has it.
@@ -30,7 +31,8 @@ pub(crate) struct KotlinCall {
     /// The operation does not make the call. It gives a lambda that does what its first input does,
     /// and then makes the call on its own argument.
     pub is_block: bool,
-    /// The spellings of the annotations that a test must opt in to.
+    /// The annotations that a test must opt in to.
+    pub opt_ins: Vec<ClassName>,
     pub markers: Vec<String>,
     /// One for each of the operation's inputs.
     pub inputs: Vec<KotlinInput>,

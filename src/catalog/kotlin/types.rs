@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::catalog::spelling::{mark, spell};
+use crate::catalog::spelling::mark;
+use crate::java::source::ClassName;
 use crate::java::types::{OBJECT, Primitive, Type};
 use crate::subject::classes::Classes;
 use crate::subject::kotlin::Qualifiers;
@@ -37,7 +38,10 @@ const COLLECTIONS: [&str; 8] = [
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct KotlinType {
-    /// The spelling of its class. Empty for a star.
+    /// None for a star.
+    pub class: Option<ClassName>,
+    /// The enclosing type, only where it has type arguments.
+    pub outer: Option<Box<KotlinType>>,
     pub name: String,
     pub arguments: Vec<KotlinType>,
     pub is_nullable: bool,
@@ -46,8 +50,16 @@ pub(crate) struct KotlinType {
     pub is_function: bool,
     /// It is a function type whose first parameter is `this`.
     pub has_receiver: bool,
-    /// As an argument: `in `, `out ` or nothing.
-    projection: &'static str,
+    pub projection: Projection,
+}
+
+/// The variance that a type has where it is an argument.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Projection {
+    #[default]
+    None,
+    In,
+    Out,
 }
 
 /// Whether Kotlin puts a type of its own, with other members, in the place of this class.
@@ -75,16 +87,16 @@ pub(in crate::catalog) fn kotlin_type(
         has_receiver: qualifiers.is_some_and(|it| it.has_receiver),
         ..KotlinType::default()
     };
-    let built_in = |name: &str| mark(&format!("kotlin.{name}"));
+    let built_in = |name: &str| Some(ClassName::new("kotlin", name));
     match (ty, ty.unboxed()) {
-        (_, Some(primitive)) => spelled.name = built_in(&primitive_name(primitive)),
-        (Type::Void, _) => spelled.name = built_in("Unit"),
+        (_, Some(primitive)) => spelled.class = built_in(&primitive_name(primitive)),
+        (Type::Void, _) => spelled.class = built_in("Unit"),
         (Type::Array(element), _) => match **element {
             Type::Primitive(primitive) => {
-                spelled.name = built_in(&(primitive_name(primitive) + "Array"))
+                spelled.class = built_in(&(primitive_name(primitive) + "Array"))
             }
             _ => {
-                spelled.name = built_in("Array");
+                spelled.class = built_in("Array");
                 spelled
                     .arguments
                     .push(kotlin_type(classes, element, of_argument(0))?);
@@ -101,22 +113,23 @@ pub(in crate::catalog) fn kotlin_type(
                 .then(|| qualifiers.is_some_and(|it| it.is_mutable));
             let (inherited, own) =
                 arguments.split_at(class.inherited_variables.min(arguments.len()));
-            spelled.name = match (
+            spelled.class = match (
                 RENAMED.iter().find(|it| it.0 == &**name),
                 spelled.is_mutable,
                 &class.outer,
             ) {
                 (Some((_, renamed)), ..) => built_in(renamed),
-                (_, Some(is_mutable), _) => collection_name(name, is_mutable),
+                (_, Some(is_mutable), _) => Some(collection_name(name, is_mutable)),
                 (.., Some(outer)) if class.inherited_variables > 0 => {
                     let outer = kotlin_type(
                         classes,
                         &Type::Class(outer.clone(), inherited.to_vec()),
                         None,
                     )?;
-                    format!("{outer}.{}", class.simple_name.as_ref()?)
+                    spelled.outer = Some(Box::new(outer));
+                    classes.source_name(name)
                 }
-                _ => spell(classes, &ty.erased())?,
+                _ => classes.source_name(name),
             };
             for at in 0..class.variables.len() - class.inherited_variables {
                 let is_variant = match &class.kotlin {
@@ -134,6 +147,11 @@ pub(in crate::catalog) fn kotlin_type(
         }
         _ => return None,
     }
+    let class = spelled.class.as_ref()?;
+    spelled.name = match &spelled.outer {
+        Some(outer) => format!("{outer}.{}", class.simple_name()),
+        None => class.marked(),
+    };
     Some(spelled)
 }
 
@@ -150,9 +168,9 @@ fn argument(
         return Some(KotlinType::default());
     };
     let projection = match ty {
-        Type::Extends(_) if !is_variant => "out ",
-        Type::Super(_) if !is_variant => "in ",
-        _ => "",
+        Type::Extends(_) if !is_variant => Projection::Out,
+        Type::Super(_) if !is_variant => Projection::In,
+        _ => Projection::None,
     };
     Some(KotlinType {
         projection,
@@ -165,19 +183,21 @@ fn primitive_name(primitive: Primitive) -> String {
     first.to_uppercase() + rest
 }
 
-fn collection_name(class: &str, is_mutable: bool) -> String {
+fn collection_name(class: &str, is_mutable: bool) -> ClassName {
     let prefix = if is_mutable { "Mutable" } else { "" };
     let simple = class.rsplit('.').next().unwrap_or(class);
-    match simple.split_once('$') {
-        Some((outer, inner)) => format!(
-            "{}.{prefix}{inner}",
-            mark(&format!("kotlin.collections.{prefix}{outer}"))
-        ),
-        None => mark(&format!("kotlin.collections.{prefix}{simple}")),
-    }
+    let path: Vec<_> = simple
+        .split('$')
+        .map(|name| format!("{prefix}{name}"))
+        .collect();
+    ClassName::new("kotlin.collections", &path.join("."))
 }
 
 impl KotlinType {
+    pub fn primitive_class(primitive: Primitive) -> ClassName {
+        ClassName::new("kotlin", &primitive_name(primitive))
+    }
+
     pub fn primitive(primitive: Primitive) -> String {
         mark(&format!("kotlin.{}", primitive_name(primitive)))
     }
@@ -198,6 +218,7 @@ impl KotlinType {
                         && own.name == other.name.replace("Mutable", ""));
                 if is_same_class {
                     *own = own.fitted_to(other);
+                    own.class = other.class.clone();
                     (own.name, own.is_nullable) = (other.name.clone(), other.is_nullable);
                 }
             }
@@ -209,7 +230,7 @@ impl KotlinType {
     pub fn bracketed(arguments: &[Self]) -> String {
         let spelled: Vec<_> = arguments
             .iter()
-            .map(|it| format!("{}{it}", it.projection))
+            .map(|it| format!("{}{it}", ["", "in ", "out "][it.projection as usize]))
             .collect();
         match spelled.is_empty() {
             true => String::new(),

@@ -26,8 +26,8 @@ impl Injection<'_> {
         let value = |supply: &Supply| match supply {
             Supply::Mock(mock) => self.mocks[*mock].clone(),
             Supply::Input(input) => self.given[*input].clone().unwrap_or_default(),
-            Supply::Setting(input, preset) => self.given[*input].as_ref().unwrap_or(preset).clone(),
-            Supply::Fixed(source) => source.clone(),
+            Supply::Setting(input, preset) => self.given[*input].clone().unwrap_or(preset.marked()),
+            Supply::Fixed(source) => source.marked(),
         };
         supplies.iter().map(value).collect::<Vec<_>>().join(", ")
     }
@@ -48,7 +48,7 @@ impl Injection<'_> {
     /// Without the semicolon.
     pub fn step(&self, step: &Step, object: &str) -> String {
         let (name, values) = (&step.name, self.values(&step.supplies));
-        if let Some(owner) = &step.hidden_in {
+        if let Some(owner) = step.hidden_in.as_ref().map(|it| it.marked()) {
             let name = string(&units(name));
             return format!(
                 "{REFLECTS}setHiddenField{CLOSE}({object}, {owner}.class, {name}, {values})"

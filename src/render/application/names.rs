@@ -139,7 +139,7 @@ pub(in crate::render) fn outcome(scenario: &Scenario, catalog: &Catalog) -> Opti
         // The status of a response or an entity says more than its class.
         return of_result.find_map(|check| {
             match (&check.value, statements[check.statement].operation()) {
-                (Value::Enum(constant), Some(id))
+                (Value::Enum(_, constant), Some(id))
                     if catalog[id].getters().is_some() && catalog[id].name.contains("Status") =>
                 {
                     Some(format!(

@@ -49,12 +49,14 @@ impl Body<'_> {
                 true
             }
             // A value that is only handed on needs no name, unless it would hide inside a stubbing.
-            Kind::Recipe(_) | Kind::Constructor | Kind::Part(_)
-                if user.is_some_and(|(.., it)| {
+            _ if (matches!(operation.kind, Kind::Recipe(_) | Kind::Constructor)
+                || operation.part().is_some())
+                && user.is_some_and(|(.., it)| {
                     it.part().is_some()
                         || (self.catalog.policy.inlines_elements
                             && matches!(it.kind, Kind::Array | Kind::Recipe(_)))
-                }) && !matches!(&operation.kind, Kind::Recipe(it) if it.inline) =>
+                })
+                && !matches!(&operation.kind, Kind::Recipe(it) if it.inline) =>
             {
                 let takes_no_mock = is_plain || matches!(operation.kind, Kind::Recipe(_));
                 is_argument
@@ -77,7 +79,7 @@ impl Body<'_> {
             Kind::Array => {
                 is_argument && is_short && self.syntax.can_inline(self, position, expression)
             }
-            Kind::Stub(_) => self.syntax.can_inline(self, position, expression),
+            _ if operation.is_stub() => self.syntax.can_inline(self, position, expression),
             _ if operation.is_block() => self.syntax.can_inline(self, position, expression),
             // A chain of calls on a builder, as long as nothing else happens in between.
             Kind::Method | Kind::Constructor => user.is_some_and(|(user, slot, next)| {

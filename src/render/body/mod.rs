@@ -226,11 +226,8 @@ impl<'a> Body<'a> {
     }
 
     pub fn add_outcome(&mut self, expression: &str) {
-        let thrown = self
-            .scenario
-            .thrown
-            .as_deref()
-            .filter(|_| !self.scenario.is_disabled());
+        let thrown = self.scenario.thrown.as_ref().map(|it| it.marked());
+        let thrown = thrown.as_deref().filter(|_| !self.scenario.is_disabled());
         self.push(match thrown {
             None if self.scenario.returns_object && self.is_fluent => {
                 self.asserting("assertNotNull", &[expression])

@@ -121,8 +121,8 @@ fn expression(value: &Value) -> Option<String> {
         Value::Null => "null".into(),
         Value::Primitive(primitive, value) => primitive_value(*primitive, value),
         Value::Text(text) => string(text),
-        Value::Enum(constant) => {
-            let (class, name) = constant.rsplit_once('.')?;
+        Value::Enum(class, name) => {
+            let class = class.marked();
             format!("{class}.{}", identifier(name))
         }
         Value::List(0, _) | Value::Calls(0, _) => format!("emptyList<{}>()", mark("kotlin.Any")),

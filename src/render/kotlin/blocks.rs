@@ -2,7 +2,6 @@
 
 use super::Writer;
 use super::calls::operand;
-use crate::catalog::Kind;
 use crate::testcase::Input;
 
 impl Writer<'_> {
@@ -12,9 +11,7 @@ impl Writer<'_> {
 
     /// Whether a lambda is only there for a block to extend, and so is written as part of that.
     pub fn is_absorbed(self, position: usize) -> bool {
-        let is_empty = self
-            .operation(position)
-            .is_some_and(|it| matches!(&it.kind, Kind::Stub(stub) if stub.is_lambda))
+        let is_empty = self.operation(position).is_some_and(|it| it.is_lambda())
             && self.statements[position].inputs() == [Input::Default];
         (is_empty || self.is_block(position))
             && self

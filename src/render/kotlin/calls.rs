@@ -50,9 +50,9 @@ impl Writer<'_> {
                 self.expressions[given[1]]
             ),
             Kind::Recipe(recipe) => self.fill(position, recipe, operation),
-            Kind::Stub(stub) => self.stub(position, operation, stub),
+            Kind::StandIn => self.stub(position, operation, operation.stub()),
             // Only the catalog of tests in Java has these.
-            Kind::Part(_) => String::new(),
+            Kind::Injection(_) | Kind::DataObject(_) | Kind::Getters(_) => String::new(),
             _ if call.is_block => self.block(position),
             _ if call.is_suspend => format!(
                 "{SUSPENDING}runSuspending {{ {} }}",

@@ -17,7 +17,7 @@ use super::body::Body;
 use super::syntax::{Outline, Syntax};
 use super::{Junit, Style};
 use crate::catalog::spelling::mark;
-use crate::catalog::{Catalog, Kind, OperationId};
+use crate::catalog::{Catalog, OperationId};
 use crate::suite::{Assertion, Restorer, Scenario};
 use crate::testcase::{Statement, units};
 
@@ -56,7 +56,7 @@ impl Syntax for Kotlin {
         let writer = Writer(body);
         let is_stub = body
             .operation(position)
-            .is_some_and(|it| matches!(it.kind, Kind::Stub(_)) || it.is_block());
+            .is_some_and(|it| it.is_stub() || it.is_block());
         !is_stub || writer.is_lambda_argument(position) || writer.is_absorbed(position)
     }
 

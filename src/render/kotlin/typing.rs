@@ -71,7 +71,7 @@ impl<'a> Writer<'a> {
             .map(|it| it.result.clone())
             .unwrap_or_default();
         let is_new = self.operation(position).is_some_and(|it| match &it.kind {
-            Kind::Stub(stub) => stub.is_lambda,
+            Kind::StandIn => it.is_lambda(),
             kind => matches!(kind, Kind::Constructor | Kind::Array | Kind::Recipe(_)),
         });
         // A read-only collection of strings is a collection of nullable strings as it stands.
@@ -146,9 +146,7 @@ impl<'a> Writer<'a> {
 
     /// Whether a lambda is written where it is passed, and takes its type from there.
     pub fn is_lambda_argument(self, position: usize) -> bool {
-        let is_lambda = self
-            .operation(position)
-            .is_some_and(|it| matches!(&it.kind, Kind::Stub(stub) if stub.is_lambda));
+        let is_lambda = self.operation(position).is_some_and(|it| it.is_lambda());
         let user = self
             .sole_user(position)
             .and_then(|(user, slot)| Some((self.operation(user)?, slot)));

@@ -4,6 +4,7 @@ use super::Disagreement;
 use super::constants::Number;
 use super::reader::Reader;
 use super::value::{Exit, Flow, Form, Value};
+use crate::java::source::ClassName;
 use crate::java::types::{Primitive, STRING, Type};
 use crate::runner;
 use crate::source::syntax::{Node, last_part};
@@ -190,10 +191,10 @@ impl<'s> Reader<'s, '_> {
         })
     }
 
-    fn spelling(&self, value: &Value<'s>) -> Option<&str> {
+    fn enum_constant(&self, value: &Value<'s>) -> Option<(&ClassName, &str)> {
         match &value.form {
             Form::Made(entry) => match &self.log.entries[*entry].state {
-                Some(runner::Value::Enum(spelling)) => Some(spelling),
+                Some(runner::Value::Enum(class, name)) => Some((class, name)),
                 _ => None,
             },
             _ => None,
@@ -202,7 +203,7 @@ impl<'s> Reader<'s, '_> {
 
     /// The name of an enum's constant.
     pub fn constant_name(&self, value: &Value<'s>) -> Option<&str> {
-        self.spelling(value).map(last_part)
+        self.enum_constant(value).map(|(_, name)| name)
     }
 
     pub fn same_constant(&self, left: &Value<'s>, right: &Value<'s>) -> Option<bool> {
@@ -213,7 +214,7 @@ impl<'s> Reader<'s, '_> {
             (Form::Text(left), Form::Text(right)) => Some(left == right),
             (Form::Null, Form::Null) => Some(true),
             _ if left.is_constant() && right.is_constant() => Some(false),
-            _ => Some(self.spelling(left)? == self.spelling(right)?),
+            _ => Some(self.enum_constant(left)? == self.enum_constant(right)?),
         }
     }
 

@@ -165,7 +165,7 @@ impl Log {
             marks.has_any(Marks::FILES) || (marks.has_any(Marks::WROTE_STATIC) && is_setting);
         let is_constant = matches!(operation.kind, Kind::ClassLiteral)
             || (operation.inputs.is_empty()
-                && matches!(self.entries[last].state, Some(Value::Enum(_))));
+                && matches!(self.entries[last].state, Some(Value::Enum(..))));
         let inputs = self.entries[last].statement.uses();
         let mut groups: Vec<_> = inputs.filter_map(|it| self.entries[it].group).collect();
         groups.extend(is_shared.then_some(SHARED));

@@ -10,11 +10,11 @@ use super::value::{Exit, Flow, Form, FrameId, ObjectId, Value};
 use super::{Disagreement, Lab, MAX_NESTING};
 use crate::Error;
 use crate::catalog::MAX_TEXT;
-use crate::catalog::spelling::{CLOSE, OPEN};
 use crate::catalog::{Catalog, LiteralKind, OperationId, TypeId};
+use crate::java::source::ClassName;
 use crate::java::types::{STRING, Type};
 use crate::runner::{self, Marks, Outcome};
-use crate::source::syntax::{Node, last_part};
+use crate::source::syntax::Node;
 use crate::subject::classes::Classes;
 use crate::testcase::{Input, Literal, Statement};
 
@@ -217,8 +217,7 @@ impl<'s, 'l> Reader<'s, 'l> {
         }
         if trace.threw() {
             let lineage = trace.observation.iter().flat_map(|it| &it.thrown);
-            let simple =
-                |spelling: &String| last_part(&spelling.replace([OPEN, CLOSE], "")).to_owned();
+            let simple = |class: &ClassName| class.simple_name().to_owned();
             return Err(Exit::Threw(lineage.map(simple).collect()));
         }
         Ok(Some((entry, trace.marks)))

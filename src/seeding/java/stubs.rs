@@ -3,7 +3,7 @@
 use super::names::Qualifier;
 use super::reader::{Frame, Reader};
 use super::value::{Exit, Flow, Form, FrameId, ObjectId, Value};
-use crate::catalog::{Kind, OperationId, TypeId};
+use crate::catalog::{OperationId, TypeId};
 use crate::java::types::{OBJECT, Type};
 use crate::source::syntax::Node;
 use crate::source::tokens::words;
@@ -238,7 +238,7 @@ impl<'s> Reader<'s, '_> {
             kind => Some(it).filter(|_| !kind.ends_with("_statement")),
         });
         let (catalog, names) = (self.catalog(), parameters(code));
-        let is_lambda = matches!(&catalog[stub].kind, Kind::Stub(it) if it.is_lambda);
+        let is_lambda = catalog[stub].is_lambda();
         let slot = catalog[stub].slots()[slot].clone();
         let ty = catalog[slot.result].java.clone();
         let can_echo = slot
