@@ -5,14 +5,16 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::resolver::Resolver;
-use super::{Catalog, Kind, Member, Operation, OperationId, Role, TypeId};
+use super::resolve::builder::Builder;
+use super::resolve::program::Program;
+use super::resolve::{makers, members, stubs};
+use super::{Catalog, LinkedMember, Operation, OperationId, OperationKind, Role, TypeId};
 use crate::java::types::{Bindings, OBJECT, Primitive, Type};
 use crate::project::Index;
-use crate::subject::Subject;
-use crate::subject::class::{self, Class};
-use crate::subject::classes::{Classes, Inherited, erased_parameters};
+use crate::subject::class::{Class, Member};
+use crate::subject::classes::{Classes, Inherited};
 use crate::subject::code::Code;
+use crate::subject::{Subject, classes};
 
 /// Statements name a member in two bytes.
 const MAX_OPERATIONS: usize = 40_000;
@@ -22,7 +24,7 @@ const MAX_SUPPORT: usize = 1500;
 const DEPTH: usize = 3;
 
 pub(crate) struct Extension<'a> {
-    resolver: Resolver<'a>,
+    builder: Builder<'a>,
     members: RefCell<FxHashMap<Type, Rc<[Inherited]>>>,
 }
 
@@ -35,7 +37,7 @@ pub(crate) enum Callee {
 }
 
 impl Callee {
-    pub fn member(&self) -> &class::Member {
+    pub fn member(&self) -> &Member {
         match self {
             Self::Declared(class, index) => &class.members[*index],
             Self::Inherited(_, inherited) => inherited.member(),
@@ -65,7 +67,7 @@ impl Callee {
     pub fn erased_parameters(&self) -> Vec<Type> {
         match self {
             Self::Declared(..) => self.member().erased.parameters.clone(),
-            Self::Inherited(_, it) => erased_parameters(it.member(), it.bindings.as_ref()),
+            Self::Inherited(_, it) => classes::erased_parameters(it.member(), it.bindings.as_ref()),
         }
     }
 
@@ -130,29 +132,37 @@ impl<'a> Extension<'a> {
         classes: &'a Classes<'a>,
         index: &'a Index,
     ) -> Self {
-        let mut resolver = Resolver::new(catalog, subject, code, classes, index);
-        resolver.room = MAX_OPERATIONS;
+        let mut builder = Builder::new(
+            catalog,
+            Program {
+                subject,
+                code,
+                classes,
+                index,
+            },
+        );
+        builder.capacity = MAX_OPERATIONS;
         Self {
-            resolver,
+            builder,
             members: RefCell::default(),
         }
     }
 
     pub fn catalog(&self) -> &Catalog {
-        &self.resolver.catalog
+        &self.builder.catalog
     }
 
     pub fn classes(&self) -> &'a Classes<'a> {
-        self.resolver.classes
+        self.builder.program.classes
     }
 
     pub fn subject(&self) -> &'a Subject {
-        self.resolver.subject
+        self.builder.program.subject
     }
 
     /// Most guesses at a name are wrong, and the index refutes them without asking a worker.
     pub fn has_class(&self, name: &str) -> bool {
-        let may_exist = self.resolver.index.get(name).is_some()
+        let may_exist = self.builder.program.index.get(name).is_some()
             || name.starts_with("java")
             || name.starts_with("org.w3c.")
             || name.starts_with("org.xml.")
@@ -174,7 +184,7 @@ impl<'a> Extension<'a> {
 
     /// Whether a value of this type may be one of the subject's.
     pub fn is_view(&self, ty: &Type) -> bool {
-        self.resolver.is_view(ty)
+        self.builder.may_be_subject(ty)
     }
 
     pub fn is_target(&self, id: OperationId) -> bool {
@@ -182,7 +192,10 @@ impl<'a> Extension<'a> {
         let member = &self.catalog().members[operation.member];
         let is_ours = self.subject().contains(&member.owner) || operation.is_declared_in_subject;
         operation.role == Role::Target
-            || (matches!(operation.kind, Kind::Method | Kind::Constructor) && is_ours)
+            || (matches!(
+                operation.kind,
+                OperationKind::Method | OperationKind::Constructor
+            ) && is_ours)
     }
 
     /// The constructors, or the static members of one name.
@@ -220,11 +233,7 @@ impl<'a> Extension<'a> {
             .filter(|_| is_interface && required.is_empty())
     }
 
-    fn members_where(
-        &self,
-        receiver: &Type,
-        is_wanted: impl Fn(&class::Member) -> bool,
-    ) -> Vec<Callee> {
+    fn members_where(&self, receiver: &Type, is_wanted: impl Fn(&Member) -> bool) -> Vec<Callee> {
         if !self.classes().can_name(receiver) {
             return Vec::new();
         }
@@ -246,27 +255,29 @@ impl<'a> Extension<'a> {
     }
 
     pub fn type_id(&mut self, ty: &Type) -> Option<TypeId> {
-        (*ty != Type::Void && !ty.is_wildcard() && self.resolver.is_usable(ty))
-            .then(|| self.resolver.intern(ty))
+        (*ty != Type::Void && !ty.is_wildcard() && self.builder.is_usable(ty))
+            .then(|| self.builder.intern(ty))
     }
 
     /// A member with some of its variables given. The others are `Object` where that is within bounds.
     pub fn operation(&mut self, callee: &Callee, given: Bindings) -> Option<OperationId> {
         match callee {
-            Callee::Declared(class, _) => self.resolver.add_declared(
+            Callee::Declared(class, _) => members::add_declared_with(
+                &mut self.builder,
                 class,
                 callee.member(),
                 given,
                 None,
                 OBJECT,
-                (Role::Quoted, DEPTH),
+                (Role::Auxiliary, DEPTH),
             ),
-            Callee::Inherited(receiver, inherited) => self.resolver.add_inherited_with(
+            Callee::Inherited(receiver, inherited) => members::add_inherited_with(
+                &mut self.builder,
                 receiver,
                 inherited,
                 given,
                 OBJECT,
-                (Role::Quoted, DEPTH),
+                (Role::Auxiliary, DEPTH),
             ),
         }
     }
@@ -276,7 +287,7 @@ impl<'a> Extension<'a> {
         let (catalog, read) = (self.catalog(), &self.catalog()[read]);
         catalog.operation_ids().find(|&id| {
             let it = &catalog[id];
-            matches!(it.kind, Kind::Write)
+            matches!(it.kind, OperationKind::Write)
                 && it.name == read.name
                 && it.inputs[..1] == read.inputs[..]
         })
@@ -286,15 +297,15 @@ impl<'a> Extension<'a> {
         let (id, Type::Array(element)) = (self.type_id(ty)?, ty) else {
             return None;
         };
-        self.resolver.add_array(id, element, DEPTH)
+        makers::add_array(&mut self.builder, id, element, DEPTH)
     }
 
     pub fn class_literal(&mut self, ty: &Type) -> Option<OperationId> {
-        self.resolver.add_class_literal(&ty.erased())
+        makers::add_class_literal(&mut self.builder, &ty.erased())
     }
 
     pub fn recipe(&mut self, name: &str) -> Option<OperationId> {
-        let mut classes = super::producers::RECIPES
+        let mut classes = makers::RECIPES
             .iter()
             .filter_map(|it| self.classes().get(it));
         let callee = classes.find_map(|class| {
@@ -308,7 +319,7 @@ impl<'a> Extension<'a> {
 
     pub fn stub(&mut self, ty: &Type) -> Option<OperationId> {
         let class = self.classes().of(ty)?;
-        self.resolver.add_stubs(&class, ty, false, DEPTH)
+        stubs::add_stubs(&mut self.builder, &class, ty, false, DEPTH)
     }
 
     pub fn cast(&mut self, from: &Type, to: &Type) -> Option<OperationId> {
@@ -317,7 +328,7 @@ impl<'a> Extension<'a> {
             .source_type(to)
             .filter(|_| from.is_reference() && to.is_reference())?;
         let operation = Operation::plain(
-            Kind::Cast,
+            OperationKind::Cast,
             Some(source),
             vec![self.type_id(from)?],
             self.type_id(to)?,
@@ -333,7 +344,8 @@ impl<'a> Extension<'a> {
             self.type_id(array)?,
             self.type_id(&Type::Primitive(Primitive::Int))?,
         ];
-        let operation = Operation::plain(Kind::Element, None, inputs, self.type_id(element)?);
+        let operation =
+            Operation::plain(OperationKind::Element, None, inputs, self.type_id(element)?);
         self.add_syntax(operation, "element", array)
     }
 
@@ -344,32 +356,32 @@ impl<'a> Extension<'a> {
         ty: &Type,
     ) -> Option<OperationId> {
         let operation = Operation {
-            role: Role::Quoted,
+            role: Role::Auxiliary,
             ..operation
         };
-        self.resolver.add(
+        self.builder.add(
             operation,
-            Member::plain(kind, OBJECT, "", &ty.descriptor()),
+            LinkedMember::plain(kind, OBJECT, "", &ty.descriptor()),
             DEPTH,
         )
     }
 
     /// Links the catalog anew, so that the search can vary the operations that seeds use.
     pub fn finish(mut self, used: impl Iterator<Item = OperationId>) -> Catalog {
-        self.resolver.room = self.catalog().operations.len() + MAX_SUPPORT;
+        self.builder.capacity = self.catalog().operations.len() + MAX_SUPPORT;
         for id in used {
             let operation = &self.catalog()[id];
             let is_library = matches!(
                 operation.kind,
-                Kind::Method | Kind::Constructor | Kind::Read { .. }
+                OperationKind::Method | OperationKind::Constructor | OperationKind::Read { .. }
             ) && !self.catalog().members[operation.member].is_guarded;
             let (role, depth) = match self.is_target(id) {
                 true => (Role::Target, 1),
                 false if is_library => (Role::Maker, DEPTH),
-                false => (Role::Quoted, DEPTH),
+                false => (Role::Auxiliary, DEPTH),
             };
-            self.resolver.enlist(id, role, depth);
+            self.builder.assign_role(id, role, depth);
         }
-        self.resolver.finish()
+        super::resolve::finish(self.builder)
     }
 }

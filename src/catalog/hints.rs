@@ -1,32 +1,21 @@
 //! What the subject's code suggests about each operation: where it leads, and which values matter.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::application::{Purpose, Shape};
-use super::{Catalog, Kind, Operation, OperationId, Role, TypeId};
+use super::{
+    Catalog, Constants, InputPurpose, Operation, OperationId, OperationKind, Role, TypeId,
+};
 use crate::subject::calls::CallGraph;
 use crate::subject::classes::Classes;
-use crate::subject::code::{Code, Method, MethodId, Parameter};
+use crate::subject::code;
+use crate::subject::code::{Code, MethodId};
 use crate::subject::kotlin::Form;
-
-/// Long enough for a few blocks of an archive, or to pass the size of a reader's buffer.
-pub(crate) const MAX_TEXT: usize = 4200;
 
 /// Constants and fields further than this many calls from an operation say little about it.
 const NEAR: u8 = 3;
-
-#[derive(Clone, Default)]
-pub(crate) struct Constants {
-    pub integers: Vec<i64>,
-    pub floats: Vec<f64>,
-    pub texts: Vec<Arc<[u16]>>,
-    /// The integers that may be characters.
-    pub characters: Vec<u16>,
-}
 
 #[derive(Default)]
 pub(crate) struct Hints {
@@ -60,13 +49,7 @@ impl Hints {
             .map(|it| {
                 let mut called = graph.resolve(classes, &it.owner, &it.name, &it.descriptor);
                 // The code of Kotlin's default arguments runs on the way to the member.
-                if let Some(by) = it
-                    .kotlin
-                    .route
-                    .as_ref()
-                    .map(|it| &it.target)
-                    .filter(|by| by.descriptor != it.descriptor)
-                {
+                if let Some(by) = it.kotlin.detour(&it.descriptor) {
                     called.extend(graph.resolve(classes, &by.owner, &by.name, &by.descriptor));
                 }
                 graph.reach(&called)
@@ -75,8 +58,8 @@ impl Hints {
         let mut scopes = Vec::new();
         if catalog.policy.fills_optional_inputs {
             let mut injection = Vec::new();
-            if let Some(bean) = catalog.bean().map(|it| &catalog[it])
-                && let Some(Shape::Bean(made)) = bean.shape()
+            if let Some(bean) = catalog.injection().map(|it| &catalog[it])
+                && let Some(made) = bean.injection()
             {
                 let runs = made
                     .runs
@@ -114,7 +97,7 @@ impl Hints {
                     .filter_map(|prefix| name.strip_prefix(prefix))
                     .map(String::from),
             );
-            if operation.has_receiver && !matches!(operation.kind, Kind::Read { .. }) {
+            if operation.has_receiver && !matches!(operation.kind, OperationKind::Read { .. }) {
                 fields
                     .into_iter()
                     .for_each(|field| assigning.entry(field).or_default().push(id));
@@ -164,7 +147,7 @@ impl Hints {
             setters: setters.collect(),
             entrances,
             scopes,
-            remote: catalog.ledger.usage.remote.clone(),
+            remote: catalog.build_state.usage.remote.clone(),
             reach,
         };
         if catalog.policy.seeds_amounts {
@@ -191,7 +174,7 @@ impl Hints {
         &self,
         operation: &Operation,
         code: &'a Code,
-    ) -> Option<(MethodId, &'a Method)> {
+    ) -> Option<(MethodId, &'a code::Method)> {
         self.reach[operation.member]
             .first()
             .map(|&(id, _)| (id, &code.methods[id]))
@@ -203,16 +186,12 @@ impl Hints {
         operation: &Operation,
         slot: usize,
         code: &'a Code,
-    ) -> Option<&'a Parameter> {
+    ) -> Option<&'a code::Parameter> {
         let parameters = &self.callee(operation, code)?.1.parameters;
         // Counted from the end, since a receiver or an enclosing instance may come first.
         parameters
             .get((parameters.len() + slot).checked_sub(operation.inputs.len())?)
-            .filter(|_| {
-                operation.slots().is_empty()
-                    && operation.kotlin.is_none()
-                    && operation.part().is_none()
-            })
+            .filter(|_| operation.kotlin.is_none() && !operation.is_composite())
     }
 
     pub fn parameter_name(
@@ -221,9 +200,15 @@ impl Hints {
         slot: usize,
         code: &Code,
     ) -> Option<String> {
-        if let Some(opening) = operation.opening(slot) {
-            return matches!(opening.purpose, Purpose::Property | Purpose::Setting)
-                .then(|| opening.name.clone());
+        if let Some(opening) = operation
+            .optional_input(slot)
+            .filter(|_| !operation.is_stub())
+        {
+            return matches!(
+                opening.purpose,
+                InputPurpose::Property | InputPurpose::Setting
+            )
+            .then(|| opening.name.clone());
         }
         match operation.kotlin.as_ref().zip(operation.kotlin_input(slot)) {
             Some((call, input)) if call.form == Form::Setter && input.is_last => {
@@ -233,86 +218,4 @@ impl Hints {
             None => self.parameter(operation, slot, code)?.name.clone(),
         }
     }
-}
-
-impl Constants {
-    pub const NONE: Self = Self {
-        integers: Vec::new(),
-        floats: Vec::new(),
-        texts: Vec::new(),
-        characters: Vec::new(),
-    };
-
-    /// The most of each kind that seeds may bring.
-    pub const MAX_SEEDED: usize = 2000;
-
-    pub fn add_text(&mut self, text: &[u16]) {
-        if let [character] = text {
-            add_seeded(&mut self.characters, *character);
-        }
-        add_seeded(&mut self.texts, text[..text.len().min(MAX_TEXT)].into());
-    }
-
-    pub fn add_integer(&mut self, value: i64) {
-        add_seeded(&mut self.integers, value);
-    }
-
-    pub fn add_float(&mut self, value: f64) {
-        add_seeded(&mut self.floats, value);
-    }
-
-    /// Limits on money are written as texts, and tests make their amounts from integers.
-    fn add_amounts(&mut self) {
-        let amounts = self
-            .texts
-            .iter()
-            .filter_map(|it| String::from_utf16_lossy(it).parse::<i64>().ok());
-        self.integers.extend(amounts);
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.integers.is_empty() && self.floats.is_empty() && self.texts.is_empty()
-    }
-
-    fn of<'a>(methods: impl Iterator<Item = &'a Method>) -> Self {
-        let mut constants = Self::default();
-        let mut texts = FxHashSet::default();
-        for method in methods {
-            constants.integers.extend(&method.integers);
-            constants.floats.extend(
-                method
-                    .float_bits
-                    .iter()
-                    .map(|&bits| f64::from_bits(bits as u64)),
-            );
-            let fresh = method
-                .texts
-                .iter()
-                .filter(|text| !is_prose(text) && texts.insert(*text));
-            constants
-                .texts
-                .extend(fresh.map(|text| Arc::from(text.as_slice())));
-        }
-        constants.integers.sort_unstable();
-        constants.integers.dedup();
-        let is_character = |value: &&i64| matches!(**value, 9 | 10 | 13 | 32..=255);
-        constants.characters = constants
-            .integers
-            .iter()
-            .filter(is_character)
-            .map(|&it| it as u16)
-            .collect();
-        constants
-    }
-}
-
-fn add_seeded<T: PartialEq>(known: &mut Vec<T>, value: T) {
-    if known.len() < Constants::MAX_SEEDED && !known.contains(&value) {
-        known.push(value);
-    }
-}
-
-/// A message for people. Where code does compare with such a text, the comparison reveals it.
-fn is_prose(text: &[u16]) -> bool {
-    text.len() > 14 && text.iter().filter(|&&unit| unit == u16::from(b' ')).count() >= 2
 }

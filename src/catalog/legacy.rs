@@ -8,6 +8,7 @@ use super::{
 };
 use crate::subject::code::MethodId;
 
+pub(crate) type Member = super::LinkedMember;
 pub(crate) type Kind = super::OperationKind;
 pub(crate) type Opening = super::OptionalInput;
 pub(crate) type Purpose = super::InputPurpose;

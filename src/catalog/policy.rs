@@ -5,6 +5,11 @@
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Policy {
+    // Choosing the catalog's operations.
+    /// A class of the project is made by injection, as a data object or as a mock, and not from
+    /// whatever constructors, factories and subclasses the class path has.
+    pub makes_data_objects: bool,
+
     // Building and mutating tests.
     /// The chance that a new test makes one more call of the subject, after each call.
     pub further_call_chance: f32,
@@ -54,6 +59,7 @@ pub(crate) struct Policy {
 impl Policy {
     /// For a class that a test constructs and calls by itself.
     pub const LIBRARY: Self = Self {
+        makes_data_objects: false,
         further_call_chance: 0.7,
         fills_optional_inputs: false,
         allows_null_elements: true,
@@ -74,6 +80,7 @@ impl Policy {
 
     /// For a class whose dependencies are injected, and mocked in its tests.
     pub const APPLICATION: Self = Self {
+        makes_data_objects: true,
         further_call_chance: 0.15,
         fills_optional_inputs: true,
         allows_null_elements: false,

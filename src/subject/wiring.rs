@@ -9,15 +9,15 @@ use crate::java::signature::{self, Signature};
 #[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct Wiring {
     /// Those of the topmost class come first.
-    pub points: Vec<Point>,
+    pub points: Vec<InjectionPoint>,
     /// The descriptors of the fields that are neither injected nor final.
     pub other_fields: Vec<String>,
 }
 
 /// A member that a container assigns or calls.
 #[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Point {
-    pub kind: PointKind,
+pub(crate) struct InjectionPoint {
+    pub kind: InjectionPointKind,
     pub owner: String,
     pub name: String,
     pub access: Access,
@@ -29,7 +29,7 @@ pub(crate) struct Point {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum PointKind {
+pub(crate) enum InjectionPointKind {
     MarkedConstructor,
     Constructor,
     Field,
@@ -37,7 +37,7 @@ pub(crate) enum PointKind {
     Initialiser,
 }
 
-impl Point {
+impl InjectionPoint {
     pub fn signature(&self) -> Option<Signature> {
         signature::member(self.signature.as_deref().unwrap_or(&self.descriptor))
     }
@@ -62,13 +62,13 @@ pub(crate) struct Toolkit {
 #[derive(Debug, Deserialize)]
 pub(crate) struct Expectation {
     pub callee: String,
-    pub way: Way,
+    pub way: ExpectationKind,
     pub descriptor: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Way {
+pub(crate) enum ExpectationKind {
     /// It passes the type's class literal.
     Literal,
     /// It casts the result to the type.

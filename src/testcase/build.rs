@@ -300,11 +300,11 @@ impl<'a> Breeder<'a> {
         {
             return Some(existing);
         }
-        let origins = &catalog[ty].origins;
+        let subject_makers = &catalog[ty].subject_makers;
         if depth < PLAIN_DEPTH
-            && let Some(origin) = self.draw(true, |random| random.pick(origins).copied())
+            && let Some(maker) = self.draw(true, |random| random.pick(subject_makers).copied())
         {
-            return self.call(origin, None, depth + 1);
+            return self.call(maker, None, depth + 1);
         }
         self.construct(ty, depth + 1)
     }
@@ -347,7 +347,7 @@ impl<'a> Breeder<'a> {
             return self.push(Statement::Literal(id, literal));
         }
         let is_open = ty
-            .stand_ins
+            .substitutes
             .first()
             .is_some_and(|&first| catalog[first].literal.is_some());
         let chance = if ty.makers.is_empty() {
@@ -357,7 +357,7 @@ impl<'a> Breeder<'a> {
         } else {
             0.2
         };
-        if !ty.stand_ins.is_empty()
+        if !ty.substitutes.is_empty()
             && self.random.chance(chance)
             && (depth < PLAIN_DEPTH || is_open)
         {
@@ -371,7 +371,7 @@ impl<'a> Breeder<'a> {
             };
             let narrower = sibling.filter(is_near).or_else(|| {
                 self.random
-                    .choose(ty.stand_ins.iter().copied().filter(is_near))
+                    .choose(ty.substitutes.iter().copied().filter(is_near))
             });
             if let Some(narrower) = narrower {
                 return self.make(narrower, depth + 1);

@@ -1,7 +1,7 @@
 //! Dependencies that nothing can make, and the methods that therefore get no test.
 
-use crate::catalog::resolver::Resolver;
-use crate::catalog::{Catalog, Hints, Kind, OperationId, Role, TypeId};
+use crate::catalog::resolve::builder::Builder;
+use crate::catalog::{Catalog, Hints, OperationId, OperationKind, Role, TypeId};
 use crate::subject::code::MethodId;
 
 impl Catalog {
@@ -21,7 +21,7 @@ impl Catalog {
 
     /// The dependencies of the subject that nothing can make.
     fn missing_dependencies(&self) -> Vec<TypeId> {
-        let bean = self.bean().map(|it| &self[it]);
+        let bean = self.injection().map(|it| &self[it]);
         let required = bean.iter().flat_map(|it| &it.inputs[..it.required()]);
         required
             .copied()
@@ -30,47 +30,46 @@ impl Catalog {
     }
 }
 
-impl Resolver<'_> {
-    /// Withdraws the targets that would use a dependency which stays null. Tells whether it did.
-    pub(in crate::catalog) fn withdraw_uninjected(&mut self) -> bool {
-        let missing = self.catalog.missing_dependencies();
-        let is_missing = |owner: &str| missing.iter().any(|&it| self.catalog[it].java.is(owner));
-        let usage = &self.catalog.ledger.usage;
-        let uses = |it: &&MethodId| {
-            self.code.methods[**it]
-                .calls
-                .iter()
-                .any(|call| is_missing(&call.0))
-        };
-        let users: Vec<_> = usage.live.iter().filter(uses).copied().collect();
-        let is_doomed = |id: &&OperationId| {
-            let (operation, member) = (
-                &self.catalog[**id],
-                &self.catalog.members[self.catalog[**id].member],
-            );
-            let is_callee = |it: &&MethodId| {
-                let method = &self.code.methods[**it];
-                method.name == member.name && method.descriptor == member.descriptor
-            };
-            matches!(operation.kind, Kind::Method)
-                && operation.has_receiver
-                && usage
-                    .live
-                    .iter()
-                    .filter(is_callee)
-                    .any(|&it| usage.leads_to(it, &users))
-        };
-        let doomed: Vec<_> = self
-            .catalog
-            .targets
+/// Withdraws the targets that would use a dependency which stays null. Tells whether it did.
+pub(in crate::catalog) fn withdraw_uninjected(builder: &mut Builder) -> bool {
+    let code = builder.program.code;
+    let missing = builder.catalog.missing_dependencies();
+    let is_missing = |owner: &str| missing.iter().any(|&it| builder.catalog[it].java.is(owner));
+    let usage = &builder.catalog.build_state.usage;
+    let uses = |it: &&MethodId| {
+        code.methods[**it]
+            .calls
             .iter()
-            .filter(is_doomed)
-            .copied()
-            .collect();
-        for id in &doomed {
-            self.catalog.operations[id.index()].role = Role::Quoted;
-        }
-        self.catalog.withdrawn.extend(&doomed);
-        !doomed.is_empty()
+            .any(|call| is_missing(&call.0))
+    };
+    let users: Vec<_> = usage.live.iter().filter(uses).copied().collect();
+    let is_doomed = |id: &&OperationId| {
+        let (operation, member) = (
+            &builder.catalog[**id],
+            &builder.catalog.members[builder.catalog[**id].member],
+        );
+        let is_callee = |it: &&MethodId| {
+            let method = &code.methods[**it];
+            method.name == member.name && method.descriptor == member.descriptor
+        };
+        matches!(operation.kind, OperationKind::Method)
+            && operation.has_receiver
+            && usage
+                .live
+                .iter()
+                .filter(is_callee)
+                .any(|&it| usage.leads_to(it, &users))
+    };
+    let doomed: Vec<_> = builder
+        .catalog
+        .targets
+        .iter()
+        .filter(is_doomed)
+        .copied()
+        .collect();
+    for id in &doomed {
+        builder.catalog.operations[id.index()].role = Role::Auxiliary;
     }
+    builder.catalog.withdrawn.extend(&doomed);
+    !doomed.is_empty()
 }

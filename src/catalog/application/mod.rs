@@ -4,30 +4,30 @@
 //! Each is one statement however much source it takes, and its optional inputs are *openings*.
 //! So a search only fills or empties an opening, and can never stub a mock after its use.
 
-mod bean;
-mod blueprint;
 mod data;
 mod expectations;
 mod getters;
-mod makers;
+mod injector;
 mod missing;
 mod mocks;
+mod plan;
 mod presets;
-mod usage;
-
-pub(super) use usage::Usage;
+pub(super) mod usage;
+mod values;
 
 pub(crate) use super::Callback;
 pub(crate) use super::legacy::{Bean, Data, MockedMethod, Opening, Part, Purpose, Shape, Step};
+pub(super) use getters::add_getters;
+pub(super) use injector::{add_injected_subject, is_reserved_for_injection};
+pub(super) use missing::withdraw_uninjected;
+pub(super) use mocks::add_mock;
+pub(super) use values::{add_makers, is_injected_subject, note_parameters};
+
 use super::{Catalog, Operation, OperationId, OperationKind, TypeId};
 use crate::java::source::ClassName;
 use crate::java::template::Template;
 use crate::java::types::Name;
-
 use crate::subject::wiring::Toolkit;
-
-/// The wire counts inputs in one byte.
-const MAX_INPUTS: usize = 250;
 
 /// Present in the catalog of a subject that a container manages.
 #[derive(Clone)]
@@ -101,6 +101,15 @@ pub(crate) enum Accessor {
     Element(usize),
 }
 
+impl Accessor {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Method(name) | Self::Field(name) => name,
+            Self::Element(_) => "get",
+        }
+    }
+}
+
 /// A chain of getters, which reads a value out of an object.
 #[derive(Clone)]
 pub(crate) struct Getters {
@@ -143,13 +152,15 @@ impl Catalog {
     /// In application code, what an input is called where it arrives.
     pub fn name_of_input(&self, id: OperationId, slot: usize) -> Option<&str> {
         let operation = &self[id];
-        if let Some(opening) = operation.opening(slot) {
+        if let Some(opening) = operation
+            .optional_input(slot)
+            .filter(|_| !operation.is_stub())
+        {
             return Some(&opening.name);
         }
-        let operation = match operation.shape() {
-            Some(Shape::Data(data)) => &self[data.start],
-            _ => operation,
-        };
+        let operation = operation
+            .data_object()
+            .map_or(operation, |data| &self[data.start]);
         let names = self
             .application
             .as_ref()?

@@ -5,14 +5,18 @@ mod calls;
 mod java;
 mod library;
 mod route;
-mod types;
+mod stubs;
+pub(super) mod types;
+
+pub(super) use calls::{add_calls, complete};
+pub(super) use library::{add_makers, classes_in_file};
+pub(super) use stubs::{inherited_bodies, inherited_call, stub_call, takes_lambda};
+pub(crate) use types::{KotlinType, Projection};
 
 use serde::Serialize;
 
-pub(crate) use route::Route;
-pub(super) use types::kotlin_type;
-pub(crate) use types::{KotlinType, Projection};
-
+use self::route::Route;
+use super::{Catalog, Operation, OperationId, OperationKind};
 use crate::java::source::ClassName;
 use crate::subject::kotlin::{Form, Target};
 
@@ -80,5 +84,47 @@ impl KotlinInput {
             ty,
             ..Self::default()
         }
+    }
+}
+
+impl Linkage {
+    /// The method that the compiler calls on the way to a member, such as the one for its defaults.
+    pub(super) fn detour(&self, descriptor: &str) -> Option<&Target> {
+        let target = &self.route.as_ref()?.target;
+        (target.descriptor != descriptor).then_some(target)
+    }
+}
+
+impl Operation {
+    pub fn kotlin_input(&self, position: usize) -> Option<&KotlinInput> {
+        self.kotlin
+            .as_ref()?
+            .inputs
+            .get(if matches!(self.kind, OperationKind::Array) {
+                0
+            } else {
+                position
+            })
+    }
+
+    /// It gives a lambda that makes a call, and makes none itself.
+    pub fn is_block(&self) -> bool {
+        self.kotlin.as_ref().is_some_and(|it| it.is_block)
+    }
+
+    /// It gives one of Kotlin's objects or companions.
+    pub fn is_singleton(&self) -> bool {
+        self.kotlin
+            .as_ref()
+            .is_some_and(|it| it.form == Form::Instance)
+    }
+}
+
+impl Catalog {
+    /// What gives the receiver of a member of one of Kotlin's objects or companions.
+    pub fn singleton_of(&self, id: OperationId) -> Option<OperationId> {
+        let ty = *self[id].inputs.first().filter(|_| self[id].has_receiver)?;
+        let mut makers = self[ty].makers.iter().map(|it| it.0);
+        makers.find(|&it| self[it].is_singleton() && self[it].result == ty)
     }
 }

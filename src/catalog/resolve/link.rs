@@ -3,15 +3,14 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::application::Shape;
-use super::producers::is_open;
-use super::{Catalog, Kind, LiteralKind, Operation, OperationId, Role, TypeId};
+use super::program::takes_literal;
+use crate::catalog::{Catalog, LiteralKind, Operation, OperationId, OperationKind, Role, TypeId};
 use crate::java::types::{Name, Primitive, Type};
 use crate::subject::classes::Classes;
 
 /// Kinds of maker. Each kind has a share of the choices, however many members it has.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+enum MakerGroup {
     Recipe,
     Constructor,
     Factory,
@@ -23,7 +22,7 @@ enum Source {
 
 const SHARES: [f32; 7] = [6.0, 4.0, 3.0, 2.0, 1.5, 4.0, 1.0];
 
-pub(super) fn link(catalog: &mut Catalog, classes: &Classes, tested: &[TypeId]) {
+pub(super) fn link(catalog: &mut Catalog, classes: &Classes) {
     link_assignability(catalog, classes);
     let mut giving: Vec<Vec<OperationId>> = vec![Vec::new(); catalog.types.len()];
     let mut called_on = giving.clone();
@@ -43,9 +42,9 @@ pub(super) fn link(catalog: &mut Catalog, classes: &Classes, tested: &[TypeId]) 
             .filter(|&maker| is_maker_of(catalog, maker, id))
             .map(|maker| (maker, 0.0))
             .collect();
-        let stand_ins = stand_ins(catalog, id, tested);
+        let substitutes = substitutes(catalog, id);
         let ty = &mut catalog.types[id.index()];
-        (ty.makers, ty.stand_ins) = (makers, stand_ins);
+        (ty.makers, ty.substitutes) = (makers, substitutes);
         for given in accepted {
             // A literal is written where it is used, and `1.foo()` is not Java.
             if catalog.types[given].literal.is_none() {
@@ -106,8 +105,8 @@ fn link_assignability(catalog: &mut Catalog, classes: &Classes) {
 
 fn is_maker_of(catalog: &Catalog, maker: OperationId, wanted: TypeId) -> bool {
     let (operation, ty) = (&catalog[maker], &catalog[wanted]);
-    let is_recipe = matches!(operation.kind, Kind::Recipe(_));
-    if let Some(bean) = catalog.bean() {
+    let is_recipe = matches!(operation.kind, OperationKind::Recipe(_));
+    if let Some(bean) = catalog.injection() {
         // The subject comes from injection alone, and is no stand-in for what it implements.
         let is_subject = wanted == catalog[bean].result
             || ty
@@ -121,8 +120,8 @@ fn is_maker_of(catalog: &Catalog, maker: OperationId, wanted: TypeId) -> bool {
         if operation.role == Role::Target
             && operation.inputs.first() == Some(&catalog[bean].result)
             && !catalog
-                .ledger
-                .explored_views
+                .build_state
+                .explored_classes
                 .iter()
                 .any(|it| ty.java.is(it))
         {
@@ -130,22 +129,21 @@ fn is_maker_of(catalog: &Catalog, maker: OperationId, wanted: TypeId) -> bool {
         }
     }
     // A mock of a narrower type is of use only where the subject asks for that type.
-    if matches!(operation.shape(), Some(Shape::Mock))
-        && catalog[operation.result].java.class_name() != ty.java.class_name()
-    {
+    if operation.is_mock() && catalog[operation.result].java.class_name() != ty.java.class_name() {
         let is_asked_for = |it: &TypeId| {
             catalog[*it].java.class_name() == catalog[operation.result].java.class_name()
         };
 
-        return !is_open(&ty.java) && catalog.ledger.tested.iter().any(is_asked_for);
+        return !takes_literal(&ty.java) && catalog.build_state.tested.iter().any(is_asked_for);
     }
-    if is_open(&ty.java) {
+    if takes_literal(&ty.java) {
         return is_recipe && (operation.result == wanted || ty.java.is("java.lang.CharSequence"));
     }
     ty.literal.is_none() && ty.java.unboxed().is_none() && operation.role >= Role::Maker
 }
 
-fn stand_ins(catalog: &Catalog, wanted: TypeId, tested: &[TypeId]) -> Vec<TypeId> {
+fn substitutes(catalog: &Catalog, wanted: TypeId) -> Vec<TypeId> {
+    let tested = &catalog.build_state.tested;
     let frequency = |id: TypeId| match catalog[id].literal {
         Some(LiteralKind::Text | LiteralKind::Primitive(Primitive::Int)) => 4 + tested.len() / 6,
         Some(LiteralKind::Primitive(Primitive::Byte | Primitive::Short | Primitive::Float)) => {
@@ -173,11 +171,11 @@ fn measure_heights(catalog: &mut Catalog) {
                 .makers
                 .iter()
                 .filter_map(|&(maker, _)| catalog[maker].height);
-            let stood_in = ty
-                .stand_ins
+            let substituted = ty
+                .substitutes
                 .iter()
                 .filter_map(|&other| catalog[other].height);
-            let height = made.chain(stood_in).chain(ty.literal.map(|_| 0)).min();
+            let height = made.chain(substituted).chain(ty.literal.map(|_| 0)).min();
             changed |= std::mem::replace(&mut catalog.types[id.index()].height, height) != height;
         }
         for id in catalog.operation_ids() {
@@ -193,7 +191,7 @@ fn height_of(catalog: &Catalog, operation: &Operation) -> Option<u8> {
     const NULL_HEIGHT: u8 = 6;
     let mut height = 0;
     let required = match operation.kind {
-        Kind::Array => 0,
+        OperationKind::Array => 0,
         _ => operation.required(),
     };
     for (position, &input) in operation.inputs[..required].iter().enumerate() {
@@ -227,17 +225,17 @@ fn weigh_makers(catalog: &mut Catalog, id: TypeId) {
     let mut totals = [0.0; SHARES.len()];
     let mut easiest = [0.0_f32; SHARES.len()];
     for &maker in &makers {
-        let source = source_of(&catalog[maker]) as usize;
-        totals[source] += ease(maker);
-        easiest[source] = easiest[source].max(ease(maker));
+        let group = group_of(&catalog[maker]) as usize;
+        totals[group] += ease(maker);
+        easiest[group] = easiest[group].max(ease(maker));
     }
-    let has_recipes = totals[Source::Recipe as usize] > 0.0;
+    let has_recipes = totals[MakerGroup::Recipe as usize] > 0.0;
     let mut sum = 0.0;
     let weighed = makers.iter().map(|&maker| {
-        let source = source_of(&catalog[maker]);
-        let share = SHARES[source as usize] * easiest[source as usize];
-        let is_unusual = has_recipes && source != Source::Recipe && source != Source::Lambda;
-        sum += share * ease(maker) / totals[source as usize] * if is_unusual { 0.25 } else { 1.0 };
+        let group = group_of(&catalog[maker]);
+        let share = SHARES[group as usize] * easiest[group as usize];
+        let is_unusual = has_recipes && group != MakerGroup::Recipe && group != MakerGroup::Lambda;
+        sum += share * ease(maker) / totals[group as usize] * if is_unusual { 0.25 } else { 1.0 };
         (maker, sum)
     });
     let weighed = weighed.collect();
@@ -245,25 +243,31 @@ fn weigh_makers(catalog: &mut Catalog, id: TypeId) {
         .java
         .class_name()
         .is_some_and(|name| name.starts_with("java."));
-    let origins = makers
+    let subject_makers = makers
         .into_iter()
         .filter(|&maker| is_foreign && catalog[maker].role == Role::Target)
         .collect();
     let ty = &mut catalog.types[id.index()];
-    (ty.makers, ty.origins) = (weighed, origins);
+    (ty.makers, ty.subject_makers) = (weighed, subject_makers);
 }
 
-fn source_of(operation: &Operation) -> Source {
+fn group_of(operation: &Operation) -> MakerGroup {
     match &operation.kind {
-        Kind::Recipe(_) | Kind::Array | Kind::ClassLiteral => Source::Recipe,
-        Kind::Constructor => Source::Constructor,
-        Kind::StandIn if operation.is_lambda() || operation.is_mock() => Source::Lambda,
-        Kind::StandIn => Source::Stub,
-        Kind::DataObject(data) if data.is_favoured => Source::Recipe,
-        Kind::DataObject(_) | Kind::Injection(_) | Kind::Getters(_) => Source::Constructor,
-        _ if operation.is_block() => Source::Constructor,
-        _ if operation.has_receiver => Source::Method,
-        Kind::Read { .. } => Source::Constant,
-        _ => Source::Factory,
+        OperationKind::Recipe(_) | OperationKind::Array | OperationKind::ClassLiteral => {
+            MakerGroup::Recipe
+        }
+        OperationKind::Constructor => MakerGroup::Constructor,
+        OperationKind::StandIn if operation.is_lambda() || operation.is_mock() => {
+            MakerGroup::Lambda
+        }
+        OperationKind::StandIn => MakerGroup::Stub,
+        OperationKind::DataObject(data) if data.is_favoured => MakerGroup::Recipe,
+        OperationKind::DataObject(_) | OperationKind::Injection(_) | OperationKind::Getters(_) => {
+            MakerGroup::Constructor
+        }
+        _ if operation.is_block() => MakerGroup::Constructor,
+        _ if operation.has_receiver => MakerGroup::Method,
+        OperationKind::Read { .. } => MakerGroup::Constant,
+        _ => MakerGroup::Factory,
     }
 }

@@ -1,0 +1,244 @@
+//! What a container would pass, assign and call to make a class.
+
+use super::presets::Preset;
+use super::{decapitalised, mocks, presets, property_of};
+use crate::catalog::Supply;
+use crate::catalog::resolve::builder::Builder;
+use crate::catalog::resolve::program::Program;
+use crate::java::signature;
+use crate::java::types::{Bindings, Type};
+use crate::subject::class::{Class, Member};
+use crate::subject::wiring::{InjectionPoint, InjectionPointKind};
+
+/// Interfaces by which a container initialises an object, each with its method.
+const INITIALISING: [(&str, &str); 1] = [(
+    "org.springframework.beans.factory.InitializingBean",
+    "afterPropertiesSet",
+)];
+
+/// Something that a container passes or assigns.
+pub(super) struct Dependency {
+    pub name: String,
+    pub ty: Type,
+    pub preset: Option<Preset>,
+    pub is_mocked: bool,
+}
+
+/// How a class is made. Each step has the number of its dependencies, which follow the constructor's.
+pub(super) struct InjectionPlan<'a> {
+    pub class: &'a Class,
+    pub constructor: &'a Member,
+    pub steps: Vec<(InjectionPoint, usize)>,
+    pub dependencies: Vec<Dependency>,
+}
+
+pub(super) fn plan_injection<'a>(
+    builder: &Builder,
+    class: &'a Class,
+    ty: &Type,
+) -> Option<InjectionPlan<'a>> {
+    let classes = builder.program.classes;
+    if class.access.is_abstract() || class.enclosing().is_some() || !classes.can_name(ty) {
+        return None;
+    }
+    let mut points = class.wiring.clone().unwrap_or_default().points;
+    let point_of = |member: &Member| {
+        points
+            .iter()
+            .find(|it| it.name == "<init>" && it.descriptor == member.descriptor)
+    };
+    let constructors = class
+        .members
+        .iter()
+        .filter(|it| it.is_constructor() && classes.may_access(class, it.access));
+    // Without annotations, the widest constructor is the one that takes the dependencies.
+    let constructor = constructors.max_by_key(|it| {
+        let is_marked =
+            point_of(it).is_some_and(|it| it.kind == InjectionPointKind::MarkedConstructor);
+        let count = it.erased.parameters.len();
+        (is_marked, count == 0 && class.wiring.is_some(), count)
+    })?;
+    let bindings = class.bindings(ty).unwrap_or_default();
+    let names = builder
+        .program
+        .parameter_names(&class.name, "<init>", &constructor.descriptor);
+    let defaults = point_of(constructor)
+        .map(|it| it.defaults.clone())
+        .unwrap_or_default();
+    let mut blueprint = InjectionPlan {
+        dependencies: describe_dependencies(
+            builder,
+            &constructor.generic.parameters,
+            &bindings,
+            &names,
+            &defaults,
+        ),
+        steps: Vec::new(),
+        class,
+        constructor,
+    };
+    points.extend(initialisers_by_interface(builder.program, ty));
+    points.retain(|it| it.kind >= InjectionPointKind::Field);
+    points.sort_by_key(|it| it.kind);
+    for point in points {
+        // A method that is annotated again where it is overridden still runs once.
+        let is_known = |(known, _): &(InjectionPoint, usize)| {
+            known.name == point.name && known.descriptor == point.descriptor
+        };
+        if point.kind != InjectionPointKind::Field && blueprint.steps.iter().any(is_known) {
+            continue;
+        }
+        let signature = point.signature()?;
+        let owner = classes
+            .get(&point.owner)
+            .zip(classes.as_supertype(ty, &point.owner));
+        let bindings = owner
+            .and_then(|(class, ty)| class.bindings(&ty))
+            .unwrap_or_default();
+        let (types, names) = match (point.kind, property_of(&point.name, "set")) {
+            (InjectionPointKind::Field, _) => {
+                (vec![signature.result], vec![Some(point.name.clone())])
+            }
+            (_, Some(name)) if signature.parameters.len() == 1 => {
+                (signature.parameters, vec![Some(name)])
+            }
+            _ => (
+                signature.parameters,
+                builder
+                    .program
+                    .parameter_names(&point.owner, &point.name, &point.descriptor),
+            ),
+        };
+        blueprint.dependencies.extend(describe_dependencies(
+            builder,
+            &types,
+            &bindings,
+            &names,
+            &point.defaults,
+        ));
+        blueprint.steps.push((point, types.len()));
+    }
+    Some(blueprint)
+}
+
+fn initialisers_by_interface(program: Program, ty: &Type) -> Vec<InjectionPoint> {
+    let classes = program.classes;
+    let is_initialiser = |member: &Member| {
+        let is_named = |(interface, name): &(&str, &str)| {
+            member.name == *name && classes.as_supertype(ty, interface).is_some()
+        };
+        member.descriptor == "()V" && INITIALISING.iter().any(is_named)
+    };
+    let members = classes.instance_members(ty).into_iter();
+    members
+        .filter(|it| is_initialiser(it.member()))
+        .map(|it| InjectionPoint {
+            kind: InjectionPointKind::Initialiser,
+            owner: it.class.name.to_string(),
+            name: it.member().name.clone(),
+            access: it.member().access,
+            descriptor: "()V".into(),
+            signature: None,
+            defaults: Vec::new(),
+        })
+        .collect()
+}
+
+fn describe_dependencies(
+    builder: &Builder,
+    types: &[Type],
+    bindings: &Bindings,
+    names: &[Option<String>],
+    defaults: &[Option<String>],
+) -> Vec<Dependency> {
+    let dependency = |(at, ty): (usize, &Type)| {
+        let ty = ty.substitute(bindings);
+        let ty = if ty.has_variables() { ty.erased() } else { ty };
+        let name = names.get(at).cloned().flatten().unwrap_or_else(|| {
+            let class = builder
+                .program
+                .classes
+                .of(&ty)
+                .and_then(|it| it.simple_name.clone());
+            decapitalised(class.as_deref().unwrap_or("setting"))
+        });
+        let ty = as_constructor_casts(builder, ty);
+        let preset = presets::preset(&ty, &name, defaults.get(at).and_then(Option::as_deref));
+        // A real executor runs the subject's tasks, which a mock would drop.
+        let is_mocked = preset.is_none()
+            && mocks::is_mockable(builder, &ty)
+            && !ty.is("java.util.concurrent.Executor");
+        Dependency {
+            name,
+            ty,
+            preset,
+            is_mocked,
+        }
+    };
+    types.iter().enumerate().map(dependency).collect()
+}
+
+/// A dependency that the subject's constructor casts to a narrower type has to be of that type.
+fn as_constructor_casts(builder: &Builder, ty: Type) -> Type {
+    let Program {
+        subject,
+        code,
+        classes,
+        ..
+    } = builder.program;
+    let constructors = code
+        .methods
+        .iter()
+        .filter(|it| it.class == subject.name && it.name == "<init>");
+    let mut casts = constructors
+        .flat_map(|it| &it.cast_types)
+        .filter_map(|it| signature::field(it));
+    let is_narrower = |it: &Type| {
+        it.class_name() != ty.class_name()
+            && classes.is_assignable(it, &ty)
+            && mocks::is_mockable(builder, it)
+    };
+    casts
+        .find(is_narrower)
+        .filter(|_| mocks::is_mockable(builder, &ty))
+        .unwrap_or(ty)
+}
+
+/// Mockito takes the widest constructor, and matches mocks by type alone. It assigns any field
+/// that one fits, annotated or not.
+pub(super) fn is_injectable(
+    program: Program,
+    blueprint: &InjectionPlan,
+    arguments: &[Supply],
+) -> bool {
+    let mocks: Vec<_> = blueprint
+        .dependencies
+        .iter()
+        .filter(|it| it.is_mocked)
+        .map(|it| it.ty.erased())
+        .collect();
+    let takers = |mock: &Type| {
+        let others = blueprint
+            .class
+            .wiring
+            .iter()
+            .flat_map(|it| &it.other_fields);
+        let others = others
+            .filter(|_| arguments.is_empty())
+            .filter_map(|it| signature::field(it));
+        let injected = blueprint.dependencies.iter().map(|it| it.ty.erased());
+        injected
+            .chain(others)
+            .filter(|it| program.classes.is_assignable(mock, it))
+            .count()
+    };
+    let points = blueprint.class.wiring.iter().flat_map(|it| &it.points);
+    points.filter(|it| it.name == "<init>").count() == 1
+        && !mocks.is_empty()
+        && mocks.iter().all(|it| takers(it) == 1)
+        && blueprint
+            .dependencies
+            .iter()
+            .all(|it| !it.is_mocked || it.ty.arguments().is_empty())
+        && arguments.iter().all(|it| matches!(it, Supply::Mock(_)))
+}

@@ -1,0 +1,222 @@
+//! Chooses how application code gets a value: from a team's factory, as data, or as a mock.
+
+use std::rc::Rc;
+
+use serde_json::Value as Json;
+
+use super::{data, injector, mocks};
+use crate::catalog::resolve::builder::{Builder, Task};
+use crate::catalog::resolve::members;
+use crate::catalog::resolve::program::{DEFAULT_TYPES, Program, takes_literal};
+use crate::catalog::{LinkedMember, Operation, OperationId, OperationKind, Role, TypeId};
+use crate::java::types::Type;
+use crate::subject::class::{Class, Member};
+use crate::subject::rules;
+
+/// Whatever an opening takes is this near to the subject, as the subject's code uses it.
+const OPTIONAL_INPUT_DEPTH: usize = 2;
+const MAX_DATA_DEPTH: usize = 4;
+/// How many ordinary makers a class gets, where it is no plain data object.
+const BREADTH: usize = 3;
+const CALENDAR_RECIPES: &str = "testsmith.runtime.CalendarRecipes";
+
+/// Tells whether the type needs no other makers.
+pub(in crate::catalog) fn add_makers(
+    builder: &mut Builder,
+    class: &Rc<Class>,
+    ty: &Type,
+    depth: usize,
+) -> bool {
+    if !builder.catalog.policy.makes_data_objects {
+        add_factories(builder, ty, depth);
+        return false;
+    }
+    if class.platform {
+        return add_calendar_recipes(builder, ty);
+    }
+    if is_injected_subject(builder, &class.name) {
+        return true;
+    }
+    let factories = add_factories(builder, ty, depth);
+    let is_throwable = builder
+        .program
+        .classes
+        .is_subclass(&class.name, "java.lang.Throwable");
+    if class.access.is_enum() || is_throwable {
+        add_own_makers(builder, class, ty, depth);
+        return true;
+    }
+    if class.wiring.is_some() || class.access.is_abstract() {
+        let is_made = mocks::add_mock(builder, ty).is_some()
+            || (class.wiring.is_some()
+                && injector::add_injection(builder, class, ty, Role::Maker, depth).is_some());
+        return is_made || !factories.is_empty() || class.wiring.is_some();
+    }
+    let is_data = depth <= MAX_DATA_DEPTH && data::add_data(builder, class, ty, depth);
+    if depth <= MAX_DATA_DEPTH && !is_data && factories.is_empty() {
+        add_own_makers(builder, class, ty, depth);
+    }
+    let is_record = class.supertypes.iter().any(|it| it.is("java.lang.Record"));
+    if !is_record && (!is_data || data::has_hidden_state(builder, ty)) {
+        mocks::add_mock(builder, ty);
+    }
+    true
+}
+
+pub(in crate::catalog) fn note_parameters(builder: &mut Builder) {
+    if builder.catalog.application.is_some() {
+        let members = builder.catalog.members.iter();
+        let names = members
+            .map(|it| {
+                builder
+                    .program
+                    .parameter_names(&it.owner, &it.name, &it.descriptor)
+            })
+            .collect();
+        if let Some(application) = &mut builder.catalog.application {
+            application.parameters = names;
+        }
+    }
+}
+
+/// The subject is only ever made by injection.
+pub(in crate::catalog) fn is_injected_subject(builder: &Builder, class: &str) -> bool {
+    let subject = builder.program.subject;
+    builder.catalog.injection().is_some() && class == subject.name
+}
+
+/// A class's constants, and its plainest constructors and factories.
+fn add_own_makers(builder: &mut Builder, class: &Class, ty: &Type, depth: usize) {
+    let mut makers: Vec<_> = class
+        .members
+        .iter()
+        .filter(|it| {
+            it.is_constructor() || (it.access.is_static() && it.erased.result.is(&class.name))
+        })
+        .filter(|it| !class.access.is_enum() || it.is_field())
+        .collect();
+    makers.sort_by_key(|it| it.erased.parameters.len());
+    let mut capacity = BREADTH;
+    for maker in makers {
+        if maker.is_field() || capacity > 0 {
+            let added = members::add_declared(
+                builder,
+                class,
+                maker,
+                Some(ty),
+                DEFAULT_TYPES[0],
+                Role::Maker,
+                depth,
+            );
+            capacity -= usize::from(added.is_some() && !maker.is_field());
+        }
+    }
+}
+
+fn add_calendar_recipes(builder: &mut Builder, ty: &Type) -> bool {
+    let Some(recipes) = builder.program.classes.get(CALENDAR_RECIPES) else {
+        return false;
+    };
+    let fitting = recipes
+        .members
+        .iter()
+        .filter(|it| it.recipe.is_some() && it.erased.result == *ty);
+    let added = fitting.filter_map(|it| {
+        members::add_declared(
+            builder,
+            &recipes,
+            it,
+            Some(ty),
+            DEFAULT_TYPES[0],
+            Role::Maker,
+            OPTIONAL_INPUT_DEPTH,
+        )
+    });
+    added.count() > 0
+}
+
+/// The static methods that the team has named, of those that give a type.
+fn add_factories(builder: &mut Builder, ty: &Type, depth: usize) -> Vec<OperationId> {
+    let Program {
+        subject, classes, ..
+    } = builder.program;
+    let mut added = Vec::new();
+    for entry in &subject.rules.factories {
+        let (owner, name) = rules::split(entry);
+        let Some(owner) = classes.get(owner).filter(|_| !takes_literal(ty)) else {
+            continue;
+        };
+        let fitting = owner.members.iter().filter(|it| {
+            it.access.is_static()
+                && it.erased.result.is_reference()
+                && name.is_none_or(|name| name == it.name)
+        });
+        for member in fitting {
+            let depth = depth.min(OPTIONAL_INPUT_DEPTH);
+            added.extend(members::add_declared(
+                builder,
+                &owner,
+                member,
+                Some(ty),
+                DEFAULT_TYPES[0],
+                Role::Maker,
+                depth,
+            ));
+        }
+    }
+    if builder.catalog.policy.makes_data_objects {
+        for &factory in &added {
+            data::add_customised(builder, factory);
+        }
+    }
+    added
+}
+
+/// `inputs` has those of the openings too.
+pub(super) fn add_composite(
+    builder: &mut Builder,
+    part: Operation,
+    result: TypeId,
+    plan: Json,
+    (role, depth): (Role, usize),
+) -> Option<OperationId> {
+    let ty = &builder.catalog[result];
+    let kind = match part.kind {
+        OperationKind::Injection(_) => "bean",
+        OperationKind::DataObject(_) => "data",
+        OperationKind::Getters(_) => "getters",
+        _ => "mock",
+    };
+    let member = LinkedMember {
+        plan,
+        ..LinkedMember::plain(kind, "", "", "")
+    };
+    let owner = ty.erased_type.clone();
+    for &input in &part.inputs[part.required()..] {
+        if input != TypeId::VOID {
+            builder.queue(Task::AddMakers(input), OPTIONAL_INPUT_DEPTH);
+        }
+    }
+    let operation = Operation {
+        has_receiver: part.getters().is_some(),
+        role,
+        owner_type: owner,
+        result,
+        ..part
+    };
+    builder.add(operation, member, depth)
+}
+
+/// The number of a member that only a part calls.
+pub(super) fn link_method(
+    builder: &mut Builder,
+    owner: &Class,
+    member: &Member,
+    kind: &'static str,
+) -> usize {
+    builder.number_of(LinkedMember {
+        has_receiver: true,
+        on_interface: owner.access.is_interface(),
+        ..LinkedMember::plain(kind, &owner.name, &member.name, &member.descriptor)
+    })
+}

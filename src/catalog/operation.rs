@@ -1,0 +1,197 @@
+//! Operations: the calls, reads and constructions that statements are made of.
+
+use std::sync::{Arc, LazyLock};
+
+use super::{
+    DataObject, Getters, Injection, KotlinCall, OptionalInput, ScriptedMethod, StandIn,
+    StandInForm, TypeId,
+};
+use crate::java::source::{ClassName, SourceType};
+use crate::subject::recipe::Recipe;
+
+/// A member with all its types known.
+#[derive(Clone)]
+pub(crate) struct Operation {
+    pub kind: OperationKind,
+    pub member: usize,
+    pub name: String,
+    /// The class that a call names, or the type of a cast, a class literal or a stand-in.
+    pub owner_type: Option<SourceType>,
+    pub owner: String,
+    pub has_receiver: bool,
+    /// The receiver, then the parameters, then the optional inputs. For an array, its element type.
+    pub inputs: Vec<TypeId>,
+    /// What the last inputs are for.
+    pub optional_inputs: Vec<OptionalInput>,
+    /// The stand-ins that it makes: its result, or the dependencies that it injects.
+    pub stand_ins: Vec<StandIn>,
+    /// The methods of those stand-ins that a test can script.
+    pub scripted_methods: Vec<ScriptedMethod>,
+    pub(super) legacy: Arc<super::legacy::Legacy>,
+    pub result: TypeId,
+    pub type_arguments: Vec<TypeId>,
+    pub is_varargs: bool,
+    /// The erased parameters of the other overloads, and whether each is varargs.
+    pub rivals: Vec<(Vec<TypeId>, bool)>,
+    pub throws: Throws,
+    pub role: Role,
+    pub is_declared_in_subject: bool,
+    /// It is a detail of another class, open to the test only because they share a package.
+    pub is_internal: bool,
+    pub is_public: bool,
+    pub height: Option<u8>,
+    /// Present in every operation, if the tests are in Kotlin.
+    pub kotlin: Option<Arc<KotlinCall>>,
+}
+
+#[derive(Clone)]
+pub(crate) enum OperationKind {
+    Constructor,
+    Method,
+    Read {
+        is_constant: bool,
+    },
+    Write,
+    ClassLiteral,
+    Array,
+    /// Only seeds bring casts and elements of arrays.
+    Cast,
+    Element,
+    Recipe(Recipe),
+    /// Gives a lambda, a subclass or a mock, whose methods answer as the test scripts them.
+    StandIn,
+    Injection(Injection),
+    DataObject(DataObject),
+    Getters(Getters),
+}
+
+/// Why an operation is in the catalog. One that serves several ends has the greatest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Role {
+    /// A seed uses it. The search keeps it there, and never chooses it.
+    Auxiliary,
+    Inspector,
+    Modifier,
+    Maker,
+    Target,
+}
+
+/// What a test must declare in order to make a call.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Throws {
+    #[default]
+    Nothing,
+    Exception,
+    Throwable,
+}
+
+impl Operation {
+    /// An operation with no receiver, generics, overloads or exceptions.
+    pub(super) fn plain(
+        kind: OperationKind,
+        owner_type: Option<SourceType>,
+        inputs: Vec<TypeId>,
+        result: TypeId,
+    ) -> Self {
+        Self {
+            kind,
+            member: 0,
+            name: String::new(),
+            owner: String::new(),
+            owner_type,
+            has_receiver: false,
+            inputs,
+            optional_inputs: Vec::new(),
+            stand_ins: Vec::new(),
+            scripted_methods: Vec::new(),
+            legacy: Default::default(),
+            result,
+            type_arguments: Vec::new(),
+            is_varargs: false,
+            rivals: Vec::new(),
+            throws: Throws::Nothing,
+            role: Role::Maker,
+            is_declared_in_subject: false,
+            is_internal: false,
+            is_public: true,
+            height: None,
+            kotlin: None,
+        }
+    }
+
+    /// The assignment of the field that this operation reads.
+    pub(super) fn assignment(&self) -> Self {
+        Self {
+            name: self.name.clone(),
+            has_receiver: true,
+            role: self.role.min(Role::Modifier),
+            is_public: self.is_public,
+            ..Self::plain(
+                OperationKind::Write,
+                None,
+                vec![self.inputs[0], self.result],
+                TypeId::VOID,
+            )
+        }
+    }
+
+    /// It is no single member of a class, but one statement that may take several lines to write.
+    pub fn is_composite(&self) -> bool {
+        matches!(
+            self.kind,
+            OperationKind::StandIn
+                | OperationKind::Injection(_)
+                | OperationKind::DataObject(_)
+                | OperationKind::Getters(_)
+        )
+    }
+
+    pub fn input_type(&self, position: usize) -> TypeId {
+        self.inputs[if matches!(self.kind, OperationKind::Array) {
+            0
+        } else {
+            position
+        }]
+    }
+
+    /// Whether the tests' language lets an input of a reference type be null.
+    pub fn accepts_null(&self, position: usize) -> bool {
+        self.injection().is_none()
+            && self
+                .kotlin_input(position)
+                .is_none_or(|it| it.ty.is_nullable)
+    }
+
+    /// Whether running it can matter when nothing takes its value.
+    pub fn has_effect(&self) -> bool {
+        match &self.kind {
+            OperationKind::Constructor | OperationKind::Method | OperationKind::Write => {
+                !self.is_block()
+            }
+            OperationKind::StandIn => self.stand_in_form() == Some(StandInForm::Subclass),
+            OperationKind::Injection(_) | OperationKind::Getters(_) => true,
+            OperationKind::DataObject(_) => false,
+            OperationKind::Recipe(_) => self.makes_file(),
+            OperationKind::Read { .. }
+            | OperationKind::ClassLiteral
+            | OperationKind::Array
+            | OperationKind::Cast
+            | OperationKind::Element => false,
+        }
+    }
+
+    /// It assigns a field that no outsider could, and so may make a state that cannot occur.
+    pub fn is_tampering(&self) -> bool {
+        matches!(self.kind, OperationKind::Write) && !self.is_public
+    }
+
+    pub fn makes_file(&self) -> bool {
+        static FILES: LazyLock<ClassName> =
+            LazyLock::new(|| ClassName::top_level("java.nio.file.Files"));
+        matches!(&self.kind, OperationKind::Recipe(recipe) if recipe.in_java.mentions(&FILES))
+    }
+
+    pub fn is_receiver(&self, position: usize) -> bool {
+        self.has_receiver && position == 0
+    }
+}

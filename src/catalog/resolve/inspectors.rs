@@ -1,0 +1,166 @@
+//! Chooses the methods that show a value's state, for assertions to call.
+
+use super::builder::Builder;
+use super::members;
+use super::program::DEFAULT_TYPES;
+use crate::catalog::{Contract, Role, TypeId, application};
+use crate::java::types::Type;
+use crate::subject::classes::Inherited;
+
+const MAX_INSPECTORS: usize = 24;
+
+/// JDK methods that show state, and are the same in every release.
+const JDK_INSPECTORS: [&str; 18] = [
+    "size",
+    "toString",
+    "isPresent",
+    "hasNext",
+    "getKey",
+    "getValue",
+    "getMessage",
+    "toByteArray",
+    "position",
+    "available",
+    "getTime",
+    "getTimeInMillis",
+    "exists",
+    "isDone",
+    "get",
+    "getTypeName",
+    "getID",
+    "count",
+];
+
+/// Gives inspectors to every type that a target takes or gives, and to a writer's sink.
+pub(super) fn add_inspectors(builder: &mut Builder) {
+    let classes = builder.program.classes;
+    let shown = builder
+        .catalog
+        .operations
+        .iter()
+        .filter(|operation| operation.role >= Role::Maker);
+    let mut types: Vec<TypeId> = shown.map(|operation| operation.result).collect();
+    let receivers = builder
+        .catalog
+        .operations
+        .iter()
+        .filter(|it| it.role == Role::Target && it.has_receiver);
+    types.extend(receivers.map(|operation| operation.inputs[0]));
+    types.sort();
+    types.dedup();
+    types.retain(|&id| builder.catalog.build_state.inspected.insert(id));
+    for id in types {
+        let ty = builder.catalog[id].java.clone();
+        if builder.catalog[id].literal.is_some()
+            || ty.unboxed().is_some()
+            || classes.of(&ty).is_none_or(|it| it.access.is_enum())
+            || application::add_getters(builder, id)
+        {
+            continue;
+        }
+        let mut members = classes.instance_members(&ty);
+        builder.catalog.types[id.index()].contract = add_contract(builder, &ty, &members);
+        members.retain(|member| is_inspector(member, &ty));
+        members.sort_by_key(|it| !JDK_INSPECTORS[..2].contains(&it.member().name.as_str()));
+        let added = members.iter().filter_map(|it| {
+            members::add_inherited(
+                builder,
+                &ty,
+                it,
+                DEFAULT_TYPES[0],
+                Role::Inspector,
+                usize::MAX / 2,
+            )
+        });
+        builder.catalog.types[id.index()].inspectors = added.take(MAX_INSPECTORS).collect();
+    }
+}
+
+fn add_contract(builder: &mut Builder, ty: &Type, members: &[Inherited]) -> Contract {
+    let is_comparable = ty.class_name().is_some_and(|it| {
+        builder
+            .program
+            .classes
+            .is_subclass(it, "java.lang.Comparable")
+    });
+    let mut find = |name: &str, descriptor: &str, may_inherit: bool| {
+        let found = members.iter().find(|it| {
+            it.member().name == name
+                && it.descriptors.iter().any(|it| it == descriptor)
+                && (may_inherit || !it.class.platform)
+        })?;
+        members::add_inherited(
+            builder,
+            ty,
+            found,
+            DEFAULT_TYPES[0],
+            Role::Inspector,
+            usize::MAX / 2,
+        )
+    };
+    let equals = find("equals", "(Ljava/lang/Object;)Z", false);
+    Contract {
+        equals,
+        hash_code: equals.and_then(|_| find("hashCode", "()I", true)),
+        compare_to: is_comparable
+            .then(|| find("compareTo", "(Ljava/lang/Object;)I", false))
+            .flatten(),
+        to_string: find("toString", "()Ljava/lang/String;", false),
+    }
+}
+
+pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -> bool {
+    let member = inherited.member();
+    let name = member.name.as_str();
+    // A test of a public class should not depend on its internals where it has a choice.
+    let is_internal = (!member.access.is_public()
+        || member.kotlin.as_ref().is_some_and(|it| it.is_internal))
+        && inherited.class.access.is_public();
+    if !member.erased.parameters.is_empty() || member.erased.result == Type::Void || is_internal {
+        return false;
+    }
+    if inherited.class.platform {
+        let is_holder = receiver
+            .class_name()
+            .is_some_and(|it| it.starts_with("java.util.Optional") || it.contains(".Atomic"));
+        // The text of a date or a reflective object differs between releases and zones.
+        let varies = name == "toString"
+            && [
+                "java.util.Date",
+                "java.util.Calendar",
+                "java.lang.reflect.",
+                "java.lang.Thread",
+                "java.nio.",
+            ]
+            .iter()
+            .any(|it| inherited.class.name.starts_with(it));
+        return JDK_INSPECTORS.contains(&name) && (name != "get" || is_holder) && !varies;
+    }
+    let is_component = inherited
+        .class
+        .supertypes
+        .iter()
+        .any(|parent| parent.is("java.lang.Record"));
+    let name = member.kotlin.as_ref().map_or(name, |it| &it.name);
+    member.is_field()
+        || member.is_getter()
+        || is_getter_name(name)
+        || (is_component && name != "hashCode")
+}
+
+pub(super) fn is_getter_name(name: &str) -> bool {
+    let has_prefix = |prefix| {
+        name.strip_prefix(prefix)
+            .is_some_and(|rest| rest.starts_with(char::is_uppercase))
+    };
+    (["get", "is", "has", "can", "current"]
+        .into_iter()
+        .any(has_prefix)
+        && !name.starts_with("getAnd")
+        && !name.starts_with("getNext"))
+        || [
+            "size", "length", "count", "toString", "name", "value", "text", "toArray", "peek",
+        ]
+        .contains(&name)
+        || name.ends_with("Value") && !name.starts_with("next") && !name.starts_with("read")
+}
