@@ -205,8 +205,8 @@ impl<'a> Extension<'a> {
             .iter()
             .take(if name == "<init>" { 1 } else { usize::MAX });
         let of_class = |class: Rc<Class>| {
-            let named = (0..class.members.len()).filter(|&it| {
-                class.members[it].name == name && !class.members[it].needs_receiver()
+            let named = (0..class.members.len()).filter(|&index| {
+                class.members[index].name == name && !class.members[index].needs_receiver()
             });
             named
                 .map(|it| Callee::Declared(class.clone(), it))

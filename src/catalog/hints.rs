@@ -46,10 +46,10 @@ impl Hints {
         let graph = CallGraph::new(code, classes);
         let members = catalog.members.iter();
         let mut reach: Vec<_> = members
-            .map(|it| {
-                let mut called = graph.resolve(classes, &it.owner, &it.name, &it.descriptor);
+            .map(|linked| {
+                let mut called = graph.resolve(classes, &linked.owner, &linked.name, &linked.descriptor);
                 // The code of Kotlin's default arguments runs on the way to the member.
-                if let Some(by) = it.kotlin.detour(&it.descriptor) {
+                if let Some(by) = linked.kotlin.detour(&linked.descriptor) {
                     called.extend(graph.resolve(classes, &by.owner, &by.name, &by.descriptor));
                 }
                 graph.reach(&called)
@@ -200,15 +200,15 @@ impl Hints {
         slot: usize,
         code: &Code,
     ) -> Option<String> {
-        if let Some(opening) = operation
+        if let Some(optional) = operation
             .optional_input(slot)
             .filter(|_| !operation.is_stub())
         {
             return matches!(
-                opening.purpose,
+                optional.purpose,
                 InputPurpose::Property | InputPurpose::Setting
             )
-            .then(|| opening.name.clone());
+            .then(|| optional.name.clone());
         }
         match operation.kotlin.as_ref().zip(operation.kotlin_input(slot)) {
             Some((call, input)) if call.form == Form::Setter && input.is_last => {

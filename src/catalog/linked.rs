@@ -15,15 +15,16 @@ pub(crate) struct LinkedMember {
     pub on_interface: bool,
     /// A seed calls the JDK directly, so the call is guarded as one in the subject would be.
     pub is_guarded: bool,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub slots: Vec<LinkedMethod>,
-    /// How the agent puts a part of an application together.
+    #[serde(rename = "slots", skip_serializing_if = "Vec::is_empty")]
+    pub scripted_methods: Vec<LinkedMethod>,
+    /// How the agent runs a mock, an injection, a data object or a chain of getters.
     #[serde(skip_serializing_if = "serde_json::Value::is_null")]
     pub(super) plan: serde_json::Value,
     #[serde(flatten)]
     pub(super) kotlin: Linkage,
 }
 
+/// A method of a lambda or a subclass, as the agent generates it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub(crate) struct LinkedMethod {
     pub(super) name: String,
@@ -47,7 +48,7 @@ impl LinkedMember {
             has_receiver: false,
             on_interface: false,
             is_guarded: false,
-            slots: Vec::new(),
+            scripted_methods: Vec::new(),
             plan: serde_json::Value::Null,
             kotlin: Default::default(),
         }

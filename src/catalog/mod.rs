@@ -15,6 +15,8 @@ mod policy;
 mod resolve;
 pub(crate) mod spelling;
 mod stand_in;
+#[cfg(test)]
+pub(crate) mod tests;
 mod value_type;
 
 pub(crate) use application::{Accessor, DataObject, Getters, Injection, InjectionStep, Supply};
@@ -54,6 +56,7 @@ impl OperationId {
     }
 }
 
+/// The types and operations of one subject's tests.
 #[derive(Clone, Default)]
 pub(crate) struct Catalog {
     types: Vec<ValueType>,
@@ -97,8 +100,8 @@ impl Catalog {
             + self[operation.result].nesting.saturating_sub(2)
     }
 
-    /// Whether it belongs in a test where nothing takes its value. In application code, an object
-    /// that is only constructed is left over from a stub.
+    /// Whether it belongs in a test where nothing takes its value. An object that is only constructed
+    /// may be left over from an answer that was removed, and the policy says whether it stays.
     pub fn is_worth_running(&self, id: OperationId) -> bool {
         let operation = &self[id];
         operation.has_effect()

@@ -13,6 +13,7 @@ use crate::subject::recipe::Recipe;
 #[derive(Clone)]
 pub(crate) struct Operation {
     pub kind: OperationKind,
+    /// Its position in `Catalog::members`.
     pub member: usize,
     pub name: String,
     /// The class that a call names, or the type of a cast, a class literal or a stand-in.
@@ -39,6 +40,7 @@ pub(crate) struct Operation {
     /// It is a detail of another class, open to the test only because they share a package.
     pub is_internal: bool,
     pub is_public: bool,
+    /// The least nesting of calls that makes its inputs. None if they cannot be made.
     pub height: Option<u8>,
     /// Present in every operation, if the tests are in Kotlin.
     pub kotlin: Option<Arc<KotlinCall>>,
@@ -68,11 +70,15 @@ pub(crate) enum OperationKind {
 /// Why an operation is in the catalog. One that serves several ends has the greatest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Role {
-    /// A seed uses it. The search keeps it there, and never chooses it.
+    /// Only a seed or another operation uses it. The search never chooses it.
     Auxiliary,
+    /// It shows a value's state.
     Inspector,
+    /// It changes an input of the subject.
     Modifier,
+    /// It gives an input of the subject.
     Maker,
+    /// It may run the subject's code.
     Target,
 }
 
@@ -135,7 +141,7 @@ impl Operation {
         }
     }
 
-    /// It is no single member of a class, but one statement that may take several lines to write.
+    /// Whether it stands for several lines of source, and not for one member of a class.
     pub fn is_composite(&self) -> bool {
         matches!(
             self.kind,

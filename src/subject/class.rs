@@ -2,18 +2,18 @@
 
 use serde::Deserialize;
 
-use super::kotlin::{Declaration, Form, KotlinClass, VALUE_CONSTRUCTOR};
+use super::kotlin::{Declaration, KotlinClass};
 pub(crate) use super::recipe::Recipe;
 use super::wiring::Wiring;
 use crate::java::signature::{self, Parameter, Signature};
 use crate::java::types::{Bindings, Name, Type};
 
-const STATIC: u32 = 0x8;
-const ABSTRACT: u32 = 0x400;
+pub(super) const STATIC: u32 = 0x8;
+pub(super) const ABSTRACT: u32 = 0x400;
 
 /// The access flags of a class file.
 #[derive(Clone, Copy, Debug, Deserialize)]
-pub(crate) struct Access(u32);
+pub(crate) struct Access(pub(super) u32);
 
 impl Access {
     pub fn is_public(self) -> bool {
@@ -176,13 +176,8 @@ impl Member {
         if in_inner_class && description.name == "<init>" && !erased.parameters.is_empty() {
             erased.parameters.remove(0);
         }
-        if let Some(declared) = description
-            .kotlin
-            .as_ref()
-            .filter(|it| it.form == Form::Constructor)
-        {
-            // What follows them only tells constructors apart.
-            erased.parameters.truncate(declared.parameters.len());
+        if let Some(declaration) = &description.kotlin {
+            declaration.drop_markers(&mut erased);
         }
         let thrown = description.exceptions.iter();
         erased.throws = thrown
@@ -201,40 +196,6 @@ impl Member {
         };
         member.restore_source(owner);
         Some(member)
-    }
-
-    fn restore_source(&mut self, owner: &str) {
-        let Some(declaration) = &self.kotlin else {
-            return;
-        };
-        declaration.restore(&mut self.generic, owner);
-        declaration.restore(&mut self.erased, owner);
-        if declaration.is_suspend && !self.generic.result.has_variables() {
-            self.erased.result = self.generic.result.erased();
-        }
-        if declaration.form == Form::Constructor {
-            self.name = "<init>".into();
-        }
-        if declaration.takes_self || declaration.form == Form::Constructor {
-            self.access.0 &= !STATIC;
-        }
-        if declaration.body.is_some() {
-            self.access.0 &= !ABSTRACT;
-        }
-    }
-
-    /// The name that the JVM has for it.
-    pub fn linked_name(&self) -> &str {
-        match self.is_constructor() && !self.descriptor.ends_with(")V") {
-            true => VALUE_CONSTRUCTOR,
-            false => &self.name,
-        }
-    }
-
-    pub fn is_getter(&self) -> bool {
-        self.kotlin
-            .as_ref()
-            .is_some_and(|it| it.form == Form::Getter && !it.is_extension)
     }
 
     pub fn is_field(&self) -> bool {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::class::{Access, Class, Description, Member};
-use super::kotlin::Form;
+
 use crate::java::signature::Signature;
 use crate::java::source::{ClassName, SourceType};
 use crate::java::types::{Bindings, Name, OBJECT, Type};
@@ -149,11 +149,7 @@ impl<'a> Classes<'a> {
                 .filter(|(_, it)| it.needs_receiver())
             {
                 // In Kotlin, a function may have the name and the parameter of a property's setter.
-                let is_property = member.is_field()
-                    || member
-                        .kotlin
-                        .as_ref()
-                        .is_some_and(|it| it.form == Form::Setter);
+                let is_property = member.is_field() || member.is_setter();
                 let key = |parameters| (member.name.clone(), is_property, parameters);
                 let keys = [
                     key(erased_parameters(member, bindings.as_ref())),
@@ -210,7 +206,7 @@ impl<'a> Classes<'a> {
         let outer_is_named =
             |outer: &Name| self.get(outer).is_some_and(|it| self.can_name_class(&it));
         // Kotlin never names the class of a file, and some libraries hide it from Java by its name.
-        let is_file = class.kotlin.as_ref().is_some_and(|it| it.is_file);
+        let is_file = class.is_kotlin_file();
         exported
             && reachable
             && !class.is_hidden

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::class::{ABSTRACT, Class, Member, STATIC};
 use crate::java::signature::Signature;
 use crate::java::types::Type;
 
@@ -94,6 +95,13 @@ pub(crate) struct Target {
 pub(crate) const VALUE_CONSTRUCTOR: &str = "constructor-impl";
 
 impl Declaration {
+    /// Drops the last parameters of a constructor, where they only tell constructors apart.
+    pub(super) fn drop_markers(&self, signature: &mut Signature) {
+        if self.form == Form::Constructor {
+            signature.parameters.truncate(self.parameters.len());
+        }
+    }
+
     /// Turns the JVM's signature into the source's.
     pub(super) fn restore(&self, signature: &mut Signature, owner: &str) {
         let parameters = &mut signature.parameters;
@@ -128,6 +136,56 @@ impl Declaration {
             && self.form != Form::Conversion
             && self.result_box.is_none()
             && self.parameters.iter().all(|it| it.boxed.is_none())
+    }
+}
+
+impl Class {
+    /// Whether it holds the top-level declarations of a Kotlin file.
+    pub fn is_kotlin_file(&self) -> bool {
+        self.kotlin.as_ref().is_some_and(|it| it.is_file)
+    }
+}
+
+impl Member {
+    /// Gives a Kotlin member the name, flags and signatures that its source has.
+    pub(super) fn restore_source(&mut self, owner: &str) {
+        let Some(declaration) = &self.kotlin else {
+            return;
+        };
+        declaration.restore(&mut self.generic, owner);
+        declaration.restore(&mut self.erased, owner);
+        if declaration.is_suspend && !self.generic.result.has_variables() {
+            self.erased.result = self.generic.result.erased();
+        }
+        if declaration.form == Form::Constructor {
+            self.name = "<init>".into();
+        }
+        if declaration.takes_self || declaration.form == Form::Constructor {
+            self.access.0 &= !STATIC;
+        }
+        if declaration.body.is_some() {
+            self.access.0 &= !ABSTRACT;
+        }
+    }
+
+    /// The name that the JVM has for it.
+    pub fn linked_name(&self) -> &str {
+        match self.is_constructor() && !self.descriptor.ends_with(")V") {
+            true => VALUE_CONSTRUCTOR,
+            false => &self.name,
+        }
+    }
+
+    pub fn is_getter(&self) -> bool {
+        self.kotlin
+            .as_ref()
+            .is_some_and(|it| it.form == Form::Getter && !it.is_extension)
+    }
+
+    pub fn is_setter(&self) -> bool {
+        self.kotlin
+            .as_ref()
+            .is_some_and(|it| it.form == Form::Setter)
     }
 }
 

@@ -10,7 +10,8 @@ const ABSTRACT: u32 = 0x401;
 const INTERFACE: u32 = 0x601;
 const FINAL: u32 = 0x11;
 
-/// `shop.Crate<T extends Comparable<? super T>>`, what it mentions, and a self-bounded `Node`.
+/// `shop.Crate<T extends Comparable<? super T>>`, what it mentions, a self-bounded `Node`, and a
+/// `Till` that depends on a `Bank`.
 pub(crate) fn describe(name: &str) -> Option<Description> {
     let comparable = |own: &str| format!("Ljava/lang/Object;Ljava/lang/Comparable<L{own};>;");
     let (access, signature, members): (u32, String, Vec<Value>) = match name {
@@ -44,6 +45,23 @@ pub(crate) fn describe(name: &str) -> Option<Description> {
                 "(Ljava/lang/Object;)Ljava/lang/Object;",
                 "(TT;)TT;",
             )],
+        ),
+        "shop.Bank" => (
+            INTERFACE,
+            "Ljava/lang/Object;".into(),
+            vec![
+                plain(ABSTRACT, "balance", "(Ljava/lang/String;)I"),
+                plain(ABSTRACT, "branch", "()Lshop/Bank;"),
+                plain(ABSTRACT, "close", "()V"),
+            ],
+        ),
+        "shop.Till" => (
+            PUBLIC,
+            "Ljava/lang/Object;".into(),
+            vec![
+                plain(PUBLIC, "<init>", "(Lshop/Bank;I)V"),
+                plain(PUBLIC, "pay", "(I)Z"),
+            ],
         ),
         "shop.Crate" => (
             PUBLIC,
@@ -93,4 +111,8 @@ pub(crate) fn describe(name: &str) -> Option<Description> {
 
 fn member(access: u32, name: &str, descriptor: &str, signature: &str) -> Value {
     json!({ "access": access, "name": name, "descriptor": descriptor, "signature": signature })
+}
+
+fn plain(access: u32, name: &str, descriptor: &str) -> Value {
+    member(access, name, descriptor, descriptor)
 }

@@ -62,7 +62,8 @@ pub(crate) struct Toolkit {
 #[derive(Debug, Deserialize)]
 pub(crate) struct Expectation {
     pub callee: String,
-    pub way: ExpectationKind,
+    #[serde(rename = "way")]
+    pub kind: ExpectationKind,
     pub descriptor: String,
 }
 

@@ -149,11 +149,11 @@ impl Breeder<'_> {
                 let at = self.insertion_point(object, last);
                 let (result, at) = self.insert_at(at, |this| this.call(setter, Some(object), 0));
                 // An immutable object gives its changed copy, which must take its place.
-                if let Some(copy) = result.filter(|&it| {
-                    self.type_at(it) == self.type_at(object) && self.random.chance(0.7)
+                if let Some(copy) = result.filter(|&result| {
+                    self.type_at(result) == self.type_at(object) && self.random.chance(0.7)
                 }) {
-                    self.test.statements[at..].iter_mut().for_each(|it| {
-                        it.renumber(|used| if used == object { copy } else { used })
+                    self.test.statements[at..].iter_mut().for_each(|statement| {
+                        statement.renumber(|used| if used == object { copy } else { used })
                     });
                 }
                 return;

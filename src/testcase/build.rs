@@ -4,7 +4,9 @@ use fixedbitset::FixedBitSet;
 
 use super::statement::Inputs;
 use super::{Guide, Input, Literal, MAX_LENGTH, Random, Statement, Test};
-use crate::catalog::{Catalog, Constants, Hints, Kind, LiteralKind, OperationId, Role, TypeId};
+use crate::catalog::{
+    Catalog, Constants, Hints, LiteralKind, OperationId, OperationKind, Role, TypeId,
+};
 
 /// Below this nesting only the plainest makers are used, and below the next, null.
 const PLAIN_DEPTH: usize = 3;
@@ -187,7 +189,7 @@ impl<'a> Breeder<'a> {
             self.context = near;
         }
         let count = match operation.kind {
-            Kind::Array => self.array_length(depth),
+            OperationKind::Array => self.array_length(depth),
             _ => operation.inputs.len(),
         };
         let inputs: Option<Inputs> = (0..count)
@@ -231,7 +233,7 @@ impl<'a> Breeder<'a> {
         let holds_anything = holds_anything && self.catalog.policy.allows_null_elements;
         let nullable = self.catalog[ty].java.is_reference()
             && operation.accepts_null(slot)
-            && (holds_anything || !matches!(operation.kind, Kind::Recipe(_)));
+            && (holds_anything || !matches!(operation.kind, OperationKind::Recipe(_)));
         if nullable
             && self.random.chance(if depth == 0 {
                 NULL_CHANCE * 1.5
@@ -241,7 +243,7 @@ impl<'a> Breeder<'a> {
         {
             return Some(Input::of(self.push(Statement::Literal(ty, Literal::Null))));
         }
-        let is_element = matches!(operation.kind, Kind::Array);
+        let is_element = matches!(operation.kind, OperationKind::Array);
         let reuse = match self.catalog[ty].literal {
             _ if is_element => 0.12,
             Some(LiteralKind::Primitive(_)) => 0.15,
@@ -414,8 +416,8 @@ impl<'a> Breeder<'a> {
         {
             let result = self.call_method_of(object, depth + 1);
             object = result
-                .filter(|&it| {
-                    self.type_at(it) == self.type_at(object)
+                .filter(|&result| {
+                    self.type_at(result) == self.type_at(object)
                         && (is_builder || self.random.chance(0.5))
                 })
                 .unwrap_or(object);

@@ -42,8 +42,8 @@ impl Test {
             let is_wanted = |id: &&OperationId| match catalog[**id].getters() {
                 Some(getters) => getters
                     .captured
-                    .map_or(is_result || !getters.chain[1..].contains('.'), |it| {
-                        is_called(it.0)
+                    .map_or(is_result || !getters.chain[1..].contains('.'), |captured| {
+                        is_called(captured.0)
                     }),
                 None => is_result,
             };
@@ -65,8 +65,8 @@ impl Test {
             .bean()
             .and_then(|it| catalog[it].part())
             .map_or(&[][..], |it| &it.methods);
-        let mut looks = self.fields(catalog, |it| {
-            methods[it].callers.iter().any(|&it| scope.contains(it))
+        let mut looks = self.fields(catalog, |method| {
+            methods[method].callers.iter().any(|&it| scope.contains(it))
         });
         while looks.len() > count {
             looks.remove(random.below(looks.len()));

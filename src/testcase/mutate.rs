@@ -1,7 +1,7 @@
 //! Mutation: small changes that keep a test well typed.
 
 use super::{Breeder, Input, Literal, Statement, Test};
-use crate::catalog::{Kind, LiteralKind};
+use crate::catalog::{LiteralKind, OperationKind};
 
 const MAX_ELEMENTS: usize = 40;
 
@@ -66,7 +66,7 @@ impl Breeder<'_> {
         };
         let operation = &self.catalog[id];
         let count = statement.inputs().len();
-        if matches!(operation.kind, Kind::Array) && self.random.chance(0.7) {
+        if matches!(operation.kind, OperationKind::Array) && self.random.chance(0.7) {
             let length = (count + 1).saturating_sub(2 * self.random.below(2));
             return self.resize(position, length);
         }
@@ -134,7 +134,7 @@ impl Breeder<'_> {
         let may_be_null = self.catalog[ty].java.is_reference()
             && operation.accepts_null(slot)
             && !operation.is_receiver(slot)
-            && !matches!(operation.kind, Kind::Recipe(_));
+            && !matches!(operation.kind, OperationKind::Recipe(_));
         let (input, position) = self.insert_at(position, |this| match this.random.below(10) {
             0 if may_be_null => Some(Input::of(this.push(Statement::Literal(ty, Literal::Null)))),
             1..=2 if !operation.is_receiver(slot) => this.existing(ty).map(Input::of),
@@ -339,7 +339,7 @@ impl Breeder<'_> {
         let (id, length) = (
             model
                 .operation()
-                .filter(|&id| matches!(self.catalog[id].kind, Kind::Array))?,
+                .filter(|&id| matches!(self.catalog[id].kind, OperationKind::Array))?,
             model.inputs().len(),
         );
         let inputs = (0..length)

@@ -242,24 +242,26 @@ impl Breeder<'_> {
     /// Leaves a test one subject, made just before its first use, and no value that goes unread.
     pub(super) fn tidy(&mut self) {
         let (catalog, subject) = (self.catalog, self.subject());
-        let is_target = |it: &Statement| {
-            it.operation()
+        let is_target = |statement: &Statement| {
+            statement
+                .operation()
                 .is_some_and(|id| catalog[id].role == Role::Target)
         };
         let last = self.test.statements.iter().rposition(is_target);
         let (uses, is_single) = (self.test.use_counts(), self.random.chance(ONE_CALL));
-        let is_doomed = |(at, it): (usize, &Statement)| match it.operation() == catalog.bean() {
-            true => it.operation().is_some() && Some(at) != subject,
-            false => {
-                is_single
-                    && is_target(it)
-                    && uses[at] == 0
-                    && Some(at) != last
-                    && !it
-                        .operation()
-                        .is_some_and(|id| catalog[id].name.starts_with("set"))
-            }
-        };
+        let is_doomed =
+            |(at, statement): (usize, &Statement)| match statement.operation() == catalog.bean() {
+                true => statement.operation().is_some() && Some(at) != subject,
+                false => {
+                    is_single
+                        && is_target(statement)
+                        && uses[at] == 0
+                        && Some(at) != last
+                        && !statement
+                            .operation()
+                            .is_some_and(|id| catalog[id].name.starts_with("set"))
+                }
+            };
         let doomed: SmallVec<[bool; 64]> = self
             .test
             .statements

@@ -2,7 +2,7 @@
 
 use super::text::fit;
 use super::{Breeder, Literal, Operands, Statement, narrow, regex, units};
-use crate::catalog::{Kind, LiteralKind};
+use crate::catalog::{LiteralKind, OperationKind};
 
 impl Breeder<'_> {
     /// Tells whether it changed anything.
@@ -169,7 +169,7 @@ impl Breeder<'_> {
         let is_array = |at: &usize| {
             statements[*at]
                 .operation()
-                .is_some_and(|id| matches!(self.catalog[id].kind, Kind::Array))
+                .is_some_and(|id| matches!(self.catalog[id].kind, OperationKind::Array))
         };
         let arrays = slice
             .iter()

@@ -167,12 +167,12 @@ impl Test {
         counts
     }
 
-    /// Removes the statements that `doomed` marks, and all that depend on them.
-    pub fn remove(&mut self, doomed: impl Fn(usize) -> bool) {
+    /// Removes the statements that `is_unwanted` marks, and all that depend on them.
+    pub fn remove(&mut self, is_unwanted: impl Fn(usize) -> bool) {
         let mut new_positions: SmallVec<[Option<u16>; 64]> = SmallVec::new();
         let mut kept = 0;
         self.statements.retain_mut(|statement| {
-            let stays = !doomed(new_positions.len())
+            let stays = !is_unwanted(new_positions.len())
                 && statement.uses().all(|used| new_positions[used].is_some());
             if stays {
                 statement.renumber(|old| new_positions[old].unwrap_or_default().into());

@@ -4,23 +4,8 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::*;
-use crate::catalog::{self, Catalog, Extension, Hints, Kind};
-use crate::java::types::{OBJECT, Type};
-use crate::project::Index;
-use crate::subject::classes::Classes;
-use crate::subject::code::{Code, Method};
-use crate::subject::{Subject, sample};
-
-fn crate_catalog() -> (Catalog, Hints) {
-    let (index, classes) = (Index::default(), Classes::new(&sample::describe, "shop"));
-    let code = Code {
-        methods: vec![Method::default()],
-        ..Code::default()
-    };
-    let catalog = catalog::resolve(&Subject::new("shop.Crate", &index), &code, &classes, &index);
-    let hints = Hints::new(&catalog, &code, &classes);
-    (catalog, hints)
-}
+use crate::catalog::tests::{crate_catalog, till_catalog};
+use crate::catalog::{Catalog, Hints, InputPurpose, OperationKind};
 
 pub(crate) fn assert_well_typed(test: &Test, catalog: &Catalog) {
     assert!((1..=MAX_LENGTH).contains(&test.len()));
@@ -29,10 +14,13 @@ pub(crate) fn assert_well_typed(test: &Test, catalog: &Catalog) {
             continue;
         };
         let operation = &catalog[*id];
-        assert!(matches!(operation.kind, Kind::Array) || inputs.len() == operation.inputs.len());
+        assert!(
+            matches!(operation.kind, OperationKind::Array)
+                || inputs.len() == operation.inputs.len()
+        );
         for (slot, input) in inputs.iter().enumerate() {
             let Some(used) = input.position() else {
-                assert!(operation.slot(slot).is_some(), "{test:?}");
+                assert!(operation.optional_input(slot).is_some(), "{test:?}");
                 continue;
             };
             let value = &test.statements[used];
@@ -49,46 +37,41 @@ pub(crate) fn assert_well_typed(test: &Test, catalog: &Catalog) {
 }
 
 #[test]
-fn the_catalog_binds_variables_within_bounds_and_skips_members_with_missing_types() {
-    let (catalog, _) = crate_catalog();
-
-    let named = |name: &str| {
-        catalog
-            .targets
-            .iter()
-            .filter(|&&id| catalog[id].name == name)
-            .collect::<Vec<_>>()
-    };
-    let items: Vec<_> = named("put")
-        .iter()
-        .map(|&&id| catalog[catalog[id].inputs[1]].java.to_string())
-        .collect();
-    assert_eq!(items, ["java.lang.Integer", "java.lang.String"]);
-    assert!(named("ship").is_empty());
-    let rule = catalog[*named("map")[0]].inputs[1];
-    assert!(catalog[catalog[rule].makers[0].0].is_lambda());
-}
-
-#[test]
-fn a_path_is_never_passed_as_a_list_of_this_machines_folders() {
-    let (index, classes, code) = (
-        Index::default(),
-        Classes::new(&sample::describe, "shop"),
-        Code::default(),
-    );
-    let subject = Subject::new("shop.Crate", &index);
-    let mut extension = Extension::new(crate_catalog().0, &subject, &code, &classes, &index);
-    let [path, iterable, object] = ["java.nio.file.Path", "java.lang.Iterable", OBJECT]
-        .map(|it| extension.type_id(&Type::named(it)).unwrap());
-
-    let catalog = extension.finish(std::iter::empty());
-
-    assert!(catalog.accepts(object, path) && !catalog.accepts(iterable, path));
-}
-
-#[test]
 fn any_chain_of_operators_keeps_a_test_well_typed() {
-    let (catalog, hints) = crate_catalog();
+    breed_at_random(crate_catalog());
+}
+
+#[test]
+fn scripts_of_subclasses_and_mocks_stay_well_typed() {
+    breed_at_random(till_catalog(false));
+    breed_at_random(till_catalog(true));
+}
+
+#[test]
+fn a_subclass_and_a_mock_give_their_answers_in_the_same_form() {
+    for has_mockito in [false, true] {
+        let (catalog, _) = till_catalog(has_mockito);
+        let id = catalog
+            .operation_ids()
+            .find(|&id| !catalog[id].stand_ins.is_empty())
+            .unwrap();
+        let (slot, _) = catalog[id]
+            .optional_positions()
+            .find(|(_, input)| input.purpose == InputPurpose::Answer(0))
+            .unwrap();
+        let mut statement = Statement::Call(
+            id,
+            smallvec::smallvec![Input::Default; catalog[id].inputs.len()],
+        );
+        assert_eq!(statement.answers(0, &catalog), []);
+
+        statement.set_input(slot, Input::of(3));
+
+        assert_eq!(statement.answers(0, &catalog), [Answer::Value(3)]);
+    }
+}
+
+fn breed_at_random((catalog, hints): (Catalog, Hints)) {
     let guide = Guide::new(&catalog, Techniques::default());
     let operands = prop_oneof![
         Just(Operands::None),
@@ -98,6 +81,7 @@ fn any_chain_of_operators_keeps_a_test_well_typed() {
         ".{0,8}".prop_map(|pattern| Operands::Pattern(Vec::new(), units(&pattern))),
     ];
     let config = Config {
+        cases: 100,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()

@@ -1,5 +1,5 @@
-//! Entities and DTOs, made through their builders and setters, with an opening for each property
-//! that the subject reads.
+//! Entities and DTOs, made through their builders and setters, with an optional input for each
+//! property that the subject reads.
 
 use std::rc::Rc;
 
@@ -22,14 +22,14 @@ const MAX_PROPERTIES: usize = 60;
 const MAX_UNREAD: usize = 10;
 
 struct Property {
-    opening: OptionalInput,
+    optional: OptionalInput,
     ty: TypeId,
     /// None for a field.
     setter: Option<String>,
     member: usize,
 }
 
-/// Tells whether the class can be made so.
+/// Returns false if the class cannot be made as a data object.
 pub(super) fn add_data(builder: &mut Builder, class: &Rc<Class>, ty: &Type, depth: usize) -> bool {
     if add_built(builder, class, ty, depth).is_some() {
         return true;
@@ -92,10 +92,10 @@ pub(super) fn add_customised(builder: &mut Builder, factory: OperationId) {
 
 /// What gives a class's builder: a static method, there or in the builder, or its constructor.
 fn builder_factory(program: Program, class: &Rc<Class>) -> Option<(Rc<Class>, usize)> {
-    let is_factory = |it: &Member| {
-        it.access.is_static()
-            && it.descriptor.starts_with("()")
-            && matches!(&*it.name, "builder" | "newBuilder")
+    let is_factory = |member: &Member| {
+        member.access.is_static()
+            && member.descriptor.starts_with("()")
+            && matches!(&*member.name, "builder" | "newBuilder")
     };
     let factory =
         |owner: &Rc<Class>| Some((owner.clone(), owner.members.iter().position(is_factory)?));
@@ -104,10 +104,10 @@ fn builder_factory(program: Program, class: &Rc<Class>) -> Option<(Rc<Class>, us
             .classes
             .get(&format!("{}$Builder", class.name))
             .filter(|it| it.enclosing().is_none())?;
-        let is_fresh = |it: &Member| {
-            it.is_constructor()
-                && it.access.is_public()
-                && !it.erased.parameters.iter().any(|it| it.is(&class.name))
+        let is_fresh = |member: &Member| {
+            member.is_constructor()
+                && member.access.is_public()
+                && !member.erased.parameters.iter().any(|it| it.is(&class.name))
         };
         let constructors = nested
             .members
@@ -211,7 +211,7 @@ fn settable(builder: &mut Builder, ty: &Type, known: &[Property]) -> Vec<Propert
             known
                 .iter()
                 .chain(&found)
-                .all(|it| it.opening.name != *name)
+                .all(|it| it.optional.name != *name)
         };
         if let Some(name) = name.filter(is_new) {
             let readers = readers_of(builder, ty, &name);
@@ -252,7 +252,7 @@ fn describe_property(
             member,
             if member.is_field() { "write" } else { "method" },
         ),
-        opening: OptionalInput {
+        optional: OptionalInput {
             name,
             purpose: InputPurpose::Property,
             readers,
@@ -266,9 +266,9 @@ fn readers_of(builder: &Builder, ty: &Type, property: &str) -> Vec<MethodId> {
     let (usage, ancestry) = (&builder.catalog.build_state.usage, classes.ancestry(ty));
     let is_it = |name: &str| name.eq_ignore_ascii_case(property);
     let members = classes.instance_members(ty).into_iter();
-    let getters = members.filter(|it| {
-        let name = &it.member().name;
-        it.member().descriptor.starts_with("()")
+    let getters = members.filter(|getter| {
+        let name = &getter.member().name;
+        getter.member().descriptor.starts_with("()")
             && ["get", "is", ""]
                 .iter()
                 .any(|it| name.strip_prefix(it).is_some_and(is_it))
@@ -280,8 +280,8 @@ fn readers_of(builder: &Builder, ty: &Type, property: &str) -> Vec<MethodId> {
         .iter()
         .filter_map(|it| classes.of(it))
         .any(|it| it.members.iter().any(|it| it.is_field() && is_it(&it.name)));
-    readers.extend(usage.live.iter().filter(|&&it| {
-        let method = &code.methods[it];
+    readers.extend(usage.live.iter().filter(|&&id| {
+        let method = &code.methods[id];
         (is_field || ancestry.iter().any(|it| it.is(&method.class)))
             && method.fields_read.iter().any(|it| is_it(it))
     }));
@@ -338,9 +338,9 @@ fn add_data_object(
         .chain(properties.iter().map(|it| it.ty))
         .collect();
     let throws = first.throws;
-    let (setters, openings) = properties
+    let (setters, optional_inputs) = properties
         .into_iter()
-        .map(|it| (it.setter, it.opening))
+        .map(|it| (it.setter, it.optional))
         .unzip();
     let data = DataObject {
         built: built.map(|it| it.0),
@@ -348,11 +348,11 @@ fn add_data_object(
         start,
         setters,
     };
-    let part = Operation {
-        optional_inputs: openings,
+    let operation = Operation {
+        optional_inputs: optional_inputs,
         ..Operation::plain(OperationKind::DataObject(data), None, inputs, result)
     };
-    let id = values::add_composite(builder, part, result, plan, (Role::Maker, depth))?;
+    let id = values::add_composite(builder, operation, result, plan, (Role::Maker, depth))?;
     builder.catalog.operations[id.index()].throws = throws;
     Some(id)
 }

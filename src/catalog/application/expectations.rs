@@ -27,18 +27,19 @@ pub(super) struct CalledMethod<'a> {
     pub callers: Vec<MethodId>,
 }
 
-/// The types that the callers expect of a call in some way.
+/// The types in the callers' expectations of one kind, such as the exceptions that they catch.
 pub(super) fn expected_types(
     program: Program,
     called: &CalledMethod,
-    way: ExpectationKind,
+    kind: ExpectationKind,
 ) -> Vec<Type> {
     let expectations = called
         .callers
         .iter()
         .flat_map(|&it| &program.code.methods[it].expectations);
     let mut found = Vec::new();
-    for expectation in expectations.filter(|it| it.way == way && it.callee == called.member.name) {
+    for expectation in expectations.filter(|it| it.kind == kind && it.callee == called.member.name)
+    {
         found.extend(signature::field(&expectation.descriptor).filter(|it| !found.contains(it)));
     }
     found
@@ -91,7 +92,7 @@ pub(super) fn bind_as_called(
 /// The exceptions that the subject catches around a call, of those that it may throw.
 pub(super) fn caught_exceptions(builder: &mut Builder, called: &CalledMethod) -> Vec<TypeId> {
     let mut caught = expected_types(builder.program, called, ExpectationKind::Caught);
-    caught.extend(expected_on_the_way(
+    caught.extend(expected_by_outer_callers(
         builder,
         called,
         ExpectationKind::Caught,
@@ -127,18 +128,18 @@ pub(super) fn caught_exceptions(builder: &mut Builder, called: &CalledMethod) ->
     found
 }
 
-/// The types of what any method expects, in some way, of a call that leads to this one.
-fn expected_on_the_way(
+/// The same for the calls that lead to this one through other methods of the subject.
+fn expected_by_outer_callers(
     builder: &Builder,
     called: &CalledMethod,
-    way: ExpectationKind,
+    kind: ExpectationKind,
 ) -> Vec<Type> {
     let code = builder.program.code;
     let (methods, usage) = (&code.methods, &builder.catalog.build_state.usage);
     let leading = usage.leading_to(&called.callers);
     let expectations = leading.iter().flat_map(|&it| &methods[it].expectations);
     expectations
-        .filter(|it| it.way == way && leading.iter().any(|&id| methods[id].name == it.callee))
+        .filter(|it| it.kind == kind && leading.iter().any(|&id| methods[id].name == it.callee))
         .filter_map(|it| signature::field(&it.descriptor))
         .collect()
 }
@@ -156,7 +157,8 @@ pub(super) fn is_repeated(builder: &Builder, called: &CalledMethod) -> bool {
     !expected_types(builder.program, called, ExpectationKind::Repeated).is_empty()
         || (!called.signature.parameters.is_empty()
             && (usage.live.iter().any(has_two_ways)
-                || !expected_on_the_way(builder, called, ExpectationKind::Repeated).is_empty()))
+                || !expected_by_outer_callers(builder, called, ExpectationKind::Repeated)
+                    .is_empty()))
 }
 
 /// The first parameter that takes a function of the caller's, and how the agent calls that.

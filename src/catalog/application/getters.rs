@@ -15,7 +15,7 @@ use crate::subject::classes::{Inherited, is_identifier};
 const MAX_LENGTH: usize = 3;
 const MAX_CHAINS: usize = 48;
 const MAX_CAPTURED: usize = 400;
-/// How many classes are expected of an argument whose parameter takes any, as an event's does.
+/// How many classes are tried for an argument that may be of any class, as an event may.
 const MAX_KINDS: usize = 4;
 /// How many of a list's elements are looked at.
 const ELEMENTS: i64 = 2;
@@ -29,7 +29,7 @@ struct Chain {
     result: Type,
 }
 
-/// Tells whether the type needs no other inspectors.
+/// Adds chains of getters as the inspectors of a type. Returns true if it needs no others.
 pub(in crate::catalog) fn add_getters(builder: &mut Builder, id: TypeId) -> bool {
     let Program { code, classes, .. } = builder.program;
     let ty = builder.catalog[id].java.clone();
@@ -42,7 +42,7 @@ pub(in crate::catalog) fn add_getters(builder: &mut Builder, id: TypeId) -> bool
     if !is_project_data(builder.program, &ty) && !builder.catalog.operations.iter().any(is_result) {
         return true;
     }
-    let is_bean = builder
+    let is_subject = builder
         .catalog
         .injection()
         .is_some_and(|it| builder.catalog[it].result == id);
@@ -50,31 +50,31 @@ pub(in crate::catalog) fn add_getters(builder: &mut Builder, id: TypeId) -> bool
     // Anything more than a plain getter of the subject might call a mock.
     chains.retain(|chain| {
         let getter = chain.accessors[0].name();
-        !is_bean
-            || code.methods.iter().any(|it| {
-                it.in_subject
-                    && it.name == getter
-                    && it.calls.is_empty()
-                    && it.fields_written.is_empty()
+        !is_subject
+            || code.methods.iter().any(|method| {
+                method.in_subject
+                    && method.name == getter
+                    && method.calls.is_empty()
+                    && method.fields_written.is_empty()
             })
     });
     let mut inspectors: Vec<_> = chains
         .into_iter()
         .filter_map(|it| add_chain(builder, id, it, None))
         .collect();
-    if let Some(bean) = builder.catalog.injection().filter(|_| is_bean) {
-        inspectors.extend(add_captures(builder, bean));
+    if let Some(injection) = builder.catalog.injection().filter(|_| is_subject) {
+        inspectors.extend(add_captures(builder, injection));
     }
-    let is_enough = is_bean || !inspectors.is_empty();
+    let is_enough = is_subject || !inspectors.is_empty();
     builder.catalog.types[id.index()].inspectors = inspectors;
     is_enough
 }
 
-/// For each object that the subject hands to a mock.
-fn add_captures(builder: &mut Builder, bean: OperationId) -> Vec<OperationId> {
+/// Adds chains of getters for each object that the subject hands to a mock.
+fn add_captures(builder: &mut Builder, injection: OperationId) -> Vec<OperationId> {
     let Program { code, classes, .. } = builder.program;
     let mut handed = Vec::new();
-    let methods = &builder.catalog[bean].scripted_methods;
+    let methods = &builder.catalog[injection].scripted_methods;
     for (number, method) in methods.iter().enumerate().filter(|it| !it.1.is_varargs) {
         let calls = method
             .callers
@@ -98,7 +98,7 @@ fn add_captures(builder: &mut Builder, bean: OperationId) -> Vec<OperationId> {
             handed.extend(types.map(|it| (number, position, it.clone())));
         }
     }
-    let (receiver, mut added) = (builder.catalog[bean].result, Vec::new());
+    let (receiver, mut added) = (builder.catalog[injection].result, Vec::new());
     for (method, position, ty) in handed {
         let Some(captured) = builder.nameable(&ty).filter(|_| added.len() < MAX_CAPTURED) else {
             continue;
@@ -128,7 +128,7 @@ fn add_chain(
         plan["captured"] = builder.catalog[ty].java.erased().to_string().into();
     }
     let name = chain.accessors.last()?.name().to_owned();
-    let part = Operation::plain(
+    let operation = Operation::plain(
         OperationKind::Getters(Getters {
             steps: chain.accessors,
             chain: chain.source,
@@ -141,7 +141,7 @@ fn add_chain(
     let result = builder.nameable(&chain.result)?;
     let id = values::add_composite(
         builder,
-        part,
+        operation,
         result,
         plan,
         (Role::Inspector, usize::MAX / 2),
@@ -150,7 +150,7 @@ fn add_chain(
     Some(id)
 }
 
-/// The shortest come first.
+/// The chains of getters that start from a type, the shortest first.
 fn find_chains(builder: &mut Builder, ty: &Type) -> Vec<Chain> {
     let root = Chain {
         source: String::new(),
@@ -197,12 +197,12 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
             .map(Type::without_wildcard)
             .filter(|it| is_project_data(builder.program, it));
         let at = |index: i64| {
-            element.map(|it| {
+            element.map(|ty| {
                 extended(
                     format!("get({index})"),
                     Accessor::Element(index as usize),
                     -1 - index,
-                    it.clone(),
+                    ty.clone(),
                 )
             })
         };

@@ -22,7 +22,8 @@ use crate::subject::code::MethodId;
 use crate::subject::rules;
 use crate::subject::wiring::{InjectionPoint, InjectionPointKind};
 
-/// Comes before all else, since it decides what a mock or a data object needs.
+/// Adds the injection of the subject, if a container manages it. This must run first, since the
+/// subject's use of other classes decides what their mocks and data objects need.
 pub(in crate::catalog) fn add_injected_subject(builder: &mut Builder) {
     let Program {
         subject,
@@ -37,7 +38,7 @@ pub(in crate::catalog) fn add_injected_subject(builder: &mut Builder) {
     builder.catalog.application = Some(Application {
         toolkit,
         subject: subject.name.as_str().into(),
-        bean: None,
+        injection: None,
         parameters: Vec::new(),
     });
     let own = builder
@@ -45,10 +46,10 @@ pub(in crate::catalog) fn add_injected_subject(builder: &mut Builder) {
         .instantiate(&subject.name, DEFAULT_TYPES[0])
         .and_then(|it| builder.program.concrete(&it));
     let made = own.and_then(|ty| Some((classes.of(&ty)?, ty)));
-    let blueprint = made
+    let injection_plan = made
         .as_ref()
         .and_then(|(class, ty)| plan::plan_injection(builder, class, ty));
-    let dependencies = blueprint.iter().flat_map(|it| &it.dependencies);
+    let dependencies = injection_plan.iter().flat_map(|it| &it.dependencies);
     let mocked = dependencies
         .filter(|it| it.is_mocked)
         .filter_map(|it| it.ty.class_name());
@@ -57,21 +58,21 @@ pub(in crate::catalog) fn add_injected_subject(builder: &mut Builder) {
         .chain(mocked_statics(builder.program))
         .collect();
     builder.catalog.build_state.usage = Usage::new(subject, code, classes, &mocked);
-    let bean = made
+    let injection = made
         .as_ref()
         .and_then(|(class, ty)| add_injection(builder, class, ty, Role::Target, 0));
     builder
         .catalog
         .application
         .iter_mut()
-        .for_each(|it| it.bean = bean);
+        .for_each(|it| it.injection = injection);
 }
 
 fn mocked_statics(program: Program) -> Vec<String> {
     let entries = program.subject.rules.mock_static.iter();
     let mut classes: Vec<_> = entries.map(|it| rules::split(it).0.to_owned()).collect();
-    classes.retain(|it| {
-        *it != program.subject.name
+    classes.retain(|class| {
+        *class != program.subject.name
             && program
                 .code
                 .toolkit
@@ -90,7 +91,7 @@ pub(in crate::catalog) fn is_reserved_for_injection(
     owner: &str,
 ) -> bool {
     let subject = builder.program.subject;
-    let Some(bean) = builder
+    let Some(injection) = builder
         .catalog
         .injection()
         .and_then(|id| builder.catalog[id].injection())
@@ -102,7 +103,7 @@ pub(in crate::catalog) fn is_reserved_for_injection(
             step.is_field && property_of(&member.name, "set").is_some_and(|it| it == step.name);
         is_setter || (step.name == member.name && step.is_field == member.is_field())
     };
-    owner == subject.name && (member.is_constructor() || bean.steps.iter().any(is_step))
+    owner == subject.name && (member.is_constructor() || injection.steps.iter().any(is_step))
 }
 
 pub(super) fn add_injection(
@@ -112,17 +113,17 @@ pub(super) fn add_injection(
     role: Role,
     depth: usize,
 ) -> Option<OperationId> {
-    let blueprint = plan::plan_injection(builder, class, ty)?;
+    let injection_plan = plan::plan_injection(builder, class, ty)?;
     let constructor = members::add_declared(
         builder,
         class,
-        blueprint.constructor,
+        injection_plan.constructor,
         Some(ty),
         DEFAULT_TYPES[0],
         Role::Auxiliary,
         depth,
     )?;
-    let (mut scripts, supplies, planned) = supply_dependencies(builder, &blueprint)?;
+    let (mut scripts, supplies, planned) = supply_dependencies(builder, &injection_plan)?;
     for class in mocked_statics(builder.program)
         .into_iter()
         .filter(|_| role == Role::Target)
@@ -130,27 +131,27 @@ pub(super) fn add_injection(
         let name = decapitalised(class.rsplit(['.', '$']).next().unwrap_or_default());
         mocks::script_statics(builder, &mut scripts, name, &class);
     }
-    let bean = describe_injection(builder, &blueprint, constructor, supplies, &scripts);
+    let injection = describe_injection(builder, &injection_plan, constructor, supplies, &scripts);
     let mut plan = scripts.plan();
     plan["constructor"] = builder.catalog[constructor].member.into();
-    plan["arity"] = bean.arguments.len().into();
+    plan["arity"] = injection.arguments.len().into();
     plan["supplies"] = planned.into();
     let step = |(it, _): &(InjectionPoint, usize)| json!({ "owner": it.owner, "name": it.name, "descriptor": it.descriptor });
-    plan["steps"] = blueprint.steps.iter().map(step).collect();
-    let initialiser = bean
+    plan["steps"] = injection_plan.steps.iter().map(step).collect();
+    let initialiser = injection
         .steps
         .iter()
         .rfind(|it| it.supplies.is_empty())
         .map(|it| it.name.clone());
-    scripts.part.kind = crate::catalog::OperationKind::Injection(bean);
+    scripts.operation.kind = crate::catalog::OperationKind::Injection(injection);
     let result = builder.catalog[constructor].result;
-    let id = values::add_composite(builder, scripts.part, result, plan, (role, depth))?;
+    let id = values::add_composite(builder, scripts.operation, result, plan, (role, depth))?;
     let members = builder.program.classes.instance_members(ty);
-    let called = members.iter().filter(|it| {
-        blueprint
+    let called = members.iter().filter(|inherited| {
+        injection_plan
             .steps
             .iter()
-            .any(|(step, _)| step.name == it.member().name)
+            .any(|(step, _)| step.name == inherited.member().name)
     });
     let throws = called
         .map(|it| builder.program.throws_of(it.member()))
@@ -162,12 +163,12 @@ pub(super) fn add_injection(
     Some(id)
 }
 
-/// Where each dependency comes from, for the writer and for the agent.
+/// Where each dependency comes from, for the renderer and for the agent.
 fn supply_dependencies(
     builder: &mut Builder,
-    blueprint: &InjectionPlan,
+    injection_plan: &InjectionPlan,
 ) -> Option<(MockScripts, Vec<Supply>, Vec<Json>)> {
-    let made = blueprint
+    let made = injection_plan
         .dependencies
         .iter()
         .filter(|it| !it.is_mocked && it.preset.is_none());
@@ -180,18 +181,18 @@ fn supply_dependencies(
         ty,
         preset,
         is_mocked,
-    } in &blueprint.dependencies
+    } in &injection_plan.dependencies
     {
         supplies.push(match preset {
             Some(preset) => {
                 let mut plan = json!({ "type": preset.descriptor, "text": preset.text });
-                let opening = OptionalInput {
+                let optional = OptionalInput {
                     name: name.clone(),
                     purpose: InputPurpose::Setting,
                     readers: readers_of_setting(builder, name),
                 };
                 let ty = builder.nameable(ty).filter(|_| !preset.is_fixed);
-                match ty.and_then(|ty| scripts.open(ty, opening)) {
+                match ty.and_then(|ty| scripts.add_input(ty, optional)) {
                     Some(input) => {
                         plan["input"] = input.into();
                         (Supply::Setting(input, preset.source.clone()), plan)
@@ -228,7 +229,7 @@ fn readers_of_setting(builder: &Builder, name: &str) -> Vec<MethodId> {
 
 fn describe_injection(
     builder: &Builder,
-    blueprint: &InjectionPlan,
+    injection_plan: &InjectionPlan,
     constructor: OperationId,
     supplies: Vec<Supply>,
     scripts: &MockScripts,
@@ -237,10 +238,10 @@ fn describe_injection(
     let mut supplies = supplies.into_iter();
     let arguments: Vec<_> = supplies
         .by_ref()
-        .take(blueprint.constructor.generic.parameters.len())
+        .take(injection_plan.constructor.generic.parameters.len())
         .collect();
     let is_hidden = |point: &InjectionPoint| {
-        let mut fields = blueprint
+        let mut fields = injection_plan
             .steps
             .iter()
             .filter(|it| it.0.kind == InjectionPointKind::Field);
@@ -260,14 +261,17 @@ fn describe_injection(
                 .is_some_and(|it| classes.may_access(&it, point.access)),
         supplies: supplies.by_ref().take(*count).collect(),
     };
-    let steps: Vec<_> = blueprint.steps.iter().map(step).collect();
+    let steps: Vec<_> = injection_plan.steps.iter().map(step).collect();
     let own = (
-        blueprint.class.name.to_string(),
+        injection_plan.class.name.to_string(),
         "<init>".to_owned(),
-        blueprint.constructor.descriptor.clone(),
+        injection_plan.constructor.descriptor.clone(),
     );
     let methods = |kind| {
-        let points = blueprint.steps.iter().filter(move |it| it.0.kind == kind);
+        let points = injection_plan
+            .steps
+            .iter()
+            .filter(move |it| it.0.kind == kind);
         points.map(|(it, _)| (it.owner.clone(), it.name.clone(), it.descriptor.clone()))
     };
     let early: Vec<_> = [own]
@@ -278,12 +282,12 @@ fn describe_injection(
         .iter()
         .filter_map(|it| builder.program.method_id(&it.0, &it.1, &it.2))
         .any(|method| {
-            scripts.part.scripted_methods.iter().any(|it| {
+            scripts.operation.scripted_methods.iter().any(|scripted| {
                 builder
                     .catalog
                     .build_state
                     .usage
-                    .leads_to(method, &it.callers)
+                    .leads_to(method, &scripted.callers)
             })
         });
     let is_shared = !calls_mock
@@ -291,7 +295,8 @@ fn describe_injection(
             .iter()
             .all(|it| matches!(it, Supply::Mock(_) | Supply::Fixed(_)));
     Injection {
-        is_injectable: is_shared && plan::is_injectable(builder.program, blueprint, &arguments),
+        is_injectable: is_shared
+            && plan::is_injectable(builder.program, injection_plan, &arguments),
         runs: early
             .into_iter()
             .chain(methods(InjectionPointKind::Initialiser))

@@ -21,8 +21,8 @@ impl Catalog {
 
     /// The dependencies of the subject that nothing can make.
     fn missing_dependencies(&self) -> Vec<TypeId> {
-        let bean = self.injection().map(|it| &self[it]);
-        let required = bean.iter().flat_map(|it| &it.inputs[..it.required()]);
+        let injection = self.injection().map(|it| &self[it]);
+        let required = injection.iter().flat_map(|it| &it.inputs[..it.required()]);
         required
             .copied()
             .filter(|&it| self[it].height.is_none())
@@ -30,26 +30,26 @@ impl Catalog {
     }
 }
 
-/// Withdraws the targets that would use a dependency which stays null. Tells whether it did.
+/// Withdraws the targets that would use a dependency which stays null. Returns true if there were any.
 pub(in crate::catalog) fn withdraw_uninjected(builder: &mut Builder) -> bool {
     let code = builder.program.code;
     let missing = builder.catalog.missing_dependencies();
     let is_missing = |owner: &str| missing.iter().any(|&it| builder.catalog[it].java.is(owner));
     let usage = &builder.catalog.build_state.usage;
-    let uses = |it: &&MethodId| {
-        code.methods[**it]
+    let uses = |id: &&MethodId| {
+        code.methods[**id]
             .calls
             .iter()
             .any(|call| is_missing(&call.0))
     };
     let users: Vec<_> = usage.live.iter().filter(uses).copied().collect();
-    let is_doomed = |id: &&OperationId| {
+    let is_affected = |id: &&OperationId| {
         let (operation, member) = (
             &builder.catalog[**id],
             &builder.catalog.members[builder.catalog[**id].member],
         );
-        let is_callee = |it: &&MethodId| {
-            let method = &code.methods[**it];
+        let is_callee = |id: &&MethodId| {
+            let method = &code.methods[**id];
             method.name == member.name && method.descriptor == member.descriptor
         };
         matches!(operation.kind, OperationKind::Method)
@@ -60,16 +60,16 @@ pub(in crate::catalog) fn withdraw_uninjected(builder: &mut Builder) -> bool {
                 .filter(is_callee)
                 .any(|&it| usage.leads_to(it, &users))
     };
-    let doomed: Vec<_> = builder
+    let withdrawn: Vec<_> = builder
         .catalog
         .targets
         .iter()
-        .filter(is_doomed)
+        .filter(is_affected)
         .copied()
         .collect();
-    for id in &doomed {
+    for id in &withdrawn {
         builder.catalog.operations[id.index()].role = Role::Auxiliary;
     }
-    builder.catalog.withdrawn.extend(&doomed);
-    !doomed.is_empty()
+    builder.catalog.withdrawn.extend(&withdrawn);
+    !withdrawn.is_empty()
 }

@@ -1,4 +1,4 @@
-//! Mocks, with an opening for each thing that the subject could ask of them.
+//! Mocks, with an optional input for each thing that the subject could ask of them.
 
 use serde_json::{Value as Json, json};
 
@@ -26,9 +26,9 @@ const COMMANDS: [&str; 22] = [
     "charge", "issue", "cancel",
 ];
 
-/// A part that is being put together, with its inputs and what the agent needs to know.
+/// An operation that makes mocks, while its scripted methods are collected, and the same for the agent.
 pub(super) struct MockScripts {
-    pub part: Operation,
+    pub operation: Operation,
     mocks: Vec<Json>,
     methods: Vec<Json>,
 }
@@ -36,49 +36,55 @@ pub(super) struct MockScripts {
 impl MockScripts {
     pub fn new(inputs: Vec<TypeId>) -> Self {
         Self {
-            part: Operation::plain(OperationKind::StandIn, None, inputs, TypeId::VOID),
+            operation: Operation::plain(OperationKind::StandIn, None, inputs, TypeId::VOID),
             mocks: Vec::new(),
             methods: Vec::new(),
         }
     }
 
-    /// Gives its position among the inputs, if there is capacity for it.
-    pub fn open(&mut self, ty: TypeId, opening: OptionalInput) -> Option<usize> {
-        (self.part.inputs.len() < MAX_INPUTS).then(|| {
-            self.part.inputs.push(ty);
-            self.part.optional_inputs.push(opening);
-            self.part.inputs.len() - 1
+    /// Adds an optional input and returns its position, unless the operation has too many inputs.
+    pub fn add_input(&mut self, ty: TypeId, optional: OptionalInput) -> Option<usize> {
+        (self.operation.inputs.len() < MAX_INPUTS).then(|| {
+            self.operation.inputs.push(ty);
+            self.operation.optional_inputs.push(optional);
+            self.operation.inputs.len() - 1
         })
     }
 
-    /// Adds the openings of the next mocked method, and tells the agent where they are.
-    fn open_method(
+    /// Adds the optional inputs of the next mocked method, and tells the agent where they are.
+    fn add_inputs_of(
         &mut self,
         called: &CalledMethod,
         method: &ScriptedMethod,
         failures: &[TypeId],
         is_repeated: bool,
     ) -> Json {
-        let number = self.part.scripted_methods.len();
-        let mut open = |types: &[TypeId], purpose: InputPurpose| -> Vec<usize> {
-            let opening = || OptionalInput {
+        let number = self.operation.scripted_methods.len();
+        let mut add_input = |types: &[TypeId], purpose: InputPurpose| -> Vec<usize> {
+            let optional = || OptionalInput {
                 name: method.name.clone(),
                 readers: called.callers.clone(),
                 purpose,
             };
             types
                 .iter()
-                .filter_map(|&ty| self.open(ty, opening()))
+                .filter_map(|&ty| self.add_input(ty, optional()))
                 .collect()
         };
         let result = Vec::from_iter(Some(method.result).filter(|&it| it != TypeId::VOID));
-        let answer = open(&result, InputPurpose::Answer(number)).pop();
-        let failures = open(failures, InputPurpose::Failure(number));
+        let answer = add_input(&result, InputPurpose::Answer(number)).pop();
+        let failures = add_input(failures, InputPurpose::Failure(number));
         let (later, passed) = match method.callback.as_ref().map(|it| &it.parameters[..]) {
-            None if is_repeated => (open(&result, InputPurpose::Later(number)).pop(), Vec::new()),
+            None if is_repeated => (
+                add_input(&result, InputPurpose::Later(number)).pop(),
+                Vec::new(),
+            ),
             None => (None, Vec::new()),
-            Some([]) => (None, open(&[TypeId::VOID], InputPurpose::Callback(number))),
-            Some(parameters) => (None, open(parameters, InputPurpose::Callback(number))),
+            Some([]) => (
+                None,
+                add_input(&[TypeId::VOID], InputPurpose::Callback(number)),
+            ),
+            Some(parameters) => (None, add_input(parameters, InputPurpose::Callback(number))),
         };
         let descriptors = called.descriptors.iter();
         json!({
@@ -126,10 +132,10 @@ pub(in crate::catalog) fn add_mock(builder: &mut Builder, wanted: &Type) -> Opti
     let mut scripts = MockScripts::new(Vec::new());
     script_instance(builder, &mut scripts, String::new(), &ty);
     let (plan, result) = (scripts.plan(), builder.intern(&ty));
-    values::add_composite(builder, scripts.part, result, plan, (Role::Maker, 0))
+    values::add_composite(builder, scripts.operation, result, plan, (Role::Maker, 0))
 }
 
-/// Gives the mock's number.
+/// Adds a mock of a type, and returns its position among the operation's stand-ins.
 pub(super) fn script_instance(
     builder: &mut Builder,
     scripts: &mut MockScripts,
@@ -139,10 +145,14 @@ pub(super) fn script_instance(
     let Program { code, classes, .. } = builder.program;
     let mocks_finals = code.toolkit.as_ref().is_some_and(|it| it.mocks_finals);
     let mut members = classes.instance_members(ty);
-    members.retain(|it| {
-        let is_identity = matches!(&*it.member().name, "equals" | "hashCode" | "toString");
-        let is_final = it.member().access.is_final() && (it.class.platform || !mocks_finals);
-        &*it.class.name != OBJECT && !is_identity && !is_final
+    members.retain(|inherited| {
+        let is_identity = matches!(
+            &*inherited.member().name,
+            "equals" | "hashCode" | "toString"
+        );
+        let is_final =
+            inherited.member().access.is_final() && (inherited.class.platform || !mocks_finals);
+        &*inherited.class.name != OBJECT && !is_identity && !is_final
     });
     script_methods(
         builder,
@@ -157,7 +167,7 @@ pub(super) fn script_instance(
     )
 }
 
-/// Adds the mock only if the subject calls the class.
+/// Adds a mock of a class's static methods, if the subject calls any of them.
 pub(super) fn script_statics(
     builder: &mut Builder,
     scripts: &mut MockScripts,
@@ -219,7 +229,7 @@ fn script_methods(
     scripts
             .mocks
             .push(json!({ "class": ty.class_name().map(|it| &**it), "is_static": mock.form == StandInForm::StaticMock }));
-    scripts.part.stand_ins.push(StandIn {
+    scripts.operation.stand_ins.push(StandIn {
         ty: builder.intern(ty),
         ..mock
     });
@@ -234,7 +244,7 @@ fn script_methods(
         {
             continue;
         }
-        let is_rival = |other: &&Member| {
+        let is_overload = |other: &&Member| {
             other.name == member.name
                 && !other.is_field()
                 && (other.erased.parameters.len() == member.erased.parameters.len()
@@ -245,7 +255,7 @@ fn script_methods(
             is_overloaded: members
                 .iter()
                 .map(Inherited::member)
-                .filter(is_rival)
+                .filter(is_overload)
                 .count()
                 > 1,
             descriptors: &inherited.descriptors,
@@ -263,7 +273,7 @@ fn script_methods(
             script_method(builder, scripts, ty, &called, selector);
         }
     }
-    scripts.part.stand_ins.len() - 1
+    scripts.operation.stand_ins.len() - 1
 }
 
 fn script_method(
@@ -282,10 +292,10 @@ fn script_method(
         .map(|it| it.substitute(&bindings))
         .collect();
     let mut result = signature.result.substitute(&bindings);
-    let is_narrower = |it: &Type| {
-        it.class_name() != result.class_name()
-            && classes.can_name(it)
-            && classes.is_assignable(it, &result)
+    let is_narrower = |cast: &Type| {
+        cast.class_name() != result.class_name()
+            && classes.can_name(cast)
+            && classes.is_assignable(cast, &result)
     };
     if let Some(cast) = expectations::expected_types(builder.program, called, ExpectationKind::Cast)
         .into_iter()
@@ -294,9 +304,9 @@ fn script_method(
         result = cast;
     }
     let fits = |ty: &Type| !takes_literal(&result) && classes.is_assignable(ty, &result);
-    let may_echo = parameters.first().is_some_and(|it| {
-        fits(it) && classes.of(it).is_some_and(|it| !it.platform)
-            || signature.parameters[0] == signature.result && it.is(OBJECT)
+    let may_echo = parameters.first().is_some_and(|first| {
+        fits(first) && classes.of(first).is_some_and(|it| !it.platform)
+            || signature.parameters[0] == signature.result && first.is(OBJECT)
     });
     let is_static = member.access.is_static();
     let is_fluent = !is_static && fits(mocked);
@@ -312,7 +322,7 @@ fn script_method(
     let is_query = member.name.ends_with("Query") || member.name.ends_with("Builder") || is_fluent;
     let has_variables = !signature.variables.is_empty();
     let is_inferred = selector.is_some() || matches!(signature.result, Type::Variable(_));
-    let entrances = builder
+    let entry_points = builder
         .catalog
         .build_state
         .usage
@@ -322,7 +332,7 @@ fn script_method(
         .filter(|_| !is_logger)
         .unzip();
     let method = ScriptedMethod {
-        stand_in: scripts.part.stand_ins.len() - 1,
+        stand_in: scripts.operation.stand_ins.len() - 1,
         name: member.name.clone(),
         parameters: parameters.iter().map(|it| builder.nameable(it)).collect(),
         result: builder.nameable(&result).unwrap_or(TypeId::VOID),
@@ -339,7 +349,9 @@ fn script_method(
         is_command: !is_logger
             && (result == Type::Void || (COMMANDS.iter().any(starts_with) && !is_query)),
         callers: called.callers.clone(),
-        entry_points: entrances.map(|it| code.methods[it].name.clone()).collect(),
+        entry_points: entry_points
+            .map(|it| code.methods[it].name.clone())
+            .collect(),
         callback,
         may_echo,
         is_fluent,
@@ -350,7 +362,7 @@ fn script_method(
     } else {
         expectations::caught_exceptions(builder, called)
     };
-    let mut plan = scripts.open_method(
+    let mut plan = scripts.add_inputs_of(
         called,
         &method,
         &failures,
@@ -360,5 +372,5 @@ fn script_method(
     plan["selector"] = selector.map(|it| it.1.to_string()).into();
     plan["selector_at"] = selector.map(|it| it.0).into();
     scripts.methods.push(plan);
-    scripts.part.scripted_methods.push(method);
+    scripts.operation.scripted_methods.push(method);
 }

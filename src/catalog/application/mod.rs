@@ -1,8 +1,5 @@
-//! The statements that tests of application code are made of: an injected subject, mocks, data
-//! objects, and chains of getters.
-//!
-//! Each is one statement however much source it takes, and its optional inputs are *openings*.
-//! So a search only fills or empties an opening, and can never stub a mock after its use.
+//! The operations that tests of application code are made of: injecting a class, and making mocks,
+//! data objects and chains of getters. This file has their types, and the others find them.
 
 mod data;
 mod expectations;
@@ -35,7 +32,7 @@ pub(crate) struct Application {
     pub toolkit: Toolkit,
     pub subject: Name,
     /// What makes the subject, once in a test. None if nothing can.
-    pub bean: Option<OperationId>,
+    pub injection: Option<OperationId>,
     /// By member: the names of its parameters, where they are known.
     parameters: Vec<Vec<Option<String>>>,
 }
@@ -47,7 +44,7 @@ pub(crate) struct Injection {
     /// The constructor's arguments.
     pub arguments: Vec<Supply>,
     pub steps: Vec<InjectionStep>,
-    /// Constructing and injecting it needs nothing from a test, so a suite does that for all.
+    /// Constructing and injecting it needs nothing from a test, so the suite's set-up can do it.
     pub is_shared: bool,
     /// `@InjectMocks` would construct it as a container does and, if it takes no arguments, would
     /// assign each mock to its field.
@@ -61,7 +58,7 @@ pub(crate) struct Injection {
 pub(crate) enum Supply {
     Mock(usize),
     Input(usize),
-    /// An opening's position among the inputs, and the source for when it is left alone.
+    /// The position of an optional input, and the source for when a test leaves it empty.
     Setting(usize, Template),
     Fixed(Template),
 }
@@ -146,17 +143,17 @@ impl Operation {
 impl Catalog {
     /// The operation that makes the subject by injection.
     pub fn injection(&self) -> Option<OperationId> {
-        self.application.as_ref()?.bean
+        self.application.as_ref()?.injection
     }
 
     /// In application code, what an input is called where it arrives.
     pub fn name_of_input(&self, id: OperationId, slot: usize) -> Option<&str> {
         let operation = &self[id];
-        if let Some(opening) = operation
+        if let Some(optional) = operation
             .optional_input(slot)
             .filter(|_| !operation.is_stub())
         {
-            return Some(&opening.name);
+            return Some(&optional.name);
         }
         let operation = operation
             .data_object()

@@ -52,10 +52,10 @@ pub(super) fn plan_injection<'a>(
         .iter()
         .filter(|it| it.is_constructor() && classes.may_access(class, it.access));
     // Without annotations, the widest constructor is the one that takes the dependencies.
-    let constructor = constructors.max_by_key(|it| {
-        let is_marked =
-            point_of(it).is_some_and(|it| it.kind == InjectionPointKind::MarkedConstructor);
-        let count = it.erased.parameters.len();
+    let constructor = constructors.max_by_key(|constructor| {
+        let is_marked = point_of(constructor)
+            .is_some_and(|it| it.kind == InjectionPointKind::MarkedConstructor);
+        let count = constructor.erased.parameters.len();
         (is_marked, count == 0 && class.wiring.is_some(), count)
     })?;
     let bindings = class.bindings(ty).unwrap_or_default();
@@ -65,7 +65,7 @@ pub(super) fn plan_injection<'a>(
     let defaults = point_of(constructor)
         .map(|it| it.defaults.clone())
         .unwrap_or_default();
-    let mut blueprint = InjectionPlan {
+    let mut injection_plan = InjectionPlan {
         dependencies: describe_dependencies(
             builder,
             &constructor.generic.parameters,
@@ -85,7 +85,7 @@ pub(super) fn plan_injection<'a>(
         let is_known = |(known, _): &(InjectionPoint, usize)| {
             known.name == point.name && known.descriptor == point.descriptor
         };
-        if point.kind != InjectionPointKind::Field && blueprint.steps.iter().any(is_known) {
+        if point.kind != InjectionPointKind::Field && injection_plan.steps.iter().any(is_known) {
             continue;
         }
         let signature = point.signature()?;
@@ -109,16 +109,16 @@ pub(super) fn plan_injection<'a>(
                     .parameter_names(&point.owner, &point.name, &point.descriptor),
             ),
         };
-        blueprint.dependencies.extend(describe_dependencies(
+        injection_plan.dependencies.extend(describe_dependencies(
             builder,
             &types,
             &bindings,
             &names,
             &point.defaults,
         ));
-        blueprint.steps.push((point, types.len()));
+        injection_plan.steps.push((point, types.len()));
     }
-    Some(blueprint)
+    Some(injection_plan)
 }
 
 fn initialisers_by_interface(program: Program, ty: &Type) -> Vec<InjectionPoint> {
@@ -132,11 +132,11 @@ fn initialisers_by_interface(program: Program, ty: &Type) -> Vec<InjectionPoint>
     let members = classes.instance_members(ty).into_iter();
     members
         .filter(|it| is_initialiser(it.member()))
-        .map(|it| InjectionPoint {
+        .map(|inherited| InjectionPoint {
             kind: InjectionPointKind::Initialiser,
-            owner: it.class.name.to_string(),
-            name: it.member().name.clone(),
-            access: it.member().access,
+            owner: inherited.class.name.to_string(),
+            name: inherited.member().name.clone(),
+            access: inherited.member().access,
             descriptor: "()V".into(),
             signature: None,
             defaults: Vec::new(),
@@ -193,10 +193,10 @@ fn as_constructor_casts(builder: &Builder, ty: Type) -> Type {
     let mut casts = constructors
         .flat_map(|it| &it.cast_types)
         .filter_map(|it| signature::field(it));
-    let is_narrower = |it: &Type| {
-        it.class_name() != ty.class_name()
-            && classes.is_assignable(it, &ty)
-            && mocks::is_mockable(builder, it)
+    let is_narrower = |cast: &Type| {
+        cast.class_name() != ty.class_name()
+            && classes.is_assignable(cast, &ty)
+            && mocks::is_mockable(builder, cast)
     };
     casts
         .find(is_narrower)
@@ -208,17 +208,17 @@ fn as_constructor_casts(builder: &Builder, ty: Type) -> Type {
 /// that one fits, annotated or not.
 pub(super) fn is_injectable(
     program: Program,
-    blueprint: &InjectionPlan,
+    injection_plan: &InjectionPlan,
     arguments: &[Supply],
 ) -> bool {
-    let mocks: Vec<_> = blueprint
+    let mocks: Vec<_> = injection_plan
         .dependencies
         .iter()
         .filter(|it| it.is_mocked)
         .map(|it| it.ty.erased())
         .collect();
     let takers = |mock: &Type| {
-        let others = blueprint
+        let others = injection_plan
             .class
             .wiring
             .iter()
@@ -226,17 +226,17 @@ pub(super) fn is_injectable(
         let others = others
             .filter(|_| arguments.is_empty())
             .filter_map(|it| signature::field(it));
-        let injected = blueprint.dependencies.iter().map(|it| it.ty.erased());
+        let injected = injection_plan.dependencies.iter().map(|it| it.ty.erased());
         injected
             .chain(others)
             .filter(|it| program.classes.is_assignable(mock, it))
             .count()
     };
-    let points = blueprint.class.wiring.iter().flat_map(|it| &it.points);
+    let points = injection_plan.class.wiring.iter().flat_map(|it| &it.points);
     points.filter(|it| it.name == "<init>").count() == 1
         && !mocks.is_empty()
         && mocks.iter().all(|it| takers(it) == 1)
-        && blueprint
+        && injection_plan
             .dependencies
             .iter()
             .all(|it| !it.is_mocked || it.ty.arguments().is_empty())

@@ -42,8 +42,8 @@ pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Prese
             (format!("{value:?}"), format!("{value:?}"))
         }
         (_, STRING) => {
-            let is_plain = |it: &&str| {
-                it.chars()
+            let is_plain = |text: &&str| {
+                text.chars()
                     .all(|it| matches!(it, ' '..='~') && !"\"\\".contains(it))
             };
             let text = given

@@ -10,9 +10,9 @@ use crate::subject::calls::CallGraph;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, MethodId};
 
-/// Code that is further from the subject than this many calls is somebody else's concern.
+/// Code that is further from the subject than this many calls is ignored.
 const MAX_DEPTH: u8 = 7;
-/// Beyond this many, what it reads is given only to a test that fails for want of it.
+/// What code beyond this many calls reads is mostly left empty, until a test fails without it.
 const NEAR: u8 = 3;
 
 #[derive(Clone, Default)]

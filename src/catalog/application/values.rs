@@ -1,4 +1,5 @@
-//! Chooses how application code gets a value: from a team's factory, as data, or as a mock.
+//! Chooses how to make a value of the project's own types: from a team's factory, by injection, as a
+//! data object or as a mock.
 
 use std::rc::Rc;
 
@@ -13,14 +14,15 @@ use crate::java::types::Type;
 use crate::subject::class::{Class, Member};
 use crate::subject::rules;
 
-/// Whatever an opening takes is this near to the subject, as the subject's code uses it.
+/// The depth given to the types of optional inputs. It is small, since the subject's code uses them.
 const OPTIONAL_INPUT_DEPTH: usize = 2;
 const MAX_DATA_DEPTH: usize = 4;
 /// How many ordinary makers a class gets, where it is no plain data object.
 const BREADTH: usize = 3;
 const CALENDAR_RECIPES: &str = "testsmith.runtime.CalendarRecipes";
 
-/// Tells whether the type needs no other makers.
+/// Adds the team's factories and, where the policy says so, an injection, a data object or a mock.
+/// Returns true if the type needs no other makers.
 pub(in crate::catalog) fn add_makers(
     builder: &mut Builder,
     class: &Rc<Class>,
@@ -63,14 +65,15 @@ pub(in crate::catalog) fn add_makers(
     true
 }
 
+/// Records the names of parameters, after which a test's literals are chosen.
 pub(in crate::catalog) fn note_parameters(builder: &mut Builder) {
     if builder.catalog.application.is_some() {
         let members = builder.catalog.members.iter();
         let names = members
-            .map(|it| {
+            .map(|member| {
                 builder
                     .program
-                    .parameter_names(&it.owner, &it.name, &it.descriptor)
+                    .parameter_names(&member.owner, &member.name, &member.descriptor)
             })
             .collect();
         if let Some(application) = &mut builder.catalog.application {
@@ -90,15 +93,16 @@ fn add_own_makers(builder: &mut Builder, class: &Class, ty: &Type, depth: usize)
     let mut makers: Vec<_> = class
         .members
         .iter()
-        .filter(|it| {
-            it.is_constructor() || (it.access.is_static() && it.erased.result.is(&class.name))
+        .filter(|member| {
+            member.is_constructor()
+                || (member.access.is_static() && member.erased.result.is(&class.name))
         })
         .filter(|it| !class.access.is_enum() || it.is_field())
         .collect();
     makers.sort_by_key(|it| it.erased.parameters.len());
-    let mut capacity = BREADTH;
+    let mut remaining = BREADTH;
     for maker in makers {
-        if maker.is_field() || capacity > 0 {
+        if maker.is_field() || remaining > 0 {
             let added = members::add_declared(
                 builder,
                 class,
@@ -108,7 +112,7 @@ fn add_own_makers(builder: &mut Builder, class: &Class, ty: &Type, depth: usize)
                 Role::Maker,
                 depth,
             );
-            capacity -= usize::from(added.is_some() && !maker.is_field());
+            remaining -= usize::from(added.is_some() && !maker.is_field());
         }
     }
 }
@@ -121,11 +125,11 @@ fn add_calendar_recipes(builder: &mut Builder, ty: &Type) -> bool {
         .members
         .iter()
         .filter(|it| it.recipe.is_some() && it.erased.result == *ty);
-    let added = fitting.filter_map(|it| {
+    let added = fitting.filter_map(|recipe| {
         members::add_declared(
             builder,
             &recipes,
-            it,
+            recipe,
             Some(ty),
             DEFAULT_TYPES[0],
             Role::Maker,
@@ -146,10 +150,10 @@ fn add_factories(builder: &mut Builder, ty: &Type, depth: usize) -> Vec<Operatio
         let Some(owner) = classes.get(owner).filter(|_| !takes_literal(ty)) else {
             continue;
         };
-        let fitting = owner.members.iter().filter(|it| {
-            it.access.is_static()
-                && it.erased.result.is_reference()
-                && name.is_none_or(|name| name == it.name)
+        let fitting = owner.members.iter().filter(|member| {
+            member.access.is_static()
+                && member.erased.result.is_reference()
+                && name.is_none_or(|name| name == member.name)
         });
         for member in fitting {
             let depth = depth.min(OPTIONAL_INPUT_DEPTH);
@@ -172,16 +176,16 @@ fn add_factories(builder: &mut Builder, ty: &Type, depth: usize) -> Vec<Operatio
     added
 }
 
-/// `inputs` has those of the openings too.
+/// Adds a mock, an injection, a data object or a chain of getters. `plan` tells the agent how to run it.
 pub(super) fn add_composite(
     builder: &mut Builder,
-    part: Operation,
+    operation: Operation,
     result: TypeId,
     plan: Json,
     (role, depth): (Role, usize),
 ) -> Option<OperationId> {
     let ty = &builder.catalog[result];
-    let kind = match part.kind {
+    let kind = match operation.kind {
         OperationKind::Injection(_) => "bean",
         OperationKind::DataObject(_) => "data",
         OperationKind::Getters(_) => "getters",
@@ -192,22 +196,22 @@ pub(super) fn add_composite(
         ..LinkedMember::plain(kind, "", "", "")
     };
     let owner = ty.erased_type.clone();
-    for &input in &part.inputs[part.required()..] {
+    for &input in &operation.inputs[operation.required()..] {
         if input != TypeId::VOID {
             builder.queue(Task::AddMakers(input), OPTIONAL_INPUT_DEPTH);
         }
     }
     let operation = Operation {
-        has_receiver: part.getters().is_some(),
+        has_receiver: operation.getters().is_some(),
         role,
         owner_type: owner,
         result,
-        ..part
+        ..operation
     };
     builder.add(operation, member, depth)
 }
 
-/// The number of a member that only a part calls.
+/// The number of a member that only a composite operation calls.
 pub(super) fn link_method(
     builder: &mut Builder,
     owner: &Class,

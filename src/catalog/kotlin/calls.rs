@@ -19,7 +19,7 @@ use crate::java::types::{OBJECT, Type};
 use crate::subject::class::{Class, Member};
 use crate::subject::kotlin::{Declaration, Form};
 
-/// One mask has capacity for this many parameters.
+/// One mask has room for this many parameters.
 const MAX_MASKED: usize = 32;
 /// So many default arguments of a call are also tried one at a time.
 const MAX_SINGLED_OUT: usize = 12;
@@ -50,25 +50,25 @@ pub(in crate::catalog) fn add_calls(
     builder: &mut Builder,
     mut operation: Operation,
     linked: LinkedMember,
-    it: &BoundMember,
+    bound: &BoundMember,
     depth: usize,
 ) -> Option<OperationId> {
-    let declaration =
-        declaration_of(builder.program, it.declaring, it.member).filter(|it| !it.is_protected)?;
-    if it.declaring.kotlin.is_none()
-        && let Some(element) = it
+    let declaration = declaration_of(builder.program, bound.declaring, bound.member)
+        .filter(|it| !it.is_protected)?;
+    if bound.declaring.kotlin.is_none()
+        && let Some(element) = bound
             .receiver
             .as_ref()
-            .and_then(|ty| java::looked_up(builder.program.classes, ty, it.member))
+            .and_then(|ty| java::looked_up(builder.program.classes, ty, bound.member))
     {
         operation.inputs[1] = builder.intern(&element);
     }
     if matches!(operation.kind, OperationKind::Method)
-        && (it.result.is("kotlin.Unit") || it.result.is("java.lang.Void"))
+        && (bound.result.is("kotlin.Unit") || bound.result.is("java.lang.Void"))
     {
         operation.result = TypeId::VOID;
     }
-    let call = describe_call(builder, &operation, it, &declaration)?;
+    let call = describe_call(builder, &operation, bound, &declaration)?;
     operation.name = match declaration.form {
         Form::Constructor | Form::Instance => operation.name,
         Form::Setter => {
@@ -80,9 +80,9 @@ pub(in crate::catalog) fn add_calls(
     operation.is_public &= !declaration.is_internal;
     operation.is_internal |= declaration.is_internal && !operation.is_declared_in_subject;
     if operation.role != Role::Inspector {
-        operation.rivals = overloads(builder, it.owner, it.member);
+        operation.rivals = overloads(builder, bound.owner, bound.member);
     }
-    if members::is_assignable_field(builder.program, it, operation.role) {
+    if members::is_assignable_field(builder.program, bound, operation.role) {
         add_assignment(builder, &operation, &call, &linked, depth);
     }
     let mut full = None;
@@ -107,8 +107,8 @@ pub(in crate::catalog) fn add_calls(
             .is_some_and(|it| it.is_vararg && !it.is_named);
         operation.kotlin = Some(Arc::new(call));
         linked.kotlin.route = Route::of(
-            it.owner,
-            it.member,
+            bound.owner,
+            bound.member,
             &declaration,
             operation.has_receiver,
             &omitted,
@@ -152,7 +152,7 @@ fn is_taken(builder: &Builder, operation: &Operation) -> bool {
     operation
         .rivals
         .iter()
-        .any(|(rival, _)| rival.iter().map(erased).eq(own.iter().map(erased)))
+        .any(|(overload, _)| overload.iter().map(erased).eq(own.iter().map(erased)))
 }
 
 /// Overloads go by the source's name, and one with default arguments also competes without them.
@@ -171,19 +171,20 @@ fn overloads(builder: &mut Builder, owner: &Class, member: &Member) -> Vec<(Vec<
     } else {
         &ancestry
     };
-    let form = |it: &Member| {
-        it.kotlin
+    let form = |member: &Member| {
+        member
+            .kotlin
             .as_ref()
             .map(|it| it.form)
             .filter(|it| matches!(it, Form::Getter | Form::Setter))
     };
     let mut rivals = Vec::new();
     for class in searched.iter().filter_map(|it| classes.of(it)) {
-        for other in class.members.iter().filter(|it| {
-            name(it) == name(member)
-                && form(it) == form(member)
-                && !it.is_field()
-                && it.erased.parameters != member.erased.parameters
+        for other in class.members.iter().filter(|other| {
+            name(other) == name(member)
+                && form(other) == form(member)
+                && !other.is_field()
+                && other.erased.parameters != member.erased.parameters
         }) {
             let all: Vec<_> = other
                 .erased
@@ -207,18 +208,18 @@ fn overloads(builder: &mut Builder, owner: &Class, member: &Member) -> Vec<(Vec<
 fn describe_call(
     builder: &Builder,
     operation: &Operation,
-    it: &BoundMember,
+    bound: &BoundMember,
     declaration: &Declaration,
 ) -> Option<KotlinCall> {
     let (receiver, parameters) = operation
         .inputs
         .split_at(usize::from(operation.has_receiver));
     let mut call = describe_signature(builder, declaration, parameters, operation.result)?;
-    let variables = match it.member.is_constructor() {
-        true => &it.owner.variables[it.owner.inherited_variables..],
-        false => &it.signature.variables,
+    let variables = match bound.member.is_constructor() {
+        true => &bound.owner.variables[bound.owner.inherited_variables..],
+        false => &bound.signature.variables,
     };
-    for (input, declared) in call.inputs.iter_mut().zip(&it.signature.parameters) {
+    for (input, declared) in call.inputs.iter_mut().zip(&bound.signature.parameters) {
         let is_mentioned =
             |&at: &usize| declared.any(&|part| *part == Type::Variable(variables[at].name.clone()));
         input.variables = (0..variables.len()).filter(is_mentioned).collect();
@@ -228,14 +229,15 @@ fn describe_call(
         call.inputs
             .insert(0, KotlinInput::of(builder.catalog[ty].kotlin.clone()?));
     }
-    call.gives_variable = matches!(it.signature.result, Type::Variable(_));
+    call.gives_variable = matches!(bound.signature.result, Type::Variable(_));
     // Nothing is known of what a star stands for.
-    call.result.is_nullable |=
-        call.gives_variable && it.result.is(OBJECT) && it.signature.result.captures(&it.bindings);
+    call.result.is_nullable |= call.gives_variable
+        && bound.result.is(OBJECT)
+        && bound.signature.result.captures(&bound.bindings);
     if declaration.form == Form::Conversion {
         (call.package, call.is_extension) = (Some("kotlin".into()), true);
-    } else if it.owner.kotlin.as_ref().is_some_and(|it| it.is_file) {
-        call.package = Some(it.owner.package().to_owned());
+    } else if bound.owner.is_kotlin_file() {
+        call.package = Some(bound.owner.package().to_owned());
     }
     Some(call)
 }

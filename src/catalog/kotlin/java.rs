@@ -73,8 +73,8 @@ pub(super) fn declaration(
         ..Declaration::default()
     };
     let is_method = member.needs_receiver() && !member.is_field();
-    let renamed = RENAMED.iter().find(|it| {
-        is_method && it.1 == name && count == usize::from(name == "charAt") && is_below(it.0)
+    let renamed = RENAMED.iter().find(|entry| {
+        is_method && entry.1 == name && count == usize::from(name == "charAt") && is_below(entry.0)
     });
     if let Some(&(.., name, form)) = renamed {
         (declaration.name, declaration.form) = (name.into(), form);

@@ -15,7 +15,7 @@ use crate::subject::recipe::Recipe;
 
 const SEQUENCE: &str = "kotlin.sequences.Sequence";
 
-/// Whether the type needs no other makers than these and stubs. A function type has its lambdas.
+/// Adds the makers of a function type or a sequence. Returns true if the type is one of those.
 pub(in crate::catalog) fn add_makers(
     builder: &mut Builder,
     class: &Class,
@@ -39,8 +39,8 @@ fn add_sequence(builder: &mut Builder, wanted: &Type, depth: usize) -> Option<Op
         .arguments()
         .first()
         .filter(|it| **it != Type::wildcard());
-    let element = element.map_or(Type::named(DEFAULT_TYPES[0]), |it| {
-        it.without_wildcard().clone()
+    let element = element.map_or(Type::named(DEFAULT_TYPES[0]), |argument| {
+        argument.without_wildcard().clone()
     });
     let recipe = Recipe::new("sequenceOf$T($*)");
     let inputs = vec![builder.intern(&element.clone().array())];

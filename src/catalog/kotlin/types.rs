@@ -104,7 +104,7 @@ pub(in crate::catalog) fn kotlin_type(
         },
         (Type::Class(name, arguments), _) => {
             let class = classes.get(name).filter(|it| classes.can_name_class(it))?;
-            if class.kotlin.as_ref().is_some_and(|it| it.is_file) {
+            if class.is_kotlin_file() {
                 return None;
             }
             spelled.is_function = is_function(name);

@@ -76,6 +76,7 @@ impl<'a> Builder<'a> {
         self.catalog.operations.len() > MANY_OPERATIONS
     }
 
+    /// Whether a value of this type may be one of the subject's objects.
     pub fn may_be_subject(&self, ty: &Type) -> bool {
         !takes_literal(ty)
             && ty
@@ -83,6 +84,7 @@ impl<'a> Builder<'a> {
                 .is_some_and(|name| self.subject_supertypes.contains(name))
     }
 
+    /// Queues a task, unless it has been queued before.
     pub fn queue(&mut self, task: Task, depth: usize) {
         let key = match task {
             Task::AddMakers(ty) => (ty, None),
@@ -93,6 +95,7 @@ impl<'a> Builder<'a> {
         }
     }
 
+    /// Whether a test that uses the type would compile, and stay readable.
     pub fn is_usable(&self, ty: &Type) -> bool {
         self.catalog.build_state.types.contains_key(ty)
             || (!ty.has_variables()
@@ -100,6 +103,7 @@ impl<'a> Builder<'a> {
                 && self.program.classes.is_complete(ty))
     }
 
+    /// The type's number, which is new if the catalog did not have it.
     pub fn intern(&mut self, ty: &Type) -> TypeId {
         if let Some(&id) = self.catalog.build_state.types.get(ty) {
             return id;
@@ -178,6 +182,7 @@ impl<'a> Builder<'a> {
         Some(id)
     }
 
+    /// The member's position among those that the agent links.
     pub fn number_of(&mut self, member: LinkedMember) -> usize {
         let Catalog {
             members,

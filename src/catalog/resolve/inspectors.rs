@@ -62,11 +62,11 @@ pub(super) fn add_inspectors(builder: &mut Builder) {
         builder.catalog.types[id.index()].contract = add_contract(builder, &ty, &members);
         members.retain(|member| is_inspector(member, &ty));
         members.sort_by_key(|it| !JDK_INSPECTORS[..2].contains(&it.member().name.as_str()));
-        let added = members.iter().filter_map(|it| {
+        let added = members.iter().filter_map(|inherited| {
             members::add_inherited(
                 builder,
                 &ty,
-                it,
+                inherited,
                 DEFAULT_TYPES[0],
                 Role::Inspector,
                 usize::MAX / 2,
@@ -77,17 +77,17 @@ pub(super) fn add_inspectors(builder: &mut Builder) {
 }
 
 fn add_contract(builder: &mut Builder, ty: &Type, members: &[Inherited]) -> Contract {
-    let is_comparable = ty.class_name().is_some_and(|it| {
+    let is_comparable = ty.class_name().is_some_and(|class| {
         builder
             .program
             .classes
-            .is_subclass(it, "java.lang.Comparable")
+            .is_subclass(class, "java.lang.Comparable")
     });
     let mut find = |name: &str, descriptor: &str, may_inherit: bool| {
-        let found = members.iter().find(|it| {
-            it.member().name == name
-                && it.descriptors.iter().any(|it| it == descriptor)
-                && (may_inherit || !it.class.platform)
+        let found = members.iter().find(|inherited| {
+            inherited.member().name == name
+                && inherited.descriptors.iter().any(|it| it == descriptor)
+                && (may_inherit || !inherited.class.platform)
         })?;
         members::add_inherited(
             builder,

@@ -8,7 +8,7 @@ use crate::catalog::{Catalog, LiteralKind, Operation, OperationId, OperationKind
 use crate::java::types::{Name, Primitive, Type};
 use crate::subject::classes::Classes;
 
-/// Kinds of maker. Each kind has a share of the choices, however many members it has.
+/// Groups of makers. Each group has a share of the choices, however many members it has.
 #[derive(Clone, Copy, PartialEq)]
 enum MakerGroup {
     Recipe,
@@ -20,6 +20,7 @@ enum MakerGroup {
     Stub,
 }
 
+/// In the order of `MakerGroup`.
 const SHARES: [f32; 7] = [6.0, 4.0, 3.0, 2.0, 1.5, 4.0, 1.0];
 
 pub(super) fn link(catalog: &mut Catalog, classes: &Classes) {
@@ -106,19 +107,19 @@ fn link_assignability(catalog: &mut Catalog, classes: &Classes) {
 fn is_maker_of(catalog: &Catalog, maker: OperationId, wanted: TypeId) -> bool {
     let (operation, ty) = (&catalog[maker], &catalog[wanted]);
     let is_recipe = matches!(operation.kind, OperationKind::Recipe(_));
-    if let Some(bean) = catalog.injection() {
-        // The subject comes from injection alone, and is no stand-in for what it implements.
-        let is_subject = wanted == catalog[bean].result
+    if let Some(injection) = catalog.injection() {
+        // The subject comes from injection alone, and is never passed as a type that it implements.
+        let is_subject = wanted == catalog[injection].result
             || ty
                 .java
                 .class_name()
                 .is_some_and(|it| Some(it) == catalog.application.as_ref().map(|it| &it.subject));
-        if is_subject || maker == bean {
-            return is_subject && maker == bean;
+        if is_subject || maker == injection {
+            return is_subject && maker == injection;
         }
         // Nor is a test's data what the subject gave it.
         if operation.role == Role::Target
-            && operation.inputs.first() == Some(&catalog[bean].result)
+            && operation.inputs.first() == Some(&catalog[injection].result)
             && !catalog
                 .build_state
                 .explored_classes
@@ -130,8 +131,8 @@ fn is_maker_of(catalog: &Catalog, maker: OperationId, wanted: TypeId) -> bool {
     }
     // A mock of a narrower type is of use only where the subject asks for that type.
     if operation.is_mock() && catalog[operation.result].java.class_name() != ty.java.class_name() {
-        let is_asked_for = |it: &TypeId| {
-            catalog[*it].java.class_name() == catalog[operation.result].java.class_name()
+        let is_asked_for = |tested: &TypeId| {
+            catalog[*tested].java.class_name() == catalog[operation.result].java.class_name()
         };
 
         return !takes_literal(&ty.java) && catalog.build_state.tested.iter().any(is_asked_for);
@@ -186,7 +187,7 @@ fn measure_heights(catalog: &mut Catalog) {
     }
 }
 
-/// An argument that cannot be made is null, which counts as far off so that others are preferred.
+/// An argument that cannot be made is null. It counts as deeply nested, so that others are preferred.
 fn height_of(catalog: &Catalog, operation: &Operation) -> Option<u8> {
     const NULL_HEIGHT: u8 = 6;
     let mut height = 0;

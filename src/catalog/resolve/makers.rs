@@ -207,7 +207,7 @@ fn add_recipes(builder: &mut Builder, wanted: &Type, depth: usize) -> bool {
     found
 }
 
-/// Describing every recipe's result would cost more than all else, so rule most out by package.
+/// Rules most classes out by their package, since describing every recipe's result is slow.
 fn may_extend(program: Program, class: &str, ancestor: &str) -> bool {
     let family = |name: &str| name.split('.').nth(1).map(String::from);
     let general = ancestor.starts_with("java.lang.") || ancestor.starts_with("java.io.");
@@ -262,20 +262,20 @@ fn add_declared_makers(
         // Interleaved, so that one class with many overloads does not crowd out the others.
         let spacing = if position == 0 { 1 } else { 4 };
         let ranked = own.into_iter().enumerate();
-        candidates.extend(ranked.map(|(rank, it)| {
+        candidates.extend(ranked.map(|(rank, member)| {
             (
-                spacing * rank + awkwardness(it) + position / 2,
+                spacing * rank + awkwardness(member) + position / 2,
                 &**owner,
-                it,
+                member,
             )
         }));
     }
     candidates.sort_by_key(|(rank, ..)| *rank);
-    let mut capacity = breadth + 2;
+    let mut remaining = breadth + 2;
     for (_, owner, member) in candidates {
         let is_constant = member.is_field() && owner.access.is_enum() && owner.name == class.name;
         let is_lookup = owner.access.is_enum() && member.name == "valueOf";
-        if (capacity > 0 || is_constant) && !is_lookup {
+        if (remaining > 0 || is_constant) && !is_lookup {
             let added = members::add_declared(
                 builder,
                 owner,
@@ -285,7 +285,7 @@ fn add_declared_makers(
                 Role::Maker,
                 depth,
             );
-            capacity -= usize::from(added.is_some() && !is_constant);
+            remaining -= usize::from(added.is_some() && !is_constant);
         }
     }
 }

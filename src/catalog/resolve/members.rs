@@ -11,7 +11,7 @@ use crate::java::types::{Bindings, Type};
 use crate::subject::class::{Class, Member};
 use crate::subject::classes::{Inherited, is_identifier};
 
-/// Inputs are counted in one byte, and a test has capacity for few calls this wide.
+/// Inputs are counted in one byte, and a test has room for few calls this wide.
 const MAX_PARAMETERS: usize = 40;
 
 /// A member whose variables are all bound.
@@ -167,34 +167,34 @@ pub(in crate::catalog) fn add_inherited_with(
 
 fn add_bound(
     builder: &mut Builder,
-    it: BoundMember,
+    bound: BoundMember,
     role: Role,
     depth: usize,
 ) -> Option<OperationId> {
     let Program {
         subject, classes, ..
     } = builder.program;
-    let member = it.member;
-    if !classes.may_access(it.declaring, member.access)
+    let member = bound.member;
+    if !classes.may_access(bound.declaring, member.access)
         || !(member.is_constructor() || member.kotlin.is_some() || is_identifier(&member.name))
-        || it.signature.parameters.len() > MAX_PARAMETERS
-        || subject.rules.forbids(&it.declaring.name, &member.name)
+        || bound.signature.parameters.len() > MAX_PARAMETERS
+        || subject.rules.forbids(&bound.declaring.name, &member.name)
         || (role != Role::Auxiliary
-            && application::is_reserved_for_injection(builder, member, &it.owner.name))
+            && application::is_reserved_for_injection(builder, member, &bound.owner.name))
     {
         return None;
     }
     let owner = match member.recipe {
         Some(_) => None,
-        None => Some(classes.source_name(&it.owner.name)?.into()),
+        None => Some(classes.source_name(&bound.owner.name)?.into()),
     };
-    let mut inputs: Vec<Type> = it.receiver.iter().cloned().collect();
-    for parameter in &it.signature.parameters {
-        inputs.push(parameter_type(parameter, &it.bindings)?);
+    let mut inputs: Vec<Type> = bound.receiver.iter().cloned().collect();
+    for parameter in &bound.signature.parameters {
+        inputs.push(parameter_type(parameter, &bound.bindings)?);
     }
     let needed = inputs
         .iter()
-        .chain([&it.result])
+        .chain([&bound.result])
         .chain(&member.erased.throws);
     if !needed.into_iter().all(|ty| builder.is_usable(ty))
         || !member
@@ -216,44 +216,44 @@ fn add_bound(
         ),
         None => (OperationKind::Method, "method"),
     };
-    let variables = it.signature.variables.iter();
+    let variables = bound.signature.variables.iter();
     let arguments: Vec<_> = variables
-        .filter_map(|variable| types::bound(&it.bindings, &variable.name).cloned())
+        .filter_map(|variable| types::bound(&bound.bindings, &variable.name).cloned())
         .collect();
     let inputs = inputs.iter().map(|ty| builder.intern(ty)).collect();
-    let is_public = member.access.is_public() && it.owner.access.is_public();
+    let is_public = member.access.is_public() && bound.owner.access.is_public();
     let operation = Operation {
         name: member.name.clone(),
-        has_receiver: it.receiver.is_some(),
+        has_receiver: bound.receiver.is_some(),
         type_arguments: arguments.iter().map(|ty| builder.intern(ty)).collect(),
         is_varargs: !member.is_field() && member.access.is_varargs(),
         rivals: if role == Role::Inspector || builder.program.is_kotlin() {
             Vec::new()
         } else {
-            overloads(builder, it.owner, member)
+            overloads(builder, bound.owner, member)
         },
         throws: builder.program.throws_of(member),
         role,
-        is_declared_in_subject: subject.contains(&it.declaring.name),
-        is_internal: !(subject.contains(&it.owner.name) || is_public),
+        is_declared_in_subject: subject.contains(&bound.declaring.name),
+        is_internal: !(subject.contains(&bound.owner.name) || is_public),
         is_public,
-        ..Operation::plain(kind, owner, inputs, builder.intern(&it.result))
+        ..Operation::plain(kind, owner, inputs, builder.intern(&bound.result))
     };
     let linked = LinkedMember {
         has_receiver: operation.has_receiver,
-        on_interface: it.owner.access.is_interface(),
-        is_guarded: role == Role::Auxiliary && it.declaring.platform,
+        on_interface: bound.owner.access.is_interface(),
+        is_guarded: role == Role::Auxiliary && bound.declaring.platform,
         ..LinkedMember::plain(
             link,
-            &it.owner.name,
+            &bound.owner.name,
             member.linked_name(),
             &member.descriptor,
         )
     };
     if builder.program.is_kotlin() {
-        return kotlin::add_calls(builder, operation, linked, &it, depth);
+        return kotlin::add_calls(builder, operation, linked, &bound, depth);
     }
-    if is_assignable_field(builder.program, &it, role) {
+    if is_assignable_field(builder.program, &bound, role) {
         builder.add(
             operation.assignment(),
             LinkedMember {
@@ -268,15 +268,15 @@ fn add_bound(
 
 pub(in crate::catalog) fn is_assignable_field(
     program: Program,
-    it: &BoundMember,
+    bound: &BoundMember,
     role: Role,
 ) -> bool {
-    let member = it.member;
+    let member = bound.member;
     member.is_field()
         && member.needs_receiver()
         && !member.access.is_final()
         && role != Role::Inspector
-        && !it.signature.result.captures(&it.bindings)
+        && !bound.signature.result.captures(&bound.bindings)
         && program.can_cast_to(&member.erased.result)
 }
 

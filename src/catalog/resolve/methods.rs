@@ -142,15 +142,16 @@ pub(super) fn add_methods(builder: &mut Builder, id: TypeId, role: Role, depth: 
         members.retain(|member| is_modifier(member, class.platform));
         if builder.catalog.policy.makes_data_objects {
             // A data object's setters are part of its making.
-            members.retain(|it| {
+            members.retain(|inherited| {
                 ["add", "put"]
                     .iter()
-                    .any(|verb| it.member().name.starts_with(verb))
+                    .any(|verb| inherited.member().name.starts_with(verb))
             });
             members.truncate(MAX_FILLERS);
         }
-        members.sort_by_key(|it| {
-            !builder.program.is_called(it.member()) && !it.member().name.starts_with("set")
+        members.sort_by_key(|inherited| {
+            !builder.program.is_called(inherited.member())
+                && !inherited.member().name.starts_with("set")
         });
         members.truncate(MAX_MODIFIERS >> depth.saturating_sub(1));
     }
@@ -234,8 +235,8 @@ fn leads_into_subject(builder: &Builder, member: &Member) -> bool {
         .map(|it| it.0)
         .collect();
     member.name.starts_with("set")
-        || methods().any(|(id, it)| {
-            it.name == member.name && builder.catalog.build_state.usage.leads_to(id, &own)
+        || methods().any(|(id, method)| {
+            method.name == member.name && builder.catalog.build_state.usage.leads_to(id, &own)
         })
 }
 

@@ -94,6 +94,7 @@ impl Program<'_> {
             .collect()
     }
 
+    /// How far a class is from the subject and from a wanted class, judged by their packages.
     pub fn remoteness(self, class: &str, wanted: &str) -> usize {
         let shared = |other: &str| {
             class
@@ -113,7 +114,7 @@ impl Program<'_> {
         20 - shared(wanted).max(shared(&self.subject.name)).min(19) + 20 * usize::from(is_hidden)
     }
 
-    /// A class with a choice made for each of its variables.
+    /// A class with its type variables bound, to `default_type` where their bounds allow.
     pub fn instantiate(self, name: &str, default_type: &str) -> Option<Type> {
         let class = self.classes.get(name)?;
         let mut bindings = Bindings::new();
@@ -127,6 +128,7 @@ impl Program<'_> {
         }
     }
 
+    /// Binds the variables that `bindings` lacks. Returns false if some bound cannot be met.
     pub fn bind_rest(
         self,
         variables: &[signature::Parameter],
@@ -143,6 +145,7 @@ impl Program<'_> {
             .bind_rest(variables, bindings, default_type, &subtypes)
     }
 
+    /// Whether the type has exactly one abstract method.
     pub fn is_functional(self, ty: &Type) -> bool {
         self.classes
             .instance_members(ty)
@@ -159,8 +162,10 @@ impl Program<'_> {
             return Some(ty.clone());
         }
         let mut subclasses = self.subclasses(&class.name).into_iter();
-        let found = subclasses.find(|it| {
-            !it.access.is_abstract() && it.variables.is_empty() && self.classes.can_name_class(it)
+        let found = subclasses.find(|subclass| {
+            !subclass.access.is_abstract()
+                && subclass.variables.is_empty()
+                && self.classes.can_name_class(subclass)
         });
         found.map(|it| it.own_type())
     }

@@ -1,4 +1,4 @@
-//! Lambdas and anonymous classes, for types that a test can implement itself.
+//! Stand-ins that a test implements itself: lambdas and anonymous subclasses.
 
 use std::sync::Arc;
 
@@ -76,7 +76,7 @@ pub(in crate::catalog) fn add_stubs(
         && kotlin::takes_lambda(class)
         && required.len() == 1
         && required[0].member().generic.variables.is_empty();
-    let mut slots = required
+    let mut methods = required
         .iter()
         .map(|it| script_method(builder, it))
         .collect::<Option<Vec<_>>>()?;
@@ -85,17 +85,17 @@ pub(in crate::catalog) fn add_stubs(
             .into_iter()
             .filter(|it| is_worth_overriding(builder.program, it))
             .collect();
-        slots.extend(
+        methods.extend(
             overridable
                 .into_iter()
                 .filter_map(|it| script_method(builder, it))
                 .take(MAX_OVERRIDDEN),
         );
     }
-    if slots.is_empty() && !access.is_abstract() && !is_meant_for_overriding(class) {
+    if methods.is_empty() && !access.is_abstract() && !is_meant_for_overriding(class) {
         return None;
     }
-    add_stub(builder, class, &ty, &bindings, is_lambda, slots, depth)
+    add_stub(builder, class, &ty, &bindings, is_lambda, methods, depth)
 }
 
 fn add_stub(
@@ -104,15 +104,15 @@ fn add_stub(
     ty: &Type,
     bindings: &Bindings,
     is_lambda: bool,
-    slots: Vec<(ScriptedMethod, LinkedMethod)>,
+    methods: Vec<(ScriptedMethod, LinkedMethod)>,
     depth: usize,
 ) -> Option<OperationId> {
     let classes = builder.program.classes;
-    let constructors = class.members.iter().filter(|it| {
-        it.is_constructor()
-            && it.generic.variables.is_empty()
-            && (it.access.is_protected() || classes.may_access(class, it.access))
-            && it
+    let constructors = class.members.iter().filter(|member| {
+        member.is_constructor()
+            && member.generic.variables.is_empty()
+            && (member.access.is_protected() || classes.may_access(class, member.access))
+            && member
                 .generic
                 .parameters
                 .iter()
@@ -126,8 +126,8 @@ fn add_stub(
     let mut inputs: Vec<TypeId> = parameters
         .map(|it| builder.intern(&it.substitute(bindings)))
         .collect();
-    let (slots, linked): (Vec<_>, Vec<_>) = slots.into_iter().unzip();
-    inputs.extend(slots.iter().map(|slot| slot.result));
+    let (methods, linked): (Vec<_>, Vec<_>) = methods.into_iter().unzip();
+    inputs.extend(methods.iter().map(|method| method.result));
     let owner = classes.source_type(ty)?;
     let result = builder.intern(ty);
     let kotlin = match builder.program.is_kotlin() {
@@ -135,8 +135,8 @@ fn add_stub(
             builder,
             class,
             constructor,
-            (&inputs[..inputs.len() - slots.len()], result),
-            &slots,
+            (&inputs[..inputs.len() - methods.len()], result),
+            &methods,
         )?)),
         false => None,
     };
@@ -146,7 +146,7 @@ fn add_stub(
             .map(|it| members::overloads(builder, class, it))
             .unwrap_or_default(),
         throws: constructor.map_or(Throws::Nothing, |it| builder.program.throws_of(it)),
-        optional_inputs: slots
+        optional_inputs: methods
             .iter()
             .enumerate()
             .map(|(number, method)| OptionalInput {
@@ -164,13 +164,13 @@ fn add_stub(
                 StandInForm::Subclass
             },
         }],
-        scripted_methods: slots,
+        scripted_methods: methods,
         ..Operation::plain(OperationKind::StandIn, Some(owner), inputs, result)
     };
     let descriptor = constructor.map_or("()V", |it| &it.descriptor);
     let mut member = LinkedMember {
         on_interface: class.access.is_interface(),
-        slots: linked,
+        scripted_methods: linked,
         ..LinkedMember::plain("stub", &class.name, "<init>", descriptor)
     };
     if builder.program.is_kotlin() {
@@ -265,7 +265,7 @@ fn script_method(
     };
     let gives_unit = builder.program.is_kotlin() && result.is("kotlin.Unit");
     let parameter_types: Vec<_> = parameters.iter().map(|ty| builder.intern(ty)).collect();
-    let mut slot = ScriptedMethod {
+    let mut method = ScriptedMethod {
         recorded_parameters: (0..parameters.len()).filter(is_shown).collect(),
         name: member.name.clone(),
         is_abstract: member.access.is_abstract(),
@@ -283,26 +283,26 @@ fn script_method(
         ..ScriptedMethod::default()
     };
     if builder.program.is_kotlin() {
-        slot.kotlin = Some(kotlin::inherited_call(
+        method.kotlin = Some(kotlin::inherited_call(
             builder,
             &inherited.class,
             member,
             &parameter_types,
-            slot.result,
+            method.result,
         )?);
     }
     let linked = LinkedMethod {
         gives_unit,
         is_non_null: result.is_reference()
-            && slot
+            && method
                 .kotlin
                 .as_ref()
                 .is_some_and(|it| !it.result.is_nullable),
-        shown: slot.recorded_parameters.clone(),
-        name: slot.name.clone(),
+        shown: method.recorded_parameters.clone(),
+        name: method.name.clone(),
         descriptors: inherited.descriptors.clone(),
-        is_abstract: slot.is_abstract,
+        is_abstract: method.is_abstract,
         failure: failure.to_string(),
     };
-    Some((slot, linked))
+    Some((method, linked))
 }
