@@ -32,7 +32,7 @@ pub(super) struct Definition {
     pub measure: Measure,
     pub subjects: Vec<Subjects>,
     pub tools: Vec<Tool>,
-    /// What its paths start from.
+    /// The folder that the paths in the file are relative to.
     #[serde(skip)]
     pub folder: PathBuf,
     #[serde(skip)]
@@ -50,7 +50,7 @@ enum Seeds {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Measure {
     pub mutation: bool,
-    /// How often a suite runs, to show its flaky tests.
+    /// How many times each suite is run, to find its flaky tests.
     pub runs: usize,
     pub timeout_seconds: u64,
 }
@@ -65,13 +65,13 @@ pub(super) struct Subjects {
     pub buggy_artifact: Option<String>,
     pub buggy_classpath: Option<String>,
     pub sources: Option<String>,
-    /// Artifacts that its tests have besides, such as Mockito.
+    /// Further artifacts for the class path of the tests, such as Mockito.
     pub libraries: Vec<String>,
     pub classes: Vec<String>,
     pub scope: Scope,
     pub table: Option<String>,
     pub sample: Option<Sample>,
-    /// Only so many of the table's or the sample's classes.
+    /// Takes only this many classes from the start of the table or sample.
     pub first: Option<usize>,
 }
 
@@ -83,7 +83,7 @@ pub(super) struct Sample {
     pub seed: u64,
     #[serde(default)]
     pub min_branches: usize,
-    /// Only classes that a container hands dependencies.
+    /// Takes only classes whose dependencies are injected by a container.
     #[serde(default)]
     pub injected: bool,
 }
@@ -102,16 +102,16 @@ pub(super) enum Scope {
 pub(super) struct Tool {
     pub name: String,
     #[serde(default)]
-    pub kind: Kind,
+    pub kind: ToolKind,
     pub path: Option<String>,
     pub java_home: Option<String>,
     pub version: Option<String>,
     #[serde(default)]
     pub args: Vec<String>,
-    /// Copied into the folder that it runs in.
+    /// Files to copy into the tool's working folder.
     #[serde(default)]
     pub files: Vec<String>,
-    /// More that its suites need.
+    /// Further class path entries that the tool's suites need.
     #[serde(default)]
     pub runtime: Vec<String>,
     #[serde(default)]
@@ -122,7 +122,7 @@ pub(super) struct Tool {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Kind {
+pub(super) enum ToolKind {
     #[default]
     Testsmith,
     Evosuite,
@@ -163,7 +163,7 @@ impl Default for Measure {
     }
 }
 
-impl Kind {
+impl ToolKind {
     pub fn is_imported(self) -> bool {
         matches!(self, Self::Published | Self::Earlier)
     }
@@ -238,7 +238,7 @@ impl Definition {
                     "needs a name of letters, digits and . _ - +, as it names a folder"
                 }
                 _ if !names.insert(tool.name.to_lowercase()) => "is there twice",
-                Kind::Testsmith => continue,
+                ToolKind::Testsmith => continue,
                 _ if tool.path.is_none() => "needs a path",
                 kind if kind.is_imported() && tool.source.is_none() => {
                     "needs a source that says where its results are from"
@@ -270,7 +270,8 @@ impl Definition {
             .collect()
     }
 
-    /// When a tool is stopped. Most do much of their work after the search.
+    /// The time after which a tool is stopped. It exceeds the budget, since most tools do much work
+    /// after the search.
     pub fn timeout(&self, budget: Budget) -> Duration {
         self.timeout
             .as_ref()
@@ -281,7 +282,7 @@ impl Definition {
             }))
     }
 
-    /// A path from the file, in which `${NAME}` is a variable of the environment.
+    /// Resolves a path from the definition, and expands each `${NAME}` from the environment.
     pub fn path(&self, text: &str) -> Result<PathBuf> {
         Ok(self.folder.join(expanded(text)?))
     }

@@ -15,7 +15,7 @@ const DEPENDENCY_PLUGIN: &str = "org.apache.maven.plugins:maven-dependency-plugi
 
 pub(super) struct Library {
     pub folder: PathBuf,
-    /// An application's many subjects share its many jars.
+    /// A cache, because the many subjects of one application share its jars.
     checksums: Mutex<BTreeMap<PathBuf, String>>,
 }
 
@@ -30,7 +30,7 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|it| Error::Usage(format!("cannot read {}: {it}", path.display())))
 }
 
-/// Of a file, or of the names and checksums of a folder's files.
+/// The checksum of a file or, for a folder, of the names and checksums of its files.
 pub(super) fn checksum(path: &Path) -> Result<String> {
     if !path.is_dir() {
         return read(path).map(sha256);
@@ -65,7 +65,8 @@ impl Library {
         Ok(known[path].clone())
     }
 
-    /// A copy of a jar. A folder of classes stays where it is.
+    /// Copies a jar into the experiment, and returns the copy. A folder of classes stays where it
+    /// is.
     pub fn keep(&self, path: &Path) -> Result<PathBuf> {
         if path.is_dir() {
             return Ok(path.into());
@@ -102,10 +103,10 @@ impl Library {
                 .iter()
                 .map(|it| self.keep(it))
                 .collect::<Result<Vec<_>>>()?;
-            let names = copies.iter().map(|it| {
+            let names = copies.iter().map(|copy| {
                 format!(
                     "{}\n",
-                    it.strip_prefix(&self.folder).unwrap_or(it).display()
+                    copy.strip_prefix(&self.folder).unwrap_or(copy).display()
                 )
             });
             write_atomically(&listing, names.collect::<String>())?;

@@ -7,12 +7,12 @@ mod measure;
 mod record;
 mod results;
 mod sheet;
-mod site;
 pub(crate) mod slurm;
 mod subjects;
 mod supervise;
 mod tools;
 mod trial;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -24,11 +24,11 @@ pub(crate) use supervise::{SUPERVISOR_COMMAND, serve};
 
 use self::definition::{Definition, Tool};
 use self::library::Library;
-use self::measure::{Kit, Target};
+use self::measure::{MeasuringTools, Target};
 use self::results::Row;
-use self::site::{Site, text};
 use self::subjects::Subject;
 use self::trial::Trial;
+use self::workspace::{Workspace, text};
 use crate::project::Jdk;
 use crate::project::text::files_in;
 use crate::report::files::write_atomically;
@@ -70,7 +70,7 @@ struct Experiment {
     definition: Definition,
     folder: PathBuf,
     library: Library,
-    kit: Kit,
+    measuring_tools: MeasuringTools,
     jdk: Jdk,
     subjects: Vec<(Subject, Target)>,
 }
@@ -81,7 +81,7 @@ struct Marker {
     version: String,
 }
 
-/// Gives a summary, and whether every run has its result.
+/// Runs the experiment. Returns a summary, and whether every run has a result.
 pub(crate) fn run(options: &Options) -> Result<(String, bool)> {
     let experiment = Experiment::open(&options.file, &options.out)?;
     let trials = experiment.trials()?;
@@ -167,9 +167,10 @@ pub(crate) fn run(options: &Options) -> Result<(String, bool)> {
 fn pending<'a>(trials: &[Trial<'a>]) -> Result<Vec<Trial<'a>>> {
     trials
         .iter()
-        .filter_map(|it| {
-            it.is_done()
-                .map(|is_done| (!is_done).then_some(*it))
+        .filter_map(|trial| {
+            trial
+                .is_done()
+                .map(|is_done| (!is_done).then_some(*trial))
                 .transpose()
         })
         .collect()
@@ -237,9 +238,9 @@ impl Experiment {
         let library = Library::new(folder.join("lib"));
         let _claim = trial::claim(&library.folder)?;
         let subjects = subjects::resolve(&definition, &library, &jdk)?;
-        let kit = Kit::gather(&library, definition.measure, &jdk.home)?;
+        let measuring_tools = MeasuringTools::gather(&library, definition.measure, &jdk.home)?;
         let timeout = Duration::from_secs(definition.measure.timeout_seconds);
-        let site = Site {
+        let workspace = Workspace {
             folder: folder.join("subjects/work"),
             cores: Vec::new(),
             memory_mb: definition.memory_mb,
@@ -247,20 +248,27 @@ impl Experiment {
             jdk: jdk.clone(),
         };
         let prepared = |subject| {
-            Target::prepare(&subject, &folder.join("subjects"), &kit, &site).map(|it| (subject, it))
+            Target::prepare(
+                &subject,
+                &folder.join("subjects"),
+                &measuring_tools,
+                &workspace,
+            )
+            .map(|it| (subject, it))
         };
         let subjects = subjects.into_iter().map(prepared).collect::<Result<_>>()?;
         Ok(Self {
             definition,
             folder,
             library,
-            kit,
+            measuring_tools,
             jdk,
             subjects,
         })
     }
 
-    /// The tools take turns, so that a change in the machine's load touches them alike.
+    /// All trials. The tools take turns, so that a change in the machine's load affects them
+    /// equally.
     fn trials(&self) -> Result<Vec<Trial<'_>>> {
         let (seeds, budgets) = (self.definition.seeds(), self.definition.budgets());
         let tools: Vec<_> = self
@@ -296,7 +304,8 @@ impl Experiment {
         Ok(trials)
     }
 
-    /// A tool that has work left must be there, or each of its runs would be a crash.
+    /// Checks that each tool with trials left is installed. Otherwise all its runs would be
+    /// recorded as crashes.
     fn check(&self, trials: &[Trial]) -> Result<()> {
         let mut checked = Vec::new();
         for trial in trials {
@@ -325,12 +334,12 @@ impl Experiment {
     fn jdk_of(&self, tool: &Tool) -> Result<Jdk> {
         tool.java_home
             .as_deref()
-            .map_or(Ok(self.jdk.clone()), |it| {
-                Jdk::locate(Some(&self.definition.path(it)?))
+            .map_or(Ok(self.jdk.clone()), |home| {
+                Jdk::locate(Some(&self.definition.path(home)?))
             })
     }
 
-    /// Keeps each version of the definition, under its checksum.
+    /// Saves a copy of the definition, named by its checksum, so that every version of it is kept.
     fn describe(&self) -> Result<()> {
         let text = &self.definition.text;
         write_atomically(
@@ -372,8 +381,8 @@ impl Experiment {
             folder: self.folder.join("slurm"),
             cores: definition.cores,
             memory_mb: Some(definition.memory_mb),
-            time: longest.map(|it| {
-                it.saturating_add(Duration::from_secs(
+            time: longest.map(|longest| {
+                longest.saturating_add(Duration::from_secs(
                     steps * definition.measure.timeout_seconds,
                 ))
             }),
@@ -381,15 +390,15 @@ impl Experiment {
         };
         let file = std::path::absolute(&options.file).unwrap_or_else(|_| options.file.clone());
         let (program, file, out) = (text(&this_program()?), text(&file), text(&self.folder));
-        let command = |it: &Trial| {
-            site::words([
+        let command = |trial: &Trial| {
+            workspace::words([
                 &program,
                 "experiment",
                 &file,
                 "--out",
                 &out,
                 "--task",
-                &it.id(),
+                &trial.id(),
             ])
         };
         array

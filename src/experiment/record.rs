@@ -1,4 +1,4 @@
-//! What is stored of each run.
+//! The records that an experiment stores for each run.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,8 @@ use crate::project::text::read_text;
 use crate::report::{Count, files};
 use crate::{Error, Result};
 
-/// Of every file in an experiment's folder. Raise it, and migrate in `read`, when a field changes its meaning or goes.
+/// The version of the format of all files in an experiment's folder. Raise it when a field is
+/// removed or changes its meaning, and convert older files in `read`.
 pub(super) const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -24,11 +25,11 @@ struct Stored<T> {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Generation {
-    /// Of the tool's entry, the subject's jars, the cores and the memory.
+    /// A hash of the tool's settings, the subject's jars, the cores and the memory.
     pub fingerprint: String,
     pub tool: Tool,
     pub version: String,
-    /// Of its program or jar.
+    /// The checksum of the tool's program or jar.
     pub checksum: String,
     pub subject_checksums: Vec<(String, String)>,
     pub command: Vec<String>,
@@ -46,7 +47,7 @@ pub(super) struct Generation {
 /// What a tool says of its own run.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Claims {
-    /// What its suite needs, from the experiment's folder.
+    /// The class path entries that the suite needs, relative to the experiment's folder.
     pub runtime: Vec<PathBuf>,
     pub branch_coverage: Option<f64>,
     pub evaluations: Option<u64>,
@@ -59,13 +60,13 @@ pub(super) struct Measurement {
     pub settings: Option<Measure>,
     pub java_version: String,
     pub sandbox: Vec<String>,
-    /// Those that compile, of all.
+    /// How many of the suite's files compile.
     pub files: Count,
     pub suite_lines: usize,
     pub tests: usize,
     pub failing: BTreeSet<String>,
     pub flaky: BTreeSet<String>,
-    /// The failing tests that met the sandbox.
+    /// The tests that failed because the sandbox refused something.
     pub refused: BTreeSet<String>,
     pub lines: Option<Count>,
     pub branches: Option<Count>,
@@ -112,7 +113,8 @@ pub(super) fn write(path: &Path, content: &impl Serialize) -> Result<()> {
     )
 }
 
-/// The processor and the system. It leaves out the host's name, as results are published.
+/// Describes the processor and the system. It leaves out the host's name, because results are
+/// published.
 pub(super) fn machine() -> String {
     let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
     let cpus = read("/proc/cpuinfo");

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::definition::{Kind, Tool};
+use super::definition::{Tool, ToolKind};
 use super::record::{FORMAT, Generation, Measurement};
 use super::supervise::Ending;
 use super::trial::Trial;
@@ -11,7 +11,7 @@ use crate::report::Count;
 use crate::settings::duration;
 use crate::{Error, Result};
 
-/// Tools count branches in their own ways, which explains a smaller gap than this many points.
+/// Tools count branches in their own ways, so a gap of fewer points than this is not suspicious.
 const LARGE_GAP: f64 = 10.0;
 const LARGE_GAP_IN_PIT: f64 = 25.0;
 
@@ -62,7 +62,7 @@ pub(super) enum Origin {
     Published,
 }
 
-/// To two decimals. None where there is nothing to count.
+/// A percentage with two decimals, or None if the total is zero.
 pub(super) fn percent(count: Count) -> Option<f64> {
     (count.total > 0).then(|| rounded(100.0 * count.covered as f64 / count.total as f64))
 }
@@ -72,7 +72,7 @@ fn rounded(value: f64) -> f64 {
 }
 
 impl Row {
-    /// A run that never came back is a row too, with no figures.
+    /// The row for a trial. One that never finished has a row without figures.
     pub fn of(trial: &Trial) -> Result<Self> {
         let mut row = Self {
             format: Some(FORMAT),
@@ -88,7 +88,7 @@ impl Row {
         };
         if let (Some(generation), Some(measurement)) = (trial.generation()?, trial.measurement()?) {
             row.fill(generation, &measurement);
-            row.flags = row.doubts(&measurement).join("; ");
+            row.flags = row.warning_signs(&measurement).join("; ");
         }
         Ok(row)
     }
@@ -112,10 +112,10 @@ impl Row {
         let nothing = (is_empty && found.settings.is_some_and(|it| it.mutation)).then_some(0.0);
         self.mutation_score = found
             .mutants
-            .and_then(|it| {
+            .and_then(|mutants| {
                 percent(Count {
-                    covered: it.killed,
-                    total: it.total,
+                    covered: mutants.killed,
+                    total: mutants.total,
                 })
             })
             .or(nothing);
@@ -136,32 +136,34 @@ impl Row {
         );
     }
 
-    /// The signs that a tool got less than it earned.
-    fn doubts(&self, found: &Measurement) -> Vec<String> {
+    /// Lists the signs that the measurement understates what the tool achieved.
+    fn warning_signs(&self, found: &Measurement) -> Vec<String> {
         let gap = |more: Option<f64>, less: Option<f64>, least: f64| {
             Some(more? - less?).filter(|it| *it > least)
         };
-        let reached = found.mutants.and_then(|it| {
+        let reached = found.mutants.and_then(|mutants| {
             percent(Count {
-                covered: it.covered,
-                total: it.total,
+                covered: mutants.covered,
+                total: mutants.total,
             })
         });
-        let mut doubts = found.problems.clone();
-        doubts.extend((!found.refused.is_empty()).then(|| "the sandbox refused a test".into()));
-        doubts.extend(
+        let mut warning_signs = found.problems.clone();
+        warning_signs
+            .extend((!found.refused.is_empty()).then(|| "the sandbox refused a test".into()));
+        warning_signs.extend(
             gap(self.own_branch_coverage, self.branch_coverage, LARGE_GAP)
                 .map(|it| format!("its own coverage is {it:.0} points higher")),
         );
-        doubts.extend(
+        warning_signs.extend(
             gap(self.line_coverage, reached, LARGE_GAP_IN_PIT)
                 .map(|it| format!("it reaches {it:.0} points less under PIT")),
         );
-        doubts
+        warning_signs
     }
 }
 
-/// A file's results for the experiment's subjects. If it names tools, only this one's are taken.
+/// Imports a file's results for the experiment's subjects. If the file names tools, only this
+/// tool's rows are taken.
 pub(super) fn imported(experiment: &Experiment, tool: &Tool) -> Result<Vec<Row>> {
     let path = experiment.path_of(tool)?;
     let unusable = |why: String| Error::Usage(format!("{}: {why}", path.display()));
@@ -200,7 +202,7 @@ pub(super) fn imported(experiment: &Experiment, tool: &Tool) -> Result<Vec<Row>>
         rows.push(Row {
             format: Some(FORMAT),
             tool: tool.name.clone(),
-            origin: if tool.kind == Kind::Published {
+            origin: if tool.kind == ToolKind::Published {
                 Origin::Published
             } else {
                 Origin::Earlier
@@ -244,7 +246,7 @@ pub(super) fn to_csv(rows: &[Row]) -> Result<Vec<u8>> {
             &mut row.machine,
             &mut row.source,
         ] {
-            *text = inert(text);
+            *text = escape_formula(text);
         }
         writer
             .serialize(row)
@@ -255,8 +257,8 @@ pub(super) fn to_csv(rows: &[Row]) -> Result<Vec<u8>> {
         .map_err(|it| Error::Failed(format!("cannot write the results: {it}")))
 }
 
-/// Text that a spreadsheet does not take for a formula.
-pub(super) fn inert(text: &str) -> String {
+/// Escapes a text so that a spreadsheet does not read it as a formula.
+pub(super) fn escape_formula(text: &str) -> String {
     let is_formula =
         text.starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
     if is_formula {

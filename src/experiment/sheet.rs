@@ -1,4 +1,7 @@
-//! Reads a CSV file as a spreadsheet saves it.
+//! Reads a CSV file as a spreadsheet saves it, with any usual separator and with titles on top.
+//!
+//! The header is found by the names of its columns. CSV sniffers do not know those names, and
+//! `csv-sniffer` and `csv-nose` both take a title for the header.
 
 use std::path::Path;
 
@@ -55,14 +58,14 @@ fn rows<T: DeserializeOwned>(
     let mut rows = Vec::new();
     for record in records {
         let record = record?;
-        // Where a semicolon parts the cells, a comma is the decimal mark.
+        // In files that separate cells with semicolons, a comma is the decimal mark.
         let is_decimal =
             |it: &str| delimiter == b';' && it.replacen(',', ".", 1).parse::<f64>().is_ok();
-        let cells = record.iter().map(cell).map(|it| {
-            if is_decimal(&it) {
-                it.replace(',', ".")
+        let cells = record.iter().map(cell).map(|value| {
+            if is_decimal(&value) {
+                value.replace(',', ".")
             } else {
-                it
+                value
             }
         });
         let mut padded: csv::StringRecord = cells

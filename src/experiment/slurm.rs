@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use super::site::{self, text};
+use super::workspace::{self, text};
 use crate::report::files::write_atomically;
 use crate::{Error, Result};
 
@@ -12,26 +12,27 @@ const ATTEMPTS: usize = 3;
 /// Below Slurm's default `MaxArraySize`.
 const LARGEST_ARRAY: usize = 1000;
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
-/// How often in a row the controller may fail to answer.
-const MAX_SILENCES: usize = 20;
+/// How many times in a row Slurm may fail to answer.
+const MAX_FAILED_POLLS: usize = 20;
 
 pub(crate) struct Array<'a> {
-    /// For scripts and logs.
+    /// The folder for scripts and logs.
     pub folder: PathBuf,
     pub cores: usize,
     pub memory_mb: Option<u64>,
     pub time: Option<Duration>,
     /// Variables for the tasks, which are written to no file of ours.
     pub environment: Vec<(&'static str, String)>,
-    /// For `sbatch`. They win over ours.
+    /// The user's options for `sbatch`, which override ours.
     pub extra: &'a [String],
 }
 
 impl Array<'_> {
-    /// `pending` gives the command of each task that still lacks its result. Gives how many never got one.
+    /// Submits the commands that `pending` returns, which are those of the tasks without a result.
+    /// Returns how many tasks never got one.
     pub fn run(&self, pending: &dyn Fn() -> Result<Vec<Vec<String>>>) -> Result<usize> {
-        site::make(&self.folder)?;
-        // An earlier command may have been killed while its jobs went on.
+        workspace::make(&self.folder)?;
+        // An earlier testsmith may have been killed while its jobs kept running.
         self.wait()?;
         for attempt in 1..=ATTEMPTS {
             let commands = pending()?;
@@ -58,7 +59,7 @@ impl Array<'_> {
         Ok(pending()?.len())
     }
 
-    /// Gives the job's number.
+    /// Submits one job array, and returns the job's number.
     fn submit(&self, commands: &[Vec<String>]) -> Result<String> {
         let script = self.folder.join("array.sh");
         write_atomically(&script, self::script(commands)?)?;
@@ -89,7 +90,7 @@ impl Array<'_> {
         let jobs = std::fs::read_to_string(&listing).unwrap_or_default();
         let (mut pause, mut silences) = (Duration::from_millis(500), 0);
         while !jobs.is_empty() {
-            // Asked about a job that it has forgotten, squeue fails, so it is asked about the name.
+            // squeue fails for the number of a job that it has forgotten, so it is asked by name.
             match output(Command::new("squeue").args([
                 "--noheader",
                 "--name=testsmith",
@@ -103,7 +104,7 @@ impl Array<'_> {
                     break;
                 }
                 Ok(_) => silences = 0,
-                Err(why) if silences == MAX_SILENCES => {
+                Err(why) if silences == MAX_FAILED_POLLS => {
                     return Err(Error::Failed(format!(
                         "squeue failed: {why}\n  run the command again to wait for its jobs"
                     )));

@@ -16,24 +16,24 @@ use crate::{Error, Result};
 
 #[derive(Clone)]
 pub(super) struct Subject {
-    /// Its class, unless the definition calls it otherwise.
+    /// The name in results. It is the class's name unless the definition gives another.
     pub name: String,
     pub class: String,
     /// The class and, if they count, those nested in it.
     pub measured: Vec<String>,
     pub artifact: Option<String>,
     pub class_path: Vec<PathBuf>,
-    /// The entry that has the class, and whether it is signed or sealed.
+    /// The class path entry that holds the class, and whether it is signed or sealed.
     pub home: (PathBuf, bool),
     pub buggy: Option<Vec<PathBuf>>,
     pub sources: Option<PathBuf>,
-    /// Of each entry of both class paths.
+    /// The checksum of each entry of both class paths.
     pub checksums: Vec<(String, String)>,
 }
 
 /// A line of a table of subjects.
 #[derive(Deserialize)]
-struct Line {
+struct TableRow {
     class: String,
     name: Option<String>,
     artifact: Option<String>,
@@ -92,7 +92,7 @@ pub(super) fn resolve(
 }
 
 fn listed(entry: &Subjects, table: &Path) -> Result<Vec<Subjects>> {
-    let one = |line: Line| {
+    let one = |line: TableRow| {
         let scope = match line.scope.as_deref().map(str::to_lowercase).as_deref() {
             None => entry.scope,
             Some("nested") => Scope::Nested,

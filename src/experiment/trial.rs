@@ -7,12 +7,12 @@ use std::time::{Duration, SystemTime};
 use super::Experiment;
 use super::definition::{Budget, Tool};
 use super::library::{checksum, sha256};
-use super::measure::{Meter, Target};
+use super::measure::{Measurer, Target};
 use super::record::{self, Generation, Measurement};
-use super::site::{self, Site};
 use super::subjects::Subject;
-use super::supervise::Seats;
-use super::tools::Call;
+use super::supervise::CoreClaim;
+use super::tools::Invocation;
+use super::workspace::{self, Workspace};
 use crate::project::Jdk;
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ pub(super) struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    /// Its folder, below the experiment's.
+    /// The path of the trial's folder within the experiment.
     pub fn id(&self) -> String {
         format!(
             "runs/{}/{}/{}-seed-{}",
@@ -42,7 +42,7 @@ impl Trial<'_> {
         self.experiment.folder.join(self.id())
     }
 
-    /// Fails if what is stored was run under other conditions.
+    /// The stored record of the generation. Fails if that was run under other conditions.
     pub fn generation(&self) -> Result<Option<Generation>> {
         match record::read::<Generation>(&self.folder().join("generation.json"))? {
             Some(it) if it.fingerprint != self.fingerprint() => Err(Error::Usage(format!(
@@ -53,7 +53,7 @@ impl Trial<'_> {
         }
     }
 
-    /// None unless it was measured as the definition now asks.
+    /// The stored measurement, or None unless it was made as the definition now asks.
     pub fn measurement(&self) -> Result<Option<Measurement>> {
         let stored = record::read::<Measurement>(&self.folder().join("measurement.json"))?;
         Ok(stored.filter(|it| it.settings == Some(self.experiment.definition.measure)))
@@ -67,7 +67,7 @@ impl Trial<'_> {
         drop(std::fs::remove_file(self.folder().join("measurement.json")));
     }
 
-    /// Paths are left out, as they differ from one machine to the next.
+    /// A hash of the trial's conditions. It leaves out paths, which differ between machines.
     fn fingerprint(&self) -> String {
         let (tool, definition) = (self.tool, &self.experiment.definition);
         let conditions = serde_json::json!([
@@ -83,24 +83,24 @@ impl Trial<'_> {
         sha256(conditions.to_string())
     }
 
-    /// Does whatever is left to do.
+    /// Generates and measures the suite, skipping each step whose result is already stored.
     pub fn complete(&self) -> Result<()> {
         let (folder, definition) = (self.folder(), &self.experiment.definition);
         let _claim = claim(&folder)?;
         if self.is_done()? {
             return Ok(());
         }
-        let seats = Seats::take(definition.cores)?;
-        let site = |jdk, timeout| Site {
-            folder: seats.scratch.clone(),
-            cores: seats.cores.clone(),
+        let claimed = CoreClaim::take(definition.cores)?;
+        let workspace = |jdk, timeout| Workspace {
+            folder: claimed.scratch.clone(),
+            cores: claimed.cores.clone(),
             memory_mb: definition.memory_mb,
             timeout,
             jdk,
         };
         let generation = match self.generation()? {
             Some(generation) => generation,
-            None => self.generate(&site(
+            None => self.generate(&workspace(
                 self.experiment.jdk_of(self.tool)?,
                 definition.timeout(self.budget),
             ))?,
@@ -110,9 +110,9 @@ impl Trial<'_> {
             .experiment
             .jdk_of(self.tool)
             .or_else(|error| Jdk::locate(Some(&generation.java_home)).or(Err(error)))?;
-        let meter = Meter {
-            kit: &self.experiment.kit,
-            site: &site(jdk, Duration::from_secs(definition.measure.timeout_seconds)),
+        let measurer = Measurer {
+            measuring_tools: &self.experiment.measuring_tools,
+            workspace: &workspace(jdk, Duration::from_secs(definition.measure.timeout_seconds)),
             settings: definition.measure,
             subject: self.subject,
             target: self.target,
@@ -124,10 +124,10 @@ impl Trial<'_> {
                 .collect(),
             folder: &folder,
         };
-        record::write(&folder.join("measurement.json"), &meter.measure()?)
+        record::write(&folder.join("measurement.json"), &measurer.measure()?)
     }
 
-    fn generate(&self, site: &Site) -> Result<Generation> {
+    fn generate(&self, workspace: &Workspace) -> Result<Generation> {
         let (
             Self {
                 experiment,
@@ -137,26 +137,26 @@ impl Trial<'_> {
             },
             folder,
         ) = (self, self.folder());
-        site::remove(&folder)?;
-        site::make(&folder)?;
-        site.clear()?;
+        workspace::remove(&folder)?;
+        workspace::make(&folder)?;
+        workspace.clear()?;
         for file in &tool.files {
             let path = experiment.definition.existing(file)?;
-            site::copy(
+            workspace::copy(
                 &path,
-                &site.folder.join(path.file_name().unwrap_or_default()),
+                &workspace.folder.join(path.file_name().unwrap_or_default()),
                 |_| true,
             )?;
         }
         let (path, started) = (experiment.path_of(tool)?, SystemTime::now());
-        let mut outcome = Call {
+        let mut outcome = Invocation {
             path: &path,
             budget: self.budget,
             seed: self.seed,
             folder: &folder,
             tool,
             subject,
-            site,
+            workspace,
         }
         .generate()?;
         let configured = tool
@@ -170,7 +170,7 @@ impl Trial<'_> {
             .iter()
             .filter(|it| it.exists())
             .chain(&configured)
-            .map(|it| self.keep(it, site));
+            .map(|it| self.keep(it, workspace));
         outcome.claims.runtime = kept.collect::<Result<_>>()?;
         let generation = Generation {
             fingerprint: self.fingerprint(),
@@ -183,11 +183,11 @@ impl Trial<'_> {
             },
             subject_checksums: subject.checksums.clone(),
             command: outcome.command,
-            java_home: site.jdk.home.clone(),
-            java_version: site.jdk.full_version(),
+            java_home: workspace.jdk.home.clone(),
+            java_version: workspace.jdk.full_version(),
             machine: record::machine(),
-            cores: site.cores.len(),
-            memory_mb: site.memory_mb,
+            cores: workspace.cores.len(),
+            memory_mb: workspace.memory_mb,
             started: humantime::format_rfc3339_seconds(started).to_string(),
             usage: outcome.usage,
             claims: outcome.claims,
@@ -195,12 +195,12 @@ impl Trial<'_> {
         record::write(&folder.join("generation.json"), &generation).map(|()| generation)
     }
 
-    /// Keeps what a suite needs, and gives its path from the experiment's folder.
-    fn keep(&self, entry: &Path, site: &Site) -> Result<PathBuf> {
-        let kept = match entry.strip_prefix(&site.folder) {
+    /// Saves a class path entry that a suite needs, and returns its path within the experiment.
+    fn keep(&self, entry: &Path, workspace: &Workspace) -> Result<PathBuf> {
+        let kept = match entry.strip_prefix(&workspace.folder) {
             Ok(inner) if entry.is_dir() => {
                 let copy = self.folder().join("runtime").join(inner);
-                site::copy(entry, &copy, |_| true).map(|()| copy)?
+                workspace::copy(entry, &copy, |_| true).map(|()| copy)?
             }
             _ => self.experiment.library.keep(entry)?,
         };
@@ -213,7 +213,7 @@ impl Trial<'_> {
 
 /// Waits until no other process works in a folder. Some shared file systems have no locks.
 pub(super) fn claim(folder: &Path) -> Result<File> {
-    site::make(folder.parent().unwrap_or(folder))?;
+    workspace::make(folder.parent().unwrap_or(folder))?;
     let path = folder.with_file_name(format!(
         ".{}.lock",
         folder.file_name().unwrap_or_default().display()

@@ -102,7 +102,8 @@ impl ClassPath {
         }
         let jar = real.is_file().then(|| Jar::open(&real).ok()).flatten();
         let Some(jar) = jar else {
-            // A broken jar stays, for the index to report. Maven also lists POMs, which Java ignores.
+            // A broken jar is kept, so that the index reports it. Maven also lists POMs, which Java
+            // ignores.
             if real.is_file()
                 && (has_extension(&absolute, "jar") || has_extension(&absolute, "zip"))
             {
@@ -160,18 +161,8 @@ fn path_of_url(url: &str) -> PathBuf {
         Some(path) => path,
         None => url,
     };
-    let mut pieces = path.split('%');
-    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
-    for piece in pieces {
-        match piece
-            .get(..2)
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        {
-            Some(byte) => bytes.extend([byte].into_iter().chain(piece[2..].bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(piece.bytes())),
-        }
-    }
-    PathBuf::from(String::from_utf8_lossy(&bytes).into_owned())
+    let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+    PathBuf::from(&*decoded)
 }
 
 #[cfg(test)]

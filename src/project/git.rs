@@ -1,4 +1,4 @@
-//! What git knows of a project's past. Nothing here changes the repository.
+//! Reads a project's history from git. Nothing here changes the repository.
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
@@ -7,14 +7,15 @@ use std::process::Command;
 
 use crate::{Error, Result};
 
-/// The commit from which the work in a repository has grown.
+/// The commit that the current work is compared with.
 pub(crate) struct Revision {
     pub repository: PathBuf,
     pub commit: String,
 }
 
 impl Revision {
-    /// Where `HEAD` and a reference part, as a pull request is compared.
+    /// The merge base of `HEAD` and a reference, which is also what a pull request is compared
+    /// with.
     pub fn since(folder: &Path, reference: &str) -> Result<Self> {
         let top = line(git(folder, &["rev-parse", "--show-toplevel"])).map_err(|why| {
             Error::Usage(format!(
@@ -107,7 +108,7 @@ impl Revision {
     }
 }
 
-/// The root of the work tree around a folder. It takes no git to find.
+/// The root of the work tree around a folder, found without running git.
 pub(crate) fn top(folder: &Path) -> Option<PathBuf> {
     folder
         .ancestors()

@@ -16,8 +16,8 @@ use crate::error::{Error, Result};
 const LARGEST_FILE: u64 = 64 << 20;
 
 thread_local! {
-    /// Its state is large and aligned. With a new one for each class, glibc's heap grew by 4 GB
-    /// over one application's jars.
+    /// One decompressor is reused, because its state is large and aligned. With a new one for each
+    /// class, glibc's heap grew by 4 GB over one application's jars.
     static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
 }
 

@@ -49,7 +49,7 @@ impl Jdk {
         })
     }
 
-    /// As `17.0.15`.
+    /// The full version, such as `17.0.15`.
     pub(crate) fn full_version(&self) -> String {
         let notes = fs::read_to_string(self.home.join("release")).unwrap_or_default();
         let version = notes

@@ -74,7 +74,7 @@ fn acquire(file: &File, folder: &Path, busy: WhenBusy) -> Result<()> {
     Ok(())
 }
 
-/// The file lies outside the folder, where no build and no version control sees it.
+/// The lock file is outside the folder, where neither the build nor version control sees it.
 fn lock_file(folder: &Path) -> Result<File> {
     let name = format!(
         "testsmith-{:016x}.lock",
@@ -91,7 +91,7 @@ fn lock_file(folder: &Path) -> Result<File> {
         .map_err(|error| Error::Failed(format!("cannot lock {}: {error}", folder.display())))
 }
 
-/// One spelling for a folder, which need not exist yet.
+/// The canonical path of a folder, which need not exist yet.
 fn real_path(folder: &Path) -> PathBuf {
     let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.into());
     let real = folder.ancestors().find_map(|ancestor| {

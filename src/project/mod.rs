@@ -1,4 +1,5 @@
-//! What the user gave us to work on: a JDK, a class path and the classes on it.
+//! The user's project: its JDK, its class path and the classes on it, its build, its sources and
+//! its git history.
 
 pub(crate) mod build;
 pub(crate) mod bytecode;

@@ -1,4 +1,4 @@
-//! What one build declares and the next does not.
+//! Lists the members that one build declares and the next does not.
 
 use super::bytecode::{Bytecode, Field, Method};
 use crate::java::signature;
@@ -40,7 +40,7 @@ impl Bytecode {
             lost.extend(
                 callable
                     .filter(|it| !new.offers(name, &it.signature, 0))
-                    .map(|it| spelled(name, it)),
+                    .map(|it| display_name(name, it)),
             );
         }
         lost
@@ -64,8 +64,8 @@ impl Bytecode {
     }
 }
 
-/// As `com.acme.Ledger.post(String, int[])`.
-fn spelled(class: &str, method: &Method) -> String {
+/// Formats a method as in `com.acme.Ledger.post(String, int[])`.
+fn display_name(class: &str, method: &Method) -> String {
     let descriptor = &method.signature[method.name().len()..];
     let parameters: Vec<_> = signature::member(descriptor)
         .iter()

@@ -1,4 +1,5 @@
-//! What kept a search from many branches, and the lines of `testsmith.toml` that would help.
+//! The obstacles that kept a search from many branches, and the lines of `testsmith.toml` that
+//! would remove them.
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,7 @@ pub(crate) struct Blocker {
     pub remedy: Remedy,
     /// The class that cannot be made, or whose static methods fail.
     pub name: String,
-    /// Those that were missed, in the code that lies behind it.
+    /// How many branches were missed because of it.
     pub branches: usize,
 }
 
@@ -25,7 +26,7 @@ pub(crate) enum Remedy {
     MockStatic,
 }
 
-/// Valid TOML after the first line. Empty if nothing blocks.
+/// Advice for the user: one sentence, followed by valid TOML. Empty if no class has a blocker.
 pub(super) fn advice(classes: &[ClassReport]) -> Vec<String> {
     let mut totals = BTreeMap::new();
     for blocker in classes.iter().flat_map(|it| &it.blockers) {

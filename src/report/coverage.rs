@@ -18,10 +18,9 @@ pub(crate) struct Measured {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ClassCoverage {
     pub class: String,
-    #[serde(default)]
     pub module: String,
     pub source: Option<PathBuf>,
-    /// As the class file gives it.
+    /// The name of the source file, as the class file records it.
     pub source_name: Option<String>,
     pub methods: Vec<MethodCoverage>,
     pub lines: Vec<Line>,
@@ -107,7 +106,8 @@ impl ClassCoverage {
         self.source_name.clone().unwrap_or_else(usual)
     }
 
-    /// Below its package's folder, if the source was never found.
+    /// The path of the source file. If it was never found, the path is made from the package's
+    /// name.
     pub fn path(&self) -> PathBuf {
         self.source.clone().unwrap_or_else(|| {
             package_of(&self.class)
@@ -118,7 +118,7 @@ impl ClassCoverage {
     }
 }
 
-/// In the order of their packages.
+/// Groups classes by source file, in the order of their packages.
 pub(super) fn source_files<'a>(
     classes: impl IntoIterator<Item = &'a ClassCoverage>,
 ) -> Vec<SourceFile<'a>> {
@@ -163,9 +163,9 @@ impl Totals {
     }
 
     pub fn sum(totals: impl IntoIterator<Item = Option<Self>>) -> Option<Self> {
-        totals.into_iter().flatten().reduce(|sum, it| Self {
-            branches: [sum.branches, it.branches].into_iter().sum(),
-            lines: [sum.lines, it.lines].into_iter().sum(),
+        totals.into_iter().flatten().reduce(|sum, next| Self {
+            branches: [sum.branches, next.branches].into_iter().sum(),
+            lines: [sum.lines, next.lines].into_iter().sum(),
         })
     }
 }

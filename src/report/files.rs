@@ -1,4 +1,5 @@
-//! Writes the user's files without losing anything.
+//! Writes files atomically, and keeps the permissions, links and encoding of those that it
+//! replaces.
 
 use std::fs::Metadata;
 use std::io::Write;
@@ -6,32 +7,32 @@ use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::merge::stamp::is_untouched;
+use crate::merge::header::is_untouched;
 use crate::project::text::{Encoding, read_source};
 use crate::{Error, Result};
 
 pub(crate) fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    write_through_draft(path, content.as_ref(), None)
+    write_via_temporary_file(path, content.as_ref(), None)
 }
 
 /// `like` is the file whose permissions and owner the new one is to have.
-fn write_through_draft(path: &Path, content: &[u8], like: Option<&Metadata>) -> Result<()> {
+fn write_via_temporary_file(path: &Path, content: &[u8], like: Option<&Metadata>) -> Result<()> {
     let write = || {
         let folder = path
             .parent()
             .filter(|it| !it.as_os_str().is_empty())
             .unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;
-        // A run that was killed while writing this file has left its draft behind.
+        // Removes any temporary file that a run left behind when it was killed while writing.
         let prefix = format!(
             ".testsmith-{:016x}",
             xxh3_64(path.file_name().unwrap_or_default().as_encoded_bytes())
         );
-        let drafts = folder
+        let leftovers = folder
             .read_dir()?
             .flatten()
             .filter(|it| it.file_name().to_string_lossy().starts_with(&prefix));
-        drafts.for_each(|it| drop(std::fs::remove_file(it.path())));
+        leftovers.for_each(|it| drop(std::fs::remove_file(it.path())));
         // Opened as any new file is, so that it gets the user's usual permissions.
         let create = |path: &Path| std::fs::File::create_new(path);
         let mut file = tempfile::Builder::new()
@@ -63,7 +64,7 @@ pub(crate) fn write_source(path: &Path, text: &str, encoding: Encoding) -> Resul
 pub(crate) fn replace_source(path: &Path, bytes: &[u8]) -> Result<()> {
     let real = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
     let old = real.metadata().ok();
-    // Renaming a draft over a file would part it from its other names.
+    // Renaming a temporary file over this one would break its hard links.
     #[cfg(unix)]
     if old
         .as_ref()
@@ -72,7 +73,7 @@ pub(crate) fn replace_source(path: &Path, bytes: &[u8]) -> Result<()> {
         return std::fs::write(&real, bytes)
             .map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())));
     }
-    write_through_draft(&real, bytes, old.as_ref())
+    write_via_temporary_file(&real, bytes, old.as_ref())
 }
 
 /// Refuses to replace a suite that a person wrote or edited.
@@ -106,7 +107,8 @@ pub(crate) fn write_json(
     )
 }
 
-/// Lists of numbers are most of a report, and would take a line for each.
+/// Puts each list of numbers on one line. They are most of a report, and `serde_json` gives each
+/// number a line.
 fn with_numbers_in_rows(pretty: &str) -> String {
     let mut text = String::with_capacity(pretty.len());
     let mut is_in_row = false;

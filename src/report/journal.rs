@@ -1,6 +1,7 @@
-//! Remembers what a run has changed among the tests, so that it can be undone.
+//! Records what a run has changed among the tests, so that it can be undone.
 //!
-//! It is kept on disk, because shards write to one journal, and a killed run's successor takes it over.
+//! The journal is on disk, because several shards write to it and the next run takes it over from
+//! one that was killed.
 
 use std::path::{Path, PathBuf};
 
@@ -91,8 +92,8 @@ impl Entry {
         BASE64_STANDARD.decode(self.before.as_ref()?).ok()
     }
 
-    /// Puts the file back as it was, and gives an entry that undoes this in turn. A file that a
-    /// person has changed in the meantime is left alone.
+    /// Restores the file, and returns an entry that would redo the change. A file that a person has
+    /// changed in the meantime is left alone.
     pub fn undo(&self) -> Result<Option<Self>> {
         let current = std::fs::read(&self.path).ok();
         if current.as_deref().map(xxh3_64) != self.after {
@@ -104,7 +105,7 @@ impl Entry {
                 std::fs::remove_file(&self.path).map_err(|error| {
                     Error::Failed(format!("cannot remove {}: {error}", self.path.display()))
                 })?;
-                // The folders that were made for it go too. One that holds anything else stays.
+                // Also removes the folders that were made for the file, if they are now empty.
                 let mut folders = self.path.ancestors().skip(1);
                 folders.all(|folder| std::fs::remove_dir(folder).is_ok());
             }

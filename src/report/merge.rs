@@ -20,13 +20,13 @@ pub(crate) fn merge(reports: Vec<Report>) -> Result<Report> {
         .next()
         .ok_or_else(|| Error::Usage("no report to merge".into()))?;
     for other in reports {
-        let settings = |it: &Report| {
+        let settings = |report: &Report| {
             (
-                it.seed,
-                it.search.clone(),
-                it.bug_tests,
-                it.compared_with.is_some(),
-                it.shard.map(|it| it.count),
+                report.seed,
+                report.search.clone(),
+                report.bug_tests,
+                report.compared_with.is_some(),
+                report.shard.map(|it| it.count),
             )
         };
         if settings(&merged) != settings(&other) {

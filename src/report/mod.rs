@@ -1,4 +1,4 @@
-//! What a run did: `report.json`, and the summary for the terminal.
+//! The types of `report.json`, which says what a run did. The submodules summarise and export it.
 
 mod blockers;
 mod coverage;
@@ -33,12 +33,13 @@ use crate::findings::BugTests;
 use crate::project::build::Project;
 use crate::project::missing_class;
 use crate::project::text::{Encoding, read_source, read_text};
-use crate::render::{Junit, Style};
+use crate::render::Junit;
 use crate::search::{Settings, Stop};
 use crate::selection::{ChosenClass, Shard};
 use crate::{Error, Result};
 
-/// Raise this, and migrate the older ones in `read`, when a field changes its meaning or goes.
+/// The version of the format. Raise it when a field is removed or changes its meaning, and convert
+/// older reports in `read`. A new field needs only `#[serde(default)]`.
 pub(crate) const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
@@ -51,72 +52,55 @@ pub(crate) struct Report {
     pub java_version: u32,
     pub jvm_args: Vec<String>,
     pub class_path: Vec<PathBuf>,
-    /// In a comparison, the new class path. The other is the old.
+    /// When two builds are compared, the class path of the new one. `class_path` is then the old
+    /// one.
     pub compared_with: Option<Vec<PathBuf>>,
     pub bug_tests: BugTests,
     pub out: PathBuf,
     pub search: Settings,
-    #[serde(default)]
     pub seed_tests: Vec<PathBuf>,
-    #[serde(default)]
     pub seed_values: Vec<PathBuf>,
-    #[serde(default)]
     pub source_path: Vec<PathBuf>,
     /// None unless a model was used. It has neither the endpoint nor the key.
     pub llm: Option<crate::llm::Settings>,
-    #[serde(default)]
     pub project: Option<Project>,
-    /// What the paths of sources start from.
-    #[serde(default)]
+    /// The folder that the paths of sources are relative to.
     pub source_root: PathBuf,
-    /// The settings that differ by module. The fields above are those of the first.
-    #[serde(default)]
+    /// The settings of each module. The fields above repeat those of the first module.
     pub modules: Vec<ModuleSettings>,
-    #[serde(default)]
     pub suffix: Option<String>,
-    #[serde(default)]
     pub header: Option<String>,
-    #[serde(default)]
     pub shard: Option<Shard>,
-    #[serde(default)]
     pub warnings: Vec<String>,
     /// What went wrong with the run as a whole. Any of these makes it a failure.
     #[serde(default)]
     pub errors: Vec<String>,
     pub classes: Vec<ClassReport>,
-    #[serde(default)]
     pub skipped: Vec<Skipped>,
     /// Files whose change was only to comments or layout.
-    #[serde(default)]
     pub harmless_changes: Vec<PathBuf>,
     /// In a comparison, what the new build no longer has.
-    #[serde(default)]
     pub not_compared: Vec<String>,
     /// Changed resources that no class is known to read, so that no search was aimed at them.
     #[serde(default)]
     pub unread_resources: Vec<String>,
-    /// What the project's own tests covered, if only the gaps were wanted.
-    #[serde(default)]
+    /// What the project's own tests covered, if the run was asked to fill only their gaps.
     pub coverage_before: Option<Totals>,
-    /// What all the suites cover together, with the project's own tests in that case.
-    #[serde(default)]
+    /// What all suites cover together. It includes the project's own tests if `coverage_before` is
+    /// set.
     pub coverage: Vec<ClassCoverage>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct ClassReport {
     pub class: String,
-    #[serde(default)]
     pub module: String,
-    #[serde(default)]
     pub source: Option<PathBuf>,
-    /// Of that file's text, to tell when its lines are no longer those of this report.
-    #[serde(default)]
+    /// A checksum of the source, which shows when the report's line numbers are out of date.
     pub source_checksum: Option<u32>,
-    /// Of its source and its tests.
+    /// The encoding of the class's source and of its tests.
     #[serde(default, skip_serializing_if = "Encoding::is_default")]
     pub encoding: Encoding,
-    #[serde(default)]
     pub note: Option<Note>,
     /// The suite's file. None if nothing was written.
     pub file: Option<PathBuf>,
@@ -127,19 +111,16 @@ pub(crate) struct ClassReport {
     pub phase_seconds: Phases,
     pub stopped_by: Option<Stop>,
     /// Each moment at which the search covered more branches.
-    #[serde(default)]
     pub timeline: Vec<TimelinePoint>,
     /// Tests that hung or killed a worker. A run that had any may not replay exactly.
     pub backstop_kills: u64,
     pub tests: usize,
-    /// How many of them an earlier run wrote.
-    #[serde(default)]
+    /// How many of the tests an earlier run wrote.
     pub kept_tests: usize,
     /// The version of JUnit that its suite stays in, if that is not the run's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept_junit: Option<Junit>,
     /// Earlier tests that failed. Without an `error`, they were replaced.
-    #[serde(default)]
     pub regressions: Vec<Regression>,
     pub dropped_tests: usize,
     pub drop_reasons: Vec<String>,
@@ -148,24 +129,19 @@ pub(crate) struct ClassReport {
     pub uncovered: Vec<Uncovered>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blockers: Vec<Blocker>,
-    #[serde(default)]
     pub missed_lines: Vec<MissedLines>,
-    #[serde(default)]
     pub suite: SuiteReport,
-    #[serde(default)]
     pub calls: Calls,
     pub mutation: Option<Mutation>,
     pub findings: Vec<FindingReport>,
     pub comparison: Option<Comparison>,
-    #[serde(default)]
     pub seeds: Vec<Seed>,
-    /// What the individuals of all its seeds reach together.
-    #[serde(default)]
+    /// How many branches the tests that were made from seeds cover together.
     pub seeded_branches: usize,
     pub llm: Option<ModelReport>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inputs: Option<SearchInputs>,
-    /// What the suite hits, if this run has checked it.
+    /// The coverage probes that the suite hits, if this run has checked it.
     #[serde(skip)]
     pub probes: Option<BTreeSet<usize>>,
 }
@@ -194,10 +170,8 @@ pub(crate) struct Failure {
 pub(crate) struct Phases {
     pub start: f64,
     /// Running the earlier tests.
-    #[serde(default)]
     pub rerun: f64,
     /// Reading seeds, and everything to do with a model.
-    #[serde(default)]
     pub seed: f64,
     pub minimise: f64,
     pub findings: f64,
@@ -231,8 +205,8 @@ pub(crate) struct Uncovered {
 impl Count {
     pub fn of(items: impl Iterator<Item = bool>) -> Self {
         items
-            .map(|it| Self {
-                covered: it.into(),
+            .map(|is_covered| Self {
+                covered: is_covered.into(),
                 total: 1,
             })
             .sum()
@@ -241,9 +215,9 @@ impl Count {
 
 impl std::iter::Sum for Count {
     fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
-        counts.fold(Self::default(), |sum, it| Self {
-            covered: sum.covered.saturating_add(it.covered),
-            total: sum.total.saturating_add(it.total),
+        counts.fold(Self::default(), |sum, count| Self {
+            covered: sum.covered.saturating_add(count.covered),
+            total: sum.total.saturating_add(count.total),
         })
     }
 }
@@ -264,7 +238,7 @@ impl ClassReport {
         reasons.filter_map(|reason| missing_class(reason)).collect()
     }
 
-    /// Takes back the claims about new tests, for a class that failed before they were written.
+    /// Removes the new tests from the report of a class that failed before they were written.
     pub fn forget_unwritten(&mut self) {
         if self.file.take().is_some() {
             self.tests = self.kept_tests;
@@ -275,7 +249,7 @@ impl ClassReport {
 }
 
 impl Report {
-    /// Whether classes were searched in vain, and no other has any test.
+    /// Whether the run had classes, and no test could reach any of them.
     pub fn reached_no_class(&self) -> bool {
         let is_unreachable = |class: &ClassReport| class.note == Some(Note::Unreachable);
         !self.classes.is_empty() && self.classes.iter().all(is_unreachable)
@@ -300,7 +274,7 @@ impl Report {
         }
     }
 
-    /// `choices` give the classes their sources.
+    /// Adds a module's coverage. The path of each class's source is taken from `choices`.
     pub fn add_coverage<'a>(
         &mut self,
         mut measured: Measured,
@@ -328,35 +302,8 @@ impl Report {
         self.coverage_before = Totals::sum([self.coverage_before, measured.before]);
     }
 
-    /// A report without modules has its one module in the fields at the top.
     pub fn sites(&self) -> Vec<ModuleSettings> {
-        if !self.modules.is_empty() {
-            return self.modules.clone();
-        }
-        vec![ModuleSettings {
-            name: String::new(),
-            class_path: self.class_path.clone(),
-            test_only: Vec::new(),
-            out: self.out.clone(),
-            kotlin_out: self.out.clone(),
-            style: Style {
-                junit: self.junit,
-                is_before_4_13: false,
-                tag: None,
-                assertions: Default::default(),
-            },
-            application: Default::default(),
-            java_home: self.java_home.clone(),
-            jvm_args: self.jvm_args.clone(),
-            environment: Default::default(),
-            build: None,
-            unrecorded_jvm_args: Vec::new(),
-            withheld: Withheld::default(),
-            java: Default::default(),
-            suite_name: Default::default(),
-            kotlin: None,
-            compared_with: self.compared_with.clone(),
-        }]
+        self.modules.clone()
     }
 
     pub fn relative(&self, path: &Path) -> PathBuf {
@@ -408,7 +355,7 @@ impl Report {
     }
 }
 
-/// The same for any line ending, since a report may be opened in another checkout.
+/// Ignores line endings, since a report may be opened in another checkout.
 pub(crate) fn source_checksum(text: &str) -> u32 {
     xxhash_rust::xxh3::xxh3_64(text.replace('\r', "").as_bytes()) as u32
 }

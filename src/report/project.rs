@@ -77,7 +77,7 @@ pub(crate) enum Note {
     Unchanged,
     NothingToAdd,
     Unreachable,
-    /// Its suite has become a person's.
+    /// A person has edited its suite, so we no longer change it.
     Edited,
     /// The run ended before its turn.
     Postponed,

@@ -20,14 +20,15 @@ pub(crate) struct Seed {
     pub kind: Option<String>,
     pub rationale: Option<String>,
     pub individuals: usize,
-    /// What its individuals reach together.
+    /// How many branches the tests that were made from this seed cover together.
     pub branches: usize,
-    /// With `--explain`: the line of each branch that its best individual reaches.
+    /// With `--explain`, the line of each branch that the best of those tests covers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub branch_lines: Vec<u32>,
-    /// The first thing that could not become statements.
+    /// The first piece of the source that could not be converted to statements.
     pub left_out: Option<String>,
-    /// For a model's test with something left out: `kept`, or why not.
+    /// For a model's test that could not be fully converted: `kept` if it was kept as source, or
+    /// else the reason why not.
     pub as_source: Option<String>,
     pub disagreements: Vec<Disagreement>,
 }
@@ -67,7 +68,8 @@ pub(crate) struct ModelReport {
     pub files: Vec<PathBuf>,
     pub mutants: Vec<ModelMutant>,
     pub no_mutants_because: Option<String>,
-    /// What the search spent on them. It is not among the class's `evaluations`.
+    /// The evaluations spent on killing the model's mutants. The class's `evaluations` exclude
+    /// them.
     pub attack_evaluations: u64,
     pub transcript: Vec<Exchange>,
 }
@@ -147,14 +149,17 @@ pub(super) fn describe(class: &ClassReport, explain: bool) -> Vec<String> {
             .iter()
             .map(|why| format!("  no adversarial rounds: {why}")),
     );
-    let doubts = asked.iter().flat_map(|it| &it.disagreements).map(|it| {
-        format!(
-            "  possible bug: the model expected `{}`, but {}",
-            it.expected, it.actual
-        )
-    });
+    let disagreements = asked
+        .iter()
+        .flat_map(|it| &it.disagreements)
+        .map(|disagreement| {
+            format!(
+                "  possible bug: the model expected `{}`, but {}",
+                disagreement.expected, disagreement.actual
+            )
+        });
     let mut seen = BTreeSet::new();
-    let doubts = doubts.filter(|it| seen.insert(it.clone()));
-    lines.extend(doubts.take(if explain { usize::MAX } else { MAX_SHOWN }));
+    let disagreements = disagreements.filter(|it| seen.insert(it.clone()));
+    lines.extend(disagreements.take(if explain { usize::MAX } else { MAX_SHOWN }));
     lines
 }

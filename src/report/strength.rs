@@ -52,7 +52,7 @@ pub(crate) struct FindingReport {
 }
 
 impl Mutation {
-    /// Scores a suite as it stands. `fates` are by mutant.
+    /// Computes a suite's mutation score, and lists the mutants that survive it.
     pub fn new(draft: &Draft, code: &Code, fates: &[Survival], runs: u64) -> Self {
         let killed: BTreeSet<_> = draft
             .scenarios()
@@ -97,7 +97,7 @@ impl FindingReport {
             cause, diagnosis, ..
         } = finding;
         let threw = !diagnosis.exception.is_empty();
-        // A loop has no one line, so its place has none.
+        // An endless loop has no single line, so its location is given without one.
         let mut frames = diagnosis.frames.iter();
         let inside =
             frames.find(|it| it.class == cause.place.class && it.method == cause.place.method);

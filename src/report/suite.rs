@@ -9,18 +9,19 @@ use super::summary::counted;
 
 const MAX_PLACES: usize = 6;
 
-/// Empty in a report from before these fields, and for a class with no test.
+/// The details of a class's suite. It is empty for a class with no test.
 #[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
 pub(crate) struct SuiteReport {
-    /// Those that passed or are disabled. `ClassReport::regressions` has the earlier ones that fail.
+    /// The tests that passed or are disabled. Earlier tests that fail are in
+    /// `ClassReport::regressions`.
     pub tests: Vec<TestReport>,
     /// The line of every branch of the class and its nested classes. A branch's number is its
     /// position here, and stays the same while the class does.
     pub branch_lines: Vec<u32>,
     /// The mutants that the tests kill, numbered in the same way.
     pub mutants: Vec<Killed>,
-    /// A mutant that only one test lists was tried on all the others, and they let it live.
+    /// Whether each mutant that only one test lists was also tried on all the others, and survived
+    /// them.
     pub are_sole_kills_known: bool,
 }
 
@@ -35,7 +36,7 @@ pub(crate) struct TestReport {
     pub result: TestResult,
     /// None for a person's test.
     pub kind: Option<TestKind>,
-    /// What it tries and expects, as a sentence. `SuiteReport::merit` says what it adds.
+    /// A sentence on what the test tries and expects.
     pub rationale: String,
     /// The method with its annotations and comments, unindented.
     pub source: String,
@@ -98,13 +99,13 @@ pub(crate) struct Contribution {
 }
 
 impl SuiteReport {
-    /// One for each test.
+    /// The contribution of each test, in the order of the tests.
     pub fn contributions(&self) -> Vec<Contribution> {
         let parts = self.sole(|it| &it.lines).zip(self.sole(|it| &it.branches));
         parts
-            .zip(self.sole(|it| {
+            .zip(self.sole(|test| {
                 if self.are_sole_kills_known {
-                    &it.kills
+                    &test.kills
                 } else {
                     &[]
                 }
@@ -117,7 +118,7 @@ impl SuiteReport {
             .collect()
     }
 
-    /// For each test, those of its items that no other test has.
+    /// For each test, the lines, branches or mutants that no other test has.
     fn sole<T: Copy + Ord>(
         &self,
         items: impl Fn(&TestReport) -> &[T],
@@ -135,7 +136,7 @@ impl SuiteReport {
         })
     }
 
-    /// A sentence on what a test alone does, or else on what it does at all.
+    /// A sentence on what only this test covers or, if that is nothing, on what it covers.
     pub fn merit(&self, test: &TestReport, own: &Contribution) -> String {
         let line_of = |&branch: &usize| self.branch_lines.get(branch).copied();
         let mutant_line = |&mutant: &usize| self.mutants.get(mutant).map(|it| it.line);
@@ -176,7 +177,7 @@ impl SuiteReport {
     }
 }
 
-/// Such as `lines 3–5, 9`.
+/// Formats line numbers as in `lines 3–5, 9`.
 fn places(lines: impl Iterator<Item = u32>) -> String {
     let lines: Vec<_> = lines.collect::<BTreeSet<_>>().into_iter().collect();
     let mut runs: Vec<_> = lines

@@ -1,4 +1,4 @@
-//! The few lines that a run leaves on the terminal.
+//! The summary that is printed at the end of a run.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -73,7 +73,7 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
     text
 }
 
-/// The run as a whole, a sentence a line.
+/// Describes the whole run, with one sentence on each line.
 pub(super) fn overview(report: &Report) -> Vec<String> {
     let classes = || report.classes.iter();
     let noted = |note| classes().filter(|it| it.note == Some(note)).count();
@@ -200,12 +200,12 @@ pub(super) fn outcome(class: &ClassReport) -> String {
         .mutation
         .as_ref()
         .filter(|it| it.score.total > 0 || class.inputs.is_none())
-        .map(|it| {
+        .map(|mutation| {
             format!(
                 ", {} mutants killed",
                 share(Count {
-                    covered: it.score.killed,
-                    total: it.score.total
+                    covered: mutation.score.killed,
+                    total: mutation.score.total
                 })
             )
         });
@@ -296,9 +296,12 @@ fn describe(class: &ClassReport, explain: bool) -> String {
     let shown: Vec<_> = notable
         .take(if explain { usize::MAX } else { MAX_FINDINGS })
         .collect();
-    lines.extend(shown.iter().map(|it| {
-        let severity = format!("{:?}", it.severity).to_lowercase();
-        format!("  finding ({severity}): {}, line {}", it.summary, it.line)
+    lines.extend(shown.iter().map(|finding| {
+        let severity = format!("{:?}", finding.severity).to_lowercase();
+        format!(
+            "  finding ({severity}): {}, line {}",
+            finding.summary, finding.line
+        )
     }));
     if shown.len() < class.findings.len() {
         let more = if shown.is_empty() { "minor" } else { "more" };
@@ -327,17 +330,17 @@ fn describe(class: &ClassReport, explain: bool) -> String {
                 .map(|it| format!("  missed in {}, line {}: {}", it.method, it.line, it.reason)),
         );
         let survivors = class.mutation.iter().flat_map(|it| &it.survivors);
-        lines.extend(survivors.map(|it| {
+        lines.extend(survivors.map(|survivor| {
             format!(
                 "  survived in {}, line {}: {}",
-                it.method, it.line, it.description
+                survivor.method, survivor.line, survivor.description
             )
         }));
     }
     printable(lines)
 }
 
-/// Reasons quote the subject's own text, which must not drive the terminal.
+/// Removes control characters. Reasons quote the subject's text, which could hold terminal escapes.
 pub(crate) fn printable(lines: Vec<String>) -> String {
     let text: String = lines.into_iter().map(|it| it + "\n").collect();
     text.replace(|it: char| it.is_control() && it != '\n', "?")

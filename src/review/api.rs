@@ -158,7 +158,7 @@ impl Api {
                 &call.instruction,
             )?
         };
-        Ok(json!(question.put_to(model, &mut self.usage.lock())?))
+        Ok(json!(question.ask(model, &mut self.usage.lock())?))
     }
 }
 

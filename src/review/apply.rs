@@ -1,95 +1,96 @@
-//! Writes the chosen tests of a suite: under a test root, once they have passed, and over nobody's work.
+//! Writes the chosen tests of a suite. They must pass first, must go under a test root, and never
+//! overwrite a person's changes.
 
 use std::path::{Component, Path, PathBuf};
 
 use super::sandbox::Sandbox;
 use super::session::{Session, Suite, stem};
-use crate::check::Checked;
-use crate::merge::{Existing, stamp};
+use crate::merge::{ExistingClass, header};
 use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::{Encoding, read_source};
 use crate::report::summary::counted;
-use crate::report::{Site, files};
+use crate::report::{ModuleSettings, files};
 use crate::{Error, Result};
 
-/// What one file is to hold.
-struct Writing {
-    /// None to remove it.
-    class: Option<Existing>,
-    /// The tests that it gets from us.
+/// A planned write to one file.
+struct PlannedWrite {
+    /// The new content, or None to remove the file.
+    class: Option<ExistingClass>,
+    /// The names of the tests that we put in the file.
     tests: Vec<String>,
-    /// What it must still hold when it is written.
+    /// What the file held when it was read. The write is refused if that has changed.
     before: Option<String>,
 }
 
-/// `file` is a name in the suite's own folder. Without one, the suite goes to its home.
+/// `file` is a name in the suite's own folder. Without one, the suite goes to its usual path.
 pub(super) fn apply(
     session: &mut Session,
     at: usize,
     file: Option<&str>,
     sandbox: &mut Sandbox,
 ) -> Result<()> {
-    let (suite, site) = (&session.suites[at], session.site_of(at));
-    let target = file.map_or_else(|| Ok(suite.home.clone()), |it| beside(&suite.home, it))?;
-    [&target, &suite.home]
+    let (suite, module) = (&session.suites[at], session.module_of(at));
+    let target = file.map_or_else(|| Ok(suite.path.clone()), |it| beside(&suite.path, it))?;
+    [&target, &suite.path]
         .iter()
-        .try_for_each(|it| check_inside(it, site))?;
-    let encoding = site.java.encoding;
-    let _turn = Locks::on([&*site.out, &*site.kotlin_out], WhenBusy::Refuse)?;
-    check_unchanged(&suite.home, &suite.on_disk, encoding)?;
-    let subject = sandbox.subject(site, &session.class_of(at).report.class, suite.language)?;
+        .try_for_each(|it| check_inside(it, module))?;
+    let encoding = module.java.encoding;
+    let _lock = Locks::on([&*module.out, &*module.kotlin_out], WhenBusy::Refuse)?;
+    check_unchanged(&suite.path, &suite.on_disk, encoding)?;
+    let subject = sandbox.subject(module, &session.class_of(at).report.class, suite.language)?;
     let (chosen, tests) = suite.with_only(&subject, |it| suite.tests[it].is_chosen)?;
-    let is_moved = target != suite.home;
-    // A new file takes over the opening comments. Otherwise a person's stay where they are.
-    let header = session.header.as_deref().unwrap_or(stamp::DEFAULT_HEADER);
+    let is_moved = target != suite.path;
+    // A new file takes over the opening comments. If the target exists, a person's comments stay in
+    // the old file.
+    let header = session.header.as_deref().unwrap_or(header::DEFAULT_HEADER);
     let leftover = suite
         .on_disk
         .as_deref()
-        .filter(|file| stamp::has_persons_comment(file, header) && target.exists())
-        .and_then(|file| stamp::restamped(file, &chosen.emptied(), None));
-    let writing = match is_moved {
-        true => moved(suite, chosen, tests, &target, encoding)?,
-        false => at_home(suite, chosen, tests),
+        .filter(|file| header::has_persons_comment(file, header) && target.exists())
+        .and_then(|file| header::replace_code(file, &chosen.emptied(), None));
+    let planned = match is_moved {
+        true => plan_move(suite, chosen, tests, &target, encoding)?,
+        false => plan_in_place(suite, chosen, tests),
     };
-    // The run has checked a suite that is just as it left it.
-    if let Some(class) = writing.class.as_ref().filter(|it| it.text != suite.text)
-        && let Err(mishaps) = sandbox.check(site, class, &writing.tests)?
+    // A suite that is unchanged since the run has already been checked.
+    if let Some(class) = planned.class.as_ref().filter(|it| it.text != suite.text)
+        && let Err(failures) = sandbox.check(module, class, &planned.tests)?
     {
-        let reasons: String = mishaps.iter().map(|it| format!("\n  {it}")).collect();
+        let reasons: String = failures.iter().map(|it| format!("\n  {it}")).collect();
         return Err(Error::Usage(format!(
             "nothing was written, as the check failed{reasons}"
         )));
     }
 
-    let text = writing.class.map(|it| it.text);
-    let leaves_home = is_moved && suite.on_disk.is_some();
+    let text = planned.class.map(|it| it.text);
+    let leaves_old_file = is_moved && suite.on_disk.is_some();
     let write = || {
-        check_unchanged(&suite.home, &suite.on_disk, encoding)?;
-        check_unchanged(&target, &writing.before, encoding)?;
-        put(&target, text.as_deref().or(leftover.as_deref()), encoding)?;
-        match leaves_home {
-            true => put(&suite.home, leftover.as_deref(), encoding),
+        check_unchanged(&suite.path, &suite.on_disk, encoding)?;
+        check_unchanged(&target, &planned.before, encoding)?;
+        write_or_remove(&target, text.as_deref().or(leftover.as_deref()), encoding)?;
+        match leaves_old_file {
+            true => write_or_remove(&suite.path, leftover.as_deref(), encoding),
             false => Ok(()),
         }
     };
     let warnings = sandbox
         .planner
-        .write_accepted(&[target.clone(), suite.home.clone()], &write)?;
-    let (count, place) = (counted(writing.tests.len(), "test"), session.shown(&target));
-    let mut message = match (&writing.before, &text) {
+        .write_accepted(&[target.clone(), suite.path.clone()], &write)?;
+    let (count, place) = (counted(planned.tests.len(), "test"), session.shown(&target));
+    let mut message = match (&planned.before, &text) {
         (None, None) => "No test is chosen, so nothing was written.".into(),
         (_, None) if leftover.is_some() => format!("Removed the tests from {place}."),
         (_, None) => format!("Removed {place}."),
         (Some(_), _) if is_moved => format!("Added {count} to {place}."),
         _ => format!("Wrote {count} to {place}."),
     };
-    if leaves_home {
+    if leaves_old_file {
         let part = if leftover.is_some() {
             "the tests from "
         } else {
             ""
         };
-        message += &format!(" Removed {part}{}.", session.shown(&suite.home));
+        message += &format!(" Removed {part}{}.", session.shown(&suite.path));
     }
     message.extend(
         warnings
@@ -98,45 +99,45 @@ pub(super) fn apply(
     );
     let suite = &mut session.suites[at];
     // The build's formatter may have changed what was written.
-    (suite.on_disk, suite.applied) = (current(&suite.home, encoding)?, Some(message));
+    (suite.on_disk, suite.applied) = (current(&suite.path, encoding)?, Some(message));
     Ok(())
 }
 
-fn at_home(suite: &Suite, mut chosen: Existing, tests: Vec<String>) -> Writing {
+fn plan_in_place(suite: &Suite, mut chosen: ExistingClass, tests: Vec<String>) -> PlannedWrite {
     // With an edit, the old checksum stays. It no longer fits, which makes the file a person's.
     let has_edit = suite
         .tests
         .iter()
         .any(|it| it.is_chosen && it.edit.is_some());
     if suite.is_ours && !has_edit && chosen.text != suite.text {
-        let seal = stamp::read(&suite.text).and_then(|it| it.subject);
-        let restamped = stamp::restamped(&suite.text, stamp::unstamped(&chosen.text), seal);
+        let seal = header::read(&suite.text).and_then(|it| it.subject);
+        let restamped = header::replace_code(&suite.text, header::code_of(&chosen.text), seal);
         chosen.text = restamped.unwrap_or(chosen.text);
     }
-    Writing {
+    PlannedWrite {
         class: (!tests.is_empty() || !suite.is_ours).then_some(chosen),
         before: suite.on_disk.clone(),
         tests,
     }
 }
 
-fn moved(
+fn plan_move(
     suite: &Suite,
-    chosen: Existing,
+    chosen: ExistingClass,
     tests: Vec<String>,
     target: &Path,
     encoding: Encoding,
-) -> Result<Writing> {
+) -> Result<PlannedWrite> {
     let unfit = |why: String| Error::Usage(format!("cannot apply to {}: {why}", stem(target)));
     if !suite.is_ours
         || suite
             .on_disk
             .as_deref()
-            .is_some_and(|it| !stamp::is_untouched(it))
+            .is_some_and(|it| !header::is_untouched(it))
     {
         return Err(unfit(format!(
             "these tests belong to {}, which a person has written or edited",
-            stem(&suite.home)
+            stem(&suite.path)
         )));
     }
     if tests.is_empty() {
@@ -144,15 +145,15 @@ fn moved(
     }
     let Some(before) = current(target, encoding)? else {
         let class = chosen
-            .with_text(&stamp::unsealed(&chosen.text))
+            .with_text(&header::without_checksum(&chosen.text))
             .renamed(&stem(target));
-        return Ok(Writing {
+        return Ok(PlannedWrite {
             class: Some(class.ok_or_else(|| unfit("that is no name for a class".into()))?),
             before: None,
             tests,
         });
     };
-    let host = Existing::new(chosen.subject(), &stem(target), &before)
+    let host = ExistingClass::new(chosen.subject(), &stem(target), &before)
         .filter(|it| it.package() == chosen.package())
         .ok_or_else(|| {
             unfit("it must declare the class of its name, in the same package".into())
@@ -166,7 +167,7 @@ fn moved(
     let (class, tests) = host
         .joined_by(&chosen)
         .ok_or_else(|| unfit("its layout is not understood".into()))?;
-    Ok(Writing {
+    Ok(PlannedWrite {
         class: Some(class),
         before: Some(before),
         tests,
@@ -174,22 +175,23 @@ fn moved(
 }
 
 /// Tests must stay in their package, so a name is all that the page may give.
-fn beside(home: &Path, file: &str) -> Result<PathBuf> {
-    let extension = home.extension().unwrap_or_default().to_string_lossy();
+fn beside(suite_path: &Path, file: &str) -> Result<PathBuf> {
+    let extension = suite_path.extension().unwrap_or_default().to_string_lossy();
     let file = file.trim();
     let name = file.strip_suffix(&format!(".{extension}")).unwrap_or(file);
     let is_name = name.starts_with(|it: char| it.is_alphabetic() || it == '_')
         && name.chars().all(|it| it.is_alphanumeric() || it == '_');
-    match is_name || name == stem(home) {
-        true => Ok(home.with_file_name(format!("{name}.{extension}"))),
+    match is_name || name == stem(suite_path) {
+        true => Ok(suite_path.with_file_name(format!("{name}.{extension}"))),
         false => Err(Error::Usage(format!(
             "“{file}” is no name for a test class\n  give one such as LedgerTest.{extension}, which goes in the same package"
         ))),
     }
 }
 
-/// Follows links, which may lead out of a root.
-fn check_inside(path: &Path, site: &Site) -> Result<()> {
+/// Refuses a path outside the test roots. Links are resolved first, because one may lead out of a
+/// root.
+fn check_inside(path: &Path, module: &ModuleSettings) -> Result<()> {
     let real = |path: &Path| {
         let there = path.ancestors().find(|it| it.symlink_metadata().is_ok())?;
         let rest = path.strip_prefix(there).ok()?;
@@ -198,7 +200,7 @@ fn check_inside(path: &Path, site: &Site) -> Result<()> {
             .all(|it| matches!(it, Component::Normal(_)));
         Some(dunce::canonicalize(there).ok()?.join(rest)).filter(|_| is_plain)
     };
-    let mut roots = [&site.out, &site.kotlin_out]
+    let mut roots = [&module.out, &module.kotlin_out]
         .into_iter()
         .filter_map(|it| real(it));
     match real(path).is_some_and(|path| roots.any(|it| path.starts_with(it))) {
@@ -206,7 +208,7 @@ fn check_inside(path: &Path, site: &Site) -> Result<()> {
         false => Err(Error::Usage(format!(
             "{} is not under the test root {}, so it is left alone",
             path.display(),
-            site.out.display()
+            module.out.display()
         ))),
     }
 }
@@ -227,7 +229,7 @@ fn check_unchanged(path: &Path, expected: &Option<String>, encoding: Encoding) -
     }
 }
 
-fn put(path: &Path, text: Option<&str>, encoding: Encoding) -> Result<()> {
+fn write_or_remove(path: &Path, text: Option<&str>, encoding: Encoding) -> Result<()> {
     match text {
         Some(text) => files::write_source(path, text, encoding),
         None if !path.exists() => Ok(()),
@@ -242,10 +244,13 @@ mod tests {
 
     #[test]
     fn a_target_is_a_class_name_and_never_a_path() {
-        let home = Path::new("/t/a/AGeneratedTest.java");
+        let suite_path = Path::new("/t/a/AGeneratedTest.java");
 
         for name in ["ТестTest", " ТестTest.java "] {
-            assert_eq!(beside(home, name).unwrap(), Path::new("/t/a/ТестTest.java"));
+            assert_eq!(
+                beside(suite_path, name).unwrap(),
+                Path::new("/t/a/ТестTest.java")
+            );
         }
         for name in [
             "",
@@ -258,7 +263,7 @@ mod tests {
             "B C",
             "B\0",
         ] {
-            assert!(beside(home, name).is_err(), "{name}");
+            assert!(beside(suite_path, name).is_err(), "{name}");
         }
     }
 
@@ -272,12 +277,12 @@ mod tests {
         }
         std::os::unix::fs::symlink(path("main"), path("tests/b")).unwrap();
         std::os::unix::fs::symlink(path("main/T.java"), path("tests/a/L.java")).unwrap();
-        let site = serde_json::json!({"name": "", "class_path": [], "test_only": [], "out": path("tests"),
+        let module = serde_json::json!({"name": "", "class_path": [], "test_only": [], "out": path("tests"),
             "kotlin_out": path("kotlin"), "junit": 5, "is_before_4_13": false, "java_home": "", "jvm_args": []});
-        let site: Site = serde_json::from_value(site).unwrap();
+        let module: ModuleSettings = serde_json::from_value(module).unwrap();
 
         for inside in ["tests/a/T.java", "tests/new/T.java", "kotlin/a/T.kt"] {
-            assert!(check_inside(&path(inside), &site).is_ok(), "{inside}");
+            assert!(check_inside(&path(inside), &module).is_ok(), "{inside}");
         }
         for outside in [
             "main/T.java",
@@ -286,7 +291,7 @@ mod tests {
             "tests/../T.java",
             "tests/x/../../T.java",
         ] {
-            assert!(check_inside(&path(outside), &site).is_err(), "{outside}");
+            assert!(check_inside(&path(outside), &module).is_err(), "{outside}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Has the model change one test.
+//! Asks the model to change one test.
 
 use std::sync::atomic::AtomicBool;
 
@@ -13,22 +13,22 @@ use crate::subject::class::package_of;
 use crate::{Error, Result};
 
 const MAX_INSTRUCTION: usize = 2000;
-/// As the model's other prompts count.
+/// The same estimate as the other prompts use.
 const CHARACTERS_PER_TOKEN: usize = 3;
 
 pub(super) struct Question {
     variables: Variables,
     language: Language,
-    /// The subject's.
+    /// The source of the subject.
     source: String,
-    /// The last of its lines that the test runs.
+    /// The last line of the subject that the test runs.
     focus: usize,
 }
 
 #[derive(Serialize)]
 pub(super) struct Suggestion {
     code: String,
-    /// Why a person should read it before it is run.
+    /// The reason why a person should read the suggestion before it is run, if there is one.
     objection: Option<String>,
 }
 
@@ -48,7 +48,7 @@ impl Question {
         }
         let (suite, class) = (&session.suites[at], session.class_of(at));
         let (test, name) = (suite.test(test)?, &class.report.class);
-        let errors: Vec<_> = test.mishaps().iter().map(ToString::to_string).collect();
+        let errors: Vec<_> = test.failures().iter().map(ToString::to_string).collect();
         let java = match suite.language {
             Language::Java => "8",
             Language::Kotlin => "and Kotlin",
@@ -56,7 +56,10 @@ impl Question {
         let variables = [
             ("class", name.rsplit('.').next().unwrap_or_default().into()),
             ("package", package_of(name).into()),
-            ("junit", (session.site_of(at).style.junit as u8).to_string()),
+            (
+                "junit",
+                (session.module_of(at).style.junit as u8).to_string(),
+            ),
             ("java", java.into()),
             (
                 "test",
@@ -79,7 +82,7 @@ impl Question {
     }
 
     /// `usage` is what the model has cost so far, which its limits apply to.
-    pub fn put_to(mut self, setup: &Setup, usage: &mut Usage) -> Result<Suggestion> {
+    pub fn ask(mut self, setup: &Setup, usage: &mut Usage) -> Result<Suggestion> {
         let room = setup.settings.context_tokens * CHARACTERS_PER_TOKEN;
         let used: usize = self.variables.values().map(String::len).sum();
         let source = around(&self.source, self.focus, room.saturating_sub(used));
@@ -110,12 +113,12 @@ impl Question {
     }
 }
 
-/// The lines nearest to one that fit in so many bytes.
+/// The lines around `focus` that fit in `room` bytes.
 fn around(source: &str, focus: usize, mut room: usize) -> String {
     let mut lines: Vec<_> = (1..).zip(source.lines()).collect();
     lines.sort_by_key(|it| focus.abs_diff(it.0));
-    let fits = |it: &&(usize, &str)| {
-        room.checked_sub(it.1.len() + 1)
+    let fits = |line: &&(usize, &str)| {
+        room.checked_sub(line.1.len() + 1)
             .map(|left| room = left)
             .is_some()
     };

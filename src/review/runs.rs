@@ -19,12 +19,12 @@ use crate::{Error, Result};
 pub(super) struct Runs {
     planner: Arc<Planner>,
     has_model: bool,
-    /// With the state of its folders when it was taken.
-    inventory: Mutex<Option<(Inventory, Files)>>,
+    /// The project's classes, and the times of its files when they were listed.
+    inventory: Mutex<Option<(Inventory, FileTimes)>>,
     latest: Mutex<Latest>,
 }
 
-type Files = Vec<(PathBuf, Option<SystemTime>)>;
+type FileTimes = Vec<(PathBuf, Option<SystemTime>)>;
 
 #[derive(Default)]
 struct Latest {
@@ -39,14 +39,14 @@ pub(super) struct Progress {
     error: Option<String>,
 }
 
-fn files_of(inventory: &Inventory) -> Files {
+fn file_times(inventory: &Inventory) -> FileTimes {
     let files = inventory
         .folders
         .iter()
         .flat_map(|it| files_in(it).unwrap_or_default());
-    let dated = |it: PathBuf| {
-        let modified = it.metadata().and_then(|it| it.modified()).ok();
-        (it, modified)
+    let dated = |path: PathBuf| {
+        let modified = path.metadata().and_then(|it| it.modified()).ok();
+        (path, modified)
     };
     files.map(dated).collect()
 }
@@ -71,11 +71,11 @@ impl Runs {
         if self.progress().standing.is_some() {
             return Err(busy());
         }
-        let current = match known.take().filter(|it| files_of(&it.0) == it.1) {
+        let current = match known.take().filter(|it| file_times(&it.0) == it.1) {
             Some(current) => current,
             None => {
                 let inventory = self.planner.inventory()?;
-                let files = files_of(&inventory);
+                let files = file_times(&inventory);
                 (inventory, files)
             }
         };
@@ -91,9 +91,9 @@ impl Runs {
         request: &Request,
         take: impl FnOnce(Proposal) + Send + 'static,
     ) -> Result<()> {
-        let wish = self
+        let overrides = self
             .understand(request)?
-            .into_wish()
+            .into_overrides()
             .map_err(Error::Usage)?;
         let mut latest = self.latest.lock();
         if latest.running.is_some() {
@@ -103,7 +103,7 @@ impl Runs {
         let (planner, own) = (self.planner.clone(), watch.clone());
         let thread = std::thread::Builder::new()
             .stack_size(STACK_BYTES)
-            .spawn(move || Proposal::make(&planner, &wish, &own).map(take))
+            .spawn(move || Proposal::make(&planner, &overrides, &own).map(take))
             .map_err(|it| Error::Failed(format!("cannot start threads: {it}")))?;
         *latest = Latest {
             running: Some((watch, thread)),

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::session::{Reach, Session};
+use super::session::{Coverage, Session};
 use crate::Result;
-use crate::check::{Checked, Mishap, Ran, try_out};
+use crate::check::{Checker, TestFailure, TestRun};
 use crate::generate::{Items, Role};
-use crate::merge::Existing;
+use crate::merge::ExistingClass;
 use crate::plan::Planner;
 use crate::project::{ClassPath, Index, Jdk};
-use crate::report::{Author, Site};
+use crate::report::{Author, ModuleSettings};
 use crate::runner::Pool;
 use crate::source::Language;
 use crate::subject::Subject;
@@ -19,9 +19,10 @@ use crate::subject::Subject;
 pub(super) struct Sandbox {
     pub planner: Arc<Planner>,
     kernel_sandbox: bool,
-    /// For the module that was last used. It stays, as its compiler is warm.
+    /// The worker of the module that was last used. It is kept because its compiler has warmed up.
     worker: Option<Worker>,
-    /// By module, once a person's test class has needed them.
+    /// The folders of each module's compiled tests, which are built only once a person's test class
+    /// needs them.
     test_classes: BTreeMap<String, Vec<PathBuf>>,
 }
 
@@ -31,7 +32,7 @@ struct Worker {
     pool: Pool,
 }
 
-type Outcome = std::result::Result<Vec<Ran>, Vec<Mishap>>;
+type Outcome = std::result::Result<Vec<TestRun>, Vec<TestFailure>>;
 
 impl Sandbox {
     pub fn new(planner: Arc<Planner>, kernel_sandbox: bool) -> Self {
@@ -43,38 +44,43 @@ impl Sandbox {
         }
     }
 
-    /// For when the project has been built again.
+    /// Drops the worker and what it knew. This is needed after the project has been built again.
     pub fn close(&mut self) {
         self.worker = None;
         self.test_classes.clear();
     }
 
-    fn worker(&mut self, site: &Site) -> Result<&mut Worker> {
-        if let Some(worker) = self.worker.take().filter(|it| it.module == site.name) {
+    fn worker(&mut self, module: &ModuleSettings) -> Result<&mut Worker> {
+        if let Some(worker) = self.worker.take().filter(|it| it.module == module.name) {
             return Ok(self.worker.insert(worker));
         }
-        let jdk = Jdk::locate(Some(&*site.java_home).filter(|it| it.exists()))?;
-        let own = site
+        let jdk = Jdk::locate(Some(&*module.java_home).filter(|it| it.exists()))?;
+        let own = module
             .class_path
             .iter()
-            .filter(|it| !site.test_only.contains(it));
-        let mut launch = Role::Check.launch(site, &jdk, self.kernel_sandbox)?;
+            .filter(|it| !module.test_only.contains(it));
+        let mut launch = Role::Check.launch(module, &jdk, self.kernel_sandbox)?;
         launch.class_path.extend(
             self.test_classes
-                .get(&site.name)
+                .get(&module.name)
                 .into_iter()
                 .flatten()
                 .cloned(),
         );
         Ok(self.worker.insert(Worker {
-            module: site.name.clone(),
+            module: module.name.clone(),
             pool: Pool::start(&launch, 1)?,
             index: Index::build(&ClassPath::from_entries(own.cloned().collect()), &jdk)?,
         }))
     }
 
-    pub fn subject(&mut self, site: &Site, class: &str, language: Language) -> Result<Subject> {
-        let index = &self.worker(site)?.index;
+    pub fn subject(
+        &mut self,
+        module: &ModuleSettings,
+        class: &str,
+        language: Language,
+    ) -> Result<Subject> {
+        let index = &self.worker(module)?.index;
         if index.get(class).is_none() {
             self.close();
             return Err(crate::Error::Usage(format!(
@@ -83,26 +89,31 @@ impl Sandbox {
         }
         Ok(Subject {
             language,
-            ..Subject::new(class, &self.worker(site)?.index)
+            ..Subject::new(class, &self.worker(module)?.index)
         })
     }
 
     /// Puts some of a class's tests through the final check.
-    pub fn check(&mut self, site: &Site, class: &Existing, tests: &[String]) -> Result<Outcome> {
+    pub fn check(
+        &mut self,
+        module: &ModuleSettings,
+        class: &ExistingClass,
+        tests: &[String],
+    ) -> Result<Outcome> {
         let attempt = |sandbox: &mut Self, tests: &[String]| {
-            let pool = &mut sandbox.worker(site)?.pool;
+            let pool = &mut sandbox.worker(module)?.pool;
             pool.load(class.subject(), false)?;
-            try_out(class, tests.to_vec(), pool)
+            Checker::new(pool).try_tests(class, tests.to_vec())
         };
         let outcome = attempt(self, tests)?;
         // A person's test class may use the project's other test code.
-        let is_foreign = |it: &Mishap| it.test.is_none() && !it.is_in_tried;
+        let is_foreign = |it: &TestFailure| it.test.is_none() && !it.is_in_tried;
         if outcome.as_ref().is_err_and(|it| it.iter().any(is_foreign))
-            && !self.test_classes.contains_key(&site.name)
+            && !self.test_classes.contains_key(&module.name)
         {
             // If they cannot be built, the compiler's error here says as much.
-            let folders = self.planner.test_classes(&site.name).unwrap_or_default();
-            self.test_classes.insert(site.name.clone(), folders);
+            let folders = self.planner.test_classes(&module.name).unwrap_or_default();
+            self.test_classes.insert(module.name.clone(), folders);
             self.worker = None;
             return attempt(self, tests);
         }
@@ -118,10 +129,10 @@ impl Sandbox {
         {
             return Ok(());
         }
-        let (site, class) = (session.site_of(at).clone(), session.suites[at].class);
+        let (module, class) = (session.module_of(at).clone(), session.suites[at].class);
         let report = &mut session.classes[class].report;
-        let subject = self.subject(&site, &report.class, session.suites[at].language)?;
-        let code = self.worker(&site)?.pool.load(&subject, false)?;
+        let subject = self.subject(&module, &report.class, session.suites[at].language)?;
+        let code = self.worker(&module)?.pool.load(&subject, false)?;
         let branch_lines = Items::new(&code).finish().branch_lines;
         // The class has changed since the run, so what the run measured no longer holds.
         if branch_lines != report.suite.branch_lines {
@@ -136,19 +147,19 @@ impl Sandbox {
         let mut groups = vec![unknown.collect::<Vec<_>>()];
         while let Some(group) = groups.pop() {
             let (source, names) = suite.with_only(&subject, |it| group.contains(&it))?;
-            match (self.check(&site, &source, &names)?, &group[..]) {
+            match (self.check(&module, &source, &names)?, &group[..]) {
                 (Ok(runs), _) => {
                     for ran in runs {
-                        let reach = Reach::of(&items.test(&suite.home, &ran, Author::Person));
+                        let coverage = Coverage::of(&items.test(&suite.path, &ran, Author::Person));
                         let test = suite
                             .tests
                             .iter_mut()
                             .find(|it| it.current_name() == ran.name);
                         test.into_iter()
-                            .for_each(|it| it.outcome = Some(Ok(reach.clone())));
+                            .for_each(|it| it.outcome = Some(Ok(coverage.clone())));
                     }
                 }
-                (Err(mishaps), &[only]) => suite.tests[only].outcome = Some(Err(mishaps)),
+                (Err(failures), &[only]) => suite.tests[only].outcome = Some(Err(failures)),
                 (Err(_), _) => groups.extend(group.chunks(group.len().div_ceil(2)).map(Vec::from)),
             }
         }

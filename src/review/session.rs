@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use crate::check::Mishap;
+use crate::check::TestFailure;
 use crate::generate::proposal::Change;
-use crate::merge::{Existing, Revision, Snippet, stamp};
+use crate::merge::{ExistingClass, Revision, Snippet, header};
 use crate::project::Index;
 use crate::project::text::read_source;
-use crate::report::{Author, ClassReport, Report, Site, TestReport, summary};
+use crate::report::{Author, ClassReport, ModuleSettings, Report, TestReport, summary};
 use crate::source::Language;
 use crate::subject::Subject;
 use crate::{Error, Result};
@@ -17,7 +17,7 @@ use crate::{Error, Result};
 pub(super) struct Session {
     /// What the paths that the page shows start from.
     pub root: PathBuf,
-    pub sites: Vec<Site>,
+    pub modules: Vec<ModuleSettings>,
     /// The comment that the run opens its suites with, if that is not the usual one.
     pub header: Option<String>,
     pub classes: Vec<Class>,
@@ -28,25 +28,25 @@ pub(super) struct Session {
 
 pub(super) struct Class {
     pub report: ClassReport,
-    pub site: usize,
+    pub module: usize,
     pub source: Option<PathBuf>,
 }
 
 /// One file of tests.
 pub(super) struct Suite {
     pub class: usize,
-    /// Where the run put it, or would have.
-    pub home: PathBuf,
+    /// The path that the run wrote the suite to, or would have.
+    pub path: PathBuf,
     pub language: Language,
-    /// As the run left it.
+    /// The text as the run left it.
     pub text: String,
-    /// What its home held when we last read or wrote it. None for no file.
+    /// What the file held when we last read or wrote it, or None if it did not exist.
     pub on_disk: Option<String>,
-    /// The file is all ours, and no person's class.
+    /// Whether we generated the whole file, as opposed to adding tests to a person's class.
     pub is_ours: bool,
-    /// Only those that are ours.
+    /// The generated tests. A person's tests in the same file are not listed.
     pub tests: Vec<Test>,
-    /// What applying it did, until a decision changes.
+    /// The message from applying the suite. It is cleared when a choice or a test changes.
     pub applied: Option<String>,
 }
 
@@ -57,17 +57,17 @@ pub(super) struct Test {
     /// What the run said of it, if it has not been changed since.
     pub report: Option<TestReport>,
     pub edit: Option<Snippet>,
-    /// Of the edit, if there is one. None until it has been run.
-    pub outcome: Option<std::result::Result<Reach, Vec<Mishap>>>,
+    /// The result of running the test with its edit, if any. None until it has been run.
+    pub outcome: Option<std::result::Result<Coverage, Vec<TestFailure>>>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Reach {
+pub(super) struct Coverage {
     pub lines: BTreeSet<u32>,
     pub branches: BTreeSet<usize>,
 }
 
-impl Reach {
+impl Coverage {
     pub fn of(test: &TestReport) -> Self {
         Self {
             lines: test.lines.iter().copied().collect(),
@@ -87,7 +87,7 @@ impl Session {
     /// `proposed` are the files that the run has not written.
     pub fn open(report: Report, proposed: &BTreeMap<PathBuf, Change>) -> Self {
         let mut session = Self {
-            sites: report.sites(),
+            modules: report.modules,
             header: report.header.clone(),
             root: report
                 .project
@@ -96,7 +96,10 @@ impl Session {
             ..Self::default()
         };
         for class in report.classes {
-            let site = session.sites.iter().position(|it| it.name == class.module);
+            let module = session
+                .modules
+                .iter()
+                .position(|it| it.name == class.module);
             let models = class.llm.iter().flat_map(|it| &it.files);
             let files = class
                 .file
@@ -104,7 +107,7 @@ impl Session {
                 .chain(models)
                 .chain(class.suite.tests.iter().map(|it| &it.file));
             let files: BTreeSet<_> = files
-                .filter(|_| class.error.is_none() && site.is_some())
+                .filter(|_| class.error.is_none() && module.is_some())
                 .collect();
             session.notes.extend(note(&class));
             if files.is_empty() {
@@ -120,7 +123,7 @@ impl Session {
             }
             session.classes.push(Class {
                 source: class.source.as_ref().map(|it| report.source_root.join(it)),
-                site: site.unwrap_or_default(),
+                module: module.unwrap_or_default(),
                 report: class,
             });
         }
@@ -131,8 +134,8 @@ impl Session {
         &self.classes[self.suites[suite].class]
     }
 
-    pub fn site_of(&self, suite: usize) -> &Site {
-        &self.sites[self.class_of(suite).site]
+    pub fn module_of(&self, suite: usize) -> &ModuleSettings {
+        &self.modules[self.class_of(suite).module]
     }
 
     pub fn shown(&self, path: &Path) -> String {
@@ -194,44 +197,44 @@ impl Suite {
     fn open(
         number: usize,
         class: &ClassReport,
-        home: &Path,
+        path: &Path,
         proposed: Option<&Change>,
     ) -> Result<Self> {
         let (text, on_disk) = match proposed {
             Some(Change { before, after, .. }) => {
                 (after.clone().unwrap_or_default(), before.clone())
             }
-            None => read_source(home, class.encoding).map(|it| (it.clone(), Some(it)))?,
+            None => read_source(path, class.encoding).map(|it| (it.clone(), Some(it)))?,
         };
-        let is_kotlin = home.extension().is_some_and(|it| it == "kt");
+        let is_kotlin = path.extension().is_some_and(|it| it == "kt");
         let mut suite = Self {
             class: number,
-            home: home.into(),
+            path: path.into(),
             language: if is_kotlin {
                 Language::Kotlin
             } else {
                 Language::Java
             },
-            is_ours: stamp::is_untouched(&text),
+            is_ours: header::is_untouched(&text),
             tests: Vec::new(),
             applied: None,
             text,
             on_disk,
         };
         let subject = Subject::new(&class.class, &Index::default());
-        let squeezed = |code: &str| stamp::checksum(stamp::unstamped(code));
+        let checksum = |code: &str| header::checksum(header::code_of(code));
         for case in suite.source(&subject)?.cases() {
             let mut listed = class
                 .suite
                 .tests
                 .iter()
                 .filter(|it| it.author != Author::Person);
-            let listed = listed.find(|it| it.file == home && it.name == case.name);
+            let listed = listed.find(|it| it.file == path && it.name == case.name);
             if suite.is_ours || case.is_merged || listed.is_some() {
                 let report = listed
-                    .filter(|it| suite.is_ours || squeezed(&it.source) == squeezed(&case.code));
+                    .filter(|it| suite.is_ours || checksum(&it.source) == checksum(&case.code));
                 suite.tests.push(Test {
-                    outcome: report.map(|it| Ok(Reach::of(it))),
+                    outcome: report.map(|it| Ok(Coverage::of(it))),
                     report: report.cloned(),
                     name: case.name,
                     code: case.code,
@@ -248,25 +251,26 @@ impl Suite {
         self.tests.get(number).ok_or_else(missing)
     }
 
-    fn source(&self, subject: &Subject) -> Result<Existing> {
+    fn source(&self, subject: &Subject) -> Result<ExistingClass> {
         let subject = Subject {
             language: self.language,
             ..subject.clone()
         };
-        Existing::new(&subject, &stem(&self.home), &self.text).ok_or_else(|| {
+        ExistingClass::new(&subject, &stem(&self.path), &self.text).ok_or_else(|| {
             Error::Usage(format!(
                 "{} does not declare its class, or its braces do not match",
-                self.home.display()
+                self.path.display()
             ))
         })
     }
 
-    /// The class with some of our tests, as edited, and their names.
+    /// Returns the class with only the kept tests, including their edits, and the names of those
+    /// tests.
     pub fn with_only(
         &self,
         subject: &Subject,
         is_kept: impl Fn(usize) -> bool,
-    ) -> Result<(Existing, Vec<String>)> {
+    ) -> Result<(ExistingClass, Vec<String>)> {
         let decide = |name: &str| match self.tests.iter().position(|it| it.name == name) {
             Some(at) if !is_kept(at) => Revision::Drop,
             Some(at) => self.tests[at]
@@ -292,13 +296,13 @@ impl Test {
             .map_or_else(|| self.code.clone(), Snippet::text)
     }
 
-    pub fn reach(&self) -> Option<&Reach> {
+    pub fn coverage(&self) -> Option<&Coverage> {
         self.outcome.as_ref()?.as_ref().ok()
     }
 
-    pub fn mishaps(&self) -> &[Mishap] {
+    pub fn failures(&self) -> &[TestFailure] {
         match &self.outcome {
-            Some(Err(mishaps)) => mishaps,
+            Some(Err(failures)) => failures,
             _ => &[],
         }
     }

@@ -1,10 +1,10 @@
-//! What the page is told. `web/review/api.js` has the same types.
+//! The data that is sent to the page. `web/review/api.js` has the same types.
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::session::{Reach, Session, Test, stem};
+use super::session::{Coverage, Session, Test, stem};
 use crate::project::text::read_source;
 use crate::report::{Author, Count, TestKind, TestResult, source_checksum};
 
@@ -28,7 +28,7 @@ struct Entry {
 
 #[derive(Clone, Copy, Default, Serialize)]
 struct Figures {
-    /// Chosen, of all.
+    /// How many of the tests are chosen.
     tests: Count,
     branches: Count,
     lines: Count,
@@ -43,7 +43,7 @@ pub(super) struct SuiteView {
     folder: String,
     file: String,
     is_on_disk: bool,
-    /// It can go to another file.
+    /// Whether the suite can be applied to another file.
     is_movable: bool,
     /// The other files that it could go to.
     neighbours: Vec<String>,
@@ -66,7 +66,7 @@ struct TestView {
     rationale: String,
     errors: Vec<String>,
     lines: BTreeSet<u32>,
-    /// What it covers and no other chosen test does.
+    /// How many lines this test covers that no other chosen test does.
     own_lines: usize,
     own_branches: usize,
     /// How many mutants the run saw no other test kill.
@@ -78,22 +78,22 @@ struct LineView {
     number: u32,
     is_run: bool,
     branches: Count,
-    /// A discarded test covers more of it.
+    /// Whether a discarded test would cover more of this line.
     is_lost: bool,
 }
 
 /// What some of a class's tests cover, with the person's own that share their file.
-fn reach(session: &Session, class: usize, counts: impl Fn(&Test) -> bool) -> Reach {
+fn coverage(session: &Session, class: usize, counts: impl Fn(&Test) -> bool) -> Coverage {
     // A class's suites are next to one another.
     let first = session.suites.partition_point(|it| it.class < class);
     let suites = session.suites[first..]
         .iter()
         .take_while(|it| it.class == class);
     let ours = suites.flat_map(|it| &it.tests).filter(|it| counts(it));
-    let mut all = Reach::default();
-    for reach in ours.filter_map(Test::reach) {
-        all.lines.extend(&reach.lines);
-        all.branches.extend(&reach.branches);
+    let mut all = Coverage::default();
+    for coverage in ours.filter_map(Test::coverage) {
+        all.lines.extend(&coverage.lines);
+        all.branches.extend(&coverage.branches);
     }
     let listed = session.classes[class].report.suite.tests.iter();
     for test in listed.filter(|it| it.author == Author::Person) {
@@ -106,7 +106,7 @@ fn reach(session: &Session, class: usize, counts: impl Fn(&Test) -> bool) -> Rea
 fn figures(session: &Session, at: usize) -> Figures {
     let (suite, report) = (&session.suites[at], &session.class_of(at).report);
     let tests = Count::of(suite.tests.iter().map(|it| it.is_chosen));
-    // A report from before tests were listed has only the totals, until they have been run here.
+    // Until any of the tests has been run, the run's totals are all that is known.
     if suite.tests.iter().all(|it| it.outcome.is_none()) {
         return Figures {
             tests,
@@ -115,8 +115,8 @@ fn figures(session: &Session, at: usize) -> Figures {
             ..Figures::default()
         };
     }
-    let chosen = reach(session, suite.class, |it| it.is_chosen);
-    let all = reach(session, suite.class, |_| true);
+    let chosen = coverage(session, suite.class, |it| it.is_chosen);
+    let all = coverage(session, suite.class, |_| true);
     let count = |covered: usize, of: Count| Count {
         covered,
         total: of.total.max(covered),
@@ -133,7 +133,7 @@ fn figures(session: &Session, at: usize) -> Figures {
 pub(super) fn overview(session: &Session, serial: u64, has_model: bool) -> Overview {
     let entry = |at: usize| Entry {
         class: session.class_of(at).report.class.clone(),
-        name: stem(&session.suites[at].home),
+        name: stem(&session.suites[at].path),
         is_applied: session.suites[at].applied.is_some(),
         figures: figures(session, at),
     };
@@ -163,7 +163,7 @@ pub(super) fn overview(session: &Session, serial: u64, has_model: bool) -> Overv
 
 pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
     let (suite, class) = (&session.suites[at], session.class_of(at));
-    let folder = suite.home.parent().unwrap_or(&suite.home);
+    let folder = suite.path.parent().unwrap_or(&suite.path);
     let entries = folder
         .read_dir()
         .into_iter()
@@ -171,9 +171,9 @@ pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
         .flatten()
         .map(|it| it.path());
     let neighbours =
-        entries.filter(|it| it.extension() == suite.home.extension() && *it != suite.home);
-    let name = |it: &std::path::Path| {
-        it.file_name()
+        entries.filter(|it| it.extension() == suite.path.extension() && *it != suite.path);
+    let name = |path: &std::path::Path| {
+        path.file_name()
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned()
@@ -192,7 +192,7 @@ pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
     SuiteView {
         class: class.report.class.clone(),
         folder: session.shown(folder),
-        file: name(&suite.home),
+        file: name(&suite.path),
         is_on_disk: suite.on_disk.is_some(),
         is_movable: suite.is_ours,
         neighbours: neighbours.into_iter().collect(),
@@ -209,10 +209,10 @@ fn tests(session: &Session, at: usize) -> Vec<TestView> {
     let (suite, listed) = (&session.suites[at], &session.class_of(at).report.suite);
     let contributions = listed.contributions();
     let view = |test: &Test| {
-        let others = reach(session, suite.class, |it| {
-            it.is_chosen && !std::ptr::eq(it, test)
+        let others = coverage(session, suite.class, |other| {
+            other.is_chosen && !std::ptr::eq(other, test)
         });
-        let own = test.reach().cloned().unwrap_or_default();
+        let own = test.coverage().cloned().unwrap_or_default();
         let report = test.report.as_ref().filter(|_| test.edit.is_none());
         let place = report.and_then(|own| {
             listed
@@ -229,7 +229,7 @@ fn tests(session: &Session, at: usize) -> Vec<TestView> {
             kind: report.and_then(|it| it.kind),
             result: report.map(|it| it.result),
             rationale: report.map(|it| it.rationale.clone()).unwrap_or_default(),
-            errors: test.mishaps().iter().map(ToString::to_string).collect(),
+            errors: test.failures().iter().map(ToString::to_string).collect(),
             own_lines: own.lines.difference(&others.lines).count(),
             own_branches: own.branches.difference(&others.branches).count(),
             own_kills: place.map_or(0, |it| contributions[it].kills.len()),
@@ -242,8 +242,8 @@ fn tests(session: &Session, at: usize) -> Vec<TestView> {
 fn lines(session: &Session, at: usize) -> Vec<LineView> {
     let (class, report) = (session.suites[at].class, &session.class_of(at).report);
     let (chosen, all) = (
-        reach(session, class, |it| it.is_chosen),
-        reach(session, class, |_| true),
+        coverage(session, class, |it| it.is_chosen),
+        coverage(session, class, |_| true),
     );
     let missed = report.missed_lines.iter().flat_map(|it| &it.lines);
     let once_run = report.suite.tests.iter().flat_map(|it| &it.lines);
@@ -252,14 +252,14 @@ fn lines(session: &Session, at: usize) -> Vec<LineView> {
         .chain(&report.suite.branch_lines)
         .chain(&all.lines);
     let line = |&number: &u32| {
-        let taken = |reach: &Reach| {
+        let taken = |coverage: &Coverage| {
             let own = report
                 .suite
                 .branch_lines
                 .iter()
                 .enumerate()
                 .filter(|it| *it.1 == number);
-            Count::of(own.map(|it| reach.branches.contains(&it.0)))
+            Count::of(own.map(|it| coverage.branches.contains(&it.0)))
         };
         let is_run = chosen.lines.contains(&number);
         LineView {

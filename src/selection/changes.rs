@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use super::dependencies::ChangedDependencies;
-use super::impact::{Spot, Uses};
+use super::impact::{AffectedCode, Uses};
 use super::{Scope, Sources};
 use crate::Result;
 use crate::project::bytecode::{Bytecode, ClassFile, Method, Reference};
 
-/// After this long, the diff of one method is completed coarsely.
-const DIFF_PATIENCE: Duration = Duration::from_secs(5);
+/// After this long, the diff of one method settles for an approximate result.
+const DIFF_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What one build of a project has produced, and what its code runs with.
 pub(crate) struct Compiled<'a> {
@@ -40,14 +40,14 @@ pub(crate) struct Changes {
 }
 
 /// The changed code of the newer build, as it is collected.
-struct Found<'a> {
+struct ChangedCode<'a> {
     bytecode: &'a Bytecode,
     uses: Uses<'a>,
-    spots: Vec<Spot<'a>>,
+    spots: Vec<AffectedCode<'a>>,
     /// Classes whose change lies in no code that is left, such as a removed method.
     classes: BTreeSet<&'a str>,
-    /// Calls of removed methods, which now reach inherited ones.
-    redirected: Vec<Spot<'a>>,
+    /// Calls to methods that were removed, which now resolve to inherited methods.
+    redirected: Vec<AffectedCode<'a>>,
 }
 
 impl Changes {
@@ -58,7 +58,7 @@ impl Changes {
         files: &BTreeSet<PathBuf>,
         sources: &Sources,
     ) -> Result<Self> {
-        let mut found = Found::new(new.survey);
+        let mut found = ChangedCode::new(new.survey);
         for (name, class) in &new.survey.0 {
             match old.survey.0.get(name) {
                 Some(before) => found.compare(name, before, class),
@@ -97,9 +97,10 @@ impl Changes {
         Ok(changes)
     }
 
-    /// For want of an earlier build, takes all the code of each changed source file as changed.
+    /// Treats all the code of each changed source file as changed. This is for when the earlier
+    /// revision cannot be built.
     pub fn in_files(bytecode: &Bytecode, files: &BTreeSet<PathBuf>, sources: &Sources) -> Self {
-        let mut found = Found::new(bytecode);
+        let mut found = ChangedCode::new(bytecode);
         let is_changed = |class: &&String| {
             sources
                 .of(class, bytecode)
@@ -117,7 +118,7 @@ impl Changes {
     }
 }
 
-impl<'a> Found<'a> {
+impl<'a> ChangedCode<'a> {
     fn new(bytecode: &'a Bytecode) -> Self {
         Self {
             bytecode,
@@ -137,7 +138,7 @@ impl<'a> Found<'a> {
             .iter()
             .flat_map(|own| &own.methods)
         {
-            self.spots.push(Spot {
+            self.spots.push(AffectedCode {
                 class,
                 method,
                 line: None,
@@ -163,7 +164,7 @@ impl<'a> Found<'a> {
             };
             let whole = lines.is_empty().then_some(None);
             let lines = lines.into_iter().map(Some).chain(whole);
-            self.spots.extend(lines.map(|line| Spot {
+            self.spots.extend(lines.map(|line| AffectedCode {
                 class,
                 method,
                 line,
@@ -190,10 +191,11 @@ impl<'a> Found<'a> {
         }
     }
 
-    /// Gives the changed resources that nothing was seen to read.
+    /// Adds the code that uses a changed library or resource. Returns the changed resources that no
+    /// code is known to read.
     fn add_users_of(&mut self, changed: &ChangedDependencies) -> BTreeSet<String> {
         let mut unread = &changed.resources - &changed.read_by_libraries;
-        for (class, surveyed) in &self.bytecode.0 {
+        for (class, class_file) in &self.bytecode.0 {
             let ancestry = self.bytecode.ancestry(class);
             if ancestry
                 .iter()
@@ -201,9 +203,9 @@ impl<'a> Found<'a> {
             {
                 self.add_class(class);
             }
-            for method in &surveyed.methods {
+            for method in &class_file.methods {
                 let mut add = |line| {
-                    self.spots.push(Spot {
+                    self.spots.push(AffectedCode {
                         class,
                         method,
                         line: Some(line),
@@ -254,7 +256,7 @@ impl<'a> Found<'a> {
         let mut changed: BTreeMap<_, _> = subjects
             .map(|class| (class.to_owned(), scope.clone()))
             .collect();
-        // A field's new value shows where the field is read.
+        // A change to a field's value affects the code that reads the field.
         let readers = self
             .spots
             .iter()
@@ -284,14 +286,14 @@ fn changed_lines(old: &Method, new: &Method) -> BTreeSet<u32> {
             .map(|instruction| instruction.hash)
             .collect()
     };
-    let deadline = Some(Instant::now() + DIFF_PATIENCE);
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
     let edits =
         capture_diff_slices_deadline(Algorithm::Myers, &hashes(old), &hashes(new), deadline);
     let ranges = edits
         .iter()
         .filter(|edit| edit.tag() != DiffTag::Equal)
         .map(|edit| edit.new_range());
-    // What was removed shows in the code that now stands in its place.
+    // A removal is attributed to the code that is now in its place.
     let positions = ranges.flat_map(|range| range.start..range.end.max(range.start + 1));
     positions
         .filter_map(|at| Some(new.instructions.get(at)?.line))

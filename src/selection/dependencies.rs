@@ -123,7 +123,8 @@ impl ChangedDependencies {
         })
     }
 
-    /// Whether a call may read a changed resource. Its name is often computed, so any may be meant.
+    /// Whether a call may read a changed resource. Names of resources are often computed, so any
+    /// call that loads one counts.
     pub fn may_be_loaded_by(&self, call: &Call) -> bool {
         let name = call.signature.split('(').next().unwrap_or_default();
         !self.resources.is_empty()
@@ -156,7 +157,7 @@ fn is_metadata(path: &str) -> bool {
         || path.ends_with(".kotlin_module")
 }
 
-/// The libraries that a module has in one build, and has nothing equal to in the other.
+/// The libraries that a module has in one build, and that have no identical copy in the other.
 fn replaced<'a>(
     old: &'a Compiled,
     new: &'a Compiled,

@@ -7,28 +7,28 @@ use super::scope::key;
 use crate::project::bytecode::{Bytecode, Call, Method, Reference};
 use crate::subject::class::is_local;
 
-/// These are called through `Object` from everywhere.
+/// These methods are called through `Object` from everywhere, so their callers are not followed.
 const UNIVERSAL: [&str; 3] = ["toString", "hashCode", "equals"];
 
 /// Code that may behave differently than before.
 #[derive(Clone, Copy)]
-pub(super) struct Spot<'a> {
+pub(super) struct AffectedCode<'a> {
     pub class: &'a str,
     pub method: &'a Method,
-    /// None for the whole method.
+    /// The affected line, or None for the whole method.
     pub line: Option<u32>,
 }
 
 /// Where each method is called and each field is read.
 pub(super) struct Uses<'a> {
     bytecode: &'a Bytecode,
-    /// By signature.
-    calls: BTreeMap<&'a str, Vec<(&'a Call, Spot<'a>)>>,
+    /// The calls, by the signature of the called method.
+    calls: BTreeMap<&'a str, Vec<(&'a Call, AffectedCode<'a>)>>,
     /// By the field's name, each with the class that the field was looked up in.
-    reads: BTreeMap<&'a str, Vec<(&'a str, Spot<'a>)>>,
+    reads: BTreeMap<&'a str, Vec<(&'a str, AffectedCode<'a>)>>,
 }
 
-impl Spot<'_> {
+impl AffectedCode<'_> {
     pub fn add_to(self, scope: &mut Scope) {
         // A class that was compiled without line numbers has all its code on line 0.
         match self.line.filter(|&line| line > 0) {
@@ -49,9 +49,9 @@ impl<'a> Uses<'a> {
             calls: BTreeMap::new(),
             reads: BTreeMap::new(),
         };
-        for (class, surveyed) in &bytecode.0 {
-            for method in &surveyed.methods {
-                let spot = |line| Spot {
+        for (class, class_file) in &bytecode.0 {
+            for method in &class_file.methods {
+                let spot = |line| AffectedCode {
                     class,
                     method,
                     line: Some(line),
@@ -75,13 +75,13 @@ impl<'a> Uses<'a> {
         uses
     }
 
-    pub fn readers(&self, class: &str, field: &str) -> Vec<Spot<'a>> {
+    pub fn readers(&self, class: &str, field: &str) -> Vec<AffectedCode<'a>> {
         let reads = self.reads.get(field).into_iter().flatten();
         let own = reads.filter(|(owner, _)| self.bytecode.is_subtype(owner, class));
         own.map(|(_, spot)| *spot).collect()
     }
 
-    pub fn callers(&self, class: &str, callee: &Method) -> Vec<Spot<'a>> {
+    pub fn callers(&self, class: &str, callee: &Method) -> Vec<AffectedCode<'a>> {
         let dispatches = !callee.is_private
             && !callee.signature.starts_with('<')
             && !UNIVERSAL.contains(&callee.name());
@@ -104,7 +104,7 @@ impl<'a> Uses<'a> {
     }
 
     /// The readers of the fields that a part of a constructor or a static initialiser sets up.
-    pub fn readers_after(&self, spot: Spot<'a>) -> Vec<Spot<'a>> {
+    pub fn readers_after(&self, spot: AffectedCode<'a>) -> Vec<AffectedCode<'a>> {
         let Some(class) = self
             .bytecode
             .0
@@ -146,9 +146,13 @@ impl<'a> Uses<'a> {
             .collect()
     }
 
-    /// The subjects that some changed code may affect, each aimed at the lines where it does. The
-    /// nearest and the smallest come first. `users` are those of methods that no longer exist.
-    pub fn affected_by(&self, changed: &[Spot<'a>], users: &[Spot<'a>]) -> Vec<(String, Scope)> {
+    /// The subjects that changed code may affect, each with the affected lines as its scope. The
+    /// nearest and smallest come first. `users` are the callers of methods that no longer exist.
+    pub fn affected_by(
+        &self,
+        changed: &[AffectedCode<'a>],
+        users: &[AffectedCode<'a>],
+    ) -> Vec<(String, Scope)> {
         let bytecode = self.bytecode;
         let starts = changed.iter().map(|spot| (*spot, 0));
         let mut open: VecDeque<_> = starts.chain(users.iter().map(|spot| (*spot, 1))).collect();

@@ -21,7 +21,7 @@ use crate::Result;
 use crate::project::bytecode::Bytecode;
 use crate::project::select::matches;
 
-/// What a class costs before its first branch, in branches.
+/// The fixed cost of searching any class, counted in branches.
 const BASE_WEIGHT: usize = 20;
 
 /// What the user has asked for, beyond naming classes.
@@ -29,7 +29,7 @@ const BASE_WEIGHT: usize = 20;
 pub(crate) struct Criteria {
     pub methods: Vec<String>,
     pub places: Vec<SourceLocation>,
-    /// Classes that are wanted whole, whatever the places.
+    /// Classes that are selected whole, even if `places` names only lines of others.
     pub beside_places: BTreeSet<String>,
     pub excludes: Vec<String>,
     /// If present, only the classes that these changes affect are searched.
@@ -45,13 +45,13 @@ pub(crate) struct Criteria {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ChosenClass {
     pub class: String,
-    /// None for all of its code.
+    /// The code to search, or None for the whole class.
     pub aim: Option<Scope>,
-    /// It was asked for by itself, so that writing nothing for it is a failure.
+    /// The user named this very class, so it is a failure if nothing is written for it.
     pub is_named: bool,
-    /// Roughly in branches.
+    /// An estimate of the work that the class takes, counted in branches.
     pub weight: usize,
-    /// Of its class files.
+    /// A hash of its class files.
     pub digest: u64,
     pub source: Option<PathBuf>,
 }
@@ -85,20 +85,20 @@ pub(crate) fn select(
     if !criteria.methods.is_empty() || !criteria.places.is_empty() {
         choices = scope::narrow(choices, criteria, bytecode)?;
     }
-    choices.retain(|it| {
+    choices.retain(|choice| {
         !criteria
             .excludes
             .iter()
-            .any(|pattern| names(pattern, &it.class))
+            .any(|pattern| names(pattern, &choice.class))
     });
     for choice in choices {
         let skip = skip::reason(&choice, bytecode, sources).filter(|skip| {
-            let is_wished = match skip {
+            let may_skip = match skip {
                 Skip::Generated => criteria.skips_generated,
                 _ => criteria.skips_trivial,
             };
-            // A class that has become trivial still has its tests looked after.
-            is_wished && !choice.is_named && !criteria.tested.contains(&choice.class)
+            // A class that has become trivial is not skipped while it has tests to rerun.
+            may_skip && !choice.is_named && !criteria.tested.contains(&choice.class)
         });
         match skip {
             Some(skip) => selection.skipped.push((choice, skip)),

@@ -16,7 +16,7 @@ const MAX_HEADING: u32 = 12;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Scope {
-    /// Each as `a.B.name(I)V`.
+    /// The methods to search, each written as `a.B.name(I)V`.
     pub methods: BTreeSet<String>,
     pub lines: BTreeSet<u32>,
     /// The code has changed, so a test that already runs it is not enough.
@@ -66,7 +66,8 @@ impl Scope {
             .is_some()
     }
 
-    /// Adds what only the chosen methods can lead a test to: lambdas, private methods and local classes.
+    /// Adds the code that a test can reach only through the chosen methods: lambdas, private
+    /// methods and local classes.
     fn add_helpers(&mut self, methods: &[(&str, &Method)]) {
         let mut open: Vec<_> = methods
             .iter()
@@ -74,10 +75,10 @@ impl Scope {
             .collect();
         while let Some((_, caller)) = open.pop() {
             for helper @ (class, method) in methods {
-                let is_called = caller.calls.iter().any(|it| {
-                    it.owner == *class
+                let is_called = caller.calls.iter().any(|call| {
+                    call.owner == *class
                         && (is_local(class)
-                            || it.signature == method.signature
+                            || call.signature == method.signature
                                 && (method.is_private || method.is_synthetic))
                 });
                 open.extend(
@@ -118,7 +119,8 @@ impl SourceLocation {
     }
 }
 
-/// Keeps the classes that have one of the methods or places wished for, and aims at those.
+/// Keeps the classes that have one of the requested methods or locations, and sets their scopes to
+/// those.
 pub(super) fn narrow(
     mut choices: Vec<ChosenClass>,
     criteria: &Criteria,
@@ -138,10 +140,10 @@ pub(super) fn narrow(
             )));
         }
         // A file may hold several classes, and one with code on the very line is the one meant.
-        let has_line = |it: &ChosenClass| {
+        let has_line = |choice: &ChosenClass| {
             place.line.is_some_and(|line| {
                 bytecode
-                    .methods(&it.class)
+                    .methods(&choice.class)
                     .any(|it| it.1.lines.contains(&line))
             })
         };
@@ -172,8 +174,8 @@ pub(super) fn narrow(
     if !criteria.places.is_empty() {
         choices.retain(|it| it.aim.is_some() || whole.contains(&it.class));
     }
-    for wish in &criteria.methods {
-        aim_at_method(wish.trim(), &mut choices, bytecode)?;
+    for requested in &criteria.methods {
+        add_method(requested.trim(), &mut choices, bytecode)?;
     }
     choices.retain(|it| it.aim.is_some() || criteria.methods.is_empty());
     for choice in &mut choices {
@@ -186,9 +188,10 @@ pub(super) fn narrow(
     Ok(choices)
 }
 
-/// `wish` is `name`, `Class#name` or `Class.name`, and stands for every overload.
-fn aim_at_method(wish: &str, choices: &mut [ChosenClass], bytecode: &Bytecode) -> Result<()> {
-    let bare = wish
+/// Adds every overload of a method to the scopes. `requested` is `name`, `Class#name` or
+/// `Class.name`.
+fn add_method(requested: &str, choices: &mut [ChosenClass], bytecode: &Bytecode) -> Result<()> {
+    let bare = requested
         .split('(')
         .next()
         .unwrap_or_default()
@@ -219,12 +222,12 @@ fn aim_at_method(wish: &str, choices: &mut [ChosenClass], bytecode: &Bytecode) -
         .map(|it| (strsim::osa_distance(it, name), it))
         .min()
         .filter(|it| it.0 <= 1 + name.len() / 3);
-    let next_step = nearest.map_or("give a name, or Class#name".into(), |it| {
-        format!("did you mean {}?", it.1)
+    let next_step = nearest.map_or("give a name, or Class#name".into(), |nearest| {
+        format!("did you mean {}?", nearest.1)
     });
     found.then_some(()).ok_or_else(|| {
         Error::Usage(format!(
-            "none of the chosen classes has a method {wish}\n  {next_step}"
+            "none of the chosen classes has a method {requested}\n  {next_step}"
         ))
     })
 }

@@ -8,7 +8,7 @@ use super::Selection;
 
 const MAX_SHARDS: usize = 10_000;
 
-/// One of some parts, counted from 1.
+/// One of the parts that a run is split into, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Shard {
     pub index: usize,
@@ -34,7 +34,8 @@ impl FromStr for Shard {
 }
 
 impl Shard {
-    /// Each class, the largest first, goes to the lightest shard. The first shard has those skipped.
+    /// Keeps this shard's classes. Each class, largest first, goes to the shard with the least work
+    /// so far. The first shard reports the skipped classes.
     pub(super) fn keep(self, selection: &mut Selection) {
         let mut loads = vec![0; self.count];
         selection

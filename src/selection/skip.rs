@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{ChosenClass, Sources};
 use crate::project::bytecode::{Bytecode, Method};
-use crate::source::tokens::{Kind, tokens};
+use crate::source::tokens::{TokenKind, tokens};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -12,14 +12,17 @@ pub(crate) enum Skip {
     Generated,
     /// It has no code, or only accessors, constants and constructors that pass values on.
     Trivial,
-    /// It calls changed code, and nearer callers have used up the allowance.
+    /// It calls changed code, but nearer callers have already reached `max_callers`.
     Caller,
 }
 
 pub(super) fn reason(choice: &ChosenClass, bytecode: &Bytecode, sources: &Sources) -> Option<Skip> {
     let is_marked = bytecode.0.get(&choice.class)?.is_generated;
-    let is_written_by_tool = choice.source.as_ref().is_some_and(|it| {
-        sources.is_generated(it) || sources.read(it).is_ok_and(|it| says_generated(&it))
+    let is_written_by_tool = choice.source.as_ref().is_some_and(|source| {
+        sources.is_generated(source)
+            || sources
+                .read(source)
+                .is_ok_and(|source| says_generated(&source))
     });
     if is_marked || is_written_by_tool {
         return Some(Skip::Generated);
@@ -42,28 +45,28 @@ fn is_trivial(method: &Method, is_enum: bool) -> bool {
     let is_lambda = method.name().contains("lambda$");
     !method.has_logic || method.is_generated || (method.is_synthetic && !is_lambda) || method.name() == "<clinit>"
         || (is_enum && matches!(method.name(), "values" | "valueOf"))
-        // As in a class of constants, whose constructor throws.
+        // A class of constants often has a private constructor that only throws.
         || (method.is_private && method.signature == "<init>()V")
 }
 
 /// `@Generated` is usually not kept in the class file, and many tools only leave a comment on top.
 fn says_generated(source: &str) -> bool {
     let banner = tokens(source)
-        .take_while(|it| it.kind == Kind::Comment)
+        .take_while(|it| it.kind == TokenKind::Comment)
         .map(|it| it.text.to_lowercase())
         .collect::<String>();
     let mut heading = tokens(source)
         .map(|it| it.text)
         .skip_while(|&it| it != "@")
-        .take_while(|it| {
+        .take_while(|word| {
             !matches!(
-                *it,
+                *word,
                 "class" | "interface" | "enum" | "record" | "object" | "fun"
             )
         });
-    let first_type = tokens(source).position(|it| {
+    let first_type = tokens(source).position(|token| {
         matches!(
-            it.text,
+            token.text,
             "class" | "interface" | "enum" | "record" | "object" | "fun"
         )
     });

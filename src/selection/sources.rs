@@ -101,7 +101,7 @@ impl Sources {
             .is_some_and(|paths| paths.iter().any(|own| own == path))
     }
 
-    /// In the encoding of the module that it belongs to.
+    /// Reads a source in the encoding of its module.
     pub(super) fn read(&self, path: &Path) -> Result<String> {
         let has_it = |module: &&Module| module.sources.iter().any(|root| path.starts_with(root));
         let module = self.modules.iter().find(has_it);

@@ -1,35 +1,35 @@
-//! The tables that set the first tool against each of the others.
+//! The tables that compare the first tool with each of the others.
 
 use super::statistics::{MannWhitney, holm, mann_whitney, mean, median, wilcoxon};
 use super::table::Table;
-use super::{Arm, Metric, Study, decimal, p_value};
+use super::{Metric, Study, Treatment, decimal, p_value};
 
 const ALPHA: f64 = 0.05;
 /// Medians nearer than this many points are a tie, as imported figures are often rounded.
 const TIE: f64 = 0.05;
 
-/// Two arms on one class.
-struct Duel<'a> {
+/// The results of two treatments on one class.
+struct ClassComparison<'a> {
     subject: &'a str,
     medians: [f64; 2],
-    /// None unless both have several runs.
+    /// The Mann-Whitney test, or None unless both treatments have several runs.
     test: Option<MannWhitney>,
     corrected: Option<f64>,
 }
 
-struct Match<'a> {
-    arms: [&'a Arm<'a>; 2],
-    duels: Vec<Duel<'a>>,
+struct Pairing<'a> {
+    treatments: [&'a Treatment<'a>; 2],
+    comparisons: Vec<ClassComparison<'a>>,
 }
 
-impl Duel<'_> {
+impl ClassComparison<'_> {
     fn lead(&self) -> f64 {
         Some(self.medians[0] - self.medians[1])
             .filter(|it| it.abs() > TIE)
             .unwrap_or(0.0)
     }
 
-    /// Which way a significant difference goes: above or below one half.
+    /// The effect size A12, if the difference is significant.
     fn significant_a12(&self) -> Option<f64> {
         self.corrected
             .filter(|it| *it < ALPHA)
@@ -41,23 +41,27 @@ impl Duel<'_> {
 pub(super) fn tables(study: &Study) -> Vec<Table> {
     let (mut overall, mut each) = (Vec::new(), Vec::new());
     for metric in study.metrics() {
-        for Match { arms, duels } in matches(study, metric) {
+        for Pairing {
+            treatments,
+            comparisons,
+        } in matches(study, metric)
+        {
             let opening = [
                 metric.title.into(),
-                arms[0].label.clone(),
-                arms[1].label.clone(),
+                treatments[0].label.clone(),
+                treatments[1].label.clone(),
             ];
-            overall.push([&opening[..], &tally(&duels)].concat());
-            each.extend(duels.iter().filter_map(|it| {
-                let test = it.test.as_ref()?;
+            overall.push([&opening[..], &tally(&comparisons)].concat());
+            each.extend(comparisons.iter().filter_map(|comparison| {
+                let test = comparison.test.as_ref()?;
                 let figures = [
-                    it.subject.into(),
-                    format!("{:.1}", it.medians[0]),
-                    format!("{:.1}", it.medians[1]),
+                    comparison.subject.into(),
+                    format!("{:.1}", comparison.medians[0]),
+                    format!("{:.1}", comparison.medians[1]),
                     format!("{:.2}", test.a12),
                     test.u.to_string(),
                     p_value(Some(test.p)),
-                    p_value(it.corrected),
+                    p_value(comparison.corrected),
                 ];
                 Some([&opening[..], &figures].concat())
             }));
@@ -81,38 +85,42 @@ pub(super) fn tables(study: &Study) -> Vec<Table> {
     ]
 }
 
-/// Each other arm meets the first tool at its own budget, or else at the first tool's last.
-fn matches<'a>(study: &'a Study, metric: Metric) -> Vec<Match<'a>> {
-    let first = study.arms.first().map(|it| &it.rows[0].tool);
+/// Pairs each other treatment with the first tool at the same budget, or else at its last budget.
+fn matches<'a>(study: &'a Study, metric: Metric) -> Vec<Pairing<'a>> {
+    let first = study.treatments.first().map(|it| &it.rows[0].tool);
     let (own, others): (Vec<_>, Vec<_>) = study
         .having(metric)
         .partition(|it| Some(&it.rows[0].tool) == first);
-    let against = |other: &'a Arm| {
-        let arms = [
+    let against = |other: &'a Treatment| {
+        let treatments = [
             *own.iter()
                 .find(|it| it.rows[0].budget == other.rows[0].budget)
                 .or(own.last())?,
             other,
         ];
-        let duel = |subject: &'a str| {
-            let [ours, theirs] = arms.map(|it| it.values(metric, subject));
+        let comparison = |subject: &'a str| {
+            let [ours, theirs] = treatments.map(|it| it.values(metric, subject));
             let test = (ours.len() > 1 && theirs.len() > 1).then(|| mann_whitney(&ours, &theirs));
-            Some(Duel {
+            Some(ClassComparison {
                 subject: study.short(subject),
                 medians: [median(&ours)?, median(&theirs)?],
                 corrected: None,
                 test,
             })
         };
-        Some(Match {
-            arms,
-            duels: study.subjects.iter().filter_map(|it| duel(it.0)).collect(),
+        Some(Pairing {
+            treatments,
+            comparisons: study
+                .subjects
+                .iter()
+                .filter_map(|it| comparison(it.0))
+                .collect(),
         })
     };
     let mut matches: Vec<_> = others.into_iter().filter_map(against).collect();
     let mut tested: Vec<_> = matches
         .iter_mut()
-        .flat_map(|it| &mut it.duels)
+        .flat_map(|it| &mut it.comparisons)
         .filter_map(|it| Some((it.test.as_ref()?.p, it)))
         .collect();
     let corrected = holm(&tested.iter().map(|it| it.0).collect::<Vec<_>>());
@@ -123,10 +131,11 @@ fn matches<'a>(study: &'a Study, metric: Metric) -> Vec<Match<'a>> {
     matches
 }
 
-fn tally(duels: &[Duel]) -> [String; 8] {
-    let count =
-        |test: &dyn Fn(&Duel) -> bool| duels.iter().filter(|it| test(it)).count().to_string();
-    let effects: Vec<_> = duels
+fn tally(comparisons: &[ClassComparison]) -> [String; 8] {
+    let count = |test: &dyn Fn(&ClassComparison) -> bool| {
+        comparisons.iter().filter(|it| test(it)).count().to_string()
+    };
+    let effects: Vec<_> = comparisons
         .iter()
         .filter_map(|it| Some(it.test.as_ref()?.a12))
         .collect();
@@ -137,7 +146,7 @@ fn tally(duels: &[Duel]) -> [String; 8] {
             count(&|it| it.significant_a12().is_some_and(|it| (it > 0.5) == is_win))
         }
     };
-    let lost: Vec<_> = duels
+    let lost: Vec<_> = comparisons
         .iter()
         .filter(|it| it.lead() < 0.0)
         .map(|it| format!("{} ({:.1})", it.subject, it.lead()))
@@ -150,7 +159,10 @@ fn tally(duels: &[Duel]) -> [String; 8] {
         significant(false),
         decimal(mean(&effects), 2),
         p_value(Some(wilcoxon(
-            &duels.iter().map(Duel::lead).collect::<Vec<_>>(),
+            &comparisons
+                .iter()
+                .map(ClassComparison::lead)
+                .collect::<Vec<_>>(),
         ))),
         lost.join(", "),
     ]
@@ -165,10 +177,10 @@ mod tests {
     #[test]
     fn a_loss_is_named_and_only_a_clear_difference_is_significant() {
         let runs = |tool: &'static str, subject: &'static str, base: u8| {
-            (0..10).map(move |it| Row {
+            (0..10).map(move |offset| Row {
                 tool: tool.into(),
                 subject: subject.into(),
-                branch_coverage: Some(f64::from(base + it)),
+                branch_coverage: Some(f64::from(base + offset)),
                 ..Row::default()
             })
         };

@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 #[derive(Clone, Copy)]
 struct Metric {
-    /// Of its files.
+    /// The name that the metric's files are given.
     name: &'static str,
     title: &'static str,
     of: fn(&Row) -> Option<f64>,
@@ -42,18 +42,18 @@ const METRICS: [Metric; 3] = [
 ];
 
 /// One tool at one budget.
-struct Arm<'a> {
-    /// It says where the figures are from, unless they were run here.
+struct Treatment<'a> {
+    /// The label in tables and plots. For imported results, it names their source.
     label: String,
     rows: Vec<&'a Row>,
 }
 
 struct Study<'a> {
-    arms: Vec<Arm<'a>>,
+    treatments: Vec<Treatment<'a>>,
     subjects: &'a [(&'a str, Features)],
 }
 
-impl Arm<'_> {
+impl Treatment<'_> {
     fn values(&self, metric: Metric, subject: &str) -> Vec<f64> {
         self.rows
             .iter()
@@ -77,7 +77,7 @@ impl Arm<'_> {
 
 impl<'a> Study<'a> {
     fn new(rows: &'a [Row], subjects: &'a [(&'a str, Features)]) -> Self {
-        let mut arms: Vec<Arm> = Vec::new();
+        let mut treatments: Vec<Treatment> = Vec::new();
         let has_one_budget = rows.iter().all(|it| it.budget == rows[0].budget);
         for row in rows {
             let budget = if has_one_budget || row.budget.is_empty() {
@@ -91,15 +91,18 @@ impl<'a> Study<'a> {
                 Origin::Published => " (published)",
             };
             let label = format!("{}{budget}{origin}", row.tool);
-            match arms.iter_mut().find(|it| it.label == label) {
-                Some(arm) => arm.rows.push(row),
-                None => arms.push(Arm {
+            match treatments.iter_mut().find(|it| it.label == label) {
+                Some(treatment) => treatment.rows.push(row),
+                None => treatments.push(Treatment {
                     label,
                     rows: vec![row],
                 }),
             }
         }
-        Self { arms, subjects }
+        Self {
+            treatments,
+            subjects,
+        }
     }
 
     fn metrics(&self) -> impl Iterator<Item = Metric> {
@@ -108,42 +111,42 @@ impl<'a> Study<'a> {
             .filter(|it| self.having(*it).next().is_some())
     }
 
-    fn having(&self, metric: Metric) -> impl Iterator<Item = &Arm<'a>> {
-        self.arms.iter().filter(move |it| it.has(metric))
+    fn having(&self, metric: Metric) -> impl Iterator<Item = &Treatment<'a>> {
+        self.treatments.iter().filter(move |it| it.has(metric))
     }
 
-    /// A figure for each subject that an arm has values for.
+    /// One figure for each subject that the treatment has values for.
     fn by_subject(
         &self,
-        arm: &Arm,
+        treatment: &Treatment,
         metric: Metric,
         figure: fn(&[f64]) -> Option<f64>,
     ) -> Vec<(Features, f64)> {
         self.subjects
             .iter()
-            .filter_map(|it| Some((it.1, figure(&arm.values(metric, it.0))?)))
+            .filter_map(|it| Some((it.1, figure(&treatment.values(metric, it.0))?)))
             .collect()
     }
 
-    /// Every class weighs the same, however many runs it has.
-    fn mean(&self, arm: &Arm, metric: Metric) -> Option<f64> {
+    /// The mean over classes. Every class has the same weight, however many runs it has.
+    fn mean(&self, treatment: &Treatment, metric: Metric) -> Option<f64> {
         mean(
             &self
-                .by_subject(arm, metric, mean)
+                .by_subject(treatment, metric, mean)
                 .iter()
                 .map(|it| it.1)
                 .collect::<Vec<_>>(),
         )
     }
 
-    fn medians(&self, arm: &Arm, metric: Metric) -> Vec<f64> {
-        self.by_subject(arm, metric, median)
+    fn medians(&self, treatment: &Treatment, metric: Metric) -> Vec<f64> {
+        self.by_subject(treatment, metric, median)
             .iter()
             .map(|it| it.1)
             .collect()
     }
 
-    /// Without its package, unless another subject would then be called the same.
+    /// A subject's name without its package, unless that would be ambiguous.
     fn short(&self, subject: &'a str) -> &'a str {
         let simple = |name: &'a str| name.rsplit('.').next().unwrap_or(name);
         let is_unique = self
@@ -160,7 +163,7 @@ impl<'a> Study<'a> {
     }
 }
 
-/// Writes `tables`, `plots` and `analysis.md`. Gives a line about each arm.
+/// Writes `tables`, `plots` and `analysis.md`. Returns a line of summary for each treatment.
 pub(super) fn write(
     rows: &[Row],
     subjects: &[(&str, Features)],
@@ -202,24 +205,24 @@ pub(super) fn write(
         page += &format!("\n![{name}](plots/{name}.svg)\n");
     }
     write_atomically(&folder.join("analysis.md"), page)?;
-    let line = |arm: &Arm| {
-        let means = study.metrics().filter_map(|it| {
+    let line = |treatment: &Treatment| {
+        let means = study.metrics().filter_map(|metric| {
             Some(format!(
                 ", {} {:.1}%",
-                it.title.to_lowercase(),
-                study.mean(arm, it)?
+                metric.title.to_lowercase(),
+                study.mean(treatment, metric)?
             ))
         });
-        let failed = arm.rows.iter().filter(|it| it.status != "ok").count();
+        let failed = treatment.rows.iter().filter(|it| it.status != "ok").count();
         format!(
             "{}: {} of {} ended well{}",
-            arm.label,
-            arm.rows.len() - failed,
-            arm.rows.len(),
+            treatment.label,
+            treatment.rows.len() - failed,
+            treatment.rows.len(),
             means.collect::<String>()
         )
     };
-    Ok(study.arms.iter().map(line).collect())
+    Ok(study.treatments.iter().map(line).collect())
 }
 
 fn decimal(value: Option<f64>, places: usize) -> String {

@@ -6,11 +6,11 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::statistics::{mean, median};
 use super::summaries::FEATURES;
-use super::{Arm, BRANCHES, Metric, Study};
+use super::{BRANCHES, Metric, Study, Treatment};
 use crate::experiment::results::Origin;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
+type PlotResult<T = ()> = Result<T, DrawingAreaErrorKind<std::io::Error>>;
 
 const WIDTH: u32 = 820;
 const FONT: &str = "sans-serif";
@@ -28,27 +28,27 @@ const COLOURS: [RGBColor; 8] = [
 ];
 const STEPS: u32 = 200;
 
-/// Each with its name.
-pub(super) fn draw(study: &Study) -> Drawn<Vec<(&'static str, String)>> {
+/// Draws all plots, and returns each with its name.
+pub(super) fn draw(study: &Study) -> PlotResult<Vec<(&'static str, String)>> {
     let mut plots = Vec::new();
     for metric in study.metrics() {
-        let arms: Vec<_> = study.having(metric).collect();
-        let height = 50 + study.subjects.len() as u32 * (12 + 6 * arms.len() as u32).max(22);
+        let treatments: Vec<_> = study.having(metric).collect();
+        let height = 50 + study.subjects.len() as u32 * (12 + 6 * treatments.len() as u32).max(22);
         let title = format!(
             "{}, %: the median and the range of each class's runs",
             metric.title
         );
         plots.push((
             metric.name,
-            figure(study, &arms, &title, height, |area| {
-                by_class(study, &arms, metric, area)
+            figure(study, &treatments, &title, height, |area| {
+                by_class(study, &treatments, metric, area)
             })?,
         ));
     }
     let timed: Vec<_> = study
-        .arms
+        .treatments
         .iter()
-        .filter(|arm| arm.rows.iter().any(|it| !it.timeline.is_empty()))
+        .filter(|treatment| treatment.rows.iter().any(|it| !it.timeline.is_empty()))
         .collect();
     if !timed.is_empty() {
         plots.push((
@@ -62,33 +62,33 @@ pub(super) fn draw(study: &Study) -> Drawn<Vec<(&'static str, String)>> {
             )?,
         ));
     }
-    let arms: Vec<_> = study.having(BRANCHES).collect();
-    if !arms.is_empty() {
+    let treatments: Vec<_> = study.having(BRANCHES).collect();
+    if !treatments.is_empty() {
         plots.push((
             "features",
             figure(
                 study,
-                &arms,
+                &treatments,
                 "Median branch coverage, %, against the features of a class",
                 280,
-                |area| features(study, &arms, area),
+                |area| features(study, &treatments, area),
             )?,
         ));
     }
     Ok(plots)
 }
 
-/// Hollow for figures that were not run here.
-fn ink(study: &Study, arm: &Arm) -> ShapeStyle {
+/// The style of a treatment's marks. They are hollow for imported results.
+fn mark_style(study: &Study, treatment: &Treatment) -> ShapeStyle {
     let colour = COLOURS[study
-        .arms
+        .treatments
         .iter()
-        .position(|it| it.label == arm.label)
+        .position(|it| it.label == treatment.label)
         .unwrap_or(0)
         % COLOURS.len()];
     ShapeStyle {
         color: colour.into(),
-        filled: arm.rows[0].origin == Origin::SideBySide,
+        filled: treatment.rows[0].origin == Origin::SideBySide,
         stroke_width: 1,
     }
 }
@@ -100,25 +100,28 @@ fn plain(text: &str) -> String {
 /// A title and a legend, above what `body` draws.
 fn figure(
     study: &Study,
-    arms: &[&Arm],
+    treatments: &[&Treatment],
     title: &str,
     height: u32,
-    body: impl FnOnce(&Area) -> Drawn,
-) -> Drawn<String> {
+    body: impl FnOnce(&Area) -> PlotResult,
+) -> PlotResult<String> {
     let (mut x, mut y, mut legend) = (20, 50, Vec::new());
-    for arm in arms {
-        let label = if arm.rows[0].origin == Origin::SideBySide
-            && study.arms.iter().any(|it| it.origin() != arm.origin())
+    for treatment in treatments {
+        let label = if treatment.rows[0].origin == Origin::SideBySide
+            && study
+                .treatments
+                .iter()
+                .any(|it| it.origin() != treatment.origin())
         {
-            format!("{} (run here)", arm.label)
+            format!("{} (run here)", treatment.label)
         } else {
-            arm.label.clone()
+            treatment.label.clone()
         };
         let width = 34 + 7 * label.chars().count() as i32;
         if x > 20 && x + width > WIDTH as i32 {
             (x, y) = (20, y + 20);
         }
-        legend.push((x, y, plain(&label), ink(study, arm)));
+        legend.push((x, y, plain(&label), mark_style(study, treatment)));
         x += width;
     }
     let mut svg = String::new();
@@ -128,8 +131,8 @@ fn figure(
         root.fill(&WHITE)?;
         let left = |size| TextStyle::from((FONT, size)).pos(Pos::new(HPos::Left, VPos::Center));
         root.draw(&Text::new(title, (16, 22), left(19)))?;
-        for (x, y, label, ink) in legend {
-            root.draw(&Circle::new((x, y), 4, ink))?;
+        for (x, y, label, mark_style) in legend {
+            root.draw(&Circle::new((x, y), 4, mark_style))?;
             root.draw(&Text::new(label, (x + 10, y), left(15)))?;
         }
         body(&root.split_vertically(y + 14).1)?;
@@ -138,7 +141,7 @@ fn figure(
     Ok(svg)
 }
 
-fn by_class(study: &Study, arms: &[&Arm], metric: Metric, area: &Area) -> Drawn {
+fn by_class(study: &Study, treatments: &[&Treatment], metric: Metric, area: &Area) -> PlotResult {
     let (count, names) = (
         study.subjects.len() as f64,
         study.subjects.iter().map(|it| plain(study.short(it.0))),
@@ -177,36 +180,38 @@ fn by_class(study: &Study, arms: &[&Arm], metric: Metric, area: &Area) -> Drawn 
             (x - base.0 - 6, y - base.1),
             right.clone(),
         ))?;
-        for (place, arm) in arms.iter().enumerate() {
+        for (place, treatment) in treatments.iter().enumerate() {
             let (values, y) = (
-                arm.values(metric, subject.0),
-                top - (place as f64 + 1.5) / (arms.len() as f64 + 2.0),
+                treatment.values(metric, subject.0),
+                top - (place as f64 + 1.5) / (treatments.len() as f64 + 2.0),
             );
             chart.draw_series([PathElement::new(
                 values.iter().map(|&it| (it, y)).collect::<Vec<_>>(),
-                ink(study, arm).stroke_width(2),
+                mark_style(study, treatment).stroke_width(2),
             )])?;
-            chart
-                .draw_series(median(&values).map(|it| Circle::new((it, y), 4, ink(study, arm))))?;
+            chart.draw_series(
+                median(&values).map(|it| Circle::new((it, y), 4, mark_style(study, treatment))),
+            )?;
         }
     }
     Ok(())
 }
 
-fn over_time(study: &Study, arms: &[&Arm], area: &Area) -> Drawn {
-    let end_of = |arm: &Arm| {
-        let budget = arm.rows[0]
+fn over_time(study: &Study, treatments: &[&Treatment], area: &Area) -> PlotResult {
+    let end_of = |treatment: &Treatment| {
+        let budget = treatment.rows[0]
             .budget
             .strip_suffix('s')
             .and_then(|it| it.parse().ok());
         budget.unwrap_or_else(|| {
-            arm.rows
+            treatment
+                .rows
                 .iter()
                 .filter_map(|it| Some(it.timeline.last()?.0))
                 .fold(0.1, f64::max)
         })
     };
-    let end = arms.iter().map(|it| end_of(it)).fold(0.0, f64::max);
+    let end = treatments.iter().map(|it| end_of(it)).fold(0.0, f64::max);
     let mut chart = ChartBuilder::on(area)
         .margin(14)
         .x_label_area_size(42)
@@ -220,9 +225,9 @@ fn over_time(study: &Study, arms: &[&Arm], area: &Area) -> Drawn {
         .y_label_formatter(&|it| format!("{it:.0}"))
         .label_style((FONT, 15))
         .draw()?;
-    for arm in arms {
+    for treatment in treatments {
         let reached = |time: f64| {
-            let runs = arm.rows.iter().filter(|it| !it.timeline.is_empty());
+            let runs = treatment.rows.iter().filter(|it| !it.timeline.is_empty());
             let values: Vec<_> = runs
                 .map(|row| {
                     row.timeline
@@ -233,13 +238,17 @@ fn over_time(study: &Study, arms: &[&Arm], area: &Area) -> Drawn {
                 .collect();
             (time, mean(&values).unwrap_or(0.0))
         };
-        let points = (0..=STEPS).map(|it| reached(end_of(arm) * f64::from(it) / f64::from(STEPS)));
-        chart.draw_series(LineSeries::new(points, ink(study, arm).stroke_width(2)))?;
+        let points =
+            (0..=STEPS).map(|it| reached(end_of(treatment) * f64::from(it) / f64::from(STEPS)));
+        chart.draw_series(LineSeries::new(
+            points,
+            mark_style(study, treatment).stroke_width(2),
+        ))?;
     }
     Ok(())
 }
 
-fn features(study: &Study, arms: &[&Arm], area: &Area) -> Drawn {
+fn features(study: &Study, treatments: &[&Treatment], area: &Area) -> PlotResult {
     for (panel, (name, of)) in area.split_evenly((1, FEATURES.len())).iter().zip(FEATURES) {
         let most = study
             .subjects
@@ -264,12 +273,14 @@ fn features(study: &Study, arms: &[&Arm], area: &Area) -> Drawn {
             .y_label_formatter(&whole)
             .label_style((FONT, 15))
             .draw()?;
-        for arm in arms {
+        for treatment in treatments {
             chart.draw_series(
                 study
-                    .by_subject(arm, BRANCHES, median)
+                    .by_subject(treatment, BRANCHES, median)
                     .iter()
-                    .map(|it| Circle::new((of(&it.0) as f64, it.1), 3, ink(study, arm))),
+                    .map(|it| {
+                        Circle::new((of(&it.0) as f64, it.1), 3, mark_style(study, treatment))
+                    }),
             )?;
         }
     }

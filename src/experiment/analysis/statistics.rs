@@ -2,7 +2,8 @@
 
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal, StudentsT};
 
-/// Up to these sizes, a distribution is counted out. Beyond them it is taken to be normal.
+/// Up to these sample sizes the exact distribution is computed. Beyond them the normal
+/// approximation is used.
 const EXACT_SMALLER_SAMPLE: usize = 8;
 const EXACT_POOLED: usize = 200;
 const EXACT_PAIRS: usize = 50;
@@ -34,7 +35,8 @@ pub(super) fn median_interval(values: &[f64]) -> Option<(f64, f64)> {
     Some((sorted[outside], sorted[sorted.len() - 1 - outside]))
 }
 
-/// From 1, with ties given their mean. Also gives the sum of t³ − t over the groups of ties.
+/// Ranks from 1, where tied values get their mean rank. Also returns the sum of t³ − t over the
+/// groups of t ties.
 fn ranks(values: &[f64]) -> (Vec<f64>, f64) {
     let sorted = sorted(values);
     let rank = |value: &f64| {
@@ -56,7 +58,7 @@ fn normal_tails(deviation: f64, variance: f64) -> f64 {
     }
 }
 
-/// Twice the share of the outcomes up to some sum.
+/// The two-sided p-value from an exact distribution: twice the share of the outcomes up to a sum.
 fn counted_tails(counts: &[f64], sum: usize) -> f64 {
     (2.0 * counts[..=sum].iter().sum::<f64>() / counts.iter().sum::<f64>()).min(1.0)
 }
@@ -121,7 +123,7 @@ pub(super) fn wilcoxon(differences: &[f64]) -> f64 {
             (size * (size + 1.0) * (2.0 * size + 1.0) - ties / 2.0) / 24.0,
         );
     }
-    // Doubled, a tied rank is a whole number too.
+    // Ranks are doubled, so that tied ranks are whole numbers too.
     let mut counts = vec![0.0; (2.0 * whole) as usize + 1];
     counts[0] = 1.0;
     for rank in ranks.iter().map(|it| (2.0 * it) as usize) {

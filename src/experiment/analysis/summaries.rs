@@ -1,10 +1,10 @@
-//! The tables that describe each arm by itself.
+//! The tables that describe each treatment by itself.
 
 use std::collections::BTreeSet;
 
 use super::statistics::{mean, median, median_interval, spearman};
 use super::table::Table;
-use super::{Arm, BRANCHES, Metric, Study, decimal, p_value};
+use super::{BRANCHES, Metric, Study, Treatment, decimal, p_value};
 use crate::experiment::measure::Features;
 use crate::experiment::results::Row;
 
@@ -27,7 +27,7 @@ pub(super) fn details(study: &Study) -> Vec<Table> {
             correlations(study),
             subjects(study),
             conditions(study),
-            doubts(study),
+            warning_signs(study),
         ])
         .collect()
 }
@@ -37,21 +37,23 @@ fn interval(values: &[f64]) -> Option<String> {
 }
 
 fn scores(study: &Study) -> Table {
-    let row = |metric: Metric, arm: &Arm| {
-        let medians = study.medians(arm, metric);
+    let row = |metric: Metric, treatment: &Treatment| {
+        let medians = study.medians(treatment, metric);
         vec![
             metric.title.into(),
-            arm.label.clone(),
-            arm.origin().into(),
+            treatment.label.clone(),
+            treatment.origin().into(),
             medians.len().to_string(),
-            decimal(study.mean(arm, metric), 1),
+            decimal(study.mean(treatment, metric), 1),
             decimal(median(&medians), 1),
             interval(&medians).unwrap_or_default(),
         ]
     };
-    let rows = study
-        .metrics()
-        .flat_map(|metric| study.having(metric).map(move |arm| row(metric, arm)));
+    let rows = study.metrics().flat_map(|metric| {
+        study
+            .having(metric)
+            .map(move |treatment| row(metric, treatment))
+    });
     Table::new(
         "scores",
         "Scores",
@@ -62,12 +64,17 @@ fn scores(study: &Study) -> Table {
 }
 
 fn suites(study: &Study) -> Table {
-    let row = |arm: &Arm| {
+    let row = |treatment: &Treatment| {
         let all = |of: fn(&Row) -> Option<f64>| {
-            arm.rows.iter().filter_map(|it| of(it)).collect::<Vec<_>>()
+            treatment
+                .rows
+                .iter()
+                .filter_map(|it| of(it))
+                .collect::<Vec<_>>()
         };
         let sum = |of: fn(&Row) -> Option<usize>| {
-            arm.rows
+            treatment
+                .rows
                 .iter()
                 .filter_map(|it| of(it))
                 .reduce(usize::saturating_add)
@@ -76,9 +83,10 @@ fn suites(study: &Study) -> Table {
         };
         let faults = all(|it| it.fault_detected.map(f64::from));
         vec![
-            arm.label.clone(),
-            arm.rows.len().to_string(),
-            arm.rows
+            treatment.label.clone(),
+            treatment.rows.len().to_string(),
+            treatment
+                .rows
                 .iter()
                 .filter(|it| it.status != "ok")
                 .count()
@@ -98,8 +106,9 @@ fn suites(study: &Study) -> Table {
             decimal(median(&all(|it| it.peak_mb.map(|it| it as f64))), 0),
         ]
     };
-    let rows = study.arms.iter().filter(|arm| {
-        arm.rows
+    let rows = study.treatments.iter().filter(|treatment| {
+        treatment
+            .rows
             .iter()
             .any(|it| it.tests.is_some() || it.status != "ok")
     });
@@ -143,24 +152,26 @@ fn classes(study: &Study, metric: Metric) -> Table {
 }
 
 fn correlations(study: &Study) -> Table {
-    let row = |arm: &Arm, (name, of): Feature| {
+    let row = |treatment: &Treatment, (name, of): Feature| {
         let (features, coverage): (Vec<_>, Vec<_>) = study
-            .by_subject(arm, BRANCHES, median)
+            .by_subject(treatment, BRANCHES, median)
             .iter()
             .map(|it| (of(&it.0) as f64, it.1))
             .unzip();
         let (rho, p) = spearman(&features, &coverage)?;
         Some(vec![
-            arm.label.clone(),
+            treatment.label.clone(),
             name.into(),
             coverage.len().to_string(),
             format!("{rho:.2}"),
             p_value(Some(p)),
         ])
     };
-    let rows = study
-        .having(BRANCHES)
-        .flat_map(|arm| FEATURES.into_iter().filter_map(move |it| row(arm, it)));
+    let rows = study.having(BRANCHES).flat_map(|treatment| {
+        FEATURES
+            .into_iter()
+            .filter_map(move |it| row(treatment, it))
+    });
     Table::new(
         "correlations",
         "Branch coverage and the features of a class",
@@ -187,16 +198,20 @@ fn subjects(study: &Study) -> Table {
 }
 
 fn conditions(study: &Study) -> Table {
-    let row = |arm: &Arm| {
+    let row = |treatment: &Treatment| {
         let distinct = |of: fn(&Row) -> &str| {
             Vec::from_iter(BTreeSet::from_iter(
-                arm.rows.iter().map(|it| of(it)).filter(|it| !it.is_empty()),
+                treatment
+                    .rows
+                    .iter()
+                    .map(|it| of(it))
+                    .filter(|it| !it.is_empty()),
             ))
             .join("; ")
         };
         vec![
-            arm.label.clone(),
-            arm.origin().into(),
+            treatment.label.clone(),
+            treatment.origin().into(),
             distinct(|it| &it.budget),
             distinct(|it| &it.version),
             distinct(|it| &it.jdk),
@@ -209,23 +224,23 @@ fn conditions(study: &Study) -> Table {
         "Conditions",
         "Only tools that were run side by side had the same machine and the same measure.",
         "Tool|Figures|Budget|Version|JDK|Machine|Source",
-        study.arms.iter().map(row).collect(),
+        study.treatments.iter().map(row).collect(),
     )
 }
 
-fn doubts(study: &Study) -> Table {
-    let rows = study.arms.iter().flat_map(|arm| {
-        let doubtful = arm
+fn warning_signs(study: &Study) -> Table {
+    let rows = study.treatments.iter().flat_map(|treatment| {
+        let doubtful = treatment
             .rows
             .iter()
             .filter(|it| it.status != "ok" || !it.flags.is_empty());
-        doubtful.map(|it| {
+        doubtful.map(|row| {
             vec![
-                arm.label.clone(),
-                study.short(&it.subject).into(),
-                it.seed.map(|it| it.to_string()).unwrap_or_default(),
-                it.status.clone(),
-                it.flags.clone(),
+                treatment.label.clone(),
+                study.short(&row.subject).into(),
+                row.seed.map(|it| it.to_string()).unwrap_or_default(),
+                row.status.clone(),
+                row.flags.clone(),
             ]
         })
     });

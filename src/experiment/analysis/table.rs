@@ -1,10 +1,10 @@
 //! One table, as CSV, Markdown and LaTeX.
 
-use crate::experiment::results::inert;
+use crate::experiment::results::escape_formula;
 use crate::report::export::markdown;
 
 pub(super) struct Table {
-    /// Of its files.
+    /// The name that the table's files are given.
     pub name: String,
     pub title: String,
     pub note: String,
@@ -13,7 +13,7 @@ pub(super) struct Table {
 }
 
 impl Table {
-    /// `columns` are parted by bars.
+    /// `columns` holds the titles of the columns, separated by `|`.
     pub fn new(name: &str, title: &str, note: &str, columns: &str, rows: Vec<Vec<String>>) -> Self {
         Self {
             name: name.into(),
@@ -40,15 +40,15 @@ impl Table {
     }
 
     fn is_numeric(&self, column: usize) -> bool {
-        self.rows.iter().all(|it| {
-            it[column].is_empty() || it[column].trim_start_matches('<').parse::<f64>().is_ok()
+        self.rows.iter().all(|row| {
+            row[column].is_empty() || row[column].trim_start_matches('<').parse::<f64>().is_ok()
         })
     }
 
     pub fn csv(&self) -> csv::Result<Vec<u8>> {
         let mut writer = csv::Writer::from_writer(Vec::new());
         self.lines()
-            .try_for_each(|line| writer.write_record(line.iter().map(|it| inert(it))))?;
+            .try_for_each(|line| writer.write_record(line.iter().map(|it| escape_formula(it))))?;
         writer.into_inner().map_err(|it| it.into_error().into())
     }
 
@@ -72,7 +72,7 @@ impl Table {
         format!("{}\n{}\n", lines.concat(), markdown::escaped(&self.note))
     }
 
-    /// It needs the `booktabs` package.
+    /// The table as LaTeX, which needs the `booktabs` package.
     pub fn latex(&self) -> String {
         // The braces keep a cell's opening bracket from being read as part of the line break.
         let mut lines: Vec<_> = self

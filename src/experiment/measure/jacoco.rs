@@ -7,12 +7,12 @@ use quick_xml::events::Event;
 use serde::{Deserialize, Serialize};
 
 use super::junit::attribute;
-use super::{Attempt, Kit, Meter, failure};
+use super::{Attempt, Measurer, MeasuringTools, failure};
 use crate::experiment::library::sha256;
 use crate::experiment::record;
-use crate::experiment::site::{self, Site, joined, text, words};
 use crate::experiment::subjects::Subject;
 use crate::experiment::supervise::Ending;
+use crate::experiment::workspace::{self, Workspace, joined, text, words};
 use crate::project::bytecode::Bytecode;
 use crate::project::text::read_lenient;
 use crate::report::Count;
@@ -21,7 +21,8 @@ use crate::{Error, Result, project};
 /// A subject's classes, ready to be measured.
 pub(in crate::experiment) struct Target {
     folder: PathBuf,
-    /// With a signed or sealed jar unpacked, so that its classes can stand beside changed ones.
+    /// The class path. A signed or sealed jar is unpacked, so that instrumented classes can join
+    /// its packages.
     pub(super) class_path: Vec<PathBuf>,
     pub features: Features,
 }
@@ -31,24 +32,29 @@ pub(in crate::experiment) struct Features {
     pub lines: usize,
     pub branches: usize,
     pub complexity: usize,
-    /// The classes outside the JDK that it calls.
+    /// How many classes outside the JDK the subject calls.
     pub dependencies: usize,
 }
 
 impl Target {
-    /// What an earlier call left in `root` is used again.
-    pub fn prepare(subject: &Subject, root: &Path, kit: &Kit, site: &Site) -> Result<Self> {
+    /// Instruments the subject, unless an earlier call has left the result in `root`.
+    pub fn prepare(
+        subject: &Subject,
+        root: &Path,
+        measuring_tools: &MeasuringTools,
+        workspace: &Workspace,
+    ) -> Result<Self> {
         let folder = root.join(format!(
             "{}-{}",
             subject.slug(),
             &sha256(format!("{:?}", (&subject.checksums, &subject.measured)))[..8]
         ));
         let (home, is_closed) = &subject.home;
-        let unpacked = |it: &PathBuf| {
-            if it == home && *is_closed {
+        let unpacked = |entry: &PathBuf| {
+            if entry == home && *is_closed {
                 folder.join("unpacked")
             } else {
-                it.clone()
+                entry.clone()
             }
         };
         let class_path = subject.class_path.iter().map(unpacked).collect();
@@ -60,27 +66,32 @@ impl Target {
                 features,
             });
         }
-        site::remove(&folder)?;
+        workspace::remove(&folder)?;
         let files: Vec<_> = subject
             .measured
             .iter()
             .map(|it| it.replace('.', "/") + ".class")
             .collect();
-        project::extract(home, &folder.join("original"), |it| {
-            files.iter().any(|file| file == it)
+        project::extract(home, &folder.join("original"), |path| {
+            files.iter().any(|file| file == path)
         })?;
         if *is_closed {
-            project::extract(home, &folder.join("unpacked"), |it| {
-                it != "META-INF/MANIFEST.MF"
+            project::extract(home, &folder.join("unpacked"), |path| {
+                path != "META-INF/MANIFEST.MF"
             })?;
         }
-        site.clear()?;
+        workspace.clear()?;
         let (original, log) = (text(&folder.join("original")), folder.join("jacoco.log"));
         for arguments in [
             &["instrument", &original, "--dest", "instrumented"][..],
             &["report", "--classfiles", &original, "--xml", "jacoco.xml"],
         ] {
-            if site.quick_task(command(kit, arguments)).run(&log)?.ending != Ending::Finished {
+            if workspace
+                .quick_task(command(measuring_tools, arguments))
+                .run(&log)?
+                .ending
+                != Ending::Finished
+            {
                 return Err(Error::Usage(format!(
                     "JaCoCo cannot read {}\n  see {}",
                     subject.class,
@@ -88,12 +99,12 @@ impl Target {
                 )));
             }
         }
-        site::copy(
-            &site.folder.join("instrumented"),
+        workspace::copy(
+            &workspace.folder.join("instrumented"),
             &folder.join("instrumented"),
             |_| true,
         )?;
-        let totals = totals(&read_lenient(&site.folder.join("jacoco.xml"))?);
+        let totals = totals(&read_lenient(&workspace.folder.join("jacoco.xml"))?);
         let total = |kind: &str| totals.get(kind).map_or(0, |it| it.total);
         let bytecode = Bytecode::read(&[folder.join("original")], |_| true)?;
         let called: BTreeSet<_> = bytecode
@@ -113,7 +124,7 @@ impl Target {
             complexity: total("COMPLEXITY"),
             dependencies: called.into_iter().filter(is_foreign).count(),
         };
-        site::remove(&site.folder)?;
+        workspace::remove(&workspace.folder)?;
         record::write(&stored, &features)?;
         Ok(Self {
             folder,
@@ -131,12 +142,12 @@ impl Target {
     }
 }
 
-impl Meter<'_> {
+impl Measurer<'_> {
     /// The lines and the branches of the last recorded run.
     pub(super) fn coverage(&self) -> Attempt<(Count, Count)> {
         let ending = self
             .run(command(
-                self.kit,
+                self.measuring_tools,
                 &[
                     "report",
                     "jacoco.exec",
@@ -150,7 +161,7 @@ impl Meter<'_> {
         if ending != Ending::Finished {
             return failure("JaCoCo", &ending);
         }
-        site::copy(
+        workspace::copy(
             &self.scratch("jacoco.xml"),
             &self.folder.join("jacoco.xml"),
             |_| true,
@@ -161,11 +172,15 @@ impl Meter<'_> {
     }
 }
 
-fn command(kit: &Kit, arguments: &[&str]) -> Vec<String> {
-    words([&text(&kit.java), "-jar", &joined(&kit.jacoco)])
-        .into_iter()
-        .chain(arguments.iter().map(|it| it.to_string()))
-        .collect()
+fn command(measuring_tools: &MeasuringTools, arguments: &[&str]) -> Vec<String> {
+    words([
+        &text(&measuring_tools.java),
+        "-jar",
+        &joined(&measuring_tools.jacoco),
+    ])
+    .into_iter()
+    .chain(arguments.iter().map(|it| it.to_string()))
+    .collect()
 }
 
 /// The counters of the whole report come last.

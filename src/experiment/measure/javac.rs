@@ -2,16 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Attempt, Meter, failure};
+use super::{Attempt, Measurer, failure};
 use crate::Result;
-use crate::experiment::site::{self, joined, text, words};
 use crate::experiment::supervise::Ending;
+use crate::experiment::workspace::{self, joined, text, words};
 use crate::project::text::{files_in, is_source, read_lenient};
 use crate::report::files::write_atomically;
 
 #[derive(Clone)]
 pub(super) struct Suite {
-    /// Each with its path below the root.
+    /// The path of each source below the suite's root, and its text.
     pub sources: Vec<(PathBuf, String)>,
 }
 
@@ -46,18 +46,18 @@ impl Suite {
     }
 }
 
-impl Meter<'_> {
-    /// Gives what compiled into a folder of the scratch space.
+impl Measurer<'_> {
+    /// Compiles a suite into a scratch folder, and returns the part of it that compiled.
     pub(super) fn compile(&self, mut suite: Suite, classes: &str) -> Attempt<Suite> {
         let place = |path: &Path| Path::new("src").join(path);
         for (path, source) in &suite.sources {
-            write_atomically(&self.site.folder.join(place(path)), source)?;
+            write_atomically(&self.workspace.folder.join(place(path)), source)?;
         }
         while !suite.sources.is_empty() {
-            site::remove(&self.scratch(classes))?;
-            site::make(&self.scratch(classes))?;
+            workspace::remove(&self.scratch(classes))?;
+            workspace::make(&self.scratch(classes))?;
             let mut command = words([
-                &self.site.program("javac"),
+                &self.workspace.program("javac"),
                 "-J-Duser.language=en",
                 "-proc:none",
                 "-nowarn",

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Attempt, Meter, failure};
-use crate::experiment::site::{self, joined, text, words};
+use super::{Attempt, Measurer, failure};
+use crate::experiment::workspace::{self, joined, text, words};
 use crate::project::text::{files_in, read_lenient};
 
-/// What the kernel's refusals become in Java.
+/// The messages that Java gives when the kernel's sandbox refuses a call.
 const REFUSALS: [&str; 4] = [
     "Permission denied",
     "AccessDeniedException",
@@ -28,7 +28,7 @@ const LINKAGE: [&str; 6] = [
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
     Passed,
-    /// It calls what this build does not have.
+    /// The test calls a member that this build does not have.
     Unlinked,
     Refused,
     Failed,
@@ -40,7 +40,7 @@ pub(super) struct Run {
     pub sandbox: Vec<String>,
 }
 
-impl Meter<'_> {
+impl Measurer<'_> {
     pub(super) fn run_junit(
         &self,
         is_recorded: bool,
@@ -48,14 +48,14 @@ impl Meter<'_> {
         excluded: &BTreeSet<String>,
     ) -> Attempt<Run> {
         let (reports, mut class_path) = (self.scratch("reports"), vec![self.scratch("classes")]);
-        site::remove(&reports)?;
-        let mut command = words([&self.site.program("java"), "-ea"]);
+        workspace::remove(&reports)?;
+        let mut command = words([&self.workspace.program("java"), "-ea"]);
         command.extend(self.mockito_agent());
         if is_recorded {
             // The classes were instrumented beforehand, as a suite's own loader would hide them from the agent.
             command.push(format!(
                 "-javaagent:{}=excludes=*,append=false,destfile=jacoco.exec",
-                text(&self.kit.recorder)
+                text(&self.measuring_tools.recorder)
             ));
             class_path.push(self.target.instrumented());
         }
@@ -105,7 +105,7 @@ pub(super) fn attribute(element: &BytesStart, name: &str) -> String {
         .unwrap_or_default()
 }
 
-/// A method that runs several times has its worst verdict.
+/// Reads one XML report. A method that ran several times gets its worst verdict.
 fn read_report(xml: &str, verdicts: &mut BTreeMap<String, Verdict>) {
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;

@@ -14,9 +14,9 @@ use self::junit::Verdict;
 use super::definition::Measure;
 use super::library::Library;
 use super::record::Measurement;
-use super::site::Site;
 use super::subjects::Subject;
 use super::supervise::{Ending, Usage};
+use super::workspace::Workspace;
 use crate::report::Count;
 use crate::{Result, runner};
 
@@ -24,8 +24,8 @@ const JACOCO: &str = "org.jacoco:org.jacoco.cli:0.8.16:nodeps";
 const PIT: &str = "org.pitest:pitest-command-line:1.30.2";
 const PIT_FOR_JUNIT_5: &str = "org.pitest:pitest-junit5-plugin:1.2.3";
 
-/// The jars that measure.
-pub(super) struct Kit {
+/// The jars of JUnit, JaCoCo and PIT.
+pub(super) struct MeasuringTools {
     junit: PathBuf,
     recorder: PathBuf,
     jacoco: Vec<PathBuf>,
@@ -35,9 +35,9 @@ pub(super) struct Kit {
     java: PathBuf,
 }
 
-pub(super) struct Meter<'a> {
-    pub kit: &'a Kit,
-    pub site: &'a Site,
+pub(super) struct Measurer<'a> {
+    pub measuring_tools: &'a MeasuringTools,
+    pub workspace: &'a Workspace,
     pub settings: Measure,
     pub subject: &'a Subject,
     pub target: &'a Target,
@@ -47,10 +47,11 @@ pub(super) struct Meter<'a> {
     pub folder: &'a Path,
 }
 
-/// A step's result, or why the suite gave none. The outer error is ours.
+/// The result of a step, or the reason why the suite gave none. The outer error is a failure of
+/// testsmith's.
 type Attempt<T> = Result<std::result::Result<T, String>>;
 
-impl Kit {
+impl MeasuringTools {
     pub fn gather(library: &Library, settings: Measure, java_home: &Path) -> Result<Self> {
         let for_mutation = |name| {
             if settings.mutation {
@@ -71,19 +72,19 @@ impl Kit {
     }
 }
 
-impl Meter<'_> {
+impl Measurer<'_> {
     pub fn measure(&self) -> Result<Measurement> {
-        self.site.clear()?;
+        self.workspace.clear()?;
         drop(std::fs::remove_file(self.log()));
         let mut found = Measurement {
             settings: Some(self.settings),
-            java_version: self.site.jdk.full_version(),
+            java_version: self.workspace.jdk.full_version(),
             ..Measurement::default()
         };
         if let Err(problem) = self.fill(&mut found)? {
             found.problems.push(problem);
         }
-        super::site::remove(&self.site.folder)?;
+        super::workspace::remove(&self.workspace.folder)?;
         Ok(found)
     }
 
@@ -151,7 +152,7 @@ impl Meter<'_> {
         self.judge(&suite, &sound, &(&tests - &sound), found)
     }
 
-    /// Only the tests that always pass earn anything.
+    /// Measures the suite. Only tests that pass in every run count toward its figures.
     fn judge(
         &self,
         suite: &javac::Suite,
@@ -171,8 +172,8 @@ impl Meter<'_> {
         if let Some(buggy) = &self.subject.buggy {
             // A suite that passes on the fixed build and never ends on the other has noticed the fault.
             let run = self.run_junit(false, buggy, unsound)?;
-            found.detects_fault = Some(run.map_or(true, |it| {
-                it.verdicts.values().any(|it| *it == Verdict::Failed)
+            found.detects_fault = Some(run.map_or(true, |run| {
+                run.verdicts.values().any(|it| *it == Verdict::Failed)
             }));
         }
         if !self.settings.mutation {
@@ -188,26 +189,31 @@ impl Meter<'_> {
     }
 
     fn run(&self, words: Vec<String>) -> Result<Usage> {
-        self.site.quick_task(words).run(&self.log())
+        self.workspace.quick_task(words).run(&self.log())
     }
 
     fn scratch(&self, name: &str) -> PathBuf {
-        self.site.folder.join(name)
+        self.workspace.folder.join(name)
     }
 
     /// Mockito would otherwise attach this itself, through a socket that the sandbox forbids.
     fn mockito_agent(&self) -> Option<String> {
-        let is_agent = |it: &&PathBuf| {
-            let name = it.file_name().unwrap_or_default().to_string_lossy();
+        let is_agent = |jar: &&PathBuf| {
+            let name = jar.file_name().unwrap_or_default().to_string_lossy();
             name.starts_with("byte-buddy-agent-") && name.ends_with(".jar")
         };
         let jar = self.subject.class_path.iter().find(is_agent)?;
         Some(format!("-javaagent:{}", jar.display()))
     }
 
-    /// What a suite compiles and runs against, with some build of the subject.
+    /// The class path that a suite is compiled and run with, given one build of the subject.
     fn class_path(&self, build: &[PathBuf]) -> Vec<PathBuf> {
-        [std::slice::from_ref(&self.kit.junit), build, &self.runtime].concat()
+        [
+            std::slice::from_ref(&self.measuring_tools.junit),
+            build,
+            &self.runtime,
+        ]
+        .concat()
     }
 }
 

@@ -3,18 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::javac::Suite;
-use super::{Attempt, Meter, failure};
+use super::{Attempt, Measurer, failure};
 use crate::experiment::record::Mutants;
-use crate::experiment::site::{self, joined, text, words};
 use crate::experiment::supervise::Ending;
 use crate::experiment::tools::without_runner;
+use crate::experiment::workspace::{self, joined, text, words};
 use crate::project::text::read_lenient;
 use crate::report::files::write_atomically;
 
-/// PIT's own classes are in the JVM that runs the tests.
+/// PIT's own classes run in the JVM of the tests, and need at least this JDK.
 const OLDEST_JDK: u32 = 11;
 
-impl Meter<'_> {
+impl Measurer<'_> {
     pub(super) fn mutate(
         &self,
         suite: &Suite,
@@ -33,14 +33,18 @@ impl Meter<'_> {
         {
             return Ok(Err(why));
         }
-        // PIT parts its lists at commas, which the experiment's path may have.
+        // PIT splits its lists at commas, which the experiment's path may contain.
         let mutable = self.scratch("mutable");
-        site::copy(&self.target.original(), &mutable, |_| true)?;
+        workspace::copy(&self.target.original(), &mutable, |_| true)?;
         let is_junit_5 = suite
             .sources
             .iter()
             .any(|it| it.1.contains("org.junit.jupiter"));
-        let plugin = self.kit.pit_for_junit_5.iter().filter(|_| is_junit_5);
+        let plugin = self
+            .measuring_tools
+            .pit_for_junit_5
+            .iter()
+            .filter(|_| is_junit_5);
         let class_path = [
             vec![mutable.clone(), self.scratch("classes")],
             self.class_path(&self.target.class_path),
@@ -59,14 +63,20 @@ impl Meter<'_> {
             ))
             .join(",")
         };
-        let java = match self.site.jdk.version {
-            OLDEST_JDK.. => self.site.program("java"),
-            _ => text(&self.kit.java),
+        let java = match self.workspace.jdk.version {
+            OLDEST_JDK.. => self.workspace.program("java"),
+            _ => text(&self.measuring_tools.java),
         };
         let mut command = words([
-            &text(&self.kit.java),
+            &text(&self.measuring_tools.java),
             "-cp",
-            &joined(self.kit.pit.iter().chain(plugin).chain([&self.kit.junit])),
+            &joined(
+                self.measuring_tools
+                    .pit
+                    .iter()
+                    .chain(plugin)
+                    .chain([&self.measuring_tools.junit]),
+            ),
             "org.pitest.mutationtest.commandline.MutationCoverageReport",
             "--classPathFile=class-path",
             "--includeLaunchClasspath=false",
@@ -86,7 +96,7 @@ impl Meter<'_> {
                     .join(",")
             ),
             &format!("--jvmPath={java}"),
-            &format!("--threads={}", self.site.cores.len()),
+            &format!("--threads={}", self.workspace.cores.len()),
             &format!("--targetClasses={}", self.subject.measured.join(",")),
             &format!("--targetTests={}", list(|it| it.0.into())),
         ]);

@@ -1,4 +1,4 @@
-//! How a supervisor limits, weighs and ends its descendants on Linux.
+//! How a supervisor limits, measures and ends its descendants on Linux.
 
 use super::{Task, namespaces};
 use crate::runner::kernel;
@@ -14,7 +14,8 @@ pub(super) fn allowed_cores() -> Vec<usize> {
     }
 }
 
-/// Binds this process, and so all that it starts. Gives the layers of the sandbox that took hold.
+/// Applies the task's limits to this process, and so to all that it starts. Returns the layers of
+/// the sandbox that are in force.
 pub(super) fn enter(task: &Task) -> Vec<String> {
     // SAFETY: as above. As a subreaper, this process inherits the orphans among its descendants.
     unsafe {
@@ -40,8 +41,9 @@ pub(super) fn is_child_of(parent: u32) -> bool {
     std::os::unix::process::parent_id() == parent
 }
 
-/// So that whoever talks to the task notices when it closes its ends.
-pub(super) fn let_go_of_pipes() {
+/// Closes the supervisor's copies of the pipes, so that the other side notices when the task closes
+/// its own.
+pub(super) fn close_pipes() {
     // SAFETY: the supervisor neither reads nor prints.
     unsafe {
         libc::dup2(2, 0);
@@ -49,7 +51,7 @@ pub(super) fn let_go_of_pipes() {
     }
 }
 
-/// Each with its resident pages.
+/// The id of each descendant process, and its resident pages.
 fn descendants() -> Vec<(i32, u64)> {
     let describe = |entry: std::fs::DirEntry| {
         let id: i32 = entry.file_name().to_str()?.parse().ok()?;
@@ -84,7 +86,7 @@ pub(super) fn memory_mb() -> u64 {
     (descendants().iter().map(|it| it.1).sum::<u64>() * page) >> 20
 }
 
-/// Kills what is left of the task, and gives the seconds of CPU that all its processes took.
+/// Kills the task's remaining processes, and returns the CPU seconds that all its processes took.
 pub(super) fn end_all() -> f64 {
     // SAFETY: only our own descendants are signalled, and the usage outlives the call.
     let usage = unsafe {

@@ -1,15 +1,15 @@
-//! Runs a program within a share of the machine, and learns what it used.
+//! Runs a program with limited cores, memory and time, and measures what it used.
 //!
-//! A copy of this binary stands between, so that the limits bind every process that the program
-//! starts, and so that none outlives the experiment.
+//! A copy of this binary supervises the program, so that the limits apply to every process that the
+//! program starts, and none of them outlives the experiment.
 
+mod cores;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 mod namespaces;
 #[cfg(not(target_os = "linux"))]
 mod portable;
-mod seats;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -18,11 +18,11 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::cores::{CoreClaim, available_cores};
 #[cfg(target_os = "linux")]
 use self::linux as system;
 #[cfg(not(target_os = "linux"))]
 use self::portable as system;
-pub(super) use self::seats::{Seats, available_cores};
 use crate::{Error, Result};
 
 pub(crate) const SUPERVISOR_COMMAND: &str = "__supervise";
@@ -83,7 +83,8 @@ pub(super) struct Running {
     files: Files,
 }
 
-/// Beside the task's folder, where it cannot write.
+/// The files through which a supervisor is controlled. They are outside the task's folder, so the
+/// task cannot write to them.
 struct Files(PathBuf);
 
 impl Files {
@@ -108,13 +109,13 @@ impl std::fmt::Display for Ending {
 }
 
 impl Task {
-    /// Adds what it prints to a log.
+    /// Runs the task to its end, and appends its output to a log.
     pub fn run(&self, log: &Path) -> Result<Usage> {
         self.start(log, false)?.wait()
     }
 
-    /// With `is_talking`, its standard input and output are pipes.
-    pub fn start(&self, log: &Path, is_talking: bool) -> Result<Running> {
+    /// With `uses_pipes`, its standard input and output are pipes.
+    pub fn start(&self, log: &Path, uses_pipes: bool) -> Result<Running> {
         let files = Files(self.folder.clone());
         let start = || {
             let log = File::options().create(true).append(true).open(log)?;
@@ -127,7 +128,7 @@ impl Task {
                 .arg(SUPERVISOR_COMMAND)
                 .arg(&self.folder)
                 .stderr(log.try_clone()?);
-            match is_talking {
+            match uses_pipes {
                 true => command.stdin(Stdio::piped()).stdout(Stdio::piped()),
                 false => command.stdin(Stdio::null()).stdout(log),
             };
@@ -136,9 +137,9 @@ impl Task {
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
             command.spawn()
         };
-        let child = start().map_err(|it| {
+        let child = start().map_err(|error| {
             Error::Failed(format!(
-                "cannot start a run in {}: {it}",
+                "cannot start a run in {}: {error}",
                 self.folder.display()
             ))
         })?;
@@ -148,7 +149,7 @@ impl Task {
 
 impl Running {
     /// Ends the task as one that has finished.
-    pub fn dismiss(&self) {
+    pub fn finish_early(&self) {
         drop(File::create(self.files.task()));
     }
 
@@ -163,7 +164,8 @@ impl Running {
         [self.files.task(), self.files.usage()]
             .iter()
             .for_each(|it| drop(std::fs::remove_file(it)));
-        // The fault is not the tool's, so it must not become the tool's row.
+        // A supervisor's failure is an error of ours, and must not be recorded as the tool's
+        // result.
         usage.ok_or_else(|| {
             Error::Failed(format!(
                 "a run was ended from outside ({status})\n  run the experiment again to resume"
@@ -224,7 +226,7 @@ fn watch(task: &Task, is_dismissed: &dyn Fn() -> bool) -> Usage {
             };
         }
     };
-    system::let_go_of_pipes();
+    system::close_pipes();
     for poll in 0.. {
         if poll % POLLS_PER_WEIGHING == 0 {
             usage.peak_mb = usage.peak_mb.max(system::memory_mb());

@@ -1,4 +1,4 @@
-//! Gives a supervisor and its descendants a network and a view of the files of their own.
+//! Puts a supervisor and its descendants in their own network and mount namespaces.
 
 use std::ffi::{CStr, CString};
 use std::io;
@@ -32,7 +32,8 @@ fn unshare(kind: libc::c_int) -> io::Result<()> {
     std::fs::write("/proc/self/gid_map", format!("{group} {group} 1"))
 }
 
-/// EvoSuite and PIT talk among their own processes, so get a loopback that reaches nothing else.
+/// Cuts off the network. EvoSuite and PIT use sockets between their own processes, so a private
+/// loopback remains.
 pub(super) fn leave_network() -> bool {
     if unshare(libc::CLONE_NEWNET).is_err() {
         return false;

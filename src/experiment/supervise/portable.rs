@@ -14,7 +14,7 @@ pub(super) fn is_child_of(_: u32) -> bool {
     true
 }
 
-pub(super) fn let_go_of_pipes() {}
+pub(super) fn close_pipes() {}
 
 pub(super) fn memory_mb() -> u64 {
     0

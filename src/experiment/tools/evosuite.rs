@@ -2,40 +2,40 @@
 
 use std::collections::BTreeMap;
 
-use super::{Call, Outcome, version_after};
+use super::{Invocation, Outcome, version_after};
 use crate::Result;
 use crate::experiment::sheet;
-use crate::experiment::site::{joined, text, words};
+use crate::experiment::workspace::{joined, text, words};
 
-/// How many readings of its coverage a search gives.
+/// How many times during a search EvoSuite reports its coverage.
 const READINGS: u64 = 20;
 
-pub(super) fn generate(call: &Call) -> Result<Outcome> {
-    let interval = (call.seconds() * 1000 / READINGS).max(100);
-    let mut outcome = call.run(call.task(words([
-        &call.site.program("java"),
+pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
+    let interval = (invocation.seconds() * 1000 / READINGS).max(100);
+    let mut outcome = invocation.run(invocation.task(words([
+        &invocation.workspace.program("java"),
         "-jar",
-        &text(call.path),
+        &text(invocation.path),
         "-class",
-        &call.subject.class,
+        &invocation.subject.class,
         "-projectCP",
-        &joined(&call.subject.class_path),
+        &joined(&invocation.subject.class_path),
         "-seed",
-        &call.seed.to_string(),
+        &invocation.seed.to_string(),
         "-mem",
-        &call.site.heap_mb().to_string(),
-        &format!("-Dsearch_budget={}", call.seconds()),
+        &invocation.workspace.heap_mb().to_string(),
+        &format!("-Dsearch_budget={}", invocation.seconds()),
         "-Dtest_dir=tests",
         "-Dreport_dir=report",
         "-Dshow_progress=false",
         "-Doutput_variables=TARGET_CLASS,BranchCoverage,Tests_Executed,BranchCoverageTimeline",
         &format!("-Dtimeline_interval={interval}"),
     ])))?;
-    call.collect("tests")?;
-    outcome.version = version_after("* EvoSuite ", &call.logged());
-    outcome.claims.runtime = vec![call.path.into()];
+    invocation.collect("tests")?;
+    outcome.version = version_after("* EvoSuite ", &invocation.logged());
+    outcome.claims.runtime = vec![invocation.path.into()];
     let rows: Vec<BTreeMap<String, String>> = sheet::read(
-        &call.site.folder.join("report/statistics.csv"),
+        &invocation.workspace.folder.join("report/statistics.csv"),
         &["branchcoverage"],
     )
     .unwrap_or_default();

@@ -4,37 +4,37 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 use std::process::Child;
 
-use super::{Call, Outcome};
+use super::{Invocation, Outcome};
 use crate::Result;
 use crate::experiment::record::Claims;
-use crate::experiment::site::{self, text};
 use crate::experiment::supervise::Ending;
+use crate::experiment::workspace::{self, text};
 
-pub(super) fn generate(call: &Call) -> Result<Outcome> {
-    let folder = &call.site.folder;
+pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
+    let folder = &invocation.workspace.folder;
     ["temp/data", "temp/testcases", "src", "bin"]
         .iter()
-        .try_for_each(|it| site::make(&folder.join(it)))?;
-    // The protocol has a folder of classes, where we may have a jar.
-    let classes = match &call.subject.home.0 {
+        .try_for_each(|it| workspace::make(&folder.join(it)))?;
+    // The protocol expects a folder of classes, but the subject may be in a jar.
+    let classes = match &invocation.subject.home.0 {
         home if home.is_dir() => home.clone(),
         jar => crate::project::extract(jar, &folder.join("bin"), |_| true)
             .map(|()| folder.join("bin"))?,
     };
-    let mut task = call.task(vec![text(call.path)]);
-    // Nor does it have a seed.
+    let mut task = invocation.task(vec![text(invocation.path)]);
+    // The protocol has no seed, so the seed goes in the environment.
     task.environment
-        .push(("TESTSMITH_SEED".into(), call.seed.to_string()));
-    let mut running = task.start(&call.log(), true)?;
-    let answer = converse(call, classes, &mut running.child);
-    running.dismiss();
+        .push(("TESTSMITH_SEED".into(), invocation.seed.to_string()));
+    let mut running = task.start(&invocation.log(), true)?;
+    let answer = run_protocol(invocation, classes, &mut running.child);
+    running.finish_early();
     let mut usage = running.wait()?;
     usage.ending = match (&answer, usage.ending) {
         (Ok(_), _) => Ending::Finished,
         (Err(error), Ending::Finished) => Ending::Failed(error.to_string()),
         (Err(_), ending) => ending,
     };
-    call.collect("temp/testcases")?;
+    invocation.collect("temp/testcases")?;
     let runtime = answer
         .unwrap_or_default()
         .into_iter()
@@ -51,8 +51,12 @@ pub(super) fn generate(call: &Call) -> Result<Outcome> {
     })
 }
 
-/// Gives what the tool adds to the class path.
-fn converse(call: &Call, classes: PathBuf, child: &mut Child) -> io::Result<Vec<PathBuf>> {
+/// Speaks the protocol with the tool, and returns what the tool adds to the class path.
+fn run_protocol(
+    invocation: &Invocation,
+    classes: PathBuf,
+    child: &mut Child,
+) -> io::Result<Vec<PathBuf>> {
     let (Some(input), Some(output)) = (&mut child.stdin, &mut child.stdout) else {
         return Err(io::ErrorKind::BrokenPipe.into());
     };
@@ -69,7 +73,7 @@ fn converse(call: &Call, classes: PathBuf, child: &mut Child) -> io::Result<Vec<
             line.chars().take(80).collect::<String>()
         ))
     };
-    let (subject, sources) = (call.subject, call.site.folder.join("src"));
+    let (subject, sources) = (invocation.subject, invocation.workspace.folder.join("src"));
     let entries: String = subject
         .class_path
         .iter()
@@ -91,7 +95,7 @@ fn converse(call: &Call, classes: PathBuf, child: &mut Child) -> io::Result<Vec<
         line = next()?;
     }
     if line == "READY" {
-        write!(input, "{}\n{}\n", call.seconds(), subject.class)?;
+        write!(input, "{}\n{}\n", invocation.seconds(), subject.class)?;
         line = next()?;
     }
     if line == "READY" {

@@ -1,31 +1,31 @@
 //! Kex in its concolic mode, through the `kex.py` in its home.
 
-use super::{Call, Outcome};
+use super::{Invocation, Outcome};
 use crate::Result;
-use crate::experiment::site::{joined, text, words};
+use crate::experiment::workspace::{joined, text, words};
 
-pub(super) fn generate(call: &Call) -> Result<Outcome> {
-    let mut outcome = call.run(call.task(words([
+pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
+    let mut outcome = invocation.run(invocation.task(words([
         "python3",
-        &text(&call.path.join("kex.py")),
+        &text(&invocation.path.join("kex.py")),
         "--classpath",
-        &joined(&call.subject.class_path),
+        &joined(&invocation.subject.class_path),
         "--target",
-        &call.subject.class,
+        &invocation.subject.class,
         "--mode",
         "concolic",
         "--output",
-        &text(&call.site.folder.join("out")),
+        &text(&invocation.workspace.folder.join("out")),
         "--option",
-        &format!("concolic:timeLimit:{}", call.seconds()),
+        &format!("concolic:timeLimit:{}", invocation.seconds()),
         "--option",
-        &format!("easy-random:seed:{}", call.seed),
+        &format!("easy-random:seed:{}", invocation.seed),
         "--option",
-        &format!("ksmt:seed:{}", call.seed),
+        &format!("ksmt:seed:{}", invocation.seed),
     ])))?;
-    call.collect("out/tests")?;
+    invocation.collect("out/tests")?;
     // Its suites use the Mockito that it ships. What that needs in turn goes in `runtime`.
-    let shipped = call
+    let shipped = invocation
         .path
         .join("runtime-deps/lib")
         .read_dir()
@@ -38,7 +38,7 @@ pub(super) fn generate(call: &Call) -> Result<Outcome> {
         .map(|it| it.path())
         .collect();
     outcome.claims.runtime.sort();
-    outcome.claims.branch_coverage = own_coverage(&call.logged());
+    outcome.claims.branch_coverage = own_coverage(&invocation.logged());
     Ok(outcome)
 }
 

@@ -10,22 +10,22 @@ use std::path::{Path, PathBuf};
 
 pub(super) use evosuite::without_runner;
 
-use super::definition::{Budget, Kind, Tool};
+use super::definition::{Budget, Tool, ToolKind};
 use super::record::Claims;
-use super::site::{self, Site};
 use super::subjects::Subject;
 use super::supervise::{Task, Usage};
+use super::workspace::{self, Workspace};
 use crate::{Error, Result};
 
 /// One run of a tool.
-pub(super) struct Call<'a> {
+pub(super) struct Invocation<'a> {
     pub tool: &'a Tool,
-    /// Its program, jar or home.
+    /// The tool's program, jar or home folder.
     pub path: &'a Path,
     pub subject: &'a Subject,
     pub budget: Budget,
     pub seed: u64,
-    pub site: &'a Site,
+    pub workspace: &'a Workspace,
     /// The run's own folder.
     pub folder: &'a Path,
 }
@@ -37,16 +37,16 @@ pub(super) struct Outcome {
     pub claims: Claims,
 }
 
-impl Call<'_> {
-    /// Leaves the suite in `tests`.
+impl Invocation<'_> {
+    /// Runs the tool, and leaves its suite in the folder `tests`.
     pub fn generate(&self) -> Result<Outcome> {
         match self.tool.kind {
-            Kind::Testsmith => testsmith::generate(self),
-            Kind::Evosuite => evosuite::generate(self),
-            Kind::Randoop => randoop::generate(self),
-            Kind::Kex => kex::generate(self),
-            Kind::Juge => juge::generate(self),
-            Kind::Published | Kind::Earlier => {
+            ToolKind::Testsmith => testsmith::generate(self),
+            ToolKind::Evosuite => evosuite::generate(self),
+            ToolKind::Randoop => randoop::generate(self),
+            ToolKind::Kex => kex::generate(self),
+            ToolKind::Juge => juge::generate(self),
+            ToolKind::Published | ToolKind::Earlier => {
                 Err(Error::Failed("imported results cannot be run".into()))
             }
         }
@@ -68,7 +68,9 @@ impl Call<'_> {
     fn task(&self, words: Vec<String>) -> Task {
         Task {
             has_network: self.tool.network,
-            ..self.site.task([words, self.tool.args.clone()].concat())
+            ..self
+                .workspace
+                .task([words, self.tool.args.clone()].concat())
         }
     }
 
@@ -83,9 +85,9 @@ impl Call<'_> {
 
     /// Keeps the sources that the tool wrote below a folder of its scratch space.
     fn collect(&self, folder: &str) -> Result<()> {
-        let written = self.site.folder.join(folder);
+        let written = self.workspace.folder.join(folder);
         match written.is_dir() {
-            true => site::copy(
+            true => workspace::copy(
                 &written,
                 &self.folder.join("tests"),
                 crate::project::text::is_source,

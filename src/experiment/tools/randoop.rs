@@ -1,32 +1,32 @@
 //! Randoop, from its command line.
 
-use super::{Call, Outcome, version_after};
+use super::{Invocation, Outcome, version_after};
 use crate::Result;
-use crate::experiment::site::{joined, text, words};
+use crate::experiment::workspace::{joined, text, words};
 use crate::subject::class::package_of;
 
 /// Fields that javac adds. Randoop would use them, and then give up on a suite that does not compile.
 const SYNTHETIC_FIELDS: [&str; 3] = ["$assertionsDisabled", "this$0", "this$1"];
 
-pub(super) fn generate(call: &Call) -> Result<Outcome> {
-    let (subject, package) = (call.subject, package_of(&call.subject.class));
+pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
+    let (subject, package) = (invocation.subject, package_of(&invocation.subject.class));
     let mut command = words([
-        &call.site.program("java"),
+        &invocation.workspace.program("java"),
         "-ea",
         "-cp",
         &joined(
             subject
                 .class_path
                 .iter()
-                .chain(&[call.path.into(), crate::runner::junit_jar()?]),
+                .chain(&[invocation.path.into(), crate::runner::junit_jar()?]),
         ),
         "randoop.main.Main",
         "gentests",
-        &format!("--time-limit={}", call.seconds()),
-        &format!("--randomseed={}", call.seed),
+        &format!("--time-limit={}", invocation.seconds()),
+        &format!("--randomseed={}", invocation.seed),
         &format!(
             "--junit-output-dir={}",
-            text(&call.site.folder.join("tests"))
+            text(&invocation.workspace.folder.join("tests"))
         ),
         "--no-error-revealing-tests=true",
         // Otherwise one flaky test, or one call that never returns, costs it the whole suite.
@@ -46,16 +46,17 @@ pub(super) fn generate(call: &Call) -> Result<Outcome> {
         command.extend(SYNTHETIC_FIELDS.map(|it| format!("--omit-field={class}.{it}")));
     }
     command.extend((!package.is_empty()).then(|| format!("--junit-package-name={package}")));
-    let mut outcome = call.run(call.task(command))?;
+    let mut outcome = invocation.run(invocation.task(command))?;
     // This class only lists the others, whose tests would then run twice.
     drop(std::fs::remove_file(
-        call.site
+        invocation
+            .workspace
             .folder
             .join("tests")
             .join(package.replace('.', "/"))
             .join("RegressionTest.java"),
     ));
-    call.collect("tests")?;
-    outcome.version = version_after("version ", &call.logged().replace('"', ""));
+    invocation.collect("tests")?;
+    outcome.version = version_after("version ", &invocation.logged().replace('"', ""));
     Ok(outcome)
 }

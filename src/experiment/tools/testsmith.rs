@@ -1,30 +1,30 @@
 //! Our own generator, started as any other is.
 
-use super::{Call, Outcome};
+use super::{Invocation, Outcome};
 use crate::Result;
 use crate::experiment::definition::Budget;
 use crate::experiment::results::percent;
-use crate::experiment::site::{self, joined, text, words};
 use crate::experiment::supervise::Task;
+use crate::experiment::workspace::{self, joined, text, words};
 use crate::report::{Count, Report};
 
-pub(super) fn generate(call: &Call) -> Result<Outcome> {
+pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
     let (
-        Call {
-            site,
+        Invocation {
+            workspace,
             subject,
             folder,
             ..
         },
         report,
-    ) = (call, call.folder.join("report.json"));
-    let limit = if matches!(call.budget, Budget::Seconds(_)) {
+    ) = (invocation, invocation.folder.join("report.json"));
+    let limit = if matches!(invocation.budget, Budget::Seconds(_)) {
         "--budget"
     } else {
         "--evaluations"
     };
-    let task = call.task(words([
-        &text(call.path),
+    let task = invocation.task(words([
+        &text(invocation.path),
         "generate",
         "--classpath",
         &joined(&subject.class_path),
@@ -35,23 +35,23 @@ pub(super) fn generate(call: &Call) -> Result<Outcome> {
         "--report",
         &text(&report),
         limit,
-        &call.seconds().to_string(),
+        &invocation.seconds().to_string(),
         "--seed",
-        &call.seed.to_string(),
+        &invocation.seed.to_string(),
         "--jobs",
-        &site.cores.len().to_string(),
+        &workspace.cores.len().to_string(),
         "--java-home",
-        &text(&site.jdk.home),
+        &text(&workspace.jdk.home),
         "--jvm-arg",
-        &format!("-Xmx{}m", site.heap_mb()),
+        &format!("-Xmx{}m", workspace.heap_mb()),
     ]));
     // Its workers have a stricter sandbox of their own, and it has to reach its jars and a model.
-    let mut outcome = call.run(Task {
+    let mut outcome = invocation.run(Task {
         is_confined: false,
         environment: Vec::new(),
         ..task
     })?;
-    site::remove(&report.with_extension("saved"))?;
+    workspace::remove(&report.with_extension("saved"))?;
     if let Some((report, class)) = Report::read(&report)
         .ok()
         .and_then(|mut it| it.classes.pop().map(|class| (it, class)))
@@ -69,7 +69,7 @@ pub(super) fn generate(call: &Call) -> Result<Outcome> {
             .iter()
             .filter_map(|it| Some((it.seconds, share(it.branches)?)))
             .collect();
-        // Our own count takes in nested classes.
+        // testsmith's own figures include nested classes.
         let is_comparable = report
             .coverage
             .iter()

@@ -9,7 +9,7 @@ use super::secrets::PrivateValues;
 
 const MAX_LINES: usize = 60;
 
-/// After these, a build tool only advises on its own flags.
+/// After one of these lines, a build tool only gives advice about its own flags.
 const ENDINGS: [&str; 3] = [
     "[ERROR] -> [Help 1]",
     "[ERROR] To see the full stack trace",
@@ -44,7 +44,7 @@ pub(crate) struct Failure {
 pub(super) enum Step {
     MainCompiler,
     TestCompiler,
-    /// It only judges the sources, so the classes are the same without it.
+    /// A step that only checks the sources, so the classes are the same without it.
     Checker,
     Other,
 }
@@ -88,7 +88,8 @@ impl Failure {
 
     pub(super) fn kind_of_step(&self) -> Step {
         let step = self.step.as_deref().unwrap_or_default().to_lowercase();
-        // The names of a Gradle project and of a Maven execution are the user's, and say nothing.
+        // The user chooses the names of Gradle projects and Maven executions, so they do not show
+        // what a step does.
         let name = match step.split_once(" (") {
             Some((plugin_and_goal, _)) => plugin_and_goal,
             None => step.rsplit(':').next().unwrap_or_default(),
@@ -125,18 +126,19 @@ fn excerpt(log: &str) -> String {
     // Maven lists the compiler's errors twice.
     if let Some(again) = lines
         .iter()
-        .position(|it| {
-            it.starts_with("[ERROR] Failed to execute goal") && it.contains("Compilation failure")
+        .position(|line| {
+            line.starts_with("[ERROR] Failed to execute goal")
+                && line.contains("Compilation failure")
         })
         .filter(|&it| it > 1)
     {
         lines.truncate(again);
     }
-    let first_error = lines.iter().position(|it| {
-        it.starts_with("[ERROR]")
-            || it.starts_with("e: ")
-            || it.contains("error:")
-            || it.starts_with("FAILURE")
+    let first_error = lines.iter().position(|line| {
+        line.starts_with("[ERROR]")
+            || line.starts_with("e: ")
+            || line.contains("error:")
+            || line.starts_with("FAILURE")
     });
     let last_page = lines.len().saturating_sub(MAX_LINES);
     let shown = lines

@@ -12,7 +12,7 @@ const SUREFIRE_DEFAULTS: [&str; 4] = ["Test*", "*Test", "*Tests", "*TestCase"];
 /// The word that marks a suite as ours, and one for builds that exclude that word.
 const MARKS: [&str; 2] = ["Generated", "Testsmith"];
 
-/// What a suite is called around the name of its class.
+/// The prefix and suffix that turn the name of a class into the name of its suite.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct SuiteName {
     pub prefix: String,
@@ -92,7 +92,7 @@ struct Patterns {
 }
 
 impl Patterns {
-    /// A pattern that cannot be understood is given the benefit of the doubt.
+    /// A pattern that cannot be parsed is assumed not to exclude the suite.
     fn new(includes: impl Iterator<Item = String>, excludes: impl Iterator<Item = String>) -> Self {
         let compile = |pattern: String| Regex::new(&format!("^(?:{pattern})$")).ok();
         Self {

@@ -154,7 +154,8 @@ impl Builder {
         let [wrapper, installed] = self.project.tool.programs();
         let wrapper = self.project.root.join(wrapper);
         let mut command = match wrapper.is_file() {
-            // An archive, or a checkout made on Windows, leaves a wrapper without leave to run.
+            // In an archive or a checkout made on Windows, the wrapper may lack permission to
+            // execute.
             true if !is_executable(&wrapper) => {
                 let mut shell = jvm_command("sh");
                 shell.arg(wrapper);

@@ -9,7 +9,7 @@ use crate::project::text::Encoding;
 
 /// The options of javac that decide whether a test compiles. Others, such as those for annotation
 /// processors, may hold a secret or name a file.
-const DECISIVE: [&str; 9] = [
+const RELEVANT_OPTIONS: [&str; 9] = [
     "-Xlint",
     "-Werror",
     "-deprecation",
@@ -24,13 +24,14 @@ const DECISIVE: [&str; 9] = [
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct JavaOptions {
-    /// For javac.
+    /// The arguments for javac.
     pub compiler_args: Vec<String>,
-    /// Of the Java sources.
+    /// The encoding of the Java sources.
     pub encoding: Encoding,
     /// The entries of the class path that tests run with, but are not compiled against.
     pub runtime_only: Vec<PathBuf>,
-    /// Folders whose files hide the resources of the same names, which hold private values.
+    /// Folders with redacted copies of the resources that hold private values. They come first on
+    /// the class path.
     pub stand_ins: Vec<PathBuf>,
     /// Whether javac patches the tests into the module that their class path declares first.
     pub compiles_in_module: bool,
@@ -40,10 +41,10 @@ pub(crate) struct JavaOptions {
 
 impl JavaOptions {
     /// Leaves out the compiler's options that the final check has no use for.
-    pub(super) fn keep_decisive(&mut self) {
+    pub(super) fn keep_relevant(&mut self) {
         self.compiler_args = jvm_options::normalised(&self.compiler_args);
         self.compiler_args
-            .retain(|option| DECISIVE.contains(&jvm_options::name(option)));
+            .retain(|option| RELEVANT_OPTIONS.contains(&jvm_options::name(option)));
     }
 }
 
@@ -59,7 +60,7 @@ mod tests {
             ..JavaOptions::default()
         };
 
-        options.keep_decisive();
+        options.keep_relevant();
 
         assert_eq!(
             options.compiler_args,

@@ -18,7 +18,7 @@ pub(crate) struct Framework {
 
 #[derive(Clone, Copy, Default)]
 struct Libraries {
-    /// 5.4 or later.
+    /// Whether the module has JUnit Jupiter 5.4 or later.
     jupiter: bool,
     jupiter_engine: bool,
     launcher: bool,
@@ -39,8 +39,8 @@ impl Module {
     }
 
     fn libraries(&self) -> Libraries {
-        let named = self.class_path.iter().filter(|it| {
-            it.file_name()
+        let named = self.class_path.iter().filter(|jar| {
+            jar.file_name()
                 .is_some_and(|it| it.to_string_lossy().contains("junit"))
         });
         let jars: Vec<_> = named.filter_map(|it| Jar::open(it).ok()).collect();

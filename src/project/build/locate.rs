@@ -14,12 +14,13 @@ impl Project {
     pub fn around(folder: &Path, tool: Option<Tool>) -> Option<Self> {
         let has = |folder: &Path, names: &[&str]| names.iter().any(|it| folder.join(it).is_file());
         let mut above = folder.ancestors();
-        let (nearest, tool) = above.find_map(|it| {
-            if has(it, &["pom.xml"]) && tool != Some(Tool::Gradle) {
-                Some((it, Tool::Maven))
+        let (nearest, tool) = above.find_map(|candidate| {
+            if has(candidate, &["pom.xml"]) && tool != Some(Tool::Gradle) {
+                Some((candidate, Tool::Maven))
             } else {
-                (has(it, &[GRADLE_SETTINGS, GRADLE_BUILDS].concat()) && tool != Some(Tool::Maven))
-                    .then_some((it, Tool::Gradle))
+                (has(candidate, &[GRADLE_SETTINGS, GRADLE_BUILDS].concat())
+                    && tool != Some(Tool::Maven))
+                .then_some((candidate, Tool::Gradle))
             }
         })?;
         let root = match tool {

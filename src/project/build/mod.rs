@@ -80,10 +80,11 @@ impl Tool {
 }
 
 impl Builder {
-    /// Builds the project, and gives its modules in the order of their folders.
+    /// Builds the project, and returns its modules in the order of their folders.
     ///
-    /// Neither a check of style nor a file for which `is_ours` holds stops it. A generated test that
-    /// no longer compiles is for the run to report, and one that is badly formatted is for it to mend.
+    /// The build is retried without a failing check of style, or a failing file for which `is_ours`
+    /// holds. The run itself reports generated tests that no longer compile, and formats those that
+    /// are badly formatted.
     pub fn build(&self, stage: Stage, is_ours: &dyn Fn(&Path) -> bool) -> Result<Vec<Module>> {
         let mut request = Request::default();
         if let Stage::Tests(file) = stage {
@@ -123,7 +124,7 @@ impl Builder {
         for module in &mut modules {
             module.failed_checks.clone_from(&request.skipped);
         }
-        resources::add_stand_ins(
+        resources::add_redacted_copies(
             &mut modules,
             &secrets::PrivateValues::of_build(&self.arguments),
         )?;
@@ -172,7 +173,8 @@ impl Builder {
         self.invoke(&request).map(std::result::Result::err)
     }
 
-    /// Has the build compile the tests and check their style, and gives its objection. No test runs.
+    /// Has the build compile the tests and check their style, and returns its failure, if any. No
+    /// test is run.
     pub fn check(&self) -> Result<Option<Failure>> {
         let request = Request {
             goal: Goal::Check,

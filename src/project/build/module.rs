@@ -16,7 +16,7 @@ use crate::{Error, Result};
 pub(crate) struct Module {
     pub name: String,
     pub folder: PathBuf,
-    /// What lies below it was generated.
+    /// The build's output folder. Sources below it are generated.
     pub build_folder: PathBuf,
     pub classes: Vec<PathBuf>,
     /// The folders for the classes and resources of its tests, which need not exist yet.
@@ -25,7 +25,7 @@ pub(crate) struct Module {
     /// The folders of its resources and its tests' resources, before any filtering.
     pub(super) resources: Vec<PathBuf>,
     pub test_sources: Vec<PathBuf>,
-    /// What its tests run with, but for their own classes.
+    /// The class path of its tests, without the tests' own classes.
     pub class_path: Vec<PathBuf>,
     /// The entries of the class path that the module's own code cannot see.
     pub test_only: Vec<PathBuf>,
@@ -44,7 +44,7 @@ pub(crate) struct Module {
     /// The project's checks of style that failed, and that the build had to go without.
     pub failed_checks: Vec<String>,
     pub kotlin_compiler: Vec<PathBuf>,
-    /// Of Surefire or of Gradle.
+    /// The version of Surefire or of Gradle.
     pub(super) runner_version: Option<String>,
     /// Whether Gradle's test task is set to the JUnit Platform.
     pub(super) uses_platform: bool,
@@ -66,7 +66,7 @@ impl Module {
         let mut module: Self = serde_json::from_str(json).map_err(unreadable)?;
         let described: Described = serde_json::from_str(json).map_err(unreadable)?;
         (module.public, module.private) = described.split();
-        module.java.keep_decisive();
+        module.java.keep_relevant();
         // A build names folders that it had nothing to put in.
         for paths in [
             &mut module.classes,

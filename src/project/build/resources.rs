@@ -1,7 +1,7 @@
-//! Stand-ins for the resources that a build has filled with private values, such as a password that
-//! Maven's filtering has put into a properties file.
+//! Redacted copies of the resources that a build has filled with private values, such as a password
+//! that Maven's filtering has put into a properties file.
 //!
-//! The search reads the stand-in, in which those values are hidden. Only the last check reads the real one.
+//! The search reads the copy. Only the final check reads the real resource.
 
 use std::path::{Path, PathBuf};
 
@@ -13,16 +13,16 @@ use crate::{Error, Result};
 /// Filtering is for text, and a larger file is data.
 const MAX_BYTES: u64 = 1 << 20;
 
-/// Writes the stand-ins, and gives each module those for the resources on its class path.
-pub(super) fn add_stand_ins(modules: &mut [Module], private: &PrivateValues) -> Result<()> {
+/// Writes the redacted copies, and gives each module those of the resources on its class path.
+pub(super) fn add_redacted_copies(modules: &mut [Module], private: &PrivateValues) -> Result<()> {
     let mut of_main = Vec::new();
     for module in modules.iter_mut() {
         let outputs = module
             .class_path
             .iter()
             .filter(|entry| entry.is_dir() && module.is_generated(entry));
-        let main = write_stand_ins(module, outputs, "main", private)?;
-        let tests = write_stand_ins(module, module.test_classes.iter(), "test", private)?;
+        let main = write_redacted_copies(module, outputs, "main", private)?;
+        let tests = write_redacted_copies(module, module.test_classes.iter(), "test", private)?;
         of_main.extend(main.map(|folder| (module.build_folder.clone(), folder)));
         module.java.stand_ins.extend(tests);
     }
@@ -40,8 +40,8 @@ pub(super) fn add_stand_ins(modules: &mut [Module], private: &PrivateValues) -> 
     Ok(())
 }
 
-/// Gives the folder of the stand-ins, if any resource needs one.
-fn write_stand_ins<'a>(
+/// Returns the folder of the redacted copies, if any resource needs one.
+fn write_redacted_copies<'a>(
     module: &Module,
     outputs: impl Iterator<Item = &'a PathBuf>,
     name: &str,

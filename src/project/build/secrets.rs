@@ -43,7 +43,8 @@ impl PrivateValues {
         values
     }
 
-    /// Those of the environment, the user's settings for Maven and Gradle, and the build's arguments.
+    /// Collects the values in the environment, the user's settings for Maven and Gradle, and the
+    /// build's arguments.
     pub(super) fn of_build(arguments: &[String]) -> Self {
         let mut values = Self::of_environment();
         arguments
@@ -67,7 +68,8 @@ impl PrivateValues {
         self.hide_unless_in(text, "")
     }
 
-    /// A value that the project's own `source` spells out is no secret, whoever else has it.
+    /// Hides the private values in `text`, except those that also appear in the project's own
+    /// `source`.
     pub(super) fn hide_unless_in(&self, text: &str, source: &str) -> String {
         let mut values: Vec<_> = self
             .0

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::project::jvm_options;
 
 /// Options that attach something to the JVM, or name a place where a worker may not write.
-const UNFIT: [&str; 9] = [
+const UNSUPPORTED_OPTIONS: [&str; 9] = [
     "-javaagent",
     "-agentlib",
     "-agentpath",
@@ -106,7 +106,11 @@ impl Described {
             .test_jvm
             .options()
             .into_iter()
-            .filter(|option| !UNFIT.iter().any(|unfit| option.starts_with(unfit)))
+            .filter(|option| {
+                !UNSUPPORTED_OPTIONS
+                    .iter()
+                    .any(|unfit| option.starts_with(unfit))
+            })
             .partition(|option| {
                 written_options.contains(option) || jvm_options::is_free_of_secrets(option)
             });

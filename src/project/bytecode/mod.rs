@@ -1,4 +1,4 @@
-//! Reads a project's own class files closely: their methods, lines and calls.
+//! Reads the methods, lines and calls of a project's own class files, without a JVM.
 
 mod digest;
 mod parse;
@@ -19,13 +19,13 @@ pub(crate) struct Bytecode(pub BTreeMap<String, ClassFile>);
 pub(crate) struct ClassFile {
     pub supertypes: Vec<String>,
     pub source_name: Option<String>,
-    /// An annotation says so, as JaCoCo would take it.
+    /// An annotation marks the class as generated, by JaCoCo's rule.
     pub is_generated: bool,
-    /// It is concrete, and annotations say that a container hands it dependencies.
+    /// The class is concrete, and its annotations say that a container injects its dependencies.
     pub is_injected: bool,
     pub methods: Vec<Method>,
     pub fields: Vec<Field>,
-    /// Of all its bytes.
+    /// A hash of all bytes of the class file.
     pub digest: u64,
     /// A hash of its modifiers and annotations.
     pub declaration: u64,
@@ -52,7 +52,7 @@ pub(crate) enum Reference {
 
 pub(crate) struct Instruction {
     pub line: u32,
-    /// It is the same for the same instruction in another compilation.
+    /// A hash that is the same for the same instruction in another compilation.
     pub hash: u64,
 }
 
@@ -74,14 +74,14 @@ pub(crate) struct Method {
     pub is_generated: bool,
     /// It does more than move values between parameters, fields and constructors.
     pub has_logic: bool,
-    /// Before JaCoCo's filters, so only a measure of size.
+    /// The number of branches before JaCoCo's filters, which serves only as a measure of size.
     pub branches: usize,
     pub lines: BTreeSet<u32>,
     pub calls: Vec<Call>,
-    /// Each with its line.
+    /// What the instructions refer to, each with its line.
     pub references: Vec<(u32, Reference)>,
     pub instructions: Vec<Instruction>,
-    /// A hash of its declaration and its code, which comments and layout leave alone.
+    /// A hash of the declaration and the code. Changes to comments and layout do not affect it.
     pub behaviour: u64,
 }
 
@@ -92,7 +92,8 @@ impl Method {
 }
 
 impl Bytecode {
-    /// The classes of some jars and folders whose names pass a test. The first of a name wins.
+    /// Reads the wanted classes of some jars and folders. If several have the same name, the first
+    /// is taken.
     pub fn read(entries: &[PathBuf], is_wanted: impl Fn(&str) -> bool + Sync) -> Result<Self> {
         let name_of = |path: &str| {
             Some(path.strip_suffix(".class")?.replace(['/', '\\'], "."))
@@ -113,8 +114,11 @@ impl Bytecode {
                 let jar = Jar::open(entry)?;
                 jar.files
                     .par_iter()
-                    .filter_map(|it| {
-                        Some((name_of(&it.path)?, ClassFile::parse(&jar.read(it)?).ok()?))
+                    .filter_map(|member| {
+                        Some((
+                            name_of(&member.path)?,
+                            ClassFile::parse(&jar.read(member)?).ok()?,
+                        ))
                     })
                     .collect()
             };
@@ -166,7 +170,7 @@ impl Bytecode {
             .chain(self.0.range(format!("{class}$")..format!("{class}%")))
     }
 
-    /// The methods of a family, each with its class.
+    /// The methods of a class and of those nested in it, each with the name of its class.
     pub fn methods<'a>(
         &'a self,
         class: &str,

@@ -1,4 +1,4 @@
-//! Takes what the bytecode needs from the bytes of one class file.
+//! Parses one class file into a `ClassFile`.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ impl ClassFile {
         let class = Class::new(bytes)?;
         let pool = class.pool();
         let digester = Digester::new(&class)?;
-        let mut surveyed = Self {
+        let mut class_file = Self {
             supertypes: Vec::new(),
             source_name: None,
             is_generated: false,
@@ -32,7 +32,7 @@ impl ClassFile {
             .into_iter()
             .chain(class.interfaces())
         {
-            surveyed
+            class_file
                 .supertypes
                 .push(dotted(pool.retrieve(supertype?)?.name));
         }
@@ -41,19 +41,19 @@ impl ClassFile {
             .into_iter()
             .filter_map(|it| it.ok()?.read_content(pool).ok())
         {
-            surveyed.is_generated |= marks_generated(&content, pool);
+            class_file.is_generated |= marks_generated(&content, pool);
             if let AttributeContent::SourceFile(file) = content {
-                surveyed.source_name = Some(text(pool.get(file.source_file())?.content));
+                class_file.source_name = Some(text(pool.get(file.source_file())?.content));
             }
         }
         for method in class.methods() {
-            surveyed
+            class_file
                 .methods
                 .push(read_method(&method?, pool, &digester)?);
         }
         for field in class.fields() {
             let field = field?;
-            surveyed.fields.push(Field {
+            class_file.fields.push(Field {
                 name: text(pool.retrieve(field.name())?),
                 is_static: field.access_flags().contains(AccessFlags::STATIC),
                 declaration: digester.declaration(field.access_flags(), field.attributes())?,
@@ -61,8 +61,8 @@ impl ClassFile {
                 constant: digester.constant_value(field.attributes())?,
             });
         }
-        surveyed.is_injected = is_injected(&class, &surveyed.methods);
-        Ok(surveyed)
+        class_file.is_injected = is_injected(&class, &class_file.methods);
+        Ok(class_file)
     }
 }
 
@@ -174,9 +174,9 @@ fn read_code<'a>(
                 continue;
             }
         };
-        let is_plain = |it: &Call| {
-            it.owner == "kotlin.jvm.internal.Intrinsics"
-                || (it.signature.starts_with("<init>") && method.signature.starts_with("<init>"))
+        let is_plain = |call: &Call| {
+            call.owner == "kotlin.jvm.internal.Intrinsics"
+                || (call.signature.starts_with("<init>") && method.signature.starts_with("<init>"))
         };
         method.has_logic |= !calls.iter().all(is_plain);
         method

@@ -18,8 +18,8 @@ impl Default for Encoding {
     }
 }
 
-/// From a name of Java's. A rare encoding that the library lacks is read as UTF-8, which keeps all
-/// of its ASCII, and `encode` still keeps the other bytes of a file.
+/// Takes Java's name for an encoding. A rare encoding that the library lacks is read as UTF-8. That
+/// keeps all ASCII text, and `encode` still keeps the other bytes of a file.
 impl From<String> for Encoding {
     fn from(name: String) -> Self {
         name.parse().unwrap_or_default()
@@ -74,8 +74,8 @@ impl Encoding {
         (!is_malformed).then(|| text.into_owned())
     }
 
-    /// The bytes for a source that replaces `old`. The byte order mark stays, and so do the very
-    /// bytes of each line that is unchanged. What the encoding lacks becomes a Unicode escape.
+    /// Encodes a source that replaces the bytes `old`. The byte order mark and the bytes of
+    /// unchanged lines are kept. Characters that the encoding lacks become Unicode escapes.
     pub fn encode(self, source: &str, old: &[u8]) -> Vec<u8> {
         let (encoding, mark) = encoding_rs::Encoding::for_bom(old).unwrap_or((self.0, 0));
         let mut bytes = old[..mark].to_vec();

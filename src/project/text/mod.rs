@@ -1,4 +1,4 @@
-//! Reads the user's text files, as editors and shells really save them.
+//! Finds and reads the user's text files, within limits on their size and number.
 
 mod encoding;
 
@@ -9,7 +9,7 @@ pub(crate) use encoding::Encoding;
 use super::jar::Jar;
 use crate::{Error, Result};
 
-/// Far above any real report, suite or configuration.
+/// This is far above the size of any real report, suite or configuration.
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_SOURCE_BYTES: u64 = 4 << 20;
 const MAX_FILES: usize = 200_000;
@@ -32,14 +32,14 @@ fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|it| unreadable(path, &it))
 }
 
-/// UTF-8, or what a byte order mark says.
+/// Reads UTF-8, or the encoding that a byte order mark names.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     Encoding::default()
         .decode_strictly(&read(path, MAX_BYTES)?)
         .ok_or_else(|| unreadable(path, &"it is not valid Unicode\n  save it as UTF-8"))
 }
 
-/// The same for logs and listings, in which a malformed byte does no harm.
+/// Like `read_text`, but replaces malformed bytes. This is for logs and listings.
 pub(crate) fn read_lenient(path: &Path) -> Result<String> {
     Ok(Encoding::default().decode(&read(path, MAX_BYTES)?))
 }
@@ -51,7 +51,8 @@ pub(crate) fn read_source(path: &Path, encoding: Encoding) -> Result<String> {
         .decode(&read(path, MAX_SOURCE_BYTES)?))
 }
 
-/// For a source whose literals must be right.
+/// Like `read_source`, but fails on malformed bytes. This is for sources whose literals must be
+/// exact.
 pub(crate) fn read_source_strictly(path: &Path, encoding: Encoding) -> Result<String> {
     let encoding = encoding.for_file(path);
     encoding
@@ -78,10 +79,11 @@ pub(crate) fn files_in(root: &Path) -> Result<Vec<PathBuf>> {
         .into_iter()
         .enumerate()
     {
-        let entry = entry.map_err(|it| {
+        let entry = entry.map_err(|error| {
             unreadable(
-                it.path().unwrap_or(root),
-                &it.io_error()
+                error.path().unwrap_or(root),
+                &error
+                    .io_error()
                     .map_or("it is a loop of links".into(), ToString::to_string),
             )
         })?;

@@ -27,7 +27,8 @@ const STYLES: [&str; 2] = [
     include_str!("../../../web/report/report.css"),
 ];
 
-/// They are joined into one module, so each comes after those that it imports, and no two share a name.
+/// The page's scripts. They are concatenated, so each must follow those that it imports, and no two
+/// may declare the same name.
 const MODULES: [&str; 12] = [
     include_str!("../../../web/dom.js"),
     include_str!("../../../web/widgets.js"),
@@ -69,7 +70,7 @@ struct ClassGraph<'a> {
 #[derive(Serialize)]
 struct Finding<'a> {
     subject: usize,
-    /// Its line is one of the subject's.
+    /// Whether the finding's line is in the subject's own source.
     is_inside: bool,
     #[serde(flatten)]
     finding: &'a FindingReport,
@@ -127,7 +128,7 @@ pub(super) fn render(view: &View, sources: &Sources) -> String {
         )
     }));
 
-    // A browser hashes what it has parsed, which has no carriage returns.
+    // Browsers drop carriage returns before they check a hash of the content security policy.
     let (style, script) = (STYLES.concat().replace('\r', ""), script());
     let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
     format!(
@@ -173,7 +174,7 @@ fn detail<'a>(view: &View, class: &ClassView<'a>, graph: &Graph, sources: &Sourc
     }
 }
 
-/// What a class's own tests say of its lines, for a run that measured no joint coverage.
+/// Line coverage from the class's own tests, for a run that did not measure all suites together.
 fn own_lines(class: &ClassView) -> BTreeMap<usize, Line> {
     let (suite, mut lines) = (&class.report.suite, BTreeMap::new());
     let missed = class
@@ -207,7 +208,8 @@ fn own_lines(class: &ClassView) -> BTreeMap<usize, Line> {
     lines
 }
 
-/// Without a `<`, no text can end the element or open a comment in it.
+/// Embeds JSON in the page. Every `<` is escaped, so that no text can close the element or open a
+/// comment.
 fn block(id: &str, value: &impl Serialize) -> String {
     let json = serde_json::to_string(value)
         .unwrap_or_default()

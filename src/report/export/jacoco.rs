@@ -1,4 +1,4 @@
-//! JaCoCo's XML, by its `report.dtd` 1.1.
+//! Exports coverage as JaCoCo's XML, following its `report.dtd` 1.1.
 
 use quick_xml::escape::escape;
 
@@ -24,17 +24,17 @@ pub(super) fn render(report: &Report) -> String {
 }
 
 fn class(class: &ClassCoverage) -> String {
-    let method = |it: &MethodCoverage| {
-        let line = if it.line > 0 {
-            format!(" line=\"{}\"", it.line)
+    let method = |method: &MethodCoverage| {
+        let line = if method.line > 0 {
+            format!(" line=\"{}\"", method.line)
         } else {
             String::new()
         };
         format!(
             "<method name=\"{}\" desc=\"{}\"{line}>\n{}</method>\n",
-            attribute(&it.name),
-            attribute(&it.descriptor),
-            counters(&[it], it.lines, Count::default())
+            attribute(&method.name),
+            attribute(&method.descriptor),
+            counters(&[method], method.lines, Count::default())
         )
     };
     format!(
@@ -51,14 +51,14 @@ fn class(class: &ClassCoverage) -> String {
 }
 
 fn source_file(file: &SourceFile) -> String {
-    let lines = file.lines.values().map(|it| {
+    let lines = file.lines.values().map(|line| {
         format!(
             "<line nr=\"{}\" mi=\"{}\" ci=\"{}\" mb=\"{}\" cb=\"{}\"/>\n",
-            it.number,
-            missed(it.instructions),
-            it.instructions.covered,
-            missed(it.branches),
-            it.branches.covered
+            line.number,
+            missed(line.instructions),
+            line.instructions.covered,
+            missed(line.branches),
+            line.branches.covered
         )
     });
     format!(

@@ -6,7 +6,7 @@ use crate::report::{Count, Report};
 
 pub(super) const OPENING: &str = "TN:testsmith\n";
 
-/// The most that a class file can put on a line.
+/// The most branches that a class file can put on one line.
 const MAX_BRANCHES: usize = 1 << 16;
 
 pub(super) fn render(report: &Report) -> String {
@@ -15,10 +15,10 @@ pub(super) fn render(report: &Report) -> String {
 
 fn record(file: &SourceFile) -> String {
     let methods = file.classes.iter().flat_map(|class| {
-        class.methods.iter().map(move |it| {
-            let name = format!("{}::{}{}", class.class, it.name, it.descriptor)
+        class.methods.iter().map(move |method| {
+            let name = format!("{}::{}{}", class.class, method.name, method.descriptor)
                 .replace(|it: char| it.is_control() || it == ',', "?");
-            (name, it.line, it.instructions.covered > 0)
+            (name, method.line, method.instructions.covered > 0)
         })
     });
     let methods: Vec<_> = methods.collect();

@@ -6,7 +6,7 @@ use crate::report::{ClassReport, Note, Report};
 
 pub(super) const OPENING: &str = "## testsmith\n";
 
-/// Each list is cut here, and each text, so that the whole stays within a comment's 65,536 characters.
+/// Lists and texts are cut short, so that the summary stays within a comment's 65,536 characters.
 const MAX_ROWS: usize = 40;
 const MAX_TEXT: usize = 160;
 
@@ -22,17 +22,17 @@ pub(super) fn render(report: &Report) -> String {
     let name = |it: &ClassReport| plain(it.class.rsplit('.').next().unwrap_or_default());
 
     let regressions = classes().flat_map(|class| {
-        class.regressions.iter().map(move |it| {
-            let fate = if class.error.is_some() {
-                it.verb()
+        class.regressions.iter().map(move |regression| {
+            let outcome = if class.error.is_some() {
+                regression.verb()
             } else {
                 "was replaced"
             };
             format!(
-                "{} | {} | {fate}: {}",
+                "{} | {} | {outcome}: {}",
                 name(class),
-                plain(&it.test),
-                plain(&it.failure)
+                plain(&regression.test),
+                plain(&regression.failure)
             )
         })
     });
@@ -47,12 +47,12 @@ pub(super) fn render(report: &Report) -> String {
             .comparison
             .iter()
             .flat_map(|it| &it.differences)
-            .map(move |it| {
+            .map(move |difference| {
                 format!(
                     "{} | {} | {}",
                     name(class),
-                    plain(&it.test),
-                    plain(&it.failure)
+                    plain(&difference.test),
+                    plain(&difference.failure)
                 )
             })
     });
@@ -91,20 +91,20 @@ pub(super) fn render(report: &Report) -> String {
         .map(|it| format!("{:?} | {} | {}", it.severity, plain(&it.summary), it.line));
     text += &table("Likely bugs", "Severity | Finding | Line", findings);
 
-    let written = classes().filter(|it| {
-        it.error.is_none()
-            && it.comparison.is_none()
-            && it.tests > 0
-            && it.note != Some(Note::Unchanged)
+    let written = classes().filter(|class| {
+        class.error.is_none()
+            && class.comparison.is_none()
+            && class.tests > 0
+            && class.note != Some(Note::Unchanged)
     });
-    let written = written.map(|it| {
+    let written = written.map(|class| {
         format!(
             "{} | {} | {} | {} | {}",
-            name(it),
-            it.tests.saturating_sub(it.kept_tests),
-            it.kept_tests,
-            share(it.branches),
-            share(it.lines)
+            name(class),
+            class.tests.saturating_sub(class.kept_tests),
+            class.kept_tests,
+            share(class.branches),
+            share(class.lines)
         )
     });
     text + &table(
@@ -131,14 +131,14 @@ fn table(title: &str, heading: &str, rows: impl Iterator<Item = String>) -> Stri
     text
 }
 
-/// A short text that is no markup, mention or link.
+/// Shortens a text, and escapes it so that it is not read as markup, a mention or a link.
 fn plain(text: &str) -> String {
     escaped(&text.chars().take(MAX_TEXT).collect::<String>())
         .replace('#', "#&#8203;")
         .replace('@', "@&#8203;")
 }
 
-/// Text that is no markup, on one line.
+/// Puts a text on one line, and escapes its markup.
 pub(crate) fn escaped(text: &str) -> String {
     let spell = |letter: char| match letter {
         _ if letter.is_control() => " ".into(),

@@ -1,4 +1,4 @@
-//! SARIF 2.1.0.
+//! Exports findings as SARIF 2.1.0, which code scanning tools read.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -70,21 +70,21 @@ fn finding(finding: &FindingReport, class: &ClassReport, report: &Report) -> Val
     )
 }
 
-fn regression(it: &Regression, class: &ClassReport, report: &Report) -> Value {
+fn regression(regression: &Regression, class: &ClassReport, report: &Report) -> Value {
     let text = format!(
         "{}, a test of {}, {}: {}",
-        it.test,
+        regression.test,
         class.class,
-        it.verb(),
-        it.failure
+        regression.verb(),
+        regression.failure
     );
     result(
         json!("regression"),
         "error",
         &text,
-        &report.relative(&it.file),
+        &report.relative(&regression.file),
         1,
-        &format!("{} {}", class.class, it.test),
+        &format!("{} {}", class.class, regression.test),
     )
 }
 

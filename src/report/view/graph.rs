@@ -1,4 +1,4 @@
-//! Who calls whom among a run's classes, and where branches were missed or bugs found.
+//! The call graph of a run's classes, with the missed branches and the findings of each node.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -11,10 +11,11 @@ use crate::report::Count;
 use crate::report::coverage::MethodCoverage;
 use crate::report::summary::counted;
 
-/// The fewest missed branches for each level of heat above 0.
+/// A node's heat is its level on the colour scale. These are the fewest missed branches for levels
+/// 1 to 4.
 const HEAT_STEPS: [usize; 4] = [1, 3, 10, 30];
 
-/// A colour for each level of heat, on white and under dark text, and what it means.
+/// The background colour and the key's label for each level of heat.
 pub(crate) const HEAT: [(u32, &str); 5] = [
     (0xd9f2de, "none"),
     (0xfff1c2, "1–2"),
@@ -36,9 +37,9 @@ pub(crate) struct Node {
     pub has_bug: bool,
     /// Its class's position in the report.
     pub class: usize,
-    /// 0 for a whole class.
+    /// The line of the method, or 0 if the node is a whole class.
     pub line: u32,
-    /// It is shown only as a neighbour of the class in question.
+    /// The node belongs to another class, and is shown only because this class calls it.
     pub is_foreign: bool,
     #[serde(skip)]
     missed: usize,
@@ -47,7 +48,7 @@ pub(crate) struct Node {
 #[derive(Default)]
 pub(crate) struct Graph {
     pub nodes: Vec<Node>,
-    /// Caller, then callee.
+    /// Each edge is a caller and a callee.
     pub edges: BTreeSet<(usize, usize)>,
 }
 
@@ -87,7 +88,7 @@ pub(crate) fn heat(missed: usize) -> usize {
 }
 
 impl Graph {
-    /// Every measured method, class by class.
+    /// The graph of all measured methods, ordered by class.
     pub fn of_methods(view: &View) -> Self {
         // Several searches may have met the same bug.
         let mut findings: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
@@ -102,7 +103,7 @@ impl Graph {
         for (at, subject) in view.classes.iter().enumerate() {
             for class in &subject.coverage {
                 for method in &class.methods {
-                    // Of overloads, a line belongs to the last that starts at or before it.
+                    // Among overloads, a line belongs to the last one that starts at or before it.
                     let is_here = |line: u32| {
                         let overloads = class.methods.iter().filter(|it| it.name == method.name);
                         let owner =
@@ -140,7 +141,8 @@ impl Graph {
                     .and_then(|it| it.iter().min_by_key(is_elsewhere))
                 {
                     Some(&callee) => drop(graph.edges.insert((caller, callee))),
-                    // The compiler's bridges and accessors are not measured, and lead on.
+                    // Bridges and accessors that the compiler made are not measured, so their calls
+                    // are followed.
                     None if seen.insert(key) => open.extend(callees(key)),
                     None => {}
                 }
@@ -149,12 +151,12 @@ impl Graph {
         graph
     }
 
-    /// From the graph of methods, that of their classes.
+    /// Merges a graph of methods into a graph of their classes.
     pub fn by_class(&self, view: &View) -> Self {
-        let nodes = view.classes.iter().enumerate().map(|(at, it)| {
-            let figures = it.figures;
+        let nodes = view.classes.iter().enumerate().map(|(at, class)| {
+            let figures = class.figures;
             Node::new(
-                simple_name(it.name).into(),
+                simple_name(class.name).into(),
                 (at, 0),
                 figures.branches,
                 figures.lines,
@@ -171,7 +173,7 @@ impl Graph {
         }
     }
 
-    /// From the graph of methods, each class's own, with the methods of others that they call.
+    /// Splits a graph of methods into one for each class, which includes the methods that it calls.
     pub fn split(&self, view: &View) -> Vec<Self> {
         let mut members = vec![Vec::new(); view.classes.len()];
         self.nodes
@@ -198,8 +200,9 @@ impl Graph {
         members.into_iter().enumerate().map(part).collect()
     }
 
-    /// At most so many nodes: those with likely bugs, then those with the most missed branches.
-    pub fn hottest(&self, count: usize) -> Self {
+    /// Keeps at most `count` nodes. Those with likely bugs come first, then those with most missed
+    /// branches.
+    pub fn most_important(&self, count: usize) -> Self {
         let mut degrees = vec![0; self.nodes.len()];
         self.edges
             .iter()
@@ -226,8 +229,8 @@ impl Graph {
 
     fn only(&self, kept: &[usize]) -> Self {
         let numbers: &BTreeMap<_, _> = &kept.iter().copied().zip(0..).collect();
-        let edges = kept.iter().enumerate().flat_map(|(from, &it)| {
-            self.callees(it)
+        let edges = kept.iter().enumerate().flat_map(|(from, &node)| {
+            self.callees(node)
                 .filter_map(move |to| Some((from, *numbers.get(&to)?)))
         });
         Self {

@@ -1,4 +1,9 @@
-//! Places a graph's nodes in columns, callers to the left, after Sugiyama, Tagawa and Toda.
+//! Places a graph's nodes in columns, with callers to the left, by the method of Sugiyama, Tagawa
+//! and Toda.
+//!
+//! Long edges to the same node share one line, which keeps a call graph small enough for a page.
+//! `layout-rs` does not do this: at 80 nodes its drawings were two to six times as tall, and took up
+//! to 14 seconds.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,11 +48,11 @@ pub(crate) struct Placed {
 pub(crate) struct Route {
     pub from: usize,
     pub to: usize,
-    /// From caller to callee. The line is level at each.
+    /// From caller to callee. The line is horizontal at each point.
     pub points: Vec<Point>,
 }
 
-/// A node's place in a column, or that of the edges that pass through on their way to one.
+/// A position in a column. It holds a node, or the long edges that pass through to a later node.
 #[derive(Default)]
 struct Slot {
     column: usize,
@@ -58,9 +63,9 @@ struct Slot {
 }
 
 impl Drawing {
-    /// Parts that no edge joins are set in rows of about this width.
+    /// The connected components are packed in rows of about this width.
     pub fn of(whole: &Graph, max_nodes: usize, width: f32) -> Self {
-        let graph = whole.hottest(max_nodes);
+        let graph = whole.most_important(max_nodes);
         let mut drawing = Self {
             nodes: graph.nodes.iter().map(Placed::new).collect(),
             omitted: whole.nodes.len() - graph.nodes.len(),
@@ -68,13 +73,13 @@ impl Drawing {
         };
         let columns = columns(&graph);
         let (mut x, mut y) = (0.0, 0.0);
-        for part in parts(&graph) {
+        for component in components(&graph) {
             let first_edge = drawing.edges.len();
-            let size = drawing.arrange(&graph, &part, &columns);
+            let size = drawing.arrange(&graph, &component, &columns);
             if x > 0.0 && (x + size.0 > width || drawing.height - y > 1.5 * size.1) {
                 (x, y) = (0.0, drawing.height + 1.5 * GAP);
             }
-            for &at in &part {
+            for &at in &component {
                 drawing.nodes[at].x += x;
                 drawing.nodes[at].y += y;
             }
@@ -91,20 +96,23 @@ impl Drawing {
         drawing
     }
 
-    /// Places one connected part at the origin, and gives its size.
-    fn arrange(&mut self, graph: &Graph, part: &[usize], columns: &[usize]) -> Point {
-        let mut slots: Vec<_> = part
+    /// Places one connected component at the origin, and gives its size.
+    fn arrange(&mut self, graph: &Graph, component: &[usize], columns: &[usize]) -> Point {
+        let mut slots: Vec<_> = component
             .iter()
-            .map(|&it| Slot {
-                column: columns[it],
+            .map(|&node| Slot {
+                column: columns[node],
                 height: NODE_HEIGHT,
                 ..Slot::default()
             })
             .collect();
-        let mut numbers: BTreeMap<_, _> =
-            part.iter().map(|&it| (it, columns[it])).zip(0..).collect();
+        let mut numbers: BTreeMap<_, _> = component
+            .iter()
+            .map(|&it| (it, columns[it]))
+            .zip(0..)
+            .collect();
         let mut paths = Vec::new();
-        for &from in part {
+        for &from in component {
             for to in graph.callees(from).filter(|&to| to != from) {
                 let (left, right) = if columns[from] < columns[to] {
                     (from, to)
@@ -131,7 +139,8 @@ impl Drawing {
         let height = spread(&mut slots);
 
         let mut widths = vec![0.0_f32; slots.iter().map(|it| it.column + 1).max().unwrap_or(0)];
-        part.iter()
+        component
+            .iter()
             .for_each(|&it| widths[columns[it]] = widths[columns[it]].max(self.nodes[it].width));
         let left = |column: usize| {
             widths[..column]
@@ -139,7 +148,7 @@ impl Drawing {
                 .map(|it| it + COLUMN_GAP)
                 .sum::<f32>()
         };
-        for (&at, slot) in part.iter().zip(&slots) {
+        for (&at, slot) in component.iter().zip(&slots) {
             let node = &mut self.nodes[at];
             (node.x, node.y, node.width) = (
                 left(slot.column),
@@ -148,8 +157,8 @@ impl Drawing {
             );
         }
         for (from, to, path) in paths {
-            let sides = path.iter().map(|&it| &slots[it]).flat_map(|it| {
-                [0.0, widths[it.column]].map(|offset| (left(it.column) + offset, it.middle))
+            let sides = path.iter().map(|&it| &slots[it]).flat_map(|slot| {
+                [0.0, widths[slot.column]].map(|offset| (left(slot.column) + offset, slot.middle))
             });
             let mut points: Vec<_> = sides.skip(1).take(2 * path.len() - 2).collect();
             if columns[from] > columns[to] {
@@ -217,8 +226,8 @@ fn columns(graph: &Graph) -> Vec<usize> {
     columns
 }
 
-/// The connected parts, the largest first.
-fn parts(graph: &Graph) -> Vec<Vec<usize>> {
+/// The connected components, the largest first.
+fn components(graph: &Graph) -> Vec<Vec<usize>> {
     let mut owners: Vec<_> = (0..graph.nodes.len()).collect();
     for &(from, to) in &graph.edges {
         let (kept, gone) = (owners[from].min(owners[to]), owners[from].max(owners[to]));
@@ -232,14 +241,14 @@ fn parts(graph: &Graph) -> Vec<Vec<usize>> {
             .filter(|&it| owners[it] == owner)
             .collect()
     };
-    let mut parts: Vec<Vec<_>> = owners
+    let mut components: Vec<Vec<_>> = owners
         .iter()
         .collect::<BTreeSet<_>>()
         .into_iter()
         .map(members)
         .collect();
-    parts.sort_by_key(|it| Reverse(it.len()));
-    parts
+    components.sort_by_key(|it| Reverse(it.len()));
+    components
 }
 
 /// Moves each slot towards its neighbours, one column after another. Gives the height of them all.
@@ -249,16 +258,16 @@ fn spread(slots: &mut [Slot]) -> f32 {
     let mut columns: Vec<_> = columns.into_values().collect();
     for sweep in 0..SWEEPS {
         for column in &columns {
-            let wish = |&at: &usize| match &slots[at].links[sweep % 2][..] {
+            let target = |&at: &usize| match &slots[at].links[sweep % 2][..] {
                 [] => (at, slots[at].middle),
                 links => (
                     at,
                     links.iter().map(|&it| slots[it].middle).sum::<f32>() / links.len() as f32,
                 ),
             };
-            let mut wishes: Vec<_> = column.iter().map(wish).collect();
-            wishes.sort_by(|left, right| left.1.total_cmp(&right.1));
-            stack(&wishes, slots);
+            let mut targets: Vec<_> = column.iter().map(target).collect();
+            targets.sort_by(|left, right| left.1.total_cmp(&right.1));
+            stack(&targets, slots);
         }
         columns.reverse();
     }
@@ -275,14 +284,15 @@ fn spread(slots: &mut [Slot]) -> f32 {
         .fold(0.0, f32::max)
 }
 
-/// Puts slots as near to their wishes as they can be without touching, by pooling those that would.
-fn stack(wishes: &[(usize, f32)], slots: &mut [Slot]) {
+/// Puts slots as near to their target positions as they can be without overlapping. Slots that
+/// would overlap are pooled and moved together.
+fn stack(targets: &[(usize, f32)], slots: &mut [Slot]) {
     let mut pools: Vec<(f32, usize)> = Vec::new();
     let mut taken = 0.0;
-    for &(at, wish) in wishes {
+    for &(at, target) in targets {
         slots[at].middle = taken + slots[at].height / 2.0;
         taken += slots[at].height + GAP;
-        let (mut sum, mut count) = (wish - slots[at].middle, 1);
+        let (mut sum, mut count) = (target - slots[at].middle, 1);
         while let Some(last) = pools.pop_if(|it| it.0 / it.1 as f32 > sum / count as f32) {
             (sum, count) = (sum + last.0, count + last.1);
         }
@@ -291,7 +301,7 @@ fn stack(wishes: &[(usize, f32)], slots: &mut [Slot]) {
     let shifts = pools
         .into_iter()
         .flat_map(|(sum, count)| std::iter::repeat_n(sum / count as f32, count));
-    wishes
+    targets
         .iter()
         .zip(shifts)
         .for_each(|(&(at, _), shift)| slots[at].middle += shift);

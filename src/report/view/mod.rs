@@ -18,7 +18,7 @@ use crate::findings::Severity;
 
 pub(super) struct View<'a> {
     pub report: &'a Report,
-    /// In the order of the report's.
+    /// The classes, in the same order as in the report.
     pub classes: Vec<ClassView<'a>>,
 }
 
@@ -27,11 +27,11 @@ pub(super) struct View<'a> {
 pub(super) struct ClassView<'a> {
     #[serde(skip)]
     pub report: &'a ClassReport,
-    /// What all the suites cover of it together. Empty if that was not measured.
+    /// What all suites together cover of the class. Empty if that was not measured.
     #[serde(skip)]
     pub coverage: Vec<&'a ClassCoverage>,
     pub name: &'a str,
-    /// Empty if the run has only one.
+    /// The name of its module. Empty if the run has only one module.
     pub module: &'a str,
     /// Why it has no ordinary suite, if it has none.
     pub remark: Option<String>,
@@ -47,7 +47,7 @@ pub(super) struct Figures {
     pub lines: Count,
     pub mutants: Count,
     pub findings: usize,
-    /// Those of medium or high severity.
+    /// How many of the findings are of medium or high severity.
     pub bugs: usize,
 }
 
@@ -123,7 +123,7 @@ impl<'a> View<'a> {
         }
     }
 
-    /// The most severe first, each with the position of the class whose search met it.
+    /// All findings, the most severe first, each with the index of the class whose search found it.
     pub fn findings(&self) -> Vec<(usize, &'a FindingReport)> {
         let classes = self.report.classes.iter().enumerate();
         let mut all: Vec<_> = classes
@@ -136,9 +136,9 @@ impl<'a> View<'a> {
 
 impl<'a> ClassView<'a> {
     fn new(report: &'a ClassReport, coverage: Vec<&'a ClassCoverage>, has_modules: bool) -> Self {
-        let mutants = report.mutation.iter().map(|it| Count {
-            covered: it.score.killed,
-            total: it.score.total,
+        let mutants = report.mutation.iter().map(|mutation| Count {
+            covered: mutation.score.killed,
+            total: mutation.score.total,
         });
         let is_ordinary = report.error.is_none() && report.comparison.is_none() && report.tests > 0;
         let mut view = Self {

@@ -1,4 +1,4 @@
-//! Finds a class's source again. A report holds only where it was.
+//! Finds the source of a class in a report, which holds only its path.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use crate::project::text::{find_source, read_source, usual_sources};
 use crate::report::{ClassReport, Report, source_checksum};
 
 pub(crate) struct Sources {
-    /// Folders that the paths in a report may start from, or folders and jars that packages may.
+    /// The folders and jars to search, either by the path in the report or by the class's package.
     roots: Vec<PathBuf>,
 }
 
@@ -17,7 +17,8 @@ pub(crate) struct Source {
 }
 
 impl Sources {
-    /// `named` are tried first. The current folder serves a report that was made in another checkout.
+    /// The `named` roots are tried first. The current folder is tried too, for a report from
+    /// another checkout.
     pub fn new(report: &Report, named: &[PathBuf]) -> Self {
         let mut roots = [
             named,
@@ -25,7 +26,7 @@ impl Sources {
             &report.source_path,
         ]
         .concat();
-        for module in report.sites() {
+        for module in &report.modules {
             let own: Vec<_> = module
                 .class_path
                 .iter()
@@ -38,11 +39,11 @@ impl Sources {
         Self { roots }
     }
 
-    /// Prefers the text that the run saw.
+    /// If several files match, prefers the one whose text is what the run saw.
     pub fn of(&self, class: &ClassReport) -> Option<Source> {
-        // A report may come from anywhere, and must not draw other files into a page.
-        let is_code = |it: &&Path| {
-            it.extension()
+        // A report is not trusted, so it may only bring source files into a page.
+        let is_code = |path: &&Path| {
+            path.extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case("java") || it.eq_ignore_ascii_case("kt"))
         };
         let path = class.source.as_deref().filter(is_code);

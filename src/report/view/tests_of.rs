@@ -38,7 +38,7 @@ pub(crate) fn tests_of(class: &ClassReport) -> Vec<TestView<'_>> {
             TestResult::ShowsBug => ("shows a likely bug", Tone::Bad),
             TestResult::Disabled => ("disabled", Tone::Warn),
         };
-        let kind = test.kind.map(|it| match it {
+        let kind = test.kind.map(|kind| match kind {
             TestKind::Basic => "basic case",
             TestKind::Edge => "edge case",
         });
@@ -65,13 +65,13 @@ pub(crate) fn tests_of(class: &ClassReport) -> Vec<TestView<'_>> {
         failure,
         ..TestView::default()
     };
-    let regressions = class.regressions.iter().map(|it| {
+    let regressions = class.regressions.iter().map(|regression| {
         let result = if class.error.is_some() {
-            it.verb()
+            regression.verb()
         } else {
             "failed, and was replaced"
         };
-        failed(&it.test, result, &it.failure)
+        failed(&regression.test, result, &regression.failure)
     });
     let unlisted = differences().filter(|_| class.suite.tests.is_empty());
     let mut all: Vec<_> = regressions

@@ -10,7 +10,8 @@ const MAX_POINTS: usize = 300;
 
 #[derive(Serialize)]
 pub(crate) struct Timeline {
-    /// Seconds into each class's search, and the branches that all had covered by then.
+    /// Each point is a time since the start of the searches, and the branches that they had covered
+    /// by then.
     points: Vec<(f64, usize)>,
     seconds: f64,
     total: usize,
@@ -21,7 +22,7 @@ impl Timeline {
         let searched = || classes.iter().filter(|it| !it.timeline.is_empty());
         let mut gains = Vec::new();
         for class in searched() {
-            // The search leaves alone what earlier tests cover.
+            // Branches that earlier tests cover are not searched for, so they count from the start.
             let kept = class.suite.tests.iter().filter(|it| it.is_kept);
             let kept: BTreeSet<_> = kept.flat_map(|it| &it.branches).collect();
             gains.extend((!kept.is_empty()).then_some((class.timeline[0].seconds, kept.len())));

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::names::{Kind, Name, Names};
+use super::names::{Name, NameKind, Names};
 use super::words::Word;
 
 /// A spoken name has no more words than this.
 const MAX_WORDS: usize = 16;
 
-/// These are names only where a word such as "method" says so.
+/// These words count as names only next to a word such as "method".
 const FILLER: &str = "a about add all also an and any are at but by can check code could cover \
     coverage create do entire everything find fill for from generate get give has have i in inside is it \
     its just junit kotlin java let like make me more most my need new now of on only our over please plus \
@@ -19,24 +19,24 @@ const NEVER_FIRST: &str = "a all an each every test tests the this";
 const EXCLUDING: &str = "except excluding exclude without not skip skipping";
 const SEPARATORS: &str = "and also plus ,";
 const WITHIN: &str = "in inside of from within under";
-const KINDS: [(&str, Kind); 4] = [
-    ("class classes file", Kind::Class),
-    ("package packages folder", Kind::Package),
-    ("module modules subproject", Kind::Module),
-    ("method methods function functions", Kind::Method),
+const KINDS: [(&str, NameKind); 4] = [
+    ("class classes file", NameKind::Class),
+    ("package packages folder", NameKind::Package),
+    ("module modules subproject", NameKind::Module),
+    ("method methods function functions", NameKind::Method),
 ];
 
 pub(super) struct Mention {
     pub phrase: String,
-    /// What it may mean. There is at least one.
+    /// The names that the phrase may refer to. There is at least one.
     pub names: Vec<Name>,
-    /// Nothing has that very name.
+    /// No name matches exactly, so these are the most similar ones.
     pub is_guess: bool,
     pub is_excluded: bool,
     span: Range<usize>,
 }
 
-/// Also gives the words that mean nothing.
+/// Returns the mentions, and the words that were not understood.
 pub(super) fn find(words: &[Word], names: &Names) -> (Vec<Mention>, Vec<String>) {
     let (mut mentions, mut ignored) = (Vec::new(), Vec::new());
     let (mut at, mut is_excluded) = (0, false);
@@ -68,7 +68,7 @@ pub(super) fn find(words: &[Word], names: &Names) -> (Vec<Mention>, Vec<String>)
     (mentions, ignored)
 }
 
-fn kind_of(word: Option<&Word>) -> Option<Kind> {
+fn kind_of(word: Option<&Word>) -> Option<NameKind> {
     let word = word?;
     KINDS.iter().find(|it| word.is_in(it.0)).map(|it| it.1)
 }
@@ -126,7 +126,7 @@ fn guessed(words: &[Word], at: usize, names: &Names) -> Option<(usize, Vec<Name>
     })
 }
 
-/// Follows a word such as "package" beside the phrase, if some meaning is of that kind.
+/// Narrows the meanings by a word such as "package" next to the phrase, if any is of that kind.
 fn hinted(words: &[Word], span: &Range<usize>, mut meanings: Vec<Name>) -> Vec<Name> {
     let mut hints = [words.get(span.end), words[..span.start].last()]
         .into_iter()
@@ -176,7 +176,8 @@ impl Mention {
         has_some
     }
 
-    /// A bare word is no method if it is anything else, and meanings with the same classes are one.
+    /// Drops the methods if a word also names something else, and merges meanings that select the
+    /// same classes.
     fn simplify(&mut self) {
         if self.names.iter().any(|it| !it.is_method()) {
             let mut seen = BTreeSet::new();

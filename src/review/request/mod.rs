@@ -38,7 +38,7 @@ pub(super) struct Understood {
     /// Why it cannot be run.
     pub problem: Option<String>,
     #[serde(skip)]
-    wish: Overrides,
+    overrides: Overrides,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -53,11 +53,11 @@ pub(super) struct Question {
 
 impl Understood {
     /// What to run, unless something stands in the way.
-    pub fn into_wish(self) -> Result<Overrides, String> {
+    pub fn into_overrides(self) -> Result<Overrides, String> {
         match (self.problem, self.questions.first()) {
             (Some(problem), _) => Err(problem),
             (_, Some(question)) => Err(format!("say what “{}” means", question.phrase)),
-            _ => Ok(self.wish),
+            _ => Ok(self.overrides),
         }
     }
 }
@@ -65,7 +65,7 @@ impl Understood {
 pub(super) fn understand(request: &Request, inventory: &Inventory, has_model: bool) -> Understood {
     let mut understood = Understood::default();
     understood.problem = understood.read(request, inventory).err().or_else(|| {
-        (understood.wish.llm && !has_model)
+        (understood.overrides.llm && !has_model)
             .then(|| "To use a model, start testsmith review with --llm.".into())
     });
     understood
@@ -80,7 +80,7 @@ impl Understood {
         if words.is_empty() {
             return Err("Say what to test.".into());
         }
-        self.wish = settings::take(&mut words)?;
+        self.overrides = settings::take(&mut words)?;
         let names = Names::new(inventory);
         let (mentions, ignored) = mentions::find(&words, &names);
         self.ignored = ignored;
@@ -98,10 +98,10 @@ impl Understood {
             false => Ok(()),
         };
         // One class has the whole time to itself.
-        if self.wish.classes.len() == 1 && self.wish.budget.is_none() {
-            self.wish.budget = self.wish.total_budget.take();
+        if self.overrides.classes.len() == 1 && self.overrides.budget.is_none() {
+            self.overrides.budget = self.overrides.total_budget.take();
         }
-        self.settings = settings::describe(&self.wish);
+        self.settings = settings::describe(&self.overrides);
         outcome
     }
 
@@ -164,11 +164,11 @@ impl Understood {
             );
         }
         let is_left = |it: &&String| it.split('#').next().is_some_and(|it| classes.contains(it));
-        self.wish.methods = methods.into_iter().filter(is_left).cloned().collect();
-        self.wish.classes = classes.into_iter().collect();
-        self.subjects = match self.wish.methods.is_empty() {
-            true => self.wish.classes.clone(),
-            false => self.wish.methods.clone(),
+        self.overrides.methods = methods.into_iter().filter(is_left).cloned().collect();
+        self.overrides.classes = classes.into_iter().collect();
+        self.subjects = match self.overrides.methods.is_empty() {
+            true => self.overrides.classes.clone(),
+            false => self.overrides.methods.clone(),
         };
         Ok(())
     }

@@ -7,11 +7,11 @@ use crate::plan::Inventory;
 use crate::project::select;
 use crate::subject::class::package_of;
 
-/// A shorter word resembles too much.
-const LEAST_FOR_A_GUESS: usize = 4;
+/// Shorter words resemble too many names for a guess to be useful.
+const MIN_LENGTH_TO_GUESS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum NameKind {
     Class,
     Package,
     Module,
@@ -21,17 +21,17 @@ pub(super) enum Kind {
 
 #[derive(Clone, Debug)]
 pub(super) struct Name {
-    pub kind: Kind,
-    /// In full. A method's is `a.B#name`.
+    pub kind: NameKind,
+    /// The full name. For a method it is `a.B#name`.
     pub name: String,
-    /// Positions in the inventory.
+    /// The indices of its classes in the inventory.
     pub classes: BTreeSet<usize>,
 }
 
 pub(super) struct Names<'a> {
     inventory: &'a Inventory,
     all: Vec<Name>,
-    /// By each ending of the full name, folded.
+    /// Indices of names, by each suffix of the full name after `fold`.
     by_key: BTreeMap<String, Vec<usize>>,
 }
 
@@ -45,14 +45,14 @@ impl Name {
     }
 
     pub fn is_method(&self) -> bool {
-        self.kind == Kind::Method
+        self.kind == NameKind::Method
     }
 
     pub fn is_group(&self) -> bool {
-        !matches!(self.kind, Kind::Class | Kind::Method)
+        !matches!(self.kind, NameKind::Class | NameKind::Method)
     }
 
-    /// From the shortest to the whole.
+    /// The suffixes of the name, from the shortest to the whole name.
     fn keys(&self) -> impl Iterator<Item = String> {
         let starts = self.name.rmatch_indices(['.', '#', ':']).map(|it| it.0);
         starts.chain([0]).map(|it| fold(&self.name[it..]))
@@ -61,7 +61,7 @@ impl Name {
 
 impl<'a> Names<'a> {
     pub fn new(inventory: &'a Inventory) -> Self {
-        let mut named: BTreeMap<(Kind, String), BTreeSet<usize>> = BTreeMap::new();
+        let mut named: BTreeMap<(NameKind, String), BTreeSet<usize>> = BTreeMap::new();
         for (at, it) in inventory.classes.iter().enumerate() {
             let packages =
                 std::iter::successors(Some(package_of(&it.class)), |it| Some(package_of(it)));
@@ -69,13 +69,13 @@ impl<'a> Names<'a> {
             let methods = it
                 .methods
                 .iter()
-                .map(|name| (Kind::Method, format!("{}#{name}", it.class)));
+                .map(|name| (NameKind::Method, format!("{}#{name}", it.class)));
             let own = [
-                (Kind::Class, it.class.clone()),
-                (Kind::Module, it.module.clone()),
+                (NameKind::Class, it.class.clone()),
+                (NameKind::Module, it.module.clone()),
             ];
             for key in packages
-                .map(|it| (Kind::Package, it.into()))
+                .map(|it| (NameKind::Package, it.into()))
                 .chain(own)
                 .chain(methods)
             {
@@ -113,7 +113,7 @@ impl<'a> Names<'a> {
 
     pub fn matching(&self, glob: &str) -> Option<Name> {
         let all = self.inventory.classes.iter().enumerate();
-        // As for `--class`, but one without a dot is about simple names.
+        // Globs work as in `--class`, except that one without a dot matches simple names.
         let full = if glob.contains('.') {
             glob.into()
         } else {
@@ -121,14 +121,14 @@ impl<'a> Names<'a> {
         };
         let found = all.filter(|it| select::matches(full.as_bytes(), it.1.class.as_bytes()));
         let name = Name {
-            kind: Kind::Glob,
+            kind: NameKind::Glob,
             name: glob.into(),
             classes: found.map(|it| it.0).collect(),
         };
         (!name.classes.is_empty()).then_some(name)
     }
 
-    /// Those that a word may be a misspelling or a part of, the likeliest first.
+    /// The names that a word may be a misspelling or a part of, the likeliest first.
     pub fn resembling(&self, folded: &str) -> Vec<Name> {
         let length = folded.chars().count();
         let score = |name: &Name| {
@@ -137,7 +137,7 @@ impl<'a> Names<'a> {
             let is_part = key.contains(folded) && !name.is_method();
             (distance <= length.div_ceil(5) || is_part).then_some(distance)
         };
-        let all = self.all.iter().filter(|_| length >= LEAST_FOR_A_GUESS);
+        let all = self.all.iter().filter(|_| length >= MIN_LENGTH_TO_GUESS);
         let mut found: Vec<_> = all.filter_map(|it| Some((score(it)?, it))).collect();
         found.sort_by_key(|it| it.0);
         found.into_iter().map(|it| it.1.clone()).collect()

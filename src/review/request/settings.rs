@@ -1,4 +1,4 @@
-//! The phrases of a request that say how to test, and not what.
+//! Reads the phrases of a request that set options, such as "for a minute" or "with JUnit 4".
 
 use std::time::Duration;
 
@@ -14,25 +14,28 @@ const UNITS: &str = "zero one two three four five six seven eight nine ten eleve
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 const EACH: &str = "per class|for each class|on each class|each class|a class|each|apiece";
 
-/// Phrases set apart by bars, and their effect.
-type Switch = (&'static str, fn(&mut Overrides));
+/// Alternative phrases, separated by `|`, and the setting that they change.
+type Phrases = (&'static str, fn(&mut Overrides));
 
-const SWITCHES: [Switch; 11] = [
-    ("junit 4|junit four|junit4|j unit 4|j unit four", |it| {
-        it.junit = Some(Junit::Four)
-    }),
-    ("junit 5|junit five|junit5|j unit 5|j unit five", |it| {
-        it.junit = Some(Junit::Five)
-    }),
+const SWITCHES: [Phrases; 11] = [
+    (
+        "junit 4|junit four|junit4|j unit 4|j unit four",
+        |overrides| overrides.junit = Some(Junit::Four),
+    ),
+    (
+        "junit 5|junit five|junit5|j unit 5|j unit five",
+        |overrides| overrides.junit = Some(Junit::Five),
+    ),
     (
         "random search|random testing|random algorithm|randomly",
         |it| it.algorithm = Some(Algorithm::Random),
     ),
-    ("genetic algorithm|genetic search|whole suite", |it| {
-        it.algorithm = Some(Algorithm::Ga)
-    }),
-    ("simulated annealing|annealing", |it| {
-        it.algorithm = Some(Algorithm::Sa)
+    (
+        "genetic algorithm|genetic search|whole suite",
+        |overrides| overrides.algorithm = Some(Algorithm::Ga),
+    ),
+    ("simulated annealing|annealing", |overrides| {
+        overrides.algorithm = Some(Algorithm::Sa)
     }),
     ("dynamosa", |it| it.algorithm = Some(Algorithm::Dynamosa)),
     (
@@ -54,42 +57,42 @@ const SWITCHES: [Switch; 11] = [
     ),
 ];
 
-/// Removes those phrases, and gives what they ask for.
+/// Removes the phrases about settings from `words`, and returns those settings.
 pub(super) fn take(words: &mut Vec<Word>) -> Result<Overrides, String> {
-    let (mut wish, mut at) = (Overrides::default(), 0);
+    let (mut overrides, mut at) = (Overrides::default(), 0);
     while at < words.len() {
-        match read(&words[at..], &mut wish)? {
+        match read(&words[at..], &mut overrides)? {
             0 => at += 1,
             length => drop(words.drain(at..at + length)),
         }
     }
-    Ok(wish)
+    Ok(overrides)
 }
 
-/// How many words at the start are one setting.
-fn read(words: &[Word], wish: &mut Overrides) -> Result<usize, String> {
+/// Applies the setting that the words start with, and returns how many words it took.
+fn read(words: &[Word], overrides: &mut Overrides) -> Result<usize, String> {
     for (phrases, effect) in SWITCHES {
         if let Some(length) = starts(words, phrases) {
-            effect(wish);
+            effect(overrides);
             return Ok(length);
         }
     }
     if let (Some(_), Some(reference)) = (starts(words, "since"), words.get(1)) {
-        wish.changed_since = Some(reference.text.clone());
+        overrides.changed_since = Some(reference.text.clone());
         return Ok(2);
     }
     if let Some(length) = starts(words, "my changes|the changes|changed") {
-        wish.changed_since.get_or_insert("HEAD".into());
+        overrides.changed_since.get_or_insert("HEAD".into());
         return Ok(length);
     }
     if let Some((seed, length)) = starts(words, "seed").and_then(|_| number(&words[1..])) {
-        wish.seed = Some(words[1].text.parse().unwrap_or(seed as u64));
+        overrides.seed = Some(words[1].text.parse().unwrap_or(seed as u64));
         return Ok(1 + length);
     }
     if let Some((count, length)) = number(words)
         && starts(&words[length..], "evaluations|candidates").is_some()
     {
-        wish.evaluations = Some(count as u64);
+        overrides.evaluations = Some(count as u64);
         return Ok(length + 1);
     }
     let Some((seconds, length)) = time(words) else {
@@ -100,9 +103,9 @@ fn read(words: &[Word], wish: &mut Overrides) -> Result<usize, String> {
     }
     let each = starts(&words[length..], EACH);
     let budget = if each.is_some() {
-        &mut wish.budget
+        &mut overrides.budget
     } else {
-        &mut wish.total_budget
+        &mut overrides.total_budget
     };
     *budget = Some(Duration::from_secs_f64(seconds));
     Ok(length + each.unwrap_or(0))
@@ -188,16 +191,16 @@ fn time(words: &[Word]) -> Option<(f64, usize)> {
     Some((count * unit + more, length + 1 + further))
 }
 
-/// The settings of a wish, for a person to check.
-pub(super) fn describe(wish: &Overrides) -> Vec<String> {
+/// Describes the settings in words, so that a person can check them.
+pub(super) fn describe(overrides: &Overrides) -> Vec<String> {
     let time = humantime::format_duration;
-    let each = if wish.classes.len() == 1 {
+    let each = if overrides.classes.len() == 1 {
         ""
     } else {
         " for each class"
     };
     let when = |is_set: bool, text: &str| is_set.then(|| text.to_owned());
-    let algorithm = |it| match it {
+    let algorithm = |algorithm| match algorithm {
         Algorithm::Dynamosa => "DynaMOSA",
         Algorithm::Ga => "genetic algorithm",
         Algorithm::Sa => "simulated annealing",
@@ -205,21 +208,26 @@ pub(super) fn describe(wish: &Overrides) -> Vec<String> {
         Algorithm::Llm => "the model alone",
     };
     let parts = [
-        wish.total_budget
+        overrides
+            .total_budget
             .map(|it| format!("up to {} in all", time(it))),
-        wish.budget
+        overrides
+            .budget
             .map(|it| format!("up to {} of search{each}", time(it))),
-        wish.evaluations.map(|it| format!("{it} evaluations{each}")),
-        wish.seed.map(|it| format!("seed {it}")),
-        wish.algorithm.map(|it| algorithm(it).into()),
-        wish.junit.map(|it| format!("JUnit {}", it as u8)),
-        wish.changed_since
+        overrides
+            .evaluations
+            .map(|it| format!("{it} evaluations{each}")),
+        overrides.seed.map(|it| format!("seed {it}")),
+        overrides.algorithm.map(|it| algorithm(it).into()),
+        overrides.junit.map(|it| format!("JUnit {}", it as u8)),
+        overrides
+            .changed_since
             .as_ref()
             .map(|it| format!("only what changed since {it}")),
-        when(wish.only_missing, "only what the project's tests miss"),
-        when(wish.no_mutants, "no mutants"),
-        when(wish.llm, "with the model"),
-        when(wish.accept, "replacing earlier tests that fail"),
+        when(overrides.only_missing, "only what the project's tests miss"),
+        when(overrides.no_mutants, "no mutants"),
+        when(overrides.llm, "with the model"),
+        when(overrides.accept, "replacing earlier tests that fail"),
     ];
     parts.into_iter().flatten().collect()
 }

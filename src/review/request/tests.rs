@@ -99,10 +99,12 @@ fn times_are_read_in_figures_and_in_words() {
         ("for 2 minutes and 10 seconds", 130),
         ("for a couple of hours", 7200),
     ] {
-        let wish = read(&format!("test billing {text}")).into_wish().unwrap();
+        let overrides = read(&format!("test billing {text}"))
+            .into_overrides()
+            .unwrap();
 
         assert_eq!(
-            wish.total_budget,
+            overrides.total_budget,
             Some(Duration::from_secs(seconds)),
             "{text}"
         );
@@ -133,7 +135,7 @@ fn settings_are_taken_and_shown() {
         ["up to 1m of search"]
     );
     assert_eq!(
-        read("TaxRule, 20,000 evaluations").wish.evaluations,
+        read("TaxRule, 20,000 evaluations").overrides.evaluations,
         Some(20_000)
     );
 }
@@ -153,7 +155,7 @@ fn an_ambiguous_or_misheard_name_is_asked_about_and_not_run() {
         [format!("class {SERVICE}")]
     );
     assert_eq!(options("test the cart"), [format!("class {SERVICE}")]);
-    assert!(read("test the ledger").into_wish().is_err());
+    assert!(read("test the ledger").into_overrides().is_err());
     assert_eq!(
         answered("test the ledger", &[("ledger", &chosen)]).subjects,
         [OLD_LEDGER]
@@ -165,7 +167,7 @@ fn an_ambiguous_or_misheard_name_is_asked_about_and_not_run() {
     assert_eq!(answered("tax and cart", &[("cart", "")]).subjects, [TAX]);
     assert!(
         answered("test the ledger", &[("ledger", "class Other")])
-            .into_wish()
+            .into_overrides()
             .is_err()
     );
 }
@@ -181,7 +183,10 @@ fn what_cannot_be_run_says_why() {
         ("billing with the model", "--llm"),
         (&"a ".repeat(MAX_LENGTH), "up to"),
     ] {
-        assert!(read(text).into_wish().unwrap_err().contains(why), "{text}");
+        assert!(
+            read(text).into_overrides().unwrap_err().contains(why),
+            "{text}"
+        );
     }
     assert_eq!(read("test billing thoroughly").ignored, ["thoroughly"]);
 }
@@ -191,10 +196,10 @@ proptest::proptest! {
 
     #[test]
     fn whatever_can_be_run_names_known_classes(text in "((and|a|half|in|dot|except|seed|since|minute|each|ledger|tax|post|method|twenty|9|[*,.#'é-]) ?){0,12}") {
-        if let Ok(wish) = read(&text).into_wish() {
+        if let Ok(overrides) = read(&text).into_overrides() {
             let known = inventory().classes;
-            proptest::prop_assert!(!wish.classes.is_empty());
-            proptest::prop_assert!(wish.classes.iter().all(|class| known.iter().any(|it| it.class == *class)));
+            proptest::prop_assert!(!overrides.classes.is_empty());
+            proptest::prop_assert!(overrides.classes.iter().all(|class| known.iter().any(|it| it.class == *class)));
         }
     }
 }

@@ -8,7 +8,7 @@ pub(super) struct Word {
 }
 
 impl Word {
-    /// `list` has words set apart by spaces.
+    /// Whether the word is in `list`, whose words are separated by spaces.
     pub fn is_in(&self, list: &str) -> bool {
         list.split_whitespace()
             .any(|it| it == self.folded || it == self.text)

@@ -24,7 +24,7 @@ const IDENTITY: SystemInfo = SystemInfo {
 
 /// The glyphs of one font that were drawn, and the text that each stands for when it is copied.
 #[derive(Default)]
-pub(super) struct Usage {
+pub(super) struct UsedGlyphs {
     pub codes: GlyphRemapper,
     pub texts: BTreeMap<u16, String>,
 }
@@ -32,7 +32,7 @@ pub(super) struct Usage {
 pub(super) struct Bookmark {
     pub title: String,
     pub page: usize,
-    /// From the top.
+    /// The distance from the top of the page.
     pub y: f32,
 }
 
@@ -40,12 +40,12 @@ pub(super) fn font_name(number: usize) -> String {
     format!("F{number}")
 }
 
-/// `pages` are content streams, and `usages` go by the numbers of `fonts`.
+/// Builds the file. `pages` are content streams, and the keys of `usages` are indices into `fonts`.
 pub(super) fn assemble(
     title: &str,
     pages: &[Vec<u8>],
     bookmarks: &[Bookmark],
-    (fonts, usages): (&[Font], &BTreeMap<usize, Usage>),
+    (fonts, usages): (&[Font], &BTreeMap<usize, UsedGlyphs>),
 ) -> Result<Vec<u8>> {
     let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
     let [catalog, tree, outline, info] = [(); 4].map(|()| next.bump());
@@ -102,7 +102,7 @@ pub(super) fn assemble(
     Ok(pdf.finish())
 }
 
-fn embed(pdf: &mut Pdf, next: &mut Ref, font: &Font, usage: &Usage) -> Result<Ref> {
+fn embed(pdf: &mut Pdf, next: &mut Ref, font: &Font, usage: &UsedGlyphs) -> Result<Ref> {
     let unfit = |why: String| Error::Failed(format!("cannot put a font into the PDF: {why}"));
     let face = Face::parse(&font.data, font.index).map_err(|it| unfit(it.to_string()))?;
     let subset = subsetter::subset(&font.data, font.index, &usage.codes)
@@ -111,7 +111,7 @@ fn embed(pdf: &mut Pdf, next: &mut Ref, font: &Font, usage: &Usage) -> Result<Re
         .names()
         .into_iter()
         .filter(|it| it.name_id == name_id::POST_SCRIPT_NAME);
-    // Six capitals and a plus mark a subset.
+    // PDF marks a subset of a font with a prefix of six capitals and a plus sign.
     let name = format!(
         "TSMITH+{}",
         names

@@ -9,9 +9,9 @@ use rustybuzz::{Direction, UnicodeBuffer};
 use subsetter::GlyphRemapper;
 use unicode_bidi::{Level, ParagraphBidiInfo};
 
-/// Each has the font of its number.
+/// A style's discriminant is the index of its font in `Fonts::all`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Style {
+pub(super) enum Typeface {
     Plain,
     Bold,
     Code,
@@ -29,7 +29,7 @@ pub(super) struct Cluster {
     pub glyphs: Vec<Glyph>,
 }
 
-/// Lengths are shares of the font's size.
+/// Lengths are fractions of the font's size.
 #[derive(Clone, Copy)]
 pub(super) struct Glyph {
     pub id: u16,
@@ -40,9 +40,9 @@ pub(super) struct Glyph {
 pub(super) struct Fonts {
     pub all: Vec<Font>,
     /// The letters that no font has.
-    pub lacking: BTreeSet<char>,
-    letters: FxHashMap<(Style, char), Option<(usize, Glyph)>>,
-    /// Read only once a letter calls for it.
+    pub missing_letters: BTreeSet<char>,
+    letters: FxHashMap<(Typeface, char), Option<(usize, Glyph)>>,
+    /// The system's fonts, which are loaded only when DejaVu lacks a letter.
     system: Option<fontdb::Database>,
 }
 
@@ -55,28 +55,28 @@ impl Fonts {
         ];
         Self {
             all: own
-                .map(|it| Font {
-                    data: it.into(),
+                .map(|data| Font {
+                    data: data.into(),
                     index: 0,
                 })
                 .into(),
-            lacking: BTreeSet::new(),
+            missing_letters: BTreeSet::new(),
             letters: FxHashMap::default(),
             system: None,
         }
     }
 
     /// The same text, with Java's escapes for what cannot be seen or drawn.
-    pub fn legible(&mut self, text: &str, style: Style) -> String {
+    pub fn legible(&mut self, text: &str, typeface: Typeface) -> String {
         let mut legible = String::new();
         for letter in text.chars() {
             let is_hidden = letter.is_control()
                 || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
             match letter {
                 '\t' => legible += "    ",
-                _ if !is_hidden && self.letter(letter, style).is_some() => legible.push(letter),
+                _ if !is_hidden && self.letter(letter, typeface).is_some() => legible.push(letter),
                 _ => {
-                    self.lacking.extend((!is_hidden).then_some(letter));
+                    self.missing_letters.extend((!is_hidden).then_some(letter));
                     legible.extend(
                         letter
                             .encode_utf16(&mut [0; 2])
@@ -90,19 +90,19 @@ impl Fonts {
     }
 
     /// The glyphs of a text that needs no shaping, all from the style's own font.
-    pub fn simple(&mut self, text: &str, style: Style) -> Option<Vec<Glyph>> {
+    pub fn simple(&mut self, text: &str, typeface: Typeface) -> Option<Vec<Glyph>> {
         let glyph = |letter: char| {
             let is_simple = matches!(letter, ..'\u{300}' | '\u{2010}'..='\u{2027}');
-            let (font, glyph) = self.letter(letter, style).filter(|_| is_simple)?;
-            (font == style as usize).then_some(glyph)
+            let (font, glyph) = self.letter(letter, typeface).filter(|_| is_simple)?;
+            (font == typeface as usize).then_some(glyph)
         };
         text.chars().map(glyph).collect()
     }
 
-    pub fn width(&mut self, text: &str, style: Style) -> f32 {
-        let glyphs = self.simple(text, style);
+    pub fn width(&mut self, text: &str, typeface: Typeface) -> f32 {
+        let glyphs = self.simple(text, typeface);
         let glyphs = glyphs.unwrap_or_else(|| {
-            self.shape(text, style)
+            self.shape(text, typeface)
                 .into_iter()
                 .flat_map(|it| it.glyphs)
                 .collect()
@@ -110,22 +110,25 @@ impl Fonts {
         glyphs.iter().map(|it| it.advance).sum()
     }
 
-    /// One line, from left to right.
-    pub fn shape(&mut self, text: &str, style: Style) -> Vec<Cluster> {
+    /// Shapes one line, and returns its clusters from left to right.
+    pub fn shape(&mut self, text: &str, typeface: Typeface) -> Vec<Cluster> {
         let (levels, runs) =
             ParagraphBidiInfo::new(text, Some(Level::ltr())).visual_runs(0..text.len());
         let mut clusters = Vec::new();
         for run in runs {
             let is_backwards = levels[run.start].is_rtl();
-            // Shaping goes by the first script that it meets, so each word is shaped alone.
+            // The shaper takes the script of the first letter for all, so each word is shaped
+            // alone.
             let mut pieces: Vec<(usize, String)> = Vec::new();
             for letter in text[run].chars() {
-                let font = self.letter(letter, style).map_or(style as usize, |it| it.0);
+                let font = self
+                    .letter(letter, typeface)
+                    .map_or(typeface as usize, |it| it.0);
                 match pieces.last_mut() {
                     Some((last, piece))
                         if *last == font
-                            && !piece.ends_with(|it: char| {
-                                it.is_ascii() && !it.is_ascii_alphabetic()
+                            && !piece.ends_with(|letter: char| {
+                                letter.is_ascii() && !letter.is_ascii_alphabetic()
                             }) =>
                     {
                         piece.push(letter)
@@ -187,19 +190,19 @@ impl Fonts {
     }
 
     /// The font for a letter: the style's own, one that is in use, or one of the system's.
-    fn letter(&mut self, letter: char, style: Style) -> Option<(usize, Glyph)> {
-        if let Some(known) = self.letters.get(&(style, letter)) {
+    fn letter(&mut self, letter: char, typeface: Typeface) -> Option<(usize, Glyph)> {
+        if let Some(known) = self.letters.get(&(typeface, letter)) {
             return *known;
         }
         let glyph_in =
             |all: &[Font], at: usize| Some((at, glyph_of(&all[at].data, all[at].index, letter)?));
-        let mut order = [style as usize].into_iter().chain(0..self.all.len());
+        let mut order = [typeface as usize].into_iter().chain(0..self.all.len());
         let found = order.find_map(|at| glyph_in(&self.all, at)).or_else(|| {
             let font = self.search_system(letter)?;
             self.all.push(font);
             glyph_in(&self.all, self.all.len() - 1)
         });
-        self.letters.insert((style, letter), found);
+        self.letters.insert((typeface, letter), found);
         found
     }
 
@@ -210,11 +213,11 @@ impl Fonts {
             system
         });
         let mut faces: Vec<_> = system.faces().collect();
-        faces.sort_by_key(|it| {
-            let name = &it.post_script_name;
+        faces.sort_by_key(|face| {
+            let name = &face.post_script_name;
             (
-                it.style != fontdb::Style::Normal,
-                it.weight.0.abs_diff(400),
+                face.style != fontdb::Style::Normal,
+                face.weight.0.abs_diff(400),
                 !name.contains("Sans"),
                 name,
             )
@@ -222,7 +225,7 @@ impl Fonts {
         let take = |data: &[u8], index| {
             let glyph = glyph_of(data, index, letter)?;
             let face = ttf_parser::Face::parse(data, index).ok()?;
-            // Those of coloured emoji have no outlines, and some may not be embedded.
+            // Colour emoji fonts have no outlines, and the licences of some fonts forbid embedding.
             let is_fit = (face.tables().glyf.is_some() || face.tables().cff.is_some())
                 && face.permissions() != Some(Permissions::Restricted)
                 && subsetter::subset(data, index, &GlyphRemapper::new_from_glyphs(&[glyph.id]))
@@ -260,17 +263,17 @@ mod tests {
         };
 
         assert_eq!(
-            fonts.legible("é ж 中\u{202e}\0", Style::Code),
+            fonts.legible("é ж 中\u{202e}\0", Typeface::Code),
             r"é ж \u4e2d\u202e\u0000"
         );
-        assert_eq!(fonts.lacking, ['中'].into());
+        assert_eq!(fonts.missing_letters, ['中'].into());
     }
 
     #[test]
     fn arabic_is_joined_and_runs_from_the_right() {
         let mut fonts = Fonts::new();
 
-        let clusters = fonts.shape("a بيت", Style::Plain);
+        let clusters = fonts.shape("a بيت", Typeface::Plain);
 
         assert_eq!(
             clusters.iter().map(|it| &*it.text).collect::<Vec<_>>(),
@@ -278,7 +281,7 @@ mod tests {
         );
         assert_ne!(
             clusters[4].glyphs[0].id,
-            fonts.shape("ب", Style::Plain)[0].glyphs[0].id
+            fonts.shape("ب", Typeface::Plain)[0].glyphs[0].id
         );
     }
 }

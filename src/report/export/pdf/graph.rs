@@ -1,15 +1,15 @@
-//! A call graph that fits a page.
+//! Scales a call graph to fit a page, and draws it with its key.
 
-use super::look::{BODY, CODE, GREY, MUTED, RED, RULE};
-use super::pages::{BOTTOM, LEFT, Pages, Pen, TOP, WIDTH};
+use super::pages::{BOTTOM, LEFT, Pages, TOP, TextStyle, WIDTH};
+use super::theme::{BODY, CODE, GREY, MUTED, RED, RULE};
 use crate::report::view::graph::{BUG_KEY, Graph, HEAT};
 use crate::report::view::layout::{Drawing, NODE_HEIGHT, PADDING};
 
 const MAX_NODES: usize = 80;
-/// Labels are of size 12 in a drawing.
+/// A `Drawing` assumes labels of 12 points, which is too large on paper.
 const USUAL_SCALE: f32 = 0.6;
 const LEAST_SCALE: f32 = 0.42;
-/// The heading and the key stand above it.
+/// This leaves room for the heading and the key.
 const MAX_HEIGHT: f32 = BOTTOM - TOP - 90.0;
 
 pub(super) struct Figure {
@@ -18,7 +18,7 @@ pub(super) struct Figure {
 }
 
 impl Figure {
-    /// Leaves out the coolest nodes until the rest can be read.
+    /// Leaves out the nodes that least need attention, until the rest are large enough to read.
     pub fn of(graph: &Graph) -> Self {
         let mut count = graph.nodes.len().min(MAX_NODES);
         loop {
@@ -40,7 +40,7 @@ impl Figure {
     /// `noun` says what its nodes are, in the plural.
     pub fn draw(&self, pages: &mut Pages, noun: &str) {
         let Self { drawing, scale } = self;
-        pages.need(self.height());
+        pages.ensure_room(self.height());
         key(pages);
         if drawing.omitted > 0 {
             let (shown, all) = (drawing.nodes.len(), drawing.nodes.len() + drawing.omitted);
@@ -55,27 +55,27 @@ impl Figure {
             let points: Vec<_> = edge.points.iter().copied().map(place).collect();
             pages.arrow(&points, 6.0 * scale, GREY);
         }
-        for it in &drawing.nodes {
-            let size = (scale * it.width, scale * NODE_HEIGHT);
+        for placed in &drawing.nodes {
+            let size = (scale * placed.width, scale * NODE_HEIGHT);
             swatch(
                 pages,
-                place((it.x, it.y)),
+                place((placed.x, placed.y)),
                 size,
-                HEAT[it.node.heat].0,
-                it.node.has_bug,
+                HEAT[placed.node.heat].0,
+                placed.node.has_bug,
             );
             pages.text(
-                place((it.x + PADDING, it.y + 3.5)),
-                &it.text,
-                Pen {
+                place((placed.x + PADDING, placed.y + 3.5)),
+                &placed.text,
+                TextStyle {
                     size: 12.0 * scale,
                     ..CODE
                 },
             );
             pages.text(
-                place((it.x + PADDING, it.y + 20.0)),
-                &it.node.detail,
-                Pen {
+                place((placed.x + PADDING, placed.y + 20.0)),
+                &placed.node.detail,
+                TextStyle {
                     size: 10.5 * scale,
                     ..BODY
                 },
@@ -90,8 +90,8 @@ fn key(pages: &mut Pages) {
     pages.text((LEFT, y), title, MUTED);
     let mut x = LEFT + pages.width(title, MUTED) + 8.0;
     let levels = HEAT.iter().map(|&(colour, label)| (colour, label, false));
-    for (colour, label, is_found) in levels.chain([(0xffffff, BUG_KEY, true)]) {
-        swatch(pages, (x, y + 1.5), (8.0, 8.0), colour, is_found);
+    for (colour, label, has_bug) in levels.chain([(0xffffff, BUG_KEY, true)]) {
+        swatch(pages, (x, y + 1.5), (8.0, 8.0), colour, has_bug);
         pages.text((x + 11.0, y), label, MUTED);
         x += pages.width(label, MUTED) + 21.0;
     }
@@ -103,9 +103,9 @@ fn swatch(
     (x, y): (f32, f32),
     (width, height): (f32, f32),
     colour: u32,
-    is_found: bool,
+    has_bug: bool,
 ) {
-    let (border, edge) = if is_found { (1.3, RED) } else { (0.4, RULE) };
+    let (border, edge) = if has_bug { (1.3, RED) } else { (0.4, RULE) };
     pages.fill((x, y), (width, height), edge);
     pages.fill(
         (x + border, y + border),

@@ -3,13 +3,13 @@
 mod file;
 mod fonts;
 mod graph;
-mod look;
 mod pages;
 mod table;
+mod theme;
 
 use self::graph::Figure;
-use self::look::{BODY, CODE, INDENT, MUTED, RED, STRONG, height_of};
-use self::pages::{Pages, Pen};
+use self::pages::{Pages, TextStyle};
+use self::theme::{BODY, CODE, INDENT, MUTED, RED, STRONG, height_of};
 use super::{Exported, slashed};
 use crate::Result;
 use crate::findings::Severity;
@@ -23,7 +23,7 @@ pub(super) const MARK: &str = "/Producer (testsmith)";
 
 /// With more tests than this, the PDF says what each is for and leaves out its source.
 const MAX_QUOTED_TESTS: usize = 500;
-const FAILURE: Pen = Pen {
+const FAILURE: TextStyle = TextStyle {
     colour: RED,
     ..CODE
 };
@@ -34,7 +34,7 @@ pub(super) fn render(view: &View) -> Result<Exported> {
     pages.paragraph(
         0.0,
         &title,
-        Pen {
+        TextStyle {
             size: 19.0,
             ..STRONG
         },
@@ -70,11 +70,11 @@ pub(super) fn render(view: &View) -> Result<Exported> {
         class(&mut pages, view, it, &graph, quotes_tests);
     }
     findings(&mut pages, "Minor findings", &minor);
-    let lacking = &pages.fonts.lacking;
-    let warning = lacking.first().map(|first| {
+    let missing_letters = &pages.fonts.missing_letters;
+    let warning = missing_letters.first().map(|first| {
         format!(
             "no font on this machine has {}, such as {first}, so the PDF has escapes for them\n  install a font for that script, such as one of Noto's, and export again",
-            counted(lacking.len(), "character")
+            counted(missing_letters.len(), "character")
         )
     });
     Ok(Exported {
@@ -90,23 +90,27 @@ fn findings(pages: &mut Pages, title: &str, all: &[&FindingReport]) {
     }
 }
 
-fn finding(pages: &mut Pages, it: &FindingReport) {
-    let badge = match it.severity {
+fn finding(pages: &mut Pages, finding: &FindingReport) {
+    let badge = match finding.severity {
         Severity::High => ("high", Some(Tone::Bad)),
         Severity::Medium => ("medium", Some(Tone::Warn)),
         Severity::Low => ("low", None),
         Severity::Info => ("info", None),
     };
-    pages.entry(badge, &it.summary, height_of(&it.reproducer));
-    pages.paragraph(INDENT, &format!("{}, line {}", it.class, it.line), MUTED);
-    let thrown: Vec<_> = it
+    pages.entry(badge, &finding.summary, height_of(&finding.reproducer));
+    pages.paragraph(
+        INDENT,
+        &format!("{}, line {}", finding.class, finding.line),
+        MUTED,
+    );
+    let thrown: Vec<_> = finding
         .exception
         .iter()
-        .chain(&it.message)
+        .chain(&finding.message)
         .map(String::as_str)
         .collect();
     pages.paragraph(INDENT, &thrown.join(": "), FAILURE);
-    pages.code(&it.reproducer);
+    pages.code(&finding.reproducer);
 }
 
 fn class(pages: &mut Pages, view: &View, class: &ClassView, graph: &Graph, quotes_tests: bool) {
@@ -116,7 +120,7 @@ fn class(pages: &mut Pages, view: &View, class: &ClassView, graph: &Graph, quote
         36.0 + figure.as_ref().map_or(0.0, Figure::height),
     );
     let colour = if class.has_failed { RED } else { BODY.colour };
-    pages.paragraph(0.0, &outcome(class.report), Pen { colour, ..BODY });
+    pages.paragraph(0.0, &outcome(class.report), TextStyle { colour, ..BODY });
     if let Some(file) = &class.report.file {
         pages.paragraph(0.0, &slashed(&view.report.relative(file)), MUTED);
     }

@@ -1,11 +1,11 @@
-//! Draws text and shapes down one page after another. Places are in points from the top left.
+//! Draws text and shapes, and breaks lines and pages. Coordinates are points from the top left.
 
 use std::collections::BTreeMap;
 
 use pdf_writer::{Content, Name, Str, TextStr};
 
-use super::file::{self, Bookmark, PAGE, Usage, font_name};
-use super::fonts::{Cluster, Fonts, Style};
+use super::file::{self, Bookmark, PAGE, UsedGlyphs, font_name};
+use super::fonts::{Cluster, Fonts, Typeface};
 use crate::Result;
 
 pub(super) const LEFT: f32 = 46.0;
@@ -14,33 +14,33 @@ pub(super) const TOP: f32 = 50.0;
 pub(super) const BOTTOM: f32 = PAGE.1 - 56.0;
 const LEADING: f32 = 1.4;
 
-/// A colour is `0xRRGGBB`.
+/// How text is drawn. The colour is `0xRRGGBB`.
 #[derive(Clone, Copy)]
-pub(super) struct Pen {
-    pub style: Style,
+pub(super) struct TextStyle {
+    pub typeface: Typeface,
     pub size: f32,
     pub colour: u32,
 }
 
-impl Pen {
+impl TextStyle {
     pub fn line_height(self) -> f32 {
         LEADING * self.size
     }
 }
 
 pub(super) struct Pages {
-    /// Where the next thing goes.
+    /// The distance from the top of the page at which the next content starts.
     pub y: f32,
     pub fonts: Fonts,
     content: Content,
     done: Vec<Vec<u8>>,
-    usages: BTreeMap<usize, Usage>,
+    usages: BTreeMap<usize, UsedGlyphs>,
     bookmarks: Vec<Bookmark>,
-    footer: Pen,
+    footer: TextStyle,
 }
 
 impl Pages {
-    pub fn new(footer: Pen) -> Self {
+    pub fn new(footer: TextStyle) -> Self {
         Self {
             y: TOP,
             fonts: Fonts::new(),
@@ -52,10 +52,10 @@ impl Pages {
         }
     }
 
-    /// Turns the page unless so much is left of it.
-    pub fn need(&mut self, height: f32) {
+    /// Starts a new page unless this height still fits on the current one.
+    pub fn ensure_room(&mut self, height: f32) {
         if self.y + height > BOTTOM && self.y > TOP {
-            self.turn();
+            self.next_page();
         }
     }
 
@@ -68,7 +68,7 @@ impl Pages {
     }
 
     pub fn finish(mut self, title: &str) -> Result<Vec<u8>> {
-        self.turn();
+        self.next_page();
         file::assemble(
             title,
             &self.done,
@@ -77,9 +77,9 @@ impl Pages {
         )
     }
 
-    fn turn(&mut self) {
+    fn next_page(&mut self) {
         let number = (self.done.len() + 1).to_string();
-        self.text_before((LEFT + WIDTH, BOTTOM + 18.0), &number, self.footer);
+        self.text_right_aligned((LEFT + WIDTH, BOTTOM + 18.0), &number, self.footer);
         self.done.push(
             std::mem::replace(&mut self.content, Content::new())
                 .finish()
@@ -88,22 +88,26 @@ impl Pages {
         self.y = TOP;
     }
 
-    pub fn width(&mut self, text: &str, pen: Pen) -> f32 {
-        let text = self.fonts.legible(text, pen.style);
-        pen.size * self.fonts.width(&text, pen.style)
+    pub fn width(&mut self, text: &str, style: TextStyle) -> f32 {
+        let text = self.fonts.legible(text, style.typeface);
+        style.size * self.fonts.width(&text, style.typeface)
     }
 
     /// Breaks at spaces, and inside a word that is longer than a line.
-    pub fn wrap(&mut self, text: &str, pen: Pen, width: f32) -> Vec<String> {
-        let (mut lines, room) = (Vec::new(), width / pen.size);
+    pub fn wrap(&mut self, text: &str, style: TextStyle, width: f32) -> Vec<String> {
+        let (mut lines, room) = (Vec::new(), width / style.size);
         for given in text.lines() {
             let (mut line, mut used) = (String::new(), 0.0);
-            for word in self.fonts.legible(given, pen.style).split_inclusive(' ') {
-                let whole = self.fonts.width(word, pen.style);
+            for word in self
+                .fonts
+                .legible(given, style.typeface)
+                .split_inclusive(' ')
+            {
+                let whole = self.fonts.width(word, style.typeface);
                 let is_long = whole > room;
                 for piece in word.split_inclusive(|_| is_long) {
                     let length = if is_long {
-                        self.fonts.width(piece, pen.style)
+                        self.fonts.width(piece, style.typeface)
                     } else {
                         whole
                     };
@@ -120,40 +124,40 @@ impl Pages {
         lines
     }
 
-    pub fn paragraph(&mut self, indent: f32, text: &str, pen: Pen) {
-        for line in self.wrap(text, pen, WIDTH - indent) {
-            self.need(pen.line_height());
-            self.text((LEFT + indent, self.y), &line, pen);
-            self.y += pen.line_height();
+    pub fn paragraph(&mut self, indent: f32, text: &str, style: TextStyle) {
+        for line in self.wrap(text, style, WIDTH - indent) {
+            self.ensure_room(style.line_height());
+            self.text((LEFT + indent, self.y), &line, style);
+            self.y += style.line_height();
         }
     }
 
-    /// One line that ends at a place.
-    pub fn text_before(&mut self, (x, y): (f32, f32), text: &str, pen: Pen) {
-        let width = self.width(text, pen);
-        self.text((x - width, y), text, pen);
+    /// Draws one line that ends at `x`.
+    pub fn text_right_aligned(&mut self, (x, y): (f32, f32), text: &str, style: TextStyle) {
+        let width = self.width(text, style);
+        self.text((x - width, y), text, style);
     }
 
-    /// One line, from its top left corner.
-    pub fn text(&mut self, (x, y): (f32, f32), text: &str, pen: Pen) {
-        let text = self.fonts.legible(text, pen.style);
-        let mut origin = (x, PAGE.1 - y - 1.05 * pen.size);
-        let [red, green, blue] = channels(pen.colour);
+    /// Draws one line, given its top left corner.
+    pub fn text(&mut self, (x, y): (f32, f32), text: &str, style: TextStyle) {
+        let text = self.fonts.legible(text, style.typeface);
+        let mut origin = (x, PAGE.1 - y - 1.05 * style.size);
+        let [red, green, blue] = channels(style.colour);
         self.content.begin_text().set_fill_rgb(red, green, blue);
-        match self.fonts.simple(&text, pen.style) {
+        match self.fonts.simple(&text, style.typeface) {
             Some(glyphs) => {
-                let usage = self.usages.entry(pen.style as usize).or_default();
+                let usage = self.usages.entry(style.typeface as usize).or_default();
                 let codes = glyphs.iter().zip(text.chars()).flat_map(|(glyph, letter)| {
                     let code = usage.codes.remap(glyph.id);
                     usage.texts.entry(code).or_insert_with(|| letter.into());
                     code.to_be_bytes()
                 });
                 let codes: Vec<_> = codes.collect();
-                self.show(pen.style as usize, pen.size, origin, &codes);
+                self.show(style.typeface as usize, style.size, origin, &codes);
             }
             None => {
-                for cluster in self.fonts.shape(&text, pen.style) {
-                    self.cluster(&cluster, pen.size, &mut origin);
+                for cluster in self.fonts.shape(&text, style.typeface) {
+                    self.cluster(&cluster, style.size, &mut origin);
                 }
             }
         }
@@ -168,7 +172,8 @@ impl Pages {
     ) {
         let usage = self.usages.entry(*font).or_default();
         let codes: Vec<_> = glyphs.iter().map(|it| usage.codes.remap(it.id)).collect();
-        // A glyph can have only one meaning in its font, so any other is given on the spot.
+        // A font maps each glyph to one text for copying. Any other text needs an `ActualText`
+        // span.
         let is_known = matches!(codes[..], [only] if usage.texts.entry(only).or_insert_with(|| text.clone()) == text);
         if !is_known {
             let mut span = self
@@ -204,7 +209,7 @@ impl Pages {
             .fill_nonzero();
     }
 
-    /// A line through some points that is level at each, and ends in an arrow.
+    /// Draws an arrow as a curve that is horizontal at each of the points.
     pub fn arrow(&mut self, points: &[(f32, f32)], head: f32, colour: u32) {
         let points: Vec<_> = points.iter().map(|&(x, y)| (x, PAGE.1 - y)).collect();
         let [.., (before, _), (x, y)] = points[..] else {

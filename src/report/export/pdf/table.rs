@@ -1,16 +1,16 @@
-//! The figures of the whole run, and those of each class.
+//! Draws the tiles with the run's totals, and the table with a row for each class.
 
-use super::look::{BODY, GREY, MUTED, RED, RULE, SHADE, STRONG, percent};
-use super::pages::{LEFT, Pages, Pen, TOP, WIDTH};
+use super::pages::{LEFT, Pages, TOP, TextStyle, WIDTH};
+use super::theme::{BODY, GREY, MUTED, RED, RULE, SHADE, STRONG, percent};
 use crate::report::Count;
 use crate::report::view::{ClassView, Figures, simple_name};
 use crate::subject::class::package_of;
 
 const NAME_WIDTH: f32 = 190.0;
 const BAR_WIDTH: f32 = 66.0;
-const SMALL: Pen = Pen { size: 7.0, ..MUTED };
+const SMALL: TextStyle = TextStyle { size: 7.0, ..MUTED };
 
-/// Each with the place where it ends.
+/// The title and the right edge of each column.
 const COLUMNS: [(&str, f32); 5] = [
     ("Tests", LEFT + 220.0),
     ("Branches", LEFT + 298.0),
@@ -41,7 +41,7 @@ pub(super) fn tiles(pages: &mut Pages, totals: Figures) {
         pages.text(
             (x + 8.0, y + 16.0),
             &figure,
-            Pen {
+            TextStyle {
                 size: 16.0,
                 ..STRONG
             },
@@ -52,26 +52,26 @@ pub(super) fn tiles(pages: &mut Pages, totals: Figures) {
     pages.y = y + 70.0;
 }
 
-/// Its head is repeated on each page.
+/// Draws the table of classes, and repeats its header on each page.
 pub(super) fn classes(pages: &mut Pages, classes: &[ClassView]) {
-    let pen = Pen { size: 8.0, ..BODY };
+    let style = TextStyle { size: 8.0, ..BODY };
     for (at, class) in classes.iter().enumerate() {
         let place = [class.module, package_of(class.name)]
             .into_iter()
             .filter(|it| !it.is_empty());
         let place = place.collect::<Vec<_>>().join(" · ");
-        let colour = if class.has_failed { RED } else { pen.colour };
+        let colour = if class.has_failed { RED } else { style.colour };
         let mut lines = Vec::new();
-        for (text, pen) in [
-            (simple_name(class.name), Pen { colour, ..pen }),
+        for (text, style) in [
+            (simple_name(class.name), TextStyle { colour, ..style }),
             (&place, SMALL),
         ] {
-            let own = pages.wrap(text, pen, NAME_WIDTH).into_iter().take(4);
-            lines.extend(own.map(|it| (it, pen)));
+            let own = pages.wrap(text, style, NAME_WIDTH).into_iter().take(4);
+            lines.extend(own.map(|it| (it, style)));
         }
         let height =
-            pen.line_height() * lines.len() as f32 + if lines.len() > 1 { 4.0 } else { 8.0 };
-        pages.need(height);
+            style.line_height() * lines.len() as f32 + if lines.len() > 1 { 4.0 } else { 8.0 };
+        pages.ensure_room(height);
         if at == 0 || pages.y <= TOP {
             head(pages);
         }
@@ -88,35 +88,35 @@ pub(super) fn classes(pages: &mut Pages, classes: &[ClassView]) {
         ) = (pages.y + 3.0, class.figures);
         pages.fill((LEFT, pages.y), (WIDTH, 0.4), RULE);
         for (row, (line, own)) in lines.iter().enumerate() {
-            pages.text((LEFT, y + pen.line_height() * row as f32), line, *own);
+            pages.text((LEFT, y + style.line_height() * row as f32), line, *own);
         }
-        pages.text_before((COLUMNS[0].1, y), &tests.to_string(), pen);
+        pages.text_right_aligned((COLUMNS[0].1, y), &tests.to_string(), style);
         for (count, (_, right)) in [branches, run, mutants].into_iter().zip(&COLUMNS[1..]) {
             pages.text((right - BAR_WIDTH, y + 1.0), &fraction(count), SMALL);
-            pages.text_before((*right, y), &percent(count), pen);
+            pages.text_right_aligned((*right, y), &percent(count), style);
             pages.bar((right - BAR_WIDTH, y + 11.0), (BAR_WIDTH, 2.0), count);
         }
-        let colour = if bugs > 0 { RED } else { pen.colour };
-        pages.text_before(
+        let colour = if bugs > 0 { RED } else { style.colour };
+        pages.text_right_aligned(
             (COLUMNS[4].1, y),
             &findings.to_string(),
-            Pen { colour, ..pen },
+            TextStyle { colour, ..style },
         );
         pages.y += height;
     }
 }
 
 fn head(pages: &mut Pages) {
-    let pen = Pen {
+    let style = TextStyle {
         size: 8.0,
         colour: GREY,
         ..STRONG
     };
-    pages.text((LEFT, pages.y), "Class", pen);
+    pages.text((LEFT, pages.y), "Class", style);
     for (title, right) in COLUMNS {
-        pages.text_before((right, pages.y), title, pen);
+        pages.text_right_aligned((right, pages.y), title, style);
     }
-    pages.y += pen.line_height() + 3.0;
+    pages.y += style.line_height() + 3.0;
 }
 
 fn fraction(Count { covered, total }: Count) -> String {

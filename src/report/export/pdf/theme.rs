@@ -1,7 +1,7 @@
-//! The colours, the type and the small parts that recur, as `web/base.css` has them on a screen.
+//! The PDF's colours, text styles, headings, badges and code blocks. They match `web/base.css`.
 
-use super::fonts::Style;
-use super::pages::{LEFT, Pages, Pen, WIDTH};
+use super::fonts::Typeface;
+use super::pages::{LEFT, Pages, TextStyle, WIDTH};
 use crate::report::Count;
 use crate::report::view::tests_of::Tone;
 
@@ -13,46 +13,46 @@ pub(super) const GREEN: u32 = 0x1a7f37;
 pub(super) const AMBER: u32 = 0x8a5a00;
 pub(super) const RED: u32 = 0xc4232e;
 
-pub(super) const BODY: Pen = Pen {
-    style: Style::Plain,
+pub(super) const BODY: TextStyle = TextStyle {
+    typeface: Typeface::Plain,
     size: 9.0,
     colour: INK,
 };
-pub(super) const STRONG: Pen = Pen {
-    style: Style::Bold,
+pub(super) const STRONG: TextStyle = TextStyle {
+    typeface: Typeface::Bold,
     ..BODY
 };
-pub(super) const MUTED: Pen = Pen {
+pub(super) const MUTED: TextStyle = TextStyle {
     size: 8.0,
     colour: GREY,
     ..BODY
 };
-pub(super) const CODE: Pen = Pen {
-    style: Style::Code,
+pub(super) const CODE: TextStyle = TextStyle {
+    typeface: Typeface::Code,
     size: 7.3,
     colour: INK,
 };
 
-/// Of what stands under a badge and its title.
+/// The indentation of the text under a badge and its title.
 pub(super) const INDENT: f32 = 10.0;
 const MAX_CODE_LINES: usize = 60;
 
 impl Pages {
-    /// Stays on one page with so much of what follows.
+    /// Draws a heading, on a new page unless `following` points of content fit below it.
     pub fn heading(&mut self, title: &str, following: f32) {
-        let pen = Pen {
+        let style = TextStyle {
             size: 13.0,
             ..STRONG
         };
         self.y += 18.0;
-        self.need(pen.line_height() + 8.0 + following);
+        self.ensure_room(style.line_height() + 8.0 + following);
         self.bookmark(title);
-        self.paragraph(0.0, title, pen);
+        self.paragraph(0.0, title, style);
         self.fill((LEFT, self.y + 1.0), (WIDTH, 0.7), INK);
         self.y += 8.0;
     }
 
-    /// A title after a word in green, amber or red. It stays on one page with so much of what follows.
+    /// Draws a coloured badge and a title, on a new page unless `following` points fit below them.
     pub fn entry(&mut self, (word, tone): (&str, Option<Tone>), title: &str, following: f32) {
         let (colour, back) = match tone {
             Some(Tone::Good) => (GREEN, 0xe2f6e6),
@@ -60,16 +60,16 @@ impl Pages {
             Some(Tone::Bad) => (RED, 0xffe3e1),
             None => (GREY, SHADE),
         };
-        let pen = Pen {
+        let style = TextStyle {
             size: 7.5,
             colour,
             ..STRONG
         };
         self.y += 7.0;
-        self.need(STRONG.line_height() + following);
-        let width = self.width(word, pen) + 8.0;
+        self.ensure_room(STRONG.line_height() + following);
+        let width = self.width(word, style) + 8.0;
         self.fill((LEFT, self.y + 0.5), (width, 11.5), back);
-        self.text((LEFT + 4.0, self.y + 1.2), word, pen);
+        self.text((LEFT + 4.0, self.y + 1.2), word, style);
         self.paragraph(width + 6.0, title, STRONG);
         self.y += 1.5;
     }
@@ -85,7 +85,7 @@ impl Pages {
         }
         let height = CODE.line_height() * lines.len() as f32 + 6.0;
         self.y += 3.0;
-        self.need(height);
+        self.ensure_room(height);
         self.fill((LEFT + INDENT, self.y), (WIDTH - INDENT, height), SHADE);
         for (row, line) in lines.iter().enumerate() {
             self.text(
@@ -113,7 +113,7 @@ impl Pages {
     }
 }
 
-/// About what an entry's text and code will take, within reason.
+/// Estimates the height of an entry with this source, counting at most 20 lines of it.
 pub(super) fn height_of(source: &str) -> f32 {
     40.0 + CODE.line_height() * source.lines().count().min(20) as f32
 }

@@ -8,7 +8,7 @@ use super::system;
 use crate::{Error, Result};
 
 /// Cores that are ours until this is dropped.
-pub(in crate::experiment) struct Seats {
+pub(in crate::experiment) struct CoreClaim {
     pub cores: Vec<usize>,
     /// Scratch space on this machine. PIT and Randoop cannot work where a path has a space, as an experiment's may.
     pub scratch: PathBuf,
@@ -19,8 +19,8 @@ pub(in crate::experiment) fn available_cores() -> usize {
     system::allowed_cores().len()
 }
 
-impl Seats {
-    /// Waits until enough are free.
+impl CoreClaim {
+    /// Waits until enough cores are free, and claims them.
     pub fn take(count: usize) -> Result<Self> {
         let allowed = system::allowed_cores();
         if allowed.len() < count {
@@ -31,8 +31,8 @@ impl Seats {
         }
         let folder =
             std::env::temp_dir().join(format!("testsmith-cores-{}", crate::runner::user()));
-        let failed = |it: std::io::Error| {
-            Error::Failed(format!("cannot write in {}: {it}", folder.display()))
+        let failed = |error: std::io::Error| {
+            Error::Failed(format!("cannot write in {}: {error}", folder.display()))
         };
         crate::runner::create_own_folder(&folder).map_err(failed)?;
         loop {

@@ -1,4 +1,5 @@
-//! A scratch folder with a share of the machine, in which programs run.
+//! The scratch folder, cores, memory and JDK that a trial's programs run with, and the file
+//! operations that prepare the folder.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +11,7 @@ use crate::{Error, Result};
 /// These JVMs live for seconds, too short for the optimising compiler to pay.
 const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 
-pub(super) struct Site {
+pub(super) struct Workspace {
     pub folder: PathBuf,
     pub cores: Vec<usize>,
     pub memory_mb: u64,
@@ -49,7 +50,7 @@ pub(super) fn make(folder: &Path) -> Result<()> {
         .map_err(|it| Error::Failed(format!("cannot make {}: {it}", folder.display())))
 }
 
-/// Copies a file, or those below a folder that pass a test.
+/// Copies a file, or the wanted files below a folder.
 pub(super) fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<()> {
     for file in crate::project::text::files_in(from)?
         .iter()
@@ -66,7 +67,7 @@ pub(super) fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&Path) -> bool) ->
     Ok(())
 }
 
-impl Site {
+impl Workspace {
     pub fn clear(&self) -> Result<()> {
         remove(&self.folder)?;
         make(&self.folder.join("tmp"))
@@ -76,12 +77,13 @@ impl Site {
         text(&self.jdk.home.join("bin").join(name))
     }
 
-    /// A tool has up to two JVMs at work, so each gets half.
+    /// A tool runs up to two JVMs at once, so each gets half of the memory.
     pub fn heap_mb(&self) -> u64 {
         self.memory_mb / 2
     }
 
-    /// For a generator. `_JAVA_OPTIONS` reaches every JVM that it starts, and wins over their flags.
+    /// A task that runs a generator. `_JAVA_OPTIONS` reaches every JVM that it starts, and
+    /// overrides their flags.
     pub fn task(&self, words: Vec<String>) -> Task {
         Task {
             may_attach: true,
@@ -89,7 +91,7 @@ impl Site {
         }
     }
 
-    /// For a step of the measuring.
+    /// A task for a short step of measuring.
     pub fn quick_task(&self, words: Vec<String>) -> Task {
         self.task_with(words, QUICK_START)
     }
