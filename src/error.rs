@@ -1,4 +1,5 @@
-//! Our faults and the user's. The subject's misbehaviour is data, and is not here.
+//! The errors that end a command, which are our faults and the user's. What the subject does wrong,
+//! such as hanging, is an outcome of a test and no error.
 
 /// Why a command could not do its job. The message names the cause and, on an indented second
 /// line, the next step.

@@ -1,4 +1,4 @@
-//! Reads TOML and times, with errors that a person can act on.
+//! Reads TOML and durations, with errors that a person can act on.
 
 use std::time::Duration;
 

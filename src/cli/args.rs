@@ -55,7 +55,7 @@ pub(super) struct Compare {
 }
 
 #[derive(clap::Args)]
-#[command(mut_args = super::interactive::hide_unfit)]
+#[command(mut_args = super::interactive::hide_single_run_flags)]
 #[command(mut_arg("project", |it| it.help("A report, or a Maven or Gradle project [default: the current folder]")))]
 #[command(mut_arg("report", |it| it.help("The run to open [default: testsmith-out/report.json]")))]
 pub(super) struct Review {
@@ -67,7 +67,7 @@ pub(super) struct Review {
 }
 
 #[derive(clap::Args)]
-#[command(mut_args = super::interactive::hide_unfit)]
+#[command(mut_args = super::interactive::hide_single_run_flags)]
 #[command(mut_arg("project", |it| it.hide(true)))]
 #[command(mut_arg("report", |it| it.help("The run that hovers and diagnostics start from [default: testsmith-out/report.json]")))]
 pub(super) struct Lsp {

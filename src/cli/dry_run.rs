@@ -3,40 +3,36 @@
 use std::time::{Duration, Instant};
 
 use crate::generate::{check_environment, expected_time};
-use crate::plan::Plan;
+use crate::plan::{Plan, suite_files};
 use crate::report::summary::{counted, noun, printable};
-use crate::selection::Aim;
+use crate::selection::Scope;
 
 /// The text to print, and whether the run could go ahead.
 pub(super) fn describe(plan: &Plan) -> (String, bool) {
     let (mut lines, mut problems) = (Vec::new(), plan.problems.clone());
     let mut tried = Vec::new();
     for job in plan.jobs.iter().filter(|it| !it.tasks.is_empty()) {
-        let site = &job.site;
-        let name = if site.name.is_empty() {
+        let module = &job.module;
+        let name = if module.name.is_empty() {
             "The class path"
         } else {
-            &site.name
+            &module.name
         };
-        let out = if site.kotlin.is_some() {
-            &site.kotlin_out
-        } else {
-            &site.out
-        };
+        let out = module.root(suite_files::main_language(module));
         lines.push(format!(
             "{name}: JDK {}, JUnit {}, tests in {}",
             job.jdk.version,
-            site.style.junit as u8,
+            module.style.junit as u8,
             out.display()
         ));
-        lines.extend(job.tasks.iter().map(|it| {
+        lines.extend(job.tasks.iter().map(|task| {
             format!(
                 "  {}{}",
-                it.choice.class,
-                it.choice.aim.as_ref().map(aimed).unwrap_or_default()
+                task.choice.class,
+                task.choice.aim.as_ref().map(aimed).unwrap_or_default()
             )
         }));
-        let jvm = (&site.java_home, &site.jvm_args);
+        let jvm = (&module.java_home, &module.jvm_args);
         if !tried.contains(&jvm) {
             tried.push(jvm);
             problems.extend(check_environment(job).err().map(|it| it.to_string()));
@@ -75,7 +71,7 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
     (printable(lines), problems.is_empty())
 }
 
-fn aimed(aim: &Aim) -> String {
+fn aimed(aim: &Scope) -> String {
     if aim.is_empty() {
         return " (no code to search)".into();
     }

@@ -8,7 +8,7 @@ use crate::report::Report;
 use crate::{Error, Result, lsp, review};
 
 /// The flags of `generate` that belong to one run, each with whether it was given.
-fn unfit(flags: &Options) -> [(&'static str, bool); 12] {
+fn single_run_flags(flags: &Options) -> [(&'static str, bool); 12] {
     [
         ("dry-run", flags.dry_run),
         ("explain", flags.explain),
@@ -25,16 +25,16 @@ fn unfit(flags: &Options) -> [(&'static str, bool); 12] {
     ]
 }
 
-pub(super) fn hide_unfit(arg: clap::Arg) -> clap::Arg {
-    let names = unfit(&Options::default());
+pub(super) fn hide_single_run_flags(arg: clap::Arg) -> clap::Arg {
+    let names = single_run_flags(&Options::default());
     match names.iter().any(|it| arg.get_long() == Some(it.0)) {
         true => arg.hide(true),
         false => arg,
     }
 }
 
-fn refuse_unfit(flags: &Options) -> Result<()> {
-    match unfit(flags).iter().find(|it| it.1) {
+fn refuse_single_run_flags(flags: &Options) -> Result<()> {
+    match single_run_flags(flags).iter().find(|it| it.1) {
         Some((name, _)) => Err(Error::Usage(format!(
             "--{name} is about one run\n  give it to testsmith generate"
         ))),
@@ -43,10 +43,10 @@ fn refuse_unfit(flags: &Options) -> Result<()> {
 }
 
 pub(super) fn review(mut flags: Options, port: Option<u16>) -> Result<()> {
-    refuse_unfit(&flags)?;
-    let is_report = |it: &mut std::path::PathBuf| {
-        !it.is_dir()
-            && it
+    refuse_single_run_flags(&flags)?;
+    let is_report = |path: &mut std::path::PathBuf| {
+        !path.is_dir()
+            && path
                 .extension()
                 .is_some_and(|it| it.eq_ignore_ascii_case("json"))
     };
@@ -58,12 +58,12 @@ pub(super) fn review(mut flags: Options, port: Option<u16>) -> Result<()> {
     let path = flags.report.clone().or_else(usual);
     let mut report = path.as_deref().map(Report::read).transpose()?;
     if let Some(report) = &report {
-        go_on_from(report, &mut flags)?;
+        adopt_subjects_of(report, &mut flags)?;
     }
     let config = Request::read(&flags, None)?.config;
     // A report lacks the options that may be secret, and edited tests are checked with them.
-    for site in report.iter_mut().flat_map(|report| &mut report.modules) {
-        crate::plan::secrets::add_options(site, &config);
+    for module in report.iter_mut().flat_map(|report| &mut report.modules) {
+        crate::plan::secrets::add_options(module, &config);
     }
     let settings = config.llm;
     let model = flags.llm.then(|| Setup::live(settings.with_environment()));
@@ -79,7 +79,7 @@ pub(super) fn review(mut flags: Options, port: Option<u16>) -> Result<()> {
 }
 
 /// Lets further requests be about the code that a run was about, unless the flags name other code.
-fn go_on_from(report: &Report, flags: &mut Options) -> Result<()> {
+fn adopt_subjects_of(report: &Report, flags: &mut Options) -> Result<()> {
     if report.compared_with.is_some() {
         return Err(Error::Usage(
             "that report is of a comparison, whose tests fail by design\n  review one from testsmith generate".into(),
@@ -106,7 +106,7 @@ fn go_on_from(report: &Report, flags: &mut Options) -> Result<()> {
 }
 
 pub(super) fn lsp(flags: Options) -> Result<u8> {
-    refuse_unfit(&flags)?;
+    refuse_single_run_flags(&flags)?;
     if flags.project.is_some() {
         return Err(Error::Usage(
             "the server takes no project, as it finds each file's own".into(),

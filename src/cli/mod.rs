@@ -1,4 +1,4 @@
-//! The command line.
+//! The command line: parses the arguments, dispatches to a command, and prints to the terminal.
 
 mod args;
 mod demo;
@@ -146,12 +146,12 @@ fn carry_out(plan: Plan) -> Result<Report> {
         }
         eprintln!("\nwriting the best tests so far; press Ctrl-C again to stop at once");
     }));
-    let board = progress::Board::new(jobs.iter().map(|it| it.tasks.len()).sum());
+    let run_progress = progress::RunProgress::new(jobs.iter().map(|it| it.tasks.len()).sum());
     let run = Run {
         store,
         deadline,
         interrupted: &INTERRUPTED,
-        progress: &|| Box::new(board.bar()),
+        progress: &|| Box::new(run_progress.bar()),
     };
     for job in &mut jobs {
         job.output.journal = acceptance

@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::generate::Progress;
+use crate::generate::{Progress, SearchProgress};
 use crate::report::{ClassReport, Note, summary};
 use crate::search::{Budget, Search};
-use crate::subject::code::GoalKind;
 
 const LENGTH: u64 = 1000;
 const REDRAW: Duration = Duration::from_millis(80);
@@ -20,21 +19,20 @@ const FEW: usize = 3;
 
 /// The progress of a whole run.
 #[derive(Clone)]
-pub(super) struct Board {
+pub(super) struct RunProgress {
     bars: MultiProgress,
     classes: usize,
     done: Arc<AtomicUsize>,
 }
 
-/// The progress of one lane.
+/// The progress of one thread.
 pub(super) struct Bar {
-    board: Board,
+    run_progress: RunProgress,
     bar: ProgressBar,
-    started: Cell<Instant>,
     drawn: Cell<Instant>,
 }
 
-impl Board {
+impl RunProgress {
     pub fn new(classes: usize) -> Self {
         Self {
             bars: MultiProgress::new(),
@@ -50,9 +48,9 @@ impl Board {
             .with_style(style)
             .with_finish(ProgressFinish::AndClear);
         Bar {
-            board: self.clone(),
+            run_progress: self.clone(),
             bar: self.bars.add(bar),
-            started: Cell::new(Instant::now()),
+
             drawn: Cell::new(Instant::now()),
         }
     }
@@ -60,8 +58,7 @@ impl Board {
 
 impl Progress for Bar {
     fn phase(&self, class: &str, phase: &str) {
-        self.started.set(Instant::now());
-        if self.bar.is_hidden() && self.board.classes <= FEW {
+        if self.bar.is_hidden() && self.run_progress.classes <= FEW {
             eprintln!("{class}: {phase}");
         }
         self.bar
@@ -70,11 +67,11 @@ impl Progress for Bar {
     }
 
     fn finished(&self, report: &ClassReport) {
-        let Board {
+        let RunProgress {
             bars,
             classes,
             done,
-        } = &self.board;
+        } = &self.run_progress;
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         if *classes > FEW && !matches!(report.note, Some(Note::Unchanged | Note::Postponed)) {
             let line = summary::printable(vec![format!(
@@ -90,27 +87,9 @@ impl Progress for Bar {
             return;
         }
         self.drawn.set(Instant::now());
-        let done = match (budget, budget.time()) {
-            (Budget::Evaluations(limit), _) => search.evaluations() as f64 / limit.max(1) as f64,
-            (_, time) => self
-                .started
-                .get()
-                .elapsed()
-                .div_duration_f64(time.unwrap_or(Duration::MAX)),
-        };
-        let total = search
-            .problem
-            .code
-            .goals
-            .iter()
-            .filter(|goal| goal.kind == GoalKind::Branch)
-            .count();
+        let progress = SearchProgress::of(search, budget);
         self.bar
-            .set_position((done.min(1.0) * LENGTH as f64) as u64);
-        self.bar.set_message(format!(
-            "{}/{total} branches, {} tests tried",
-            search.archive.covered_branches(),
-            search.evaluations()
-        ));
+            .set_position((progress.spent * LENGTH as f64) as u64);
+        self.bar.set_message(progress.to_string());
     }
 }

@@ -1,4 +1,5 @@
-//! Takes a run's modules in turn, and shares the classes of each among lanes of workers.
+//! Takes the jobs of a run in turn, and shares the classes of each among threads. Each thread has
+//! workers of its own.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -6,15 +7,18 @@ use std::time::Instant;
 
 use parking_lot::Mutex;
 
-use super::Role;
-use super::schedule::{Schedule, lanes};
+use super::Progress;
+use super::backend::{Backend, CheckWorker};
+use super::class::Generator;
+use super::earlier::orphans;
+use super::output::together;
+use super::schedule::{Schedule, thread_count};
+use super::state::RunContext;
 use super::store::Store;
-use super::{Job, Progress, Task, Workshop, orphans, together};
 use crate::llm::{Model, Usage};
+use crate::plan::{Job, Task};
 use crate::report::{ClassReport, Note, Report};
-use crate::runner::{Command, Pool};
 use crate::seeding::java::STACK_BYTES;
-use crate::source::Language;
 use crate::{Error, Result};
 
 pub(crate) struct Run<'a> {
@@ -22,16 +26,16 @@ pub(crate) struct Run<'a> {
     pub store: PathBuf,
     pub deadline: Option<Instant>,
     pub interrupted: &'a AtomicBool,
-    /// Gives each lane a watcher of its own.
+    /// Makes the progress display of one thread.
     pub progress: &'a (dyn Fn() -> Box<dyn Progress> + Sync),
 }
 
-/// What the lanes of one job share.
+/// What the threads of one job share.
 struct Queue<'a> {
     job: &'a Job,
     store: &'a Store,
     schedule: &'a Schedule,
-    /// The next is the last.
+    /// Tasks are taken from the end.
     waiting: Mutex<Vec<&'a Task>>,
     finished: Mutex<Vec<ClassReport>>,
     /// What the model has cost so far.
@@ -49,7 +53,7 @@ impl Run<'_> {
         for mut job in jobs {
             job.build_index()?;
             let store = Store::open(&self.store, &job);
-            let mut queue = Queue {
+            let queue = Queue {
                 job: &job,
                 store: &store,
                 schedule: &schedule,
@@ -57,18 +61,18 @@ impl Run<'_> {
                 finished: Mutex::default(),
                 usage: &usage,
             };
-            let checker = self.work_through(&mut queue)?;
+            let worker = self.work_through(&queue)?;
             let mut classes = std::mem::take(&mut *queue.finished.lock());
-            classes.sort_by_cached_key(|it| {
+            classes.sort_by_cached_key(|report| {
                 job.tasks
                     .iter()
-                    .position(|order| order.choice.class == it.class)
+                    .position(|task| task.choice.class == report.class)
             });
             if job.new_build.is_none()
                 && (job.tasks.len() == 1 || !self.interrupted.load(Ordering::Relaxed))
             {
-                match together::check(&job, &store, checker, &mut classes, &*(self.progress)()) {
-                    Ok(coverage) => report.add_coverage(coverage, &job.site.name, job.choices()),
+                match together::check(&job, &store, worker, &mut classes, &*(self.progress)()) {
+                    Ok(coverage) => report.add_coverage(coverage, &job.module.name, job.choices()),
                     Err(Error::Failed(why)) => report
                         .errors
                         .push(format!("the suites could not be run together: {why}")),
@@ -76,125 +80,118 @@ impl Run<'_> {
                 }
             }
             classes.extend(orphans::find(&job)?);
-            report.add_classes(classes, &job.site.name);
+            report.add_classes(classes, &job.module.name);
         }
         Ok(())
     }
 
-    /// Gives back a JVM whose compiler is warm, if one was started.
-    fn work_through(&self, queue: &mut Queue) -> Result<Option<Pool>> {
-        let (job, progress) = (queue.job, (self.progress)());
-        let mut waiting = Vec::new();
-        for order in &job.tasks {
-            match queue.store.finished(order) {
-                Some(report) => {
-                    queue.schedule.forget(order.choice.weight);
-                    progress.finished(&report);
-                    queue.finished.lock().push(report);
-                }
-                None => waiting.push(order),
-            }
-        }
-        // Under a deadline, the time that small classes leave goes to the large. Otherwise the
-        // large go first, so that the lanes end together. A model's allowance goes by the order given.
-        drop(progress);
+    /// Gives back a check worker, one whose compiler is warm if there is any.
+    fn work_through<'q>(&self, queue: &Queue<'q>) -> Result<CheckWorker<'q>> {
+        let (job, mut waiting) = (queue.job, self.pass_over_saved(queue));
+        // Under a deadline, the time that small classes leave goes to the large. Otherwise the large
+        // go first, so that the threads end together. A model's allowance goes by the order given.
         waiting.reverse();
         match self.deadline {
             _ if job.llm.is_some() => {}
             Some(_) => waiting.sort_by_key(|it| std::cmp::Reverse(it.choice.weight)),
             None => waiting.sort_by_key(|it| it.choice.weight),
         }
-        let count = lanes(job.jobs, waiting.len(), job.llm.is_some());
+        let count = thread_count(job.workers, waiting.len(), job.llm.is_some());
         *queue.waiting.lock() = waiting;
-        let queue = &*queue;
-        let checkers: Vec<_> = std::thread::scope(|scope| {
-            let spawn = |lane: usize| {
-                scope.spawn(move || self.lane(queue, (job.jobs + lane) / count, count))
+        let crashed = |_| Err(Error::Failed("a thread ended unexpectedly".into()));
+        let workers: Vec<_> = std::thread::scope(|scope| {
+            let spawn = |number| {
+                scope.spawn(move || self.thread(queue, (job.workers + number) / count, count))
             };
             let threads: Vec<_> = (0..count).map(spawn).collect();
             threads
                 .into_iter()
-                .map(|it| {
-                    it.join().unwrap_or_else(|_| {
-                        Err(Error::Failed("a lane's thread ended unexpectedly".into()))
-                    })
-                })
+                .map(|it| it.join().unwrap_or_else(crashed))
                 .collect()
         });
-        Ok(checkers
-            .into_iter()
-            .collect::<Result<Vec<_>>>()?
-            .into_iter()
-            .flatten()
-            .next())
+        let workers: Vec<_> = workers.into_iter().collect::<Result<_>>()?;
+        let warm = workers.into_iter().find(CheckWorker::is_started);
+        Ok(warm.unwrap_or_else(|| CheckWorker::new(job)))
     }
 
-    fn lane(&self, queue: &Queue, workers: usize, lanes: usize) -> Result<Option<Pool>> {
-        let threads = rayon::ThreadPoolBuilder::new()
+    /// Finishes the classes whose saved results still hold, and gives the other tasks.
+    fn pass_over_saved<'q>(&self, queue: &Queue<'q>) -> Vec<&'q Task> {
+        let (progress, mut waiting) = ((self.progress)(), Vec::new());
+        for task in &queue.job.tasks {
+            match queue.store.finished(task) {
+                Some(report) => {
+                    queue.schedule.forget(task.choice.weight);
+                    progress.finished(&report);
+                    queue.finished.lock().push(report);
+                }
+                None => waiting.push(task),
+            }
+        }
+        waiting
+    }
+
+    fn thread<'q>(
+        &self,
+        queue: &Queue<'q>,
+        workers: usize,
+        threads: usize,
+    ) -> Result<CheckWorker<'q>> {
+        let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
             .stack_size(STACK_BYTES)
             .build();
-        let threads =
-            threads.map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?;
-        let result = threads.install(|| self.take_orders(queue, workers, lanes));
-        // What stops one lane, such as a wrong option for the JVM, would stop them all.
-        queue.waiting.lock().retain(|_| result.is_ok());
+        let pool = pool.map_err(|error| Error::Failed(format!("cannot start threads: {error}")))?;
+        let result = pool.install(|| self.take_tasks(queue, workers, threads));
+        // What stops one thread, such as a wrong option for the JVM, would stop them all.
+        if result.is_err() {
+            queue.waiting.lock().clear();
+        }
         result
     }
 
-    fn take_orders(&self, queue: &Queue, workers: usize, lanes: usize) -> Result<Option<Pool>> {
+    fn take_tasks<'q>(
+        &self,
+        queue: &Queue<'q>,
+        workers: usize,
+        threads: usize,
+    ) -> Result<CheckWorker<'q>> {
         let (job, progress) = (queue.job, (self.progress)());
-        let mut workshop = Workshop {
-            searchers: Pool::start(&Role::Search.launch_for(job)?, workers)?,
-            checker: None,
+        let mut generator = Generator {
+            context: RunContext {
+                job,
+                interrupted: self.interrupted,
+                progress: &*progress,
+            },
+            backend: Backend::start(job, workers)?,
             model: job.llm.as_ref().map(|it| Model::new(it, self.interrupted)),
-            style: job.site.style.clone(),
-            interrupted: self.interrupted,
-            progress: &*progress,
-            job,
+            store: queue.store,
         };
-        workshop
-            .model
-            .iter_mut()
-            .for_each(|it| it.earlier = *queue.usage.lock());
+        if let Some(model) = &mut generator.model {
+            model.earlier = *queue.usage.lock();
+        }
         // Where the search leaves a core idle, the compiler warms up on it.
-        if std::thread::available_parallelism().is_ok_and(|cores| cores.get() > job.jobs) {
-            workshop.checker()?.tell(&Command::WarmUp)?;
+        if std::thread::available_parallelism().is_ok_and(|cores| cores.get() > job.workers) {
+            generator.backend.check_worker.warm_up()?;
         }
         let next = || queue.waiting.lock().pop();
-        while let Some(order) = next() {
+        while let Some(task) = next() {
             let is_stopped = job.tasks.len() > 1 && self.interrupted.load(Ordering::Relaxed);
-            let (started, weight) = (Instant::now(), order.choice.weight);
-            let report = match queue
-                .schedule
-                .grant(weight, order.budget, lanes)
-                .filter(|_| !is_stopped)
-            {
-                Some(budget) => workshop.fulfil(order, budget, queue.store)?,
+            let (started, weight) = (Instant::now(), task.choice.weight);
+            let budget = queue.schedule.grant(weight, task.budget, threads);
+            let report = match budget.filter(|_| !is_stopped) {
+                Some(budget) => generator.generate(task, budget)?,
                 None => ClassReport {
                     note: Some(Note::Postponed),
-                    ..ClassReport::of(&order.choice)
+                    ..ClassReport::of(&task.choice)
                 },
             };
-            queue.schedule.settle(weight, started.elapsed(), &report);
+            queue.schedule.record(weight, started.elapsed(), &report);
             progress.finished(&report);
             queue.finished.lock().push(report);
         }
-        workshop
-            .model
-            .iter()
-            .for_each(|it| *queue.usage.lock() = it.earlier);
-        Ok(workshop.checker)
+        if let Some(model) = &generator.model {
+            *queue.usage.lock() = model.earlier;
+        }
+        Ok(generator.backend.check_worker)
     }
-}
-
-/// Starts a worker as a job would, to see whether the JDK, its options and the sandbox work.
-pub(crate) fn check_environment(job: &Job) -> Result<()> {
-    Pool::start(&Role::Search.launch_for(job)?, 1)?
-        .ask::<serde_json::Value>(&Command::Describe {
-            language: Language::Java,
-            class: "java.lang.Object",
-            release: 8,
-        })
-        .map(drop)
 }

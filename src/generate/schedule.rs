@@ -4,51 +4,52 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Job;
+use crate::plan::Job;
 use crate::report::ClassReport;
 use crate::search::Budget;
 
 /// Seconds outside the search for each unit of a class's weight, until the run has seen better.
 const USUAL_OVERHEAD: f64 = 0.03;
-/// The weight of classes that this guess counts for.
+/// That guess counts as much as measurements on classes of this total weight.
 const CONFIDENCE: f64 = 400.0;
 /// Seconds for each unit of weight, for running all suites together at the end.
 const RESERVE: f64 = 0.004;
 const LEAST_SEARCH: f64 = 0.5;
 /// A class whose coverage still grows may take this many times its share.
 const OVERRUN: f64 = 2.5;
-/// To start the JVMs and warm up the compiler.
+/// Seconds to start the JVMs and warm up the compiler.
 const START: f64 = 8.0;
 
 pub(super) struct Schedule {
     deadline: Option<Instant>,
     total_weight: f64,
-    books: Mutex<Books>,
+    totals: Mutex<Totals>,
 }
 
-struct Books {
-    /// Of the classes that are still waiting.
+struct Totals {
+    /// The weight of the classes that are still waiting.
     weight_left: f64,
-    /// Of the classes that were searched, and their seconds outside the search.
+    /// The weight of the classes that were searched.
     weight_done: f64,
+    /// The seconds that those took outside the search.
     overhead: f64,
 }
 
 /// How many classes are worked on at once. One class keeps two workers busy, but hardly more.
-pub(super) fn lanes(jobs: usize, classes: usize, has_model: bool) -> usize {
+pub(super) fn thread_count(workers: usize, classes: usize, has_model: bool) -> usize {
     classes.min(if has_model {
         1
     } else {
-        jobs.min(2).max(jobs / 2)
+        workers.min(2).max(workers / 2)
     })
 }
 
 /// A rough figure, for a dry run.
 pub(crate) fn expected_time(jobs: &[Job], total: Option<Duration>) -> Duration {
     let of_job = |job: &Job| {
-        let seconds = job.tasks.iter().map(|order| {
-            let weight = order.choice.weight as f64;
-            let search = match order.budget {
+        let seconds = job.tasks.iter().map(|task| {
+            let weight = task.choice.weight as f64;
+            let search = match task.budget {
                 Budget::Evaluations(count) => count as f64 / 10_000.0,
                 budget => {
                     (2.0 + weight / 15.0).min(budget.time().unwrap_or_default().as_secs_f64())
@@ -58,7 +59,7 @@ pub(crate) fn expected_time(jobs: &[Job], total: Option<Duration>) -> Duration {
         });
         START
             + seconds.sum::<f64>()
-                / lanes(job.jobs, job.tasks.len(), job.llm.is_some()).max(1) as f64
+                / thread_count(job.workers, job.tasks.len(), job.llm.is_some()).max(1) as f64
     };
     let expected = Duration::try_from_secs_f64(
         jobs.iter()
@@ -78,7 +79,7 @@ impl Schedule {
         Self {
             deadline,
             total_weight,
-            books: Mutex::new(Books {
+            totals: Mutex::new(Totals {
                 weight_left: total_weight,
                 weight_done: CONFIDENCE,
                 overhead: CONFIDENCE * USUAL_OVERHEAD,
@@ -88,11 +89,11 @@ impl Schedule {
 
     /// For a class that needs no time.
     pub fn forget(&self, weight: usize) {
-        self.books.lock().weight_left -= weight as f64;
+        self.totals.lock().weight_left -= weight as f64;
     }
 
     /// The budget of a class that starts now. None once the run's time is over.
-    pub fn grant(&self, weight: usize, own: Budget, lanes: usize) -> Option<Budget> {
+    pub fn grant(&self, weight: usize, own: Budget, threads: usize) -> Option<Budget> {
         match self
             .deadline
             .filter(|_| !matches!(own, Budget::Evaluations(_)))
@@ -101,20 +102,20 @@ impl Schedule {
                 deadline.checked_duration_since(Instant::now())?,
                 weight,
                 own,
-                lanes,
+                threads,
             )),
             None => Some(own),
         }
     }
 
-    fn share(&self, time_left: Duration, weight: usize, own: Budget, lanes: usize) -> Budget {
-        let mut books = self.books.lock();
-        let (weight, rate) = (weight as f64, books.overhead / books.weight_done);
+    fn share(&self, time_left: Duration, weight: usize, own: Budget, threads: usize) -> Budget {
+        let mut totals = self.totals.lock();
+        let (weight, rate) = (weight as f64, totals.overhead / totals.weight_done);
         let left = time_left.as_secs_f64() - RESERVE * self.total_weight;
-        // The other lanes are busy with classes of about this size, half done.
-        let weight_left = books.weight_left.max(weight) + weight * (lanes - 1) as f64 / 2.0;
-        let fair = (left * lanes as f64 / weight_left - rate) * weight;
-        books.weight_left -= weight;
+        // The other threads are busy with classes of about this size, half done.
+        let weight_left = totals.weight_left.max(weight) + weight * (threads - 1) as f64 / 2.0;
+        let fair = (left * threads as f64 / weight_left - rate) * weight;
+        totals.weight_left -= weight;
         let most = match own {
             Budget::Time(limit) | Budget::Share { limit, .. } => limit.as_secs_f64(),
             _ => f64::MAX,
@@ -134,11 +135,11 @@ impl Schedule {
     }
 
     /// Learns from what a class took.
-    pub fn settle(&self, weight: usize, took: Duration, report: &ClassReport) {
+    pub fn record(&self, weight: usize, took: Duration, report: &ClassReport) {
         if report.evaluations > 0 && report.note.is_none() {
-            let mut books = self.books.lock();
-            books.weight_done += weight as f64;
-            books.overhead += (took.as_secs_f64() - report.search_seconds).max(0.0);
+            let mut totals = self.totals.lock();
+            totals.weight_done += weight as f64;
+            totals.overhead += (took.as_secs_f64() - report.search_seconds).max(0.0);
         }
     }
 }
@@ -165,6 +166,24 @@ mod tests {
             "{first} {second}"
         );
         assert_eq!(fair(&schedule, 1), LEAST_SEARCH);
+    }
+
+    #[test]
+    fn a_count_of_evaluations_is_granted_whatever_the_clock_says() {
+        let schedule = Schedule::new(Some(Instant::now()), [100].into_iter());
+        let budget = Budget::Evaluations(500);
+
+        assert_eq!(schedule.grant(100, budget, 1), Some(budget));
+    }
+
+    #[test]
+    fn each_class_gets_about_two_workers_and_a_model_is_asked_about_one_class_at_a_time() {
+        assert_eq!(
+            [1, 2, 3, 8].map(|workers| thread_count(workers, 10, false)),
+            [1, 2, 2, 4]
+        );
+        assert_eq!(thread_count(8, 1, false), 1);
+        assert_eq!(thread_count(8, 10, true), 1);
     }
 
     #[test]

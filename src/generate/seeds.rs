@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::problem::with_classes;
-use super::{Work, Workshop};
+use super::backend::Backend;
+use super::state::{ClassState, RunContext};
 use crate::Result;
 use crate::catalog::{Catalog, Extension, Hints};
 use crate::report::{Seed, SeedOrigin};
 use crate::runner::{Execution, Mode, Trace};
 use crate::search::Problem;
-use crate::seeding::Bearing;
+use crate::seeding::Bearing as Relevance;
 use crate::seeding::java::outline::Outline;
 use crate::seeding::java::{self, Case, Lab, Reading};
-use crate::source::syntax::Unit;
+use crate::source::syntax::SourceFile;
 use crate::subject::code::{Code, GoalKind};
 use crate::testcase::Test;
 
@@ -22,149 +22,157 @@ use crate::testcase::Test;
 const MAX_CASES: usize = 1000;
 const MAX_FOREIGN_CASES: usize = 150;
 
-impl Workshop<'_> {
-    /// Gathers the first individuals and values from every source that the job names.
-    pub(super) fn seed(&mut self, work: &mut Work) -> Result<()> {
-        let job = self.job;
-        work.values = job.seeds.values.clone();
-        let related = job.seeds.tests.related(&work.subject.name);
-        let units: Vec<_> = related
-            .iter()
-            .filter_map(|it| Some((Unit::parse(it.text)?, it.bearing)))
-            .collect();
-        let outline = Outline::new(units.iter().map(|it| &it.0));
-        let cases_of = |bearing: Bearing| {
-            let classes = (0..outline.classes.len())
-                .filter(|&it| units[outline.classes[it].file].1 == bearing);
-            classes
-                .flat_map(|it| java::cases(&outline, it))
-                .collect::<Vec<_>>()
-        };
-        let foreign = cases_of(Bearing::Mentions)
+/// Reads the seeds that the user has given: tests and sample values.
+pub(super) fn read_given(
+    context: RunContext,
+    backend: &mut Backend,
+    class: &mut ClassState,
+) -> Result<()> {
+    let job = context.job;
+    class.seed_values = job.seeds.values.clone();
+    let related = job.seeds.tests.related(&class.subject.name);
+    let (files, relevance): (Vec<_>, Vec<_>) = related
+        .iter()
+        .filter_map(|it| Some((SourceFile::parse(it.text)?, it.bearing)))
+        .unzip();
+    let outline = Outline::new(&files);
+    let cases_of = |wanted: Relevance| -> Vec<_> {
+        (0..outline.classes.len())
+            .filter(|&it| relevance[outline.classes[it].file] == wanted)
+            .flat_map(|it| java::cases(&outline, it))
+            .collect()
+    };
+    let mut cases = cases_of(Relevance::Dedicated);
+    cases.extend(
+        cases_of(Relevance::Mentions)
             .into_iter()
-            .take(MAX_FOREIGN_CASES);
-        let cases: Vec<_> = cases_of(Bearing::Dedicated)
-            .into_iter()
-            .chain(foreign)
-            .take(MAX_CASES)
-            .collect();
-        if !cases.is_empty() {
-            self.progress
-                .phase(&work.subject.name, "reading seed tests");
-        }
-        units
-            .iter()
-            .filter(|it| it.1 != Bearing::Helps)
-            .for_each(|it| java::harvest(&it.0.text, &mut work.values));
-        let named = work
-            .values
-            .texts
-            .iter()
-            .filter_map(|it| job.seeds.tests.resource(&String::from_utf16_lossy(it)));
-        named
-            .collect::<Vec<_>>()
-            .iter()
-            .for_each(|it| work.values.add_text(it));
-        let seeds = self.read(work, &outline, &cases, SeedOrigin::Project)?;
-        work.report.seeds.extend(seeds);
-        self.seed_from_model(work)
+            .take(MAX_FOREIGN_CASES),
+    );
+    cases.truncate(MAX_CASES);
+    if !cases.is_empty() {
+        context
+            .progress
+            .phase(&class.subject.name, "reading seed tests");
     }
-
-    /// Adds the tests that some methods give to the work, and to its catalog what they call.
-    pub(super) fn read(
-        &mut self,
-        work: &mut Work,
-        outline: &Outline,
-        cases: &[Case],
-        origin: SeedOrigin,
-    ) -> Result<Vec<Seed>> {
-        if cases.is_empty() {
-            return Ok(Vec::new());
+    let values = &mut class.seed_values;
+    for (file, &relevance) in files.iter().zip(&relevance) {
+        if relevance != Relevance::Helps {
+            java::harvest(&file.text, values);
         }
-        let (job, pool, interrupted) = (self.job, &self.searchers, self.interrupted);
-        let Problem {
-            catalog,
+    }
+    // The content of a resource that a test names is a value too.
+    let names = values.texts.iter().map(|it| String::from_utf16_lossy(it));
+    let resources: Vec<_> = names
+        .filter_map(|it| job.seeds.tests.resource(&it))
+        .collect();
+    resources.iter().for_each(|it| values.add_text(it));
+    let seeds = read(
+        context,
+        backend,
+        class,
+        &outline,
+        &cases,
+        SeedOrigin::Project,
+    )?;
+    class.report.seeds.extend(seeds);
+    Ok(())
+}
+
+/// Turns test methods into seeds, and adds the members that they call to the catalog. Gives the
+/// report of each method.
+pub(super) fn read(
+    context: RunContext,
+    backend: &mut Backend,
+    class: &mut ClassState,
+    outline: &Outline,
+    cases: &[Case],
+    origin: SeedOrigin,
+) -> Result<Vec<Seed>> {
+    if cases.is_empty() {
+        return Ok(Vec::new());
+    }
+    let (job, runner, interrupted) = (context.job, backend.runner(), context.interrupted);
+    let Problem {
+        catalog,
+        code,
+        hints,
+    } = &class.problem;
+    let (readings, problem) = backend.with_classes(&class.subject, |classes| -> Result<_> {
+        let extension = Extension::new(
+            Catalog::clone(catalog),
+            &class.subject,
             code,
-            hints,
-        } = &work.problem;
-        let (readings, problem) = with_classes(&work.subject, pool, |classes| -> Result<_> {
-            let extension = Extension::new(
-                Catalog::clone(catalog),
-                &work.subject,
-                code,
-                classes,
-                &job.index,
-            );
-            let mut defined = catalog.members.len();
-            let mut run = |catalog: &Catalog, test: &Test| {
-                pool.observe(catalog, &mut defined, test, job.search.max_steps)
-            };
-            let resources = |name: &str| job.seeds.tests.resource(name);
-            let mut lab = Lab::new(extension, (catalog, hints), job.seed, &mut run);
-            lab.resources = &resources;
-            let wanted = cases
-                .iter()
-                .take_while(|_| !interrupted.load(Ordering::Relaxed));
-            let readings: Vec<Reading> = wanted
-                .map(|&it| lab.read(outline, it))
-                .collect::<Result<_>>()?;
-            let used: BTreeSet<_> = readings
-                .iter()
-                .flat_map(|it| &it.tests)
-                .flat_map(Test::operations)
-                .collect();
-            let catalog = Arc::new(lab.extension.finish(used.into_iter()));
-            Ok((
-                readings,
-                Problem {
-                    hints: Hints::new(&catalog, code, classes),
-                    code: code.clone(),
-                    catalog,
-                },
-            ))
-        })??;
-        work.problem = problem;
-        self.searchers.define(&work.problem.catalog)?;
+            classes,
+            &job.index,
+        );
+        let mut defined = catalog.members.len();
+        let mut run = |catalog: &Catalog, test: &Test| {
+            runner.observe(catalog, &mut defined, test, job.search.max_steps)
+        };
+        let resources = |name: &str| job.seeds.tests.resource(name);
+        let mut lab = Lab::new(extension, (catalog, hints), job.seed, &mut run);
+        lab.resources = &resources;
+        let wanted = cases
+            .iter()
+            .take_while(|_| !interrupted.load(Ordering::Relaxed));
+        let readings: Vec<Reading> = wanted
+            .map(|&it| lab.read(outline, it))
+            .collect::<Result<_>>()?;
+        let used: BTreeSet<_> = readings
+            .iter()
+            .flat_map(|it| &it.tests)
+            .flat_map(Test::operations)
+            .collect();
+        let catalog = Arc::new(lab.extension.finish(used.into_iter()));
+        Ok((
+            readings,
+            Problem {
+                hints: Hints::new(&catalog, code, classes),
+                code: code.clone(),
+                catalog,
+            },
+        ))
+    })??;
+    class.problem = problem;
+    backend.update_catalog(&class.problem)?;
 
-        let mut seeds = Vec::new();
-        for (case, reading) in cases.iter().zip(readings) {
-            let executions: Vec<Execution> =
-                reading.tests.into_iter().map(Execution::from).collect();
-            let traces = self
-                .searchers
-                .run(Mode::plain(job.search.max_steps), &executions)?;
-            let reached: Vec<_> = traces
+    let mut seeds = Vec::new();
+    for (case, reading) in cases.iter().zip(readings) {
+        let executions: Vec<Execution> = reading.tests.into_iter().map(Execution::from).collect();
+        let traces = backend
+            .runner()
+            .run(Mode::plain(job.search.max_steps), &executions)?;
+        let reached: Vec<_> = traces
+            .iter()
+            .map(|it| branches_reached(&class.problem.code, it))
+            .collect();
+        class.seeded_branches.extend(reached.iter().flatten());
+        class.report.seeded_branches = class.seeded_branches.len();
+        let best = reached
+            .iter()
+            .max_by_key(|it| it.len())
+            .cloned()
+            .unwrap_or_default();
+        let useful = executions
+            .into_iter()
+            .zip(&traces)
+            .filter(|it| it.1.is_usable() && it.1.probes().next().is_some());
+        let before = class.seed_tests.len();
+        class.seed_tests.extend(useful.map(|it| it.0.test));
+        seeds.push(Seed {
+            individuals: class.seed_tests.len() - before,
+            branches: reached.iter().flatten().collect::<BTreeSet<_>>().len(),
+            branch_lines: best
                 .iter()
-                .map(|it| branches(&work.problem.code, it))
-                .collect();
-            work.seeded.extend(reached.iter().flatten());
-            work.report.seeded_branches = work.seeded.len();
-            let best = reached
-                .iter()
-                .max_by_key(|it| it.len())
-                .cloned()
-                .unwrap_or_default();
-            let useful = executions
-                .into_iter()
-                .zip(&traces)
-                .filter(|it| it.1.is_usable() && it.1.probes().next().is_some());
-            let before = work.tests.len();
-            work.tests.extend(useful.map(|it| it.0.test));
-            seeds.push(Seed {
-                individuals: work.tests.len() - before,
-                branches: reached.iter().flatten().collect::<BTreeSet<_>>().len(),
-                branch_lines: best
-                    .iter()
-                    .filter(|_| job.explain)
-                    .map(|&it| work.problem.code.goals[it].line)
-                    .collect(),
-                left_out: reading.flaw,
-                disagreements: reading.disagreements,
-                ..Seed::new(name_of(outline, case), origin)
-            });
-        }
-        Ok(seeds)
+                .filter(|_| job.explain)
+                .map(|&it| class.problem.code.goals[it].line)
+                .collect(),
+            left_out: reading.flaw,
+            disagreements: reading.disagreements,
+            ..Seed::new(name_of(outline, case), origin)
+        });
     }
+    Ok(seeds)
 }
 
 pub(super) fn name_of(outline: &Outline, case: &Case) -> String {
@@ -179,7 +187,7 @@ pub(super) fn name_of(outline: &Outline, case: &Case) -> String {
     }
 }
 
-fn branches(code: &Code, trace: &Trace) -> Vec<usize> {
+fn branches_reached(code: &Code, trace: &Trace) -> Vec<usize> {
     let is_reached = |&goal: &usize| {
         let goal = &code.goals[goal];
         goal.kind == GoalKind::Branch

@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Job, Task};
 use crate::Result;
-use crate::merge::stamp::{checksum, unstamped};
+use crate::merge::header::{checksum, code_of};
+use crate::plan::{Job, Task};
 use crate::project::text::{files_in, read_lenient, read_text};
 use crate::report::{ClassReport, Note, files};
 
@@ -19,12 +19,12 @@ const FORMAT: u32 = 2;
 
 pub(super) struct Store {
     folder: PathBuf,
-    /// Of the settings that decide a suite.
+    /// A digest of the settings that decide a suite.
     settings: u64,
-    /// Of the whole class path, since any class may change what a subject does.
+    /// A digest of the whole class path, since any class may change what a subject does.
     pub world: u64,
-    /// Nothing is taken on trust.
-    is_blind: bool,
+    /// Whether every class is redone, whatever was saved of it.
+    ignores_saved: bool,
 }
 
 /// Files, each with a checksum that reformatting leaves alone. None for one that does not exist.
@@ -32,14 +32,39 @@ pub(super) type Checksums = Vec<(PathBuf, Option<u32>)>;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Saved<Report = ClassReport> {
+    /// A digest of the settings, the budget and the part of the class that was asked for.
     pub request: u64,
     pub world: u64,
-    /// Of the subject's class files, and of its instructions alone.
+    /// A digest of the subject's class files, which changes if a line moves.
     pub digest: u64,
+    /// A digest of its instructions alone.
     pub fingerprint: u32,
     pub is_aimed: bool,
     pub files: Checksums,
     pub report: Report,
+}
+
+impl Saved {
+    /// The same entry, after its files and its report have changed.
+    pub fn with(self, files: Checksums, report: &ClassReport) -> Saved<&ClassReport> {
+        let Self {
+            request,
+            world,
+            digest,
+            fingerprint,
+            is_aimed,
+            ..
+        } = self;
+        Saved {
+            request,
+            world,
+            digest,
+            fingerprint,
+            is_aimed,
+            files,
+            report,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +77,7 @@ pub(super) fn digest(value: &impl Serialize) -> u64 {
     xxh3_64(&serde_json::to_vec(value).unwrap_or_default())
 }
 
-/// Of the content of some files and folders.
+/// A digest of the content of some files and folders.
 pub(super) fn digest_of_files(paths: &[PathBuf]) -> u64 {
     let of_file = |path: &PathBuf| {
         (
@@ -62,8 +87,8 @@ pub(super) fn digest_of_files(paths: &[PathBuf]) -> u64 {
     };
     let all: Vec<Vec<_>> = paths
         .par_iter()
-        .map(|it| {
-            files_in(it)
+        .map(|path| {
+            files_in(path)
                 .unwrap_or_default()
                 .iter()
                 .map(of_file)
@@ -74,7 +99,7 @@ pub(super) fn digest_of_files(paths: &[PathBuf]) -> u64 {
 }
 
 pub(super) fn checksum_of_text(text: &str) -> u32 {
-    checksum(unstamped(text))
+    checksum(code_of(text))
 }
 
 pub(super) fn checksum_of(path: &Path) -> Option<u32> {
@@ -84,15 +109,15 @@ pub(super) fn checksum_of(path: &Path) -> Option<u32> {
 impl Store {
     pub fn open(root: &Path, job: &Job) -> Self {
         let Job {
-            site,
+            module,
             seeds,
             output,
             ..
         } = job;
         let model = job.llm.as_ref().map(|it| &it.settings);
         let places = (
-            &site.out,
-            &site.kotlin_out,
+            &module.out,
+            &module.kotlin_out,
             &seeds.test_paths,
             digest_of_files(&seeds.value_paths),
         );
@@ -101,7 +126,7 @@ impl Store {
             job.seed,
             &job.search,
             job.bug_tests,
-            (&site.style, &site.suite_name),
+            (&module.style, &module.suite_name),
             output,
             job.recorded.is_some(),
             job.explain,
@@ -109,7 +134,7 @@ impl Store {
             places,
         );
         // Test classes are left out, as each build adds our suites to them. Test resources count.
-        let inputs = |entry: &PathBuf| match entry.is_dir() && site.test_only.contains(entry) {
+        let inputs = |entry: &PathBuf| match entry.is_dir() && module.test_only.contains(entry) {
             true => {
                 let mut files = files_in(entry).unwrap_or_default();
                 files.retain(|file| {
@@ -120,33 +145,34 @@ impl Store {
             }
             false => vec![entry.clone()],
         };
-        let libraries: Vec<_> = site.class_path.iter().flat_map(inputs).collect();
+        let libraries: Vec<_> = module.class_path.iter().flat_map(inputs).collect();
         Self {
-            folder: root.join(file_name(&site.name)),
-            settings: match site.application.is_default() {
+            folder: root.join(file_name(&module.name)),
+            settings: match module.application.is_default() {
                 true => digest(&settings),
-                false => digest(&(settings, &site.application)),
+                false => digest(&(settings, &module.application)),
             },
             world: digest(&(
                 digest_of_files(&libraries),
-                &site.jvm_args,
-                &site.environment,
-                &site.withheld,
-                &site.java,
+                &module.jvm_args,
+                &module.environment,
+                &module.withheld,
+                &module.java,
                 job.jdk.version,
             )),
-            is_blind: output.redo
+            ignores_saved: output.redo
                 || output.switches_junit
                 || job.new_build.is_some()
                 || job.tasks.iter().any(|it| it.replayed.is_some()),
         }
     }
 
-    pub fn request(&self, order: &Task) -> u64 {
+    /// A digest of all that the user has asked of a class.
+    pub fn request(&self, task: &Task) -> u64 {
         digest(&(
             self.settings,
-            format!("{:?}", order.budget),
-            &order.choice.aim,
+            format!("{:?}", task.budget),
+            &task.choice.aim,
         ))
     }
 
@@ -161,9 +187,9 @@ impl Store {
     }
 
     /// The report of a class for which there is nothing to do.
-    pub fn finished(&self, order: &Task) -> Option<ClassReport> {
-        let saved = self.saved(&order.choice.class).filter(|it| {
-            !self.is_blind && it.request == self.request(order) && it.world == self.world
+    pub fn finished(&self, task: &Task) -> Option<ClassReport> {
+        let saved = self.saved(&task.choice.class).filter(|saved| {
+            !self.ignores_saved && saved.request == self.request(task) && saved.world == self.world
         })?;
         Some(unchanged(saved.report))
     }
@@ -212,4 +238,63 @@ fn file_name(name: &str) -> String {
         .take(60)
         .collect();
     format!("{plain}-{:016x}", xxh3_64(name.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn store_in(root: &Path) -> Store {
+        Store {
+            folder: root.join("module"),
+            settings: 1,
+            world: 2,
+            ignores_saved: false,
+        }
+    }
+
+    #[test]
+    fn a_saved_class_survives_reformatting_of_its_suite_but_not_an_edit() {
+        let root = tempfile::tempdir().unwrap();
+        let (store, suite) = (store_in(root.path()), root.path().join("BTest.java"));
+        fs::write(&suite, "class BTest { int a; }").unwrap();
+        let saved = Saved {
+            request: 1,
+            world: 2,
+            digest: 3,
+            fingerprint: 4,
+            is_aimed: false,
+            files: vec![(suite.clone(), checksum_of(&suite))],
+            report: ClassReport::default(),
+        };
+        store.write("a.B", &saved).unwrap();
+
+        fs::write(&suite, "class BTest {\n    int a;\n}\n").unwrap();
+        assert!(store.saved("a.B").is_some());
+        fs::write(&suite, "class BTest { int b; }").unwrap();
+        assert!(store.saved("a.B").is_none());
+    }
+
+    #[test]
+    fn an_entry_that_is_damaged_or_of_another_format_is_passed_over() {
+        let root = tempfile::tempdir().unwrap();
+        let store = store_in(root.path());
+        store.write("entry", &5).unwrap();
+        assert_eq!(store.read("entry"), Some(5));
+
+        for text in [r#"{"format":1,"content":5}"#, r#"{"format":2,"con"#] {
+            fs::write(store.path("entry"), text).unwrap();
+            assert_eq!(store.read::<u32>("entry"), None);
+        }
+    }
+
+    #[test]
+    fn classes_that_differ_only_in_letter_case_get_different_files() {
+        assert_ne!(
+            file_name("a.Url").to_lowercase(),
+            file_name("a.URL").to_lowercase()
+        );
+    }
 }

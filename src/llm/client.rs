@@ -58,9 +58,9 @@ impl Client {
         let url = format!("{path}/chat/completions{query}")
             .parse::<Uri>()
             .ok();
-        let url = url.filter(|it| {
-            matches!(it.scheme_str(), Some("http" | "https"))
-                && it.host().is_some_and(|it| !it.is_empty())
+        let url = url.filter(|url| {
+            matches!(url.scheme_str(), Some("http" | "https"))
+                && url.host().is_some_and(|it| !it.is_empty())
         });
         let url = url.ok_or_else(|| usage("the model's base URL is not an http or https address\n  for example: LLM_BASE_URL=http://127.0.0.1:8080/v1"))?;
         if !settings.api_key.0.bytes().all(|it| it.is_ascii_graphic()) {
@@ -119,17 +119,17 @@ impl Client {
                 format!("Bearer {}", self.settings.api_key.0),
             );
         }
-        let received = request.send(body.to_string()).and_then(|mut it| {
-            let wait = it
+        let received = request.send(body.to_string()).and_then(|mut response| {
+            let wait = response
                 .headers()
                 .get("Retry-After")
                 .and_then(|it| retry_after(it.to_str().ok()?, SystemTime::now()));
-            let bytes = it
+            let bytes = response
                 .body_mut()
                 .with_config()
                 .limit(MAX_BODY_BYTES)
                 .read_to_vec()?;
-            Ok((it.status().as_u16(), wait, bytes))
+            Ok((response.status().as_u16(), wait, bytes))
         });
         match received {
             Ok((status, wait, bytes)) => {

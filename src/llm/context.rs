@@ -31,12 +31,12 @@ struct Method {
     signature: String,
     makers: Vec<String>,
     subtypes: Vec<String>,
-    opening: Option<Opening>,
+    call_start: Option<CallStart>,
 }
 
 /// The start of a call, for a model to finish.
 #[derive(Clone)]
-pub(crate) struct Opening {
+pub(crate) struct CallStart {
     pub method: String,
     pub call: String,
     /// Declares the call's receiver, which the reader then makes up.
@@ -54,7 +54,7 @@ impl Context {
         examples: Vec<String>,
     ) -> Self {
         let catalog = &problem.catalog;
-        let writer = Writer {
+        let writer = SignatureWriter {
             problem,
             package: format!("{}.", subject.test_package),
         };
@@ -66,8 +66,8 @@ impl Context {
             .filter(|it| it.is_declared_in_subject && seen.insert(it.member));
         let method = |operation: &Operation| {
             let needed = || {
-                operation.inputs.iter().copied().filter(|&it| {
-                    catalog[it]
+                operation.inputs.iter().copied().filter(|&ty| {
+                    catalog[ty]
                         .java
                         .class_name()
                         .is_some_and(|it| !it.starts_with("java."))
@@ -80,7 +80,7 @@ impl Context {
                 subtypes: needed()
                     .filter_map(|it| writer.subtypes(it, index))
                     .collect(),
-                opening: writer.opening(operation),
+                call_start: writer.call_start(operation),
             }
         };
         let facts = [
@@ -98,7 +98,7 @@ impl Context {
     }
 
     /// The names of the methods, in groups that each fit one request. Those with most branches come first.
-    pub fn parts(&self, tokens: usize, problem: &Problem) -> Vec<Vec<String>> {
+    pub fn method_groups(&self, tokens: usize, problem: &Problem) -> Vec<Vec<String>> {
         let code = &problem.code;
         let mut seen = BTreeSet::new();
         let mut names: Vec<_> = self
@@ -135,10 +135,10 @@ impl Context {
         parts.into_iter().map(|it| it.1).collect()
     }
 
-    pub fn openings(&self) -> Vec<Opening> {
+    pub fn call_starts(&self) -> Vec<CallStart> {
         self.methods
             .iter()
-            .filter_map(|it| it.opening.clone())
+            .filter_map(|it| it.call_start.clone())
             .collect()
     }
 
@@ -172,11 +172,11 @@ impl Context {
             .map(|it| &it.signature);
         let shown: Vec<_> = names
             .iter()
-            .map(|it| {
-                if it == "<init>" {
+            .map(|name| {
+                if name == "<init>" {
                     "the constructors"
                 } else {
-                    it
+                    name
                 }
             })
             .collect();
@@ -216,12 +216,12 @@ fn source_share(tokens: usize) -> usize {
 }
 
 /// Writes types and members briefly.
-struct Writer<'a> {
+struct SignatureWriter<'a> {
     problem: &'a Problem,
     package: String,
 }
 
-impl Writer<'_> {
+impl SignatureWriter<'_> {
     fn catalog(&self) -> &Catalog {
         &self.problem.catalog
     }
@@ -283,9 +283,9 @@ impl Writer<'_> {
     fn makers(&self, ty: TypeId) -> Vec<String> {
         let catalog = self.catalog();
         let mut makers: Vec<_> = catalog[ty].makers.iter().map(|it| &catalog[it.0]).collect();
-        makers.retain(|it| {
+        makers.retain(|maker| {
             matches!(
-                it.kind,
+                maker.kind,
                 Kind::Constructor | Kind::Method | Kind::Read { .. }
             )
         });
@@ -299,9 +299,9 @@ impl Writer<'_> {
 
     fn subtypes(&self, ty: TypeId, index: &Index) -> Option<String> {
         let mut names = index.subtypes(self.catalog()[ty].java.class_name()?);
-        names.retain(|it| {
-            index.get(it).is_some_and(|it| it.is_public)
-                && !last_part(it).starts_with(char::is_numeric)
+        names.retain(|name| {
+            index.get(name).is_some_and(|it| it.is_public)
+                && !last_part(name).starts_with(char::is_numeric)
         });
         let names: Vec<_> = names
             .iter()
@@ -312,7 +312,7 @@ impl Writer<'_> {
     }
 
     /// Only text is worth asking a small model for. The search finds numbers by itself.
-    fn opening(&self, operation: &Operation) -> Option<Opening> {
+    fn call_start(&self, operation: &Operation) -> Option<CallStart> {
         let first =
             &self.catalog()[*operation.inputs.get(usize::from(operation.has_receiver))?].java;
         let (owner, name) = (self.plain(&operation.owner), &operation.name);
@@ -329,7 +329,7 @@ impl Writer<'_> {
             "boolean" => "assertTrue(",
             _ => "assertNotNull(",
         };
-        Some(Opening {
+        Some(CallStart {
             method: name.clone(),
             call: format!("{check}{call}(\""),
             declaration: format!("{owner} {variable};"),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use crate::seeding::java::outline::Outline;
-use crate::source::syntax::Unit;
+use crate::source::syntax::SourceFile;
 use crate::source::tokens::words;
 
 /// Tokenisers differ, and take about three characters of Java for a token.
@@ -17,9 +17,9 @@ pub(crate) fn fitting<T: AsRef<str>>(
     items: impl IntoIterator<Item = T>,
     mut tokens: usize,
 ) -> String {
-    let fits = |it: &T| {
+    let fits = |item: &T| {
         tokens
-            .checked_sub(tokens_in(it.as_ref()) + 1)
+            .checked_sub(tokens_in(item.as_ref()) + 1)
             .map(|left| tokens = left)
             .is_some()
     };
@@ -42,14 +42,14 @@ pub(crate) struct Source {
 
 struct Method {
     name: String,
-    /// Counted from 1, with its Javadoc.
+    /// Its lines, counted from 1, with those of its Javadoc.
     lines: RangeInclusive<usize>,
     mentions: BTreeSet<String>,
 }
 
 impl Source {
     pub fn new(text: &str) -> Option<Self> {
-        let unit = Unit::parse(text)?;
+        let unit = SourceFile::parse(text)?;
         let outline = Outline::new([&unit]);
         let (mut skeleton, mut methods) = (Vec::new(), Vec::new());
         for class in outline.classes.iter().filter(|it| !it.name.is_empty()) {
@@ -59,16 +59,16 @@ impl Source {
                 .members
                 .iter()
                 .filter(|it| matches!(it.kind(), "method_declaration" | "constructor_declaration"));
-            methods.extend(bodies.map(|it| {
+            methods.extend(bodies.map(|node| {
                 Method {
-                    name: if it.kind() == "method_declaration" {
-                        it.name()
+                    name: if node.kind() == "method_declaration" {
+                        node.name()
                     } else {
                         "<init>"
                     }
                     .into(),
-                    lines: *it.comment().unwrap_or(*it).lines().start()..=*it.lines().end(),
-                    mentions: words(it.text()).map(String::from).collect(),
+                    lines: *node.comment().unwrap_or(*node).lines().start()..=*node.lines().end(),
+                    mentions: words(node.text()).map(String::from).collect(),
                 }
             }));
         }
@@ -98,7 +98,7 @@ impl Source {
             .sum()
     }
 
-    /// What the methods of a name take.
+    /// The tokens that the methods of this name take.
     pub fn cost_of(&self, name: &str) -> usize {
         self.cost(
             self.methods
@@ -139,8 +139,8 @@ impl Source {
             .enumerate()
             .for_each(|(at, it)| show(it.lines.clone().collect(), at == 0));
         show(self.skeleton.clone(), false);
-        let called = self.methods.iter().filter(|it| {
-            it.name == "<init>" || chosen.iter().any(|own| own.mentions.contains(&it.name))
+        let called = self.methods.iter().filter(|method| {
+            method.name == "<init>" || chosen.iter().any(|own| own.mentions.contains(&method.name))
         });
         called.for_each(|it| show(it.lines.clone().collect(), false));
 

@@ -5,12 +5,12 @@ mod context;
 mod excerpt;
 mod model;
 mod prompts;
-pub(crate) mod quote;
 mod redaction;
 pub(crate) mod reply;
 mod settings;
+pub(crate) mod verbatim;
 
-pub(crate) use context::{Context, Opening};
+pub(crate) use context::{CallStart, Context};
 pub(crate) use model::{Answer, Exchange, Message, Model, Purpose, Setup, Usage};
 pub(crate) use prompts::{Prompts, Variables};
 pub(crate) use settings::{Settings, Style};

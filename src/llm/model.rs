@@ -1,4 +1,5 @@
-//! Whoever answers: an endpoint, within the run's limits, or the record of an earlier run.
+//! A model answers from an endpoint, within the limits of the run, or from the transcript of an
+//! earlier run.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -62,7 +63,7 @@ pub(crate) struct Setup {
     pub settings: Settings,
     pub prompts: Prompts,
     client: Option<Client>,
-    /// By class.
+    /// In a replay, each class's transcript.
     recorded: BTreeMap<String, Vec<Exchange>>,
 }
 
@@ -70,10 +71,10 @@ pub(crate) struct Model<'a> {
     pub setup: &'a Setup,
     client: Option<Client>,
     recorded: VecDeque<Exchange>,
-    /// Of the class in hand.
+    /// What has been said about the current class.
     transcript: Vec<Exchange>,
     usage: Usage,
-    /// Of the classes before it.
+    /// The usage of the classes before the current one.
     pub earlier: Usage,
     interrupted: &'a AtomicBool,
 }
@@ -160,7 +161,7 @@ impl<'a> Model<'a> {
                     .is_some_and(|it| it.purpose == purpose))
     }
 
-    /// None if there is nobody to ask any more. After one failure, there is not.
+    /// None if the model cannot be asked, as after its first failure or the end of a transcript.
     pub fn ask(
         &mut self,
         purpose: Purpose,
@@ -176,7 +177,7 @@ impl<'a> Model<'a> {
                 messages
                     .iter_mut()
                     .for_each(|it| it.content = client.redact(&it.content));
-                let answer = self.persist(&mut client, &messages, reply_tokens);
+                let answer = self.send_with_retries(&mut client, &messages, reply_tokens);
                 match &answer {
                     Answer::Failed(_) if purpose == Purpose::Change => {}
                     Answer::Failed(why) => eprintln!("warning: going on without the model: {why}"),
@@ -198,7 +199,7 @@ impl<'a> Model<'a> {
         Some(exchange.answer)
     }
 
-    fn persist(
+    fn send_with_retries(
         &mut self,
         client: &mut Client,
         messages: &[Message],

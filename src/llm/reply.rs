@@ -1,6 +1,6 @@
 //! Finds what is of use in a model's reply: code, rationales and mutants.
 
-use super::Opening;
+use super::CallStart;
 use crate::seeding::java::text;
 use crate::source::syntax::Node;
 use crate::source::tokens::tokens;
@@ -47,19 +47,20 @@ pub(crate) fn code(reply: &str) -> String {
     code.collect::<Vec<_>>().join("\n")
 }
 
-/// The one statement that a reply makes of an opening. Some servers repeat the opening, and some do not.
-pub(crate) fn completed(opening: &Opening, reply: &str) -> String {
+/// The statement that results when a reply finishes a call. Some servers repeat the start of the
+/// call, and some do not.
+pub(crate) fn completed(call_start: &CallStart, reply: &str) -> String {
     let reply = without_thoughts(reply);
-    let rest = reply.split_once(&opening.call).map_or(reply, |it| it.1);
+    let rest = reply.split_once(&call_start.call).map_or(reply, |it| it.1);
     let call = format!(
         "{}{}",
-        opening.call,
+        call_start.call,
         rest.lines().next().unwrap_or_default()
     );
     let end = tokens(&call)
         .find(|it| it.text == ";")
         .map_or(call.len(), |it| it.range.end);
-    format!("{}\n{}", opening.declaration, &call[..end])
+    format!("{}\n{}", call_start.declaration, &call[..end])
 }
 
 /// Whether a test is of an `edge` case or a `basic` one, and why it was written.
@@ -134,14 +135,14 @@ mod tests {
 
     #[test]
     fn a_completion_ends_with_its_statement_whether_or_not_it_repeats_the_opening() {
-        let opening = Opening {
+        let call_start = CallStart {
             method: "f".into(),
             call: "A.f(\"".into(),
             declaration: "A a1;".into(),
         };
 
         for reply in ["a;b\"); A.g();\nmore", "A.f(\"a;b\");"] {
-            assert_eq!(completed(&opening, reply), "A a1;\nA.f(\"a;b\");");
+            assert_eq!(completed(&call_start, reply), "A a1;\nA.f(\"a;b\");");
         }
     }
 

@@ -21,13 +21,13 @@ pub(crate) struct Settings {
     pub retries: u32,
     /// The longest `Retry-After` that is waited for.
     pub max_wait_seconds: f64,
-    /// For the whole run.
+    /// The limits for the whole run.
     pub max_requests: u64,
     pub max_tokens: u64,
-    /// For one request.
+    /// The limits for one request.
     pub context_tokens: usize,
     pub reply_tokens: usize,
-    /// For one class.
+    /// The limits for one class.
     pub seed_requests: usize,
     pub repair_rounds: usize,
     pub stall_rounds: usize,
@@ -52,9 +52,9 @@ pub(crate) struct Adversarial {
     /// The rounds end once both of these percentages are reached.
     pub coverage: f64,
     pub mutation_score: f64,
-    /// For each round.
+    /// How many mutants are asked for in each round.
     pub mutants: usize,
-    /// For the search's attack on each mutant.
+    /// The budget of the search's attack on each mutant.
     pub evaluations: u64,
 }
 

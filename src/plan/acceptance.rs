@@ -4,8 +4,9 @@
 use std::path::{Path, PathBuf};
 
 use super::request::Request;
+use super::suite_files::language_of;
 use crate::Result;
-use crate::merge::stamp;
+use crate::merge::header;
 use crate::project::build::{Builder, Failure, Module};
 use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::journal::{Entry, Journal};
@@ -20,22 +21,22 @@ pub(crate) struct Acceptance {
 }
 
 /// One of our files that nobody has edited.
-struct OwnFile {
+struct GeneratedFile {
     path: PathBuf,
     encoding: Encoding,
-    seal: Option<u32>,
+    fingerprint: Option<u32>,
 }
 
-impl OwnFile {
+impl GeneratedFile {
     /// A formatter may change more than the layout, or put a licence in place of our comment.
-    fn reseal(&self) -> Result<()> {
+    fn renew_header(&self) -> Result<()> {
         let text = read_source(&self.path, self.encoding)?;
-        if stamp::is_untouched(&text) {
+        if header::is_untouched(&text) {
             return Ok(());
         }
-        let sealed = stamp::restamped(&text, stamp::unstamped(&text), self.seal)
-            .unwrap_or_else(|| stamp::stamped_at_end(&text, self.seal));
-        files::write_source(&self.path, &sealed, self.encoding)
+        let renewed = header::replace_code(&text, header::code_of(&text), self.fingerprint)
+            .unwrap_or_else(|| header::with_footer(&text, self.fingerprint));
+        files::write_source(&self.path, &renewed, self.encoding)
     }
 }
 
@@ -106,7 +107,7 @@ impl Acceptance {
 
     fn format(&self, verdict: &mut Verdict) -> Result<()> {
         let formatted = self.modules.iter().filter(|module| module.has_formatter);
-        let own: Vec<_> = formatted.flat_map(own_files).collect();
+        let own: Vec<_> = formatted.flat_map(generated_files).collect();
         if own.is_empty() {
             return Ok(());
         }
@@ -114,7 +115,7 @@ impl Acceptance {
         let paths: Vec<_> = own.iter().map(|file| file.path.clone()).collect();
         let failure = self.journal.record(&paths, || {
             let failure = self.builder.format(&paths)?;
-            own.iter().try_for_each(OwnFile::reseal)?;
+            own.iter().try_for_each(GeneratedFile::renew_header)?;
             Ok(failure)
         })?;
         verdict.warnings.extend(
@@ -132,7 +133,7 @@ impl Acceptance {
         let own: Vec<_> = self
             .modules
             .iter()
-            .flat_map(own_files)
+            .flat_map(generated_files)
             .map(|file| file.path)
             .collect();
         let changed: Vec<_> = entries
@@ -227,20 +228,19 @@ impl Acceptance {
     }
 }
 
-fn own_files(module: &Module) -> Vec<OwnFile> {
+fn generated_files(module: &Module) -> Vec<GeneratedFile> {
     let roots = module
         .test_sources
         .iter()
         .filter(|root| !module.is_generated(root));
     let own = |path: PathBuf| {
-        path.extension()
-            .filter(|extension| *extension == "java" || *extension == "kt")?;
+        language_of(&path)?;
         let encoding = module.java.encoding;
-        let stamp = stamp::read(&read_source(&path, encoding).ok()?)?;
-        stamp.is_untouched.then_some(OwnFile {
+        let stamp = header::read(&read_source(&path, encoding).ok()?)?;
+        stamp.is_untouched.then_some(GeneratedFile {
             path,
             encoding,
-            seal: stamp.subject,
+            fingerprint: stamp.subject,
         })
     };
     roots

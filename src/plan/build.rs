@@ -2,7 +2,7 @@
 
 use super::config::Config;
 use super::request::Request;
-use crate::merge::stamp;
+use crate::merge::header;
 use crate::project::build::{Builder, Module, Project, Stage};
 use crate::project::text::read_lenient;
 use crate::{Result, runner};
@@ -34,6 +34,6 @@ pub(super) fn run_with(builder: &Builder, stage: Stage) -> Result<Vec<Module>> {
         project.tool.name()
     );
     builder.build(stage, &|file| {
-        read_lenient(file).is_ok_and(|text| stamp::is_untouched(&text))
+        read_lenient(file).is_ok_and(|text| header::is_untouched(&text))
     })
 }

@@ -1,4 +1,4 @@
-//! `testsmith.toml`.
+//! The keys of `testsmith.toml`, and how the options of a run override them.
 
 use std::path::{Path, PathBuf};
 

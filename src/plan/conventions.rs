@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::scope::ModuleScope;
-use crate::merge::stamp;
+use super::subjects::ModuleSubjects;
+use crate::merge::header;
 use crate::project::build::Module;
-use crate::project::survey::Survey;
+use crate::project::bytecode::Bytecode;
 use crate::project::text::{files_in, read_lenient};
 use crate::render::Assertions;
 use crate::source::Language;
@@ -32,7 +32,7 @@ pub(super) fn assertions(module: &Module) -> Assertions {
     let sources = sources.filter_map(|it| read_lenient(it).ok());
     preferred(
         sources
-            .filter(|it| stamp::read(it).is_none())
+            .filter(|it| header::read(it).is_none())
             .take(MAX_SOURCES),
     )
 }
@@ -50,8 +50,9 @@ fn preferred(sources: impl Iterator<Item = String>) -> Assertions {
     }
 }
 
-/// Leaves each module the entries whose class it has. One that no module has is a mistake.
-pub(super) fn settle_rules(rules: &Rules, modules: &mut [ModuleScope]) -> Result<()> {
+/// Gives each module those entries of `[application]` whose class it has. An entry whose class no
+/// module has is an error.
+pub(super) fn apply_rules(rules: &Rules, modules: &mut [ModuleSubjects]) -> Result<()> {
     let entries = || {
         let all = rules
             .lists()
@@ -66,15 +67,16 @@ pub(super) fn settle_rules(rules: &Rules, modules: &mut [ModuleScope]) -> Result
     classes.insert(MOCKED_STATIC);
     let mut lacks_mockito = !rules.mock_static.is_empty();
     let mut found = BTreeSet::new();
-    for site in modules.iter_mut().map(|it| &mut it.environment.site) {
-        let survey = Survey::read(&site.class_path, |it| classes.contains(it))?;
-        lacks_mockito &= !survey.0.contains_key(MOCKED_STATIC);
-        for (key, entry) in entries().filter(|it| survey.0.contains_key(split(it.1).0)) {
-            check_method(key, entry, &survey)?;
+    for settings in modules.iter_mut().map(|it| &mut it.environment.settings) {
+        let bytecode = Bytecode::read(&settings.class_path, |it| classes.contains(it))?;
+        lacks_mockito &= !bytecode.0.contains_key(MOCKED_STATIC);
+        for (key, entry) in entries().filter(|it| bytecode.0.contains_key(split(it.1).0)) {
+            check_method(key, entry, &bytecode)?;
             found.insert(entry);
         }
-        site.application
-            .retain(|it| is_in_jdk(it) || survey.0.contains_key(split(it).0));
+        settings
+            .application
+            .retain(|it| is_in_jdk(it) || bytecode.0.contains_key(split(it).0));
     }
     match entries().find(|it| !found.contains(it.1)) {
         Some((key, entry)) => Err(Error::Usage(format!(
@@ -89,12 +91,12 @@ fn is_in_jdk(entry: &str) -> bool {
     entry.starts_with("java.") || entry.starts_with("javax.")
 }
 
-fn check_method(key: &str, entry: &str, survey: &Survey) -> Result<()> {
+fn check_method(key: &str, entry: &str, bytecode: &Bytecode) -> Result<()> {
     let (class, Some(name)) = split(entry) else {
         return Ok(());
     };
     let is_routine = key.ends_with("_each");
-    let mut named = survey.0[class]
+    let mut named = bytecode.0[class]
         .methods
         .iter()
         .filter(|it| it.name() == name);

@@ -1,4 +1,5 @@
-//! The places where tests will run: a project's modules, or one class path.
+//! The environment of one module, or of a plain class path: its JDK, its class path, the style of its
+//! tests and where they go.
 
 use std::collections::BTreeSet;
 use std::io::Read;
@@ -10,7 +11,7 @@ use crate::project::build::{JavaOptions, Module, SuiteName, TestFilter, Tool};
 use crate::project::text::usual_sources;
 use crate::project::{ClassPath, Jdk, Kotlin};
 use crate::render::{Junit, Style};
-use crate::report::Site;
+use crate::report::ModuleSettings;
 use crate::source::Language;
 use crate::subject::OLDEST_RELEASE;
 use crate::{Error, Result};
@@ -19,7 +20,7 @@ use crate::{Error, Result};
 const EXEC_MAGIC: [u8; 3] = [0x01, 0xc0, 0xc0];
 
 pub(super) struct Environment {
-    pub site: Site,
+    pub settings: ModuleSettings,
     pub jdk: Jdk,
     /// Where a model's context comes from.
     pub sources: Vec<PathBuf>,
@@ -31,13 +32,13 @@ pub(super) struct Environment {
 }
 
 impl Environment {
-    pub fn new(site: Site, jdk: Jdk) -> Self {
+    pub fn new(settings: ModuleSettings, jdk: Jdk) -> Self {
         Self {
-            sources: usual_sources(&site.class_path, "main"),
-            test_sources: usual_sources(&site.class_path, "test"),
+            sources: usual_sources(&settings.class_path, "main"),
+            test_sources: usual_sources(&settings.class_path, "test"),
             problem: None,
             filter: None,
-            site,
+            settings,
             jdk,
         }
     }
@@ -51,7 +52,7 @@ impl Environment {
                 .clone()
                 .unwrap_or_else(|| request.own_folder().join("tests")),
         );
-        let mut site = Site {
+        let mut settings = ModuleSettings {
             name: String::new(),
             class_path: class_path.entries().to_vec(),
             test_only: Vec::new(),
@@ -86,8 +87,8 @@ impl Environment {
                 .transpose()?,
             out,
         };
-        secrets::add_options(&mut site, config);
-        Ok(Self::new(site, jdk))
+        secrets::add_options(&mut settings, config);
+        Ok(Self::new(settings, jdk))
     }
 
     pub fn of_module(request: &Request, module: &Module, tool: Tool) -> Result<Self> {
@@ -178,7 +179,7 @@ impl Environment {
             }),
         };
         let mut environment = Self {
-            site: Site {
+            settings: ModuleSettings {
                 name: module.name.clone(),
                 class_path: class_path.entries().to_vec(),
                 test_only: test_only.into_iter().collect(),
@@ -217,9 +218,9 @@ impl Environment {
             problem,
             filter: Some(filter),
         };
-        secrets::add_options(&mut environment.site, config);
+        secrets::add_options(&mut environment.settings, config);
         if request.flags.task.is_some() {
-            secrets::Handover::receive()?.restore_site(&mut environment.site);
+            secrets::Handover::receive()?.restore_site(&mut environment.settings);
         }
         Ok(environment)
     }
@@ -242,7 +243,7 @@ pub(super) fn warned(class_path: ClassPath) -> ClassPath {
 }
 
 /// The files that `--jacoco-exec` names.
-pub(super) fn given_records(request: &Request) -> Result<Vec<PathBuf>> {
+pub(super) fn given_exec_files(request: &Request) -> Result<Vec<PathBuf>> {
     let one = |path: &PathBuf| {
         let mut start = Vec::new();
         let read = std::fs::File::open(path).and_then(|it| it.take(3).read_to_end(&mut start));

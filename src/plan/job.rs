@@ -1,4 +1,4 @@
-//! What there is to do for one module, or for one class path.
+//! A job is what there is to do for one module, or for one class path. It has a task for each class.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -14,25 +14,26 @@ use crate::project::select::matches as glob_matches;
 use crate::project::text::Encoding;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::journal::Journal;
-use crate::report::{Inputs, Site};
+use crate::report::{ModuleSettings, SearchInputs};
 use crate::search::{Budget, Settings};
 use crate::seeding::TestFiles;
-use crate::selection::Choice;
+use crate::selection::ChosenClass;
 use crate::source::Language;
 use crate::subject::Subject;
 
 pub(crate) struct Job {
-    pub site: Site,
+    pub module: ModuleSettings,
     pub jdk: Jdk,
     /// May be empty until the job's turn, as a build may have hundreds of modules.
     pub index: Index,
     pub tasks: Vec<Task>,
     /// Classes that get no tests, but count toward coverage.
-    pub bystanders: Vec<Choice>,
-    /// Whether suites whose subject no longer exists are this run's business.
+    pub bystanders: Vec<ChosenClass>,
+    /// Whether suites whose subject no longer exists are to be reported by this run.
     pub seeks_orphans: bool,
     pub seed: u64,
-    pub jobs: usize,
+    /// The number of worker processes.
+    pub workers: usize,
     pub search: Settings,
     pub kernel_sandbox: bool,
     pub bug_tests: BugTests,
@@ -49,10 +50,10 @@ pub(crate) struct Job {
 
 /// One subject of a job.
 pub(crate) struct Task {
-    pub choice: Choice,
+    pub choice: ChosenClass,
     pub budget: Budget,
     /// In a replay, what the class started from.
-    pub replayed: Option<Inputs>,
+    pub replayed: Option<SearchInputs>,
 }
 
 /// How suites are written, and what becomes of those that are there.
@@ -76,7 +77,7 @@ pub(crate) struct Output {
     /// Search even where nothing has changed.
     #[serde(skip)]
     pub redo: bool,
-    /// Add to a suite that has become a person's, as they will be asked first.
+    /// Add to a suite that a person has edited. Proposals do, as the person sees the change first.
     #[serde(skip)]
     pub joins_edited: bool,
 }
@@ -104,27 +105,27 @@ pub(crate) struct Seeds {
 pub(crate) struct NewBuild {
     pub class_path: ClassPath,
     pub index: Index,
-    /// The entries that hold the subjects.
+    /// The entries that hold the subjects, whose internal members a test in Kotlin may use.
     pub friends: Vec<PathBuf>,
 }
 
 impl Job {
     /// Tests may not be built from test libraries or other tests, so the index leaves those out.
     pub fn build_index(&mut self) -> Result<()> {
-        if !self.index.is_empty() && self.site.test_only.is_empty() {
+        if !self.index.is_empty() && self.module.test_only.is_empty() {
             return Ok(());
         }
         let own = self
-            .site
+            .module
             .class_path
             .iter()
-            .filter(|it| !self.site.test_only.contains(it));
+            .filter(|it| !self.module.test_only.contains(it));
         self.index = Index::build(&ClassPath::from_entries(own.cloned().collect()), &self.jdk)?;
         Ok(())
     }
 
     /// The classes whose coverage is measured.
-    pub fn choices(&self) -> impl Iterator<Item = &Choice> {
+    pub fn choices(&self) -> impl Iterator<Item = &ChosenClass> {
         self.tasks
             .iter()
             .map(|it| &it.choice)
@@ -132,10 +133,11 @@ impl Job {
             .filter(|choice| self.index.damage(&choice.class).is_none())
     }
 
+    /// The class with its language, and the settings of this job that apply to it.
     pub fn subject(&self, class: &str) -> Subject {
         let is_kotlin =
-            self.site.kotlin.is_some() && self.index.get(class).is_some_and(|it| it.is_kotlin);
-        let mut rules = self.site.application.clone();
+            self.module.kotlin.is_some() && self.index.get(class).is_some_and(|it| it.is_kotlin);
+        let mut rules = self.module.application.clone();
         rules
             .classes
             .retain(|it| glob_matches(it.as_bytes(), class.as_bytes()));
@@ -145,9 +147,9 @@ impl Job {
             rules: Arc::new(rules),
             suite_name: match self.new_build {
                 Some(_) => SuiteName::ending_in("DifferenceTest"),
-                None => self.site.suite_name.clone(),
+                None => self.module.suite_name.clone(),
             },
-            encoding: self.site.java.encoding,
+            encoding: self.module.java.encoding,
             language: if is_kotlin {
                 Language::Kotlin
             } else {

@@ -1,6 +1,11 @@
-//! Turns a request into jobs, and the report that they will fill.
+//! Plans a run: from the user's options and project to one job for each module. The command line,
+//! the review page and the editor all start here.
+//!
+//! `options` and `config` are read into a `request`. `subjects` finds the classes to test, with the
+//! `environment` of each module. When the jobs are done, `acceptance` has the build judge the tests.
 
 mod acceptance;
+mod blank_report;
 mod build;
 mod config;
 mod conventions;
@@ -8,40 +13,39 @@ mod environment;
 mod job;
 mod options;
 mod planner;
+mod problems;
 mod request;
-mod scope;
 pub(crate) mod secrets;
 mod seeds;
+mod subjects;
 pub(crate) mod suite_files;
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 pub(crate) use self::acceptance::Acceptance;
-use self::environment::Environment;
+use self::blank_report::blank_report;
 pub(crate) use self::environment::absolute;
 pub(crate) use self::job::{Job, Merge, NewBuild, Output, Seeds, Task};
 pub(crate) use self::options::Options;
 #[cfg(test)]
 pub(crate) use self::planner::ListedClass;
 pub(crate) use self::planner::{Inventory, Overrides, Planner};
+use self::problems::Problems;
 pub(crate) use self::request::{Request, shard_report};
-use self::scope::{ModuleScope, Scope};
+use self::subjects::ModuleSubjects;
 use crate::findings::Severity;
-use crate::project::git;
+use crate::llm::Setup;
 use crate::project::lock::{Locks, WhenBusy};
-use crate::render::Junit;
-use crate::report::summary::counted;
-use crate::report::{FORMAT, Report, Skipped};
+use crate::report::Report;
 use crate::search::Budget;
-use crate::selection::Choice;
+use crate::selection::ChosenClass;
 use crate::{Error, Result};
 
 const DEFAULT_SEED: u64 = 1;
-/// For each class that a change touches, as somebody is waiting.
+/// The budget of each class that a change touches. It is short, as somebody is waiting.
 const AFTER_A_CHANGE: Budget = Budget::Share {
     fair: Duration::from_secs(2),
     limit: Duration::from_secs(6),
@@ -51,21 +55,23 @@ const AFTER_A_CHANGE: Budget = Budget::Share {
 #[derive(Clone, Copy)]
 pub(crate) enum Against<'a> {
     Nothing,
-    /// None in a replay, whose report has it.
+    /// The class path of a new build. None in a replay, whose report has it.
     ClassPath(Option<&'a str>),
     /// The project as it is, when they pass on this earlier revision.
     Since(&'a str),
 }
 
+/// All that is settled before the first class is searched.
 pub(crate) struct Plan {
     pub jobs: Vec<Job>,
-    /// With the settings, and no class yet.
+    /// It has the settings, and no class yet.
     pub report: Report,
     pub report_path: PathBuf,
+    /// The folder where finished classes are saved.
     pub store: PathBuf,
     pub slurm_folder: PathBuf,
-    /// The time for the whole run, and when that ends if planning counts toward it.
     pub total_budget: Option<Duration>,
+    /// When the total budget ends, counted from the start of planning.
     pub deadline: Option<Instant>,
     /// Why builds would not run our tests. Only a dry run gets this far with any.
     pub problems: Vec<String>,
@@ -103,103 +109,47 @@ pub(super) fn plan_unless_stopped(
         .filter(|_| takes_locks);
     let mut locks = Locks::on(project.map(|project| &*project.root), busy)?;
     let started = Instant::now();
-    let mut scope = scope::find(&request, earlier.as_ref(), against)?;
+    let mut found = subjects::find(&request, earlier.as_ref(), against)?;
     let planning = started.elapsed();
-    let modules = scope
-        .modules
-        .iter()
-        .filter(|_| takes_locks && !flags.dry_run);
-    locks.add(
-        modules.flat_map(|module_scope| {
-            [
-                &*module_scope.environment.site.out,
-                &*module_scope.environment.site.kotlin_out,
-            ]
-        }),
-        busy,
-    )?;
+    if takes_locks && !flags.dry_run {
+        let modules = found.modules.iter().map(|it| &it.environment.settings);
+        locks.add(modules.flat_map(suite_files::test_roots), busy)?;
+    }
     // The time spent waiting is not taken from the budget.
     let started = Instant::now().checked_sub(planning).unwrap_or(started);
-    if flags.merge_into.is_some()
-        && scope
-            .modules
-            .iter()
-            .map(|it| it.choices.len())
-            .sum::<usize>()
-            > 1
-    {
+    let classes: usize = found.modules.iter().map(|it| it.choices.len()).sum();
+    if flags.merge_into.is_some() && classes > 1 {
         return Err(Error::Usage(
             "--merge-into takes the tests of one class\n  name it with --class, or use --merge"
                 .into(),
         ));
     }
-    conventions::settle_rules(&config.application, &mut scope.modules)?;
-    let busy = || scope.modules.iter().filter(|it| !it.choices.is_empty());
-    let mut problems: Vec<_> = busy()
-        .filter_map(|it| it.environment.problem.clone())
-        .collect();
-    let mut warnings = warnings(busy().map(|module_scope| &module_scope.environment));
-    for module_scope in
-        busy().filter(|module_scope| module_scope.environment.problem.is_none() && !is_comparing)
-    {
-        match filtered_out(&request, module_scope) {
-            Some((message, true)) => problems.push(message),
-            Some((message, false)) => warnings.push(message),
-            None => {}
-        }
-    }
-    warnings.extend_from_slice(&scope.warnings);
+    conventions::apply_rules(&config.application, &mut found.modules)?;
+    let Problems {
+        fatal: mut problems,
+        mut warnings,
+    } = problems::find(&request, &found.modules, is_comparing);
+    warnings.extend_from_slice(&found.warnings);
+    // Tests that go to a folder of the user's choosing need not be run by the build.
     if config.out.is_some() {
         warnings.append(&mut problems);
     } else if !problems.is_empty() && !flags.dry_run {
         return Err(Error::Usage(problems.join("\n")));
     }
 
-    let mut jobs = Vec::new();
-    for mut module_scope in std::mem::take(&mut scope.modules) {
-        let tasks = module_scope.choices.into_iter().map(|choice| Task {
-            budget: budget(&request, &choice, is_comparing),
-            choice,
-            replayed: None,
-        });
-        module_scope.environment.site.compared_with = module_scope
-            .new_build
-            .as_ref()
-            .map(|it| it.class_path.entries().to_vec());
-        jobs.push(Job {
-            seeds: seeds::load(&request, &module_scope.environment, llm.is_some())?,
-            output: Output {
-                encoding: module_scope.environment.site.java.encoding,
-                ..request.output()?
-            },
-            site: module_scope.environment.site,
-            jdk: module_scope.environment.jdk,
-            index: module_scope.index,
-            tasks: tasks.chain(module_scope.replayed).collect(),
-            bystanders: module_scope.bystanders,
-            seeks_orphans: module_scope.seeks_orphans,
-            seed: config.seed.unwrap_or(DEFAULT_SEED),
-            jobs: request.jobs(),
-            search: config.search.clone(),
-            kernel_sandbox: !flags.no_kernel_sandbox,
-            bug_tests: config.bug_tests.unwrap_or_default(),
-            recorded: scope.recorded.clone(),
-            new_build: module_scope.new_build,
-            llm: llm.clone(),
-            explain: flags.explain,
-        });
-    }
-    let acceptance = scope
-        .build
-        .take()
-        .map(|(builder, modules)| Acceptance::new(&request, builder, modules));
-    let mut report = blank_report(&request, &jobs, scope);
+    let modules = std::mem::take(&mut found.modules).into_iter();
+    let jobs: Vec<_> = modules
+        .map(|it| job(&request, it, &found.recorded, &llm, is_comparing))
+        .collect::<Result<_>>()?;
+    let build = found.build.take();
+    let acceptance = build.map(|(builder, modules)| Acceptance::new(&request, builder, modules));
+    let mut report = blank_report(&request, &jobs, found);
     report.warnings = warnings;
     if let Some(earlier) = earlier.filter(|it| it.project.is_some()) {
         (report.project, report.source_root) = (earlier.project, earlier.source_root);
     }
     if !flags.dry_run {
-        request.claim_own_folder()?;
+        request.create_own_folder()?;
     }
     Ok(Plan {
         report_path: request.report_path(),
@@ -221,7 +171,50 @@ pub(super) fn plan_unless_stopped(
     })
 }
 
-fn budget(request: &Request, choice: &Choice, is_comparing: bool) -> Budget {
+fn job(
+    request: &Request,
+    subjects: ModuleSubjects,
+    recorded: &Option<Vec<PathBuf>>,
+    llm: &Option<Arc<Setup>>,
+    is_comparing: bool,
+) -> Result<Job> {
+    let (config, environment) = (&request.config, subjects.environment);
+    let seeds = seeds::load(request, &environment, llm.is_some())?;
+    let tasks = subjects.choices.into_iter().map(|choice| Task {
+        budget: budget(request, &choice, is_comparing),
+        choice,
+        replayed: None,
+    });
+    let mut module = environment.settings;
+    module.compared_with = subjects
+        .new_build
+        .as_ref()
+        .map(|it| it.class_path.entries().to_vec());
+    Ok(Job {
+        output: Output {
+            encoding: module.java.encoding,
+            ..request.output()?
+        },
+        module,
+        seeds,
+        jdk: environment.jdk,
+        index: subjects.index,
+        tasks: tasks.chain(subjects.replayed).collect(),
+        bystanders: subjects.bystanders,
+        seeks_orphans: subjects.seeks_orphans,
+        seed: config.seed.unwrap_or(DEFAULT_SEED),
+        workers: request.jobs(),
+        search: config.search.clone(),
+        kernel_sandbox: !request.flags.no_kernel_sandbox,
+        bug_tests: config.bug_tests.unwrap_or_default(),
+        recorded: recorded.clone(),
+        new_build: subjects.new_build,
+        llm: llm.clone(),
+        explain: request.flags.explain,
+    })
+}
+
+fn budget(request: &Request, choice: &ChosenClass, is_comparing: bool) -> Budget {
     let is_caller = choice.aim.as_ref().is_some_and(|aim| !aim.is_change);
     let is_brief = request.flags.changed_since.is_some()
         || (is_comparing
@@ -233,112 +226,5 @@ fn budget(request: &Request, choice: &Choice, is_comparing: bool) -> Budget {
         (None, Some(time)) => Budget::Time(time.0),
         _ if is_brief && request.config.total_budget.is_none() => AFTER_A_CHANGE,
         _ => Budget::Automatic,
-    }
-}
-
-fn warnings<'a>(environments: impl Iterator<Item = &'a Environment>) -> Vec<String> {
-    let untagged =
-        environments.filter(|it| it.site.style.tag.is_some() && it.site.style.junit == Junit::Four);
-    let warnings: BTreeSet<_> = untagged
-        .map(|_| "JUnit 4 has no tags, so its suites get none".to_owned())
-        .collect();
-    warnings.into_iter().collect()
-}
-
-/// Says which suites the build would not run, and whether that makes the whole run pointless.
-fn filtered_out(request: &Request, module_scope: &ModuleScope) -> Option<(String, bool)> {
-    let (site, config) = (&module_scope.environment.site, &request.config);
-    let filter = module_scope.environment.filter.as_ref()?;
-    let tag = site
-        .style
-        .tag
-        .as_deref()
-        .filter(|_| site.style.junit == Junit::Five);
-    let classes = module_scope.choices.iter().map(|choice| &choice.class);
-    let left_out: Vec<_> = classes
-        .filter(|class| !filter.runs(class, &site.suite_name, tag))
-        .collect();
-    let simple_name = left_out.first()?.rsplit('.').next()?;
-    let message = format!(
-        "the build of {} filters its tests by name or tag, and would not run {} such as {}",
-        site.name,
-        counted(left_out.len(), "suite"),
-        site.suite_name.around(simple_name)
-    );
-    // A name or a tag that the user chose may well be meant to keep the suites out of this build.
-    let is_chosen = config.suffix.is_some() || config.tag.is_some() || request.merges();
-    Some(
-        match left_out.len() == module_scope.choices.len() && !is_chosen {
-            true => (
-                message + "\n  widen that filter, or give --suffix to write them all the same",
-                true,
-            ),
-            false => (message, false),
-        },
-    )
-}
-
-fn blank_report(request: &Request, jobs: &[Job], scope: Scope) -> Report {
-    let config = &request.config;
-    let first = jobs.iter().find(|it| !it.tasks.is_empty()).or(jobs.first());
-    let site = first.map(|it| &it.site);
-    let source_root = git::top(&scope.folder).unwrap_or(scope.folder);
-    let relative = |path: &PathBuf| {
-        path.strip_prefix(&source_root)
-            .unwrap_or(path)
-            .to_path_buf()
-    };
-    Report {
-        format: FORMAT,
-        version: env!("CARGO_PKG_VERSION").into(),
-        seed: config.seed.unwrap_or(DEFAULT_SEED),
-        junit: site.map_or(Junit::Five, |it| it.style.junit),
-        java_home: first.map(|it| it.jdk.home.clone()).unwrap_or_default(),
-        java_version: first.map_or(0, |it| it.jdk.version),
-        jvm_args: site.map(|it| it.jvm_args.clone()).unwrap_or_default(),
-        class_path: site.map(|it| it.class_path.clone()).unwrap_or_default(),
-        compared_with: site
-            .and_then(|it| it.compared_with.clone())
-            .or(scope.is_comparison.then(Vec::new)),
-        bug_tests: config.bug_tests.unwrap_or_default(),
-        out: site.map(|it| it.out.clone()).unwrap_or_default(),
-        search: config.search.clone(),
-        seed_tests: first
-            .map(|it| it.seeds.test_paths.clone())
-            .unwrap_or_default(),
-        seed_values: first
-            .map(|it| it.seeds.value_paths.clone())
-            .unwrap_or_default(),
-        source_path: jobs
-            .iter()
-            .flat_map(|it| it.seeds.source_path.clone())
-            .fold(Vec::new(), |mut all, it| {
-                all.extend((!all.contains(&it)).then_some(it));
-                all
-            }),
-        llm: first.and_then(|it| Some(it.llm.as_ref()?.settings.clone())),
-        project: request.project.clone(),
-        modules: jobs
-            .iter()
-            .filter(|it| !it.tasks.is_empty())
-            .map(|it| it.site.clone())
-            .collect(),
-        suffix: config.suffix.clone(),
-        header: config.header.clone(),
-        shard: request.flags.shard,
-        warnings: Vec::new(),
-        errors: Vec::new(),
-        classes: Vec::new(),
-        skipped: scope
-            .skipped
-            .into_iter()
-            .map(|(class, reason)| Skipped { class, reason })
-            .collect(),
-        harmless_changes: scope.harmless.iter().map(relative).collect(),
-        not_compared: scope.not_compared,
-        unread_resources: scope.unread,
-        coverage_before: None,
-        coverage: Vec::new(),
-        source_root,
     }
 }

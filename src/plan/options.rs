@@ -63,7 +63,7 @@ pub(crate) struct Options {
     /// As --only-missing, with coverage that JaCoCo has recorded (repeatable)
     #[arg(long, value_name = "FILE", help_heading = SUBJECTS)]
     pub jacoco_exec: Vec<PathBuf>,
-    /// Take one of N modules of the subjects, such as 2/4
+    /// Take one of N parts of the subjects, such as 2/4
     #[arg(long, value_name = "I/N", help_heading = SUBJECTS)]
     pub shard: Option<Shard>,
     /// Send this many shards to Slurm as a job array, and merge their reports

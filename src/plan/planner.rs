@@ -1,4 +1,4 @@
-//! Plans the runs that the review page and the editor ask for, from the flags that started them.
+//! Plans the runs that the review page and the editor ask for, from the options that started them.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -8,22 +8,22 @@ use std::time::Duration;
 use super::Options;
 use super::acceptance::Acceptance;
 use super::request::Request;
-use super::scope::in_project;
+use super::subjects::in_project;
 use super::{Against, Plan, plan_unless_stopped};
 use super::{build, environment};
 use crate::project::build::Stage;
+use crate::project::bytecode::Bytecode;
 use crate::project::lock::{Locks, WhenBusy};
-use crate::project::survey::Survey;
 use crate::render::Junit;
 use crate::search::Algorithm;
-use crate::selection::{self, Place};
+use crate::selection::{self, SourceLocation};
 use crate::{Error, Result};
 
 /// What a person asks for, on top of the flags and the configuration.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Overrides {
     /// A source file or one of its lines, in place of classes.
-    pub place: Option<Place>,
+    pub place: Option<SourceLocation>,
     pub classes: Vec<String>,
     pub methods: Vec<String>,
     pub budget: Option<Duration>,
@@ -66,7 +66,7 @@ impl Planner {
             flags.classes = overrides.classes.clone();
         }
         if let Some(place) = &overrides.place {
-            point_at(place, &mut flags);
+            select_location(place, &mut flags);
         }
         if overrides.budget.is_some()
             || overrides.total_budget.is_some()
@@ -99,8 +99,8 @@ impl Planner {
         };
         let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
         let modules = build::run(&request, project, Stage::Classes)?;
-        let found = in_project::choose(&request, project, &modules, |wishes, _, _| {
-            wishes.tested.clear();
+        let found = in_project::choose(&request, project, &modules, |criteria, _, _| {
+            criteria.tested.clear();
             Ok(())
         })?;
         let chosen = found.selection.chosen.iter().map(|it| (it, false));
@@ -108,7 +108,7 @@ impl Planner {
         let classes = chosen.chain(skipped).map(|(choice, is_skipped)| {
             let module = modules.iter().find(|it| it.has(&choice.class));
             let module = module.map_or("", |it| &it.name);
-            listed(&choice.class, module, is_skipped, &found.survey)
+            listed(&choice.class, module, is_skipped, &found.bytecode)
         });
         let folders = modules.iter().flat_map(|module| {
             let own = module.sources.iter().filter(|it| !module.is_generated(it));
@@ -154,9 +154,9 @@ impl Planner {
         let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
         let builder = build::builder(&request.config, project)?;
         let modules = build::run_with(&builder, Stage::Classes)?;
-        request.claim_own_folder()?;
+        request.create_own_folder()?;
         let acceptance = Acceptance::new(&request, builder, modules);
-        // What an interrupted run left unsettled is no module_scope of this change.
+        // What an interrupted run left unsettled is no part of this change.
         acceptance.journal.clear();
         acceptance.journal.record(files, write)?;
         let verdict = acceptance.settle()?;
@@ -176,7 +176,7 @@ impl Planner {
     }
 }
 
-fn point_at(Place { file, line }: &Place, flags: &mut Options) {
+fn select_location(SourceLocation { file, line }: &SourceLocation, flags: &mut Options) {
     let named = line.map_or_else(
         || file.display().to_string(),
         |line| format!("{}:{line}", file.display()),
@@ -204,8 +204,8 @@ fn class_in(file: &Path) -> String {
     package.map_or(stem.to_string(), |it| format!("{}.{stem}", it.trim()))
 }
 
-fn listed(class: &str, module: &str, is_skipped: bool, survey: &Survey) -> ListedClass {
-    let own = survey.0.get(class).into_iter().flat_map(|it| &it.methods);
+fn listed(class: &str, module: &str, is_skipped: bool, bytecode: &Bytecode) -> ListedClass {
+    let own = bytecode.0.get(class).into_iter().flat_map(|it| &it.methods);
     let names = own.filter(|it| !it.is_synthetic).map(|it| it.name());
     let names: BTreeSet<_> = names.filter(|it| !it.starts_with('<')).collect();
     ListedClass {
@@ -230,11 +230,13 @@ fn on_class_path(request: &Request, spec: &str) -> Result<Inventory> {
         let outer = class.split('$').next().unwrap_or(class);
         patterns.iter().any(|it| selection::names(it, outer))
     };
-    let survey = Survey::read(&own, |it| {
-        (request.patterns.is_empty() || is_among(&request.patterns, it))
-            && !is_among(&request.excludes, it)
+    let bytecode = Bytecode::read(&own, |class| {
+        (request.patterns.is_empty() || is_among(&request.patterns, class))
+            && !is_among(&request.excludes, class)
     })?;
-    let classes = survey.subjects().map(|it| listed(it, "", false, &survey));
+    let classes = bytecode
+        .subjects()
+        .map(|it| listed(it, "", false, &bytecode));
     Ok(Inventory {
         classes: classes.collect(),
         folders,

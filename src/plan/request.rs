@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::Options;
 use super::config::Config;
 use super::{Merge, Output};
-use crate::merge::stamp::DEFAULT_HEADER;
+use crate::merge::header::DEFAULT_HEADER;
 use crate::project::build::{Project, Tool};
 use crate::project::text::Encoding;
 use crate::project::text::read_lenient;
 use crate::report::{Report, files};
-use crate::selection::{Place, Wishes};
+use crate::selection::{Criteria, SourceLocation};
 use crate::{Error, Result};
 
 const OWN_FOLDER: &str = "testsmith-out";
@@ -27,7 +27,7 @@ pub(crate) struct Request<'a> {
     pub folder: PathBuf,
     /// Names and globs.
     pub patterns: Vec<String>,
-    pub places: Vec<Place>,
+    pub places: Vec<SourceLocation>,
     pub excludes: Vec<String>,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Request<'a> {
             .project
             .as_deref()
             .filter(|it| !it.is_dir())
-            .and_then(|it| Place::parse(it.to_str()?));
+            .and_then(|it| SourceLocation::parse(it.to_str()?));
         let folder = folder(flags, place.as_ref())?;
         let is_project = flags.classpath.is_none() && earlier.is_none();
         let locate = |tool| {
@@ -52,7 +52,7 @@ impl<'a> Request<'a> {
         let folders: Vec<_> = inside.chain([Path::new("")]).collect();
         let mut config = Config::load(flags.config.as_deref(), &folders)?;
         if let Some(earlier) = earlier {
-            super::scope::replay::adopt(earlier, &mut config);
+            super::subjects::replay::adopt(earlier, &mut config);
         }
         if place.is_some() {
             config.classes.clear();
@@ -61,7 +61,7 @@ impl<'a> Request<'a> {
         let (mut patterns, mut places) = (Vec::new(), Vec::from_iter(place));
         for name in listed(&config.classes)? {
             // On a class path, `com/acme/Ledger.java` is one way to spell a class.
-            match Place::parse(&name).filter(|it| is_project || it.line.is_some()) {
+            match SourceLocation::parse(&name).filter(|it| is_project || it.line.is_some()) {
                 Some(place) => places.push(place),
                 None => patterns.push(name),
             }
@@ -86,13 +86,16 @@ impl<'a> Request<'a> {
 
     fn validate(&self) -> Result<()> {
         let config = &self.config;
-        let is_name = |it: &String| {
-            !it.is_empty() && it.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+        let is_name = |name: &String| {
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|it| it.is_ascii_alphanumeric() || it == '_')
         };
-        let is_tag = |it: &String| {
-            !it.is_empty()
-                && !it.contains(|it: char| {
-                    it.is_whitespace() || it.is_control() || ",()&|!".contains(it)
+        let is_tag = |tag: &String| {
+            !tag.is_empty()
+                && !tag.contains(|letter: char| {
+                    letter.is_whitespace() || letter.is_control() || ",()&|!".contains(letter)
                 })
         };
         let file = config
@@ -164,7 +167,7 @@ impl<'a> Request<'a> {
     }
 
     /// Makes a project's folder for our files, which git is to pass over.
-    pub fn claim_own_folder(&self) -> Result<()> {
+    pub fn create_own_folder(&self) -> Result<()> {
         let folder = self.own_folder();
         let is_used = self.config.report.is_none() && self.project.is_some();
         match is_used && !folder.exists() {
@@ -174,9 +177,9 @@ impl<'a> Request<'a> {
     }
 
     /// `named` are the classes that the patterns gave.
-    pub fn wishes(&self, named: Vec<String>) -> Wishes {
+    pub fn criteria(&self, named: Vec<String>) -> Criteria {
         let skips = !self.config.no_skip && self.places.is_empty();
-        Wishes {
+        Criteria {
             methods: self.flags.methods.clone(),
             places: self.places.clone(),
             beside_places: named.into_iter().collect(),
@@ -185,7 +188,7 @@ impl<'a> Request<'a> {
             skips_generated: skips,
             skips_trivial: skips,
             shard: self.flags.shard,
-            ..Wishes::default()
+            ..Criteria::default()
         }
     }
 
@@ -212,8 +215,8 @@ impl<'a> Request<'a> {
             command.into()
         });
         let merge = match &self.flags.merge_into {
-            Some(file) => Merge::Into(dunce::canonicalize(file).map_err(|it| {
-                Error::Usage(format!("cannot merge into {}: {it}", file.display()))
+            Some(file) => Merge::Into(dunce::canonicalize(file).map_err(|error| {
+                Error::Usage(format!("cannot merge into {}: {error}", file.display()))
             })?),
             None if self.config.merge => Merge::Usual,
             None => Merge::Never,
@@ -243,7 +246,7 @@ pub(crate) fn shard_report(slurm_folder: &Path, shard: usize) -> PathBuf {
     slurm_folder.join(format!("shard-{shard}.json"))
 }
 
-fn folder(flags: &Options, place: Option<&Place>) -> Result<PathBuf> {
+fn folder(flags: &Options, place: Option<&SourceLocation>) -> Result<PathBuf> {
     let given = match (place, &flags.project) {
         (Some(place), _) => Some(place.file.as_path()).filter(|it| it.is_file()),
         (None, Some(_)) if flags.classpath.is_some() => {

@@ -9,40 +9,40 @@ use super::Options;
 use super::config::Config;
 use crate::project::build::secrets::{PrivateValues, names_credential};
 use crate::project::jvm_options::{is_free_of_secrets, name, normalised};
-use crate::report::{Site, Withheld};
+use crate::report::{ModuleSettings, Withheld};
 use crate::{Error, Result};
 
 /// The variable through which a run gives its shards on a cluster what their script must not hold.
 pub(crate) const HANDOVER: &str = "TESTSMITH_HANDOVER";
 
-/// Gives a site the user's options for its workers, and notes what a replay will need again.
-pub(crate) fn add_options(site: &mut Site, config: &Config) {
+/// Gives a module the user's options for its workers, and notes what a replay will need again.
+pub(crate) fn add_options(settings: &mut ModuleSettings, config: &Config) {
     let environment = PrivateValues::of_environment();
-    site.withheld = Withheld::default();
+    settings.withheld = Withheld::default();
     for option in normalised(&config.jvm_args) {
         if is_free_of_secrets(&option) {
-            // A site from a report has it already.
-            if !site.jvm_args.contains(&option) {
-                site.jvm_args.push(option);
+            // A module from a report has it already.
+            if !settings.jvm_args.contains(&option) {
+                settings.jvm_args.push(option);
             }
             continue;
         }
-        site.withheld.jvm_args.push(label(&option));
+        settings.withheld.jvm_args.push(label(&option));
         // Whatever the search sees may end up in a test.
         let is_secret = option.starts_with("-D")
             && (names_credential(name(&option))
                 || environment.occur_in(&option[name(&option).len()..]));
-        match &mut site.build {
+        match &mut settings.build {
             Some(build) if is_secret => build.private_jvm_args.push(option),
             None if is_secret => eprintln!(
                 "warning: {} looks like a secret, so the code under test is not given it",
                 name(&option)
             ),
-            _ => site.unrecorded_jvm_args.push(option),
+            _ => settings.unrecorded_jvm_args.push(option),
         }
     }
-    if site.build.is_some() {
-        site.withheld.build_args = config
+    if settings.build.is_some() {
+        settings.withheld.build_args = config
             .build_args
             .iter()
             .map(|argument| label(argument))
@@ -65,7 +65,7 @@ fn chooses_profiles(argument: &str) -> bool {
 }
 
 /// Adds what a replay needs from the project's own configuration, and insists on the rest.
-pub(super) fn settle_for_replay(
+pub(super) fn arguments_for_replay(
     withheld: &Withheld,
     given: &Config,
     of_project: &Config,
@@ -126,9 +126,9 @@ pub(crate) struct Handover {
 impl Handover {
     pub fn encode(flags: &Options, jobs: &[Job]) -> String {
         let private = |job: &Job| {
-            let build = job.site.build.clone()?;
+            let build = job.module.build.clone()?;
             Some((
-                job.site.name.clone(),
+                job.module.name.clone(),
                 (build.private_jvm_args, build.private_environment),
             ))
         };
@@ -154,8 +154,12 @@ impl Handover {
         (flags.jvm_args, flags.build_args) = (self.jvm_args, self.build_args);
     }
 
-    pub fn restore_site(mut self, site: &mut Site) {
-        if let Some((build, private)) = site.build.as_mut().zip(self.modules.remove(&site.name)) {
+    pub fn restore_site(mut self, settings: &mut ModuleSettings) {
+        if let Some((build, private)) = settings
+            .build
+            .as_mut()
+            .zip(self.modules.remove(&settings.name))
+        {
             (build.private_jvm_args, build.private_environment) = private;
         }
     }
@@ -204,8 +208,8 @@ mod tests {
             ..Config::default()
         };
 
-        let error = settle_for_replay(&withheld, &Config::default(), &of_project).unwrap_err();
-        let settled = settle_for_replay(&withheld, &given, &of_project).unwrap();
+        let error = arguments_for_replay(&withheld, &Config::default(), &of_project).unwrap_err();
+        let settled = arguments_for_replay(&withheld, &given, &of_project).unwrap();
 
         assert!(
             error

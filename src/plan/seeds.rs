@@ -6,6 +6,7 @@ use super::Seeds;
 use super::environment::{Environment, absolute};
 use super::request::Request;
 use crate::llm::Setup;
+use crate::merge::header;
 use crate::report::Report;
 use crate::search::Algorithm;
 use crate::seeding::{TestFiles, sample_values};
@@ -44,11 +45,14 @@ pub(super) fn model(
 }
 
 pub(super) fn load(request: &Request, environment: &Environment, has_model: bool) -> Result<Seeds> {
-    let (config, out) = (&request.config, &environment.site.out);
+    let (config, out) = (&request.config, &environment.settings.out);
+    let encoding = environment.settings.java.encoding;
+    let load_tests =
+        |folders: &[PathBuf]| TestFiles::read(folders, out, encoding, header::is_untouched);
     let all = |paths: &[PathBuf]| -> Vec<PathBuf> { paths.iter().map(|it| absolute(it)).collect() };
     let (test_paths, value_paths) = (all(&config.seed_tests), all(&config.seed_values));
     let mut seeds = Seeds {
-        tests: TestFiles::load(&test_paths, out, environment.site.java.encoding)?,
+        tests: load_tests(&test_paths)?,
         values: sample_values(&value_paths)?,
         test_paths,
         value_paths,
@@ -66,12 +70,7 @@ pub(super) fn load(request: &Request, environment: &Environment, has_model: bool
             seeds.source_path = environment.sources.clone();
         }
         if seeds.test_paths.is_empty() {
-            seeds.examples = TestFiles::load(
-                &environment.test_sources,
-                out,
-                environment.site.java.encoding,
-            )
-            .unwrap_or_default();
+            seeds.examples = load_tests(&environment.test_sources).unwrap_or_default();
         }
     }
     Ok(seeds)

@@ -1,26 +1,60 @@
 //! Where the generated tests of a subject are, if it has any.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::{Merge, Output};
-use crate::merge::Quotation;
+use crate::merge::{MERGED_COMMENT, ModelSuite, usual_names};
 use crate::project::Index;
 use crate::project::text::read_source;
 use crate::render::Draft;
-use crate::report::Site;
+use crate::report::ModuleSettings;
 use crate::source::Language;
 use crate::subject::Subject;
 
+const LANGUAGES: [Language; 2] = [Language::Java, Language::Kotlin];
 /// A model's files are numbered, with gaps where some were removed. A gap this long ends the list.
 const MAX_GAP: usize = 8;
 
+/// The language of a test source, if it is one that we write.
+pub(crate) fn language_of(path: &Path) -> Option<Language> {
+    LANGUAGES
+        .into_iter()
+        .find(|it| path.extension() == Some(it.extension().as_ref()))
+}
+
+/// Kotlin if a module has a compiler for it, though its Java classes still get tests in Java.
+pub(crate) fn main_language(module: &ModuleSettings) -> Language {
+    match module.kotlin {
+        Some(_) => Language::Kotlin,
+        None => Language::Java,
+    }
+}
+
+/// The roots of a module's test sources, in all languages.
+pub(crate) fn test_roots(module: &ModuleSettings) -> BTreeSet<&Path> {
+    LANGUAGES.map(|it| module.root(it)).into()
+}
+
+/// Where the suite of a subject goes, unless it is merged into a person's test class.
+pub(crate) fn own_path(module: &ModuleSettings, subject: &Subject) -> PathBuf {
+    module.root(subject.language).join(Draft::path(subject))
+}
+
+/// Where a person would have put the tests of a subject, the most usual place first.
+pub(crate) fn handwritten_paths(module: &ModuleSettings, subject: &Subject) -> Vec<PathBuf> {
+    let (own, extension) = (own_path(module, subject), subject.language.extension());
+    let path = |name| own.with_file_name(name).with_extension(extension);
+    usual_names(subject).map(path).into()
+}
+
 /// The files with a model's tests of a subject, each with its number.
 pub(crate) fn model_files(
-    site: &Site,
+    module: &ModuleSettings,
     subject: &Subject,
 ) -> impl Iterator<Item = (usize, PathBuf)> {
     let after = move |last: usize| {
-        let numbered = |number| (number, site.out.join(Quotation::path(subject, number)));
+        let numbered = |number| (number, module.out.join(ModelSuite::path(subject, number)));
         (last + 1..=last + MAX_GAP)
             .map(numbered)
             .find(|(_, path)| path.exists())
@@ -29,29 +63,26 @@ pub(crate) fn model_files(
 }
 
 /// Whether a class has a suite of ours, a model's tests, or tests that were merged into a person's.
-pub(super) fn has_tests(class: &str, index: &Index, site: &Site, output: &Output) -> bool {
+pub(super) fn has_tests(
+    class: &str,
+    index: &Index,
+    module: &ModuleSettings,
+    output: &Output,
+) -> bool {
     let in_language = |language| {
         let subject = Subject {
-            suite_name: site.suite_name.clone(),
+            suite_name: module.suite_name.clone(),
             language,
             ..Subject::new(class, index)
         };
-        let own = site.root(language).join(Draft::path(&subject));
-        let has_merged = |name: &String| {
-            let path = own
-                .with_file_name(name)
-                .with_extension(language.extension());
-            read_source(&path, site.java.encoding)
-                .is_ok_and(|text| text.contains(crate::merge::MARK))
+        let has_merged = |path: &PathBuf| {
+            read_source(path, module.java.encoding).is_ok_and(|text| text.contains(MERGED_COMMENT))
         };
-        own.exists()
-            || model_files(site, &subject).next().is_some()
+        own_path(module, &subject).exists()
+            || model_files(module, &subject).next().is_some()
             || (output.merge == Merge::Usual
-                && crate::merge::usual_names(&subject).iter().any(has_merged))
+                && handwritten_paths(module, &subject).iter().any(has_merged))
     };
     // With one file to merge into, a run is about one class alone.
-    !matches!(output.merge, Merge::Into(_))
-        && [Language::Java, Language::Kotlin]
-            .into_iter()
-            .any(in_language)
+    !matches!(output.merge, Merge::Into(_)) && LANGUAGES.into_iter().any(in_language)
 }

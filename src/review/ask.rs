@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 
 use super::session::Session;
-use crate::llm::{Answer, Model, Purpose, Setup, Usage, Variables, quote, reply};
+use crate::llm::{Answer, Model, Purpose, Setup, Usage, Variables, reply, verbatim};
 use crate::merge::Snippet;
 use crate::project::text::read_source;
 use crate::source::Language;
@@ -105,9 +105,9 @@ impl Question {
         };
         let code = reply::code(&text.replace("```kotlin", "```"));
         let code = Snippet::parse(&code, self.language).map_err(|why| failed(&why))?;
-        let before = quote::objection(&self.variables["test"]);
+        let before = verbatim::objection(&self.variables["test"]);
         Ok(Suggestion {
-            objection: quote::objection(&code.code).filter(|it| Some(it) != before.as_ref()),
+            objection: verbatim::objection(&code.code).filter(|it| Some(it) != before.as_ref()),
             code: code.text(),
         })
     }

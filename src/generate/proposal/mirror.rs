@@ -1,4 +1,4 @@
-//! Temporary stand-ins for the roots of test sources.
+//! Temporary copies of the roots of test sources, which a run changes in place of the real ones.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::Change;
+use crate::plan::suite_files::language_of;
 use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::ClassReport;
 use crate::subject::class::package_of;
@@ -44,8 +45,8 @@ impl Mirror {
         self.folder.path().join("saved")
     }
 
-    /// Gives the stand-in for a root, with the sources that it has in some classes' packages.
-    pub fn reflect<'a>(
+    /// Gives the copy of a root, with the sources that it has in some classes' packages.
+    pub fn copy<'a>(
         &mut self,
         root: &Path,
         encoding: Encoding,
@@ -55,7 +56,7 @@ impl Mirror {
             self.roots.push(root.into());
             self.encodings.insert(root.into(), encoding);
         }
-        let copy = self.stand_in(self.roots.iter().take_while(|it| *it != root).count());
+        let copy = self.copy_of(self.roots.iter().take_while(|it| *it != root).count());
         let packages: BTreeSet<PathBuf> = classes
             .map(|it| package_of(it).split('.').collect())
             .flat_map(|it: PathBuf| [it.join("generated"), it])
@@ -67,8 +68,8 @@ impl Mirror {
                 .into_iter()
                 .flatten()
                 .flatten();
-            let is_source = |it: &Path| it.extension().is_some_and(|it| it == "java" || it == "kt");
-            for entry in entries.filter(|it| is_source(&it.path()) && it.path().is_file()) {
+            let is_source = |path: &Path| language_of(path).is_some() && path.is_file();
+            for entry in entries.filter(|it| is_source(&it.path())) {
                 let folder = copy.join(&package);
                 std::fs::create_dir_all(&folder).map_err(failed)?;
                 std::fs::copy(entry.path(), folder.join(entry.file_name())).map_err(failed)?;
@@ -98,7 +99,7 @@ impl Mirror {
         for error in report.error.iter_mut() {
             for (number, root) in self.roots.iter().enumerate() {
                 *error = error.replace(
-                    &*self.stand_in(number).to_string_lossy(),
+                    &*self.copy_of(number).to_string_lossy(),
                     &root.to_string_lossy(),
                 );
             }
@@ -108,7 +109,7 @@ impl Mirror {
     /// The files that differ from their originals, by their real paths.
     pub fn changes(self) -> Result<BTreeMap<PathBuf, Change>> {
         let mut now = BTreeMap::new();
-        let folders = (0..self.roots.len()).map(|it| self.stand_in(it));
+        let folders = (0..self.roots.len()).map(|it| self.copy_of(it));
         for folder in folders.filter(|it| it.exists()) {
             let readable = |copy: PathBuf| {
                 let real = self.real(&copy);
@@ -148,7 +149,7 @@ impl Mirror {
         found.map(|(_, encoding)| *encoding).unwrap_or_default()
     }
 
-    fn stand_in(&self, number: usize) -> PathBuf {
+    fn copy_of(&self, number: usize) -> PathBuf {
         self.folder.path().join(format!("{number}-tests"))
     }
 
@@ -156,7 +157,7 @@ impl Mirror {
         let mut roots = self.roots.iter().enumerate();
         roots
             .find_map(|(number, root)| {
-                Some(root.join(path.strip_prefix(self.stand_in(number)).ok()?))
+                Some(root.join(path.strip_prefix(self.copy_of(number)).ok()?))
             })
             .unwrap_or_else(|| path.into())
     }
@@ -178,7 +179,7 @@ mod tests {
         }
         let mut mirror = Mirror::new().unwrap();
         let copy = mirror
-            .reflect(root.path(), Encoding::default(), ["a.B"].into_iter())
+            .copy(root.path(), Encoding::default(), ["a.B"].into_iter())
             .unwrap();
 
         fs::write(copy.join("a/Changed.java"), "new").unwrap();

@@ -49,9 +49,9 @@ impl Proposal {
         jobs.retain(|it| !it.tasks.is_empty());
         for job in &mut jobs {
             let classes = || job.tasks.iter().map(|it| it.choice.class.as_str());
-            job.site.out = mirror.reflect(&job.site.out, job.site.java.encoding, classes())?;
-            job.site.kotlin_out =
-                mirror.reflect(&job.site.kotlin_out, job.site.java.encoding, classes())?;
+            job.module.out = mirror.copy(&job.module.out, job.module.java.encoding, classes())?;
+            job.module.kotlin_out =
+                mirror.copy(&job.module.kotlin_out, job.module.java.encoding, classes())?;
             (job.seeks_orphans, job.output.redo, job.output.joins_edited) = (false, true, true);
         }
         watch.begin(jobs.iter().map(|it| it.tasks.len()).sum());
@@ -59,7 +59,7 @@ impl Proposal {
             store: mirror.store(),
             deadline: total_budget.and_then(|it| Instant::now().checked_add(it)),
             interrupted: &watch.is_stopped,
-            progress: &|| Box::new(watch.lane()),
+            progress: &|| Box::new(watch.for_thread()),
         };
         run.carry_out(jobs, &mut report)?;
         report.classes.iter_mut().for_each(|it| mirror.restore(it));

@@ -8,10 +8,9 @@ use std::sync::atomic::AtomicBool;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use crate::generate::Progress;
+use crate::generate::{Progress, SearchProgress};
 use crate::report::ClassReport;
 use crate::search::{Budget, Search};
-use crate::subject::code::GoalKind;
 
 /// How much of a class's time is taken to be its search.
 const SEARCH_SHARE: f64 = 0.8;
@@ -20,11 +19,11 @@ const SEARCH_SHARE: f64 = 0.8;
 pub(crate) struct Watch {
     /// Ends the search. The best tests so far are still checked and proposed.
     pub is_stopped: AtomicBool,
-    board: Mutex<Board>,
+    state: Mutex<State>,
 }
 
 #[derive(Default)]
-struct Board {
+struct State {
     /// None while the project is built.
     classes: Option<usize>,
     done: usize,
@@ -38,55 +37,55 @@ pub(crate) struct Standing {
     pub text: String,
 }
 
-pub(super) struct Lane {
+pub(super) struct ThreadProgress {
     watch: Arc<Watch>,
     class: RefCell<String>,
 }
 
 impl Watch {
     pub(super) fn begin(&self, classes: usize) {
-        *self.board.lock() = Board {
+        *self.state.lock() = State {
             classes: Some(classes),
-            ..Board::default()
+            ..State::default()
         };
     }
 
-    pub(super) fn lane(self: &Arc<Self>) -> Lane {
-        Lane {
+    pub(super) fn for_thread(self: &Arc<Self>) -> ThreadProgress {
+        ThreadProgress {
             watch: self.clone(),
             class: RefCell::default(),
         }
     }
 
     pub fn standing(&self) -> Standing {
-        let board = self.board.lock();
+        let state = self.state.lock();
         let simple = |class: &str| class.rsplit('.').next().unwrap_or_default().to_owned();
-        let count = board.classes.filter(|&it| it > 1);
-        let count = count.map(|all| format!("{} of {all} classes done", board.done));
-        let busy = board
+        let count = state.classes.filter(|&it| it > 1);
+        let count = count.map(|all| format!("{} of {all} classes done", state.done));
+        let busy = state
             .busy
             .iter()
             .map(|(class, it)| format!("{}: {}", simple(class), it.0));
         let parts: Vec<_> = count.into_iter().chain(busy).collect();
         let done =
-            board.done as f64 + SEARCH_SHARE * board.busy.values().map(|it| it.1).sum::<f64>();
+            state.done as f64 + SEARCH_SHARE * state.busy.values().map(|it| it.1).sum::<f64>();
         Standing {
-            percent: (100.0 * done / board.classes.unwrap_or(1).max(1) as f64).min(100.0) as u8,
-            text: match board.classes {
+            percent: (100.0 * done / state.classes.unwrap_or(1).max(1) as f64).min(100.0) as u8,
+            text: match state.classes {
                 None => "Building the project".into(),
                 _ if !parts.is_empty() => parts.join(" · "),
-                _ if board.done == 0 => "Starting".into(),
+                _ if state.done == 0 => "Starting".into(),
                 _ => "Finishing".into(),
             },
         }
     }
 }
 
-impl Progress for Lane {
+impl Progress for ThreadProgress {
     fn phase(&self, class: &str, phase: &str) {
         self.class.replace(class.into());
         self.watch
-            .board
+            .state
             .lock()
             .busy
             .entry(class.into())
@@ -95,34 +94,23 @@ impl Progress for Lane {
     }
 
     fn searching(&self, search: &Search, budget: Budget) {
-        let spent = match (budget, budget.time()) {
-            (Budget::Evaluations(limit), _) => search.evaluations() as f64 / limit.max(1) as f64,
-            (_, time) => time.map_or(0.0, |it| search.seconds() / it.as_secs_f64()),
-        };
-        let goals = search.problem.code.goals.iter();
-        let text = format!(
-            "{}/{} branches, {} tests tried",
-            search.archive.covered_branches(),
-            goals.filter(|it| it.kind == GoalKind::Branch).count(),
-            search.evaluations()
+        let progress = SearchProgress::of(search, budget);
+        let (class, status) = (
+            self.class.borrow().clone(),
+            (progress.to_string(), progress.spent),
         );
-        let class = self.class.borrow().clone();
-        self.watch
-            .board
-            .lock()
-            .busy
-            .insert(class, (text, spent.min(1.0)));
+        self.watch.state.lock().busy.insert(class, status);
     }
 
     fn finished(&self, report: &ClassReport) {
-        let mut board = self.watch.board.lock();
-        board.busy.remove(&report.class);
-        board.done += 1;
+        let mut state = self.watch.state.lock();
+        state.busy.remove(&report.class);
+        state.done += 1;
     }
 }
 
-impl Drop for Lane {
+impl Drop for ThreadProgress {
     fn drop(&mut self) {
-        self.watch.board.lock().busy.remove(&*self.class.borrow());
+        self.watch.state.lock().busy.remove(&*self.class.borrow());
     }
 }

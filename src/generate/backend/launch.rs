@@ -1,0 +1,77 @@
+//! How the JVMs of a module's workers are started.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::plan::Job;
+use crate::project::Jdk;
+use crate::report::ModuleSettings;
+use crate::runner::{Launch, Situation};
+use crate::{Error, Result};
+
+/// On Linux, a process's name for its working folder, which for a worker is scratch space.
+const WORKING_FOLDER: &str = "/proc/self/cwd";
+
+/// What a worker is for.
+pub(crate) enum Role {
+    Search,
+    Check,
+}
+
+impl Role {
+    pub(super) fn launch_for(self, job: &Job) -> Result<Launch> {
+        self.launch(&job.module, &job.jdk, job.kernel_sandbox)
+    }
+
+    pub fn launch(
+        self,
+        module: &ModuleSettings,
+        jdk: &Jdk,
+        kernel_sandbox: bool,
+    ) -> Result<Launch> {
+        let program = std::env::current_exe().map_err(|error| {
+            Error::Failed(format!(
+                "cannot find this program to start workers: {error}"
+            ))
+        })?;
+        let mut own = Vec::new();
+        if matches!(self, Self::Search) {
+            // Every identity hash is 1, so that none depends on what the worker did before.
+            own.extend(["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"].map(String::from));
+            // The subject sees the names of its files, so every worker's folder must have the same.
+            if Path::new(WORKING_FOLDER).is_dir() {
+                own.push(format!("-Djava.io.tmpdir={WORKING_FOLDER}"));
+            }
+        } else {
+            // The check loads the same classes once for each test, and the search has verified them.
+            own.extend(
+                [
+                    "-XX:+UnlockDiagnosticVMOptions",
+                    "-XX:-BytecodeVerificationRemote",
+                ]
+                .map(String::from),
+            );
+        }
+        Ok(Launch {
+            program,
+            environment: module.environment.clone(),
+            situation: Arc::new(situation(module)),
+            jdk: jdk.clone(),
+            class_path: module.class_path.clone(),
+            jvm_args: [own, module.worker_jvm_args()].concat(),
+            kernel_sandbox,
+            java: module.java.clone(),
+            kotlin: module.kotlin.clone(),
+        })
+    }
+}
+
+/// Without a build, tests are taken to run in the current folder.
+fn situation(module: &ModuleSettings) -> Situation {
+    let Some(build) = &module.build else {
+        let folder = std::env::current_dir().unwrap_or_default();
+        return Situation::new(&folder, module.environment.iter(), &[]);
+    };
+    let variables = module.environment.iter().chain(&build.private_environment);
+    Situation::new(&build.working_folder, variables, &build.private_jvm_args)
+}

@@ -1,0 +1,63 @@
+//! Builds the search's problem for a subject: its instrumented code, its catalog and its hints.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use crate::Result;
+use crate::catalog::{self, Hints};
+use crate::project::Index;
+use crate::runner::{Command, Pool};
+use crate::search::Problem;
+use crate::subject::Subject;
+use crate::subject::classes::Classes;
+use crate::subject::code::Code;
+
+/// Has the workers instrument a subject, and resolves what its tests can do.
+pub(crate) fn prepare(subject: &Subject, index: &Index, pool: &mut Pool) -> Result<Problem> {
+    let mut code = pool.load(subject, true)?;
+    code.spare_lombok();
+    let code = Arc::new(code);
+    let problem = with_classes(subject, pool, |classes| {
+        let catalog = Arc::new(catalog::resolve(subject, &code, classes, index));
+        Problem {
+            hints: Hints::new(&catalog, &code, classes),
+            catalog,
+            code,
+        }
+    })?;
+    pool.define(&problem.catalog)?;
+    Ok(problem)
+}
+
+/// The same tests, on another build's code.
+pub(super) fn rebased(
+    problem: &Problem,
+    code: Code,
+    subject: &Subject,
+    pool: &Pool,
+) -> Result<Problem> {
+    with_classes(subject, pool, |classes| Problem {
+        hints: Hints::new(&problem.catalog, &code, classes),
+        catalog: problem.catalog.clone(),
+        code: Arc::new(code),
+    })
+}
+
+/// Lets `work` look up classes, which a worker describes on demand.
+pub(super) fn with_classes<T>(
+    subject: &Subject,
+    pool: &Pool,
+    work: impl FnOnce(&Classes) -> T,
+) -> Result<T> {
+    let failure = RefCell::new(None);
+    let describe = |class: &str| {
+        let answer = pool.ask(&Command::Describe {
+            class,
+            release: subject.release,
+            language: subject.language,
+        });
+        answer.unwrap_or_else(|error| failure.replace(Some(error)).and(None))
+    };
+    let result = work(&Classes::new(&describe, &subject.test_package));
+    failure.take().map_or(Ok(result), Err)
+}

@@ -1,0 +1,169 @@
+//! Chooses the scenarios of a suite and their assertions: for coverage, for findings and for mutants.
+
+use std::sync::Arc;
+
+use crate::Result;
+use crate::findings::{self, BugTests, Cause, Finding, Severity};
+use crate::generate::backend::Backend;
+use crate::generate::stabiliser::{Stabiliser, steps_with_assertions};
+use crate::goals::{Individual, Kills};
+use crate::plan::Job;
+use crate::report::SearchInputs;
+use crate::runner::Pool;
+use crate::search::Problem;
+use crate::subject::Subject;
+use crate::suite::{self, MutationAnalysis, Need, Scenario, Survival, TestPrefix};
+
+/// So many findings get a test of their own, where coverage has not given them one.
+const MAX_BUG_TESTS: usize = 10;
+
+pub(super) struct AssertionChooser<'a> {
+    subject: &'a Subject,
+    problem: &'a Problem,
+    inputs: &'a SearchInputs,
+    stabiliser: Stabiliser<'a>,
+    runner: &'a Pool,
+    bug_tests: BugTests,
+    max_steps: u32,
+}
+
+pub(super) struct ChosenScenarios {
+    pub scenarios: Vec<Scenario>,
+    /// For each mutant, how near the scenarios come to killing it.
+    pub survivals: Vec<Survival>,
+    /// How many of the tests that coverage needed were dropped as unstable.
+    pub unstable_tests: usize,
+    pub are_sole_kills_known: bool,
+}
+
+impl<'a> AssertionChooser<'a> {
+    pub fn new(
+        backend: &'a Backend,
+        job: &Job,
+        subject: &'a Subject,
+        problem: &'a Problem,
+        inputs: &'a SearchInputs,
+    ) -> Result<Self> {
+        Ok(Self {
+            subject,
+            problem,
+            inputs,
+            stabiliser: Stabiliser::new(backend, problem, &job.search)?,
+            runner: backend.runner(),
+            bug_tests: job.bug_tests,
+            max_steps: steps_with_assertions(&job.search),
+        })
+    }
+
+    /// `tests` are the minimised tests for coverage. `kills` is None if mutants are not used.
+    pub fn choose(
+        &self,
+        tests: &[Individual],
+        findings: &[Finding],
+        kills: Option<&Kills>,
+    ) -> Result<ChosenScenarios> {
+        let prefixes: Vec<_> = tests.iter().map(|it| TestPrefix::of(&it.test)).collect();
+        let mut scenarios = self.stabiliser.candidates(&prefixes)?;
+        for scenario in &mut scenarios {
+            scenario.is_for_coverage = true;
+        }
+        let shown = self.label_bugs(&mut scenarios)?;
+        let unshown = findings.iter().filter(|it| !shown.contains(&it.cause));
+        scenarios.extend(self.for_findings(unshown)?);
+
+        let unstable =
+            |left: &[Scenario]| tests.len() - left.iter().filter(|it| it.is_for_coverage).count();
+        let Some(kills) = kills else {
+            for scenario in &mut scenarios {
+                scenario.retain_assertions(|_, assertion| assertion.need != Need::Spare);
+            }
+            self.stabiliser.stabilise(&mut scenarios)?;
+            return Ok(ChosenScenarios {
+                unstable_tests: unstable(&scenarios),
+                scenarios,
+                survivals: Vec::new(),
+                are_sole_kills_known: false,
+            });
+        };
+        let mut analysis =
+            MutationAnalysis::new(kills, &self.problem.catalog, self.runner, self.max_steps);
+        // A likely bug's test will change when the bug is fixed, so it is relied on last.
+        scenarios.sort_by_key(|it| it.bug.is_some());
+        analysis.choose_checks(&mut scenarios)?;
+        scenarios.extend(self.for_survivors(kills, &mut analysis)?);
+        self.stabiliser.stabilise(&mut scenarios)?;
+        let unstable_tests = unstable(&scenarios);
+        suite::drop_redundant(
+            &mut scenarios,
+            &analysis,
+            self.problem,
+            self.runner,
+            self.max_steps,
+        )?;
+        Ok(ChosenScenarios {
+            are_sole_kills_known: analysis.share_kills(&mut scenarios)?,
+            scenarios,
+            survivals: analysis.survivals,
+            unstable_tests,
+        })
+    }
+
+    /// A scenario for each serious crash. None if the subject has other tests, which may show it.
+    fn for_findings<'f>(
+        &self,
+        findings: impl Iterator<Item = &'f Finding>,
+    ) -> Result<Vec<Scenario>> {
+        let deserves_test = |finding: &&Finding| {
+            self.inputs.covered.is_empty()
+                && finding.severity >= Severity::Medium
+                && !finding.diagnosis.exception.is_empty()
+        };
+        let prefixes: Vec<_> = findings
+            .filter(deserves_test)
+            .take(MAX_BUG_TESTS)
+            .map(|it| TestPrefix::of(&Arc::new(it.reproducer.test.clone())))
+            .collect();
+        let mut scenarios = self.stabiliser.candidates(&prefixes)?;
+        self.label_bugs(&mut scenarios)?;
+        scenarios.retain(|it| it.bug.is_some() && it.marks.is_steady());
+        Ok(scenarios)
+    }
+
+    /// Scenarios for the mutants that are still alive, and that the search found a way to kill.
+    fn for_survivors(
+        &self,
+        kills: &Kills,
+        analysis: &mut MutationAnalysis,
+    ) -> Result<Vec<Scenario>> {
+        let mutants = kills.code.mutants.iter();
+        let alive: Vec<_> = mutants
+            .filter(|it| self.inputs.is_worth_a_test(it, &kills.code))
+            .map(|it| it.id)
+            .filter(|it| analysis.alive.binary_search(it).is_ok())
+            .collect();
+        let prefixes = suite::minimise_killers(
+            &kills.killers,
+            &alive,
+            &self.problem.catalog,
+            self.runner,
+            self.max_steps,
+        )?;
+        let mut scenarios = self.stabiliser.candidates(&prefixes)?;
+        self.label_bugs(&mut scenarios)?;
+        analysis.choose_checks(&mut scenarios)?;
+        scenarios.retain(|it| !it.kills.is_empty());
+        Ok(scenarios)
+    }
+
+    /// Marks the scenarios that end in a likely bug, and gives the causes of those bugs.
+    fn label_bugs(&self, scenarios: &mut [Scenario]) -> Result<Vec<Cause>> {
+        findings::label(
+            scenarios,
+            self.bug_tests,
+            self.subject,
+            &self.problem.catalog,
+            self.runner,
+            self.max_steps,
+        )
+    }
+}

@@ -1,0 +1,188 @@
+//! Decides what a class still needs, from the tests that it has and what an earlier run saved.
+
+use super::{EarlierTests, stem};
+use crate::Result;
+use crate::generate::backend::{Backend, CheckWorker};
+use crate::generate::output::{Items, coverage};
+use crate::generate::store::{self, Saved};
+use crate::merge::ExistingClass;
+use crate::plan::{Job, Task};
+use crate::render::{Draft, Junit, Style};
+use crate::report::{ClassReport, Note, Regression, SearchInputs};
+use crate::search::Budget;
+use crate::selection::Scope;
+use crate::subject::Subject;
+use crate::subject::code::{Code, Goal};
+
+/// A task, with its class's earlier tests after they have been rerun.
+pub(in crate::generate) struct Reuse<'a> {
+    pub job: &'a Job,
+    pub task: &'a Task,
+    pub subject: &'a Subject,
+    pub earlier: &'a EarlierTests,
+}
+
+impl Reuse<'_> {
+    /// Whether this code has been searched before as it would be now. `request` is the digest of
+    /// this run's settings.
+    pub fn is_done(
+        &self,
+        code: &Code,
+        budget: Budget,
+        saved: Option<&Saved>,
+        request: u64,
+    ) -> bool {
+        if self.job.output.redo || self.switches_junit() || self.task.replayed.is_some() {
+            return false;
+        }
+        match saved {
+            Some(saved) if saved.request == request => saved.fingerprint == code.fingerprint(),
+            // The user has asked for another seed, a longer search or the like.
+            Some(saved) if !saved.is_aimed => false,
+            _ => {
+                // A header does not say how long its search was, so a budget is spent on what is missing.
+                let is_covered =
+                    |goal: &Goal| goal.is_covered(|it| self.earlier.probes.contains(&it));
+                let may_gain =
+                    !matches!(budget, Budget::Automatic) && !code.goals.iter().all(is_covered);
+                self.earlier.fingerprint() == Some(code.fingerprint())
+                    && self.task.choice.aim.is_none()
+                    && !may_gain
+            }
+        }
+    }
+
+    /// The report of a class that is not searched. Findings and mutants are known by their lines,
+    /// so the saved ones are kept only if no line has moved.
+    pub fn unchanged_report(
+        &self,
+        backend: &Backend,
+        code: &Code,
+        saved: Option<Saved>,
+    ) -> Result<ClassReport> {
+        let (choice, earlier) = (&self.task.choice, self.earlier);
+        if let Some(saved) = saved.filter(|it| it.digest == choice.digest && !it.is_aimed) {
+            return Ok(store::unchanged(saved.report));
+        }
+        let mut items = Items::new(code);
+        items.add_kept(earlier, false);
+        let mut report = ClassReport {
+            note: Some(Note::Unchanged),
+            file: earlier.host.as_ref().map(|it| it.path.clone()),
+            tests: earlier.kept(),
+            kept_tests: earlier.kept(),
+            suite: items.finish(),
+            calls: backend.calls(self.subject, code)?,
+            inputs: Some(SearchInputs {
+                kept: earlier.generated_host().map(|it| it.class.text.clone()),
+                covered: earlier.probes.clone(),
+                ..SearchInputs::default()
+            }),
+            ..ClassReport::of(choice)
+        };
+        coverage::describe(
+            code,
+            &earlier.probes,
+            &earlier.probes,
+            Vec::new(),
+            &mut report,
+        );
+        Ok(report)
+    }
+
+    /// What is left to search for, and the style of the class that the new tests will join.
+    pub fn inputs(
+        &self,
+        worker: &CheckWorker,
+        code: Option<&Code>,
+        regressions: &[Regression],
+    ) -> Result<(SearchInputs, Style)> {
+        let (earlier, style) = (self.earlier, &self.job.module.style);
+        if let Some(replayed) = &self.task.replayed
+            && earlier.handwritten_host().is_none()
+        {
+            let name = stem(&Draft::path(self.subject));
+            let kept = replayed.kept.as_ref();
+            let host = kept.and_then(|text| ExistingClass::new(self.subject, &name, text));
+            return Ok((replayed.clone(), style_joining(host.as_ref(), style)));
+        }
+        let is_empty = earlier
+            .generated_host()
+            .is_some_and(|host| host.class.tests().is_empty());
+        let is_replaced = self.switches_junit() || is_empty;
+        let mut inputs = SearchInputs {
+            aim: self
+                .task
+                .choice
+                .aim
+                .clone()
+                .filter(|_| !self.switches_junit()),
+            model_files: earlier.model_files,
+            ..SearchInputs::default()
+        };
+        if !is_replaced {
+            inputs.kept = earlier.generated_host().map(|it| it.class.text.clone());
+            inputs.covered = earlier.probes.clone();
+        }
+        if let Some(files) = &self.job.recorded {
+            inputs
+                .covered
+                .extend(worker.recorded_probes(&self.subject.classes, files)?);
+        } else if let Some(aim) = inputs.aim.as_ref().filter(|it| it.is_change) {
+            let written_for = earlier.fingerprint();
+            if written_for.is_none() || written_for != code.map(Code::fingerprint) {
+                inputs.renewed = Scope::clone(aim);
+            }
+        }
+        for method in code.iter().flat_map(|it| &it.methods) {
+            if regressions
+                .iter()
+                .any(|it| is_named_after(&it.test, &method.name))
+            {
+                inputs.renewed.methods.insert(method.key());
+            }
+        }
+        let host = earlier.host.as_ref().filter(|_| !is_replaced);
+        Ok((inputs, style_joining(host.map(|it| &it.class), style)))
+    }
+
+    /// Whether the user has agreed to replace our suite by one for another version of JUnit.
+    fn switches_junit(&self) -> bool {
+        let (host, wanted) = (self.earlier.generated_host(), self.job.module.style.junit);
+        self.job.output.switches_junit && host.is_some_and(|it| it.class.junit() != Some(wanted))
+    }
+}
+
+/// New tests take the version of JUnit that the class they join is written for.
+fn style_joining(host: Option<&ExistingClass>, usual: &Style) -> Style {
+    let mut style = usual.clone();
+    if let Some(host) = host
+        && let Some(junit) = host.junit().filter(|&it| it != usual.junit)
+    {
+        style.junit = junit;
+        style.is_before_4_13 = junit == Junit::Four && !host.uses_junits_assert_throws();
+    }
+    style
+}
+
+/// A generated test's name starts with the method that it is about.
+fn is_named_after(test: &str, method: &str) -> bool {
+    let method = if method == "<init>" {
+        "constructor"
+    } else {
+        method
+    };
+    test.split('_').next() == method.split('_').next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failing_test_is_traced_to_the_method_that_its_name_starts_with() {
+        assert!(is_named_after("withdraw_zero_throws", "withdraw"));
+        assert!(is_named_after("constructor_null_throws", "<init>"));
+        assert!(!is_named_after("withdrawAll_empty_returnsZero", "withdraw"));
+    }
+}
