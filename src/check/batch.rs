@@ -1,4 +1,4 @@
-//! Has a worker compile some suites and run them.
+//! The commands that have a worker compile some suites and run them.
 
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,19 +6,19 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::final_check::{Fault, TestClass, TestRun};
+use super::{Fault, TestClass, TestRun};
 use crate::render::file::Rendered;
 use crate::runner::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::source::Language;
 use crate::{Error, Result};
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// Before the first test, the worker analyses the classes that these suites measure.
-const PATIENCE_PER_SUITE: Duration = Duration::from_millis(100);
+const TIMEOUT_PER_SUITE: Duration = Duration::from_millis(100);
 
 /// The compiler holds all that it is given in memory, so it gets about this many bytes at a time.
-const PORTION: usize = 1 << 20;
-/// Each costs a run of the suites.
+const MAX_SOURCE_BYTES: usize = 1 << 20;
+/// The most constants to try as an answer of the machine. Each costs a run of the suites.
 const MAX_CONSTANTS: usize = 48;
 
 #[derive(Default, Deserialize)]
@@ -32,13 +32,14 @@ struct Answer {
     constants: BTreeSet<String>,
 }
 
-pub(crate) struct Batch<'a> {
+/// Some suites as they were rendered at one moment, and what their runs have shown so far.
+pub(super) struct Batch<'a> {
     pool: &'a Pool,
     pub classes: Vec<String>,
     pub files: Vec<Rendered>,
     languages: Vec<Language>,
-    /// The Java release to compile for. The suites of one batch belong to one module.
-    release: u32,
+    /// The Java release to compile for.
+    pub release: u32,
     /// A test took the worker down, and the compiled classes with it.
     is_lost: Cell<bool>,
     /// The probes of each test that was measured, by its id.
@@ -69,6 +70,7 @@ impl<'a> Batch<'a> {
             .collect()
     }
 
+    /// What the agent calls a test.
     pub fn id(&self, suite: usize, test: &str) -> String {
         format!("{}#{test}", self.classes[suite])
     }
@@ -93,7 +95,7 @@ impl<'a> Batch<'a> {
         self.was_asked.get()
     }
 
-    /// What the code has compared a made-up answer with.
+    /// The constants that the code has compared a made-up variable or property with.
     pub fn constants(&self) -> Vec<String> {
         self.constants
             .borrow()
@@ -107,6 +109,8 @@ impl<'a> Batch<'a> {
         &self.pool.situation
     }
 
+    /// A run of some suites, `"together"` in one class loader or each test `"alone"`. `order` seeds
+    /// the order of the tests, which is otherwise JUnit's. `world` numbers the made-up machine.
     pub fn round(
         &self,
         suites: &[usize],
@@ -147,7 +151,7 @@ impl<'a> Batch<'a> {
         let mut faults = Vec::new();
         while left.peek().is_some() {
             let (mut sources, mut size) = (Vec::new(), 0);
-            while let Some(at) = left.next_if(|_| size < PORTION) {
+            while let Some(at) = left.next_if(|_| size < MAX_SOURCE_BYTES) {
                 let text = self.files[at].text.trim_start_matches('\u{feff}');
                 size += text.len();
                 sources.push(Source {
@@ -178,14 +182,14 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds a run's failures to `faults` and gives its probes. None if it took the worker down.
-    pub fn ask(
+    pub fn run(
         &self,
         command: &Command,
         suites: &[usize],
         faults: &mut Vec<Fault>,
     ) -> Result<Option<BTreeSet<usize>>> {
-        let patience = PATIENCE + PATIENCE_PER_SUITE * suites.len() as u32;
-        let loss = match self.pool.ask_within::<Answer>(command, patience)? {
+        let timeout = TIMEOUT + TIMEOUT_PER_SUITE * suites.len() as u32;
+        let loss = match self.pool.ask_within::<Answer>(command, timeout)? {
             Ok(answer) => {
                 faults.extend(answer.failures);
                 self.hits.borrow_mut().extend(answer.tests);
@@ -196,6 +200,7 @@ impl<'a> Batch<'a> {
             Err(loss) => loss,
         };
         self.is_lost.set(true);
+        // The worker numbers the tests in the order of their ids, and marks the one that it runs.
         let tests = suites.iter().flat_map(|&at| {
             self.files[at]
                 .names
@@ -211,10 +216,8 @@ impl<'a> Batch<'a> {
         faults.push(Fault {
             class: self.classes[at].clone(),
             method: Some(name.clone()),
-            line: 0,
-            message: None,
             refused: Some("hangs or ends the JVM".into()),
-            lint: None,
+            ..Fault::default()
         });
         Ok(None)
     }

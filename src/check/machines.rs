@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use super::batch::Batch;
-use super::final_check::{Fault, TestClass, test_of};
+use super::{Fault, TestClass};
 use crate::Result;
 use crate::runner::{Command, Hooks, Round};
 
@@ -12,20 +12,20 @@ use crate::runner::{Command, Hooks, Round};
 const WINDOWS: u16 = 1;
 /// The world with the highest random draws.
 const LEAP_DAY: u16 = 2;
-/// With the first, these give every kind of answer about a variable, a property and a file.
+/// Together with [`WINDOWS`], these worlds give every kind of answer about a variable, a property and a file.
 const ANSWERING: RangeInclusive<u16> = 2..=8;
 /// A world in which the files that are asked for exist.
 const WITH_FILES: u16 = 4;
 
 /// Adds the faults of suites that have just been run in the search's world.
-pub(crate) fn run_elsewhere(
+pub(super) fn run_on_other_machines(
     batch: &Batch,
     suites: &[&mut dyn TestClass],
     faults: &mut Vec<Fault>,
 ) -> Result<()> {
     let all = batch.all();
     let run = |round: Round, chosen: &[usize], faults: &mut Vec<Fault>| match batch.is_lost() {
-        false if !chosen.is_empty() => batch.ask(&Command::Check(round), chosen, faults).map(drop),
+        false if !chosen.is_empty() => batch.run(&Command::Check(round), chosen, faults).map(drop),
         _ => Ok(()),
     };
     run(
@@ -79,6 +79,8 @@ fn is_given_by(batch: &Batch, fault: &Fault, constant: &str) -> bool {
     let literal = crate::render::literals::string(&constant.encode_utf16().collect::<Vec<_>>());
     suite.is_some_and(|at| {
         let file = &batch.files[at];
-        test_of(file, fault).is_some_and(|test| file.source_of(test).contains(&literal))
+        fault
+            .test_in(file)
+            .is_some_and(|test| file.source_of(test).contains(&literal))
     })
 }

@@ -1,4 +1,5 @@
-//! Tries a model's own source: whether it compiles, what each test covers, and what it catches.
+//! Checks what a model wrote: whether its tests and mutants compile, what each test covers, and
+//! which mutants it kills.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -6,14 +7,21 @@ use std::path::PathBuf;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
-use super::Checker;
 use super::batch::Batch;
-use super::final_check::{Fault, TestClass};
+use super::{Checker, Fault, TestClass};
 use crate::Result;
 use crate::merge::ModelSuite;
 use crate::runner::{Build, Command, Hooks, Round, Source};
 use crate::source::Language;
 use crate::subject::Subject;
+
+/// A worker's answer to a request to compile a subject.
+#[derive(Deserialize)]
+struct Built {
+    errors: Vec<Fault>,
+    /// Each class file in Base64, by the name of its class.
+    classes: BTreeMap<String, String>,
+}
 
 impl Checker<'_> {
     /// Removes the tests that do not compile, and gives the compiler's errors with their lines.
@@ -32,7 +40,7 @@ impl Checker<'_> {
             {
                 errors.extend((!errors.contains(&error)).then_some(error));
             }
-            suite.mend(file, &faults.iter().collect::<Vec<_>>(), false);
+            suite.repair(file, &faults.iter().collect::<Vec<_>>(), false);
         }
         Ok(errors)
     }
@@ -62,6 +70,7 @@ impl Checker<'_> {
         Ok(failed.iter().position(|&it| it))
     }
 
+    /// Runs each test alone, on the original classes unless a class path is given.
     fn each_alone(
         self,
         suite: &ModelSuite,
@@ -94,7 +103,7 @@ impl Checker<'_> {
                 },
             };
             let probes = if faults.is_empty() {
-                batch.ask(&command, &[0], &mut faults)?
+                batch.run(&command, &[0], &mut faults)?
             } else {
                 None
             };
@@ -104,15 +113,7 @@ impl Checker<'_> {
         }
         Ok(())
     }
-}
 
-#[derive(Deserialize)]
-struct Built {
-    errors: Vec<Fault>,
-    classes: BTreeMap<String, String>,
-}
-
-impl Checker<'_> {
     /// The class files of a version of the subject's source, by name, or the compiler's first error.
     pub fn compile_subject(
         self,

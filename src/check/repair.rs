@@ -1,121 +1,218 @@
 //! How each kind of test class removes the cause of a fault.
 
-use super::final_check::{Fault, TestClass, test_of};
-use crate::merge::{ExistingClass, Failed, MERGED_COMMENT, Merged, ModelSuite, lines};
-use crate::render::file::Rendered;
+use std::mem::replace;
+
+use super::{Fault, TestClass};
+use crate::merge::{ExistingClass, Merged, ModelSuite};
+use crate::render::file::{self, Draft, Rendered};
+use crate::runner::Marks;
 use crate::subject::Subject;
 
-impl TestClass for Merged<'_> {
+impl TestClass for Draft {
     fn subject(&self) -> &Subject {
-        self.subject()
+        &self.subject
     }
 
     fn simple_name(&self) -> String {
-        self.simple_name()
+        file::simple_name(&self.subject)
     }
 
     fn render(&self) -> Rendered {
-        self.render()
+        self.source()
     }
 
-    fn mend(&mut self, file: &Rendered, faults: &[&Fault], may_mend: bool) -> Vec<String> {
-        self.draft.mend(file, faults, may_mend)
+    /// Tries the mildest change first: suppressing a warning, giving up the shared set-up, writing
+    /// out types, removing an assertion, and at last dropping the test.
+    fn repair(&mut self, file: &Rendered, faults: &[&Fault], may_edit: bool) -> Vec<String> {
+        if suppress_warnings(self, file, faults) {
+            return Vec::new();
+        }
+        let mut errors = faults.iter().filter(|fault| fault.is_compile_error());
+        // An import that fails is reported again wherever it is used, and only those tests are at fault.
+        let is_error_in_test = errors.clone().any(|error| error.test_in(file).is_some());
+        let is_error_in_set_up = !is_error_in_test && errors.next().is_some();
+        if is_error_in_set_up
+            && self.problem.catalog.policy.shares_set_up
+            && !replace(&mut self.is_standalone, true)
+        {
+            return Vec::new();
+        }
+        let (mut reasons, mut numbers) = (Vec::new(), 0..);
+        self.tests.retain_mut(|entry| {
+            let number = numbers.next().unwrap_or_default();
+            let is_own = |fault: &&Fault| {
+                fault
+                    .test_in(file)
+                    .map_or(!is_error_in_test, |test| test == number)
+            };
+            let own: Vec<_> = faults.iter().copied().filter(is_own).collect();
+            let Some(first) = own.first() else {
+                return true;
+            };
+            if may_edit && first.is_compile_error() && !replace(&mut entry.explicit, true) {
+                return true;
+            }
+            let checks: Option<Vec<_>> =
+                own.iter().map(|fault| failed_check(file, fault)).collect();
+            if may_edit && let Some(checks) = checks {
+                entry
+                    .scenario
+                    .retain_assertions(|check, _| !checks.contains(&check));
+                return true;
+            }
+            reasons.push(format!("{}: {}", file.names[number], first.describe()));
+            false
+        });
+        reasons
+    }
+
+    fn may_change_static_state(&self) -> bool {
+        self.scenarios()
+            .any(|it| it.marks.has_any(Marks::LEFT_CHANGED))
+    }
+}
+
+/// Gives whether any warning was new, in which case the draft is worth compiling again.
+fn suppress_warnings(draft: &mut Draft, file: &Rendered, faults: &[&Fault]) -> bool {
+    let mut is_new = false;
+    for fault in faults {
+        if let Some(lint) = &fault.lint {
+            is_new |= draft.suppress_warning(fault.test_in(file), lint);
+        }
+    }
+    is_new
+}
+
+/// The check on the line at fault. None if removing a check would not help.
+fn failed_check(file: &Rendered, fault: &Fault) -> Option<usize> {
+    let (_, check) = file.origin(fault.line)?;
+    check.filter(|_| fault.refused.is_none())
+}
+
+impl TestClass for Merged<'_> {
+    fn subject(&self) -> &Subject {
+        &self.draft.subject
+    }
+
+    fn simple_name(&self) -> String {
+        self.host.simple_name()
+    }
+
+    fn render(&self) -> Rendered {
+        Merged::render(self)
+    }
+
+    fn repair(&mut self, file: &Rendered, faults: &[&Fault], may_edit: bool) -> Vec<String> {
+        self.draft.repair(file, faults, may_edit)
     }
 }
 
 impl TestClass for ExistingClass {
     fn subject(&self) -> &Subject {
-        self.subject()
+        ExistingClass::subject(self)
     }
 
     fn simple_name(&self) -> String {
-        self.simple_name()
+        ExistingClass::simple_name(self)
     }
 
     fn render(&self) -> Rendered {
-        self.render()
+        ExistingClass::render(self)
     }
 
     /// An import that fails goes first, which leaves the errors in the tests that needed it.
-    fn mend(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
-        let Some(layout) = self.layout().filter(|_| !faults.is_empty()) else {
-            return Vec::new();
-        };
-        let starts: Vec<_> = faults
-            .iter()
-            .filter(|it| it.method.is_none())
-            .filter_map(|it| lines(&self.text).nth(it.line.checked_sub(1)?))
-            .map(|it| it.0)
-            .collect();
-        let broken: Vec<_> = layout
-            .imports
-            .iter()
-            .filter(|import| starts.iter().any(|start| import.range.contains(start)))
-            .collect();
-        if !broken.is_empty() {
-            self.broken_imports
-                .extend(broken.iter().map(|import| import.path.clone()));
-            self.cut(broken.into_iter().map(|import| import.range.clone()));
+    fn repair(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
+        let errors = faults.iter().filter(|fault| fault.is_compile_error());
+        let lines: Vec<_> = errors.map(|error| error.line).collect();
+        if faults.is_empty() || self.remove_imports_on(&lines) {
             return Vec::new();
         }
-        let (mut gone, mut reasons) = (Vec::new(), Vec::new());
-        for (number, test) in layout.tests().enumerate() {
-            if let Some(fault) = faults
-                .iter()
-                .find(|it| test_of(file, it).is_none_or(|it| it == number))
-            {
-                reasons.push(format!("{}: {}", test.name, fault.describe()));
-                self.failures.push(Failed {
-                    test: test.name.clone(),
-                    why: fault.describe(),
-                    compiles: fault.method.is_some(),
-                    is_merged: self.text[test.range.clone()].contains(MERGED_COMMENT),
-                });
-                gone.push(test.range.clone());
-            }
-        }
-        self.cut(gone.into_iter());
-        self.drop_unused_imports();
-        reasons
+        let removed = self.remove_tests(|test| {
+            let fault = faults.iter().find(|fault| fault.affects(file, test))?;
+            Some((fault.describe(), !fault.is_compile_error()))
+        });
+        removed
+            .iter()
+            .map(|it| format!("{}: {}", it.test, it.why))
+            .collect()
     }
 }
 
 impl TestClass for ModelSuite {
     fn subject(&self) -> &Subject {
-        self.subject()
+        ModelSuite::subject(self)
     }
 
     fn simple_name(&self) -> String {
-        self.simple_name()
+        ModelSuite::simple_name(self)
     }
 
     fn render(&self) -> Rendered {
-        self.render()
+        ModelSuite::render(self)
     }
 
     /// An import that fails is left out, since the tests that are kept may not need it.
-    fn mend(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
-        let lines: Vec<_> = faults
-            .iter()
-            .filter(|it| it.method.is_none())
-            .map(|it| file.line(it.line))
-            .collect();
-        let before = self.imports.len();
-        self.imports
-            .retain(|it| !lines.contains(&format!("import {it};").as_str()));
-        if self.imports.len() < before {
+    fn repair(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
+        let errors = faults.iter().filter(|fault| fault.is_compile_error());
+        let lines: Vec<_> = errors.map(|error| file.line(error.line)).collect();
+        if self.remove_imports(&lines) {
             return Vec::new();
         }
-        let mut reasons = Vec::new();
-        let mut numbers = 0..;
+        let (mut reasons, mut numbers) = (Vec::new(), 0..);
         self.tests.retain(|(name, _)| {
-            let number = numbers.next();
-            let fault = faults
-                .iter()
-                .find(|it| test_of(file, it).is_none_or(|test| Some(test) == number));
+            let number = numbers.next().unwrap_or_default();
+            let fault = faults.iter().find(|fault| fault.affects(file, number));
             reasons.extend(fault.map(|it| format!("{name}: {}", it.describe())));
             fault.is_none()
         });
         reasons
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::Index;
+
+    const SUITE: &str = "import a.Gone;\nimport a.Used;\nclass T {\n  @Test void one() { Used.f(); }\n  @Test void two() { Gone.f(); }\n}\n";
+
+    fn repaired(fault: Fault) -> (ExistingClass, Vec<String>) {
+        let subject = Subject::new("a.A", &Index::default());
+        let mut class = ExistingClass::new(&subject, "T", SUITE).unwrap();
+        let reasons = class.repair(&class.render(), &[&fault], true);
+        (class, reasons)
+    }
+
+    fn error_on(line: usize) -> Fault {
+        Fault {
+            line,
+            ..Fault::default()
+        }
+    }
+
+    #[test]
+    fn a_broken_import_is_removed_before_any_test() {
+        let (class, reasons) = repaired(error_on(1));
+
+        assert_eq!(class.broken_imports, ["a.Gone"]);
+        assert_eq!((class.tests().len(), reasons.len()), (2, 0));
+    }
+
+    #[test]
+    fn a_failing_test_is_removed_with_the_imports_that_it_alone_used() {
+        let (class, reasons) = repaired(Fault {
+            method: Some("one".into()),
+            message: Some("expected\n  1".into()),
+            ..Fault::default()
+        });
+
+        assert_eq!(reasons, ["one: expected 1"]);
+        assert!(class.failures[0].compiles && !class.text.contains("Used"));
+    }
+
+    #[test]
+    fn a_compile_error_costs_the_test_around_it_or_else_every_test() {
+        assert_eq!(repaired(error_on(5)).0.tests(), ["one"]);
+        assert!(repaired(error_on(3)).0.tests().is_empty());
     }
 }

@@ -1,7 +1,6 @@
-//! Puts some tests of a class through the final check, and says what went wrong instead of mending it.
+//! Puts some tests of a class through the final check, and reports failures instead of repairing them.
 
-use super::Checker;
-use super::final_check::{Fault, TestClass, TestRun};
+use super::{Checker, Fault, TestClass, TestRun};
 use crate::Result;
 use crate::merge::ExistingClass;
 use crate::render::file::Rendered;
@@ -21,6 +20,7 @@ pub(crate) struct TestFailure {
     pub is_in_tried: bool,
 }
 
+/// A class whose repair only notes the failures and gives up.
 struct Trial<'a> {
     class: &'a ExistingClass,
     tests: Vec<String>,
@@ -28,7 +28,7 @@ struct Trial<'a> {
 }
 
 impl Checker<'_> {
-    /// What each test hits, if they all pass. The class's other tests are only compiled.
+    /// Gives each test's run if they all pass, or else the failures. The class's other tests are only compiled.
     pub fn try_tests(
         self,
         class: &ExistingClass,
@@ -76,7 +76,7 @@ impl TestClass for Trial<'_> {
         file
     }
 
-    fn mend(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
+    fn repair(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
         let all = self.class.tests();
         for fault in faults {
             let around = file.origin(fault.line).and_then(|it| all.get(it.0));
@@ -85,7 +85,7 @@ impl TestClass for Trial<'_> {
                 is_in_tried: around.is_some_and(|it| self.tests.contains(it)),
                 code: file.line(fault.line).trim().into(),
                 message: match &fault.refused {
-                    Some(deed) => format!("the sandbox stopped it: {deed}"),
+                    Some(action) => format!("the sandbox stopped it: {action}"),
                     None => fault.message.clone().unwrap_or_else(|| fault.describe()),
                 },
             };

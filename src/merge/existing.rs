@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::layout::Layout;
+use super::insert::MERGED_COMMENT;
+use super::layout::{Layout, Member};
 use crate::render::Junit;
-use crate::render::file::Rendered;
+use crate::render::file::{Rendered, ascii};
 use crate::source::tokens::words;
 use crate::subject::Subject;
 
@@ -14,13 +15,14 @@ pub(crate) struct ExistingClass {
     simple_name: String,
     /// What is left of the source, once failing tests are taken out.
     pub text: String,
-    pub failures: Vec<Failed>,
+    pub failures: Vec<RemovedTest>,
     /// The imports that were taken out because they no longer compile.
     pub broken_imports: Vec<String>,
 }
 
+/// A test that was taken out of a class because it failed.
 #[derive(Clone)]
-pub(crate) struct Failed {
+pub(crate) struct RemovedTest {
     pub test: String,
     pub why: String,
     pub compiles: bool,
@@ -41,75 +43,7 @@ impl ExistingClass {
         })
     }
 
-    pub(crate) fn layout(&self) -> Option<Layout> {
-        Layout::of(&self.text, &self.simple_name, self.subject.language)
-    }
-
-    pub fn tests(&self) -> Vec<String> {
-        self.layout()
-            .iter()
-            .flat_map(Layout::tests)
-            .map(|it| it.name.clone())
-            .collect()
-    }
-
-    /// How many of its tests another source of the class does not have, under whatever name.
-    pub fn tests_missing_from(&self, source: &str) -> usize {
-        let bodies = |layout: Option<Layout>| -> Vec<_> {
-            layout
-                .iter()
-                .flat_map(Layout::tests)
-                .map(|test| test.checksum)
-                .collect()
-        };
-        let others = bodies(self.with_text(source).layout());
-        bodies(self.layout())
-            .iter()
-            .filter(|body| !others.contains(body))
-            .count()
-    }
-
-    /// The source of the class without its imports and members.
-    pub fn emptied(&self) -> String {
-        let package = &self.text[..self.layout().map_or(0, |layout| layout.after_package)];
-        let name = crate::render::file::ascii(&self.simple_name);
-        format!("{package}\nclass {name} {{}}\n")
-            .trim_start()
-            .into()
-    }
-
-    /// Whether it shows that the project's JUnit has `assertThrows`, by using that without defining it.
-    pub fn uses_junits_assert_throws(&self) -> bool {
-        let layout = self.layout();
-        let mut members = layout.iter().flat_map(|layout| &layout.members);
-        words(&self.text).any(|word| word == "assertThrows")
-            && !members.any(|member| member.name == "assertThrows")
-    }
-
-    pub fn merged_tests(&self) -> usize {
-        self.text.matches(super::insert::MERGED_COMMENT).count()
-    }
-
-    /// None for a class that uses no JUnit yet.
-    pub fn junit(&self) -> Option<Junit> {
-        let uses = |package: &str| {
-            self.layout()
-                .is_some_and(|it| it.imports.iter().any(|it| it.path.starts_with(package)))
-        };
-        let is_five = uses("org.junit.jupiter.");
-        (is_five || uses("org.junit.")).then_some(if is_five { Junit::Five } else { Junit::Four })
-    }
-
-    pub fn package(&self) -> String {
-        let head = &self.text[..self.layout().map_or(0, |it| it.after_package)];
-        words(head)
-            .skip_while(|&it| it != "package")
-            .skip(1)
-            .collect::<Vec<_>>()
-            .join(".")
-    }
-
-    /// The same class, as another source has it.
+    /// The same class with another source.
     pub fn with_text(&self, text: &str) -> Self {
         Self {
             text: text.into(),
@@ -119,34 +53,6 @@ impl ExistingClass {
         }
     }
 
-    /// The ranges are in order.
-    pub fn cut(&mut self, ranges: impl DoubleEndedIterator<Item = Range<usize>>) {
-        ranges.rev().for_each(|it| self.text.replace_range(it, ""));
-    }
-
-    pub fn drop_unused_imports(&mut self) {
-        let Some(layout) = self.layout() else { return };
-        let code = &self.text[layout.imports.last().map_or(0, |it| it.range.end)..];
-        let used: Vec<_> = words(code).chain(["*"]).collect();
-        let unused = layout.imports.iter().filter(|it| {
-            it.path.is_ascii() && !it.path.contains(['\\', '`']) && !used.contains(&it.parts().1)
-        });
-        let unused: Vec<_> = unused.map(|it| it.range.clone()).collect();
-        self.cut(unused.into_iter());
-    }
-}
-
-/// Where each line of a text starts, with the line.
-pub(crate) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| {
-        Some((
-            std::mem::replace(next, *next + line.len()),
-            line.strip_suffix('\n').unwrap_or(line),
-        ))
-    })
-}
-
-impl ExistingClass {
     pub fn subject(&self) -> &Subject {
         &self.subject
     }
@@ -155,27 +61,143 @@ impl ExistingClass {
         self.simple_name.clone()
     }
 
-    pub fn render(&self) -> Rendered {
-        let ranges: Vec<_> = self
-            .layout()
-            .iter()
-            .flat_map(Layout::tests)
-            .map(|it| it.range.clone())
-            .collect();
-        let origin = |start: usize| {
-            ranges
-                .iter()
-                .position(|it| it.contains(&start))
-                .map(|test| (test, None))
-        };
-        Rendered::new(
-            lines(&self.text).map(|(start, line)| {
-                (
-                    line.trim_start_matches('\u{feff}').to_owned(),
-                    origin(start),
-                )
-            }),
-            self.tests(),
-        )
+    pub(super) fn layout(&self) -> Option<Layout> {
+        Layout::of(&self.text, &self.simple_name, self.subject.language)
     }
+
+    pub(super) fn test_members(&self) -> Vec<Member> {
+        let members = self.layout().into_iter().flat_map(|layout| layout.members);
+        members.filter(|member| member.is_test).collect()
+    }
+
+    pub fn tests(&self) -> Vec<String> {
+        self.test_members()
+            .into_iter()
+            .map(|test| test.name)
+            .collect()
+    }
+
+    /// How many of its tests another source of the class does not have, under whatever name.
+    pub fn tests_missing_from(&self, source: &str) -> usize {
+        let others = self.with_text(source).test_members();
+        let is_missing = |test: &Member| others.iter().all(|other| other.checksum != test.checksum);
+        self.test_members().into_iter().filter(is_missing).count()
+    }
+
+    /// The source up to the end of the package declaration.
+    fn head(&self) -> &str {
+        &self.text[..self.layout().map_or(0, |layout| layout.after_package)]
+    }
+
+    /// The source of the class without its imports and members.
+    pub fn emptied(&self) -> String {
+        let source = format!("{}\nclass {} {{}}\n", self.head(), ascii(&self.simple_name));
+        source.trim_start().into()
+    }
+
+    pub fn package(&self) -> String {
+        let parts = words(self.head()).skip_while(|&word| word != "package");
+        parts.skip(1).collect::<Vec<_>>().join(".")
+    }
+
+    /// Whether the class calls `assertThrows` without defining it, so the project's JUnit has it.
+    pub fn uses_junits_assert_throws(&self) -> bool {
+        words(&self.text).any(|word| word == "assertThrows")
+            && !self.layout().is_some_and(|it| it.declares("assertThrows"))
+    }
+
+    pub fn merged_tests(&self) -> usize {
+        self.text.matches(MERGED_COMMENT).count()
+    }
+
+    /// None for a class that uses no JUnit yet.
+    pub fn junit(&self) -> Option<Junit> {
+        let imports = self.layout()?.imports;
+        let uses = |package: &str| imports.iter().any(|it| it.path.starts_with(package));
+        if uses("org.junit.jupiter.") {
+            Some(Junit::Five)
+        } else {
+            uses("org.junit.").then_some(Junit::Four)
+        }
+    }
+
+    pub fn render(&self) -> Rendered {
+        let tests = self.test_members();
+        let with_origin = |(start, line): (usize, &str)| {
+            let test = tests.iter().position(|test| test.range.contains(&start));
+            (
+                line.trim_start_matches('\u{feff}').to_owned(),
+                test.map(|test| (test, None)),
+            )
+        };
+        let names = tests.iter().map(|test| test.name.clone()).collect();
+        Rendered::new(lines(&self.text).map(with_origin), names)
+    }
+
+    /// Removes the imports on some lines, counted from 1. Gives whether there were any.
+    pub fn remove_imports_on(&mut self, line_numbers: &[usize]) -> bool {
+        let starts: Vec<_> = lines(&self.text)
+            .zip(1..)
+            .filter_map(|((start, _), number)| line_numbers.contains(&number).then_some(start))
+            .collect();
+        let mut broken = self.layout().map_or(Vec::new(), |layout| layout.imports);
+        broken.retain(|import| starts.iter().any(|start| import.range.contains(start)));
+        self.broken_imports
+            .extend(broken.iter().map(|import| import.path.clone()));
+        self.cut(broken.iter().map(|import| import.range.clone()));
+        !broken.is_empty()
+    }
+
+    /// Removes failing tests, and then the imports that are not used. Given a test's position,
+    /// `failure` says why it fails and whether it compiles.
+    pub fn remove_tests(
+        &mut self,
+        failure: impl Fn(usize) -> Option<(String, bool)>,
+    ) -> &[RemovedTest] {
+        let (before, mut ranges) = (self.failures.len(), Vec::new());
+        for (number, test) in self.test_members().into_iter().enumerate() {
+            if let Some((why, compiles)) = failure(number) {
+                self.failures.push(RemovedTest {
+                    is_merged: self.text[test.range.clone()].contains(MERGED_COMMENT),
+                    test: test.name,
+                    why,
+                    compiles,
+                });
+                ranges.push(test.range);
+            }
+        }
+        self.cut(ranges.into_iter());
+        self.remove_unused_imports();
+        &self.failures[before..]
+    }
+
+    fn remove_unused_imports(&mut self) {
+        let Some(layout) = self.layout() else { return };
+        let used: Vec<_> = words(&self.text[layout.after_imports()..])
+            .chain(["*"])
+            .collect();
+        let mut unused = layout.imports;
+        // An escaped or quoted name is not one word, so its uses cannot be found.
+        unused.retain(|import| {
+            import.path.is_ascii()
+                && !import.path.contains(['\\', '`'])
+                && !used.contains(&import.name())
+        });
+        self.cut(unused.into_iter().map(|import| import.range));
+    }
+
+    /// Deletes ranges of the text, which must be in order.
+    fn cut(&mut self, ranges: impl DoubleEndedIterator<Item = Range<usize>>) {
+        for range in ranges.rev() {
+            self.text.replace_range(range, "");
+        }
+    }
+}
+
+/// Each line of a text, with the offset at which it starts. A carriage return stays in its line.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line.strip_suffix('\n').unwrap_or(line)))
+    })
 }

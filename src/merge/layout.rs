@@ -1,30 +1,14 @@
-//! Finds the imports and members of a test class, in Java or Kotlin, so that some can be added or
-//! removed while every other byte stays.
+//! Where the imports and members of a test class are, so that some can be added or removed while
+//! every other byte stays.
 
 use std::ops::Range;
 
-use super::header::checksum;
+use super::language::LanguageRules;
+use crate::render::file::ascii;
 use crate::source::Language;
-use crate::source::tokens::{Token, TokenKind, tokens};
+use crate::source::tokens::{TokenKind, tokens};
 
-const KOTLIN_DECLARATIONS: [&str; 7] =
-    ["fun", "val", "var", "class", "interface", "object", "init"];
-const KOTLIN_MODIFIERS: [&str; 12] = [
-    "@",
-    "private",
-    "internal",
-    "protected",
-    "public",
-    "override",
-    "lateinit",
-    "inner",
-    "companion",
-    "data",
-    "enum",
-    "inline",
-];
-
-pub(crate) struct Layout {
+pub(super) struct Layout {
     /// Where a first import would go.
     pub after_package: usize,
     pub imports: Vec<Import>,
@@ -33,180 +17,106 @@ pub(crate) struct Layout {
     pub members: Vec<Member>,
 }
 
-pub(crate) struct Import {
+pub(super) struct Import {
     pub range: Range<usize>,
     pub path: String,
     pub is_static: bool,
 }
 
-pub(crate) struct Member {
-    /// With the blank lines and comments before it, and the rest of its last line.
+pub(super) struct Member {
+    /// Includes the blank lines and comments before the member, and the rest of its last line.
     pub range: Range<usize>,
     pub name: String,
     pub name_at: usize,
     pub is_test: bool,
     pub is_field: bool,
-    /// Of what follows its name.
+    /// The checksum of what follows the name, by which a renamed test is recognised.
     pub checksum: u32,
 }
 
 impl Import {
-    /// The package or class, and the name that it brings in.
-    pub fn parts(&self) -> (&str, &str) {
-        self.path.rsplit_once('.').unwrap_or(("", &self.path))
+    /// The package or class that is imported from.
+    pub fn owner(&self) -> &str {
+        self.path.rsplit_once('.').map_or("", |(owner, _)| owner)
+    }
+
+    /// The imported name, or `*`.
+    pub fn name(&self) -> &str {
+        self.path.rsplit('.').next().unwrap_or_default()
+    }
+
+    /// Whether this is a wildcard that makes another import needless.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.name() == "*" && self.owner() == other.owner()
     }
 }
 
 impl Layout {
     /// None if the source has no such top-level class, or its braces do not match.
     pub fn of(source: &str, class: &str, language: Language) -> Option<Self> {
-        let masked = if language == Language::Kotlin {
-            without_backticks(source)
-        } else {
-            source.to_owned()
-        };
-        let all: Vec<Token> = tokens(&masked)
-            .filter(|it| it.kind != TokenKind::Comment)
-            .collect();
-        let depths = depths(&all);
-        let name = (1..all.len()).find(|&at| {
-            depths[at] == 0
-                && all[at - 1].text == "class"
-                && (all[at].text == class
-                    || all[at].text == crate::render::file::ascii(class)
-                    || !class.is_ascii())
-        })?;
-        let open = (name..all.len()).find(|&at| depths[at] == 0 && all[at].text == "{")?;
-        let close = (open + 1..all.len()).find(|&at| depths[at] == 0)?;
-        let mut layout = Self {
-            after_package: 0,
-            imports: Vec::new(),
-            body: line_end(source, all[open].range.end)..all[close].range.start,
-            members: Vec::new(),
-        };
-        for (at, token) in all[..name]
+        (LanguageRules::of(language).layout)(source, class)
+    }
+
+    pub fn tests(&self) -> impl DoubleEndedIterator<Item = &Member> {
+        self.members.iter().filter(|member| member.is_test)
+    }
+
+    pub fn declares(&self, name: &str) -> bool {
+        self.members.iter().any(|member| member.name == name)
+    }
+
+    pub fn after_imports(&self) -> usize {
+        self.imports.last().map_or(0, |last| last.range.end)
+    }
+
+    /// Where a further member would start.
+    pub fn after_members(&self) -> usize {
+        self.members
+            .last()
+            .map_or(self.body.start, |last| last.range.end)
+    }
+
+    /// Where a new import goes: in alphabetical order among the imports that are as static as it
+    /// is, and start with the same word if any does.
+    pub fn place_for(&self, new: &Import) -> usize {
+        let is_related =
+            |other: &&Import| other.path.split('.').next() == new.path.split('.').next();
+        let mut group: Vec<_> = self
+            .imports
             .iter()
-            .enumerate()
-            .filter(|it| depths[it.0] == 0 && matches!(it.1.text, "package" | "import"))
-        {
-            let line = token.range.start + source[token.range.start..].find('\n').unwrap_or(0);
-            let last = match language {
-                Language::Java => at + all[at..].iter().position(|it| it.text == ";")?,
-                Language::Kotlin => all.iter().rposition(|it| it.range.start < line)?.max(at),
-            };
-            let range = token.range.start..line_end(source, all[last].range.end);
-            let words = all[at + 1..=last]
-                .iter()
-                .map(|it| &source[it.range.clone()]);
-            match token.text {
-                "package" => layout.after_package = range.end,
-                _ => layout.imports.push(Import {
-                    range,
-                    is_static: all.get(at + 1)?.text == "static",
-                    path: words.filter(|it| !matches!(*it, "static" | ";")).collect(),
-                }),
-            }
+            .filter(|it| it.is_static == new.is_static)
+            .collect();
+        if group.iter().any(is_related) {
+            group.retain(is_related);
         }
-        let mut first = open + 1;
-        while first < close {
-            let length = length_of(source, &all[first..close], &depths[first..close], language);
-            let start = layout
-                .members
-                .last()
-                .map_or(layout.body.start, |it| it.range.end);
-            layout.members.push(Member::new(
-                source,
-                start,
-                &all[first..first + length],
-                &depths[first..],
-            ));
-            first += length;
+        if let Some(next) = group.iter().find(|it| it.path > new.path) {
+            return next.range.start;
         }
-        Some(layout)
+        let last = group.pop().or(self.imports.last());
+        last.map_or(self.after_package, |last| last.range.end)
     }
 
-    pub fn tests(&self) -> impl Iterator<Item = &Member> {
-        self.members.iter().filter(|it| it.is_test)
-    }
-}
-
-impl Member {
-    fn new(source: &str, start: usize, own: &[Token], depths: &[usize]) -> Self {
-        let (mut at, mut is_test, mut name, mut is_field) = (0, false, 0, true);
-        while let Some(token) = own.get(at) {
-            match token.text {
-                _ if depths[at] > 1 => {}
-                "@" => {
-                    at += 1;
-                    while own
-                        .get(at + 1)
-                        .is_some_and(|it| matches!(it.text, "." | ":"))
-                    {
-                        at += 2;
-                    }
-                    is_test |= own.get(at).is_some_and(|it| it.text == "Test");
-                    at += usize::from(own.get(at + 1).is_some_and(|it| it.text == "("));
-                }
-                "(" | "{" | "=" | ";" | ":" => {
-                    is_field = !matches!(token.text, "(" | "{");
-                    break;
-                }
-                _ if token.kind == TokenKind::Word => name = at,
-                _ => {}
-            }
-            at += 1;
-        }
-        let (name, end) = (own[name].range.clone(), own[own.len() - 1].range.end);
-        Self {
-            range: start..line_end(source, end),
-            name: source[name.clone()].trim_matches('`').to_owned(),
-            name_at: name.start,
-            checksum: checksum(&source[name.end..end]),
-            is_test,
-            is_field,
+    /// One level of the class's indentation.
+    pub fn indentation<'s>(&self, source: &'s str) -> &'s str {
+        let first = self.members.first();
+        let line = first
+            .and_then(|member| source[..member.name_at].rsplit('\n').next())
+            .unwrap_or_default();
+        match line.len() - line.trim_start().len() {
+            0 => "    ",
+            width => &line[..width],
         }
     }
 }
 
-/// A bracket has the depth of what surrounds it.
-fn depths(all: &[Token]) -> Vec<usize> {
-    let mut depth = 0_usize;
-    all.iter()
-        .map(|token| {
-            depth = depth.saturating_sub(matches!(token.text, "}" | ")").into());
-            let own = depth;
-            depth += usize::from(matches!(token.text, "{" | "("));
-            own
-        })
-        .collect()
+/// Whether a declared name is the wanted class's. A name outside ASCII can be escaped or quoted in
+/// several ways, so the first class is taken for it.
+pub(super) fn is_class_name(declared: &str, wanted: &str) -> bool {
+    declared == wanted || declared == ascii(wanted) || !wanted.is_ascii()
 }
 
-/// How many of these tokens make the first member.
-fn length_of(source: &str, rest: &[Token], depths: &[usize], language: Language) -> usize {
-    let mut own = (0..rest.len()).filter(|&at| depths[at] == 1);
-    let mut has_seen = false;
-    let found = match language {
-        Language::Java => own
-            .find(|&at| {
-                has_seen |= rest[at].text == "=";
-                rest[at].text == ";" || (rest[at].text == "}" && !has_seen)
-            })
-            .map(|at| at + 1),
-        // Nothing ends a Kotlin declaration but the start of the next.
-        Language::Kotlin => own.find(|&at| {
-            let declares = KOTLIN_DECLARATIONS.contains(&rest[at].text);
-            let starts = has_seen
-                && (declares || KOTLIN_MODIFIERS.contains(&rest[at].text))
-                && source[rest[at - 1].range.end..rest[at].range.start].contains('\n');
-            has_seen |= declares;
-            starts
-        }),
-    };
-    found.unwrap_or(rest.len())
-}
-
-/// The start of the next line, unless code follows on this one.
-fn line_end(source: &str, at: usize) -> usize {
+/// The start of the next line, or `at` itself if code follows on this line.
+pub(super) fn line_end(source: &str, at: usize) -> usize {
     let line = source[at..]
         .split_inclusive('\n')
         .next()
@@ -218,18 +128,17 @@ fn line_end(source: &str, at: usize) -> usize {
     }
 }
 
-/// A name in backticks may hold a quote, so it becomes one word of the same length.
-fn without_backticks(source: &str) -> String {
-    let mask = |line: &str| match line
-        .split_once("fun `")
-        .and_then(|(before, rest)| Some((before, rest.split_once('`')?)))
-    {
-        Some((before, (name, after))) => {
-            format!("{before}fun {}{after}", "x".repeat(name.len() + 2))
+/// The words that do not follow a dot, each with its offset.
+pub(super) fn unqualified_names(source: &str) -> Vec<(usize, &str)> {
+    let mut names = Vec::new();
+    let mut previous = "";
+    for token in tokens(source).filter(|it| it.kind != TokenKind::Comment) {
+        if token.kind == TokenKind::Word && previous != "." {
+            names.push((token.range.start, token.text));
         }
-        None => line.to_owned(),
-    };
-    source.split_inclusive('\n').map(mask).collect()
+        previous = token.text;
+    }
+    names
 }
 
 #[cfg(test)]
@@ -271,6 +180,33 @@ mod tests {
                 ("h".into(), false, false)
             ]
         );
+    }
+
+    #[test]
+    fn a_syntax_error_in_one_java_test_hides_no_other() {
+        let source = "class T {\n @Test void a() { f() }\n @Test void b() { int = ; }\n @Test void c() {};\n}";
+
+        let layout = Layout::of(source, "T", Language::Java).unwrap();
+
+        let names: Vec<_> = layout.tests().map(|test| &test.name).collect();
+        assert_eq!(names, ["a", "b", "c"]);
+        assert_eq!(layout.after_members(), layout.body.end);
+    }
+
+    #[test]
+    fn java_names_and_imports_keep_their_escapes() {
+        let source = "package a; // b\r\nimport static c.D.*;\r\nimport c.\\u00e9;\r\nclass T { @Test void caf\\u00e9() {} }";
+
+        let layout = Layout::of(source, "T", Language::Java).unwrap();
+
+        let imports: Vec<_> = layout
+            .imports
+            .iter()
+            .map(|it| (&*it.path, it.is_static))
+            .collect();
+        assert_eq!(imports, [("c.D.*", true), ("c.\\u00e9", false)]);
+        assert_eq!(&source[..layout.after_package], "package a; // b\r\n");
+        assert_eq!(layout.members[0].name, "caf\\u00e9");
     }
 
     proptest::proptest! {

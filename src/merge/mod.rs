@@ -1,14 +1,19 @@
-//! Test classes that are already in a file: their headers and checksums, and adding tests to them.
+//! Test classes that exist as source: their headers and checksums, and adding, dropping or replacing
+//! their tests. What differs between languages is in `java` and `kotlin`.
 
+mod checksum;
 mod existing;
 pub(crate) mod header;
 mod insert;
+mod java;
+mod kotlin;
+mod language;
 mod layout;
 mod model_suite;
 mod revise;
 mod snippet;
 
-pub(crate) use existing::{ExistingClass, Failed, lines};
+pub(crate) use existing::ExistingClass;
 pub(crate) use insert::{MERGED_COMMENT, Merged, usual_names};
 pub(crate) use model_suite::ModelSuite;
 pub(crate) use revise::Revision;

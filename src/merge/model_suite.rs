@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use crate::render::Junit;
-use crate::render::file::{Rendered, ascii, path_of, qualified, stem};
+use crate::render::file::{Origin, Rendered, ascii, path_of, qualified, stem};
 use crate::source::Language;
 use crate::source::tokens::words;
 use crate::subject::Subject;
 
 const INFIX: &str = "GeneratedModel";
+const CLASS_COMMENT: &str =
+    "/** A language model wrote these tests. Each was compiled and run before it was kept. */";
 const JUPITER_TYPES: [&str; 8] = [
     "AfterAll",
     "AfterEach",
@@ -27,9 +29,10 @@ pub(crate) struct ModelSuite {
     junit: Junit,
     /// Tells the files of one subject apart. The first is 1.
     pub number: usize,
-    pub imports: Vec<String>,
+    imports: Vec<String>,
+    /// The fields and helpers that the tests use.
     support: Vec<String>,
-    /// Each name with its source.
+    /// Each test's name and source.
     pub tests: Vec<(String, String)>,
 }
 
@@ -60,105 +63,113 @@ impl ModelSuite {
 
     /// Where a subject's file of this number goes, below the root of the test sources.
     pub fn path(subject: &Subject, number: usize) -> std::path::PathBuf {
-        let empty = Self {
-            number,
-            ..Self::new(subject, Junit::Five, Vec::new(), Vec::new(), Vec::new())
-        };
-        path_of(&qualified(subject, &empty.simple_name()), Language::Java)
+        path_of(
+            &qualified(subject, &class_name(subject, number)),
+            Language::Java,
+        )
     }
 
-    /// Whether a file of ours is one of these.
+    /// Whether a generated file holds a model's tests.
     pub fn is_at(path: &std::path::Path) -> bool {
         path.file_stem()
             .is_some_and(|it| it.to_string_lossy().contains(INFIX))
     }
 
-    /// The imports that the code uses. Those of JUnit are ours, for the version that was asked for.
-    fn declarations(&self) -> Vec<String> {
-        let code = self.support.iter().chain(self.tests.iter().map(|it| &it.1));
-        let used: BTreeSet<_> = code.flat_map(|it| words(it)).collect();
-        let (package, types, assertions) = match self.junit {
-            Junit::Five => ("org.junit.jupiter.api", &JUPITER_TYPES[..], "Assertions"),
-            Junit::Four => ("org.junit", &VINTAGE_TYPES[..], "Assert"),
-        };
-        let all = types
-            .iter()
-            .map(|it| format!("{package}.{it}"))
-            .chain([format!("static {package}.{assertions}.*")]);
-        let is_used = |it: &String| {
-            it.rsplit('.')
-                .next()
-                .is_some_and(|it| it == "*" || used.contains(it))
-        };
-        let all: BTreeSet<_> = all
-            .chain(self.imports.iter().cloned())
-            .filter(is_used)
-            .map(|it| (!it.starts_with("static "), it))
-            .collect();
-        all.into_iter()
-            .map(|it| format!("import {};", it.1))
-            .collect()
-    }
-}
-
-impl ModelSuite {
     pub fn subject(&self) -> &Subject {
         &self.subject
     }
 
     pub fn simple_name(&self) -> String {
-        let number = if self.number == 1 {
-            String::new()
-        } else {
-            self.number.to_string()
-        };
-        let name = &self.subject.suite_name;
-        format!(
-            "{}{}{INFIX}{number}{}",
-            name.prefix,
-            stem(&self.subject),
-            name.ending()
-        )
+        class_name(&self.subject, self.number)
     }
 
     pub fn render(&self) -> Rendered {
-        let package = &self.subject.test_package;
-        let mut head: Vec<_> = (!package.is_empty())
-            .then(|| format!("package {package};\n"))
-            .into_iter()
-            .collect();
-        head.extend(self.declarations());
-        head.push("\n/** A language model wrote these tests. Each was compiled and run before it was kept. */".into());
-        head.push(format!(
-            "{}class {} {{",
-            if self.junit == Junit::Four {
-                "public "
-            } else {
-                ""
-            },
-            self.simple_name()
-        ));
-        let member = |text: &String| {
-            text.lines()
-                .map(|it| format!("\n    {it}").trim_end_matches(' ').to_owned())
-                .collect::<String>()
+        let mut head = Vec::new();
+        if !self.subject.test_package.is_empty() {
+            head.push(format!("package {};\n", self.subject.test_package));
+        }
+        head.extend(self.import_declarations());
+        head.push(format!("\n{CLASS_COMMENT}"));
+        let access = if self.junit == Junit::Four {
+            "public "
+        } else {
+            ""
         };
-        let tests = self
-            .tests
-            .iter()
-            .enumerate()
-            .map(|(number, it)| (member(&it.1), Some((number, None))));
-        let parts = [(head.join("\n"), None)]
-            .into_iter()
-            .chain(self.support.iter().map(|it| (member(it), None)))
-            .chain(tests)
-            .chain([("}".into(), None)]);
-        let lines = parts.flat_map(|(text, origin)| {
-            ascii(&text)
-                .split('\n')
-                .map(|it| (it.to_owned(), origin))
-                .collect::<Vec<_>>()
-        });
-        Rendered::new(lines, self.tests.iter().map(|it| it.0.clone()).collect())
+        head.push(format!("{access}class {} {{", self.simple_name()));
+
+        let mut lines = Vec::new();
+        let mut add = |text: &str, origin: Origin| {
+            lines.extend(
+                ascii(text)
+                    .split('\n')
+                    .map(|line| (line.to_owned(), origin)),
+            );
+        };
+        add(&head.join("\n"), None);
+        for member in &self.support {
+            add(&indented(member), None);
+        }
+        for (number, (_, source)) in self.tests.iter().enumerate() {
+            add(&indented(source), Some((number, None)));
+        }
+        add("}", None);
+        Rendered::new(
+            lines,
+            self.tests.iter().map(|(name, _)| name.clone()).collect(),
+        )
     }
+
+    /// Removes the imports that are declared by some lines. Gives whether there were any.
+    pub fn remove_imports(&mut self, lines: &[&str]) -> bool {
+        let before = self.imports.len();
+        self.imports
+            .retain(|path| !lines.contains(&format!("import {path};").as_str()));
+        self.imports.len() < before
+    }
+
+    /// The imports that the code uses, static ones first. JUnit's are those of the project's version.
+    fn import_declarations(&self) -> Vec<String> {
+        let code = self
+            .support
+            .iter()
+            .chain(self.tests.iter().map(|(_, source)| source));
+        let used: BTreeSet<_> = code.flat_map(|source| words(source)).chain(["*"]).collect();
+        let (package, types, assertions) = match self.junit {
+            Junit::Five => ("org.junit.jupiter.api", &JUPITER_TYPES[..], "Assertions"),
+            Junit::Four => ("org.junit", &VINTAGE_TYPES[..], "Assert"),
+        };
+        let sorted: BTreeSet<_> = types
+            .iter()
+            .map(|name| format!("{package}.{name}"))
+            .chain([format!("static {package}.{assertions}.*")])
+            .chain(self.imports.iter().cloned())
+            .filter(|path| used.contains(path.rsplit('.').next().unwrap_or_default()))
+            .map(|path| (!path.starts_with("static "), path))
+            .collect();
+        sorted
+            .into_iter()
+            .map(|(_, path)| format!("import {path};"))
+            .collect()
+    }
+}
+
+fn class_name(subject: &Subject, number: usize) -> String {
+    let number = if number == 1 {
+        String::new()
+    } else {
+        number.to_string()
+    };
+    let name = &subject.suite_name;
+    format!(
+        "{}{}{INFIX}{number}{}",
+        name.prefix,
+        stem(subject),
+        name.ending()
+    )
+}
+
+/// A member as it stands in a class, after a blank line.
+fn indented(member: &str) -> String {
+    let indent = |line| format!("\n    {line}").trim_end_matches(' ').to_owned();
+    member.lines().map(indent).collect()
 }

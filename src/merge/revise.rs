@@ -2,21 +2,22 @@
 
 use std::ops::Range;
 
-use super::insert::{Graft, MERGED_COMMENT, indent_of, place_of};
-use super::layout::{Layout, Member};
+use super::insert::{MERGED_COMMENT, Merge, reindented};
+use super::layout::{Import, Layout, Member};
 use super::snippet::dedented;
 use super::{ExistingClass, Snippet};
 use crate::render::Junit;
 use crate::source::tokens::{tokens, words};
 
 /// One test of a class.
-pub(crate) struct Case {
+pub(crate) struct TestSource {
     pub name: String,
-    /// From the first column, without the comment that merging leaves.
+    /// The test without its indentation, and without the comment that merging leaves.
     pub code: String,
     pub is_merged: bool,
 }
 
+/// What to do with one test.
 pub(crate) enum Revision<'a> {
     Keep,
     Drop,
@@ -24,52 +25,44 @@ pub(crate) enum Revision<'a> {
 }
 
 impl ExistingClass {
-    pub fn cases(&self) -> Vec<Case> {
-        let case = |member: &Member| {
-            let text = &self.text[member.range.clone()];
+    pub fn cases(&self) -> Vec<TestSource> {
+        let source_of = |test: Member| {
+            let text = &self.text[test.range];
             let own: Vec<_> = text
                 .lines()
                 .filter(|it| it.trim() != MERGED_COMMENT)
                 .collect();
-            Case {
-                name: member.name.clone(),
+            TestSource {
+                name: test.name,
                 code: dedented(&own.join("\n")),
                 is_merged: text.contains(MERGED_COMMENT),
             }
         };
-        let layout = self.layout();
-        layout.iter().flat_map(Layout::tests).map(case).collect()
+        self.test_members().into_iter().map(source_of).collect()
     }
 
-    /// The helpers and imports that only the old code used go with it.
+    /// Applies a decision to each test, by name. Helpers and imports that only the old code used are removed.
     pub fn revised<'a>(&self, decide: impl Fn(&str) -> Revision<'a>) -> Self {
         let Some(layout) = self.layout() else {
             return self.clone();
         };
-        let (indent, mut revised) = (indent_of(&self.text, &layout), self.with_text(&self.text));
+        let mut revised = self.with_text(&self.text);
         let mut snippets = Vec::new();
-        for test in layout.members.iter().rev().filter(|it| it.is_test) {
-            let old = &self.text[test.range.clone()];
+        for test in layout.tests().rev() {
             let new = match decide(&test.name) {
                 Revision::Keep => continue,
                 Revision::Drop => String::new(),
                 Revision::Replace(snippet) => {
                     snippets.push(snippet);
-                    let line = |it: &str| match it.is_empty() {
-                        true => self.line(""),
-                        false => self.line(&format!("{indent}{it}")),
-                    };
-                    let gap = old.lines().take_while(|it| it.trim().is_empty());
-                    gap.map(|_| "")
-                        .chain(snippet.code.lines())
-                        .map(line)
-                        .collect()
+                    self.replacement(test, snippet, layout.indentation(&self.text))
                 }
             };
             revised.text.replace_range(test.range.clone(), &new);
         }
-        snippets.into_iter().for_each(|it| revised.import_for(it));
-        while let Some(range) = revised.left_unused(self) {
+        for snippet in snippets {
+            revised.add_imports_for(snippet);
+        }
+        while let Some(range) = revised.newly_unused(self) {
             revised.text.replace_range(range, "");
         }
         revised
@@ -86,81 +79,85 @@ impl ExistingClass {
     }
 
     /// Inserts those of another class's tests that this one lacks, and gives their names.
-    pub fn joined_by(&self, guest: &Self) -> Option<(Self, Vec<String>)> {
-        let (own, other) = (self.layout()?, guest.layout()?);
+    pub fn joined_by(&self, donor: &Self) -> Option<(Self, Vec<String>)> {
+        let (own, other) = (self.layout()?, donor.layout()?);
         let known: Vec<_> = other
             .tests()
             .filter(|test| own.tests().any(|it| it.checksum == test.checksum))
-            .map(|it| it.name.as_str())
+            .map(|test| test.name.as_str())
             .collect();
-        let fresh = guest.revised(|name| match known.contains(&name) {
+        let new = donor.revised(|name| match known.contains(&name) {
             true => Revision::Drop,
             false => Revision::Keep,
         });
-        if fresh.tests().is_empty() {
+        if new.tests().is_empty() {
             return Some((self.clone(), Vec::new()));
         }
-        // Grafting expects our own indentation and line ends.
-        let indent = indent_of(&guest.text, &other);
-        let usual = fresh.text.lines().map(|line| {
-            let code = line.trim_start_matches(&indent);
-            "    ".repeat((line.len() - code.len()) / indent.len()) + code + "\n"
-        });
-        let graft = Graft {
-            host: self,
-            guest_name: guest.simple_name(),
-            is_marked: true,
-        };
-        let merged = graft.merge(&fresh.with_text(&usual.collect::<String>()).render())?;
+        let indentation = other.indentation(&donor.text);
+        let text: String = new
+            .text
+            .lines()
+            .map(|line| reindented(line, indentation, "    ") + "\n")
+            .collect();
+        let merged =
+            Merge::new(self, &donor.simple_name(), new.with_text(&text).render())?.render(true);
         Some((self.with_text(&merged.text), merged.names))
     }
 
-    fn line(&self, text: &str) -> String {
-        let ending = if self.text.contains("\r\n") {
+    fn line_ending(&self) -> &'static str {
+        if self.text.contains("\r\n") {
             "\r\n"
         } else {
             "\n"
-        };
-        format!("{text}{ending}")
+        }
     }
 
-    fn import_for(&mut self, snippet: &Snippet) {
+    /// A snippet as it stands in place of a test, after the same blank lines.
+    fn replacement(&self, test: &Member, snippet: &Snippet, indentation: &str) -> String {
+        let old = self.text[test.range.clone()].lines();
+        let ending = self.line_ending();
+        let mut new = ending.repeat(old.take_while(|line| line.trim().is_empty()).count());
+        for line in snippet.code.lines() {
+            let indentation = if line.is_empty() { "" } else { indentation };
+            new += &format!("{indentation}{line}{ending}");
+        }
+        new
+    }
+
+    fn add_imports_for(&mut self, snippet: &Snippet) {
         let Some(layout) = self.layout() else { return };
-        let language = self.subject().language;
-        let is_defined = |name: &str| layout.members.iter().any(|it| it.name == name);
-        for line in snippet.needs(self.junit().unwrap_or(Junit::Five), language, is_defined) {
+        let (language, junit) = (self.subject().language, self.junit().unwrap_or(Junit::Five));
+        for line in snippet.needed_imports(junit, language, |name| layout.declares(name)) {
             let alone = Layout::of(&format!("{line}\nclass T {{}}"), "T", language);
-            let (Some(import), Some(host)) =
+            let (Some(new), Some(host)) =
                 (alone.and_then(|mut it| it.imports.pop()), self.layout())
             else {
                 continue;
             };
-            let (owner, name) = import.parts();
-            let is_there = host.imports.iter().map(|it| it.parts());
-            let mut is_there =
-                is_there.map(|it| it == (owner, "*") || (it.1 == name && name != "*"));
-            if !is_there.any(|it| it) {
-                let line = self.line(&line);
-                self.text.insert_str(place_of(&import, &host), &line);
+            let supplies =
+                |old: &Import| old.covers(&new) || (old.name() == new.name() && new.name() != "*");
+            if !host.imports.iter().any(supplies) {
+                let line = line + self.line_ending();
+                self.text.insert_str(host.place_for(&new), &line);
             }
         }
     }
 
     /// A helper or an import that an earlier version used, and this one does not.
-    fn left_unused(&self, earlier: &Self) -> Option<Range<usize>> {
+    fn newly_unused(&self, earlier: &Self) -> Option<Range<usize>> {
         let layout = self.layout()?;
         let mentions = |text: &str, name: &str| words(text).filter(|it| *it == name).count();
         let helpers = layout.members.iter().filter(|it| !it.is_test);
-        let helpers = helpers.map(|it| (it.name.as_str(), &it.range));
-        let imports = layout.imports.iter().map(|it| (it.parts().1, &it.range));
-        let is_unused = |(name, range): &(&str, &Range<usize>)| {
-            let own = mentions(&self.text[(*range).clone()], name);
-            mentions(&self.text, name) == own && mentions(&earlier.text, name) > own
-        };
-        helpers
-            .chain(imports)
-            .find(is_unused)
-            .map(|it| it.1.clone())
+        let helpers = helpers.map(|it| (it.name.as_str(), it.range.clone()));
+        let imports = layout
+            .imports
+            .iter()
+            .map(|it| (it.name(), it.range.clone()));
+        helpers.chain(imports).find_map(|(name, range)| {
+            let own = mentions(&self.text[range.clone()], name);
+            (mentions(&self.text, name) == own && mentions(&earlier.text, name) > own)
+                .then_some(range)
+        })
     }
 }
 

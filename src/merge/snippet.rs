@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::language::LanguageRules;
 use super::layout::Layout;
 use crate::render::Junit;
 use crate::source::Language;
@@ -20,7 +21,7 @@ pub(crate) struct Snippet {
     pub name: String,
     /// Whole declarations, one a line.
     pub(crate) imports: Vec<String>,
-    /// The test and any helper beside it, from the first column.
+    /// The test and any helper beside it, without their indentation.
     pub code: String,
 }
 
@@ -52,7 +53,7 @@ impl Snippet {
             return Err("it must have exactly one @Test method".into());
         };
         let imports = head.iter().map(|it| it.trim().trim_end_matches(';'));
-        let end = if language == Language::Java { ";" } else { "" };
+        let end = LanguageRules::of(language).terminator;
         Ok(Self {
             name: test.name.clone(),
             imports: imports
@@ -63,7 +64,7 @@ impl Snippet {
         })
     }
 
-    /// As it would be typed.
+    /// The imports and the code, as a person would type them.
     pub fn text(&self) -> String {
         match self.imports.is_empty() {
             true => self.code.clone(),
@@ -72,7 +73,7 @@ impl Snippet {
     }
 
     /// Its own imports, and those of the assertions that it calls and its class does not define.
-    pub(crate) fn needs(
+    pub(super) fn needed_imports(
         &self,
         junit: Junit,
         language: Language,
@@ -82,20 +83,18 @@ impl Snippet {
             Junit::Five => ("org.junit.jupiter.api.Assertions", JUPITER_ASSERTIONS),
             Junit::Four => ("org.junit.Assert", ""),
         };
+        let rules = LanguageRules::of(language);
         let used: BTreeSet<_> = tokens(&self.code).map(|it| it.text).collect();
         let assertions = SHARED_ASSERTIONS
             .split_whitespace()
             .chain(more.split_whitespace())
             .filter(|it| used.contains(it) && !is_defined(it))
-            .map(|it| match language {
-                Language::Java => format!("import static {owner}.{it};"),
-                Language::Kotlin => format!("import {owner}.{it}"),
-            });
+            .map(|name| format!("{} {owner}.{name}{}", rules.static_import, rules.terminator));
         self.imports.iter().cloned().chain(assertions).collect()
     }
 }
 
-/// The name of the class, if the first braces are one's.
+/// The name of the class that the first brace opens, if it opens a class.
 fn class_around(source: &str) -> Option<&str> {
     let all: Vec<_> = tokens(source).take_while(|it| it.text != "{").collect();
     let declares = |at: &usize| {
@@ -104,8 +103,8 @@ fn class_around(source: &str) -> Option<&str> {
     Some(all.get((0..all.len()).find(declares)? + 1)?.text)
 }
 
-/// Without blank lines at either end, and without the indentation that all its lines have.
-pub(crate) fn dedented(code: &str) -> String {
+/// Some code without blank lines at either end, and without the indentation that all its lines have.
+pub(super) fn dedented(code: &str) -> String {
     let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let filled = code.lines().filter(|it| !it.trim().is_empty());
     let shared = filled.map(indent).min().unwrap_or(0);

@@ -1,7 +1,13 @@
 //! Reads source code.
+//!
+//! Use [`syntax`], which parses Java with tree-sitter, wherever structure matters. [`tokens`] is
+//! for text that tree-sitter's Java grammar misreads: Kotlin, and fragments of a file.
 
+mod preprocess;
 pub(crate) mod syntax;
 pub(crate) mod tokens;
+
+pub(crate) use preprocess::unescaped;
 
 /// A language that subjects and their tests are written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -20,5 +26,5 @@ impl Language {
     }
 }
 
-/// How deep expressions, blocks and calls of helpers may nest, all together.
+/// How deep a walk over source may recurse. Deeper code is not read, so that the stack cannot overflow.
 pub(crate) const MAX_NESTING: usize = 150;
