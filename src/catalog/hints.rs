@@ -47,7 +47,8 @@ impl Hints {
         let members = catalog.members.iter();
         let mut reach: Vec<_> = members
             .map(|linked| {
-                let mut called = graph.resolve(classes, &linked.owner, &linked.name, &linked.descriptor);
+                let mut called =
+                    graph.resolve(classes, &linked.owner, &linked.name, &linked.descriptor);
                 // The code of Kotlin's default arguments runs on the way to the member.
                 if let Some(by) = linked.kotlin.detour(&linked.descriptor) {
                     called.extend(graph.resolve(classes, &by.owner, &by.name, &by.descriptor));

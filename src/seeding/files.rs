@@ -21,11 +21,11 @@ const MAX_VALUE_LINES: usize = 100_000;
 pub(crate) struct TestFiles {
     /// Each Java file's stem and text.
     sources: Vec<(String, String)>,
-    /// The others, by file name.
+    /// The paths of the other files, by file name.
     resources: BTreeMap<String, Vec<PathBuf>>,
 }
 
-/// A file that bears on a subject.
+/// A test source that is relevant to a subject.
 pub(crate) struct Related<'a> {
     pub text: &'a str,
     pub bearing: Relevance,
@@ -35,17 +35,19 @@ pub(crate) struct Related<'a> {
 pub(crate) enum Relevance {
     /// It is named after the subject.
     Dedicated,
+    /// It uses the subject.
     Mentions,
     /// One of the others refers to it.
     Helps,
 }
 
 impl TestFiles {
-    /// Our own suites below `out` are left out. The run replaces them, and so could not be replayed.
     pub fn load(folders: &[PathBuf], out: &Path, encoding: Encoding) -> Result<Self> {
         Self::read(folders, out, encoding, crate::merge::header::is_untouched)
     }
 
+    /// Leaves out the generated suites below `out`. The run replaces them, so a run that was seeded
+    /// by them could not be replayed.
     pub fn read(
         folders: &[PathBuf],
         out: &Path,
@@ -112,13 +114,13 @@ impl TestFiles {
         Some(bytes.into_iter().map(u16::from).collect())
     }
 
-    /// The files that bear on a class, the most relevant first.
+    /// The files that are relevant to a class, the most relevant first.
     pub fn related(&self, class: &str) -> Vec<Related<'_>> {
         let name = last_part(class);
         let relevance = |(number, (stem, text)): (usize, &(String, String))| {
             let rest = stem.trim_start_matches("Test").strip_prefix(name);
-            let is_dedicated = rest.is_some_and(|it| {
-                it.is_empty() || it.starts_with("Test") || it.starts_with("Generated")
+            let is_dedicated = rest.is_some_and(|suffix| {
+                suffix.is_empty() || suffix.starts_with("Test") || suffix.starts_with("Generated")
             });
             let mentions = text.contains(name) && words(text).any(|it| it == name);
             (is_dedicated || mentions).then_some((

@@ -1,4 +1,5 @@
-//! First individuals and first values, before evolution starts.
+//! The tests and values that a search starts from. Each file here is one source of them: the user's
+//! files, JUnit source, boundary values, and the output of a library's own writer.
 
 mod files;
 pub(crate) mod java;

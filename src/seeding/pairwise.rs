@@ -10,6 +10,7 @@ const LEVELS: usize = 5;
 const MAX_TESTS: usize = 1500;
 const MAX_SETTERS: usize = 2;
 
+/// Tests for all targets, each with its literals set from an orthogonal array.
 pub(crate) fn pairwise(
     catalog: &Catalog,
     hints: &Hints,

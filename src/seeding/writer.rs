@@ -1,4 +1,5 @@
-//! Lets the library's own writer make input for its reader.
+//! If the subject reads a format and a writer of that format stands beside it, runs the writer and
+//! keeps its output as sample input.
 
 use smallvec::smallvec;
 

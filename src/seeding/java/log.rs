@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::{Catalog, Kind};
+use crate::java::types::Type;
 use crate::runner::{Marks, Trace, Value};
 use crate::testcase::{Literal, MAX_LENGTH, Statement, Test};
 
@@ -40,9 +41,10 @@ pub(super) struct Log {
     probes: BTreeSet<usize>,
 }
 
-/// A test, and for some of the log's entries, their position in it.
+/// A test that is made of some of the log's entries.
 pub(super) struct Cut {
     pub test: Test,
+    /// Each of those entries, with its position in the test.
     places: Vec<(usize, usize)>,
 }
 
@@ -63,6 +65,14 @@ impl Log {
         self.entries.len() - 1
     }
 
+    /// The type of an entry's statement, which may differ from the type that the source declares.
+    pub fn type_at(&self, entry: usize, catalog: &Catalog) -> Type {
+        catalog[self.entries[entry].statement.ty(catalog)]
+            .java
+            .clone()
+    }
+
+    /// How many probes the statements so far have hit.
     pub fn gain(&self) -> usize {
         self.probes.len()
     }
@@ -73,10 +83,13 @@ impl Log {
     }
 
     fn slice(&self, last: usize, catalog: &Catalog) -> BTreeSet<usize> {
-        let is_query = |it: &Entry| {
-            let name = it.statement.operation().map_or("", |id| &catalog[id].name);
+        let is_query = |entry: &Entry| {
+            let name = entry
+                .statement
+                .operation()
+                .map_or("", |id| &catalog[id].name);
             let gave_constant = matches!(
-                it.state,
+                entry.state,
                 Some(Value::Null | Value::Primitive(..) | Value::Text(_))
             );
             gave_constant && QUERIES.iter().any(|prefix| name.starts_with(prefix))
@@ -131,7 +144,7 @@ impl Log {
         })
     }
 
-    /// Takes note of how the cut that ends in an entry ran.
+    /// Takes in the trace of the cut that ends in an entry: coverage, values, and which objects are shared.
     pub fn record(
         &mut self,
         last: usize,
@@ -199,7 +212,7 @@ impl Log {
         start..self.entries.len()
     }
 
-    /// The whole method in as few tests as it takes, then a short test for each call of the subject.
+    /// Cuts the log into tests: the whole method in as few as it takes, then a short test for each call of the subject.
     pub fn tests(&self, catalog: &Catalog) -> Vec<Test> {
         let all = || self.entries.iter().enumerate();
         let mut packs: Vec<BTreeSet<usize>> = Vec::new();

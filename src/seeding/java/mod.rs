@@ -3,60 +3,62 @@
 //! The reader interprets a test method. It computes with constants itself, follows the source's
 //! own helpers, and runs each call of the class path in a worker as it comes to it. So it takes the
 //! branches and turns of a loop that JUnit would, and it leaves plain statements behind.
+//!
+//! `junit` drives the `interpreter`, which keeps its state in `scopes` and `arrays`. It asks `types`,
+//! `overloads` and `inference` what javac would decide, and has the `recorder` run each call and
+//! add it to the `log`, from which the tests are cut.
 
 mod arrays;
-mod assertions;
-mod calls;
-mod constants;
-mod expressions;
+mod budget;
 mod inference;
-mod lifecycle;
+mod interpreter;
+mod junit;
+mod literals;
 mod log;
-mod names;
-mod objects;
+mod notes;
+mod number;
 pub(crate) mod outline;
 mod overloads;
-mod reader;
-mod statements;
-mod stubs;
+mod recorder;
+mod scopes;
 #[cfg(test)]
 mod tests;
+mod types;
 mod value;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use constants::{harvest, text};
+pub(crate) use Reader as Lab;
+pub(crate) use literals::{harvest, text};
 
+use self::interpreter::Interpreter;
 use self::outline::{ClassId, Outline, is_test};
-use self::reader::Reader;
+use self::recorder::{Recorder, ValueGenerator};
 use crate::Result;
-use crate::catalog::{Catalog, Extension, Hints, TypeId};
+use crate::catalog::{Catalog, Extension, Hints};
 use crate::runner::Trace;
-use crate::source::MAX_NESTING;
 use crate::source::syntax::Node;
-use crate::testcase::{Breeder, Guide, Random, Techniques, Test};
+use crate::testcase::Test;
 
-/// The stack that reading needs at that depth, with room to spare.
+/// The stack that a thread needs to read the most deeply nested source, with room to spare.
 pub(crate) const STACK_BYTES: usize = 32 << 20;
 
 /// Runs a test with its values observed.
 pub(crate) type Run<'l> = dyn FnMut(&Catalog, &Test) -> Result<Trace> + 'l;
 
-/// What the reader works with.
-pub(crate) struct Lab<'l> {
+/// Gives the first bytes of the resource file with a name.
+pub(crate) type Resources<'l> = dyn Fn(&str) -> Option<Vec<u16>> + 'l;
+
+/// Reads the test methods of one subject.
+pub(crate) struct Reader<'l> {
+    /// The catalog, which grows by the members that the tests call.
     pub extension: Extension<'l>,
-    /// The start of the resource file with a name.
-    pub resources: &'l dyn Fn(&str) -> Option<Vec<u16>>,
+    pub resources: &'l Resources<'l>,
     run: &'l mut Run<'l>,
-    /// The catalog before it was extended, from which missing values are made up.
-    base: (&'l Catalog, &'l Hints, Guide),
-    seed: u64,
-    inventions: u64,
-    /// Nothing in the test being read has depended on chance or on the machine, or failed.
-    is_steady: bool,
+    generator: ValueGenerator<'l>,
 }
 
-/// A test method, as one class has it.
+/// A test method, together with the class that it runs in, which may have inherited it.
 #[derive(Clone, Copy)]
 pub(crate) struct Case<'s> {
     pub class: ClassId,
@@ -66,7 +68,7 @@ pub(crate) struct Case<'s> {
     pub method: Option<Node<'s>>,
 }
 
-/// What became of a test method.
+/// The result of reading a test method.
 pub(crate) struct Reading {
     /// The first is as much of the method as one test can hold.
     pub tests: Vec<Test>,
@@ -82,51 +84,40 @@ pub(crate) struct Disagreement {
     pub actual: String,
 }
 
-impl<'l> Lab<'l> {
+impl<'l> Reader<'l> {
+    /// `catalog` and `hints` are those of the search, from which missing values are made.
     pub fn new(
         extension: Extension<'l>,
-        base: (&'l Catalog, &'l Hints),
+        (catalog, hints): (&'l Catalog, &'l Hints),
         seed: u64,
         run: &'l mut Run<'l>,
     ) -> Self {
         Self {
-            base: (base.0, base.1, Guide::new(base.0, Techniques::default())),
-            inventions: 0,
-            is_steady: true,
+            generator: ValueGenerator::new(catalog, hints, seed),
             resources: &|_| None,
             extension,
             run,
-            seed,
         }
     }
 
     pub fn read<'s>(&'s mut self, outline: &'s Outline<'s>, case: Case<'s>) -> Result<Reading> {
-        self.is_steady = true;
-        let mut reader = Reader::new(outline, self, case.class);
+        let recorder = Recorder::new(&mut self.extension, self.run, &mut self.generator);
+        let mut interpreter = Interpreter::new(outline, case.class, recorder, self.resources);
         // However it ended, the statements so far are of use.
         drop(match case.method {
-            Some(method) => reader.test(case.owner, method),
-            None => reader.leniently(&outline.classes[case.class].members),
+            Some(method) => junit::test(&mut interpreter, case.owner, method),
+            None => junit::statements_past_throws(
+                &mut interpreter,
+                &outline.classes[case.class].members,
+            ),
         });
-        reader.failure.take().map_or(Ok(()), Err)?;
+        let mut recorder = interpreter.recorder;
+        recorder.failure.take().map_or(Ok(()), Err)?;
         Ok(Reading {
-            tests: reader.log.tests(reader.catalog()),
-            flaw: reader.flaw,
-            disagreements: reader.disagreements,
+            tests: recorder.log.tests(recorder.catalog()),
+            flaw: recorder.notes.flaw,
+            disagreements: recorder.notes.disagreements,
         })
-    }
-
-    fn run(&mut self, test: &Test) -> Result<Trace> {
-        (self.run)(self.extension.catalog(), test)
-    }
-
-    /// Statements that make a value, and the position of the one that gives it.
-    fn invent(&mut self, ty: TypeId) -> Option<(Test, usize)> {
-        let (catalog, hints, guide) = &self.base;
-        self.inventions += 1;
-        let random = Random::new(self.seed.rotate_left(16) ^ 2, self.inventions);
-        catalog.type_ids().find(|&it| it == ty)?;
-        Breeder::new(catalog, hints, guide, random).making(ty)
     }
 }
 
@@ -148,10 +139,10 @@ pub(crate) fn cases<'s>(outline: &Outline<'s>, class: ClassId) -> Vec<Case<'s>> 
             method: Some(method),
         })
         .collect();
-    let is_loose = |it: &Node| {
-        it.kind().ends_with("_statement")
-            || it.kind() == "method_invocation"
-            || (found.is_empty() && it.kind() == "local_variable_declaration")
+    let is_loose = |member: &Node| {
+        member.kind().ends_with("_statement")
+            || member.kind() == "method_invocation"
+            || (found.is_empty() && member.kind() == "local_variable_declaration")
     };
     if is_file && declared.members.iter().any(is_loose) {
         found.push(Case {

@@ -2,9 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::MAX_NESTING;
+use crate::source::MAX_NESTING;
 use crate::source::syntax::{Node, SourceFile, last_part};
-use crate::source::tokens::words;
 
 pub(crate) type ClassId = usize;
 
@@ -54,11 +53,11 @@ pub(crate) struct Declared<'s> {
 }
 
 impl<'s> Outline<'s> {
-    pub fn new(units: impl IntoIterator<Item = &'s SourceFile>) -> Self {
+    pub fn new(files: impl IntoIterator<Item = &'s SourceFile>) -> Self {
         let mut outline = Self::default();
-        for unit in units {
+        for file in files {
             outline.files.push(File::default());
-            outline.visit(unit.root(), None, 0);
+            outline.visit(file.root(), None, 0);
         }
         for class in 0..outline.classes.len() {
             outline.classes[class].lineage = outline.trace_lineage(class);
@@ -68,19 +67,14 @@ impl<'s> Outline<'s> {
 
     fn visit(&mut self, node: Node<'s>, mut outer: Option<ClassId>, depth: usize) {
         let file = self.files.len() - 1;
-        let path = || {
-            let parts =
-                words(node.text()).filter(|it| !["package", "import", "static"].contains(it));
-            parts.collect::<Vec<_>>().join(".")
-        };
         let body = match node.kind() {
             _ if depth > MAX_NESTING => return,
             _ if outer.is_none() => Some(node),
-            "package_declaration" => return self.files[file].package = path(),
+            "package_declaration" => return self.files[file].package = node.dotted_name(),
             "import_declaration" => {
                 return self.files[file].imports.push(Import {
-                    path: path(),
-                    is_static: words(node.text()).any(|it| it == "static"),
+                    path: node.dotted_name(),
+                    is_static: node.has_token("static"),
                     is_wildcard: node.child("asterisk").is_some(),
                 });
             }
@@ -206,10 +200,10 @@ impl<'s> Outline<'s> {
                 .collect::<Vec<_>>()
         };
         let mut seen = FxHashSet::default();
-        all.filter(|(_, it)| {
-            it.kind() == "method_declaration"
-                && is_wanted(it.name())
-                && seen.insert((it.name(), types(*it)))
+        all.filter(|(_, member)| {
+            member.kind() == "method_declaration"
+                && is_wanted(member.name())
+                && seen.insert((member.name(), types(*member)))
         })
         .collect()
     }
@@ -234,6 +228,19 @@ pub(crate) fn type_name(node: Node) -> String {
     node.text().chars().filter(is_outside).collect()
 }
 
+/// The names of the parameters of a lambda or a method.
+pub(super) fn parameter_names(node: Node<'_>) -> Vec<&str> {
+    match node.field("parameters") {
+        Some(only) if only.kind() == "identifier" => vec![only.text()],
+        _ => node
+            .list("parameters")
+            .into_iter()
+            .map(|it| it.child("variable_declarator").unwrap_or(it))
+            .map(|it| it.field("name").unwrap_or(it).text())
+            .collect(),
+    }
+}
+
 fn parents(node: Node) -> Vec<Node> {
     let interfaces = node
         .field("interfaces")
@@ -248,10 +255,13 @@ fn parents(node: Node) -> Vec<Node> {
 
 /// What the parser could not place may still be a member.
 fn members(body: Node) -> Vec<Node> {
-    let flattened = body.children().into_iter().flat_map(|it| match it.kind() {
-        "ERROR" | "enum_body_declarations" => it.children(),
-        _ => vec![it],
-    });
+    let flattened = body
+        .children()
+        .into_iter()
+        .flat_map(|child| match child.kind() {
+            "ERROR" | "enum_body_declarations" => child.children(),
+            _ => vec![child],
+        });
     flattened.collect()
 }
 

@@ -1,8 +1,13 @@
 //! Chooses among overloads, in the three phases of JLS 15.12.2, on erased types.
 
-use super::reader::Reader;
+use super::log::Log;
+use super::outline::parameter_names;
+use super::scopes::Object;
+use super::types::TypeResolver;
 use super::value::{Form, Value};
+use crate::catalog::Callee;
 use crate::java::types::{OBJECT, Primitive, Type};
+use crate::source::syntax::Node;
 
 /// The parameters of one overload. None stands for a type that is not known, and takes anything.
 pub(super) struct Overload {
@@ -20,6 +25,15 @@ enum Phase {
 }
 
 impl Overload {
+    /// The overload that a method of the source is.
+    pub fn declared(method: Node, parameters: Vec<Option<Type>>) -> Self {
+        let last = method.list("parameters").pop();
+        Self {
+            parameters,
+            is_varargs: last.is_some_and(|it| it.kind() == "spread_parameter"),
+        }
+    }
+
     fn parameter(&self, position: usize, is_spread: bool) -> Option<&Type> {
         match self
             .parameters
@@ -34,7 +48,47 @@ impl Overload {
     }
 }
 
-impl<'s> Reader<'s, '_> {
+pub(super) struct OverloadResolver<'a, 's, 'l> {
+    pub types: TypeResolver<'a, 's, 'l>,
+    /// With `objects`, this gives the actual types of arguments.
+    pub log: &'a Log,
+    pub objects: &'a [Object<'s>],
+}
+
+impl<'s> OverloadResolver<'_, 's, '_> {
+    /// The receiver's members of a name: first those of its declared type, then those of its logged type.
+    pub fn members_of(&self, receiver: &Value<'s>, name: &str) -> Vec<Vec<Callee>> {
+        let members = |ty: &Type| self.types.extension.members(&ty.boxed(), name);
+        let declared = match (&receiver.ty, &receiver.form) {
+            (_, Form::Object(object)) => self
+                .types
+                .supertypes(self.objects[*object].class)
+                .iter()
+                .flat_map(members)
+                .collect(),
+            (ty, _) => ty.as_ref().map(members).unwrap_or_default(),
+        };
+        let actual = match &receiver.form {
+            Form::Logged(entry) => members(&self.type_at(*entry)),
+            Form::Number(number) => members(&Type::Primitive(number.0)),
+            Form::Text(_) => Value::text(&[])
+                .ty
+                .as_ref()
+                .map(members)
+                .unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        // The search knows the subject's own class, so a call is made through that where it can be.
+        let narrowed = declared.into_iter().map(|inherited| {
+            actual
+                .iter()
+                .find(|own| own.overrides(&inherited))
+                .cloned()
+                .unwrap_or(inherited)
+        });
+        vec![narrowed.collect(), actual]
+    }
+
     /// The position of the overload to call, and whether the last arguments make up its array.
     pub fn choose(&self, overloads: &[Overload], arguments: &[Value<'s>]) -> Option<(usize, bool)> {
         [
@@ -49,10 +103,10 @@ impl<'s> Reader<'s, '_> {
             let applies = |&number: &usize| {
                 let overload = &overloads[number];
                 let count = overload.parameters.len();
-                let fits = |(at, it): (usize, &Value<'s>)| {
+                let fits = |(at, argument): (usize, &Value<'s>)| {
                     overload
                         .parameter(at, is_spread)
-                        .is_none_or(|ty| self.fits(it, ty, phase))
+                        .is_none_or(|ty| self.fits(argument, ty, phase))
                 };
                 (if is_spread {
                     overload.is_varargs && arguments.len() + 1 >= count
@@ -86,7 +140,14 @@ impl<'s> Reader<'s, '_> {
                     || (from < to && *from != Primitive::Boolean && *to >= Primitive::Int)
                     || (*from, *to) == (Primitive::Byte, Primitive::Short)
             }
-            _ => from.is_reference() && self.classes.is_assignable(&from.erased(), &to.erased()),
+            _ => {
+                from.is_reference()
+                    && self
+                        .types
+                        .extension
+                        .classes()
+                        .is_assignable(&from.erased(), &to.erased())
+            }
         }
     }
 
@@ -94,7 +155,7 @@ impl<'s> Reader<'s, '_> {
         let actual = match &value.form {
             Form::Number(number) => Some(Type::Primitive(number.0)),
             Form::Text(_) => Value::text(&[]).ty,
-            Form::Made(entry) => Some(self.type_at(*entry)),
+            Form::Logged(entry) => Some(self.type_at(*entry)),
             _ => None,
         };
         let converts = |given: &Type| {
@@ -107,11 +168,16 @@ impl<'s> Reader<'s, '_> {
         };
         match (&value.form, &value.ty) {
             (Form::Object(object), _) => {
-                wanted.is(OBJECT) || self.supertypes(*object).iter().any(converts)
+                wanted.is(OBJECT)
+                    || self
+                        .types
+                        .supertypes(self.objects[*object].class)
+                        .iter()
+                        .any(converts)
             }
             (Form::Function(node, _), None) => self.takes_function(wanted, *node),
             (Form::Null, None) => wanted.is_reference(),
-            (Form::Awaiting(call), _) if call.gives_anything() => {
+            (Form::PendingCall(call), _) if call.returns_any_type() => {
                 wanted.is_reference() || phase != Phase::Strict
             }
             (_, None) => true,
@@ -123,9 +189,77 @@ impl<'s> Reader<'s, '_> {
                 are_numbers
                     || converts(given)
                     || actual.as_ref().is_some_and(converts)
-                    || (actual.is_none() || matches!(value.form, Form::Made(_)))
+                    || (actual.is_none() || matches!(value.form, Form::Logged(_)))
                         && self.widens(wanted, given)
             }
         }
+    }
+
+    fn takes_function(&self, ty: &Type, function: Node<'s>) -> bool {
+        self.types.extension.function_of(ty).is_some_and(|callee| {
+            function.kind() == "method_reference"
+                || callee.erased_parameters().len() == parameter_names(function).len()
+        })
+    }
+
+    fn type_at(&self, entry: usize) -> Type {
+        self.log.type_at(entry, self.types.extension.catalog())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seeding::java::number::Number;
+    use crate::seeding::java::tests::with_types;
+
+    /// The choice among the methods of a class, for one `int` or for a text.
+    fn choice(methods: &str, is_text: bool) -> Option<(usize, bool)> {
+        with_types(&format!("class T {{ {methods} }}"), |types| {
+            let overload = |(_, method)| Overload::declared(method, types.parameter_types(method));
+            let overloads: Vec<_> = types
+                .outline
+                .methods(types.class)
+                .into_iter()
+                .map(overload)
+                .collect();
+            let argument = if is_text {
+                Value::text(&[])
+            } else {
+                Number::int(1).into()
+            };
+            let resolver = OverloadResolver {
+                types,
+                log: &Log::default(),
+                objects: &[],
+            };
+            resolver.choose(&overloads, &[argument])
+        })
+    }
+
+    #[test]
+    fn widening_comes_before_boxing_and_boxing_before_varargs() {
+        let boxing = "void f(int... a) {} void f(Integer a) {}";
+
+        assert_eq!(
+            choice(&format!("{boxing} void f(long a) {{}}"), false),
+            Some((2, false))
+        );
+        assert_eq!(choice(boxing, false), Some((1, false)));
+        assert_eq!(choice("void f(int... a) {}", false), Some((0, true)));
+    }
+
+    #[test]
+    fn the_most_specific_overload_wins() {
+        assert_eq!(
+            choice("void f(Object a) {} void f(String a) {}", true),
+            Some((1, false))
+        );
+    }
+
+    #[test]
+    fn a_number_of_the_wrong_type_is_forgiven_but_a_text_is_not() {
+        assert_eq!(choice("void f(byte a) {}", false), Some((0, false)));
+        assert_eq!(choice("void f(byte a) {}", true), None);
     }
 }

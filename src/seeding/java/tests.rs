@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index as Position, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use super::types::TypeResolver;
 use super::*;
 use crate::catalog::{self, Constants};
 use crate::project::Index;
@@ -39,8 +40,7 @@ class CrateTest extends Base<String> {
 abstract class Base<T> { <U> void help(Crate<String> it, U... rest) { assertTrue(it.holds(rest)); } }
 "#;
 
-/// Each test that a source gives, as its literals and the names of its calls, and each flaw.
-fn read(source: &str) -> (Vec<String>, Vec<String>) {
+fn with_reader<R>(work: impl FnOnce(Reader) -> R) -> R {
     let (index, classes) = (Index::default(), Classes::new(&sample::describe, "shop"));
     let code = Code {
         methods: vec![Method::default()],
@@ -50,32 +50,54 @@ fn read(source: &str) -> (Vec<String>, Vec<String>) {
     let base = catalog::resolve(&subject, &code, &classes, &index);
     let hints = Hints::new(&base, &code, &classes);
     let mut run = |_: &Catalog, test: &Test| Ok(Trace::passed(0, test.len(), Marks::default()));
-    let mut lab = Lab::new(
+    let reader = Reader::new(
         Extension::new(base.clone(), &subject, &code, &classes, &index),
         (&base, &hints),
         1,
         &mut run,
     );
-    let unit = SourceFile::parse(source).unwrap();
-    harvest(source, &mut Constants::default());
-    let outline = Outline::new([&unit]);
-    let all = (0..outline.classes.len()).flat_map(|it| cases(&outline, it));
-    let readings: Vec<_> = all.map(|it| lab.read(&outline, it).unwrap()).collect();
-    let tests = || readings.iter().flat_map(|it| &it.tests);
-    let catalog = lab.extension.finish(tests().flat_map(Test::operations));
-    tests().for_each(|it| assert_well_typed(it, &catalog));
-    let word = |statement: &Statement| match statement {
-        Statement::Literal(_, Literal::Text(text)) => String::from_utf16_lossy(text),
-        Statement::Literal(_, Literal::Integer(value)) => value.to_string(),
-        Statement::Literal(_, Literal::Float(value)) => format!("{value:?}"),
-        Statement::Literal(..) => "null".into(),
-        Statement::Call(id, _) => format!("{}()", catalog[*id].name),
-    };
-    let shown = tests().map(|it| it.statements.iter().map(word).collect::<Vec<_>>().join(" "));
-    (
-        shown.collect(),
-        readings.iter().filter_map(|it| it.flaw.clone()).collect(),
-    )
+    work(reader)
+}
+
+/// Resolves names as the first method of the class `T` in a source sees them.
+pub(super) fn with_types<R>(source: &str, work: impl FnOnce(TypeResolver) -> R) -> R {
+    with_reader(|reader| {
+        let file = SourceFile::parse(source).unwrap();
+        let outline = Outline::new([&file]);
+        let class = outline.find("T", 0).unwrap();
+        work(TypeResolver {
+            method: outline.methods(class).first().map(|&(_, method)| method),
+            outline: &outline,
+            extension: &reader.extension,
+            class,
+        })
+    })
+}
+
+/// Each test that a source gives, as its literals and the names of its calls, and each flaw.
+fn read(source: &str) -> (Vec<String>, Vec<String>) {
+    with_reader(|mut reader| {
+        let file = SourceFile::parse(source).unwrap();
+        harvest(source, &mut Constants::default());
+        let outline = Outline::new([&file]);
+        let all = (0..outline.classes.len()).flat_map(|it| cases(&outline, it));
+        let readings: Vec<_> = all.map(|it| reader.read(&outline, it).unwrap()).collect();
+        let tests = || readings.iter().flat_map(|it| &it.tests);
+        let catalog = reader.extension.finish(tests().flat_map(Test::operations));
+        tests().for_each(|it| assert_well_typed(it, &catalog));
+        let word = |statement: &Statement| match statement {
+            Statement::Literal(_, Literal::Text(text)) => String::from_utf16_lossy(text),
+            Statement::Literal(_, Literal::Integer(value)) => value.to_string(),
+            Statement::Literal(_, Literal::Float(value)) => format!("{value:?}"),
+            Statement::Literal(..) => "null".into(),
+            Statement::Call(id, _) => format!("{}()", catalog[*id].name),
+        };
+        let shown = tests().map(|it| it.statements.iter().map(word).collect::<Vec<_>>().join(" "));
+        (
+            shown.collect(),
+            readings.iter().filter_map(|it| it.flaw.clone()).collect(),
+        )
+    })
 }
 
 #[test]
@@ -153,9 +175,9 @@ fn any_mangling_of_a_source_gives_only_well_typed_tests() {
         with_stack(
             pieces
                 .iter()
-                .map(|it| {
-                    it.to_owned()
-                        + if it.starts_with(char::is_alphanumeric) || it.starts_with("//") {
+                .map(|piece| {
+                    piece.to_owned()
+                        + if piece.starts_with(char::is_alphanumeric) || piece.starts_with("//") {
                             "\n"
                         } else {
                             ""

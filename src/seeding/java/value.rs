@@ -1,13 +1,15 @@
-//! What the reader knows of an expression's value.
+//! What the interpreter knows of an expression's value.
 
 use std::rc::Rc;
 
-use super::constants::Number;
 use super::inference::Invocation;
-use crate::java::types::{STRING, Type};
+use super::log::Log;
+use super::number::Number;
+use crate::java::source::ClassName;
+use crate::java::types::{Primitive, STRING, Type};
 use crate::runner;
 use crate::source::syntax::Node;
-use crate::testcase::Text;
+use crate::testcase::{Literal, Text};
 
 pub(super) type FrameId = usize;
 pub(super) type ObjectId = usize;
@@ -19,21 +21,22 @@ pub(super) enum Form<'s> {
     Null,
     Number(Number),
     Text(Text),
+    /// A position in the list of arrays.
     Array(usize),
-    /// What the statement at this position of the log gave.
-    Made(usize),
+    /// The result of the statement at this position of the log.
+    Logged(usize),
     /// A lambda or a method reference, and the variables that it sees.
     Function(Node<'s>, FrameId),
     /// An instance of a class that only the source declares.
     Object(ObjectId),
     /// A generic call, which is made once it is known what type is wanted of it.
-    Awaiting(Rc<Invocation<'s>>),
+    PendingCall(Rc<Invocation<'s>>),
 }
 
 #[derive(Clone)]
 pub(super) struct Value<'s> {
     pub form: Form<'s>,
-    /// As the compiler sees it, which is what chooses among overloads.
+    /// The static type, by which overloads are chosen.
     pub ty: Option<Type>,
 }
 
@@ -48,6 +51,7 @@ pub(super) enum Exit<'s> {
     Stop,
 }
 
+/// The result of evaluating something, or the reason why evaluation left it early.
 pub(super) type Flow<'s, T = Value<'s>> = Result<T, Exit<'s>>;
 
 impl<'s> Value<'s> {
@@ -108,6 +112,51 @@ impl<'s> Value<'s> {
 
     pub fn is_constant(&self) -> bool {
         matches!(self.form, Form::Null | Form::Number(_) | Form::Text(_))
+    }
+
+    fn enum_constant<'l>(&self, log: &'l Log) -> Option<(&'l ClassName, &'l str)> {
+        let Form::Logged(entry) = self.form else {
+            return None;
+        };
+        match &log.entries[entry].state {
+            Some(runner::Value::Enum(class, name)) => Some((class, name)),
+            _ => None,
+        }
+    }
+
+    /// The name of the enum constant that the value is, if it is one.
+    pub fn constant_name<'l>(&self, log: &'l Log) -> Option<&'l str> {
+        self.enum_constant(log).map(|(_, name)| name)
+    }
+
+    /// Whether two values are the same literal or enum constant. None if that is not known.
+    pub fn same_constant(&self, other: &Self, log: &Log) -> Option<bool> {
+        match (&self.form, &other.form) {
+            (Form::Number(left), Form::Number(right)) => {
+                Some(left.binary("==", right)? == Number::boolean(true))
+            }
+            (Form::Text(left), Form::Text(right)) => Some(left == right),
+            (Form::Null, Form::Null) => Some(true),
+            _ if self.is_constant() && other.is_constant() => Some(false),
+            _ => Some(self.enum_constant(log)? == other.enum_constant(log)?),
+        }
+    }
+
+    /// The value as a report shows it.
+    pub fn describe(&self, log: &Log) -> String {
+        match &self.form {
+            Form::Null => "null".into(),
+            Form::Text(_) => format!("{:.200?}", self.string().unwrap_or_default()),
+            Form::Number(Number(Primitive::Boolean, _)) => {
+                self.truth().unwrap_or_default().to_string()
+            }
+            Form::Number(Number(_, Literal::Float(value))) => value.to_string(),
+            Form::Number(number) => number.integer().unwrap_or_default().to_string(),
+            _ => self
+                .constant_name(log)
+                .unwrap_or("something else")
+                .to_owned(),
+        }
     }
 }
 

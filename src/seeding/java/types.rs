@@ -1,12 +1,12 @@
-//! Finds what a name stands for: a type, a variable or a field.
+//! Finds the type on the class path that a name in the source means.
 
-use super::outline::{ClassId, type_name};
-use super::reader::Reader;
-use super::value::{Flow, Form, Value};
+use super::outline::{ClassId, Outline, type_name};
+use super::value::Value;
+use crate::catalog::Extension;
 use crate::java::types::{OBJECT, Primitive, Type};
 use crate::source::syntax::{Node, last_part};
 
-/// A snippet often leaves out its imports.
+/// A model often leaves out imports, so names are looked for in these packages too.
 const USUAL_PACKAGES: [&str; 12] = [
     "java.util",
     "java.io",
@@ -45,10 +45,19 @@ pub(super) enum Qualifier<'s> {
     Nothing,
 }
 
-impl<'s> Reader<'s, '_> {
+/// Resolves names as they are seen from one class, and perhaps one method of it.
+#[derive(Clone, Copy)]
+pub(super) struct TypeResolver<'a, 's, 'l> {
+    pub outline: &'s Outline<'s>,
+    pub extension: &'a Extension<'l>,
+    pub class: ClassId,
+    pub method: Option<Node<'s>>,
+}
+
+impl<'s> TypeResolver<'_, 's, '_> {
     /// None for a type that is not on the class path, and for `var`.
     pub fn ty(&self, node: Node<'s>) -> Option<Type> {
-        self.type_within(node, self.class(), 0)
+        self.type_within(node, self.class, 0)
     }
 
     /// The type that a declaration gives to one of its names, which may have brackets of its own.
@@ -59,7 +68,7 @@ impl<'s> Reader<'s, '_> {
         )
     }
 
-    pub fn type_within(&self, node: Node<'s>, class: ClassId, depth: usize) -> Option<Type> {
+    fn type_within(&self, node: Node<'s>, class: ClassId, depth: usize) -> Option<Type> {
         let inner = |node: Node<'s>| self.type_within(node, class, depth + 1);
         // A class that only the source declares can be held as an object.
         let part = |node: Node<'s>| inner(node).unwrap_or_else(|| Type::named(OBJECT));
@@ -90,7 +99,7 @@ impl<'s> Reader<'s, '_> {
                     .flat_map(Node::children)
                     .map(|it| part(it).boxed())
                     .collect();
-                let fits = self.classes.get(&name)?.variables.len() == arguments.len();
+                let fits = self.extension.classes().get(&name)?.variables.len() == arguments.len();
                 Some(Type::Class(
                     name.into(),
                     if fits { arguments } else { Vec::new() },
@@ -108,15 +117,16 @@ impl<'s> Reader<'s, '_> {
         }
     }
 
-    pub fn type_variable(&self, name: &str, class: ClassId) -> Option<Node<'s>> {
+    fn type_variable(&self, name: &str, class: ClassId) -> Option<Node<'s>> {
         let classes = self
             .outline
             .enclosing(class)
             .map(|it| self.outline.classes[it].node);
-        let owners = self.frames[self.frame].method.into_iter().chain(classes);
+        let owners = self.method.into_iter().chain(classes);
         let mut variables = owners.flat_map(|it| it.list("type_parameters"));
-        variables.find(|it| {
-            it.child("type_identifier")
+        variables.find(|variable| {
+            variable
+                .child("type_identifier")
                 .is_some_and(|it| it.text() == name)
         })
     }
@@ -126,13 +136,13 @@ impl<'s> Reader<'s, '_> {
         let file = &self.outline.files[self.outline.classes[within].file];
         let first = dotted.split('.').next()?;
         let declared = self.outline.find(dotted, within);
-        if declared.is_some_and(|it| !self.is_stand_in(it)) {
+        if declared.is_some_and(|it| !self.is_copy_of_subject(it)) {
             return None;
         }
         let (wildcards, single): (Vec<_>, Vec<_>) =
             file.imports.iter().partition(|it| it.is_wildcard);
         let imported = single.iter().filter(|it| last_part(&it.path) == first);
-        let subject = self.lab.extension.subject();
+        let subject = self.extension.subject();
         let places = [file.package.as_str(), "java.lang"]
             .into_iter()
             .chain(wildcards.iter().map(|it| it.path.as_str()))
@@ -146,13 +156,13 @@ impl<'s> Reader<'s, '_> {
             .map(|it| format!("{}{}", it.path, &dotted[first.len()..]))
             .chain(places.map(|it| format!("{it}.{dotted}")))
             .find_map(|it| self.binary_name(it.trim_start_matches('.')))
-            .or_else(|| self.lab.extension.only_class_called(dotted))?;
+            .or_else(|| self.extension.only_class_called(dotted))?;
         (!TEST_LIBRARIES.iter().any(|it| found.starts_with(it))).then_some(found)
     }
 
     /// A model may write out the subject beside its tests. The real class is the one to call.
-    pub fn is_stand_in(&self, class: ClassId) -> bool {
-        let subject = self.lab.extension.subject();
+    fn is_copy_of_subject(&self, class: ClassId) -> bool {
+        let subject = self.extension.subject();
         let mut names = self
             .outline
             .enclosing(class)
@@ -176,7 +186,7 @@ impl<'s> Reader<'s, '_> {
             .rev()
             .filter(|_| parts.len() <= MAX_NAME_PARTS)
             .map(nested);
-        let class = names.find(|it| self.lab.extension.has_class(it));
+        let class = names.find(|it| self.extension.has_class(it));
         class.or_else(|| {
             // A nested class can be named through a subclass of its owner.
             let (owner, name) = dotted
@@ -185,15 +195,15 @@ impl<'s> Reader<'s, '_> {
             let owner = self.binary_name(
                 Some(owner).filter(|it| last_part(it).starts_with(char::is_uppercase))?,
             )?;
-            let ancestry = self.classes.ancestry(&Type::named(&owner));
+            let ancestry = self.extension.classes().ancestry(&Type::named(&owner));
             let mut names = ancestry
                 .iter()
                 .filter_map(|it| Some(format!("{}${name}", it.class_name()?)));
-            names.find(|it| self.lab.extension.has_class(it))
+            names.find(|it| self.extension.has_class(it))
         })
     }
 
-    fn class_qualifier(&self, dotted: &str, within: ClassId) -> Qualifier<'s> {
+    pub fn class_qualifier(&self, dotted: &str, within: ClassId) -> Qualifier<'s> {
         match (
             self.class_named(dotted, within),
             self.outline.find(dotted, within),
@@ -206,89 +216,118 @@ impl<'s> Reader<'s, '_> {
 
     /// The classes from which a file imports a static member of this name, or may.
     pub fn static_sources(&self, name: &str) -> Vec<Qualifier<'s>> {
-        let class = self.class();
+        let class = self.class;
         let imports = &self.outline.files[self.outline.classes[class].file].imports;
-        let owners =
-            imports
-                .iter()
-                .filter(|it| it.is_static)
-                .filter_map(|it| match it.is_wildcard {
-                    true => Some(it.path.as_str()),
-                    false => it.path.strip_suffix(name)?.strip_suffix('.'),
-                });
-        let subject = Qualifier::Class(Type::named(&self.lab.extension.subject().name));
+        let owners = imports
+            .iter()
+            .filter(|it| it.is_static)
+            .filter_map(|import| match import.is_wildcard {
+                true => Some(import.path.as_str()),
+                false => import.path.strip_suffix(name)?.strip_suffix('.'),
+            });
+        let subject = Qualifier::Class(Type::named(&self.extension.subject().name));
         owners
             .map(|it| self.class_qualifier(it, class))
             .chain([subject])
             .collect()
     }
 
-    pub fn qualifier(&mut self, node: Node<'s>) -> Flow<'s, Qualifier<'s>> {
-        let found = match (node.kind(), node.field("object"), node.field("field")) {
-            ("identifier", ..) => self.variable(node.text())?,
-            ("field_access", Some(object), Some(field)) if field.kind() == "identifier" => {
-                match self.nested(|this| this.qualifier(object))? {
-                    Qualifier::Value(value) => Some(self.field_of(value, field.text())?),
-                    owner => self.static_field(&owner, field.text())?,
-                }
+    /// None for a type that mentions the method's own type variables. The argument's type is used then.
+    fn concrete_type(&self, method: Node<'s>, node: Node<'s>) -> Option<Type> {
+        let variables: Vec<_> = method
+            .list("type_parameters")
+            .into_iter()
+            .filter_map(|it| it.child("type_identifier"))
+            .map(Node::text)
+            .collect();
+        let is_generic = variables.iter().any(|name| node.mentions(name));
+        self.ty(node).filter(|it| !is_generic || it.is_array())
+    }
+
+    pub fn parameter_types(&self, method: Node<'s>) -> Vec<Option<Type>> {
+        let ty = |parameter: Node<'s>| match parameter.field("type") {
+            Some(ty) => with_dimensions(
+                self.concrete_type(method, ty)?,
+                parameter.field("dimensions"),
+            ),
+            None => {
+                let element = parameter
+                    .children()
+                    .into_iter()
+                    .find(|it| it.kind() != "modifiers")?;
+                Some(
+                    self.ty(element)
+                        .unwrap_or_else(|| Type::named(OBJECT))
+                        .array(),
+                )
             }
-            ("field_access", ..) => Some(Value::new(Form::Object(0), None)),
-            _ => Some(self.value(node, None)?),
         };
-        Ok(found.map_or_else(
-            || self.class_qualifier(&type_name(node), self.class()),
-            Qualifier::Value,
-        ))
+        method.list("parameters").into_iter().map(ty).collect()
     }
 
-    pub fn local(&mut self, name: &str) -> Option<&mut Value<'s>> {
-        let mut frames = std::iter::successors(Some(self.frame), |&it| self.frames[it].parent);
-        let frame = frames.find(|&it| self.frames[it].locals.contains_key(name))?;
-        self.frames[frame].locals.get_mut(name)
+    pub fn result_type(&self, method: Node<'s>) -> Option<Type> {
+        self.concrete_type(method, method.field("type")?)
+            .filter(|it| *it != Type::Void)
     }
 
-    fn variable(&mut self, name: &str) -> Flow<'s, Option<Value<'s>>> {
-        if let Some(value) = self.local(name) {
-            return Ok(Some(value.clone()));
-        }
-        if let Some(field) = self.visible_field(name) {
-            return self.load(field).map(Some);
-        }
-        for owner in self.static_sources(name) {
-            if let Some(value) = self.static_field(&owner, name)? {
-                return Ok(Some(value));
-            }
-        }
-        Ok(None)
-    }
-
-    fn static_field(&mut self, owner: &Qualifier<'s>, name: &str) -> Flow<'s, Option<Value<'s>>> {
-        match owner {
-            Qualifier::Class(ty) => self.read_static(ty, name),
-            Qualifier::Declared(class) => self
-                .declared_field(*class, None, name)
-                .map(|it| self.load(it))
-                .transpose(),
-            _ => Ok(None),
-        }
-    }
-
-    fn field_of(&mut self, owner: Value<'s>, name: &str) -> Flow<'s> {
-        match owner.form {
-            Form::Array(array) => Ok(self.length(array)),
-            Form::Object(object) => {
-                match self.declared_field(self.objects[object].class, Some(object), name) {
-                    Some(field) => self.load(field),
-                    None => Ok(Value::UNKNOWN),
-                }
-            }
-            Form::Made(_) => self.access_field(&owner, name, None),
-            _ => Ok(Value::UNKNOWN),
-        }
+    /// The types on the class path that a declared class extends or implements.
+    pub fn supertypes(&self, class: ClassId) -> Vec<Type> {
+        let own = |class: ClassId| {
+            self.outline.classes[class]
+                .parents
+                .iter()
+                .filter_map(move |&it| self.type_within(it, class, 0))
+        };
+        self.outline
+            .lineage(class)
+            .iter()
+            .copied()
+            .flat_map(own)
+            .collect()
     }
 }
 
+/// The array type that some pairs of brackets make of a type.
 pub(super) fn with_dimensions(element: Type, brackets: Option<Node>) -> Option<Type> {
     let count = brackets.map_or(0, |it| it.text().matches('[').count());
     (count <= MAX_TYPE_DEPTH).then(|| (0..count).fold(element, |ty, _| ty.array()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::seeding::java::tests::with_types;
+
+    fn parameters(source: &str) -> Vec<Option<String>> {
+        with_types(source, |types| {
+            let parameters = types.parameter_types(types.method.unwrap());
+            parameters
+                .iter()
+                .map(|ty| ty.as_ref().map(Type::to_string))
+                .collect()
+        })
+    }
+
+    #[test]
+    fn a_name_is_found_beside_the_subject_and_in_usual_packages_without_an_import() {
+        let found = parameters("class T { void f(Crate a, Path b[], int... c) {} }");
+
+        let expected = ["shop.Crate", "java.nio.file.Path[]", "int[]"];
+        assert_eq!(found, expected.map(|name| Some(name.into())));
+    }
+
+    #[test]
+    fn a_declared_class_hides_one_on_the_class_path_unless_it_copies_the_subject() {
+        let found =
+            parameters("class T { void f(Path a, Crate b) {} } class Path {} class Crate {}");
+
+        assert_eq!(found, [None, Some("shop.Crate".into())]);
+    }
+
+    #[test]
+    fn a_type_variable_of_a_class_is_its_bound_and_one_of_a_method_is_left_open() {
+        let found = parameters("class T<A extends Crate> { <B> void f(A a, B b) {} }");
+
+        assert_eq!(found, [Some("shop.Crate".into()), None]);
+    }
 }

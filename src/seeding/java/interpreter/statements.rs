@@ -1,18 +1,18 @@
 //! Follows statements: blocks, declarations, branches, loops and handlers.
 
-use super::constants::Number;
-use super::outline::type_name;
-use super::reader::Reader;
-use super::value::{Exit, Flow, Form, Value};
+use super::Interpreter;
+use crate::seeding::java::number::Number;
+use crate::seeding::java::outline::type_name;
+use crate::seeding::java::value::{Exit, Flow, Form, Value};
 use crate::source::syntax::{Node, last_part};
 
 /// A loop is left once it has logged this many entries without reaching new code.
 const IDLE_ENTRIES: usize = 400;
 const MAX_TURNS: usize = 5000;
 
-impl<'s> Reader<'s, '_> {
+impl<'s> Interpreter<'s, '_> {
     pub fn statement(&mut self, node: Node<'s>) -> Flow<'s, ()> {
-        self.current = Some(node);
+        self.recorder.notes.current = Some(node);
         self.nested(|this| this.follow(node))
     }
 
@@ -26,7 +26,7 @@ impl<'s> Reader<'s, '_> {
                 self.statements(&node.children())
             }
             "ERROR" => {
-                self.unread(None);
+                self.recorder.notes.unread(None);
                 self.statements(&node.children())
             }
             "local_variable_declaration" => node
@@ -41,22 +41,25 @@ impl<'s> Reader<'s, '_> {
                 .children()
                 .last()
                 .map_or(Ok(()), |&it| self.statement(it)),
-            "if_statement" => self.branch(node),
-            "while_statement" | "do_statement" | "for_statement" => self.repetition(node),
+            "if_statement" => self.if_statement(node),
+            "while_statement" | "do_statement" | "for_statement" => self.loop_statement(node),
             "enhanced_for_statement" => {
-                let (ty, values) = (self.declared_type(node, node), self.part(node, "value")?);
+                let (ty, values) = (
+                    self.types().declared_type(node, node),
+                    self.child_value(node, "value")?,
+                );
                 self.for_each(values, |this, value| {
                     let value = this.assigned(value, ty.clone())?;
-                    this.here().locals.insert(node.name(), value);
+                    this.scopes.here().locals.insert(node.name(), value);
                     this.statements(&node.fields("body"))
                 })
             }
-            "try_statement" | "try_with_resources_statement" => self.attempt(node),
-            "explicit_constructor_invocation" => self.delegation(node),
+            "try_statement" | "try_with_resources_statement" => self.try_statement(node),
+            "explicit_constructor_invocation" => self.constructor_invocation(node),
             "return_statement" | "yield_statement" => {
-                let ty = self.frames[self.frame]
+                let ty = self.scopes.frames[self.scopes.frame]
                     .method
-                    .and_then(|it| self.result_type(it));
+                    .and_then(|it| self.types().result_type(it));
                 let value = node
                     .first()
                     .map_or(Ok(Value::UNKNOWN), |it| self.expression(it))?;
@@ -80,24 +83,25 @@ impl<'s> Reader<'s, '_> {
     }
 
     fn declare(&mut self, declaration: Node<'s>, declarator: Node<'s>) -> Flow<'s, ()> {
-        let ty = self.declared_type(declaration, declarator);
+        let ty = self.types().declared_type(declaration, declarator);
         // Entered first, so that it has a type even if its value throws.
-        self.here()
+        self.scopes
+            .here()
             .locals
             .insert(declarator.name(), Value::new(Form::Unknown, ty.clone()));
         if let Some(initialiser) = declarator.field("value") {
             let value = self.value(initialiser, ty.as_ref())?;
             let value = self.assigned(value, ty)?;
-            self.here().locals.insert(declarator.name(), value);
+            self.scopes.here().locals.insert(declarator.name(), value);
         }
         Ok(())
     }
 
-    fn branch(&mut self, node: Node<'s>) -> Flow<'s, ()> {
-        let gives_up = |it: Node| {
-            it.descendants().take(8).any(|it| {
+    fn if_statement(&mut self, node: Node<'s>) -> Flow<'s, ()> {
+        let gives_up = |branch: Node| {
+            branch.descendants().take(8).any(|statement| {
                 matches!(
-                    it.kind(),
+                    statement.kind(),
                     "return_statement"
                         | "throw_statement"
                         | "continue_statement"
@@ -116,7 +120,7 @@ impl<'s> Reader<'s, '_> {
     }
 
     pub fn switch(&mut self, node: Node<'s>) -> Flow<'s> {
-        let (selector, arms) = (self.part(node, "condition")?, node.list("body"));
+        let (selector, arms) = (self.child_value(node, "condition")?, node.list("body"));
         let is_label = |it: &Node| it.kind() == "switch_label";
         let mut chosen = None;
         'search: for (number, arm) in arms.iter().enumerate() {
@@ -124,8 +128,9 @@ impl<'s> Reader<'s, '_> {
                 chosen = chosen.or(label.children().is_empty().then_some(number));
                 for case in label.children() {
                     let value = self.value(case, None)?;
-                    let is_named = self.constant_name(&selector) == Some(case.text());
-                    if is_named || self.same_constant(&selector, &value) == Some(true) {
+                    let is_named = selector.constant_name(&self.recorder.log) == Some(case.text());
+                    if is_named || selector.same_constant(&value, &self.recorder.log) == Some(true)
+                    {
                         chosen = Some(number);
                         break 'search;
                     }
@@ -133,7 +138,7 @@ impl<'s> Reader<'s, '_> {
             }
         }
         if selector.is_unknown() {
-            self.unread(None);
+            self.recorder.notes.unread(None);
         }
         for arm in &arms[chosen.unwrap_or(arms.len())..] {
             let body: Vec<_> = arm
@@ -157,13 +162,13 @@ impl<'s> Reader<'s, '_> {
         Ok(Value::UNKNOWN)
     }
 
-    fn repetition(&mut self, node: Node<'s>) -> Flow<'s, ()> {
+    fn loop_statement(&mut self, node: Node<'s>) -> Flow<'s, ()> {
         self.statements(&node.fields("init"))?;
         self.repeat(|this, turn| {
             if turn > 0 {
                 this.statements(&node.fields("update"))?;
             }
-            this.current = Some(node);
+            this.recorder.notes.current = Some(node);
             let is_due =
                 node.field("condition").is_none() || (turn == 0 && node.kind() == "do_statement");
             if !is_due && !this.condition(node)?.unwrap_or(turn == 0) {
@@ -173,24 +178,27 @@ impl<'s> Reader<'s, '_> {
         })
     }
 
+    /// Runs the turns of a loop until it ends, or stops reaching new code.
     pub fn repeat(
         &mut self,
         mut turn: impl FnMut(&mut Self, usize) -> Flow<'s, ()>,
     ) -> Flow<'s, ()> {
-        let mut progress = (self.log.gain(), self.log.entries.len());
+        let mut progress = (self.recorder.log.gain(), self.recorder.log.entries.len());
         for number in 0..MAX_TURNS {
             match turn(self, number) {
                 Ok(()) | Err(Exit::Continue) => {}
                 Err(Exit::Break) => return Ok(()),
                 Err(other) => return Err(other),
             }
-            if self.log.gain() > progress.0 {
-                progress = (self.log.gain(), self.log.entries.len());
-            } else if self.log.entries.len() > progress.1 + IDLE_ENTRIES {
+            if self.recorder.log.gain() > progress.0 {
+                progress = (self.recorder.log.gain(), self.recorder.log.entries.len());
+            } else if self.recorder.log.entries.len() > progress.1 + IDLE_ENTRIES {
                 break;
             }
         }
-        self.spoil("is in a loop that was cut short");
+        self.recorder
+            .notes
+            .add_flaw("is in a loop that was cut short");
         Ok(())
     }
 
@@ -205,11 +213,11 @@ impl<'s> Reader<'s, '_> {
         };
         self.repeat(|this, turn| {
             let next = match (&values.form, &iterator.form) {
-                (Form::Array(array), _) if turn < this.arrays[*array].len() => {
+                (Form::Array(array), _) if turn < this.arrays.all[*array].values.len() => {
                     this.element(&values, &Number::int(turn as i64).into())?
                 }
                 (Form::Array(_), _) => return Err(Exit::Break),
-                (_, Form::Unknown) if turn == 0 => this.unread(None),
+                (_, Form::Unknown) if turn == 0 => this.recorder.notes.unread(None),
                 _ if this
                     .call_method(iterator.clone(), "hasNext", Vec::new())?
                     .truth()
@@ -223,7 +231,7 @@ impl<'s> Reader<'s, '_> {
         })
     }
 
-    fn attempt(&mut self, node: Node<'s>) -> Flow<'s, ()> {
+    fn try_statement(&mut self, node: Node<'s>) -> Flow<'s, ()> {
         let resources = node.list("resources");
         let mut result = self
             .statements(&resources)
@@ -231,8 +239,9 @@ impl<'s> Reader<'s, '_> {
         for resource in resources.iter().rev() {
             let name = resource.field("name").unwrap_or(*resource).text();
             if let Some(open) = self
+                .scopes
                 .local(name)
-                .filter(|it| matches!(it.form, Form::Made(_)))
+                .filter(|it| matches!(it.form, Form::Logged(_)))
                 .cloned()
             {
                 result = result.and(self.call_method(open, "close", Vec::new()).map(drop));
@@ -242,8 +251,8 @@ impl<'s> Reader<'s, '_> {
             let catches = |clause: &Node| {
                 let types = clause.descendants().find(|it| it.kind() == "catch_type");
                 let mut names = types.into_iter().flat_map(Node::children);
-                names.any(|it| {
-                    lineage.is_empty() || lineage.iter().any(|own| own == last_part(it.text()))
+                names.any(|caught| {
+                    lineage.is_empty() || lineage.iter().any(|own| own == last_part(caught.text()))
                 })
             };
             let mut clauses = node
@@ -251,7 +260,8 @@ impl<'s> Reader<'s, '_> {
                 .into_iter()
                 .filter(|it| it.kind() == "catch_clause");
             if let Some(clause) = clauses.find(catches) {
-                self.here()
+                self.scopes
+                    .here()
                     .locals
                     .insert(clause.first().map_or("", Node::name), Value::UNKNOWN);
                 result = self.statements(&clause.fields("body"));

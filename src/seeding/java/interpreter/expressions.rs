@@ -1,16 +1,17 @@
-//! Evaluates expressions.
+//! Evaluates literals, operators and assignments, and hands other expressions on.
 
-use super::constants::{self, Number};
-use super::names::Qualifier;
-use super::reader::Reader;
-use super::value::{Flow, Form, Value};
+use super::Interpreter;
 use crate::catalog::MAX_TEXT;
 use crate::java::types::{Primitive, STRING, Type};
+use crate::seeding::java::literals;
+use crate::seeding::java::number::Number;
+use crate::seeding::java::types::Qualifier;
+use crate::seeding::java::value::{Flow, Form, Value};
 use crate::source::syntax::Node;
 use crate::testcase::{Literal, units};
 
-impl<'s> Reader<'s, '_> {
-    /// The value of an expression, where a type may be wanted of it.
+impl<'s> Interpreter<'s, '_> {
+    /// Evaluates an expression. `wanted` is the type that its context expects, if any.
     pub fn value(&mut self, node: Node<'s>, wanted: Option<&Type>) -> Flow<'s> {
         let value = match node.kind() {
             "array_initializer" => {
@@ -18,17 +19,18 @@ impl<'s> Reader<'s, '_> {
             }
             _ => self.expression(node)?,
         };
-        self.settle(value, wanted)
+        self.complete(value, wanted)
     }
 
-    pub fn part(&mut self, node: Node<'s>, field: &str) -> Flow<'s> {
+    /// Evaluates the child in one of a node's fields.
+    pub fn child_value(&mut self, node: Node<'s>, field: &str) -> Flow<'s> {
         node.field(field)
             .map_or(Ok(Value::UNKNOWN), |it| self.value(it, None))
     }
 
-    /// A value as a variable of some type holds it.
+    /// Converts a value as assigning it to a variable of some type does.
     pub fn assigned(&mut self, value: Value<'s>, ty: Option<Type>) -> Flow<'s> {
-        let value = self.settle(value, ty.as_ref())?;
+        let value = self.complete(value, ty.as_ref())?;
         let form = match (value.form, ty.as_ref().and_then(Type::unboxed)) {
             (Form::Number(number), Some(primitive)) => Form::Number(number.to(primitive)),
             (form, _) => form,
@@ -36,7 +38,7 @@ impl<'s> Reader<'s, '_> {
         Ok(Value::new(form, ty.or(value.ty)))
     }
 
-    /// Its result may still await a type.
+    /// Evaluates an expression, but leaves a generic call pending until its type is known.
     pub fn expression(&mut self, node: Node<'s>) -> Flow<'s> {
         self.nested(|this| this.evaluate(node))
     }
@@ -46,19 +48,19 @@ impl<'s> Reader<'s, '_> {
         match node.kind() {
             "null_literal" => Ok(Value::NULL),
             "true" | "false" => Ok(Number::boolean(node.kind() == "true").into()),
-            "string_literal" => Ok(Value::text(&constants::text(node.text()))),
+            "string_literal" => Ok(Value::text(&literals::text(node.text()))),
             "character_literal" => {
-                let unit = constants::text(node.text()).first().copied();
+                let unit = literals::text(node.text()).first().copied();
                 number(unit.map(|it| Number(Primitive::Char, Literal::Integer(it.into()))))
             }
             "class_literal" => {
-                let ty = node.first().and_then(|it| self.ty(it));
-                match ty.and_then(|it| self.lab.extension.class_literal(&it)) {
+                let ty = node.first().and_then(|it| self.types().ty(it));
+                match ty.and_then(|it| self.recorder.extension.class_literal(&it)) {
                     None => Ok(Value::new(
                         Form::Unknown,
                         Some(Type::named("java.lang.Class")),
                     )),
-                    literal => self.perform(literal, &[]),
+                    literal => self.call_operation(literal, &[]),
                 }
             }
             kind if kind.ends_with("_literal") => number(Number::parse(node.text())),
@@ -70,22 +72,26 @@ impl<'s> Reader<'s, '_> {
                 _ => Value::UNKNOWN,
             }),
             "this" | "super" => Ok(self
+                .scopes
                 .here()
                 .this
                 .map_or(Value::UNKNOWN, |it| Value::new(Form::Object(it), None))),
             "lambda_expression" | "method_reference" => {
-                Ok(Value::new(Form::Function(node, self.frame), None))
+                Ok(Value::new(Form::Function(node, self.scopes.frame), None))
             }
             "method_invocation" => self.invocation(node),
             "object_creation_expression" => self.creation(node),
             "array_creation_expression" => self.array_creation(node),
             "array_access" => {
-                let (array, index) = (self.part(node, "array")?, self.part(node, "index")?);
+                let (array, index) = (
+                    self.child_value(node, "array")?,
+                    self.child_value(node, "index")?,
+                );
                 self.element(&array, &index)
             }
             "cast_expression" => self.cast(node),
             "unary_expression" => {
-                let operand = self.part(node, "operand")?;
+                let operand = self.child_value(node, "operand")?;
                 number(operand.number().and_then(|it| it.unary(operator(node))))
             }
             "binary_expression" => self.binary(node),
@@ -102,21 +108,23 @@ impl<'s> Reader<'s, '_> {
             "assignment_expression" => self.assignment(node),
             "update_expression" => self.update(node),
             "switch_expression" => self.switch(node),
-            _ => Ok(self.unread(None)),
+            _ => Ok(self.recorder.notes.unread(None)),
         }
     }
 
     /// None if it is not known which way a node's condition goes.
     pub fn condition(&mut self, node: Node<'s>) -> Flow<'s, Option<bool>> {
-        let truth = self.part(node, "condition")?.truth();
+        let truth = self.child_value(node, "condition")?.truth();
         if truth.is_none() {
-            self.spoil("has a condition that could not be read");
+            self.recorder
+                .notes
+                .add_flaw("has a condition that could not be read");
         }
         Ok(truth)
     }
 
     fn cast(&mut self, node: Node<'s>) -> Flow<'s> {
-        let ty = node.field("type").and_then(|it| self.ty(it));
+        let ty = node.field("type").and_then(|it| self.types().ty(it));
         let value = node
             .field("value")
             .map_or(Ok(Value::UNKNOWN), |it| self.expression(it))?;
@@ -126,34 +134,34 @@ impl<'s> Reader<'s, '_> {
 
     fn instance_test(&mut self, node: Node<'s>) -> Flow<'s> {
         let (value, ty) = (
-            self.part(node, "left")?,
-            node.field("right").and_then(|it| self.ty(it)),
+            self.child_value(node, "left")?,
+            node.field("right").and_then(|it| self.types().ty(it)),
         );
         let bound = self.assigned(value.clone(), ty.clone())?;
-        self.here().locals.insert(node.name(), bound);
-        let class = ty.and_then(|it| self.lab.extension.class_literal(&it));
+        self.scopes.here().locals.insert(node.name(), bound);
+        let class = ty.and_then(|it| self.recorder.extension.class_literal(&it));
         if class.is_none() || value.is_unknown() {
             return Ok(Value::UNKNOWN);
         }
-        let class = self.perform(class, &[])?;
+        let class = self.call_operation(class, &[])?;
         let result = self.call_method(class, "isInstance", vec![value]);
-        self.log.forget_last();
+        self.recorder.log.forget_last();
         result
     }
 
-    /// A long sum leans left, so it is read in a loop.
+    /// `a + b + c` nests to the left. It is read in a loop, so that a long sum does not count as deep.
     fn binary(&mut self, node: Node<'s>) -> Flow<'s> {
         let is_binary = |it: &Node| it.kind() == "binary_expression";
         let chain: Vec<_> =
             std::iter::successors(Some(node), |it| it.field("left").filter(is_binary)).collect();
-        let mut left = self.part(chain[chain.len() - 1], "left")?;
+        let mut left = self.child_value(chain[chain.len() - 1], "left")?;
         for &link in chain.iter().rev() {
             let is_decided = matches!(
                 (operator(link), left.truth()),
                 ("&&", Some(false)) | ("||", Some(true))
             );
             if !is_decided {
-                let right = self.part(link, "right")?;
+                let right = self.child_value(link, "right")?;
                 left = self.combine(left, operator(link), right)?;
             }
         }
@@ -166,7 +174,7 @@ impl<'s> Reader<'s, '_> {
             return Ok(match (self.text_of(left)?, self.text_of(right)?) {
                 (Some(left), Some(right)) => {
                     let joined = [left, right].concat();
-                    self.spend(joined.len() / 64)?;
+                    self.recorder.spend(joined.len() / 64)?;
                     Value::text(&joined[..joined.len().min(4 * MAX_TEXT)])
                 }
                 _ => Value::new(Form::Unknown, Some(Type::named(STRING))),
@@ -181,11 +189,11 @@ impl<'s> Reader<'s, '_> {
             _ if !matches!(operator, "==" | "!=") => None,
             (Form::Unknown, _) | (_, Form::Unknown) => None,
             (Form::Null, other) | (other, Form::Null) => Some(matches!(other, Form::Null)),
-            (Form::Made(left), Form::Made(right)) if left == right => Some(true),
-            _ => self.same_constant(&left, &right),
+            (Form::Logged(left), Form::Logged(right)) if left == right => Some(true),
+            _ => left.same_constant(&right, &self.recorder.log),
         };
-        Ok(is_same.map_or(Value::UNKNOWN, |it| {
-            Number::boolean(it == (operator == "==")).into()
+        Ok(is_same.map_or(Value::UNKNOWN, |is_same| {
+            Number::boolean(is_same == (operator == "==")).into()
         }))
     }
 
@@ -200,7 +208,7 @@ impl<'s> Reader<'s, '_> {
                 value.truth().map(|it| units(&it.to_string()))
             }
             Form::Number(Number(_, Literal::Integer(whole))) => Some(units(&whole.to_string())),
-            Form::Number(_) | Form::Made(_) => match self
+            Form::Number(_) | Form::Logged(_) => match self
                 .call_static(&Type::named(STRING), "valueOf", vec![value])?
                 .map(|it| it.form)
             {
@@ -213,11 +221,11 @@ impl<'s> Reader<'s, '_> {
 
     fn assignment(&mut self, node: Node<'s>) -> Flow<'s> {
         let (Some(place), Some(right)) = (node.field("left"), node.field("right")) else {
-            return Ok(self.unread(None));
+            return Ok(self.recorder.notes.unread(None));
         };
         let mut value = self.expression(right)?;
         if let Some(operator) = operator(node).strip_suffix('=').filter(|it| !it.is_empty()) {
-            let (old, right) = (self.value(place, None)?, self.settle(value, None)?);
+            let (old, right) = (self.value(place, None)?, self.complete(value, None)?);
             value = self.combine(old, operator, right)?;
         }
         self.store(place, value)
@@ -243,30 +251,37 @@ impl<'s> Reader<'s, '_> {
         let name = place.field("field").unwrap_or(place).text();
         let field = match (place.kind(), place.field("object")) {
             ("array_access", _) => {
-                let (array, index) = (self.part(place, "array")?, self.part(place, "index")?);
+                let (array, index) = (
+                    self.child_value(place, "array")?,
+                    self.child_value(place, "index")?,
+                );
                 return self.set_element(&array, &index, value);
             }
             (_, Some(object)) => match self.qualifier(object)? {
-                Qualifier::Declared(class) => self.declared_field(class, None, name),
+                Qualifier::Declared(class) => self.scopes.declared_field(class, None, name),
                 Qualifier::Value(Value {
                     form: Form::Object(object),
                     ..
-                }) => self.declared_field(self.objects[object].class, Some(object), name),
+                }) => self.scopes.declared_field(
+                    self.scopes.objects[object].class,
+                    Some(object),
+                    name,
+                ),
                 Qualifier::Value(owner) => return self.access_field(&owner, name, Some(value)),
-                _ => return Ok(self.unread(None)),
+                _ => return Ok(self.recorder.notes.unread(None)),
             },
-            _ if self.local(name).is_some() => None,
-            _ => self.visible_field(name),
+            _ if self.scopes.local(name).is_some() => None,
+            _ => self.scopes.visible_field(name),
         };
         if let Some(field) = field {
             return self.save(field, value);
         }
-        let ty = self.local(name).and_then(|it| it.ty.clone());
+        let ty = self.scopes.local(name).and_then(|it| it.ty.clone());
         let value = self.assigned(value, ty)?;
-        match self.local(name) {
+        match self.scopes.local(name) {
             Some(local) => *local = value.clone(),
             // A snippet may assign what it never declared.
-            None => drop(self.frames[0].locals.insert(name, value.clone())),
+            None => drop(self.scopes.frames[0].locals.insert(name, value.clone())),
         }
         Ok(value)
     }

@@ -1,16 +1,15 @@
-//! Calls of what is on the class path: finds the members that one may mean.
+//! Method calls, `new` and field accesses: finds the members that each may mean.
 
-use super::constants::Number;
-use super::names::Qualifier;
-use super::outline::type_name;
-
-use super::reader::Reader;
-use super::value::{Exit, Flow, Form, Value};
-use crate::catalog::{Callee, MAX_TEXT};
+use super::{Interpreter, assertions};
+use crate::catalog::MAX_TEXT;
 use crate::java::types::{Bindings, Primitive, Type};
+use crate::seeding::java::number::Number;
+use crate::seeding::java::outline::type_name;
+use crate::seeding::java::types::Qualifier;
+use crate::seeding::java::value::{Exit, Flow, Form, Value};
 use crate::source::syntax::Node;
 
-impl<'s> Reader<'s, '_> {
+impl<'s> Interpreter<'s, '_> {
     pub fn arguments(&mut self, call: Node<'s>) -> Flow<'s, Vec<Value<'s>>> {
         call.list("arguments")
             .into_iter()
@@ -29,7 +28,7 @@ impl<'s> Reader<'s, '_> {
             Some(owner) => vec![owner],
             None => match self.call_visible(name, &arguments)? {
                 Some(result) => return Ok(result),
-                None => self.static_sources(name),
+                None => self.types().static_sources(name),
             },
         };
         for owner in owners {
@@ -42,16 +41,16 @@ impl<'s> Reader<'s, '_> {
                 let witness = node
                     .list("type_arguments")
                     .first()
-                    .and_then(|&it| self.ty(it));
-                return self.witnessed(result, witness);
+                    .and_then(|&it| self.types().ty(it));
+                return self.with_type_argument(result, witness);
             }
         }
-        self.foreign_call(name, arguments)
+        assertions::call_test_library(self, name, arguments)
     }
 
-    /// `Arrays.<Object>asList(1)`.
-    fn witnessed(&mut self, result: Value<'s>, witness: Option<Type>) -> Flow<'s> {
-        let (Form::Awaiting(call), Some(witness)) = (&result.form, witness) else {
+    /// Completes a call that names its type argument, as `Arrays.<Object>asList(1)` does.
+    fn with_type_argument(&mut self, result: Value<'s>, witness: Option<Type>) -> Flow<'s> {
+        let (Form::PendingCall(call), Some(witness)) = (&result.form, witness) else {
             return Ok(result);
         };
         let variables = call.callee.member().generic.variables.first();
@@ -60,43 +59,46 @@ impl<'s> Reader<'s, '_> {
             .into_iter()
             .collect();
         let wanted = call.callee.patterns().1.substitute(&bindings);
-        self.settle(result, Some(&wanted).filter(|it| !it.has_variables()))
+        self.complete(result, Some(&wanted).filter(|it| !it.has_variables()))
     }
 
     pub fn creation(&mut self, node: Node<'s>) -> Flow<'s> {
         let Some(named) = node.field("type") else {
-            return Ok(self.unread(None));
+            return Ok(self.recorder.notes.unread(None));
         };
         let outer = node.first().filter(|_| {
             !node.text().starts_with("new")
-                || node.first().is_some_and(|it| {
-                    it.kind().ends_with("expression") || it.kind() == "identifier"
+                || node.first().is_some_and(|first| {
+                    first.kind().ends_with("expression") || first.kind() == "identifier"
                 })
         });
         let outer = outer.map(|it| self.value(it, None)).transpose()?;
         let arguments = self.arguments(node)?;
         let ty = match outer.as_ref().and_then(|it| it.ty.as_ref()) {
             Some(outer) => self
+                .types()
                 .class_named(
                     &format!("{}.{}", outer.erased(), type_name(named)),
-                    self.class(),
+                    self.scopes.class(),
                 )
                 .map(|it| Type::named(&it)),
-            None => self.ty(named),
+            None => self.types().ty(named),
         };
         let anonymous = self.outline.by_node.get(&node.id()).copied();
         match (
             anonymous.or_else(|| {
                 self.outline
-                    .find(&type_name(named), self.class())
+                    .find(&type_name(named), self.scopes.class())
                     .filter(|_| ty.is_none())
             }),
             ty,
         ) {
             (Some(class), _) => {
-                // Such a class exists to be looked at by reflection, which a stub does not bear.
+                // Such a class exists for reflection to look at, as a type token does. A stub cannot replace it.
                 if self.outline.classes[class].members.is_empty() && anonymous.is_some() {
-                    self.spoil("makes an empty anonymous class");
+                    self.recorder
+                        .notes
+                        .add_flaw("makes an empty anonymous class");
                 }
                 self.instantiate(class, arguments)
             }
@@ -111,10 +113,10 @@ impl<'s> Reader<'s, '_> {
         outer: Option<Value<'s>>,
         arguments: Vec<Value<'s>>,
     ) -> Flow<'s> {
-        let callees = self.lab.extension.statics(ty, "<init>");
-        match self.call_among(callees, outer, &arguments)? {
+        let callees = self.recorder.extension.statics(ty, "<init>");
+        match self.call_best_overload(callees, outer, &arguments)? {
             Some(made) if ty.arguments().is_empty() => Ok(made),
-            Some(made) => self.settle(made, Some(ty)),
+            Some(made) => self.complete(made, Some(ty)),
             None => self.unresolved(arguments, Some(ty.clone())),
         }
     }
@@ -125,15 +127,15 @@ impl<'s> Reader<'s, '_> {
         name: &str,
         arguments: Vec<Value<'s>>,
     ) -> Flow<'s, Option<Value<'s>>> {
-        let mut callees = self.lab.extension.statics(owner, name);
+        let mut callees = self.recorder.extension.statics(owner, name);
         callees.retain(|it| !it.member().is_field());
-        self.call_among(callees, None, &arguments)
+        self.call_best_overload(callees, None, &arguments)
     }
 
     pub fn read_static(&mut self, owner: &Type, name: &str) -> Flow<'s, Option<Value<'s>>> {
-        let mut callees = self.lab.extension.statics(owner, name);
+        let mut callees = self.recorder.extension.statics(owner, name);
         callees.retain(|it| it.member().is_field());
-        self.call_among(callees, None, &[])
+        self.call_best_overload(callees, None, &[])
     }
 
     /// Reads a field of an object or, given a value, assigns it.
@@ -143,13 +145,17 @@ impl<'s> Reader<'s, '_> {
         name: &str,
         value: Option<Value<'s>>,
     ) -> Flow<'s> {
-        let mut callees = self.members_of(owner, name).into_iter().flatten();
+        let mut callees = self
+            .overloads()
+            .members_of(owner, name)
+            .into_iter()
+            .flatten();
         let Some(callee) = callees.find(|it| it.member().is_field()) else {
-            return Ok(self.unread(None));
+            return Ok(self.recorder.notes.unread(None));
         };
-        let read = self.lab.extension.operation(&callee, Bindings::new());
+        let read = self.recorder.extension.operation(&callee, Bindings::new());
         let operation = if value.is_some() {
-            read.and_then(|it| self.lab.extension.write(it))
+            read.and_then(|it| self.recorder.extension.write(it))
         } else {
             read
         };
@@ -165,7 +171,7 @@ impl<'s> Reader<'s, '_> {
         name: &str,
         arguments: Vec<Value<'s>>,
     ) -> Flow<'s> {
-        let receiver = self.settle(receiver, None)?;
+        let receiver = self.complete(receiver, None)?;
         if let Some(result) = self.call_own(&receiver, name, &arguments)? {
             return Ok(result);
         }
@@ -186,10 +192,14 @@ impl<'s> Reader<'s, '_> {
                 let characters = text
                     .iter()
                     .map(|&it| Number::int(it.into()).to(Primitive::Char).into());
-                return Ok(self.new_array(Type::Primitive(Primitive::Char), characters.collect()));
+                return Ok(self
+                    .arrays
+                    .new_array(Type::Primitive(Primitive::Char), characters.collect()));
             }
             (_, "getResourceAsStream", [name]) => return self.resource(name),
-            (Form::Array(array), "clone", []) => return Ok(self.copy_array(*array)),
+            (Form::Array(array), "clone", []) => {
+                return Ok(self.arrays.copy_array(*array, &self.recorder.log));
+            }
             (
                 _,
                 "forEach",
@@ -200,30 +210,34 @@ impl<'s> Reader<'s, '_> {
                     },
                 ],
             ) if self
+                .overloads()
                 .members_of(&receiver, "iterator")
                 .iter()
                 .any(|it| !it.is_empty()) =>
             {
-                self.for_each(receiver, |this, it| {
-                    this.call_function(*node, *frame, vec![it]).map(drop)
+                self.for_each(receiver, |this, element| {
+                    this.call_function(*node, *frame, vec![element]).map(drop)
                 })?;
                 return Ok(Value::UNKNOWN);
             }
             _ => {}
         }
-        // The subject's own objects are worth making up, but those of a library that failed are not.
+        // An unknown receiver is replaced by a random one only if it is of the subject's own type.
         let is_callable = !receiver.is_unknown()
             || receiver
                 .ty
                 .as_ref()
-                .is_some_and(|it| self.lab.extension.is_view(it));
+                .is_some_and(|it| self.recorder.extension.is_view(it));
         for mut callees in self
+            .overloads()
             .members_of(&receiver, name)
             .into_iter()
             .filter(|_| is_callable)
         {
             callees.retain(|it| !it.member().is_field());
-            if let Some(result) = self.call_among(callees, Some(receiver.clone()), &arguments)? {
+            if let Some(result) =
+                self.call_best_overload(callees, Some(receiver.clone()), &arguments)?
+            {
                 return Ok(result);
             }
         }
@@ -233,7 +247,7 @@ impl<'s> Reader<'s, '_> {
             return Ok(result);
         }
         match receiver.is_unknown() {
-            true => self.foreign_call(name, arguments),
+            true => assertions::call_test_library(self, name, arguments),
             false => self.unresolved(arguments, None),
         }
     }
@@ -241,53 +255,26 @@ impl<'s> Reader<'s, '_> {
     /// A written test cannot count on the project's resources, so it gets the content as a literal.
     fn resource(&mut self, name: &Value<'s>) -> Flow<'s> {
         let stream = Type::named("java.io.ByteArrayInputStream");
-        let Some(content) = name.string().and_then(|it| (self.lab.resources)(&it)) else {
-            return Ok(self.unread(Some(stream)));
+        let Some(content) = name.string().and_then(|it| (self.resources)(&it)) else {
+            return Ok(self.recorder.notes.unread(Some(stream)));
         };
         if content.len() >= MAX_TEXT {
-            self.spoil("reads too long a resource");
+            self.recorder.notes.add_flaw("reads too long a resource");
         }
         let bytes = content
             .iter()
             .map(|&it| Number::int(it.into()).to(Primitive::Byte).into());
-        let bytes = self.new_array(Type::Primitive(Primitive::Byte), bytes.collect());
+        let bytes = self
+            .arrays
+            .new_array(Type::Primitive(Primitive::Byte), bytes.collect());
         self.construct(&stream, None, vec![bytes])
     }
 
-    /// The members of a name, as the source sees the receiver and then as its statement gives it.
-    fn members_of(&self, receiver: &Value<'s>, name: &str) -> Vec<Vec<Callee>> {
-        let members = |ty: &Type| self.lab.extension.members(&ty.boxed(), name);
-        let declared = match (&receiver.ty, &receiver.form) {
-            (_, Form::Object(object)) => {
-                self.supertypes(*object).iter().flat_map(members).collect()
-            }
-            (ty, _) => ty.as_ref().map(members).unwrap_or_default(),
-        };
-        let actual = match &receiver.form {
-            Form::Made(entry) => members(&self.type_at(*entry)),
-            Form::Number(number) => members(&Type::Primitive(number.0)),
-            Form::Text(_) => Value::text(&[])
-                .ty
-                .as_ref()
-                .map(members)
-                .unwrap_or_default(),
-            _ => Vec::new(),
-        };
-        // The search knows the subject's own class, so a call is made through that where it can be.
-        let narrowed = declared.into_iter().map(|it| {
-            actual
-                .iter()
-                .find(|own| own.overrides(&it))
-                .cloned()
-                .unwrap_or(it)
-        });
-        vec![narrowed.collect(), actual]
-    }
-
+    /// Gives up on a call. Its arguments are still evaluated, since they may call the subject.
     pub fn unresolved(&mut self, arguments: Vec<Value<'s>>, ty: Option<Type>) -> Flow<'s> {
         for argument in arguments {
-            self.settle(argument, None)?;
+            self.complete(argument, None)?;
         }
-        Ok(self.unread(ty))
+        Ok(self.recorder.notes.unread(ty))
     }
 }

@@ -1,0 +1,6 @@
+//! Drives the interpreter as JUnit would drive a test class.
+
+mod lifecycle;
+mod parameters;
+
+pub(super) use lifecycle::{statements_past_throws, test};
