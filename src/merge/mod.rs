@@ -10,12 +10,14 @@ mod kotlin;
 mod language;
 mod layout;
 mod model_suite;
+mod rationale;
 mod revise;
 mod snippet;
 
 pub(crate) use existing::ExistingClass;
 pub(crate) use insert::{MERGED_COMMENT, Merged, usual_names};
 pub(crate) use model_suite::ModelSuite;
+pub(crate) use rationale::rationale_of;
 pub(crate) use revise::Revision;
 pub(crate) use snippet::Snippet;
 

@@ -1,130 +1,111 @@
-//! Spells literals so that they mean the same in any source encoding.
+//! The parts of literals that Java and Kotlin write alike. Strings are escaped to ASCII, so that
+//! they mean the same in any source encoding.
 
-use crate::catalog::LiteralKind;
-use crate::catalog::spelling::mark;
+use super::tree::{Expr, Type};
+use crate::java::source::ClassName;
 use crate::java::types::Primitive;
-use crate::testcase::Literal;
+use crate::testcase::{Literal, units};
 
-/// A run of one character this long is written as a call of the suite's `repeat`.
+/// A run of one character of this length is written as a repetition.
 const MIN_RUN: usize = 16;
+/// More bytes than this are written as a string.
+const MAX_LISTED_BYTES: usize = 32;
 
-/// Stands for the name of that helper, so that a file can tell whether it needs it.
-pub(crate) const REPEAT: &str = "\u{3}";
+/// The plainest way to write some bytes.
+pub(super) enum Bytes {
+    Zeros,
+    Ascii,
+    Latin1,
+    Listed(Vec<Expr>),
+}
 
-/// An expression of exactly the literal's type.
-pub(crate) fn literal(kind: Option<LiteralKind>, literal: &Literal) -> String {
-    match (kind, literal) {
-        (Some(LiteralKind::Primitive(primitive)), _) => primitive_value(primitive, literal),
-        (Some(LiteralKind::Bytes), Literal::Text(text)) => bytes(text),
-        (Some(LiteralKind::Chars), Literal::Text(text)) => {
-            format!("{}.toCharArray()", operand(text))
+impl Bytes {
+    pub fn of(bytes: &[u16]) -> Self {
+        if bytes.iter().all(|&byte| byte == 0) {
+            Self::Zeros
+        } else if bytes.len() > 2
+            && bytes
+                .iter()
+                .all(|byte| matches!(byte, 9 | 10 | 13 | 0x20..0x7f))
+        {
+            Self::Ascii
+        } else if bytes.len() > MAX_LISTED_BYTES {
+            Self::Latin1
+        } else {
+            Self::Listed(
+                bytes
+                    .iter()
+                    .map(|&byte| Expr::literal(byte as i8))
+                    .collect(),
+            )
         }
-        (_, Literal::Text(text)) => string(text),
-        _ => "null".into(),
     }
 }
 
-pub(crate) fn primitive_value(primitive: Primitive, literal: &Literal) -> String {
-    let constant = |name: &str| format!("{}.{name}", mark(primitive.box_name()));
+/// A boolean or a number, but no `char`, `byte` or `short`. `class` has constants such as `MAX_VALUE`.
+pub(super) fn number(primitive: Primitive, literal: &Literal, class: &ClassName) -> Expr {
+    let constant = |name: &str| Expr::Type(class.into()).field(name);
     match (primitive, literal) {
-        (Primitive::Boolean, Literal::Integer(value)) => (*value != 0).to_string(),
-        (Primitive::Char, Literal::Integer(value)) => {
-            format!("'{}'", escape(&[*value as u16], '\''))
-        }
+        (Primitive::Boolean, Literal::Integer(value)) => Expr::literal(*value != 0),
         (Primitive::Int, Literal::Integer(0x7fff_ffff))
         | (Primitive::Long, Literal::Integer(i64::MAX)) => constant("MAX_VALUE"),
         (Primitive::Int, Literal::Integer(-0x8000_0000))
         | (Primitive::Long, Literal::Integer(i64::MIN)) => constant("MIN_VALUE"),
-        (Primitive::Int, Literal::Integer(value)) => value.to_string(),
-        (Primitive::Long, Literal::Integer(value)) => format!("{value}L"),
-        (_, Literal::Integer(value)) => format!("({}) {value}", primitive.keyword()),
+        (Primitive::Long, Literal::Integer(value)) => Expr::Literal(format!("{value}L")),
+        (_, Literal::Integer(value)) => Expr::literal(value),
         (_, Literal::Float(value)) if value.is_nan() => constant("NaN"),
         (_, Literal::Float(f64::INFINITY)) => constant("POSITIVE_INFINITY"),
         (_, Literal::Float(f64::NEG_INFINITY)) => constant("NEGATIVE_INFINITY"),
-        (Primitive::Float, Literal::Float(value)) => format!("{:?}f", *value as f32),
+        (Primitive::Float, Literal::Float(value)) => Expr::Literal(format!("{:?}f", *value as f32)),
         (_, Literal::Float(f64::MAX)) => constant("MAX_VALUE"),
-        (_, Literal::Float(value)) => format!("{value:?}"),
-        _ => "null".into(),
+        (_, Literal::Float(value)) => Expr::Literal(format!("{value:?}")),
+        _ => Expr::null(),
     }
 }
 
-pub(crate) fn string(text: &[u16]) -> String {
-    pieces(text).join(" + ")
-}
-
-fn operand(text: &[u16]) -> String {
-    match &pieces(text)[..] {
-        [only] => only.clone(),
-        several => format!("({})", several.join(" + ")),
-    }
-}
-
-fn pieces(text: &[u16]) -> Vec<String> {
-    let quoted = |units: &[u16]| format!("\"{}\"", escape(units, '"'));
-    split_runs(text, quoted, |unit, times| {
-        format!("{REPEAT}({unit}, {times})")
-    })
-}
-
-/// The strings that add up to a text, where each long run of one character is `repeated`.
-pub(crate) fn split_runs(
+/// A sum of strings, in which each long run of one character is `repeated`.
+pub(super) fn with_runs(
     text: &[u16],
     quoted: impl Fn(&[u16]) -> String,
-    repeated: impl Fn(String, usize) -> String,
-) -> Vec<String> {
-    let mut pieces = Vec::new();
+    repeated: impl Fn(Expr, Expr) -> Expr,
+) -> Expr {
+    let literal = |text: &[u16]| Expr::Literal(quoted(text));
+    let mut parts = Vec::new();
     let mut plain: Vec<u16> = Vec::new();
     for run in text.chunk_by(|left, right| left == right) {
         if run.len() < MIN_RUN {
             plain.extend(run);
             continue;
         }
-        pieces.extend((!plain.is_empty()).then(|| quoted(&std::mem::take(&mut plain))));
-        pieces.push(repeated(quoted(&run[..1]), run.len()));
+        parts.extend((!plain.is_empty()).then(|| literal(&std::mem::take(&mut plain))));
+        parts.push(repeated(literal(&run[..1]), Expr::literal(run.len())));
     }
-    pieces.extend((!plain.is_empty() || pieces.is_empty()).then(|| quoted(&plain)));
-    pieces
+    parts.extend((!plain.is_empty() || parts.is_empty()).then(|| literal(&plain)));
+    Expr::concatenation(parts)
 }
 
-pub(crate) fn is_readable(bytes: &[u16]) -> bool {
-    bytes.len() > 2
-        && bytes
-            .iter()
-            .all(|byte| matches!(byte, 9 | 10 | 13 | 0x20..0x7f))
+/// One of Java's string literals, with its quotes.
+pub(crate) fn string(text: &[u16]) -> String {
+    format!("\"{}\"", escape_for_java(text, '"'))
 }
 
-pub(crate) fn bytes(bytes: &[u16]) -> String {
-    let is_readable = is_readable(bytes);
-    if bytes.iter().all(|&byte| byte == 0) {
-        format!("new byte[{}]", bytes.len())
-    } else if is_readable || bytes.len() > 32 {
-        let charset = if is_readable { "UTF_8" } else { "ISO_8859_1" };
-        format!(
-            "{}.getBytes({}.{charset})",
-            operand(bytes),
-            mark("java.nio.charset.StandardCharsets")
-        )
-    } else {
-        let values: Vec<_> = bytes.iter().map(|&byte| (byte as i8).to_string()).collect();
-        format!("new byte[] {{{}}}", values.join(", "))
-    }
-}
-
-fn escape(units: &[u16], quote: char) -> String {
-    let spelled = |(at, &unit): (usize, &u16)| {
+/// As [`escape`], but with Java's short form of the zero character where no digit follows it.
+pub(super) fn escape_for_java(units: &[u16], quote: char) -> String {
+    let escaped = |(at, &unit): (usize, &u16)| {
         let precedes_digit = units
             .get(at + 1)
             .is_some_and(|next| (0x30..=0x39).contains(next));
         match unit {
             0 if !precedes_digit => "\\0".into(),
-            _ => escaped(unit, quote),
+            _ => escape(unit, quote),
         }
     };
-    units.iter().enumerate().map(spelled).collect()
+    units.iter().enumerate().map(escaped).collect()
 }
 
-/// A Unicode escape of a quote, a backslash or a line end would act before the literal is read.
-pub(crate) fn escaped(unit: u16, quote: char) -> String {
+/// Quotes, backslashes and line ends get short escapes, since javac expands a Unicode escape
+/// before it reads the literal.
+pub(super) fn escape(unit: u16, quote: char) -> String {
     match u8::try_from(unit).map(char::from) {
         Ok('\n') => "\\n".into(),
         Ok('\r') => "\\r".into(),
@@ -135,10 +116,45 @@ pub(crate) fn escaped(unit: u16, quote: char) -> String {
     }
 }
 
+/// Names outside ASCII become Unicode escapes, so that a Java file reads alike in any encoding.
+pub(crate) fn ascii(text: &str) -> String {
+    let escaped = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    match text.is_ascii() {
+        true => text.to_owned(),
+        false => text.encode_utf16().map(escaped).collect(),
+    }
+}
+
+/// The date, the amount or the like that has this text. `class` is its qualified name.
+pub(super) fn parsed(class: &str, text: &str) -> Expr {
+    let (owner, quoted) = (Expr::class(class), Expr::Literal(string(&units(text))));
+    let fields = text
+        .split(['-', 'T', ':'])
+        .map(|it| it.parse::<u32>().ok().map(Expr::literal));
+    match (class, fields.collect::<Option<Vec<_>>>()) {
+        (
+            "java.time.LocalDate" | "java.time.LocalDateTime" | "java.time.LocalTime",
+            Some(fields),
+        ) => owner.call("of", fields),
+        ("java.math.BigDecimal" | "java.math.BigInteger", _) => match text {
+            "0" => owner.field("ZERO"),
+            "1" => owner.field("ONE"),
+            "10" => owner.field("TEN"),
+            _ => Expr::construct(Type::named(class), [quoted]),
+        },
+        ("java.util.UUID", _) => owner.call("fromString", [quoted]),
+        ("java.net.URI", _) => owner.call("create", [quoted]),
+        _ => owner.call("parse", [quoted]),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testcase::units;
+    use crate::render::java::PRINTER;
 
     #[test]
     fn line_ends_quotes_and_backslashes_never_become_unicode_escapes() {
@@ -146,39 +162,40 @@ mod tests {
             string(&units("\"\\u000a\r\n\u{0}7\u{0}é\u{1}")),
             r#""\"\\u000a\r\n\u00007\0\u00e9\u0001""#
         );
-        assert_eq!(
-            primitive_value(Primitive::Char, &Literal::Integer(0x27)),
-            r"'\''"
-        );
         assert_eq!(string(&[0xd83d]), r#""\ud83d""#);
     }
 
     #[test]
-    fn numbers_carry_their_exact_type() {
-        assert_eq!(
-            primitive_value(Primitive::Byte, &Literal::Integer(-3)),
-            "(byte) -3"
-        );
-        assert_eq!(primitive_value(Primitive::Long, &Literal::Integer(1)), "1L");
-        assert_eq!(
-            primitive_value(Primitive::Float, &Literal::Float(0.1_f32.into())),
-            "0.1f"
-        );
-        assert_eq!(
-            primitive_value(Primitive::Double, &Literal::Float(-0.0)),
-            "-0.0"
-        );
-        assert_eq!(
-            primitive_value(Primitive::Double, &Literal::Float(5e-324)),
-            "5e-324"
-        );
+    fn names_outside_ascii_are_escaped() {
+        assert_eq!(ascii("größe(𝒳)"), r"gr\u00f6\u00dfe(\ud835\udcb3)");
     }
 
     #[test]
-    fn padding_is_written_as_a_repeat() {
-        let text = [units("id"), vec![0; 98], units("x")].concat();
-
-        assert_eq!(string(&text), format!(r#""id" + {REPEAT}("\0", 98) + "x""#));
-        assert_eq!(bytes(&[0; 512]), "new byte[512]");
+    fn a_date_is_written_by_its_fields_where_it_has_only_plain_ones() {
+        for (class, text, source) in [
+            (
+                "java.time.LocalDate",
+                "2024-06-09",
+                "LocalDate.of(2024, 6, 9)",
+            ),
+            (
+                "java.time.LocalDate",
+                "-0001-06-09",
+                "LocalDate.parse(\"-0001-06-09\")",
+            ),
+            (
+                "java.time.LocalDateTime",
+                "2024-06-09T08:00",
+                "LocalDateTime.of(2024, 6, 9, 8, 0)",
+            ),
+            (
+                "java.time.LocalTime",
+                "08:00:01.500",
+                "LocalTime.parse(\"08:00:01.500\")",
+            ),
+            ("java.math.BigDecimal", "1.50", "new BigDecimal(\"1.50\")"),
+        ] {
+            assert_eq!(PRINTER.text_of_value(parsed(class, text)), source);
+        }
     }
 }

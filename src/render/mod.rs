@@ -1,27 +1,37 @@
-//! Turns tests and their checks into the source of a suite.
+//! Turns scenarios into the source of a suite, by way of a syntax tree.
+//!
+//! 1. `draft` holds a suite's scenarios, and `purpose` names them.
+//! 2. `class` and `body` build the tree of `tree`. They ask a `dialect`, which is `java` or `kotlin`,
+//!    for each expression, a table in `assertions` for each assertion, and `mockito` for each mock.
+//! 3. `print` turns the tree into text. It chooses the imports and wraps long lines.
 
-mod application;
 mod assertions;
-mod assertj;
 mod body;
-mod calls;
-mod details;
+mod class;
+mod dialect;
+mod draft;
 pub(crate) mod file;
-pub(crate) mod imports;
+mod fixture;
+mod injection;
 mod java;
 mod kotlin;
 pub(crate) mod literals;
-mod names;
+mod mockito;
+mod print;
 mod purpose;
+mod rendered;
+mod scope;
 mod stubs;
-mod syntax;
-pub(crate) mod variables;
-mod wrap;
+mod templates;
+mod tree;
+mod usage;
+mod variables;
+mod words;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use file::{Draft, statements};
-pub(crate) use purpose::Purpose;
+pub(crate) use draft::{Draft, statements};
+pub(crate) use purpose::Rationale;
 
 /// The major version of JUnit to write for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -58,17 +68,6 @@ pub(crate) struct Style {
     pub tag: Option<String>,
     #[serde(default, skip_serializing_if = "Assertions::is_junit")]
     pub assertions: Assertions,
-}
-
-impl Style {
-    /// The assertions that this version of JUnit lacks, and that a suite defines for itself.
-    fn lacks(&self, assertion: &str) -> bool {
-        match assertion {
-            "assertDoesNotThrow" => self.junit == Junit::Four,
-            "assertThrows" => self.is_before_4_13,
-            _ => false,
-        }
-    }
 }
 
 impl From<Junit> for u8 {

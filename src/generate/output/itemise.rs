@@ -5,8 +5,8 @@ use std::path::Path;
 
 use crate::check::{TestRun, VerifiedSuite};
 use crate::generate::earlier::EarlierTests;
-use crate::merge::ModelSuite;
-use crate::render::{Draft, Purpose};
+use crate::merge::{ModelSuite, rationale_of};
+use crate::render::{Draft, Rationale};
 use crate::report::{Author, Killed, Seed, SuiteReport, TestKind, TestReport, TestResult};
 use crate::subject::code::{Code, Goal, GoalKind};
 
@@ -68,10 +68,11 @@ impl<'a> Items<'a> {
         killed.retain(|it| ids.contains(&it.id));
         killed.sort_by_key(|it| it.line);
         self.suite.are_sole_kills_known = are_sole_kills_known && self.suite.tests.is_empty();
-        for (ran, scenario) in verified.runs.iter().zip(draft.scenarios()) {
+        let tests = draft.scenarios().zip(draft.rationales());
+        for (ran, (scenario, rationale)) in verified.runs.iter().zip(tests) {
             let own: BTreeSet<_> = scenario.kills.iter().map(|it| it.0).collect();
             let kills = (0..killed.len()).filter(|&it| own.contains(&killed[it].id));
-            let test = self.test(file, ran, Author::Search);
+            let test = self.explained_test(file, ran, Author::Search, Some(rationale));
             self.suite.tests.push(TestReport {
                 kills: kills.collect(),
                 ..test
@@ -152,6 +153,17 @@ impl<'a> Items<'a> {
 
     /// What one run of a test says of it. It has no kills, and is not kept.
     pub fn test(&self, file: &Path, ran: &TestRun, author: Author) -> TestReport {
+        let rationale = (author == Author::Search).then(|| rationale_of(&ran.name));
+        self.explained_test(file, ran, author, rationale)
+    }
+
+    fn explained_test(
+        &self,
+        file: &Path,
+        ran: &TestRun,
+        author: Author,
+        rationale: Option<Rationale>,
+    ) -> TestReport {
         let is_hit = |goal: &&Goal| {
             ran.probes
                 .as_ref()
@@ -167,24 +179,23 @@ impl<'a> Items<'a> {
         let branches = of_kind(GoalKind::Branch)
             .enumerate()
             .filter(|it| is_hit(&it.1));
-        let purpose = (author == Author::Search).then(|| Purpose::of(ran, self.code));
         TestReport {
             name: ran.name.clone(),
             file: file.into(),
             is_kept: false,
-            result: match (&ran.probes, &purpose) {
+            result: match (&ran.probes, &rationale) {
                 (None, _) => TestResult::Disabled,
                 (_, Some(it)) if it.shows_bug => TestResult::ShowsBug,
                 _ => TestResult::Passed,
             },
-            kind: purpose.as_ref().map(|purpose| {
-                if purpose.is_edge {
+            kind: rationale.as_ref().map(|rationale| {
+                if rationale.is_edge_case {
                     TestKind::Edge
                 } else {
                     TestKind::Basic
                 }
             }),
-            rationale: purpose.map(|it| it.sentence).unwrap_or_default(),
+            rationale: rationale.map(|it| it.sentence).unwrap_or_default(),
             source: ran.source.clone(),
             branches: branches.map(|it| it.0).collect(),
             kills: Vec::new(),

@@ -1,113 +1,100 @@
-//! Which values are written where they are used, rather than given a variable.
+//! Decides which values are written where they are used, and so get no variable.
 
-use super::{Body, is_wrapped};
-use crate::catalog::spelling::{CLOSE, OPEN};
-use crate::catalog::{Kind, LiteralKind, Throws};
-use crate::render::imports::TOP_LEVEL;
+use crate::catalog::{LiteralKind, Operation, OperationKind, Throws};
+use crate::render::scope::Scope;
+use crate::render::tree::Expr;
+use crate::render::usage::{Usage, is_composite};
 use crate::testcase::Literal;
 
-/// The longest expression that is written inside another rather than given a name.
-const MAX_INLINE: usize = 70;
+/// The widest expression that is written inside another.
+const MAX_WIDTH: usize = 70;
+/// The longest string that may come between two links of a chain of calls.
+const MAX_TEXT_IN_CHAIN: usize = 16;
 
-impl Body<'_> {
-    pub(super) fn is_inline(&self, position: usize, expression: &str) -> bool {
-        let statement = &self.statements[position];
-        let ty = &self.catalog[statement.ty(self.catalog)];
-        let is_short = expression.chars().count() - qualifiers(expression) <= MAX_INLINE
-            && !expression.contains('\n');
-        let user = self.sole_user(position).and_then(|(user, slot)| {
-            Some((
-                user,
-                slot,
-                &self.catalog[self.statements[user].operation()?],
-            ))
-        });
-        // A stub's answer is evaluated at each call, and so must be the same value each time.
-        let is_argument = user
-            .is_some_and(|(_, slot, user)| user.slot(slot).is_none() && !user.is_receiver(slot));
-        let Some(operation) = statement.operation().map(|id| &self.catalog[id]) else {
-            let is_array = matches!(ty.literal, Some(LiteralKind::Bytes | LiteralKind::Chars))
-                && !statement.is_null();
-            return if is_array {
-                is_argument && is_short
-            } else {
-                is_short
-                    || self.uses[position] == 0
-                    || statement
-                        .literal()
-                        .is_some_and(|it| !matches!(it, Literal::Text(_)))
-            };
+pub(super) fn is_inline(scope: &Scope, position: usize, expression: &Expr) -> bool {
+    let usage = scope.usage;
+    let (statement, ty) = (&usage.statements[position], usage.type_of(position));
+    let extent = scope.dialect.printer().extent(expression);
+    let is_short = extent.width <= MAX_WIDTH && !extent.is_multiline;
+    // A stub's answer is not an argument: it is evaluated at each call, and must be the same object.
+    let is_argument = usage.sole_user(position).is_some_and(|(_, user, slot)| {
+        !(user.is_receiver(slot) || (user.is_stub() && user.optional_input(slot).is_some()))
+    });
+    let is_short_argument = is_argument && is_short;
+    let Some(operation) = usage.operation(position) else {
+        return match statement.literal() {
+            Some(Literal::Text(_)) if ty.literal == Some(LiteralKind::Text) => {
+                is_short || usage.counts[position] == 0
+            }
+            Some(Literal::Text(_)) => is_short_argument,
+            _ => true,
         };
-        let is_plain = statement.uses().all(|used| !self.is_named[used]);
-        match &operation.kind {
-            _ if self.uses[position] == 0 => false,
-            _ if ty.source.is_none() || self.spread[position] => true,
-            Kind::Read { is_constant: true } | Kind::ClassLiteral => true,
-            _ if self.scenario.details.values.contains_key(&position)
-                && self.uses[position] == 1 =>
-            {
-                true
-            }
-            // A value that is only handed on needs no name, unless it would hide inside a stubbing.
-            _ if (matches!(operation.kind, Kind::Recipe(_) | Kind::Constructor)
-                || operation.part().is_some())
-                && user.is_some_and(|(.., it)| {
-                    it.part().is_some()
-                        || (self.catalog.policy.inlines_elements
-                            && matches!(it.kind, Kind::Array | Kind::Recipe(_)))
-                })
-                && !matches!(&operation.kind, Kind::Recipe(it) if it.inline) =>
-            {
-                let takes_no_mock = is_plain || matches!(operation.kind, Kind::Recipe(_));
-                is_argument
-                    && is_short
-                    && takes_no_mock
-                    && !operation.makes_file()
-                    && (!self.explicit || ty.java.arguments().is_empty())
-            }
-            Kind::Recipe(recipe) if recipe.inline => {
-                is_plain && operation.throws == Throws::Nothing || operation.inputs.is_empty()
-            }
-            Kind::Recipe(_) => {
-                is_argument
-                    && is_short
-                    && is_plain
-                    && !operation.has_effect()
-                    && operation.throws == Throws::Nothing
-                    && self.syntax.can_inline(self, position, expression)
-            }
-            Kind::Array => {
-                is_argument && is_short && self.syntax.can_inline(self, position, expression)
-            }
-            _ if operation.is_stub() => self.syntax.can_inline(self, position, expression),
-            _ if operation.is_block() => self.syntax.can_inline(self, position, expression),
-            // A chain of calls on a builder, as long as nothing else happens in between.
-            Kind::Method | Kind::Constructor => user.is_some_and(|(user, slot, next)| {
-                let is_adjacent = (position + 1..user).all(|between| {
-                    self.statements[between]
-                        .literal()
-                        .is_some_and(|it| !matches!(it, Literal::Text(text) if text.len() > 16))
-                });
-                let is_throwing = user == self.scenario.focus && is_wrapped(self.scenario);
-                next.is_receiver(slot)
-                    && matches!(next.kind, Kind::Method)
-                    && is_adjacent
-                    && !is_throwing
-                    && user <= self.scenario.focus
-                    && ty.java.arguments().is_empty()
-                    && (ty.simple_name.ends_with("Builder")
-                        || (operation.has_receiver && next.result == operation.result))
-            }),
-            _ => false,
+    };
+    let takes_no_variable = statement.uses().all(|used| !scope.has_variable(used));
+    let is_harmless = takes_no_variable && operation.throws == Throws::Nothing;
+    let compiles_inline = || scope.dialect.can_inline(usage, position);
+    match &operation.kind {
+        _ if usage.counts[position] == 0 => false,
+        _ if ty.source_type.is_none() || usage.is_spread(position) => true,
+        OperationKind::Read { is_constant: true } | OperationKind::ClassLiteral => true,
+        _ if usage.scenario.details.values.contains_key(&position)
+            && usage.counts[position] == 1 =>
+        {
+            true
         }
+        OperationKind::Recipe(recipe) if recipe.inline => {
+            is_harmless || operation.inputs.is_empty()
+        }
+        // A value that is only handed on needs no name, unless it would hide a mock inside a stubbing.
+        OperationKind::Recipe(_)
+        | OperationKind::Constructor
+        | OperationKind::DataObject(_)
+        | OperationKind::Getters(_)
+            if is_handed_on(usage, position) =>
+        {
+            is_short_argument
+                && (takes_no_variable || matches!(operation.kind, OperationKind::Recipe(_)))
+                && !operation.makes_file()
+                && (!usage.options.explicit || ty.java.arguments().is_empty())
+        }
+        OperationKind::Recipe(_) => {
+            is_short_argument && is_harmless && !operation.has_effect() && compiles_inline()
+        }
+        OperationKind::Array => is_short_argument && compiles_inline(),
+        _ if operation.is_stub() || operation.is_block() => compiles_inline(),
+        OperationKind::Method | OperationKind::Constructor => {
+            is_link_of_chain(usage, position, operation)
+        }
+        _ => false,
     }
 }
 
-/// How many characters of an expression are package names that an import will remove.
-fn qualifiers(expression: &str) -> usize {
-    let marked = expression.split([OPEN, TOP_LEVEL]).skip(1);
-    marked
-        .filter_map(|it| it.split(CLOSE).next()?.rfind('.'))
-        .map(|dot| dot + 3)
-        .sum()
+/// Whether the value only becomes a property, an answer or an element.
+fn is_handed_on(usage: &Usage, position: usize) -> bool {
+    usage.sole_user(position).is_some_and(|(_, user, _)| {
+        let is_container = matches!(user.kind, OperationKind::Array | OperationKind::Recipe(_));
+        is_composite(user) || (is_container && usage.catalog.policy.inlines_elements)
+    })
+}
+
+/// Whether the value is a builder whose next call follows with nothing in between.
+fn is_link_of_chain(usage: &Usage, position: usize, operation: &Operation) -> bool {
+    let Some((user, next, slot)) = usage.sole_user(position) else {
+        return false;
+    };
+    let (ty, focus) = (usage.type_of(position), usage.scenario.focus);
+    let is_adjacent =
+        usage.statements[position + 1..user]
+            .iter()
+            .all(|between| match between.literal() {
+                Some(Literal::Text(text)) => text.len() <= MAX_TEXT_IN_CHAIN,
+                literal => literal.is_some(),
+            });
+    next.is_receiver(slot)
+        && matches!(next.kind, OperationKind::Method)
+        && is_adjacent
+        && (user < focus || (user == focus && !usage.defers_focus()))
+        && ty.java.arguments().is_empty()
+        && (ty.simple_name.ends_with("Builder")
+            || (operation.has_receiver && next.result == operation.result))
 }

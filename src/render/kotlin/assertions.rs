@@ -1,169 +1,68 @@
-//! Spells a check as the assertion that a person would choose.
+//! The table for JUnit 5 in Kotlin, which has functions of its own for exceptions.
 
-use super::Writer;
-use super::calls::operand;
-use super::literals::{bytes, primitive_value, string};
-use super::names::identifier;
-use crate::catalog::KotlinType;
-use crate::catalog::spelling::mark;
-use crate::java::types::{Primitive, Type};
-use crate::render::assertions::{assertion_name, ends, whole_text};
-use crate::runner::Value;
-use crate::suite::{Assertion, TextPattern};
-use crate::testcase::Literal;
+use crate::render::assertions::{self, Check, Claim, Table, junit};
+use crate::render::tree::{Call, Name, Stmt, Symbol};
+use crate::render::{Assertions, Junit, Style};
 
-impl Writer<'_> {
-    pub fn assertion(self, check: &Assertion, actual: &str) -> String {
-        let ty = self.type_of(check.statement);
-        let call = |name: &str, arguments: &[&str]| {
-            format!("{}({})", assertion_name(name), arguments.join(", "))
-        };
-        let is_nullable = self.is_nullable(check.statement);
-        let present = if is_nullable {
-            operand(actual) + "!!"
-        } else {
-            actual.to_owned()
-        };
-        let length = |length: usize, of: &str| {
-            let access = if is_nullable { "?." } else { "." };
-            call(
-                "assertEquals",
-                &[
-                    &length.to_string(),
-                    &format!("{}{access}{of}", operand(actual)),
-                ],
-            )
-        };
-        match &check.variation.pattern {
-            Some(TextPattern::Whole(pieces)) => {
-                let formatted = |format: String, numbers: String| {
-                    format!("{}.format({numbers})", operand(&format))
-                };
-                return call(
-                    "assertEquals",
-                    &[&whole_text(pieces, string, formatted), actual],
-                );
-            }
-            Some(TextPattern::Ends { start, end }) => {
-                let holds =
-                    |claim| call("assertTrue", &[&format!("{}.{claim}", operand(&present))]);
-                return ends(start, end, string)
-                    .iter()
-                    .map(holds)
-                    .collect::<Vec<_>>()
-                    .join("\n");
-            }
-            None => {}
-        }
-        match &check.value {
-            Value::Null => call("assertNull", &[actual]),
-            Value::Object(_) => call("assertNotNull", &[actual]),
-            Value::Same(earlier) if !ty.java.is_reference() => {
-                call("assertEquals", &[&self.expressions[*earlier], actual])
-            }
-            Value::Same(earlier) => call("assertSame", &[&self.expressions[*earlier], actual]),
-            Value::LongText(count) => length(*count as usize, "length"),
-            Value::Text(text) if !check.value.is_literal() => length(text.len(), "length"),
-            Value::List(count, _) if !check.value.is_literal() => length(*count as usize, "size"),
-            Value::Primitive(Primitive::Boolean, value)
-                if ty.java.unboxed().is_some() && !is_nullable =>
-            {
-                call(
-                    if *value == Literal::Integer(0) {
-                        "assertFalse"
-                    } else {
-                        "assertTrue"
-                    },
-                    &[actual],
-                )
-            }
-            Value::Primitive(primitive, value) => {
-                let expected = primitive_value(*primitive, value);
-                match self
-                    .tolerance(std::slice::from_ref(&check.value))
-                    .filter(|_| ty.java.unboxed().is_some())
-                {
-                    Some(tolerance) => call("assertEquals", &[&expected, &present, &tolerance]),
-                    None => call("assertEquals", &[&expected, actual]),
-                }
-            }
-            Value::Array(count, elements) => {
-                let expected = ty
-                    .kotlin
-                    .as_ref()
-                    .and_then(|it| array(&check.value, &ty.java, it))
-                    .filter(|_| *count > 0);
-                let is_primitive =
-                    matches!(&ty.java, Type::Array(element) if !element.is_reference());
-                match (expected, self.tolerance(elements).filter(|_| is_primitive)) {
-                    (Some(expected), Some(tolerance)) => {
-                        call("assertArrayEquals", &[&expected, actual, &tolerance])
-                    }
-                    (Some(expected), None) => call("assertArrayEquals", &[&expected, actual]),
-                    (None, _) => length(*count as usize, "size"),
-                }
-            }
-            Value::Bytes(values) if values.is_empty() || !check.value.is_literal() => {
-                length(values.len(), "size")
-            }
-            Value::Bytes(values) => call("assertArrayEquals", &[&bytes(values), actual]),
-            other => call(
-                "assertEquals",
-                &[&expression(other).unwrap_or_default(), actual],
-            ),
-        }
+/// Tests in Kotlin use JUnit's assertions, whichever library those in Java use.
+pub(super) fn table(style: &Style) -> Table {
+    match style.junit {
+        Junit::Five => junit_five,
+        Junit::Four => assertions::table(Assertions::Junit, style),
     }
 }
 
-/// An expression that equals a value. None for an array, which needs its type.
-fn expression(value: &Value) -> Option<String> {
-    Some(match value {
-        Value::Null => "null".into(),
-        Value::Primitive(primitive, value) => primitive_value(*primitive, value),
-        Value::Text(text) => string(text),
-        Value::Enum(class, name) => {
-            let class = class.marked();
-            format!("{class}.{}", identifier(name))
+fn junit_five(check: Check) -> Vec<Stmt> {
+    let function = |name: &str| {
+        Name::Symbol(Symbol::TopLevel(
+            "org.junit.jupiter.api".into(),
+            name.into(),
+        ))
+    };
+    match check.claim {
+        Claim::Throws(thrown) => {
+            let call = Call::new(None, function("assertThrows"), [])
+                .with_types(vec![thrown.class.clone()]);
+            junit::examine_thrown(junit::FIVE, call.with_lambda(check.actual), thrown)
         }
-        Value::List(0, _) | Value::Calls(0, _) => format!("emptyList<{}>()", mark("kotlin.Any")),
-        Value::List(_, elements) | Value::Calls(_, elements) => {
-            let spelled: Option<Vec<_>> = elements.iter().map(expression).collect();
-            format!("listOf({})", spelled?.join(", "))
-        }
-        _ => return None,
-    })
+        Claim::DoesNotThrow => junit::does_not_throw(function("assertDoesNotThrow"), check.actual),
+        _ => junit::five(check),
+    }
 }
 
-fn array(value: &Value, java: &Type, ty: &KotlinType) -> Option<String> {
-    match (value, java) {
-        _ if !value.is_literal() => None,
-        (Value::Array(_, elements), Type::Array(element)) => {
-            let inner = ty.arguments.first().unwrap_or(ty);
-            let spell = |it: &Value| match it {
-                Value::Primitive(Primitive::Short, Literal::Integer(value))
-                    if !element.is_reference() =>
-                {
-                    Some(value.to_string())
-                }
-                _ => array(it, element, inner),
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::assertions::Thrown;
+    use crate::render::kotlin::PRINTER;
+    use crate::render::tree::{Expr, Type};
+
+    #[test]
+    fn an_exception_is_a_type_argument_in_junit_5_and_a_class_in_junit_4() {
+        let written = |junit| {
+            let style = Style {
+                junit,
+                is_before_4_13: false,
+                tag: None,
+                assertions: Assertions::Assertj,
             };
-            let spelled = elements
-                .iter()
-                .map(spell)
-                .collect::<Option<Vec<_>>>()?
-                .join(", ");
-            // With a null or no element, or with several kinds of them, nothing fit can be inferred.
-            let is_uniform = !elements.is_empty()
-                && !elements.contains(&Value::Null)
-                && inner.arguments.is_empty()
-                && !element.is("java.lang.Object");
-            Some(match element.is_reference() {
-                true if is_uniform => format!("arrayOf({spelled})"),
-                true => format!("arrayOf<{}?>({spelled})", mark("kotlin.Any")),
-                false => format!("{element}ArrayOf({spelled})"),
-            })
-        }
-        (Value::Bytes(values), _) => Some(bytes(values)),
-        _ => expression(value),
+            let thrown = Thrown {
+                class: Type::named("kotlin.Error"),
+                is_exact: false,
+                message: None,
+            };
+            let actual = Expr::function("fail", []).deferred();
+            PRINTER.text_of(&table(&style)(Check {
+                actual,
+                is_nullable: false,
+                claim: Claim::Throws(thrown),
+            }))
+        };
+
+        assert_eq!(written(Junit::Five), "assertThrows<Error> { fail() }");
+        assert_eq!(
+            written(Junit::Four),
+            "assertThrows(Error::class.java) { fail() }"
+        );
     }
 }

@@ -1,62 +1,61 @@
-//! Spells a chain of blocks as one lambda, with a line for each call.
+//! Writes a chain of blocks as one lambda, with a line for each call.
+//!
+//! A block is a statement that extends a lambda by one call on the lambda's receiver or argument.
 
-use super::Writer;
-use super::calls::operand;
-use crate::testcase::Input;
+use super::{PRINTER, calls, typing};
+use crate::render::scope::Scope;
+use crate::render::tree::{Body, Expr, Stmt};
+use crate::render::usage::Usage;
 
-impl Writer<'_> {
-    pub fn is_block(self, position: usize) -> bool {
-        self.operation(position).is_some_and(|it| it.is_block())
-    }
+pub(super) fn is_block(usage: &Usage, position: usize) -> bool {
+    usage.operation(position).is_some_and(|it| it.is_block())
+}
 
-    /// Whether a lambda is only there for a block to extend, and so is written as part of that.
-    pub fn is_absorbed(self, position: usize) -> bool {
-        let is_empty = self.operation(position).is_some_and(|it| it.is_lambda())
-            && self.statements[position].inputs() == [Input::Default];
-        (is_empty || self.is_block(position))
-            && self
-                .sole_user(position)
-                .is_some_and(|(user, slot)| slot == 0 && self.is_block(user))
-    }
+/// Whether a lambda is only there for a block to extend, and so is written as part of that.
+pub(super) fn is_absorbed(usage: &Usage, position: usize) -> bool {
+    let is_empty = usage.operation(position).is_some_and(|it| it.is_lambda())
+        && usage.statements[position]
+            .answers(0, usage.catalog)
+            .is_empty();
+    (is_empty || is_block(usage, position))
+        && usage
+            .sole_user(position)
+            .is_some_and(|(_, user, slot)| slot == 0 && user.is_block())
+}
 
-    pub fn block(self, position: usize) -> String {
-        let wanted = self
-            .destination(position)
-            .filter(|_| self.is_lambda_argument(position));
-        let has_receiver = wanted.is_none_or(|it| it.ty.has_receiver);
-        let (mut lines, mut at) = (Vec::new(), position);
-        while let Some((operation, before)) = self
-            .operation(at)
-            .filter(|it| it.is_block())
-            .zip(self.statements[at].uses().next())
-        {
-            let receiver = (!has_receiver).then(|| "it".to_owned());
-            lines.extend(
-                operation
-                    .kotlin
-                    .as_deref()
-                    .map(|call| self.member_of(receiver, at, operation, call)),
-            );
-            if !self.is_absorbed(before) {
-                let function = operand(&self.expressions[before]);
+pub(super) fn block(scope: &Scope, position: usize) -> Expr {
+    let usage = scope.usage;
+    let has_receiver =
+        typing::lambda_parameter(usage, position).is_none_or(|it| it.ty.has_receiver);
+    let (mut lines, mut at) = (Vec::new(), position);
+    while let Some(operation) = usage.operation(at).filter(|it| it.is_block())
+        && let Some(before) = usage.statements[at].uses().next()
+    {
+        lines.extend(calls::member_of(
+            scope,
+            (!has_receiver).then(|| Expr::variable("it")),
+            at,
+            operation,
+        ));
+        if !is_absorbed(usage, before) {
+            let argument = [Expr::literal(if has_receiver { "this" } else { "it" })];
+            lines.push(match scope.value(before) {
                 // Anything but a variable might be taken for the name of a function.
-                let invoke = if function.chars().all(char::is_alphanumeric) {
-                    ""
-                } else {
-                    ".invoke"
-                };
-                lines.push(format!(
-                    "{function}{invoke}({})",
-                    if has_receiver { "this" } else { "it" }
-                ));
-                break;
-            }
-            at = before;
+                Expr::Variable(name) => Expr::function(name.as_str(), argument),
+                function => function.call("invoke", argument),
+            });
+            break;
         }
-        lines.reverse();
-        match &lines[..] {
-            [only] if !only.contains('{') => format!("{{ {only} }}"),
-            _ => format!("{{\n    {}\n}}", lines.join("\n").replace('\n', "\n    ")),
-        }
+        at = before;
     }
+    let is_short = matches!(&lines[..], [only] if !PRINTER.extent(only).has_braces);
+    let statements = lines.into_iter().rev().map(Stmt::Expr).collect();
+    Expr::Lambda(
+        Vec::new(),
+        if is_short {
+            Body::OneLine(statements)
+        } else {
+            Body::Lines(statements)
+        },
+    )
 }

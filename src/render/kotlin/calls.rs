@@ -1,14 +1,13 @@
-//! Spells one call, with only the casts that choosing among overloads needs.
+//! Builds one of Kotlin's calls, with only the casts that choosing among overloads needs.
 
-use super::Writer;
-use super::frame::SUSPENDING;
-use super::names::identifier;
-use crate::catalog::spelling::{CLOSE, OPEN};
-use crate::catalog::{Kind, KotlinCall, Operation};
-use crate::java::types::{Primitive, Type};
-use crate::render::Junit;
-use crate::render::calls::TEMP_DIR;
-use crate::render::imports::TOP_LEVEL;
+use super::{blocks, class_reference, stubs, types, typing};
+use crate::catalog::{KotlinCall, Operation, OperationKind};
+use crate::java::source::{ClassName, SourceType};
+use crate::java::template::Piece;
+use crate::java::types::{Primitive, Type as JavaType};
+use crate::render::scope::Scope;
+use crate::render::tree::{Call, Expr, Fragment, Helper, Name, Symbol, Type};
+use crate::render::{Junit, templates};
 use crate::subject::class::Recipe;
 use crate::subject::kotlin::Form;
 use crate::testcase::Literal;
@@ -21,359 +20,301 @@ const OPERATORS: [(&str, char); 5] = [
     ("rem", '%'),
 ];
 
-impl Writer<'_> {
-    pub fn call(self, position: usize, operation: &Operation) -> String {
-        let Some(call) = operation.kotlin.as_deref() else {
-            return String::new();
-        };
-        let given: Vec<usize> = self.statements[position].uses().collect();
-        match &operation.kind {
-            Kind::ClassLiteral => self.class_literal(operation, call),
-            Kind::Array => match &self.type_of(position).java {
-                Type::Array(element) if !element.is_reference() => {
-                    format!("{element}ArrayOf({})", self.elements(position))
-                }
-                _ => format!(
-                    "arrayOf{}({})",
-                    self.type_arguments(position, operation),
-                    self.elements(position)
-                ),
-            },
-            Kind::Cast => format!(
-                "{} as {}",
-                operand(&self.expressions[given[0]]),
-                call.result
+/// None if the catalog does not say how Kotlin writes the operation.
+pub(super) fn call(scope: &Scope, position: usize, operation: &Operation) -> Option<Expr> {
+    let call = operation.kotlin.as_deref()?;
+    let given: Vec<usize> = scope.usage.statements[position].uses().collect();
+    Some(match &operation.kind {
+        OperationKind::ClassLiteral => class_literal(scope, operation, call)?,
+        OperationKind::Array => match &scope.usage.type_of(position).java {
+            JavaType::Array(element) if !element.is_reference() => Expr::function(
+                format!("{element}ArrayOf").as_str(),
+                elements(scope, position),
             ),
-            Kind::Element => format!(
-                "{}[{}]",
-                operand(&self.expressions[given[0]]),
-                self.expressions[given[1]]
-            ),
-            Kind::Recipe(recipe) => self.fill(position, recipe, operation),
-            Kind::StandIn => self.stub(position, operation, operation.stub()),
-            // Only the catalog of tests in Java has these.
-            Kind::Injection(_) | Kind::DataObject(_) | Kind::Getters(_) => String::new(),
-            _ if call.is_block => self.block(position),
-            _ if call.is_suspend => format!(
-                "{SUSPENDING}runSuspending {{ {} }}",
-                self.member(position, operation, call)
-            ),
-            _ => self.member(position, operation, call),
-        }
-    }
-
-    fn member(self, position: usize, operation: &Operation, call: &KotlinCall) -> String {
-        if call.form == Form::Instance {
-            return operation.owner.clone();
-        }
-        let given: Vec<usize> = self.statements[position].uses().collect();
-        let object = match &call.package {
-            _ if operation.has_receiver => Some(operand(&self.argument(operation, &given, 0))),
-            None if call.form != Form::Constructor => Some(operation.owner.clone()),
-            _ => None,
-        };
-        self.member_of(object, position, operation, call)
-    }
-
-    /// `object` is what the member belongs to, unless that goes without saying.
-    pub fn member_of(
-        self,
-        object: Option<String>,
-        position: usize,
-        operation: &Operation,
-        call: &KotlinCall,
-    ) -> String {
-        let given: Vec<usize> = self.statements[position].uses().collect();
-        let value = |slot: usize| self.argument(operation, &given, slot);
-        let first = usize::from(operation.has_receiver);
-        let (scope, target) = match call.is_extension {
-            true => (object, Some(operand(&value(first)))),
-            false => (None, object),
-        };
-        let first = first + usize::from(call.is_extension);
-        let name = match call.form {
-            Form::Constructor if operation.has_receiver => {
-                identifier(&self.type_of(position).simple_name)
-            }
-            Form::Constructor => operation.owner.clone(),
-            _ => name_of(call),
-        };
-        let reference = target
-            .as_ref()
-            .map_or(name.clone(), |target| format!("{target}.{name}"));
-        let text = match call.form {
-            Form::Getter => reference,
-            Form::Setter => format!("{reference} = {}", value(first)),
             _ => {
-                let types = self.type_arguments(position, operation);
-                let arguments = self.arguments(operation, &given, first);
-                let operator = target
-                    .filter(|_| types.is_empty())
-                    .and_then(|it| self.operator(operation, &given, &it, &arguments));
-                operator.unwrap_or_else(|| format!("{reference}{types}{arguments}"))
+                let types = typing::type_arguments(scope.usage, position, operation);
+                Call::new(None, "arrayOf", elements(scope, position))
+                    .with_types(types)
+                    .into()
             }
-        };
-        // An extension that is a member of another class needs an instance of that in scope.
-        match scope {
-            Some(scope) => format!("with({scope}) {{ {text} }}"),
-            None => text,
+        },
+        OperationKind::Cast => scope.value(given[0]).cast(types::of(&call.result)),
+        OperationKind::Element => {
+            Expr::Index(scope.value(given[0]).into(), vec![scope.value(given[1])])
         }
-    }
-
-    /// The call as an operator, if it is declared as one and its arguments allow it.
-    fn operator(
-        self,
-        operation: &Operation,
-        given: &[usize],
-        target: &str,
-        arguments: &str,
-    ) -> Option<String> {
-        let call = operation.kotlin.as_ref().filter(|it| {
-            it.is_operator && !it.is_extension && !it.is_block && operation.has_receiver
-        })?;
-        let inside = arguments.strip_prefix('(')?.strip_suffix(')')?;
-        let is_plain = call.inputs.iter().all(|it| !it.is_named && !it.is_vararg)
-            && !inside.is_empty()
-            && !inside.starts_with('{');
-        match OPERATORS.iter().find(|it| it.0 == call.name) {
-            // Anything but a variable might be taken for the name of a function.
-            _ if call.name == "invoke"
-                && call.inputs[0].ty.is_function
-                && target.chars().all(char::is_alphanumeric) =>
-            {
-                Some(format!("{target}{arguments}"))
-            }
-            _ if call.name == "get" && is_plain => Some(format!("{target}[{inside}]")),
-            Some((_, sign)) if is_plain && given.len() == 2 => Some(format!(
-                "{target} {sign} {}",
-                if inside.starts_with('-') && !inside.contains(' ') {
-                    inside.to_owned()
-                } else {
-                    operand(inside)
-                }
-            )),
-            _ => None,
-        }
-    }
-
-    /// Those from the slot `first` on, in brackets, and then any trailing lambda.
-    pub fn arguments(self, operation: &Operation, given: &[usize], first: usize) -> String {
-        let (mut spelled, mut trailing) = (Vec::new(), None);
-        for (slot, &at) in given.iter().enumerate().skip(first) {
-            let Some(input) = operation.kotlin_input(slot) else {
-                continue;
+        OperationKind::Recipe(recipe) => fill(scope, position, recipe, operation),
+        _ if operation.is_stub() => stubs::stub(scope, position, operation),
+        _ if call.is_block => blocks::block(scope, position),
+        _ if call.form == Form::Instance => owner(operation),
+        _ => {
+            let object = match call.package {
+                _ if operation.has_receiver => Some(argument(scope, operation, &given, 0)),
+                None if call.form != Form::Constructor => Some(owner(operation)),
+                _ => None,
             };
-            let value = self.argument(operation, given, slot);
-            if input.is_last && value.starts_with('{') {
-                trailing = Some(value);
-            } else if input.is_named {
-                spelled.push(format!("{} = {value}", identifier(&input.name)));
-            } else if input.is_vararg {
-                spelled.push(self.varargs(at, &value));
-            } else {
-                spelled.push(value);
+            let member = member_of(scope, object, position, operation)?;
+            match call.is_suspend {
+                true => Call::new(None, Helper::RunSuspending, [])
+                    .with_lambda(member.deferred())
+                    .into(),
+                false => member,
             }
         }
-        spelled.retain(|it| !it.is_empty());
-        match trailing {
-            Some(lambda) if spelled.is_empty() => format!(" {lambda}"),
-            Some(lambda) => format!("({}) {lambda}", spelled.join(", ")),
-            None => format!("({})", spelled.join(", ")),
+    })
+}
+
+/// `object` is what the member belongs to, unless that goes without saying.
+pub(super) fn member_of(
+    scope: &Scope,
+    object: Option<Expr>,
+    position: usize,
+    operation: &Operation,
+) -> Option<Expr> {
+    let call = operation.kotlin.as_deref()?;
+    let given: Vec<usize> = scope.usage.statements[position].uses().collect();
+    let value = |slot: usize| argument(scope, operation, &given, slot);
+    let receivers = usize::from(operation.has_receiver);
+    let (in_scope, target) = match call.is_extension {
+        true => (object, Some(value(receivers))),
+        false => (None, object),
+    };
+    let first = receivers + usize::from(call.is_extension);
+    let name = match call.form {
+        Form::Constructor if operation.has_receiver => {
+            Name::Plain(scope.usage.type_of(position).simple_name.clone())
         }
-    }
-
-    fn varargs(self, array: usize, value: &str) -> String {
-        match self.spread[array] {
-            true => self.elements(array),
-            false => format!("*{}", operand(value)),
+        Form::Constructor => Name::Constructor(Type::or_object(&operation.owner_type)),
+        _ => name_of(call),
+    };
+    let member = match call.form {
+        Form::Getter => Expr::Field(target.map(Box::new), name),
+        Form::Setter => Expr::Field(target.map(Box::new), name).assign(value(first)),
+        _ => {
+            let plain =
+                with_arguments(scope, Call::new(target, name, []), operation, &given, first)
+                    .with_types(typing::type_arguments(scope.usage, position, operation));
+            as_operator(&plain, operation, call).unwrap_or_else(|| plain.into())
         }
-    }
+    };
+    // An extension that is a member of another class needs an instance of that class in scope.
+    Some(match in_scope {
+        Some(object) => Call::new(None, "with", [object])
+            .with_lambda(member.deferred())
+            .into(),
+        None => member,
+    })
+}
 
-    fn elements(self, array: usize) -> String {
-        let given: Vec<usize> = self.statements[array].uses().collect();
-        let spelled = (0..given.len())
-            .filter_map(|slot| Some(self.argument(self.operation(array)?, &given, slot)));
-        spelled.collect::<Vec<_>>().join(", ")
+/// The call as an operator, if it is declared as one and its arguments allow it.
+fn as_operator(plain: &Call, operation: &Operation, call: &KotlinCall) -> Option<Expr> {
+    let is_operator =
+        call.is_operator && !call.is_extension && !call.is_block && operation.has_receiver;
+    let is_allowed = is_operator && plain.type_arguments.is_none() && plain.lambda.is_none();
+    let (target, arguments) = (
+        plain.target.clone().filter(|_| is_allowed)?,
+        plain.arguments.clone(),
+    );
+    let is_positional = call.inputs.iter().all(|it| !it.is_named && !it.is_vararg)
+        && arguments
+            .first()
+            .is_some_and(|it| !matches!(it, Expr::Lambda(..)));
+    match (call.name.as_str(), &target, &arguments[..]) {
+        // Anything but a variable might be taken for the name of a function.
+        ("invoke", Expr::Variable(name), _) if call.inputs[0].ty.is_function => {
+            Some(Expr::function(name.as_str(), arguments))
+        }
+        ("get", ..) if is_positional => Some(Expr::Index(target.into(), arguments)),
+        (name, _, [operand]) if is_positional => {
+            let (_, sign) = OPERATORS.iter().find(|it| it.0 == name)?;
+            Some(Expr::Operation(*sign, vec![target, operand.clone()]))
+        }
+        _ => None,
     }
+}
 
-    /// A value as one input takes it.
-    fn argument(self, operation: &Operation, given: &[usize], slot: usize) -> String {
-        let at = given[slot];
-        let (statement, expression) = (&self.statements[at], &self.expressions[at]);
+/// Adds the inputs from the slot `first` on to a call.
+pub(super) fn with_arguments(
+    scope: &Scope,
+    mut call: Call,
+    operation: &Operation,
+    given: &[usize],
+    first: usize,
+) -> Call {
+    for (slot, &at) in given.iter().enumerate().skip(first) {
         let Some(input) = operation.kotlin_input(slot) else {
-            return expression.clone();
+            continue;
         };
-        let (actual, wanted) = (
-            &self.type_of(at).java,
-            &self.catalog[operation.input_type(slot)].java,
-        );
-        let first = usize::from(operation.has_receiver);
-        let is_contested = slot >= first
-            && operation
-                .rivals
-                .iter()
-                .any(|(rival, _)| self.could_take(rival, &given[first..]));
-        let is_extended =
-            slot == first && operation.kotlin.as_ref().is_some_and(|it| it.is_extension);
-        let is_read_only = self.operation(at).is_some_and(|it| {
-            !matches!(it.kind, Kind::Recipe(_))
-                && it
-                    .kotlin
-                    .as_ref()
-                    .is_some_and(|it| it.result.is_mutable == Some(false))
-        });
-        // Only type arguments and what a call gives can differ from what the catalog has.
-        let is_doubtful = (!input.ty.arguments.is_empty() && slot >= first)
-            || self.operation(at).is_some_and(|it| {
-                matches!(it.kind, Kind::Method | Kind::Read { is_constant: false })
-            });
-        let needs_cast = match statement.literal() {
-            Some(Literal::Null) => is_contested || is_extended || self.explicit,
-            // Where nothing else could be meant, a small number takes the type that is wanted.
-            Some(Literal::Integer(value))
-                if matches!(wanted, Type::Primitive(Primitive::Byte | Primitive::Short))
-                    && operation.rivals.is_empty()
-                    && !is_extended =>
-            {
-                return value.to_string();
-            }
-            Some(_) => is_contested && actual != wanted,
-            None if self.is_lambda_argument(at) => false,
-            None => {
-                (self.explicit && is_doubtful)
-                    || (is_contested && actual.erased() != wanted.erased())
-                    || (is_read_only && input.ty.is_mutable == Some(true))
-            }
-        };
-        match needs_cast {
-            true => format!("{} as {}", operand(expression), input.ty),
-            false => expression.clone(),
+        let value = argument(scope, operation, given, slot);
+        if input.is_last && matches!(value, Expr::Lambda(..)) {
+            call.lambda = Some(value);
+        } else if input.is_named {
+            call.arguments
+                .push(Expr::Named(input.name.clone(), value.into()));
+        } else if input.is_vararg {
+            call.arguments.extend(varargs(scope, at, value));
+        } else {
+            call.arguments.push(value);
         }
     }
+    call
+}
 
-    fn class_literal(self, operation: &Operation, call: &KotlinCall) -> String {
-        let (Some(ty), Some(java)) = (
-            call.result.arguments.first(),
-            self.catalog[operation.result].java.arguments().first(),
-        ) else {
-            return String::new();
-        };
-        match java.unboxed() {
-            Some(primitive) if operation.owner != primitive.keyword() => {
-                format!("{ty}::class.javaObjectType")
-            }
-            _ if java.is_array() => format!("{ty}::class.java"),
-            _ => format!("{}::class.java", ty.name),
-        }
+fn varargs(scope: &Scope, array: usize, value: Expr) -> Vec<Expr> {
+    match scope.usage.is_spread(array) {
+        true => elements(scope, array),
+        false => vec![Expr::Spread(value.into())],
     }
+}
 
-    fn fill(self, position: usize, recipe: &Recipe, operation: &Operation) -> String {
-        let read_only = recipe
-            .read_only
+fn elements(scope: &Scope, array: usize) -> Vec<Expr> {
+    let given: Vec<usize> = scope.usage.statements[array].uses().collect();
+    (0..given.len())
+        .filter_map(|slot| Some(argument(scope, scope.usage.operation(array)?, &given, slot)))
+        .collect()
+}
+
+/// A value as one input takes it.
+fn argument(scope: &Scope, operation: &Operation, given: &[usize], slot: usize) -> Expr {
+    let (usage, at) = (scope.usage, given[slot]);
+    let Some(input) = operation.kotlin_input(slot) else {
+        return scope.value(at);
+    };
+    let (actual, wanted) = (
+        &usage.type_of(at).java,
+        &usage.catalog[operation.input_type(slot)].java,
+    );
+    let first = usize::from(operation.has_receiver);
+    let is_ambiguous = slot >= first
+        && operation
+            .rivals
+            .iter()
+            .any(|(overload, _)| usage.could_take(overload, &given[first..]));
+    let is_extended = slot == first && operation.kotlin.as_ref().is_some_and(|it| it.is_extension);
+    let is_read_only = usage.operation(at).is_some_and(|maker| {
+        !matches!(maker.kind, OperationKind::Recipe(_))
+            && maker
+                .kotlin
+                .as_ref()
+                .is_some_and(|it| it.result.is_mutable == Some(false))
+    });
+    // Only type arguments and the results of calls can differ from what the catalog has.
+    let is_result = |maker: &Operation| {
+        matches!(
+            maker.kind,
+            OperationKind::Method | OperationKind::Read { is_constant: false }
+        )
+    };
+    let is_doubtful = (!input.ty.arguments.is_empty() && slot >= first)
+        || usage.operation(at).is_some_and(is_result);
+    let needs_cast = match usage.statements[at].literal() {
+        Some(Literal::Null) => is_ambiguous || is_extended || usage.options.explicit,
+        // Where nothing else could be meant, a small number takes the type that is wanted.
+        Some(Literal::Integer(value))
+            if matches!(
+                wanted,
+                JavaType::Primitive(Primitive::Byte | Primitive::Short)
+            ) && operation.rivals.is_empty()
+                && !is_extended =>
+        {
+            return Expr::literal(value);
+        }
+        Some(_) => is_ambiguous && actual != wanted,
+        None if typing::is_lambda_argument(usage, at) => false,
+        None => {
+            (usage.options.explicit && is_doubtful)
+                || (is_ambiguous && actual.erased() != wanted.erased())
+                || (is_read_only && input.ty.is_mutable == Some(true))
+        }
+    };
+    match needs_cast {
+        true => scope.value(at).cast(types::of(&input.ty)),
+        false => scope.value(at),
+    }
+}
+
+fn class_literal(scope: &Scope, operation: &Operation, call: &KotlinCall) -> Option<Expr> {
+    let ty = call.result.arguments.first()?;
+    let java = scope.usage.catalog[operation.result]
+        .java
+        .arguments()
+        .first()?;
+    let is_box =
+        java.unboxed().is_some() && !matches!(operation.owner_type, Some(SourceType::Primitive(_)));
+    Some(match is_box {
+        true => class_reference(types::of(ty), "::class.javaObjectType"),
+        false if java.is_array() => Expr::ClassLiteral(types::of(ty)),
+        false => Expr::ClassLiteral(types::class_of(ty)),
+    })
+}
+
+fn fill(scope: &Scope, position: usize, recipe: &Recipe, operation: &Operation) -> Expr {
+    let usage = scope.usage;
+    let is_only_read = typing::is_only_read(usage, position) && !usage.options.explicit;
+    let template = recipe
+        .read_only_in_kotlin
+        .as_ref()
+        .filter(|_| is_only_read)
+        .unwrap_or(&recipe.in_kotlin);
+    let given: Vec<usize> = usage.statements[position].uses().collect();
+    let value = |slot: usize| argument(scope, operation, &given, slot);
+    let temp_dir = || Expr::Field(None, Helper::TempDir.into());
+    templates::expression(&template.pieces, |piece, rest| match (piece, rest) {
+        (Piece::TempDir, _) if usage.options.style.junit == Junit::Five => {
+            Fragment::Operand(temp_dir())
+        }
+        (Piece::TempDir, _) => Fragment::Operand(temp_dir().field("root").call("toPath", [])),
+        (Piece::TypeArguments, _) => {
+            Fragment::TypeArguments(typing::type_arguments(usage, position, operation))
+        }
+        (Piece::Argument(slot), [Piece::Text(next), ..]) if next.starts_with('.') => {
+            Fragment::Operand(value(*slot))
+        }
+        (Piece::Argument(slot), _) => Fragment::Values(vec![value(*slot)]),
+        _ => Fragment::Values(varargs(
+            scope,
+            given[given.len() - 1],
+            value(given.len() - 1),
+        )),
+    })
+}
+
+/// A call that reads a static setting or, given a value, writes it.
+pub(super) fn of_setting(operation: &Operation, value: Option<Expr>) -> Option<Expr> {
+    let call = operation.kotlin.as_deref()?;
+    let target = call.package.is_none().then(|| {
+        let class = operation
+            .owner_type
             .as_ref()
-            .filter(|_| self.is_only_read(position) && !self.explicit);
-        let template = match read_only.or(recipe.kotlin.as_ref()) {
-            Some(own) => own.clone(),
-            None => recipe.template.replace("new ", "").replace("<>", "$T"),
-        };
-        let marked = template
-            .replace('{', &OPEN.to_string())
-            .replace('}', &CLOSE.to_string());
-        let given: Vec<usize> = self.statements[position].uses().collect();
-        let mut parts = marked.split('$');
-        let mut text = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let (code, rest) = part.split_at(if part.starts_with("dir") { 3 } else { 1 });
-            let slot = code.parse().unwrap_or(given.len().saturating_sub(1));
-            let value = || self.argument(operation, &given, slot);
-            text += &match code {
-                "dir" if self.junit == Junit::Five => format!("{TEMP_DIR}tempDir"),
-                "dir" => format!("{TEMP_DIR}tempDir.root.toPath()"),
-                "T" => self.type_arguments(position, operation),
-                "*" => self.varargs(given[slot], &value()),
-                _ if rest.starts_with('.') => operand(&value()),
-                _ => value(),
-            };
-            text += rest;
-        }
-        text
-    }
+            .and_then(SourceType::class_name);
+        let companion_of = class.and_then(|it| {
+            Some(ClassName::new(
+                it.package(),
+                it.path().strip_suffix(".Companion")?,
+            ))
+        });
+        companion_of.map_or_else(|| owner(operation), |class| Expr::Type(Type::from(&class)))
+    });
+    let name = name_of(call);
+    Some(match (call.form, call.inputs.last()) {
+        (Form::Getter, _) => Expr::Field(target.map(Box::new), name),
+        (Form::Setter, _) => Expr::Field(target.map(Box::new), name).assign(value?),
+        (_, Some(last)) if last.is_named => Call::new(
+            target,
+            name,
+            [Expr::Named(last.name.clone(), value?.into())],
+        )
+        .into(),
+        _ => Call::new(target, name, Vec::from_iter(value)).into(),
+    })
 }
 
-fn name_of(call: &KotlinCall) -> String {
-    match call.package.as_deref() {
-        Some("") => format!("{TOP_LEVEL}{}{CLOSE}", call.name),
-        Some(package) => format!("{TOP_LEVEL}{package}.{}{CLOSE}", call.name),
-        None => identifier(&call.name),
-    }
+fn owner(operation: &Operation) -> Expr {
+    Expr::Type(Type::or_object(&operation.owner_type))
 }
 
-/// A call that reads or writes a static setting, with one argument or none.
-pub(super) fn of_setting(operation: &Operation, value: &str) -> String {
-    let Some(call) = operation.kotlin.as_deref() else {
-        return String::new();
-    };
-    let owner = operation
-        .owner
-        .strip_suffix(".Companion")
-        .unwrap_or(&operation.owner);
-    let reference = match call.package {
-        Some(_) => name_of(call),
-        None => format!("{owner}.{}", name_of(call)),
-    };
-    match (call.form, call.inputs.last()) {
-        (Form::Getter, _) => reference,
-        (Form::Setter, _) => format!("{reference} = {value}"),
-        (_, Some(last)) if last.is_named => {
-            format!("{reference}({} = {value})", identifier(&last.name))
-        }
-        _ => format!("{reference}({value})"),
-    }
-}
-
-/// An expression that a suffix or an operator applies to as a whole.
-pub(super) fn operand(expression: &str) -> String {
-    let bytes = expression.as_bytes();
-    let (mut depth, mut quote, mut at, mut is_compound) = (0, None, 0, expression.starts_with('-'));
-    while let Some(&byte) = bytes.get(at) {
-        match (quote, byte) {
-            (Some(_), b'\\') => at += 1,
-            (Some(open), _) => quote = (byte != open).then_some(open),
-            (None, b'"' | b'\'' | b'`') => quote = Some(byte),
-            (None, b'(' | b'[' | b'{') => depth += 1,
-            (None, b')' | b']' | b'}') => depth -= 1,
-            // The other spaces are between type arguments, or before a lambda.
-            (None, b' ') if depth == 0 => {
-                is_compound |= !bytes[..at].ends_with(b",") && bytes.get(at + 1) != Some(&b'{')
-            }
-            _ => {}
-        }
-        at += 1;
-    }
-    if is_compound {
-        format!("({expression})")
-    } else {
-        expression.to_owned()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_an_expression_with_an_operator_gets_brackets() {
-        for whole in [
-            "a.f(1 + 2)",
-            "\"a \\\" + b\"",
-            "mapOf<A, B>()",
-            "a.map { it + 1 }",
-            "a.`b c`",
-        ] {
-            assert_eq!(operand(whole), whole);
-        }
-        for compound in ["-1", "a + b", "null as String?"] {
-            assert_eq!(operand(compound), format!("({compound})"));
-        }
+fn name_of(call: &KotlinCall) -> Name {
+    match &call.package {
+        Some(package) => Name::Symbol(Symbol::TopLevel(package.clone(), call.name.clone())),
+        None => Name::Plain(call.name.clone()),
     }
 }

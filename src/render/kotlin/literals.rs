@@ -1,107 +1,146 @@
-//! Spells literals, in ASCII and with no string templates.
+//! Kotlin's literals, and its expressions for the values that assertions expect.
 
-use super::calls::operand;
-use crate::catalog::spelling::mark;
-use crate::catalog::{KotlinType, LiteralKind};
-use crate::java::types::Primitive;
-use crate::render::literals::{escaped, is_readable, split_runs};
+use super::Kotlin;
+use crate::catalog::{KotlinType, ValueType};
+use crate::java::types::{OBJECT, Primitive, Type as JavaType};
+use crate::render::dialect::{Container, Literals};
+use crate::render::literals::{self, Bytes, number, with_runs};
+use crate::render::tree::{Call, Expr, Type};
+use crate::runner::Value;
 use crate::testcase::Literal;
 
-/// An expression of exactly the literal's type.
-pub(super) fn literal(kind: Option<LiteralKind>, literal: &Literal) -> String {
-    match (kind, literal) {
-        (Some(LiteralKind::Primitive(primitive)), _) => primitive_value(primitive, literal),
-        (Some(LiteralKind::Bytes), Literal::Text(text)) => bytes(text),
-        (Some(LiteralKind::Chars), Literal::Text(text)) => {
-            operand(&string(text)) + ".toCharArray()"
+impl Literals for Kotlin {
+    fn string(&self, text: &[u16]) -> Expr {
+        let quoted = |units: &[u16]| format!("\"{}\"", escape(units));
+        with_runs(text, quoted, |unit, times| unit.call("repeat", [times]))
+    }
+
+    fn primitive(&self, primitive: Primitive, value: &Literal) -> Expr {
+        match (primitive, value) {
+            (Primitive::Char, Literal::Integer(unit)) => {
+                Expr::Literal(format!("'{}'", literals::escape(*unit as u16, '\'')))
+            }
+            (Primitive::Byte, Literal::Integer(value)) => Expr::literal(value).call("toByte", []),
+            (Primitive::Short, Literal::Integer(value)) => Expr::literal(value).call("toShort", []),
+            _ => number(primitive, value, &KotlinType::primitive_class(primitive)),
         }
-        (_, Literal::Text(text)) => string(text),
-        _ => "null".into(),
     }
-}
 
-pub(super) fn primitive_value(primitive: Primitive, literal: &Literal) -> String {
-    let constant = |name: &str| format!("{}.{name}", KotlinType::primitive(primitive));
-    match (primitive, literal) {
-        (Primitive::Boolean, Literal::Integer(value)) => (*value != 0).to_string(),
-        (Primitive::Char, Literal::Integer(value)) => {
-            format!("'{}'", escape(&[*value as u16], '\''))
+    fn bytes(&self, bytes: &[u16]) -> Expr {
+        match Bytes::of(bytes) {
+            Bytes::Zeros => Expr::construct(
+                Type::named("kotlin.ByteArray"),
+                [Expr::literal(bytes.len())],
+            ),
+            Bytes::Ascii => self.string(bytes).call("toByteArray", []),
+            Bytes::Latin1 => self.string(bytes).call(
+                "toByteArray",
+                [Expr::class("kotlin.text.Charsets").field("ISO_8859_1")],
+            ),
+            Bytes::Listed(values) => Expr::function("byteArrayOf", values),
         }
-        (Primitive::Int, Literal::Integer(0x7fff_ffff))
-        | (Primitive::Long, Literal::Integer(i64::MAX)) => constant("MAX_VALUE"),
-        (Primitive::Int, Literal::Integer(-0x8000_0000))
-        | (Primitive::Long, Literal::Integer(i64::MIN)) => constant("MIN_VALUE"),
-        (Primitive::Long, Literal::Integer(value)) => format!("{value}L"),
-        (Primitive::Byte, Literal::Integer(value)) => operand(&value.to_string()) + ".toByte()",
-        (Primitive::Short, Literal::Integer(value)) => operand(&value.to_string()) + ".toShort()",
-        (_, Literal::Integer(value)) => value.to_string(),
-        (_, Literal::Float(value)) if value.is_nan() => constant("NaN"),
-        (_, Literal::Float(f64::INFINITY)) => constant("POSITIVE_INFINITY"),
-        (_, Literal::Float(f64::NEG_INFINITY)) => constant("NEGATIVE_INFINITY"),
-        (Primitive::Float, Literal::Float(value)) => format!("{:?}f", *value as f32),
-        (_, Literal::Float(f64::MAX)) => constant("MAX_VALUE"),
-        (_, Literal::Float(value)) => format!("{value:?}"),
-        _ => "null".into(),
+    }
+
+    fn list(&self, elements: Vec<Expr>) -> Expr {
+        match elements.is_empty() {
+            true => Call::new(None, "emptyList", [])
+                .with_types(vec![Type::named("kotlin.Any")])
+                .into(),
+            false => Expr::function("listOf", elements),
+        }
+    }
+
+    fn array(&self, value: &Value, ty: &ValueType) -> Option<Expr> {
+        element(value, &ty.java, ty.kotlin.as_ref()?)
+    }
+
+    fn formatted(&self, format: Expr, numbers: Vec<Expr>) -> Expr {
+        format.call("format", numbers)
+    }
+
+    fn size(&self, value: Expr, of: Container, is_nullable: bool) -> Expr {
+        let property = if matches!(of, Container::Text) {
+            "length"
+        } else {
+            "size"
+        };
+        match is_nullable {
+            true => Expr::SafeField(value.into(), property),
+            false => value.field(property),
+        }
+    }
+
+    fn has_boxes(&self) -> bool {
+        false
     }
 }
 
-pub(super) fn string(text: &[u16]) -> String {
-    let quoted = |units: &[u16]| format!("\"{}\"", escape(units, '"'));
-    split_runs(text, quoted, |unit, times| {
-        format!("{unit}.repeat({times})")
-    })
-    .join(" + ")
-}
-
-pub(super) fn bytes(bytes: &[u16]) -> String {
-    if bytes.iter().all(|&byte| byte == 0) {
-        format!("{}({})", mark("kotlin.ByteArray"), bytes.len())
-    } else if is_readable(bytes) {
-        operand(&string(bytes)) + ".toByteArray()"
-    } else if bytes.len() > 32 {
-        format!(
-            "{}.toByteArray({}.ISO_8859_1)",
-            operand(&string(bytes)),
-            mark("kotlin.text.Charsets")
-        )
-    } else {
-        let values: Vec<_> = bytes.iter().map(|&byte| (byte as i8).to_string()).collect();
-        format!("byteArrayOf({})", values.join(", "))
-    }
-}
-
-pub(super) fn escape(units: &[u16], quote: char) -> String {
-    let spelled = |&unit: &u16| match u8::try_from(unit) {
-        Ok(b'$') if quote == '"' => "\\$".into(),
-        _ => escaped(unit, quote),
+/// The inside of a string literal, in which no `$` starts a template.
+pub(super) fn escape(units: &[u16]) -> String {
+    let escaped = |&unit: &u16| match u8::try_from(unit) {
+        Ok(b'$') => "\\$".into(),
+        _ => literals::escape(unit, '"'),
     };
-    units.iter().map(spelled).collect()
+    units.iter().map(escaped).collect()
+}
+
+/// An array, or a value inside one.
+fn element(value: &Value, java: &JavaType, ty: &KotlinType) -> Option<Expr> {
+    let (elements, java) = match (value, java) {
+        _ if !value.is_literal() => return None,
+        (Value::Array(_, elements), JavaType::Array(inner)) => (elements, inner),
+        (Value::Bytes(bytes), _) => return Some(Kotlin.bytes(bytes)),
+        _ => return Kotlin.value(value),
+    };
+    let ty = ty.arguments.first().unwrap_or(ty);
+    let written = |value: &Value| match value {
+        Value::Primitive(Primitive::Short, Literal::Integer(short)) if !java.is_reference() => {
+            Some(Expr::literal(short))
+        }
+        _ => element(value, java, ty),
+    };
+    let written: Vec<_> = elements.iter().map(written).collect::<Option<_>>()?;
+    if !java.is_reference() {
+        return Some(Expr::function(format!("{java}ArrayOf").as_str(), written));
+    }
+    // With no element, a null, or elements of several types, the compiler infers no fitting type.
+    let is_uniform = !elements.is_empty()
+        && !elements.contains(&Value::Null)
+        && ty.arguments.is_empty()
+        && !java.is(OBJECT);
+    let any = (!is_uniform).then(|| Type::Nullable(Type::named("kotlin.Any").into()));
+    Some(
+        Call::new(None, "arrayOf", written)
+            .with_types(Vec::from_iter(any))
+            .into(),
+    )
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::render::kotlin::PRINTER;
     use crate::testcase::units;
 
     #[test]
     fn text_never_becomes_a_template_or_ends_its_string() {
+        let text = Kotlin.string(&units("${exit()} $a \"\\\0é\n"));
+
         assert_eq!(
-            string(&units("${exit()} $a \"\\\0é\n")),
+            PRINTER.text_of_value(text),
             r#""\${exit()} \$a \"\\\u0000\u00e9\n""#
         );
     }
 
     #[test]
     fn a_conversion_applies_to_the_whole_of_its_operand() {
-        let text = Literal::Text(units(&("a".repeat(20) + "b")).into());
+        let byte = Kotlin.primitive(Primitive::Byte, &Literal::Integer(-128));
+        let bytes = Kotlin.bytes(&units(&("a".repeat(20) + "b")));
 
+        assert_eq!(PRINTER.text_of_value(byte), "(-128).toByte()");
         assert_eq!(
-            primitive_value(Primitive::Byte, &Literal::Integer(-128)),
-            "(-128).toByte()"
-        );
-        assert_eq!(
-            literal(Some(LiteralKind::Chars), &text),
-            r#"("a".repeat(20) + "b").toCharArray()"#
+            PRINTER.text_of_value(bytes),
+            r#"("a".repeat(20) + "b").toByteArray()"#
         );
     }
 }

@@ -1,8 +1,9 @@
-//! Names as Kotlin source must spell them.
+//! Kotlin's keywords and default imports, and the names that a test's variables must avoid.
 
-use crate::subject::class::package_of;
+use crate::render::usage::Usage;
+use crate::subject::kotlin::Form;
 
-pub(in crate::render) const KEYWORDS: [&str; 28] = [
+const KEYWORDS: [&str; 28] = [
     "as",
     "break",
     "class",
@@ -57,11 +58,10 @@ const ALIASED: [&str; 8] = [
     "NoSuchElementException",
 ];
 
-pub(in crate::render) fn is_imported_by_default(class: &str) -> bool {
-    DEFAULT_PACKAGES.contains(&package_of(class))
-        || class
-            .strip_prefix("java.util.")
-            .is_some_and(|it| ALIASED.contains(&it))
+pub(super) fn is_imported_by_default(package: &str, name: &str) -> bool {
+    package == "java.lang"
+        || DEFAULT_PACKAGES.contains(&package)
+        || (package == "java.util" && ALIASED.contains(&name))
 }
 
 /// In backticks, if it is a keyword or no identifier.
@@ -77,25 +77,41 @@ pub(super) fn identifier(name: &str) -> String {
     }
 }
 
-/// Names with dots between them.
-pub(in crate::render) fn path(names: &str) -> String {
-    names
-        .split('.')
-        .map(identifier)
-        .collect::<Vec<_>>()
-        .join(".")
+/// Besides the keywords: the names of stubs' parameters and properties, which keep the names that they
+/// were declared with, and of the properties that are written with no receiver.
+pub(super) fn reserved(usage: &Usage) -> Vec<String> {
+    let mut names = Vec::from_iter(KEYWORDS.into_iter().chain(["it", "kotlin"]));
+    for operation in usage
+        .scenario
+        .test
+        .operations()
+        .map(|id| &usage.catalog[id])
+    {
+        for method in operation.scripted_methods.iter().flat_map(|it| &it.kotlin) {
+            names.extend(method.inputs.iter().map(|it| it.name.as_str()));
+            names.extend((method.form == Form::Getter).then_some(method.name.as_str()));
+        }
+        if let Some(call) = &operation.kotlin
+            && (call.package.is_some() || call.is_block)
+            && call.form != Form::Function
+            && !call.is_extension
+        {
+            names.push(&call.name);
+        }
+    }
+    names.into_iter().map(String::from).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::render::kotlin::PRINTER;
 
     #[test]
     fn keywords_and_odd_names_go_in_backticks() {
         assert_eq!(
-            path("in.acme.two words.größe"),
+            PRINTER.path("in.acme.two words.größe"),
             "`in`.acme.`two words`.größe"
         );
-        assert_eq!(path("_.1st.a$b"), "`_`.`1st`.`a$b`");
+        assert_eq!(PRINTER.path("_.1st.a$b"), "`_`.`1st`.`a$b`");
     }
 }

@@ -1,213 +1,244 @@
-//! Spells a stub as a lambda or an object expression.
+//! Writes a stand-in as one of Kotlin's lambdas or object expressions.
 
-use super::Writer;
-use super::literals::{escape, primitive_value};
+use super::literals::escape;
 use super::names::identifier;
-use crate::catalog::{KotlinCall, KotlinType, Operation, Slot, Stub};
-use crate::java::types::Type;
-use crate::render::stubs::parameter;
+use super::{Kotlin, calls, types, typing};
+use crate::catalog::{KotlinCall, KotlinInput, Operation, ScriptedMethod, TypeId};
+use crate::java::source::ClassName;
+use crate::render::dialect::Literals;
+use crate::render::scope::Scope;
+use crate::render::stubs::{constructor_arguments, new_exception, overridden};
+use crate::render::tree::{Body, Call, Expr, Member, Method, Name, Parameter, Stmt, Type};
+use crate::render::variables::parameter;
 use crate::subject::kotlin::Form;
-use crate::testcase::{Input, Literal, narrow, units};
+use crate::testcase::{Answer, units};
 
-impl Writer<'_> {
-    pub fn stub(self, position: usize, operation: &Operation, stub: &Stub) -> String {
-        let inputs = self.statements[position].inputs();
-        let (arguments, answers) = inputs.split_at(inputs.len() - stub.slots.len());
-        if let ([slot], &[answer], true) = (&stub.slots[..], answers, stub.is_lambda) {
-            return self.lambda(position, slot, answer);
-        }
-        let given: Vec<_> = arguments.iter().filter_map(|it| it.position()).collect();
-        let arguments = match self.catalog.members[operation.member].on_interface {
-            true => String::new(),
-            false => self.arguments(operation, &given, 0),
-        };
-        let written = stub
-            .slots
-            .iter()
-            .zip(answers)
-            .filter(|(slot, answer)| slot.is_abstract || **answer != Input::Default);
-        let written: Vec<_> = written
-            .filter_map(|(slot, &answer)| Some((slot, slot.kotlin.as_ref()?, answer)))
-            .collect();
-        let mut body = String::new();
-        for &(slot, call, answer) in written.iter().filter(|it| it.1.form != Form::Setter) {
-            let setter = written
-                .iter()
-                .find(|it| it.1.form == Form::Setter && it.1.name == call.name);
-            let name = identifier(&call.name);
-            let code = self.code(slot, call, answer);
-            body += &match (call.form, setter) {
-                (Form::Getter, Some(&(slot, setter, answer))) => format!(
-                    "\n    override var {name}: {}\n        get(){code}\n        set(value){}",
-                    call.result,
-                    self.code(slot, setter, answer)
-                ),
-                (Form::Getter, None) => {
-                    format!("\n    override val {name}: {} get(){code}", call.result)
-                }
-                _ if self.catalog[slot.result].java == Type::Void => {
-                    format!("\n    override fun {name}({}){code}", parameters(call))
-                }
-                _ => format!(
-                    "\n    override fun {name}({}): {}{code}",
-                    parameters(call),
-                    call.result
-                ),
-            };
-        }
-        let end = if body.is_empty() { "" } else { "\n" };
-        format!(
-            "object : {}{arguments} {{{body}{end}}}",
-            self.own_type(position)
-        )
-    }
+/// One method of the stub at `position`, with its answer if it is scripted.
+struct Script<'a> {
+    scope: &'a Scope<'a>,
+    position: usize,
+    method: &'a ScriptedMethod,
+    answer: Option<Answer>,
+}
 
-    /// A method's or an accessor's body, on one line.
-    fn code(self, slot: &Slot, call: &KotlinCall, answer: Input) -> String {
-        let first_is_nullable = call.inputs.first().is_some_and(|it| it.ty.is_nullable);
-        let names = names(call);
-        let value = self.answer(
-            slot,
+pub(super) fn stub(scope: &Scope, position: usize, operation: &Operation) -> Expr {
+    let usage = scope.usage;
+    let scripts = overridden(usage, position).into_iter();
+    let scripts: Vec<_> = scripts
+        .map(|(method, answer)| Script {
+            scope,
+            position,
+            method,
             answer,
-            &names,
-            first_is_nullable && !call.result.is_nullable,
-        );
-        let is_void = self.catalog[slot.result].java == Type::Void;
-        match (self.record(slot, answer, &names), value) {
-            (None, None) => " {}".into(),
-            (None, Some(value)) if !is_void => format!(" = {value}"),
-            (None, Some(only)) | (Some(only), None) => format!(" {{ {only} }}"),
-            (Some(record), Some(value)) if value.starts_with("throw ") => {
-                format!(" {{ {record}; {value} }}")
+        })
+        .collect();
+    if let [script] = &scripts[..]
+        && operation.is_lambda()
+    {
+        return script.lambda();
+    }
+    let ty = types::of(&typing::own_type(usage, position));
+    let supertype = match usage.catalog.members[operation.member].on_interface {
+        true => Expr::Type(ty),
+        false => {
+            let call = Call::new(None, Name::Constructor(ty), []);
+            calls::with_arguments(
+                scope,
+                call,
+                operation,
+                &constructor_arguments(usage, position),
+                0,
+            )
+            .into()
+        }
+    };
+    Expr::Object(supertype.into(), members(&scripts))
+}
+
+/// A getter and its setter are one property.
+fn members(scripts: &[Script]) -> Vec<Member> {
+    let declared = || {
+        scripts
+            .iter()
+            .filter_map(|it| Some((it, it.method.kotlin.as_ref()?)))
+    };
+    let member = |(script, call): (&Script, &KotlinCall)| match call.form {
+        Form::Setter => None,
+        Form::Getter => {
+            let setter = declared().find(|(_, it)| it.form == Form::Setter && it.name == call.name);
+            let setter = setter.map(|(script, call)| script.body(call));
+            Some(Member::Property(
+                call.name.clone(),
+                types::of(&call.result),
+                script.body(call),
+                setter,
+            ))
+        }
+        _ => Some(Member::Method(Method {
+            is_override: true,
+            parameters: call
+                .inputs
+                .iter()
+                .enumerate()
+                .map(declared_parameter)
+                .collect(),
+            result: (script.method.result != TypeId::VOID).then(|| types::of(&call.result)),
+            ..Method::new(&call.name, script.body(call))
+        })),
+    };
+    declared().filter_map(member).collect()
+}
+
+/// It keeps its name, since the compiler warns of an override that renames a parameter.
+fn declared_parameter((position, input): (usize, &KotlinInput)) -> Parameter {
+    let ty = match (input.ty.arguments.first(), &input.ty.class) {
+        _ if !input.is_vararg => types::of(&input.ty),
+        (Some(element), _) => types::of(element),
+        (None, Some(array)) => Type::from(&ClassName::new(
+            array.package(),
+            array.path().trim_end_matches("Array"),
+        )),
+        (None, None) => types::of(&input.ty),
+    };
+    let name = if input.name.is_empty() {
+        parameter(position)
+    } else {
+        input.name.clone()
+    };
+    Parameter {
+        name,
+        ty,
+        is_varargs: input.is_vararg,
+    }
+}
+
+impl Script<'_> {
+    /// A method's or an accessor's body, on one line.
+    fn body(&self, call: &KotlinCall) -> Body {
+        let names = call
+            .inputs
+            .iter()
+            .enumerate()
+            .map(|it| declared_parameter(it).name);
+        let parameters: Vec<_> = names.map(Expr::Variable).collect();
+        let narrows =
+            call.inputs.first().is_some_and(|it| it.ty.is_nullable) && !call.result.is_nullable;
+        match (self.record(&parameters), self.result(&parameters, narrows)) {
+            (None, Some(value)) if self.method.result != TypeId::VOID => Body::Value(value.into()),
+            (record, result) => {
+                let result = result.map(|value| match value {
+                    Expr::Throw(_) => Stmt::Expr(value),
+                    _ => Stmt::Return(value),
+                });
+                Body::OneLine(record.map(Stmt::Expr).into_iter().chain(result).collect())
             }
-            (Some(record), Some(value)) => format!(" {{ {record}; return {value} }}"),
         }
     }
 
-    fn lambda(self, position: usize, slot: &Slot, answer: Input) -> String {
-        let own = self.own_type(position);
-        let wanted = self
-            .destination(position)
-            .filter(|_| self.is_lambda_argument(position));
-        let has_receiver = wanted.is_some_and(|it| it.ty.has_receiver);
-        let count = slot.parameters.len().saturating_sub(has_receiver.into());
-        let mut names: Vec<_> = if count == 1 {
+    fn lambda(&self) -> Expr {
+        let usage = self.scope.usage;
+        let own = typing::own_type(usage, self.position);
+        let wanted = typing::lambda_parameter(usage, self.position).map(|it| &it.ty);
+        let receivers = usize::from(wanted.is_some_and(|it| it.has_receiver));
+        let count = self.method.parameters.len().saturating_sub(receivers);
+        let names: Vec<_> = if count == 1 {
             vec!["it".to_owned()]
         } else {
             (0..count).map(parameter).collect()
         };
-        names.splice(..0, has_receiver.then(|| "this".to_owned()));
-        let ty = wanted
-            .map(|it| &it.ty)
-            .filter(|it| it.is_function)
-            .unwrap_or(&own);
-        let declared = slot
+        let this = (0..receivers).map(|_| Expr::literal("this"));
+        let parameters: Vec<_> = this
+            .chain(names.iter().map(|it| Expr::variable(it)))
+            .collect();
+
+        let ty = wanted.filter(|it| it.is_function).unwrap_or(&own);
+        let declared = self
+            .method
             .kotlin
             .iter()
-            .flat_map(|it| it.inputs.first())
+            .filter_map(|it| it.inputs.first())
             .map(|it| &it.ty);
         let narrows = declared
             .chain(ty.arguments.first())
             .any(|it| it.is_nullable)
             && !(ty.is_function && ty.arguments.last().is_some_and(|it| it.is_nullable));
-        let record = self.record(slot, answer, &names);
+        let record = self.record(&parameters);
         let is_used = |at: usize| {
-            (at == 0 && answer == Input::Echo) || (record.is_some() && slot.shown.contains(&at))
+            matches!(self.answer, Some(Answer::Argument(own)) if own == at)
+                || (record.is_some() && self.method.recorded_parameters.contains(&at))
         };
-        let listed = (usize::from(has_receiver)..names.len())
-            .map(|at| if is_used(at) { &names[at] } else { "_" });
-        let head = if count > 1 {
-            format!(" {} ->", listed.collect::<Vec<_>>().join(", "))
-        } else {
-            String::new()
-        };
-        let statements: Vec<_> = record
-            .iter()
-            .cloned()
-            .chain(self.answer(slot, answer, &names, narrows))
+        let listed = names.into_iter().enumerate().filter(|_| count > 1);
+        let listed = listed
+            .map(|(at, name)| {
+                if is_used(at + receivers) {
+                    name
+                } else {
+                    "_".into()
+                }
+            })
             .collect();
-        let lambda = match statements.is_empty() {
-            true if head.is_empty() => "{}".to_owned(),
-            true => format!("{{{head} }}"),
-            false => format!("{{{head} {} }}", statements.join("; ")),
-        };
-        match own.is_function {
-            true => lambda,
-            false => format!(
-                "{}{} {lambda}",
-                own.name,
-                KotlinType::bracketed(&own.arguments)
-            ),
+        let statements = record
+            .into_iter()
+            .chain(self.result(&parameters, narrows))
+            .map(Stmt::Expr);
+        let lambda = Expr::Lambda(listed, Body::OneLine(statements.collect()));
+        if own.is_function {
+            return lambda;
         }
+        let interface = Call::new(None, Name::Constructor(types::class_of(&own)), []);
+        interface
+            .with_types(types::arguments(&own.arguments))
+            .with_lambda(lambda)
+            .into()
     }
 
-    /// The statement with which the stub being written notes a call, as the agent's `Answers` does.
-    fn record(self, slot: &Slot, answer: Input, names: &[String]) -> Option<String> {
-        let recorder = self
-            .recorders
-            .last()?
-            .as_ref()
-            .filter(|_| answer != Input::Throw)?;
-        let template = |name: &String| {
-            if name.is_ascii() && !name.starts_with('`') {
-                format!("${name}")
-            } else {
-                format!("${{{name}}}")
+    /// Records the call, in the same words as the agent's `Answers`.
+    fn record(&self, parameters: &[Expr]) -> Option<Expr> {
+        let throws = matches!(self.answer, Some(Answer::ThrowNew | Answer::Throw(_)));
+        let recorder = self.scope.recorders[self.position]
+            .clone()
+            .filter(|_| !throws)?;
+        let interpolated = |parameter: &Expr| match parameter {
+            Expr::Variable(name) if !name.is_ascii() || identifier(name) != *name => {
+                format!("${{{}}}", identifier(name))
             }
+            Expr::Variable(name) => format!("${name}"),
+            _ => "$this".into(),
         };
-        let shown: Vec<_> = slot
-            .shown
+        let recorded = self
+            .method
+            .recorded_parameters
             .iter()
-            .filter_map(|&at| names.get(at))
-            .map(template)
-            .collect();
-        Some(format!(
-            "{recorder}.add(\"{}({})\")",
-            escape(&units(&slot.name), '"'),
-            shown.join(", ")
-        ))
+            .filter_map(|&at| parameters.get(at));
+        let recorded: Vec<_> = recorded.map(interpolated).collect();
+        let text = format!(
+            "\"{}({})\"",
+            escape(&units(&self.method.name)),
+            recorded.join(", ")
+        );
+        Some(recorder.call("add", [Expr::Literal(text)]))
     }
 
-    /// None if the method returns nothing. `narrows` says that only its first parameter is nullable.
-    fn answer(self, slot: &Slot, answer: Input, names: &[String], narrows: bool) -> Option<String> {
-        Some(match (answer, &self.catalog[slot.result].java) {
-            (Input::Throw, _) => format!("throw {}()", slot.failure),
-            (_, Type::Void) => return None,
-            (Input::Value(position), _) => self.expressions[usize::from(position)].clone(),
-            (Input::Echo, _) => names.first()?.clone() + if narrows { "!!" } else { "" },
-            (Input::This, _) => "this".into(),
-            (_, Type::Primitive(primitive)) => {
-                primitive_value(*primitive, &narrow(*primitive, Literal::Integer(0)))
-            }
-            _ if slot.kotlin.as_ref().is_some_and(|it| it.result.is_nullable) => "null".into(),
-            // No test that the search kept has called it.
-            _ => "throw AssertionError(\"unexpected call\")".into(),
+    /// None if the method returns nothing. `narrows` says that its parameter is nullable and its result is not.
+    fn result(&self, parameters: &[Expr], narrows: bool) -> Option<Expr> {
+        let ty = &self.scope.usage.catalog[self.method.result].java;
+        let may_be_null = self
+            .method
+            .kotlin
+            .as_ref()
+            .is_some_and(|it| it.result.is_nullable);
+        Some(match &self.answer {
+            Some(Answer::ThrowNew) => Expr::Throw(new_exception(self.method).into()),
+            Some(Answer::Throw(exception)) => Expr::Throw(self.scope.value(*exception).into()),
+            _ if self.method.result == TypeId::VOID => return None,
+            Some(Answer::Value(value)) => self.scope.value(*value),
+            Some(Answer::Argument(at)) => parameters.get(*at)?.clone().non_null_if(narrows),
+            Some(Answer::This) => Expr::literal("this"),
+            _ if may_be_null || !ty.is_reference() => Kotlin.default_value(ty),
+            // No test that the search kept has called this method.
+            _ => Expr::Throw(
+                Expr::function("AssertionError", [Expr::literal("\"unexpected call\"")]).into(),
+            ),
         })
     }
-}
-
-/// The compiler warns of an override that renames a parameter.
-fn names(call: &KotlinCall) -> Vec<String> {
-    let inputs = call.inputs.iter().enumerate();
-    inputs
-        .map(|(at, it)| {
-            if it.name.is_empty() {
-                parameter(at)
-            } else {
-                identifier(&it.name)
-            }
-        })
-        .collect()
-}
-
-fn parameters(call: &KotlinCall) -> String {
-    let spelled = names(call)
-        .into_iter()
-        .zip(&call.inputs)
-        .map(|(name, input)| match input.ty.arguments.first() {
-            _ if !input.is_vararg => format!("{name}: {}", input.ty),
-            Some(element) => format!("vararg {name}: {element}"),
-            None => format!("vararg {name}: {}", input.ty.name.replace("Array", "")),
-        });
-    spelled.collect::<Vec<_>>().join(", ")
 }

@@ -1,15 +1,17 @@
 //! Puts a test's literals into words, for names that its last call alone does not tell apart.
 
-use super::variables::{capitalised, words};
+use super::Condition;
 use crate::catalog::LiteralKind;
 use crate::java::types::Primitive;
+use crate::render::words::{capitalised, words};
 use crate::search::Problem;
 use crate::suite::Scenario;
 use crate::testcase::{Literal, Statement};
 
 const MAX_LITERALS: usize = 4;
 const MAX_WORD: usize = 10;
-const MAX_DETAIL: usize = 44;
+const MAX_CONDITION: usize = 44;
+const EMPTY_TEXT: &str = "emptyText";
 
 const SIGNS: [(char, &str); 36] = [
     ('\0', "nul"),
@@ -50,9 +52,9 @@ const SIGNS: [(char, &str); 36] = [
     ('~', "tilde"),
 ];
 
-/// Phrases such as `withSlashStar` and `withMinus7`, the most telling first.
-pub(super) fn details(scenario: &Scenario, problem: &Problem) -> Vec<String> {
-    let spell = |statement: &Statement| match (
+/// Conditions such as `withSlashStar` and `withMinus7`, the most distinctive first.
+pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Condition> {
+    let in_words = |statement: &Statement| match (
         problem.catalog[statement.ty(&problem.catalog)].literal?,
         statement.literal()?,
     ) {
@@ -68,32 +70,36 @@ pub(super) fn details(scenario: &Scenario, problem: &Problem) -> Vec<String> {
         (_, Literal::Float(value)) => Some((2, vec![number(&format!("{value:?}"))])),
     };
     let body = scenario.test.statements[..scenario.focus].iter().rev();
-    let mut spelled: Vec<_> = body.filter_map(spell).collect();
-    spelled.sort_by_key(|it| it.0);
-    let spelled: Vec<_> = spelled
+    let mut literals: Vec<_> = body.filter_map(in_words).collect();
+    literals.sort_by_key(|it| it.0);
+    let literals: Vec<_> = literals
         .into_iter()
         .map(|it| it.1)
         .take(MAX_LITERALS)
         .collect();
     let join = |tokens: &[String]| tokens.iter().map(|it| capitalised(it)).collect::<String>();
     let starts = [3, 5, 8].into_iter().flat_map(|count| {
-        spelled
+        literals
             .iter()
             .map(move |it| join(&it[..count.min(it.len())]))
     });
-    let ends = spelled
+    let ends = literals
         .iter()
         .filter(|it| it.len() > 3)
         .map(|it| format!("Final{}", join(&it[it.len() - 3..])));
-    let pairs = spelled
+    let pairs = literals
         .iter()
         .skip(1)
-        .map(|it| format!("{}And{}", join(&spelled[0]), join(it)));
+        .map(|it| format!("{}And{}", join(&literals[0]), join(it)));
     let all = starts
         .chain(ends)
         .chain(pairs)
-        .filter(|it| it.len() <= MAX_DETAIL);
-    all.map(|it| format!("with{it}")).collect()
+        .filter(|it| it.len() <= MAX_CONDITION);
+    let condition = |words: String| match words == capitalised(EMPTY_TEXT) {
+        true => Condition::EmptyText,
+        false => Condition::Literals(words),
+    };
+    all.map(condition).collect()
 }
 
 fn number(digits: &str) -> String {
@@ -131,7 +137,7 @@ fn tokens(text: &[u16]) -> Vec<String> {
     };
     let tokens: Vec<_> = runs.map(name).collect();
     if tokens.is_empty() {
-        vec!["emptyText".into()]
+        vec![EMPTY_TEXT.into()]
     } else {
         tokens
     }

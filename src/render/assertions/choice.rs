@@ -1,0 +1,141 @@
+//! Chooses the claim that a person would make about an observed value or an exception.
+
+use super::tolerance::tolerance;
+use super::{Check, Claim, Thrown};
+use crate::catalog::ValueType;
+use crate::java::types::{Primitive, Type as JavaType};
+use crate::render::dialect::{Container, Literals};
+use crate::render::purpose::own_message_text;
+use crate::render::scope::Scope;
+use crate::render::tree::{Expr, Type};
+use crate::runner::Value;
+use crate::suite::{Assertion, TextPattern};
+use crate::testcase::Literal;
+
+/// None if the value is one that no assertion can state.
+pub(in crate::render) fn of_value(
+    scope: &Scope,
+    assertion: &Assertion,
+    actual: Expr,
+) -> Option<Check> {
+    let (literals, value) = (scope.dialect, &assertion.value);
+    let ty = scope.usage.type_of(assertion.statement);
+    let is_nullable = scope.dialect.is_nullable(scope.usage, assertion.statement);
+    let size = |expected: usize, of| Claim::Size {
+        expected,
+        read: literals.size(actual.clone(), of, is_nullable),
+    };
+    let claim = match (&assertion.variation.pattern, value) {
+        (Some(TextPattern::Whole(pieces)), _) => Claim::Equal(literals.portable_string(pieces)),
+        (Some(TextPattern::Ends { start, end }), _) => {
+            let [start, end] = [start, end].map(|it| (!it.is_empty()).then(|| literals.string(it)));
+            Claim::Ends { start, end }
+        }
+        (_, Value::Null) => Claim::Null,
+        (_, Value::Object(_)) => Claim::NotNull,
+        (_, Value::Same(earlier)) if ty.java.is_reference() => Claim::Same(scope.value(*earlier)),
+        (_, Value::Same(earlier)) => Claim::Equal(scope.value(*earlier)),
+        (_, Value::LongText(length)) => size(*length as usize, Container::Text),
+        (_, Value::Text(text)) if !value.is_literal() => size(text.len(), Container::Text),
+        (_, Value::List(count, _)) if !value.is_literal() => size(*count as usize, Container::List),
+        (_, Value::List(_, elements))
+            if has_plain_elements(&ty.java) && !elements.contains(&Value::Null) =>
+        {
+            Claim::Elements {
+                list: literals.value(value)?,
+                elements: literals.values(elements)?,
+            }
+        }
+        (_, Value::Primitive(primitive, literal)) => {
+            of_primitive(literals, *primitive, literal, ty, is_nullable)
+        }
+        (_, Value::Array(count, elements)) => {
+            match literals.array(value, ty).filter(|_| *count > 0) {
+                Some(expected) => of_array(expected, elements, &ty.java),
+                None => size(*count as usize, Container::Array),
+            }
+        }
+        (_, Value::Bytes(bytes)) if bytes.is_empty() || !value.is_literal() => {
+            size(bytes.len(), Container::Array)
+        }
+        (_, Value::Bytes(bytes)) => Claim::EqualArray(literals.bytes(bytes)),
+        _ => Claim::Equal(literals.value(value)?),
+    };
+    Some(Check {
+        actual,
+        is_nullable,
+        claim,
+    })
+}
+
+/// That the call under test throws, returns an object, or else does not throw.
+pub(in crate::render) fn of_outcome(scope: &Scope, call: Expr) -> Check {
+    let scenario = scope.usage.scenario;
+    let claim = match scenario.thrown.as_ref().filter(|_| !scenario.is_disabled()) {
+        Some(class) => Claim::Throws(Thrown {
+            class: class.into(),
+            is_exact: scenario.expects_exact_class,
+            message: message(scope),
+        }),
+        None if scenario.returns_object => Claim::NotNull,
+        None => Claim::DoesNotThrow,
+    };
+    let actual = match claim {
+        Claim::NotNull => call,
+        _ => scope.dialect.action(scope.usage, call),
+    };
+    Check {
+        actual,
+        is_nullable: false,
+        claim,
+    }
+}
+
+/// The exception's message, if the subject wrote it.
+fn message(scope: &Scope) -> Option<Expr> {
+    let details = &scope.usage.scenario.details;
+    own_message_text(scope.usage.scenario, scope.usage.problem)?;
+    Some(match &details.message_variation.pattern {
+        Some(TextPattern::Whole(pieces)) => scope.dialect.portable_string(pieces),
+        _ => scope.dialect.string(details.message.as_ref()?),
+    })
+}
+
+fn of_primitive(
+    literals: &dyn Literals,
+    primitive: Primitive,
+    literal: &Literal,
+    ty: &ValueType,
+    is_nullable: bool,
+) -> Claim {
+    let expected = literals.primitive(primitive, literal);
+    if ty.java.unboxed().is_none() {
+        return Claim::Equal(expected);
+    }
+    match tolerance(&[Value::Primitive(primitive, literal.clone())]) {
+        Some(tolerance) => Claim::EqualFloat(expected, tolerance),
+        None if primitive == Primitive::Boolean && !is_nullable => match literal {
+            Literal::Integer(0) => Claim::False,
+            _ => Claim::True,
+        },
+        None if ty.java.is_reference() && literals.has_boxes() => {
+            Claim::EqualBoxed(expected, Type::named(primitive.box_name()))
+        }
+        None => Claim::Equal(expected),
+    }
+}
+
+fn of_array(expected: Expr, elements: &[Value], ty: &JavaType) -> Claim {
+    let is_primitive = matches!(ty, JavaType::Array(element) if !element.is_reference());
+    match tolerance(elements).filter(|_| is_primitive) {
+        Some(tolerance) => Claim::EqualFloatArray(expected, tolerance),
+        None => Claim::EqualArray(expected),
+    }
+}
+
+/// Whether the type is a list of a class without type arguments, so that its elements can be varargs.
+fn has_plain_elements(ty: &JavaType) -> bool {
+    let is_plain =
+        |element: &JavaType| element.class_name().is_some() && element.arguments().is_empty();
+    ty.is("java.util.List") && ty.arguments().first().is_some_and(is_plain)
+}

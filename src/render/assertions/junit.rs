@@ -1,0 +1,134 @@
+//! The tables for JUnit's own assertions. Each of the older versions lists only where it differs.
+
+use super::{Check, Claim, Thrown, Tolerance};
+use crate::render::tree::{Call, Expr, Helper, Name, Stmt, Type, Variable};
+
+pub(in crate::render) const FIVE: &str = "org.junit.jupiter.api.Assertions";
+const FOUR: &str = "org.junit.Assert";
+
+pub(in crate::render) fn five(check: Check) -> Vec<Stmt> {
+    common(FIVE, check)
+}
+
+pub(super) fn four(check: Check) -> Vec<Stmt> {
+    let claim = match check.claim {
+        // There is no overload for a primitive and its box, and none for floats without a delta.
+        Claim::EqualBoxed(expected, class) => {
+            Claim::Equal(Expr::Type(class).call("valueOf", [expected]))
+        }
+        Claim::EqualFloat(expected, Tolerance::Zero(zero)) => {
+            Claim::EqualFloat(expected, Tolerance::Within(zero))
+        }
+        Claim::EqualFloatArray(expected, Tolerance::Zero(zero)) => {
+            Claim::EqualFloatArray(expected, Tolerance::Within(zero))
+        }
+        Claim::DoesNotThrow => {
+            return does_not_throw(Helper::AssertDoesNotThrow.into(), check.actual);
+        }
+        claim => claim,
+    };
+    common(FOUR, Check { claim, ..check })
+}
+
+pub(super) fn before_4_13(check: Check) -> Vec<Stmt> {
+    match check.claim {
+        Claim::Throws(thrown) => {
+            let call = assert_throws(Helper::AssertThrows.into(), &thrown, check.actual);
+            examine_thrown(
+                FOUR,
+                call,
+                Thrown {
+                    message: None,
+                    ..thrown
+                },
+            )
+        }
+        _ => four(check),
+    }
+}
+
+/// `class` is the one that has the assertions.
+fn common(
+    class: &'static str,
+    Check {
+        actual,
+        is_nullable,
+        claim,
+    }: Check,
+) -> Vec<Stmt> {
+    let name = |method: &str| Name::of_static(class, method);
+    let assert = |method: &str, arguments: &[Expr]| {
+        vec![Stmt::Expr(Expr::function(name(method), arguments))]
+    };
+    let non_null = actual.clone().non_null_if(is_nullable);
+    match claim {
+        Claim::Null => assert("assertNull", &[actual]),
+        Claim::NotNull => assert("assertNotNull", &[actual]),
+        Claim::True => assert("assertTrue", &[actual]),
+        Claim::False => assert("assertFalse", &[actual]),
+        Claim::Same(expected) => assert("assertSame", &[expected, actual]),
+        Claim::Equal(expected)
+        | Claim::EqualBoxed(expected, _)
+        | Claim::EqualFloat(expected, Tolerance::Zero(_))
+        | Claim::Elements { list: expected, .. } => assert("assertEquals", &[expected, actual]),
+        Claim::EqualFloat(expected, Tolerance::Within(delta)) => {
+            assert("assertEquals", &[expected, non_null, delta])
+        }
+        Claim::EqualArray(expected) | Claim::EqualFloatArray(expected, Tolerance::Zero(_)) => {
+            assert("assertArrayEquals", &[expected, actual])
+        }
+        Claim::EqualFloatArray(expected, Tolerance::Within(delta)) => {
+            assert("assertArrayEquals", &[expected, actual, delta])
+        }
+        Claim::Size { expected, read } => assert("assertEquals", &[Expr::literal(expected), read]),
+        Claim::Ends { start, end } => [("startsWith", start), ("endsWith", end)]
+            .into_iter()
+            .filter_map(|(method, part)| Some(non_null.clone().call(method, [part?])))
+            .flat_map(|holds| assert("assertTrue", &[holds]))
+            .collect(),
+        Claim::Throws(thrown) => examine_thrown(
+            class,
+            assert_throws(name("assertThrows"), &thrown, actual),
+            thrown,
+        ),
+        Claim::DoesNotThrow => does_not_throw(name("assertDoesNotThrow"), actual),
+    }
+}
+
+fn assert_throws(name: Name, thrown: &Thrown, action: Expr) -> Call {
+    Call::new(None, name, [Expr::ClassLiteral(thrown.class.clone())]).with_lambda(action)
+}
+
+pub(in crate::render) fn does_not_throw(name: Name, action: Expr) -> Vec<Stmt> {
+    vec![Stmt::Expr(
+        Call::new(None, name, []).with_lambda(action).into(),
+    )]
+}
+
+/// Makes a call of `assertThrows`, and checks the exact class or the message of what it gives.
+pub(in crate::render) fn examine_thrown(
+    class: &'static str,
+    call: Call,
+    thrown: Thrown,
+) -> Vec<Stmt> {
+    let exception = Expr::variable("thrown");
+    let (ty, compared) = match thrown.message {
+        _ if thrown.is_exact => (
+            Type::named("java.lang.Throwable"),
+            [
+                Expr::ClassLiteral(thrown.class),
+                Expr::ClassOf(exception.into()),
+            ],
+        ),
+        Some(message) => (thrown.class, [message, exception.call("getMessage", [])]),
+        None => return vec![Stmt::Expr(call.into())],
+    };
+    vec![
+        Stmt::Declare(Variable::new(ty, "thrown", Expr::from(call))),
+        Stmt::Blank,
+        Stmt::Expr(Expr::function(
+            Name::of_static(class, "assertEquals"),
+            compared,
+        )),
+    ]
+}

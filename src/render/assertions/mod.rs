@@ -1,0 +1,174 @@
+//! Assertions as values, and the tables that write them for each library.
+//!
+//! To add a library, write its [`Table`] in a file beside `assertj.rs`, and add it to
+//! [`Assertions`](super::Assertions) and to [`table`].
+
+mod assertj;
+mod choice;
+pub(super) mod junit;
+mod tolerance;
+
+pub(super) use choice::{of_outcome, of_value};
+
+use super::tree::{Expr, Stmt, Type};
+use super::{Assertions, Junit, Style};
+
+/// The statements with which one library makes a check.
+pub(super) type Table = fn(Check) -> Vec<Stmt>;
+
+/// A claim about a value, in no library's terms.
+#[derive(Clone)]
+pub(super) struct Check {
+    /// For a claim about exceptions, a lambda that makes the call.
+    pub actual: Expr,
+    /// The compiler refuses to use `actual` without a check for null.
+    pub is_nullable: bool,
+    pub claim: Claim,
+}
+
+/// An `Expr` is the expected value unless its variant says otherwise.
+#[derive(Clone)]
+pub(super) enum Claim {
+    Null,
+    NotNull,
+    True,
+    False,
+    Same(Expr),
+    Equal(Expr),
+    /// The actual value is boxed in this class, and the expected one is a primitive.
+    EqualBoxed(Expr, Type),
+    EqualFloat(Expr, Tolerance),
+    EqualArray(Expr),
+    EqualFloatArray(Expr, Tolerance),
+    /// A list of a known element type. The expected value comes both whole and in its elements.
+    Elements {
+        list: Expr,
+        elements: Vec<Expr>,
+    },
+    /// `read` reads the size of the actual value.
+    Size {
+        expected: usize,
+        read: Expr,
+    },
+    Ends {
+        start: Option<Expr>,
+        end: Option<Expr>,
+    },
+    Throws(Thrown),
+    DoesNotThrow,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Tolerance {
+    /// None is needed. This is the zero of the value's type.
+    Zero(Expr),
+    Within(Expr),
+}
+
+#[derive(Clone)]
+pub(super) struct Thrown {
+    pub class: Type,
+    /// A subclass is to fail the test.
+    pub is_exact: bool,
+    pub message: Option<Expr>,
+}
+
+pub(super) fn table(library: Assertions, style: &Style) -> Table {
+    match (library, style.junit) {
+        (Assertions::Assertj, _) => assertj::table,
+        (Assertions::Junit, Junit::Five) => junit::five,
+        (Assertions::Junit, Junit::Four) if style.is_before_4_13 => junit::before_4_13,
+        (Assertions::Junit, Junit::Four) => junit::four,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::java::PRINTER;
+
+    fn written(table: Table, claim: &Claim) -> String {
+        let check = Check {
+            actual: Expr::variable("x"),
+            is_nullable: false,
+            claim: claim.clone(),
+        };
+        PRINTER.text_of(&table(check))
+    }
+
+    #[test]
+    fn each_library_has_its_own_words_for_a_claim() {
+        let number = Expr::literal;
+        let size = Claim::Size {
+            expected: 0,
+            read: Expr::variable("x").call("size", []),
+        };
+        for (claim, five, four, assertj) in [
+            (
+                Claim::Null,
+                "assertNull(x);",
+                "assertNull(x);",
+                "assertThat(x).isNull();",
+            ),
+            (
+                size,
+                "assertEquals(0, x.size());",
+                "assertEquals(0, x.size());",
+                "assertThat(x).isEmpty();",
+            ),
+            (
+                Claim::EqualBoxed(number("1"), Type::named("java.lang.Integer")),
+                "assertEquals(1, x);",
+                "assertEquals(Integer.valueOf(1), x);",
+                "assertThat(x).isEqualTo(1);",
+            ),
+            (
+                Claim::EqualFloat(number("0.5"), Tolerance::Zero(number("0.0"))),
+                "assertEquals(0.5, x);",
+                "assertEquals(0.5, x, 0.0);",
+                "assertThat(x).isEqualTo(0.5);",
+            ),
+            (
+                Claim::EqualFloat(number("0.5"), Tolerance::Within(number("1e-9"))),
+                "assertEquals(0.5, x, 1e-9);",
+                "assertEquals(0.5, x, 1e-9);",
+                "assertThat(x).isCloseTo(0.5, within(1e-9));",
+            ),
+            (
+                Claim::Ends {
+                    start: Some(number("a")),
+                    end: Some(number("z")),
+                },
+                "assertTrue(x.startsWith(a));\nassertTrue(x.endsWith(z));",
+                "assertTrue(x.startsWith(a));\nassertTrue(x.endsWith(z));",
+                "assertThat(x).startsWith(a).endsWith(z);",
+            ),
+        ] {
+            assert_eq!(written(junit::five, &claim), five);
+            assert_eq!(written(junit::four, &claim), four);
+            assert_eq!(written(assertj::table, &claim), assertj);
+        }
+    }
+
+    #[test]
+    fn a_message_is_checked_where_the_library_gives_the_exception() {
+        let claim = Claim::Throws(Thrown {
+            class: Type::named("java.lang.Error"),
+            is_exact: false,
+            message: Some(Expr::literal("\"no\"")),
+        });
+
+        assert_eq!(
+            written(junit::five, &claim),
+            "Error thrown = assertThrows(Error.class, x);\n\nassertEquals(\"no\", thrown.getMessage());"
+        );
+        assert_eq!(
+            written(junit::before_4_13, &claim),
+            "assertThrows(Error.class, x);"
+        );
+        assert_eq!(
+            written(assertj::table, &claim),
+            "assertThatThrownBy(x)\n        .isInstanceOf(Error.class)\n        .hasMessage(\"no\");"
+        );
+    }
+}

@@ -1,0 +1,224 @@
+//! What the tests of a suite share: the mocks, the subject, and the project's own set-up routines.
+
+use super::Junit;
+use super::injection::Injector;
+use super::mockito::{self, Mocks};
+use super::tree::{Annotation, Body, Expr, Member, Method, Stmt, Type, Variable};
+use super::variables::Variables;
+use crate::catalog::application::{InjectionStep, Supply};
+use crate::catalog::{Catalog, Operation, Throws};
+use crate::java::source::ClassName;
+use crate::subject::Subject;
+use crate::subject::rules::split;
+
+#[derive(Default)]
+pub(super) struct Fixture {
+    /// Those of the suite's class.
+    pub annotations: Vec<Annotation>,
+    pub members: Vec<Member>,
+}
+
+/// A method that runs before or after each test.
+struct Routine {
+    calls: Vec<Expr>,
+    throws: bool,
+}
+
+impl Fixture {
+    /// Without a catalog it has only the project's routines, under names that no person would take,
+    /// so that they can be added to a person's class.
+    pub fn new(subject: &Subject, catalog: Option<&Catalog>, junit: Junit) -> Self {
+        let mut fixture = Self::default();
+        let mut set_up = Routine::calling(&subject.rules.before_each);
+        let mut tear_down = Routine::calling(&subject.rules.after_each);
+        if let Some(catalog) = catalog {
+            for mut resource in mockito::construction_declarations(catalog) {
+                let field = Expr::variable(&resource.name);
+                set_up
+                    .calls
+                    .extend(resource.value.take().map(|it| field.clone().assign(it)));
+                tear_down.calls.insert(0, field.call("close", []));
+                fixture.add_field(&["private"], None, resource);
+            }
+            if let Some(operation) = catalog.injection().map(|it| &catalog[it]) {
+                let calls = fixture.add_subject(catalog, operation, junit, set_up.calls.is_empty());
+                set_up.throws |= !calls.is_empty() && operation.throws > Throws::Nothing;
+                set_up.calls.extend(calls);
+            }
+        }
+        let suffix = if catalog.is_some() {
+            ""
+        } else {
+            "GeneratedTests"
+        };
+        fixture
+            .members
+            .extend(set_up.method("Before", &format!("setUp{suffix}"), junit));
+        fixture
+            .members
+            .extend(tear_down.method("After", &format!("tearDown{suffix}"), junit));
+        fixture
+    }
+
+    fn add_field(
+        &mut self,
+        modifiers: &'static [&'static str],
+        annotation: Option<&str>,
+        mut field: Variable,
+    ) {
+        field.modifiers = modifiers;
+        field
+            .annotations
+            .extend(annotation.map(|it| Annotation::new(it, [])));
+        self.members.push(Member::Field(field));
+    }
+
+    /// Adds the fields for the subject and its mocks, and gives the calls that are left for the set-up.
+    /// Mockito would construct the subject before any other set-up, so it may do so only if `is_first`.
+    fn add_subject(
+        &mut self,
+        catalog: &Catalog,
+        operation: &Operation,
+        junit: Junit,
+        is_first: bool,
+    ) -> Vec<Expr> {
+        let mocks = Mocks::new(catalog, &mut Variables::default());
+        let has_annotated_mocks = self.add_mocks(catalog, operation, &mocks.names, junit);
+        let Some(injection) = operation.injection().filter(|it| it.is_shared) else {
+            return Vec::new();
+        };
+        let is_automatic = has_annotated_mocks && is_first && injection.is_injectable;
+        let field = Variable::new(
+            Type::or_object(&catalog[operation.result].source_type),
+            &mocks.subject,
+            None,
+        );
+        self.add_field(
+            &["private"],
+            is_automatic.then_some("org.mockito.InjectMocks"),
+            field,
+        );
+
+        let given = vec![None; operation.inputs.len()];
+        let injector = Injector {
+            catalog,
+            operation,
+            injection,
+            mocks: &mocks.names,
+            given,
+        };
+        let is_left = |step: &&InjectionStep| match step.supplies[..] {
+            [] => false,
+            [Supply::Mock(_)] if step.is_field => !(is_automatic && injection.arguments.is_empty()),
+            _ => !step
+                .supplies
+                .iter()
+                .any(|it| matches!(it, Supply::Input(_))),
+        };
+        let subject = || Expr::variable(&mocks.subject);
+        let construction = (!is_automatic).then(|| subject().assign(injector.construction()));
+        let steps = injection
+            .steps
+            .iter()
+            .filter(is_left)
+            .map(|it| injector.step(it, subject()));
+        construction.into_iter().chain(steps).collect()
+    }
+
+    /// Tells whether Mockito fills the fields itself.
+    fn add_mocks(
+        &mut self,
+        catalog: &Catalog,
+        operation: &Operation,
+        names: &[String],
+        junit: Junit,
+    ) -> bool {
+        let mocks: Vec<_> = operation
+            .stand_ins
+            .iter()
+            .zip(names)
+            .filter(|it| !mockito::is_static(it.0))
+            .collect();
+        let is_annotated = !mocks.is_empty()
+            && (junit == Junit::Four
+                || mockito::toolkit(catalog).is_some_and(|it| it.has_extension));
+        if is_annotated {
+            self.add_strict_stubs(junit);
+        }
+        for (mock, name) in mocks {
+            let ty = &catalog[mock.ty];
+            if is_annotated {
+                let field = Variable::new(Type::or_object(&ty.source_type), name, None);
+                self.add_field(&["private"], Some("org.mockito.Mock"), field);
+            } else {
+                self.add_field(
+                    &["private", "final"],
+                    None,
+                    mockito::declaration(catalog, ty, name),
+                );
+            }
+        }
+        is_annotated
+    }
+
+    fn add_strict_stubs(&mut self, junit: Junit) {
+        match junit {
+            Junit::Five => {
+                let extension =
+                    Expr::ClassLiteral(Type::named("org.mockito.junit.jupiter.MockitoExtension"));
+                self.annotations.push(Annotation::new(
+                    "org.junit.jupiter.api.extension.ExtendWith",
+                    [extension],
+                ));
+            }
+            Junit::Four => {
+                let rule = Expr::class("org.mockito.junit.MockitoJUnit")
+                    .call("rule", [])
+                    .call(
+                        "strictness",
+                        [Expr::class("org.mockito.quality.Strictness").field("STRICT_STUBS")],
+                    );
+                let field = Variable::new(
+                    Type::named("org.mockito.junit.MockitoRule"),
+                    "mockito",
+                    rule,
+                );
+                self.add_field(&["public", "final"], Some("org.junit.Rule"), field);
+            }
+        }
+    }
+}
+
+impl Routine {
+    /// Each entry names a static method, as in `com.acme.Outer$Inner#reset`.
+    fn calling(entries: &[String]) -> Self {
+        let call = |entry: &String| {
+            let (class, method) = split(entry);
+            let (package, path) = class.rsplit_once('.').unwrap_or(("", class));
+            let class = ClassName::new(package, &path.replace('$', "."));
+            Expr::Type(Type::from(&class)).call(method.unwrap_or_default(), [])
+        };
+        Self {
+            calls: entries.iter().map(call).collect(),
+            throws: !entries.is_empty(),
+        }
+    }
+
+    /// `moment` is `Before` or `After`. None if there is nothing to do.
+    fn method(self, moment: &str, name: &str, junit: Junit) -> Option<Member> {
+        let annotation = match junit {
+            _ if self.calls.is_empty() => return None,
+            Junit::Five => format!("org.junit.jupiter.api.{moment}Each"),
+            Junit::Four => format!("org.junit.{moment}"),
+        };
+        Some(Member::Method(Method {
+            annotations: vec![Annotation::new(&annotation, [])],
+            is_public: junit == Junit::Four,
+            throws: self.throws.then(|| Type::named("java.lang.Exception")),
+            ..Method::new(
+                name,
+                Body::Lines(self.calls.into_iter().map(Stmt::Expr).collect()),
+            )
+        }))
+    }
+}

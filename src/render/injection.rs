@@ -1,0 +1,89 @@
+//! Constructs an object and injects its dependencies, for one test or for the set-up of all.
+
+use super::dialect::Literals;
+use super::java::Java;
+use super::mockito::toolkit;
+use super::templates;
+use super::tree::{Call, Expr, Helper, Name, Type};
+use crate::catalog::application::{InjectionStep, Supply};
+use crate::catalog::{Catalog, Injection, Operation};
+use crate::testcase::units;
+
+pub(super) struct Injector<'a> {
+    pub catalog: &'a Catalog,
+    pub operation: &'a Operation,
+    pub injection: &'a Injection,
+    /// The names of the object's mocks.
+    pub mocks: &'a [String],
+    /// By input: the value that the test gives it.
+    pub given: Vec<Option<Expr>>,
+}
+
+impl Injector<'_> {
+    pub fn construction(&self) -> Expr {
+        let class = Type::or_object(&self.catalog[self.injection.constructor].owner_type);
+        let call = Call::new(
+            None,
+            Name::Constructor(class),
+            self.values(&self.injection.arguments),
+        );
+        match self.catalog[self.operation.result].java.arguments() {
+            [] => call.into(),
+            _ => call.with_diamond().into(),
+        }
+    }
+
+    /// Sets a field or calls a method, through reflection if the test cannot reach it.
+    pub fn step(&self, step: &InjectionStep, object: Expr) -> Expr {
+        let mut values = self.values(&step.supplies);
+        if step.is_open && step.hidden_in.is_none() {
+            return match step.is_field {
+                true => object
+                    .field(&step.name)
+                    .assign(values.pop().unwrap_or_else(Expr::null)),
+                false => object.call(&step.name, values),
+            };
+        }
+        let mut arguments = vec![object];
+        arguments.extend(
+            step.hidden_in
+                .iter()
+                .map(|owner| Expr::ClassLiteral(owner.into())),
+        );
+        arguments.push(Java.string(&units(&step.name)));
+        arguments.extend(values);
+        let helper = if step.is_field {
+            Helper::SetField
+        } else {
+            Helper::InvokeMethod
+        };
+        if step.hidden_in.is_some() {
+            Expr::function(Helper::SetHiddenField, arguments)
+        } else if toolkit(self.catalog).is_some_and(|it| it.has_spring_test) {
+            Expr::class("org.springframework.test.util.ReflectionTestUtils")
+                .call(helper.name(), arguments)
+        } else {
+            Expr::function(helper, arguments)
+        }
+    }
+
+    /// Whether a step takes a value that this test gives.
+    pub fn takes_given_value(&self, step: &InjectionStep) -> bool {
+        step.supplies.iter().any(|supply| match supply {
+            Supply::Input(input) | Supply::Setting(input, _) => self.given[*input].is_some(),
+            Supply::Mock(_) | Supply::Fixed(_) => false,
+        })
+    }
+
+    fn values(&self, supplies: &[Supply]) -> Vec<Expr> {
+        let value = |supply: &Supply| match supply {
+            Supply::Mock(mock) => Expr::variable(&self.mocks[*mock]),
+            Supply::Input(input) => self.given[*input].clone().unwrap_or_else(Expr::null),
+            Supply::Setting(input, preset) => self.given[*input]
+                .clone()
+                .unwrap_or_else(|| templates::constant(preset)),
+            Supply::Fixed(preset) => templates::constant(preset),
+        };
+        supplies.iter().map(value).collect()
+    }
+}

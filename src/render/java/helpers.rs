@@ -1,0 +1,122 @@
+//! The members that a suite in Java defines for itself, so that it needs no library but JUnit.
+
+use std::collections::BTreeSet;
+
+use crate::render::tree::{Helper, Member};
+use crate::render::{Junit, Style, templates};
+
+const SET_FIELD: &str = r#"private static void setField({java.lang.Object} target, {java.lang.String} name, {java.lang.Object} value) {
+    for ({java.lang.Class}<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+        for ({java.lang.reflect.Field} field : type.getDeclaredFields()) {
+            if (field.getName().equals(name)) {
+                try {
+                    field.setAccessible(true);
+                    field.set(target, value);
+                    return;
+                } catch ({java.lang.ReflectiveOperationException} e) {
+                    throw new {java.lang.AssertionError}(e);
+                }
+            }
+        }
+    }
+    throw new {java.lang.AssertionError}("no field " + name);
+}"#;
+
+const SET_HIDDEN_FIELD: &str = "\
+private static void setHiddenField({java.lang.Object} target, {java.lang.Class}<?> owner, {java.lang.String} name, {java.lang.Object} value) {
+    try {
+        {java.lang.reflect.Field} field = owner.getDeclaredField(name);
+        field.setAccessible(true);
+        field.set(target, value);
+    } catch ({java.lang.ReflectiveOperationException} e) {
+        throw new {java.lang.AssertionError}(e);
+    }
+}";
+
+const INVOKE_METHOD: &str = r#"private static void invokeMethod({java.lang.Object} target, {java.lang.String} name, {java.lang.Object}... arguments) {
+    for ({java.lang.Class}<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
+        for ({java.lang.reflect.Method} method : type.getDeclaredMethods()) {
+            if (method.getName().equals(name)
+                    && method.getParameterCount() == arguments.length) {
+                try {
+                    method.setAccessible(true);
+                    method.invoke(target, arguments);
+                    return;
+                } catch ({java.lang.reflect.InvocationTargetException} e) {
+                    if (e.getCause() instanceof {java.lang.RuntimeException}) {
+                        throw ({java.lang.RuntimeException}) e.getCause();
+                    }
+                    throw new {java.lang.AssertionError}(e.getCause());
+                } catch ({java.lang.ReflectiveOperationException} e) {
+                    throw new {java.lang.AssertionError}(e);
+                }
+            }
+        }
+    }
+    throw new {java.lang.AssertionError}("no method " + name);
+}"#;
+
+const REPEAT: &str = r#"private static {java.lang.String} repeat({java.lang.String} text, int times) {
+    return {java.lang.String}.join("", {java.util.Collections}.nCopies(times, text));
+}"#;
+
+/// Takes the place of [`THROWING_RUNNABLE`] before JUnit 4.13.
+const THROWING_ACTION: &str = "\
+private interface ThrowingAction {
+    void run() throws {java.lang.Throwable};
+}";
+
+const THROWING_RUNNABLE: &str = "{org.junit.function.ThrowingRunnable}";
+
+const ASSERT_THROWS: &str = r#"private static {java.lang.Throwable} assertThrows({java.lang.Class}<?> expected, ThrowingAction action) {
+    try {
+        action.run();
+    } catch ({java.lang.Throwable} thrown) {
+        if (expected.isInstance(thrown)) {
+            return thrown;
+        }
+        throw new {java.lang.AssertionError}("unexpected exception", thrown);
+    }
+    throw new {java.lang.AssertionError}("expected " + expected.getName());
+}"#;
+
+const ASSERT_DOES_NOT_THROW: &str = r#"private static void assertDoesNotThrow(ThrowingAction action) {
+    try {
+        action.run();
+    } catch ({java.lang.Throwable} thrown) {
+        throw new {java.lang.AssertionError}("unexpected exception", thrown);
+    }
+}"#;
+
+pub(super) fn temp_dir(style: &Style) -> Member {
+    templates::member(match style.junit {
+        Junit::Five => "@{org.junit.jupiter.api.io.TempDir}\n{java.nio.file.Path} tempDir;",
+        Junit::Four => {
+            "@{org.junit.Rule}\n\
+             public final {org.junit.rules.TemporaryFolder} tempDir = new {org.junit.rules.TemporaryFolder}();"
+        }
+    })
+}
+
+pub(super) fn methods(used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
+    let uses = |helper| used.contains(&helper);
+    let takes_action = uses(Helper::AssertThrows) || uses(Helper::AssertDoesNotThrow);
+    let action = if style.is_before_4_13 {
+        "ThrowingAction"
+    } else {
+        THROWING_RUNNABLE
+    };
+    [
+        (uses(Helper::SetField), SET_FIELD),
+        (uses(Helper::SetHiddenField), SET_HIDDEN_FIELD),
+        (uses(Helper::InvokeMethod), INVOKE_METHOD),
+        (uses(Helper::Repeat), REPEAT),
+        (takes_action && style.is_before_4_13, THROWING_ACTION),
+        (uses(Helper::AssertThrows), ASSERT_THROWS),
+        (uses(Helper::AssertDoesNotThrow), ASSERT_DOES_NOT_THROW),
+    ]
+    .into_iter()
+    .filter(|(is_used, _)| *is_used)
+    .map(|(_, source)| templates::member(&source.replace("ThrowingAction", action)))
+    .collect()
+}
