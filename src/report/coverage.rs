@@ -18,6 +18,8 @@ pub(crate) struct Measured {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ClassCoverage {
     pub class: String,
+    /// The agent leaves this out, and the controller fills it in.
+    #[serde(default)]
     pub module: String,
     pub source: Option<PathBuf>,
     /// The name of the source file, as the class file records it.
