@@ -1,7 +1,8 @@
 //! The "Generate tests" actions that a line offers.
 
+use gen_lsp_types::{CodeAction, CodeActionKind, Command, Uri};
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::documents::Document;
 use super::scope;
@@ -9,12 +10,12 @@ use crate::source::Language;
 
 pub(super) const COMMAND: &str = "testsmith.generate";
 /// Not a `source` action, as editors may run those whenever a file is saved.
-pub(super) const KIND: &str = "refactor.testsmith";
+pub(super) const KIND: CodeActionKind = CodeActionKind::new("refactor.testsmith");
 
 /// The command's argument. With neither a method nor a line, it is about the whole file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Target {
-    pub uri: String,
+    pub uri: Uri,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub method: Option<String>,
     /// Counted from 1.
@@ -22,10 +23,14 @@ pub(super) struct Target {
     pub line: Option<u32>,
 }
 
-/// `only` lists the kinds that the editor wants, if it is choosy.
-pub(super) fn at(document: &Document, row: u32, only: &Value) -> Vec<Value> {
-    let mut kinds = only.as_array().into_iter().flatten();
-    let is_wanted = !only.is_array() || kinds.any(|it| it == "" || it == "refactor" || it == KIND);
+/// If the editor gives `only`, it wants no other kinds of action.
+pub(super) fn at(
+    document: &Document,
+    row: u32,
+    only: Option<&[CodeActionKind]>,
+) -> Vec<CodeAction> {
+    let own_kinds = [CodeActionKind::Empty, CodeActionKind::Refactor, KIND];
+    let is_wanted = only.is_none_or(|kinds| kinds.iter().any(|it| own_kinds.contains(it)));
     let mut imports = document.text.lines().filter(|it| it.starts_with("import "));
     let is_test = imports.any(|it| it.contains(" org.junit.") || it.contains(" kotlin.test."));
     let name = document
@@ -33,7 +38,7 @@ pub(super) fn at(document: &Document, row: u32, only: &Value) -> Vec<Value> {
         .file_stem()
         .unwrap_or_default()
         .to_string_lossy();
-    if !is_wanted || is_test || document.insight.is_none() || name.ends_with("-info") {
+    if !is_wanted || is_test || document.results.is_none() || name.ends_with("-info") {
         return Vec::new();
     }
     let is_kotlin = document.path.extension().is_some_and(|it| it == "kt");
@@ -52,11 +57,17 @@ pub(super) fn at(document: &Document, row: u32, only: &Value) -> Vec<Value> {
             method,
             line,
         };
-        json!({
-            "title": title,
-            "kind": KIND,
-            "command": { "title": title, "command": COMMAND, "arguments": [target] },
-        })
+        CodeAction {
+            title: title.clone(),
+            kind: Some(KIND),
+            command: Some(Command {
+                title,
+                tooltip: None,
+                command: COMMAND.into(),
+                arguments: Some(vec![json!(target)]),
+            }),
+            ..CodeAction::default()
+        }
     };
     let mut actions = vec![action(&name, None, None)];
     if let Some(scope) = scope::at(&document.text, row as usize, language) {

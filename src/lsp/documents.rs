@@ -1,110 +1,118 @@
 //! The files that the editor has open.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use gen_lsp_types::{self as lsp, Diagnostic, Uri};
 
-use super::insight::{Insight, Reports};
+use super::results::{ReportCache, SourceResults};
 use super::uri;
 use crate::plan::Planner;
 use crate::project::text::{Encoding, read_source};
 
 #[derive(Default)]
 pub(super) struct Documents {
-    /// By URI.
-    open: BTreeMap<String, Document>,
-    reports: Reports,
+    open: HashMap<Uri, Document>,
+    reports: ReportCache,
 }
 
 pub(super) struct Document {
-    pub uri: String,
-    /// With links followed, as a build gives it.
+    pub uri: Uri,
+    /// The path with links resolved, which is how builds report it.
     pub path: PathBuf,
     pub text: String,
-    pub version: Option<i64>,
-    /// None for a file that cannot be a subject's.
-    pub insight: Option<Insight>,
-    published: Vec<Value>,
+    pub version: i32,
+    /// What runs found in this file, or None if it cannot be a subject's source.
+    pub results: Option<SourceResults>,
+    published: Vec<Diagnostic>,
 }
 
-fn real(path: &Path) -> PathBuf {
+fn canonical(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.into())
 }
 
-/// Editors differ in the line ends and the mark that they send of the same file.
+/// Ignores line endings and the byte order mark, which editors send differently.
 pub(super) fn is_same_text(left: &str, right: &str) -> bool {
     let lines = |text| str::lines(str::trim_start_matches(text, '\u{feff}').trim_end());
     lines(left).eq(lines(right))
 }
 
 impl Documents {
-    pub fn open(&mut self, item: &Value, planner: &Planner) {
-        let uri = item["uri"].as_str().unwrap_or_default();
-        let (Some(path), Some(text)) = (uri::to_path(uri), item["text"].as_str()) else {
+    pub fn open(&mut self, params: lsp::DidOpenTextDocumentParams, planner: &Planner) {
+        let lsp::TextDocumentItem {
+            uri, text, version, ..
+        } = params.text_document;
+        let Some(path) = uri::to_path(&uri) else {
             return;
         };
-        let path = real(&path);
+        let path = canonical(&path);
         let is_source = path
             .extension()
             .is_some_and(|it| it == "java" || it == "kt");
         let report = is_source.then(|| planner.report_for(&path)).flatten();
         let document = Document {
-            uri: uri.into(),
-            text: text.into(),
-            version: item["version"].as_i64(),
-            insight: report.map(|it| Insight::new(it, &path)),
+            uri: uri.clone(),
+            text,
+            version,
+            results: report.map(|it| SourceResults::new(it, &path)),
             published: Vec::new(),
             path,
         };
-        self.open.insert(uri.into(), document);
+        self.open.insert(uri, document);
     }
 
-    pub fn change(&mut self, item: &Value, changes: &Value) {
-        let document = item["uri"].as_str().and_then(|it| self.open.get_mut(it));
-        let text = changes
-            .as_array()
-            .and_then(|it| it.last()?["text"].as_str());
-        if let Some((document, text)) = document.zip(text) {
-            (document.text, document.version) = (text.into(), item["version"].as_i64());
-            document.insight.iter_mut().for_each(Insight::outdate);
+    pub fn change(&mut self, mut params: lsp::DidChangeTextDocumentParams) {
+        use lsp::TextDocumentContentChangeEvent::TextDocumentContentChangeWholeDocument as Whole;
+        let uri = &params.text_document.text_document_identifier.uri;
+        if let Some(document) = self.open.get_mut(uri)
+            && let Some(Whole(change)) = params.content_changes.pop()
+        {
+            document.text = change.text;
+            document.version = params.text_document.version;
+            document.results.iter_mut().for_each(SourceResults::outdate);
         }
     }
 
-    pub fn close(&mut self, item: &Value) {
-        self.open.remove(item["uri"].as_str().unwrap_or_default());
+    pub fn close(&mut self, uri: &Uri) {
+        self.open.remove(uri);
     }
 
-    pub fn by_uri(&self, uri: &str) -> Option<&Document> {
+    pub fn by_uri(&self, uri: &Uri) -> Option<&Document> {
         self.open.get(uri)
     }
 
     pub fn at(&self, path: &Path) -> Option<&Document> {
-        let path = real(path);
+        let path = canonical(path);
         self.open.values().find(|it| it.path == path)
     }
 
-    /// As the editor has it, or else the disk. None if there is no such file.
+    /// The editor's text of a file if it is open, and otherwise the text on disk.
     pub fn text_of(&self, path: &Path, encoding: Encoding) -> Option<String> {
         let own = self.at(path).map(|it| it.text.clone());
         own.or_else(|| read_source(path, encoding).ok())
     }
 
+    /// The editor's own URI for a file if it is open, since editors compare URIs as text.
+    pub fn uri_of(&self, path: &Path) -> Uri {
+        self.at(path)
+            .map_or_else(|| uri::from_path(path), |it| it.uri.clone())
+    }
+
     /// The diagnostics of each document where they have changed since the last call.
-    pub fn news(&mut self) -> Vec<(String, Vec<Value>)> {
-        let mut news = Vec::new();
+    pub fn changed_diagnostics(&mut self) -> Vec<(Uri, Vec<Diagnostic>)> {
+        let mut changed = Vec::new();
         for document in self.open.values_mut() {
-            let Some(insight) = &mut document.insight else {
+            let Some(results) = &mut document.results else {
                 continue;
             };
-            if insight.refresh(&document.text, &mut self.reports) {
-                let diagnostics = insight.diagnostics(&document.text);
+            if results.refresh(&document.text, &mut self.reports) {
+                let diagnostics = results.diagnostics(&document.text);
                 if diagnostics != document.published {
                     document.published = diagnostics.clone();
-                    news.push((document.uri.clone(), diagnostics));
+                    changed.push((document.uri.clone(), diagnostics));
                 }
             }
         }
-        news
+        changed
     }
 }

@@ -1,18 +1,20 @@
-//! Carries out the command: a run with progress that can be cancelled, and then the edit.
+//! Executes the "generate" command: runs the generator with progress that can be cancelled, and
+//! sends the tests as an edit.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use lsp_server::{ErrorCode, Request, RequestId, Response};
+use gen_lsp_types::{self as lsp, MessageType, ProgressToken};
+use lsp_server::{ErrorCode, RequestId, Response};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::actions::{COMMAND, Target};
-use super::client::{Client, Tone};
+use super::client::Client;
 use super::documents::is_same_text;
-use super::{Refusal, Server, edit, uri};
+use super::{RequestError, Server, edit, uri};
 use crate::generate::proposal::{Proposal, Watch};
 use crate::plan::Overrides;
 use crate::project::lock::{Locks, WhenBusy};
@@ -22,21 +24,21 @@ use crate::seeding::java::STACK_BYTES;
 use crate::selection::Place;
 use crate::{Error, Result};
 
-const REDRAW: Duration = Duration::from_millis(250);
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 const REPLACE: &str = "Replace them";
 
 #[derive(Default)]
 pub(super) struct Generations {
-    /// Those that have not been answered.
+    /// The commands that have not been answered yet.
     open: Mutex<Vec<Arc<Generation>>>,
     /// Two builds of one project would disturb each other.
-    turn: Mutex<()>,
+    build_lock: Mutex<()>,
 }
 
 pub(super) struct Generation {
     pub id: RequestId,
-    /// Of its progress.
-    pub token: Value,
+    /// The token that identifies its progress to the editor.
+    pub token: ProgressToken,
     /// The editor has given the token, and need not be asked to take it.
     is_token_known: bool,
     target: Target,
@@ -45,33 +47,45 @@ pub(super) struct Generation {
 }
 
 impl Generations {
-    /// Answers at once. The run winds down by itself, and its tests are dropped.
+    /// Answers the matching commands at once. Their runs stop in the background, and their tests
+    /// are discarded.
     pub fn cancel(&self, client: &Client, is_meant: impl Fn(&Generation) -> bool) {
-        for it in self.open.lock().extract_if(.., |it| is_meant(it)) {
-            it.watch.is_stopped.store(true, Ordering::Relaxed);
+        for generation in self
+            .open
+            .lock()
+            .extract_if(.., |generation| is_meant(generation))
+        {
+            generation.watch.is_stopped.store(true, Ordering::Relaxed);
             let code = ErrorCode::RequestCanceled as i32;
-            client.send(Response::new_err(it.id.clone(), code, "cancelled".into()));
+            client.send(Response::new_err(
+                generation.id.clone(),
+                code,
+                "cancelled".into(),
+            ));
         }
     }
 }
 
-pub(super) fn start(server: &Arc<Server>, request: &Request) -> std::result::Result<(), Refusal> {
-    let params = &request.params;
-    let target = serde_json::from_value::<Target>(params["arguments"][0].clone()).ok();
-    let target = target.filter(|_| params["command"] == COMMAND);
+pub(super) fn start(
+    server: &Arc<Server>,
+    id: RequestId,
+    params: lsp::ExecuteCommandParams,
+) -> std::result::Result<(), RequestError> {
+    let argument = params.arguments.into_iter().flatten().next();
+    let target = argument
+        .and_then(|argument| serde_json::from_value::<Target>(argument).ok())
+        .filter(|_| params.command == COMMAND);
     let Some((file, target)) = target.and_then(|it| Some((uri::to_path(&it.uri)?, it))) else {
         let why = format!(
             "the command is {COMMAND}, and takes a file's uri with an optional method or line"
         );
-        return Err(Refusal(ErrorCode::InvalidParams, why));
+        return Err(RequestError(ErrorCode::InvalidParams, why));
     };
-    let given = params.get("workDoneToken").filter(|it| !it.is_null());
+    let token = params.work_done_progress_params.work_done_token;
     let generation = Arc::new(Generation {
-        id: request.id.clone(),
-        token: given
-            .cloned()
-            .unwrap_or_else(|| format!("testsmith-{}", request.id).into()),
-        is_token_known: given.is_some(),
+        is_token_known: token.is_some(),
+        token: token.unwrap_or_else(|| format!("testsmith-{id}").into()),
+        id,
         file: dunce::canonicalize(&file).unwrap_or(file),
         watch: Arc::default(),
         target,
@@ -79,7 +93,7 @@ pub(super) fn start(server: &Arc<Server>, request: &Request) -> std::result::Res
     server.generations.open.lock().push(generation.clone());
     let server = server.clone();
     std::thread::spawn(move || {
-        let outcome = generation.carry_out(&server);
+        let outcome = generation.run(&server);
         let mut open = server.generations.open.lock();
         if open
             .extract_if(.., |it| Arc::ptr_eq(it, &generation))
@@ -87,10 +101,11 @@ pub(super) fn start(server: &Arc<Server>, request: &Request) -> std::result::Res
             > 0
         {
             // Editors show a message, while many only log a command that failed.
-            match outcome {
-                Ok((tone, text)) => server.client.show(tone, &text),
-                Err(error) => server.client.show(Tone::Error, &error.to_string()),
-            }
+            let (kind, message) =
+                outcome.unwrap_or_else(|error| (MessageType::Error, error.to_string()));
+            server
+                .client
+                .notify::<lsp::ShowMessageNotification>(lsp::ShowMessageParams { kind, message });
             server
                 .client
                 .send(Response::new_ok(generation.id.clone(), ()));
@@ -104,14 +119,14 @@ impl Generation {
         self.watch.is_stopped.load(Ordering::Relaxed)
     }
 
-    /// Gives what to tell the person.
-    fn carry_out(&self, server: &Server) -> Result<(Tone, String)> {
+    /// Returns the message to show to the user.
+    fn run(&self, server: &Server) -> Result<(MessageType, String)> {
         let client = &server.client;
         // Only the build knows the encoding, but most sources can be checked before it has run.
         if let Ok(on_disk) = read_source_strictly(&self.file, Encoding::default()) {
             self.check_saved(server, &on_disk)?;
         }
-        let mut wish = Overrides {
+        let mut overrides = Overrides {
             place: Some(Place {
                 file: self.file.clone(),
                 line: self.target.line,
@@ -120,7 +135,7 @@ impl Generation {
             llm: server.llm,
             ..Overrides::default()
         };
-        let mut proposal = self.propose(server, &wish, self.is_token_known)?;
+        let mut proposal = self.propose(server, &overrides, self.is_token_known)?;
         if let Some(class) = proposal
             .report
             .classes
@@ -129,23 +144,29 @@ impl Generation {
         {
             self.check_saved(server, &read_source(&self.file, class.encoding)?)?;
         }
-        if let Some(question) = about_failing(&proposal).filter(|_| !self.is_cancelled()) {
-            let actions = [REPLACE, "Keep them"].map(|it| json!({ "title": it }));
-            let params =
-                json!({ "type": Tone::Warning as u8, "message": question, "actions": actions });
-            wish.accept = client
-                .ask("window/showMessageRequest", params)
-                .is_some_and(|it| it["title"] == REPLACE);
-            if !wish.accept {
+        if let Some(question) =
+            question_about_regressions(&proposal).filter(|_| !self.is_cancelled())
+        {
+            let button = |title: &str| lsp::MessageActionItem {
+                title: title.into(),
+                ..Default::default()
+            };
+            let answer = client.request::<lsp::ShowMessageRequest>(lsp::ShowMessageRequestParams {
+                kind: MessageType::Warning,
+                message: question,
+                actions: Some(vec![button(REPLACE), button("Keep them")]),
+            });
+            overrides.accept = answer.flatten().is_some_and(|it| it.title == REPLACE);
+            if !overrides.accept {
                 return Ok((
-                    Tone::Info,
+                    MessageType::Info,
                     "The earlier tests were kept, and none was added.".into(),
                 ));
             }
-            proposal = self.propose(server, &wish, false)?;
+            proposal = self.propose(server, &overrides, false)?;
         }
         if !self.is_cancelled() {
-            self.hand_over(server, &proposal)?;
+            self.send_to_editor(server, &proposal)?;
         }
         let classes = &proposal.report.classes;
         let lines: Vec<_> = classes
@@ -155,12 +176,12 @@ impl Generation {
             .chain(proposal.report.warnings.clone())
             .collect();
         Ok(match classes.iter().any(|it| it.error.is_some()) {
-            true => (Tone::Error, lines.join("\n")),
+            true => (MessageType::Error, lines.join("\n")),
             false if classes.is_empty() => (
-                Tone::Warning,
+                MessageType::Warning,
                 "The configuration excludes this file's classes.".into(),
             ),
-            false => (Tone::Info, lines.join("\n")),
+            false => (MessageType::Info, lines.join("\n")),
         })
     }
 
@@ -174,98 +195,113 @@ impl Generation {
         }
     }
 
-    fn propose(&self, server: &Server, wish: &Overrides, is_token_known: bool) -> Result<Proposal> {
+    fn propose(
+        &self,
+        server: &Server,
+        overrides: &Overrides,
+        is_token_known: bool,
+    ) -> Result<Proposal> {
         let client = &server.client;
+        let create = lsp::WorkDoneProgressCreateParams::new(self.token.clone());
         let is_shown = is_token_known
-            || (client.can("/window/workDoneProgress", "")
+            || (client.capabilities().progress
                 && client
-                    .ask(
-                        "window/workDoneProgress/create",
-                        json!({ "token": self.token }),
-                    )
+                    .request::<lsp::WorkDoneProgressCreateRequest>(create)
                     .is_some());
-        let tell = |value: Value| {
+        let send_progress = |value: Value| {
             if is_shown {
-                client.notify("$/progress", json!({ "token": self.token, "value": value }));
+                client.notify::<lsp::ProgressNotification>(lsp::ProgressParams::new(
+                    self.token.clone(),
+                    value,
+                ));
             }
         };
-        tell(
-            json!({ "kind": "begin", "title": "Generating tests", "cancellable": true, "percentage": 0 }),
-        );
+        send_progress(json!(lsp::WorkDoneProgressBegin {
+            title: "Generating tests".into(),
+            cancellable: Some(true),
+            message: None,
+            percentage: Some(0),
+        }));
         let (sender, outcome) = crossbeam_channel::bounded(1);
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
             let thread = thread.spawn_scoped(scope, move || {
-                let _turn = server.generations.turn.lock();
+                let _lock = server.generations.build_lock.lock();
                 if !self.is_cancelled() {
-                    drop(sender.send(Proposal::make(&server.planner, wish, &self.watch)));
+                    drop(sender.send(Proposal::make(&server.planner, overrides, &self.watch)));
                 }
             });
             let (mut shown, mut result) = (None, outcome.recv_timeout(Duration::ZERO));
             while result.as_ref().is_err_and(|it| it.is_timeout()) && !self.is_cancelled() {
                 let now = self.watch.standing();
                 if shown.replace(now.clone()).as_ref() != Some(&now) {
-                    tell(
-                        json!({ "kind": "report", "message": now.text, "percentage": now.percent, "cancellable": true }),
-                    );
+                    send_progress(json!(lsp::WorkDoneProgressReport {
+                        cancellable: Some(true),
+                        message: Some(now.text),
+                        percentage: Some(now.percent.into()),
+                    }));
                 }
-                result = outcome.recv_timeout(REDRAW);
+                result = outcome.recv_timeout(PROGRESS_INTERVAL);
             }
-            tell(json!({ "kind": "end" }));
+            send_progress(json!(lsp::WorkDoneProgressEnd::default()));
             drop(thread.map(|it| it.join()));
             result.unwrap_or_else(|_| Err(Error::Failed("the run ended unexpectedly".into())))
         })
     }
 
-    /// Gives the editor the findings and the tests, and has it show those.
-    fn hand_over(&self, server: &Server, proposal: &Proposal) -> Result<()> {
+    /// Sends the findings and the tests to the editor, and asks it to show the tests.
+    fn send_to_editor(&self, server: &Server, proposal: &Proposal) -> Result<()> {
         let client = &server.client;
         if let Some(report) = server.planner.report_for(&self.file) {
-            let aim = format!("{:?}", (&self.target.method, self.target.line));
-            super::insight::Insight::new(report, &self.file).save(&proposal.report, &aim)?;
+            let scope = format!("{:?}", (&self.target.method, self.target.line));
+            super::results::SourceResults::new(report, &self.file)
+                .save(&proposal.report, &scope)?;
             server.publish();
         }
         if proposal.files.is_empty() {
             return Ok(());
         }
-        let sites = proposal.report.sites();
-        let roots = sites
-            .iter()
-            .flat_map(|site| [&*site.out, &*site.kotlin_out]);
-        let _turn = Locks::on(roots, WhenBusy::Wait(&self.watch.is_stopped))?;
-        let edit = edit::workspace_edit(&proposal.files, &server.documents.lock(), client)?;
-        let answer = client.ask(
-            "workspace/applyEdit",
-            json!({ "label": "Generate tests", "edit": edit }),
-        );
-        let answer = answer.unwrap_or_default();
-        if answer["applied"] != true {
-            let why = answer["failureReason"]
-                .as_str()
+        let modules = proposal.report.modules.iter();
+        let roots = modules.flat_map(|module| [&*module.out, &*module.kotlin_out]);
+        let _lock = Locks::on(roots, WhenBusy::Wait(&self.watch.is_stopped))?;
+        let edit = edit::workspace_edit(
+            &proposal.files,
+            &server.documents.lock(),
+            client.capabilities(),
+        )?;
+        let params = lsp::ApplyWorkspaceEditParams {
+            label: Some("Generate tests".into()),
+            edit,
+            metadata: None,
+        };
+        let answer = client
+            .request::<lsp::ApplyWorkspaceEditRequest>(params)
+            .unwrap_or_default();
+        if !answer.applied {
+            let why = answer
+                .failure_reason
+                .as_deref()
                 .unwrap_or("it gave no reason");
             return Err(Error::Failed(format!(
                 "the editor did not take the tests: {why}"
             )));
         }
         let written = proposal.files.iter().find(|it| it.1.after.is_some());
-        if let Some((path, _)) = written.filter(|_| client.can("/window/showDocument/support", ""))
-        {
-            let uri = server
-                .documents
-                .lock()
-                .at(path)
-                .map_or_else(|| uri::from_path(path), |it| it.uri.clone());
-            client.ask(
-                "window/showDocument",
-                json!({ "uri": uri, "takeFocus": true }),
-            );
+        if let Some((path, _)) = written.filter(|_| client.capabilities().show_document) {
+            let uri = server.documents.lock().uri_of(path);
+            client.request::<lsp::ShowDocumentRequest>(lsp::ShowDocumentParams {
+                uri,
+                external: None,
+                take_focus: Some(true),
+                selection: None,
+            });
         }
         Ok(())
     }
 }
 
 /// The question to ask if earlier tests fail that a run may replace.
-fn about_failing(proposal: &Proposal) -> Option<String> {
+fn question_about_regressions(proposal: &Proposal) -> Option<String> {
     let classes = proposal.report.classes.iter();
     let stuck = classes.filter(|it| it.error.as_ref().is_some_and(|it| it.contains("--accept")));
     let failing: Vec<_> = stuck.flat_map(|it| &it.regressions).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Value, json};
+use gen_lsp_types::{Hover, MarkupContent, MarkupKind};
 
 use super::documents::{Document, Documents};
 use super::uri;
@@ -11,8 +11,8 @@ use crate::report::{ClassReport, TestReport};
 
 const MAX_LISTED: usize = 8;
 
-/// Text for an editor, which stays text whatever the subject has put in it.
-struct Page {
+/// The text of a hover. Whatever comes from the subject is escaped, so it is never read as markup.
+struct HoverText {
     is_markdown: bool,
     blocks: Vec<String>,
 }
@@ -22,19 +22,23 @@ pub(super) fn at(
     row: u32,
     documents: &Documents,
     is_markdown: bool,
-) -> Option<Value> {
-    let run = document.insight.as_ref()?.runs.first()?;
+) -> Option<Hover> {
+    let run = document.results.as_ref()?.runs.first()?;
     let line = run.line_at(row)?;
-    let mut page = Page {
+    let mut hover = HoverText {
         is_markdown,
         blocks: Vec::new(),
     };
     for class in run.classes() {
-        page.describe(class, line, &covering(class, line, documents));
+        hover.describe(class, line, &covering(class, line, documents));
     }
-    let kind = if is_markdown { "markdown" } else { "plaintext" };
-    (!page.blocks.is_empty())
-        .then(|| json!({ "contents": { "kind": kind, "value": page.blocks.join("\n\n") } }))
+    let kind = if is_markdown {
+        MarkupKind::Markdown
+    } else {
+        MarkupKind::PlainText
+    };
+    let content = MarkupContent::new(kind, hover.blocks.join("\n\n"));
+    (!hover.blocks.is_empty()).then(|| Hover::new(content.into(), None))
 }
 
 /// The tests that run a line and that their files still have, each with its own line there.
@@ -63,7 +67,7 @@ fn covering<'a>(
     placed.collect()
 }
 
-impl Page {
+impl HoverText {
     fn describe(&mut self, class: &ClassReport, line: u32, tests: &[(&TestReport, usize)]) {
         let lines = &class.suite.branch_lines;
         let taken = tests.iter().flat_map(|it| &it.0.branches);
@@ -76,12 +80,12 @@ impl Page {
             let name = match self.is_markdown {
                 true => format!(
                     "[{}]({}#L{row})",
-                    self.text(&test.name),
+                    self.escape(&test.name),
                     uri::from_path(&test.file)
                 ),
                 false => test.name.clone(),
             };
-            format!("{name} {}", self.text(&test.rationale))
+            format!("{name} {}", self.escape(&test.rationale))
                 .trim_end()
                 .to_owned()
         });
@@ -94,12 +98,12 @@ impl Page {
             .missed_lines
             .iter()
             .filter(|it| it.lines.contains(&line));
-        let missed: Vec<_> = missed.map(|it| self.text(&it.reason)).collect();
+        let missed: Vec<_> = missed.map(|it| self.escape(&it.reason)).collect();
         let untaken = class
             .uncovered
             .iter()
             .filter(|it| it.line == line && missed.is_empty());
-        let untaken: BTreeSet<_> = untaken.map(|it| self.text(&it.reason)).collect();
+        let untaken: BTreeSet<_> = untaken.map(|it| self.escape(&it.reason)).collect();
         self.list("No generated test runs this line:", missed);
         self.list("A branch is missed:", untaken.into_iter().collect());
 
@@ -107,7 +111,7 @@ impl Page {
         let survivors = survivors.filter(|it| it.line == line && !tests.is_empty());
         self.list(
             "No test notices these mutants:",
-            survivors.map(|it| self.text(&it.description)).collect(),
+            survivors.map(|it| self.escape(&it.description)).collect(),
         );
     }
 
@@ -123,7 +127,7 @@ impl Page {
         }
     }
 
-    fn text(&self, text: &str) -> String {
+    fn escape(&self, text: &str) -> String {
         let mut plain = String::new();
         for (at, letter) in text.char_indices() {
             let is_word = |it: Option<char>| it.is_some_and(char::is_alphanumeric);
@@ -144,13 +148,13 @@ mod tests {
 
     #[test]
     fn the_subjects_text_is_never_markup() {
-        let page = Page {
+        let hover = HoverText {
             is_markdown: true,
             blocks: Vec::new(),
         };
 
         assert_eq!(
-            page.text("f_счёт \"</script>\" _a_\n![x](y)"),
+            hover.escape("f_счёт \"</script>\" _a_\n![x](y)"),
             r#"f_счёт "\</script\>" \_a\_ !\[x\](y)"#
         );
     }

@@ -1,7 +1,7 @@
 //! Finds the method around a line of a source, which need not compile.
 
 use crate::source::Language;
-use crate::source::tokens::{Kind, Token, tokens};
+use crate::source::tokens::{Token, TokenKind, tokens};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Scope {
@@ -14,7 +14,8 @@ pub(super) struct Scope {
 pub(super) fn at(source: &str, row: usize, language: Language) -> Option<Scope> {
     let start: usize = source.split_inclusive('\n').take(row).map(str::len).sum();
     let line = source[start..].lines().next().unwrap_or_default();
-    let has_code = tokens(line).any(|it| !matches!(it.kind, Kind::Comment | Kind::Symbol));
+    let has_code =
+        tokens(line).any(|it| !matches!(it.kind, TokenKind::Comment | TokenKind::Symbol));
     let (method, name_at) = match language {
         Language::Java => in_java(source, row),
         Language::Kotlin => in_kotlin(source, start, start + line.len()),
@@ -52,7 +53,7 @@ fn in_java(source: &str, row: usize) -> Option<(&str, usize)> {
 
 fn in_kotlin(source: &str, start: usize, end: usize) -> Option<(&str, usize)> {
     let all: Vec<_> = tokens(source)
-        .filter(|it| it.kind != Kind::Comment)
+        .filter(|it| it.kind != TokenKind::Comment)
         .collect();
     let starts = (0..all.len()).filter(|&at| all[at].text == "fun" && all[at].range.start <= end);
     let mut functions = starts.filter_map(|at| function(source, &all[at..]));
@@ -64,15 +65,16 @@ fn function<'s>(source: &str, own: &[Token<'s>]) -> Option<(&'s str, usize, usiz
     let open = own.iter().position(|it| matches!(it.text, "(" | "{"))?;
     let name = own
         .get(open.checked_sub(1)?)
-        .filter(|it| open > 1 && it.kind == Kind::Word && own[open].text == "(")?;
+        .filter(|it| open > 1 && it.kind == TokenKind::Word && own[open].text == "(")?;
     let (mut depth, mut body) = (0_usize, None);
     for pair in own[open - 1..].windows(2) {
         let (last, token) = (&pair[0], &pair[1]);
         let is_new_line = source[last.range.end..token.range.start].contains('\n');
         // An expression goes on where an operator ends a line or starts the next.
-        let is_whole =
-            last.kind != Kind::Symbol || matches!(last.text, ")" | "}" | "]" | ">" | "?" | "!");
-        let starts_anew = (token.kind == Kind::Word && token.text != "else") || token.text == "@";
+        let is_whole = last.kind != TokenKind::Symbol
+            || matches!(last.text, ")" | "}" | "]" | ">" | "?" | "!");
+        let starts_anew =
+            (token.kind == TokenKind::Word && token.text != "else") || token.text == "@";
         if depth == 0 && (token.text == "}" || (is_new_line && is_whole && starts_anew)) {
             return Some((name.text, body?, last.range.end));
         }

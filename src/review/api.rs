@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use hyper::StatusCode;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use ureq::http::StatusCode;
 
 use super::http::Reply;
 use super::runs::Runs;
@@ -19,15 +19,16 @@ use crate::report::Report;
 use crate::{Error, Result};
 
 pub(super) struct Api {
-    desk: Mutex<Desk>,
+    state: Mutex<State>,
     runs: Runs,
     model: Option<Setup>,
     /// What the model has cost so far.
     usage: Mutex<Usage>,
 }
 
-struct Desk {
-    /// Counts the runs, so that a page that shows an earlier one changes nothing.
+struct State {
+    /// The number of the current run. Calls from a page that still shows an earlier run are
+    /// refused.
     serial: u64,
     session: Session,
     sandbox: Sandbox,
@@ -55,7 +56,7 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
 impl Api {
     pub fn new(settings: Settings, report: Option<Report>) -> Self {
         Self {
-            desk: Mutex::new(Desk {
+            state: Mutex::new(State {
                 serial: 1,
                 session: report
                     .map(|it| Session::open(it, &BTreeMap::new()))
@@ -70,32 +71,35 @@ impl Api {
 
     pub fn answer(self: &Arc<Self>, route: &str, body: &[u8]) -> Reply {
         let outcome = match route.strip_prefix("api/") {
-            Some("overview") => Ok(self.overview(&self.desk.lock())),
+            Some("overview") => Ok(self.overview(&self.state.lock())),
             Some("progress") => Ok(json!(self.runs.progress())),
             Some("understand") => parse(body).and_then(|it| Ok(json!(self.runs.understand(&it)?))),
             Some("run") => self.run(body),
             Some("stop") => Ok(json!(self.runs.stop())),
-            Some("suite") => self.on_suite(body, |call, desk| {
-                desk.sandbox.measure(&mut desk.session, call.suite)
+            Some("suite") => self.on_suite(body, |call, state| {
+                state.sandbox.measure(&mut state.session, call.suite)
             }),
-            Some("choose") => self.on_suite(body, |call, desk| {
-                desk.session.choose(call.suite, &call.tests, call.is_chosen)
+            Some("choose") => self.on_suite(body, |call, state| {
+                state
+                    .session
+                    .choose(call.suite, &call.tests, call.is_chosen)
             }),
-            Some("edit") => self.on_suite(body, |call, desk| {
-                desk.session
+            Some("edit") => self.on_suite(body, |call, state| {
+                state
+                    .session
                     .edit(call.suite, call.test, call.code.as_deref())?;
-                desk.sandbox.measure(&mut desk.session, call.suite)
+                state.sandbox.measure(&mut state.session, call.suite)
             }),
             Some("ask") => self.ask(body),
-            Some("apply") => self.on_suite(body, |call, desk| {
+            Some("apply") => self.on_suite(body, |call, state| {
                 apply::apply(
-                    &mut desk.session,
+                    &mut state.session,
                     call.suite,
                     call.file.as_deref(),
-                    &mut desk.sandbox,
+                    &mut state.sandbox,
                 )
             }),
-            _ => return Reply::refusal(StatusCode::NOT_FOUND, "there is no such call"),
+            _ => return Reply::error(StatusCode::NOT_FOUND, "there is no such call"),
         };
         Reply {
             status: StatusCode::OK,
@@ -107,10 +111,10 @@ impl Api {
         }
     }
 
-    fn overview(&self, desk: &Desk) -> Value {
+    fn overview(&self, state: &State) -> Value {
         json!(view::overview(
-            &desk.session,
-            desk.serial,
+            &state.session,
+            state.serial,
             self.model.is_some()
         ))
     }
@@ -119,9 +123,9 @@ impl Api {
         let api = self.clone();
         self.runs.start(&parse(body)?, move |proposal| {
             let session = Session::open(proposal.report, &proposal.files);
-            let mut desk = api.desk.lock();
-            (desk.serial, desk.session) = (desk.serial + 1, session);
-            desk.sandbox.close();
+            let mut state = api.state.lock();
+            (state.serial, state.session) = (state.serial + 1, session);
+            state.sandbox.close();
         })?;
         Ok(json!(self.runs.progress()))
     }
@@ -130,14 +134,14 @@ impl Api {
     fn on_suite(
         &self,
         body: &[u8],
-        act: impl FnOnce(&Call, &mut Desk) -> Result<()>,
+        act: impl FnOnce(&Call, &mut State) -> Result<()>,
     ) -> Result<Value> {
-        let (call, mut desk): (Call, _) = (parse(body)?, self.desk.lock());
-        desk.check(&call)?;
-        act(&call, &mut desk)?;
+        let (call, mut state): (Call, _) = (parse(body)?, self.state.lock());
+        state.check(&call)?;
+        act(&call, &mut state)?;
         Ok(json!({
-            "overview": self.overview(&desk),
-            "suite": view::suite(&desk.session, call.suite),
+            "overview": self.overview(&state),
+            "suite": view::suite(&state.session, call.suite),
         }))
     }
 
@@ -148,10 +152,10 @@ impl Api {
             Error::Usage("to use a model, start testsmith review with --llm".into())
         })?;
         let question = {
-            let desk = self.desk.lock();
-            desk.check(&call)?;
+            let state = self.state.lock();
+            state.check(&call)?;
             ask::Question::new(
-                &desk.session,
+                &state.session,
                 call.suite,
                 call.test,
                 call.code.as_deref(),
@@ -162,7 +166,7 @@ impl Api {
     }
 }
 
-impl Desk {
+impl State {
     fn check(&self, call: &Call) -> Result<()> {
         match call.serial == self.serial && call.suite < self.session.suites.len() {
             true => Ok(()),

@@ -1,5 +1,7 @@
-//! The page runs code, so only the browser that was given its address may use it.
+//! Checks each request's token, host and origin. The page runs code, so only the browser that was
+//! given its address may use it.
 
+use hyper::{Method, Request};
 use subtle::ConstantTimeEq;
 
 pub(super) struct Guard {
@@ -21,13 +23,10 @@ impl Guard {
     }
 
     /// The route that follows the token, or why the request is refused.
-    pub fn admit<'a>(&self, request: &httparse::Request<'_, 'a>) -> Result<&'a str, &'static str> {
+    pub fn admit<'a, B>(&self, request: &'a Request<B>) -> Result<&'a str, &'static str> {
         let values = |name: &str| -> Vec<&[u8]> {
-            let all = request
-                .headers
-                .iter()
-                .filter(|it| it.name.eq_ignore_ascii_case(name));
-            all.map(|it| it.value).collect()
+            let values = request.headers().get_all(name).iter();
+            values.map(|value| value.as_bytes()).collect()
         };
         let is_own = |host: &[u8]| {
             // A browser leaves out the usual port.
@@ -39,21 +38,20 @@ impl Guard {
             let mut names = ["127.0.0.1", "localhost"].into_iter();
             names.any(|it| host.eq_ignore_ascii_case(format!("{it}{port}").as_bytes()))
         };
-        // Any site can make a name of its own resolve to this machine.
+        // This stops DNS rebinding, by which any web site can point its own name at this machine.
         let host = match values("host")[..] {
             [host] if is_own(host) => host,
             _ => return Err("this page is served only as 127.0.0.1 or localhost, on its own port"),
         };
         match values("origin")[..] {
-            [] if request.method == Some("GET") => {}
+            [] if request.method() == Method::GET => {}
             [origin] if origin.strip_prefix(b"http://") == Some(host) => {}
             _ => return Err("this request does not come from the review page"),
         }
-        let path = request.path.and_then(|it| it.split('?').next());
-        let parts = path.and_then(|it| it.strip_prefix('/')?.split_once('/'));
-        parts
-            .filter(|it| it.0.as_bytes().ct_eq(self.token.as_bytes()).into())
-            .map(|it| it.1)
+        let path = request.uri().path().strip_prefix('/');
+        path.and_then(|path| path.split_once('/'))
+            .filter(|(token, _)| token.as_bytes().ct_eq(self.token.as_bytes()).into())
+            .map(|(_, route)| route)
             .ok_or("open the whole address that testsmith review printed")
     }
 }
@@ -67,11 +65,12 @@ mod tests {
             port: 81,
             token: "secret".into(),
         };
-        let text = format!("{line} HTTP/1.1\n{headers}\n\n");
-        let mut room = [httparse::EMPTY_HEADER; 4];
-        let mut request = httparse::Request::new(&mut room);
-        request.parse(text.as_bytes()).unwrap();
-        guard.admit(&request).is_ok()
+        let (method, uri) = line.split_once(' ').unwrap();
+        let mut request = Request::builder().method(method).uri(uri);
+        for (name, value) in headers.lines().filter_map(|it| it.split_once(": ")) {
+            request = request.header(name, value);
+        }
+        guard.admit(&request.body(()).unwrap()).is_ok()
     }
 
     #[test]

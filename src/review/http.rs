@@ -1,27 +1,48 @@
-//! As much HTTP as one browser needs: a request for each connection, within fixed limits.
+//! The review page's HTTP server: its limits on requests, and the headers of every response.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::convert::Infallible;
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
-use ureq::http::StatusCode;
+use http_body_util::BodyExt;
+use hyper::body::{Body, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use super::guard::Guard;
 use crate::seeding::java::STACK_BYTES;
 
-/// A browser sends the cookies of every other server on this machine too.
-const MAX_HEAD: u64 = 64 << 10;
-const MAX_HEADERS: usize = 100;
-const MAX_BODY: u64 = 1 << 20;
+/// This is generous because a browser also sends the cookies of every other local server.
+const MAX_HEADER_BYTES: usize = 64 << 10;
+const MAX_BODY_BYTES: u64 = 1 << 20;
 const MAX_CONNECTIONS: usize = 64;
-const PATIENCE: Duration = Duration::from_secs(10);
+const READ_TIMEOUT: Duration = Duration::from_secs(10);
 
-const HEADERS: &str = "Connection: close\r\nCache-Control: no-store\r\n\
-    X-Content-Type-Options: nosniff\r\nReferrer-Policy: same-origin\r\n\
-    Cross-Origin-Resource-Policy: same-origin\r\n\
-    Content-Security-Policy: default-src 'self'; img-src data:; base-uri 'none'; \
-    form-action 'none'; frame-ancestors 'none'";
+const HEADERS: [(&str, &str); 5] = [
+    ("cache-control", "no-store"),
+    ("x-content-type-options", "nosniff"),
+    ("referrer-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    (
+        "content-security-policy",
+        "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+];
+
+/// Answers a request that the guard has admitted, given its route and, for a POST, its body.
+/// It has a thread to itself, so it may block.
+type Handler = dyn Fn(&str, Option<&[u8]>) -> Reply + Send + Sync;
+
+pub(super) struct Server {
+    pub guard: Guard,
+    pub handler: Box<Handler>,
+}
 
 pub(super) struct Reply {
     pub status: StatusCode,
@@ -30,136 +51,142 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub fn refusal(status: StatusCode, why: &str) -> Self {
+    pub fn error(status: StatusCode, message: &str) -> Self {
         Self {
             status,
             media_type: "text/plain",
-            body: why.into(),
+            body: message.into(),
         }
+    }
+
+    fn into_response(self) -> Response<String> {
+        let mut response = Response::builder().status(self.status);
+        for (name, value) in HEADERS {
+            response = response.header(name, value);
+        }
+        response
+            .header(
+                "content-type",
+                format!("{}; charset=utf-8", self.media_type),
+            )
+            .body(self.body)
+            .expect("the headers are made of constants")
     }
 }
 
-/// `answer` is given the route of each request that the guard admits and, for a POST, its body.
-pub(super) fn serve(
-    listener: &TcpListener,
-    guard: &Guard,
-    answer: impl Fn(&str, Option<&[u8]>) -> Reply + Sync,
-) {
-    let (open, answer) = (&AtomicUsize::new(0), &answer);
-    std::thread::scope(|scope| {
-        for stream in listener.incoming().flatten() {
-            if open.load(Ordering::Relaxed) < MAX_CONNECTIONS {
-                let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-                drop(thread.spawn_scoped(scope, move || {
-                    open.fetch_add(1, Ordering::Relaxed);
-                    // A browser that has gone away is no concern of ours.
-                    drop(converse(&stream, guard, answer));
-                    open.fetch_sub(1, Ordering::Relaxed);
-                }));
+impl Server {
+    /// Returns only if the server cannot start.
+    pub fn serve(self, listener: std::net::TcpListener) -> io::Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .thread_stack_size(STACK_BYTES)
+            .enable_all()
+            .build()?;
+        listener.set_nonblocking(true)?;
+        let server = Arc::new(self);
+        let connections = Arc::new(Semaphore::new(MAX_CONNECTIONS));
+        runtime.block_on(async {
+            let listener = TcpListener::from_std(listener)?;
+            loop {
+                if let Ok((stream, _)) = listener.accept().await
+                    && let Ok(permit) = connections.clone().try_acquire_owned()
+                {
+                    let server = server.clone();
+                    tokio::spawn(async move {
+                        server.serve_connection(stream).await;
+                        drop(permit);
+                    });
+                }
             }
-        }
-    });
-}
-
-fn converse(
-    mut stream: &TcpStream,
-    guard: &Guard,
-    answer: &impl Fn(&str, Option<&[u8]>) -> Reply,
-) -> std::io::Result<()> {
-    stream.set_read_timeout(Some(PATIENCE))?;
-    stream.set_write_timeout(Some(PATIENCE))?;
-    let mut reader = BufReader::new(stream);
-    let Reply {
-        status,
-        media_type,
-        body,
-    } = reply(&mut reader, guard, answer)?;
-    let head = format!(
-        "HTTP/1.1 {status}\r\n{HEADERS}\r\nContent-Type: {media_type}; charset=utf-8\r\nContent-Length: {}\r\n\r\n",
-        body.len()
-    );
-    stream.write_all((head + &body).as_bytes())?;
-    // Closing with a refused body unread would reset the connection, and lose the reply.
-    stream.shutdown(Shutdown::Write)?;
-    std::io::copy(&mut reader.take(4 * MAX_BODY), &mut std::io::sink()).map(drop)
-}
-
-fn reply(
-    reader: &mut impl BufRead,
-    guard: &Guard,
-    answer: &impl Fn(&str, Option<&[u8]>) -> Reply,
-) -> std::io::Result<Reply> {
-    let (mut head, mut limited) = (Vec::new(), reader.take(MAX_HEAD));
-    while limited.read_until(b'\n', &mut head)? > "\r\n".len() {}
-    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-    let mut request = httparse::Request::new(&mut headers);
-    if !request.parse(&head).is_ok_and(|it| it.is_complete()) {
-        return Ok(Reply::refusal(
-            StatusCode::BAD_REQUEST,
-            "this is no HTTP request, or its headers are too long",
-        ));
+        })
     }
-    let route = match guard.admit(&request) {
-        Ok(route) => route,
-        Err(why) => return Ok(Reply::refusal(StatusCode::FORBIDDEN, why)),
-    };
-    let length = request
-        .headers
-        .iter()
-        .find(|it| it.name.eq_ignore_ascii_case("content-length"));
-    let length = length.and_then(|it| str::from_utf8(it.value).ok()?.parse::<u64>().ok());
-    Ok(match (request.method, length) {
-        (Some("GET"), _) => answer(route, None),
-        (Some("POST"), Some(length @ ..=MAX_BODY)) => {
-            let mut body = vec![0; length as usize];
-            reader.read_exact(&mut body)?;
-            answer(route, Some(&body))
-        }
-        (Some("POST"), _) => Reply::refusal(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            "a request must state its length, which may be up to 1 MB",
-        ),
-        _ => Reply::refusal(
-            StatusCode::METHOD_NOT_ALLOWED,
-            "only GET and POST are served",
-        ),
-    })
+
+    async fn serve_connection(self: Arc<Self>, stream: TcpStream) {
+        let service = service_fn(|request| {
+            let reply = self.clone().reply(request);
+            async { Ok::<_, Infallible>(reply.await.into_response()) }
+        });
+        let connection = http1::Builder::new()
+            .keep_alive(false)
+            .half_close(true)
+            .max_buf_size(MAX_HEADER_BYTES)
+            .timer(TokioTimer::new())
+            .header_read_timeout(READ_TIMEOUT)
+            .serve_connection(TokioIo::new(stream), service);
+        // After an error, either the client has gone or hyper has told it what was wrong.
+        drop(connection.await);
+    }
+
+    async fn reply(self: Arc<Self>, request: Request<Incoming>) -> Reply {
+        let route = match self.guard.admit(&request) {
+            Ok(route) => route.to_owned(),
+            Err(reason) => return Reply::error(StatusCode::FORBIDDEN, reason),
+        };
+        let body = match (request.method(), request.body().size_hint().exact()) {
+            (&Method::GET, _) => None,
+            (&Method::POST, Some(..=MAX_BODY_BYTES)) => {
+                match timeout(READ_TIMEOUT, request.into_body().collect()).await {
+                    Ok(Ok(body)) => Some(body.to_bytes()),
+                    _ => return Reply::error(StatusCode::BAD_REQUEST, "the request is incomplete"),
+                }
+            }
+            (&Method::POST, length) => {
+                // Closing with the body unread would reset the connection and lose the reply.
+                if length.is_some_and(|it| it <= 4 * MAX_BODY_BYTES) {
+                    drop(timeout(READ_TIMEOUT, request.into_body().collect()).await);
+                }
+                let message = "a request must state its length, which may be up to 1 MB";
+                return Reply::error(StatusCode::PAYLOAD_TOO_LARGE, message);
+            }
+            _ => {
+                return Reply::error(
+                    StatusCode::METHOD_NOT_ALLOWED,
+                    "only GET and POST are served",
+                );
+            }
+        };
+        let handled = tokio::task::spawn_blocking(move || (self.handler)(&route, body.as_deref()));
+        let panicked = |_| Reply::error(StatusCode::INTERNAL_SERVER_ERROR, "testsmith has crashed");
+        handled.await.unwrap_or_else(panicked)
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::io::{Read, Write};
+
     use super::*;
 
     #[test]
-    fn a_request_past_a_limit_is_refused_without_being_read() {
-        let guard = Guard::new(81);
-        let path = guard.address().replace("http://127.0.0.1:81", "");
+    fn a_request_past_a_limit_is_refused() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let host = listener.local_addr().unwrap();
+        let guard = Guard::new(host.port());
+        let path = guard.address().replace(&format!("http://{host}"), "");
+        let handler: Box<Handler> = Box::new(|_, body| {
+            assert_eq!(body, Some(&b"{}"[..]));
+            Reply::error(StatusCode::OK, "")
+        });
+        std::thread::spawn(|| Server { guard, handler }.serve(listener));
         let status = |method: &str, rest: &str| {
-            let text = format!(
-                "{method} {path} HTTP/1.1\r\nHost: localhost:81\r\nOrigin: http://localhost:81\r\n{rest}"
-            );
-            let echo = |_: &str, body: Option<&[u8]>| {
-                assert_eq!(body, Some(&b"{}"[..]));
-                Reply::refusal(StatusCode::OK, "")
-            };
-            reply(&mut text.as_bytes(), &guard, &echo)
-                .unwrap()
-                .status
-                .as_u16()
+            let mut stream = std::net::TcpStream::connect(host).unwrap();
+            let head =
+                format!("{method} {path} HTTP/1.1\r\nHost: {host}\r\nOrigin: http://{host}\r\n");
+            stream.write_all((head + rest).as_bytes()).unwrap();
+            let mut start = [0; "HTTP/1.1 200".len()];
+            stream.read_exact(&mut start).unwrap();
+            String::from_utf8_lossy(&start[9..]).into_owned()
         };
+        let large_body = format!("Content-Length: 2000000\r\n\r\n{}", "a".repeat(2_000_000));
+        let endless_header = format!("A: {}", "a".repeat(MAX_HEADER_BYTES));
 
-        assert_eq!(status("POST", "Content-Length: 2\r\n\r\n{}"), 200);
+        assert_eq!(status("POST", "Content-Length: 2\r\n\r\n{}"), "200");
         assert_eq!(
             status("POST", "Content-Length: 99999999999999\r\n\r\n{}"),
-            413
+            "413"
         );
-        assert_eq!(
-            status(
-                "POST",
-                &format!("A: {}\r\n\r\n", "a".repeat(MAX_HEAD as usize))
-            ),
-            400
-        );
-        assert_eq!(status("PUT", "\r\n"), 405);
+        assert_eq!(status("POST", "Transfer-Encoding: chunked\r\n\r\n"), "413");
+        assert_eq!(status("POST", &endless_header), "431");
+        assert_eq!(status("POST", &large_body), "413");
+        assert_eq!(status("PUT", "\r\n"), "405");
     }
 }

@@ -46,9 +46,14 @@ pub(crate) fn serve(
     let guard = Guard::new(listener.local_addr().map_err(refused)?.port());
     let api = Arc::new(Api::new(settings, report));
     announce(&guard.address());
-    http::serve(&listener, &guard, |route, body| match body {
-        Some(body) => api.answer(route, body),
-        None => page::file(route),
-    });
-    Ok(())
+    let server = http::Server {
+        guard,
+        handler: Box::new(move |route, body| match body {
+            Some(body) => api.answer(route, body),
+            None => page::file(route),
+        }),
+    };
+    server
+        .serve(listener)
+        .map_err(|error| Error::Failed(format!("cannot serve the review page: {error}")))
 }

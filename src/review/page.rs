@@ -1,6 +1,6 @@
 //! The page's files, which the binary holds.
 
-use ureq::http::StatusCode;
+use hyper::StatusCode;
 
 use super::http::Reply;
 
@@ -32,7 +32,7 @@ pub(super) fn file(route: &str) -> Reply {
         route
     };
     let Some((_, text)) = FILES.iter().find(|it| it.0 == route) else {
-        return Reply::refusal(StatusCode::NOT_FOUND, "there is no such file");
+        return Reply::error(StatusCode::NOT_FOUND, "there is no such file");
     };
     Reply {
         status: StatusCode::OK,

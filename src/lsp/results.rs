@@ -1,11 +1,12 @@
-//! What runs have found out about one source, kept in step with its lines as they are edited.
+//! What runs have found in one source file, mapped to its current lines as it is edited.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use serde_json::{Value, json};
+use gen_lsp_types::{Code, Diagnostic, DiagnosticSeverity, Position, Range};
+use serde_json::json;
 use similar::{Algorithm, DiffOp};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -14,19 +15,19 @@ use crate::findings::Severity;
 use crate::project::text::read_source;
 use crate::report::{ClassReport, FindingReport, Report, files, source_checksum};
 
-const DIFF_PATIENCE: Duration = Duration::from_millis(200);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Each report that has been read, with the time of its file. None for one that is unusable.
 #[derive(Default)]
-pub(super) struct Reports(BTreeMap<PathBuf, (SystemTime, Option<Arc<Report>>)>);
+pub(super) struct ReportCache(BTreeMap<PathBuf, (SystemTime, Option<Arc<Report>>)>);
 
-pub(super) struct Insight {
+pub(super) struct SourceResults {
     source: PathBuf,
-    /// The command line's.
+    /// The report that the command line writes.
     report: PathBuf,
     /// Where the reports of the editor's own runs on this source go.
     folder: PathBuf,
-    /// The newest first.
+    /// The reports that were last read and their times, the newest first.
     seen: Vec<(SystemTime, PathBuf)>,
     pub runs: Vec<Run>,
     is_outdated: bool,
@@ -36,17 +37,17 @@ pub(super) struct Insight {
 pub(super) struct Run {
     report: Arc<Report>,
     classes: Vec<usize>,
-    /// The source as it was then.
+    /// The text of the source at the time of the run.
     text: String,
-    /// From its numbers of lines to the editor's positions, for the lines that are unchanged.
-    moves: BTreeMap<u32, u32>,
+    /// Maps each line number of the run to a row of the editor, if the line is unchanged.
+    rows: BTreeMap<u32, u32>,
 }
 
 fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().ok()?.modified().ok()
 }
 
-impl Reports {
+impl ReportCache {
     fn read(&mut self, path: &Path, time: SystemTime) -> Option<Arc<Report>> {
         if self.0.get(path).is_none_or(|it| it.0 != time) {
             self.0
@@ -56,7 +57,7 @@ impl Reports {
     }
 }
 
-impl Insight {
+impl SourceResults {
     pub fn new(report: PathBuf, source: &Path) -> Self {
         let own = format!("{:016x}", xxh3_64(source.as_os_str().as_encoded_bytes()));
         Self {
@@ -73,16 +74,18 @@ impl Insight {
         self.is_outdated = true;
     }
 
-    /// Keeps a run's report under a name for its aim, in place of those of other versions of the source.
-    pub fn save(&self, report: &Report, aim: &str) -> Result<()> {
+    /// Saves a run's report under a name made from its scope, and removes the reports of other
+    /// versions of the source.
+    pub fn save(&self, report: &Report, scope: &str) -> Result<()> {
         let ignore = self.folder.with_file_name(".gitignore");
         if !ignore.exists() {
             files::write_atomically(&ignore, "*\n")?;
         }
         let checksum = report.classes.iter().find_map(|it| it.source_checksum);
         let version = format!("{:08x}-", checksum.unwrap_or_default());
-        let is_stale = |it: &PathBuf| {
-            !it.file_name()
+        let is_stale = |path: &PathBuf| {
+            !path
+                .file_name()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .starts_with(&version)
@@ -93,7 +96,7 @@ impl Insight {
         report.write(
             &self
                 .folder
-                .join(format!("{version}{:016x}.json", xxh3_64(aim.as_bytes()))),
+                .join(format!("{version}{:016x}.json", xxh3_64(scope.as_bytes()))),
         )
     }
 
@@ -108,8 +111,9 @@ impl Insight {
         paths.filter(|it| it.extension().is_some_and(|it| it == "json"))
     }
 
-    /// Whether anything has changed. `text` is the editor's.
-    pub fn refresh(&mut self, text: &str, reports: &mut Reports) -> bool {
+    /// Reads new reports and maps their lines to `text`, which is the editor's. Returns whether
+    /// anything has changed.
+    pub fn refresh(&mut self, text: &str, reports: &mut ReportCache) -> bool {
         let paths = self.saved().chain([self.report.clone()]);
         let mut seen: Vec<_> = paths.filter_map(|it| Some((modified(&it)?, it))).collect();
         seen.sort_by(|left, right| right.cmp(left));
@@ -123,7 +127,7 @@ impl Insight {
         if self.is_outdated {
             self.runs
                 .iter_mut()
-                .for_each(|it| it.moves = moves(&it.text, text));
+                .for_each(|it| it.rows = line_map(&it.text, text));
         }
         std::mem::take(&mut self.is_outdated)
     }
@@ -153,18 +157,19 @@ impl Insight {
         };
         Some(Run {
             text: text?,
-            moves: BTreeMap::new(),
+            rows: BTreeMap::new(),
             report,
             classes,
         })
     }
 
-    /// The findings of all runs, each once. A line that has been edited loses its own.
-    pub fn diagnostics(&self, text: &str) -> Vec<Value> {
+    /// The findings of all runs, without duplicates. Findings on lines that have been edited are
+    /// left out.
+    pub fn diagnostics(&self, text: &str) -> Vec<Diagnostic> {
         let (lines, mut shown): (Vec<_>, _) = (text.lines().collect(), BTreeSet::new());
         let placed = self.runs.iter().flat_map(|run| {
             run.findings()
-                .filter_map(|it| Some((*run.moves.get(&it.line)?, it)))
+                .filter_map(|it| Some((*run.rows.get(&it.line)?, it)))
         });
         let diagnostic = |(row, finding): (u32, &FindingReport)| {
             let line = lines
@@ -172,21 +177,29 @@ impl Insight {
                 .copied()
                 .unwrap_or_default()
                 .trim_end();
-            let column =
-                |text: &str| json!({ "line": row, "character": text.encode_utf16().count() });
+            let after = |text: &str| Position::new(row, text.encode_utf16().count() as u32);
+            let indentation = &line[..line.len() - line.trim_start().len()];
             let thrown = finding.exception.iter().chain(&finding.message);
             let thrown: String = thrown.map(|it| format!(": {it}")).collect();
-            json!({
-                "range": { "start": column(&line[..line.len() - line.trim_start().len()]), "end": column(line) },
-                "severity": match finding.severity {
-                    Severity::High | Severity::Medium => 2,
-                    Severity::Low => 3,
-                    Severity::Info => 4,
-                },
-                "source": "testsmith",
-                "code": finding.kind,
-                "message": format!("{}{thrown}\n{}", finding.summary, finding.reproducer.trim_end()),
-            })
+            let message = format!(
+                "{}{thrown}\n{}",
+                finding.summary,
+                finding.reproducer.trim_end()
+            );
+            Diagnostic {
+                range: Range::new(after(indentation), after(line)),
+                severity: Some(match finding.severity {
+                    Severity::High | Severity::Medium => DiagnosticSeverity::Warning,
+                    Severity::Low => DiagnosticSeverity::Information,
+                    Severity::Info => DiagnosticSeverity::Hint,
+                }),
+                source: Some("testsmith".into()),
+                code: json!(finding.kind)
+                    .as_str()
+                    .map(|kind| Code::String(kind.into())),
+                message: message.into(),
+                ..Diagnostic::default()
+            }
         };
         placed
             .filter(|it| shown.insert((it.0, &it.1.summary)))
@@ -200,12 +213,12 @@ impl Run {
         self.classes.iter().map(|&it| &self.report.classes[it])
     }
 
-    /// The number that the run knows a row of the editor by.
+    /// The line number that a row of the editor had at the time of the run.
     pub fn line_at(&self, row: u32) -> Option<u32> {
-        self.moves.iter().find(|it| *it.1 == row).map(|it| *it.0)
+        self.rows.iter().find(|it| *it.1 == row).map(|it| *it.0)
     }
 
-    /// Another subject's test may have found one in this source.
+    /// The findings in this source, including those that the tests of other subjects made.
     fn findings(&self) -> impl Iterator<Item = &FindingReport> {
         let all = self.report.classes.iter().flat_map(|it| &it.findings);
         all.filter(|finding| {
@@ -217,11 +230,12 @@ impl Run {
     }
 }
 
-/// Lines are counted from 1 before, and from 0 after. Indentation does not count.
-fn moves(before: &str, after: &str) -> BTreeMap<u32, u32> {
+/// Maps unchanged lines, counted from 1 in `before`, to rows, counted from 0 in `after`.
+/// Indentation is ignored.
+fn line_map(before: &str, after: &str) -> BTreeMap<u32, u32> {
     let [before, after] = [before, after].map(|it| it.lines().map(str::trim).collect::<Vec<_>>());
-    let deadline = Some(Instant::now() + DIFF_PATIENCE);
-    let mut moves = BTreeMap::new();
+    let deadline = Some(Instant::now() + DIFF_TIMEOUT);
+    let mut rows = BTreeMap::new();
     for op in similar::capture_diff_slices_deadline(Algorithm::Myers, &before, &after, deadline) {
         if let DiffOp::Equal {
             old_index,
@@ -229,10 +243,10 @@ fn moves(before: &str, after: &str) -> BTreeMap<u32, u32> {
             len,
         } = op
         {
-            moves.extend((0..len).map(|it| ((old_index + it + 1) as u32, (new_index + it) as u32)));
+            rows.extend((0..len).map(|it| ((old_index + it + 1) as u32, (new_index + it) as u32)));
         }
     }
-    moves
+    rows
 }
 
 #[cfg(test)]
@@ -242,7 +256,7 @@ mod tests {
     #[test]
     fn a_line_is_followed_as_it_moves_and_lost_once_it_is_edited() {
         assert_eq!(
-            moves("a\r\nb\r\nc\r\n", "new\n  a\nB\nc"),
+            line_map("a\r\nb\r\nc\r\n", "new\n  a\nB\nc"),
             [(1, 1), (3, 3)].into()
         );
     }
