@@ -29,7 +29,7 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
             format!(
                 "  {}{}",
                 task.choice.class,
-                task.choice.aim.as_ref().map(aimed).unwrap_or_default()
+                task.choice.scope.as_ref().map(aimed).unwrap_or_default()
             )
         }));
         let jvm = (&module.java_home, &module.jvm_args);
@@ -71,17 +71,17 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
     (printable(lines), problems.is_empty())
 }
 
-fn aimed(aim: &Scope) -> String {
-    if aim.is_empty() {
+fn aimed(scope: &Scope) -> String {
+    if scope.is_empty() {
         return " (no code to search)".into();
     }
-    let methods = aim
+    let methods = scope
         .methods
         .iter()
         .filter_map(|it| it.split('(').next()?.rsplit('.').next());
     let mut parts: Vec<_> = methods.map(String::from).collect();
     parts.dedup();
-    parts.extend(aim.lines.iter().map(|it| format!("line {it}")));
+    parts.extend(scope.lines.iter().map(|it| format!("line {it}")));
     format!(" ({})", parts.join(", "))
 }
 

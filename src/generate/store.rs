@@ -172,7 +172,7 @@ impl Store {
         digest(&(
             self.settings,
             format!("{:?}", task.budget),
-            &task.choice.aim,
+            &task.choice.scope,
         ))
     }
 

@@ -21,7 +21,7 @@ use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::{Encoding, read_source, read_source_strictly};
 use crate::report::summary;
 use crate::seeding::java::STACK_BYTES;
-use crate::selection::Place;
+use crate::selection::SourceLocation;
 use crate::{Error, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
@@ -127,7 +127,7 @@ impl Generation {
             self.check_saved(server, &on_disk)?;
         }
         let mut overrides = Overrides {
-            place: Some(Place {
+            place: Some(SourceLocation {
                 file: self.file.clone(),
                 line: self.target.line,
             }),

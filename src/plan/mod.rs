@@ -215,7 +215,7 @@ fn job(
 }
 
 fn budget(request: &Request, choice: &ChosenClass, is_comparing: bool) -> Budget {
-    let is_caller = choice.aim.as_ref().is_some_and(|aim| !aim.is_change);
+    let is_caller = choice.scope.as_ref().is_some_and(|scope| !scope.is_change);
     let is_brief = request.flags.changed_since.is_some()
         || (is_comparing
             && is_caller

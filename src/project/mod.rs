@@ -19,7 +19,6 @@ pub(crate) mod samples;
 pub(crate) mod select;
 pub(crate) mod text;
 
-pub(crate) use bytecode as survey;
 pub(crate) use classpath::ClassPath;
 pub(crate) use index::Index;
 pub(crate) use jar::extract;

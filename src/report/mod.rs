@@ -27,7 +27,6 @@ pub(crate) use strength::{FindingReport, Mutation};
 pub(crate) use suite::{
     Author, Killed, MissedLines, SuiteReport, TestKind, TestReport, TestResult,
 };
-pub(crate) use {ModuleSettings as Site, SearchInputs as Inputs, TimelinePoint as Moment};
 
 use crate::findings::BugTests;
 use crate::project::build::Project;
@@ -300,10 +299,6 @@ impl Report {
             .sort_by(|left, right| left.class.cmp(&right.class));
         self.coverage.extend(measured.classes);
         self.coverage_before = Totals::sum([self.coverage_before, measured.before]);
-    }
-
-    pub fn sites(&self) -> Vec<ModuleSettings> {
-        self.modules.clone()
     }
 
     pub fn relative(&self, path: &Path) -> PathBuf {

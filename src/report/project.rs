@@ -112,7 +112,8 @@ impl Regression {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct SearchInputs {
-    pub aim: Option<Scope>,
+    #[serde(rename = "aim")]
+    pub scope: Option<Scope>,
     /// The probes that other tests hit.
     pub covered: BTreeSet<usize>,
     /// Code that needs new tests even where others cover it.

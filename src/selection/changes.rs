@@ -17,7 +17,7 @@ const DIFF_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What one build of a project has produced, and what its code runs with.
 pub(crate) struct Compiled<'a> {
-    pub survey: &'a Bytecode,
+    pub bytecode: &'a Bytecode,
     /// The folders and jars that the build made, which hold its resources.
     pub outputs: BTreeSet<PathBuf>,
     /// The other entries of each module's class path. Both builds list the modules in one order.
@@ -58,9 +58,9 @@ impl Changes {
         files: &BTreeSet<PathBuf>,
         sources: &Sources,
     ) -> Result<Self> {
-        let mut found = ChangedCode::new(new.survey);
-        for (name, class) in &new.survey.0 {
-            match old.survey.0.get(name) {
+        let mut found = ChangedCode::new(new.bytecode);
+        for (name, class) in &new.bytecode.0 {
+            match old.bytecode.0.get(name) {
                 Some(before) => found.compare(name, before, class),
                 None => found.add_class(name),
             }
@@ -73,15 +73,15 @@ impl Changes {
             unread = found.add_users_of(&ChangedDependencies::between(old, new)?);
         }
 
-        let source_of = |class: &str| sources.of(class, new.survey);
-        let mut harmless: BTreeSet<_> = new.survey.subjects().filter_map(source_of).collect();
+        let source_of = |class: &str| sources.of(class, new.bytecode);
+        let mut harmless: BTreeSet<_> = new.bytecode.subjects().filter_map(source_of).collect();
         let removed: Vec<_> = old
-            .survey
+            .bytecode
             .0
             .keys()
-            .filter(|class| !new.survey.0.contains_key(*class))
+            .filter(|class| !new.bytecode.0.contains_key(*class))
             .collect();
-        let reduced = removed.iter().map(|class| old.survey.top_level(class));
+        let reduced = removed.iter().map(|class| old.bytecode.top_level(class));
         for source in edited.into_iter().chain(reduced).filter_map(source_of) {
             harmless.remove(source);
         }

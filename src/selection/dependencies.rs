@@ -100,7 +100,7 @@ impl ChangedDependencies {
             changed.classes.extend(classes);
             let interfaces = libraries[path]
                 .services()
-                .filter(|name| new.survey.0.contains_key(*name));
+                .filter(|name| new.bytecode.0.contains_key(*name));
             changed.classes.extend(interfaces.map(String::from));
         }
         Ok(changed)

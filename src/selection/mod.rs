@@ -46,7 +46,7 @@ pub(crate) struct Criteria {
 pub(crate) struct ChosenClass {
     pub class: String,
     /// The code to search, or None for the whole class.
-    pub aim: Option<Scope>,
+    pub scope: Option<Scope>,
     /// The user named this very class, so it is a failure if nothing is written for it.
     pub is_named: bool,
     /// An estimate of the work that the class takes, counted in branches.
@@ -156,7 +156,7 @@ impl Selection {
                     } else {
                         BASE_WEIGHT
                     },
-                    aim: Some(scope.unwrap_or_default()),
+                    scope: Some(scope.unwrap_or_default()),
                     ..choice
                 });
             }
@@ -168,7 +168,7 @@ impl ChosenClass {
     pub fn new(class: &str, bytecode: &Bytecode, sources: &Sources) -> Self {
         Self {
             class: class.into(),
-            aim: None,
+            scope: None,
             is_named: false,
             weight: BASE_WEIGHT
                 + bytecode
@@ -219,4 +219,3 @@ mod tests {
         }
     }
 }
-pub(crate) use {ChosenClass as Choice, Criteria as Wishes, Scope as Aim, SourceLocation as Place};

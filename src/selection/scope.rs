@@ -151,13 +151,13 @@ pub(super) fn narrow(
             own.retain(|it| has_line(it));
         }
         for choice in own {
-            let mut scope = choice.aim.clone().unwrap_or_default();
+            let mut scope = choice.scope.clone().unwrap_or_default();
             match place.line {
                 Some(line)
                     if scope
                         .add_line(line, &bytecode.methods(&choice.class).collect::<Vec<_>>()) =>
                 {
-                    (choice.aim, choice.is_named) = (Some(scope), true)
+                    (choice.scope, choice.is_named) = (Some(scope), true)
                 }
                 Some(_) => continue,
                 None => drop(whole.insert(choice.class.clone())),
@@ -172,16 +172,16 @@ pub(super) fn narrow(
         }
     }
     if !criteria.places.is_empty() {
-        choices.retain(|it| it.aim.is_some() || whole.contains(&it.class));
+        choices.retain(|it| it.scope.is_some() || whole.contains(&it.class));
     }
     for requested in &criteria.methods {
         add_method(requested.trim(), &mut choices, bytecode)?;
     }
-    choices.retain(|it| it.aim.is_some() || criteria.methods.is_empty());
+    choices.retain(|it| it.scope.is_some() || criteria.methods.is_empty());
     for choice in &mut choices {
         let methods: Vec<_> = bytecode.methods(&choice.class).collect();
         choice
-            .aim
+            .scope
             .iter_mut()
             .for_each(|it| it.add_helpers(&methods));
     }
@@ -209,7 +209,7 @@ fn add_method(requested: &str, choices: &mut [ChosenClass], bytecode: &Bytecode)
                 || (method.name() == "<init>" && dotted.ends_with(&format!(".{name}")))
             {
                 choice
-                    .aim
+                    .scope
                     .get_or_insert_default()
                     .methods
                     .insert(key(class, method));

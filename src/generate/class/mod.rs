@@ -89,7 +89,7 @@ impl Generator<'_, '_> {
             earlier: &earlier,
         };
         let passing = code.as_ref().filter(|_| report.regressions.is_empty());
-        let is_only_rerun = choice.aim.as_ref().is_some_and(Scope::is_empty);
+        let is_only_rerun = choice.scope.as_ref().is_some_and(Scope::is_empty);
         if let Some(code) = passing.filter(|_| is_only_rerun) {
             *report = reuse.unchanged_report(&self.backend, code, None)?;
             return Ok(());
@@ -141,7 +141,7 @@ impl Generator<'_, '_> {
                 request,
                 world: self.store.world,
                 digest: choice.digest,
-                is_aimed: choice.aim.is_some(),
+                is_aimed: choice.scope.is_some(),
                 files: changes.checksums(earlier.files().map(|it| &it.path)),
                 report: &*report,
                 fingerprint,

@@ -11,12 +11,15 @@ use crate::subject::code::{Code, Goal, MethodId, Mutant};
 impl SearchInputs {
     /// Whether every goal of the class is wanted.
     pub(in crate::generate) fn is_whole(&self) -> bool {
-        self.aim.is_none() && self.covered.is_empty()
+        self.scope.is_none() && self.covered.is_empty()
     }
 
     fn wants(&self, goal: &Goal, code: &Code) -> bool {
         let method = &code.methods[goal.method];
-        let is_aimed_at = self.aim.as_ref().is_none_or(|it| it.has(method, goal.line));
+        let is_aimed_at = self
+            .scope
+            .as_ref()
+            .is_none_or(|it| it.has(method, goal.line));
         self.renewed.has(method, goal.line)
             || (is_aimed_at && !goal.is_covered(|it| self.covered.contains(&it)))
     }
@@ -81,7 +84,7 @@ impl SearchInputs {
                 .iter()
                 .chain([&finding.cause.place])
         };
-        self.aim.is_none()
+        self.scope.is_none()
             || code
                 .goals
                 .iter()

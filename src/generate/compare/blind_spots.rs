@@ -87,10 +87,10 @@ fn unlinked(error: &str, build: &str) -> String {
     }
 }
 
-/// The changed methods that no test ran. `aim` is what changed, where the run has worked that out.
-pub(super) fn never_run(searches: &[Search; 2], aim: Option<&Scope>) -> Vec<String> {
+/// The changed methods that no test ran. `scope` is what changed, where the run has worked that out.
+pub(super) fn never_run(searches: &[Search; 2], scope: Option<&Scope>) -> Vec<String> {
     // A mere caller is looked at in addition to the changed code, which is compared by itself.
-    if aim.is_some_and(|aim| !aim.is_change) {
+    if scope.is_some_and(|scope| !scope.is_change) {
         return Vec::new();
     }
     let mut ran = BTreeSet::new();
@@ -104,7 +104,8 @@ pub(super) fn never_run(searches: &[Search; 2], aim: Option<&Scope>) -> Vec<Stri
     let changed = search::changed_methods(renewed, &problem.code);
     let matters = |goal: &&Goal| {
         let method = &renewed.methods[goal.method];
-        let is_affected = changed[goal.method] || aim.is_some_and(|aim| aim.has(method, goal.line));
+        let is_affected =
+            changed[goal.method] || scope.is_some_and(|scope| scope.has(method, goal.line));
         !method.is_initialiser() && (is_affected || ran.is_empty())
     };
     let wanted = renewed.goals.iter().filter(matters);

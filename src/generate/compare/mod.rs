@@ -80,7 +80,7 @@ impl Comparer<'_> {
         let stopped: Vec<_> = found.stopped.into_values().map(|(_, test)| test).collect();
         let mut not_compared =
             blind_spots::stopped_calls(&builds, &searches[0], &stopped, job.search.max_steps)?;
-        let never_run = blind_spots::never_run(&searches, self.choice.aim.as_ref());
+        let never_run = blind_spots::never_run(&searches, self.choice.scope.as_ref());
         for search in searches {
             report.evaluations += search.evaluations();
             report.statements += search.statements();
@@ -92,7 +92,13 @@ impl Comparer<'_> {
             if self.choice.is_named {
                 return Err(Error::Failed(why.into()));
             }
-            if self.choice.aim.as_ref().is_some_and(|aim| aim.is_change) && never_run.is_empty() {
+            if self
+                .choice
+                .scope
+                .as_ref()
+                .is_some_and(|scope| scope.is_change)
+                && never_run.is_empty()
+            {
                 not_compared.push(format!("its change, as {why}"));
             }
         }

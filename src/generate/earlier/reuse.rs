@@ -10,7 +10,6 @@ use crate::plan::{Job, Task};
 use crate::render::{Draft, Junit, Style};
 use crate::report::{ClassReport, Note, Regression, SearchInputs};
 use crate::search::Budget;
-use crate::selection::Scope;
 use crate::subject::Subject;
 use crate::subject::code::{Code, Goal};
 
@@ -46,7 +45,7 @@ impl Reuse<'_> {
                 let may_gain =
                     !matches!(budget, Budget::Automatic) && !code.goals.iter().all(is_covered);
                 self.earlier.fingerprint() == Some(code.fingerprint())
-                    && self.task.choice.aim.is_none()
+                    && self.task.choice.scope.is_none()
                     && !may_gain
             }
         }
@@ -111,10 +110,10 @@ impl Reuse<'_> {
             .is_some_and(|host| host.class.tests().is_empty());
         let is_replaced = self.switches_junit() || is_empty;
         let mut inputs = SearchInputs {
-            aim: self
+            scope: self
                 .task
                 .choice
-                .aim
+                .scope
                 .clone()
                 .filter(|_| !self.switches_junit()),
             model_files: earlier.model_files,
@@ -128,10 +127,10 @@ impl Reuse<'_> {
             inputs
                 .covered
                 .extend(worker.recorded_probes(&self.subject.classes, files)?);
-        } else if let Some(aim) = inputs.aim.as_ref().filter(|it| it.is_change) {
+        } else if let Some(scope) = inputs.scope.as_ref().filter(|it| it.is_change) {
             let written_for = earlier.fingerprint();
             if written_for.is_none() || written_for != code.map(Code::fingerprint) {
-                inputs.renewed = Scope::clone(aim);
+                inputs.renewed = scope.clone();
             }
         }
         for method in code.iter().flat_map(|it| &it.methods) {

@@ -180,7 +180,8 @@ impl SuiteWriter<'_> {
 
     /// The fingerprint for the suite's header. It says that all of this code has been searched.
     fn fingerprint(&self, code: &Code, report: &ClassReport) -> Option<u32> {
-        let is_searched = self.inputs.aim.is_none() && report.stopped_by != Some(Stop::Interrupted);
+        let is_searched =
+            self.inputs.scope.is_none() && report.stopped_by != Some(Stop::Interrupted);
         Some(code.fingerprint()).filter(|&it| is_searched || self.earlier.fingerprint() == Some(it))
     }
 

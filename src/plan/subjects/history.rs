@@ -102,7 +102,7 @@ fn compiled<'a>(bytecode: &'a Bytecode, all: &[Module], shared: &[&Module]) -> C
         !is_output(entry) && entry.extension().is_none_or(|extension| extension != "pom")
     };
     Compiled {
-        survey: bytecode,
+        bytecode,
         outputs: all.iter().flat_map(entries).filter(is_output).collect(),
         libraries: shared
             .iter()

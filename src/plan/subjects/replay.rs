@@ -46,7 +46,7 @@ pub(super) fn find(request: &Request, earlier: &Report, new: Option<&str>) -> Re
     found.is_comparison = earlier.compared_with.is_some();
     found.not_compared = earlier.not_compared.clone();
     found.unread = earlier.unread_resources.clone();
-    let all_settings = earlier.sites();
+    let all_settings = earlier.modules.clone();
     let arguments = arguments(request, earlier, &all_settings)?;
     let build = ask_build(request, earlier, &arguments)?;
     for mut settings in all_settings {
@@ -161,7 +161,7 @@ fn subjects(
     let bytecode = on_class_path::read_bytecode(&names, &index, &class_path)?.0;
     let task = |class: &&ClassReport| Task {
         choice: ChosenClass {
-            aim: class.inputs.as_ref().and_then(|it| it.aim.clone()),
+            scope: class.inputs.as_ref().and_then(|it| it.scope.clone()),
             is_named: class.note.is_none(),
             source: class.source.as_ref().map(|it| earlier.source_root.join(it)),
             ..ChosenClass::new(&class.class, &bytecode, &Sources::default())

@@ -179,4 +179,3 @@ impl Bytecode {
             .flat_map(|(name, it)| it.methods.iter().map(move |method| (name.as_str(), method)))
     }
 }
-pub(crate) use Bytecode as Survey;

@@ -25,7 +25,7 @@ fn compile(root: &Path, sources: &[String], class_path: &Path) -> PathBuf {
 
 fn compiled<'a>(bytecode: &'a Bytecode, classes: &Path, libraries: &[&Path]) -> Compiled<'a> {
     Compiled {
-        survey: bytecode,
+        bytecode,
         outputs: [classes.into()].into(),
         libraries: vec![libraries.iter().map(PathBuf::from).collect()],
     }
@@ -43,14 +43,14 @@ fn changes(sources: &[&str], edits: &[(&str, &str)]) -> Changes {
     let new: Vec<_> = old.iter().map(edited).collect();
     let classes = [("old", &old), ("new", &new)]
         .map(|(name, sources)| compile(&root.join(name), sources, &root));
-    let surveys = classes
+    let builds = classes
         .each_ref()
         .map(|folder| Bytecode::read(std::slice::from_ref(folder), |_| true).unwrap());
     let source_root = root.join("new/src");
     let files = crate::project::text::files_in(&source_root).unwrap();
     Changes::between(
-        &compiled(&surveys[0], &classes[0], &[]),
-        &compiled(&surveys[1], &classes[1], &[]),
+        &compiled(&builds[0], &classes[0], &[]),
+        &compiled(&builds[1], &classes[1], &[]),
         &files.into_iter().collect(),
         &Sources::in_folders([&source_root].into_iter()).unwrap(),
     )
