@@ -33,6 +33,16 @@ pub(crate) struct Approach {
     pub attempts: u32,
 }
 
+impl Approach {
+    /// Counts one more try, and gives the test to start it from: the latest with some chance, and
+    /// otherwise the best.
+    pub fn attempt(&mut self, latest_chance: f32, random: &mut Random) -> Option<Lead> {
+        self.attempts += 1;
+        let latest = self.latest.as_ref().filter(|_| random.chance(latest_chance));
+        latest.or(self.best.as_ref()).cloned()
+    }
+}
+
 pub(crate) struct Frontier {
     pub approaches: Vec<Approach>,
     /// For each edge and order of magnitude of its count, the simplest test that took it so often.

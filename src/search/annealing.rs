@@ -3,7 +3,8 @@
 
 use super::Search;
 use super::settings::Annealing;
-use super::suites::Rank;
+use super::parents::Uncovered;
+use super::suites::{self, Rank, rank};
 use crate::Result;
 use crate::goals::Individual;
 
@@ -12,18 +13,18 @@ const LENGTH_WEIGHT: f64 = 1e-5;
 
 pub(super) fn run(search: &mut Search, seeds: &[Individual]) -> Result<()> {
     let settings = search.settings.sa;
-    let mut suites = search.first_suites(seeds, settings.chains)?;
-    let mut schedules = vec![Schedule::new(settings); suites.len()];
+    let mut chains = suites::first(search, seeds, settings.chains)?;
+    let mut schedules = vec![Schedule::new(settings); chains.len()];
     while search.has_budget() {
-        let prospects = search.prospects();
-        let drafts = suites
+        let uncovered = Uncovered::new(&search.archive, &search.objectives);
+        let plans = chains
             .iter()
-            .map(|it| search.mutate_suite(it.clone(), &prospects, settings.max_tests))
+            .map(|suite| suites::mutate(suite.clone(), search.parents(), &uncovered, settings.max_tests))
             .collect();
-        let neighbours = search.complete(drafts)?;
-        for ((suite, schedule), neighbour) in suites.iter_mut().zip(&mut schedules).zip(neighbours)
+        let neighbours = suites::evaluate(search, plans)?;
+        for ((suite, schedule), neighbour) in chains.iter_mut().zip(&mut schedules).zip(neighbours)
         {
-            let rise = energy(search.rank(&neighbour)) - energy(search.rank(suite));
+            let rise = energy(rank(&neighbour, &search.objectives)) - energy(rank(suite, &search.objectives));
             if schedule.accepts(rise, search.random.unit()) {
                 *suite = neighbour;
             }

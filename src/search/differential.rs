@@ -7,10 +7,10 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Budget, Search, allowance};
+use super::{Budget, Problem, Search, allowance};
 use crate::Result;
 use crate::catalog::Catalog;
-use crate::goals::{Difference, Individual, sound_difference};
+use crate::goals::{Difference, Individual, is_artefact, sound_difference};
 use crate::runner::{BuildId, Execution, Mode, Observation, Outcome, Pending, Purpose, Trace};
 
 use crate::subject::code::{Code, Method};
@@ -18,7 +18,8 @@ use crate::testcase::{Statement, Test};
 
 /// Evaluations in one search's turn.
 const TURN: u64 = 6000;
-const LOOKS: usize = 3;
+/// How many inspecting calls are appended to a test, so that a changed state can show.
+const INSPECTIONS: usize = 3;
 
 /// The call that shows a difference, and whether it throws on the old build and on the new.
 pub(crate) type Symptom = (usize, bool, bool);
@@ -32,11 +33,12 @@ pub(crate) enum OtherBuild {
     Mutant,
 }
 
-pub(crate) struct Comparison {
+/// Observes one search's tests on both builds, and keeps those that differ.
+pub(super) struct Comparison {
     other_build: OtherBuild,
     /// By member: whether it may run changed code.
     is_affected: Vec<bool>,
-    in_flight: Option<(Vec<Execution>, [Pending; 2])>,
+    running: Option<(Vec<Execution>, [Pending; 2])>,
     found: Differences,
 }
 
@@ -69,8 +71,8 @@ impl Differences {
 
 /// By method: whether it is new or differs from the other build's.
 pub(crate) fn changed_methods(code: &Code, other: &Code) -> Vec<bool> {
-    fn key(it: &Method) -> (&str, &str, &str) {
-        (&it.class, &it.name, &it.descriptor)
+    fn key(method: &Method) -> (&str, &str, &str) {
+        (&method.class, &method.name, &method.descriptor)
     }
     let digests: BTreeMap<_, _> = other
         .methods
@@ -78,15 +80,31 @@ pub(crate) fn changed_methods(code: &Code, other: &Code) -> Vec<bool> {
         .map(|it| (key(it), it.digest))
         .collect();
     // A callee that the other build's code does not reach was not measured there.
-    let differs = |it: &Method| {
+    let differs = |method: &Method| {
         digests
-            .get(&key(it))
-            .map_or(it.in_subject, |&digest| digest != it.digest)
+            .get(&key(method))
+            .map_or(method.in_subject, |&digest| digest != method.digest)
     };
     code.methods.iter().map(differs).collect()
 }
 
-/// A run as a test sees it. To one that expects an exception's exact class, it has no superclasses.
+/// As `changed_methods`, but a changed initialiser gives way to the methods that read its fields,
+/// since the change shows there.
+fn affected_methods(code: &Code, other: &Code) -> Vec<bool> {
+    let mut changed = changed_methods(code, other);
+    for (id, initialiser) in code.methods.iter().enumerate() {
+        if initialiser.is_initialiser() && std::mem::take(&mut changed[id]) {
+            let is_written = |field| initialiser.fields_written.contains(field);
+            for (is_changed, method) in changed.iter_mut().zip(&code.methods) {
+                *is_changed |= !method.is_initialiser() && method.fields_read.iter().any(is_written);
+            }
+        }
+    }
+    changed
+}
+
+/// A run as a written test sees it. If the test expects an exception's exact class, the exception's
+/// superclasses do not count.
 pub(crate) fn as_asserted(run: &Observation, is_exact: bool) -> Cow<'_, Observation> {
     let mut run = Cow::Borrowed(run);
     if is_exact && run.thrown.len() > 1 {
@@ -104,7 +122,7 @@ pub(crate) fn witness(
     other_build: OtherBuild,
 ) -> Option<(Symptom, Individual)> {
     let is_comparable = old.is_usable()
-        && !crate::goals::is_artefact(old, catalog)
+        && !is_artefact(old, catalog)
         && (new.is_usable() || other_build == OtherBuild::Mutant);
     let (seen, other) = old
         .observation
@@ -135,26 +153,28 @@ pub(crate) fn find_differences(
 ) -> Result<Differences> {
     let codes = searches.each_ref().map(|it| it.problem.code.clone());
     for (search, other) in searches.iter_mut().zip(codes.iter().rev()) {
-        search.aim_at(changed_methods(&search.problem.code, other), other_build);
+        let changed = affected_methods(&search.problem.code, other);
+        search.comparison = Some(Comparison::new(search.problem, &changed, other_build));
+        search.objectives.changed = (0..changed.len()).filter(|&it| changed[it]).collect();
     }
-    searches[1].build = BuildId::Other;
+    searches[1].evaluator.build = BuildId::Other;
     for turn in [0, 1].into_iter().cycle() {
-        let spent = searches[1 - turn].evaluations;
+        let spent = searches[1 - turn].evaluations();
         let search = &mut searches[turn];
-        search.budget = budget.less(spent);
-        search.turn_ends = search.evaluations + TURN;
+        search.tracker.budget = budget.less(spent);
+        search.tracker.turn_ends = search.evaluations() + TURN;
         super::run(search)?;
-        if search.stop.is_some() || search.evaluations < search.turn_ends {
+        if search.stop().is_some() || search.evaluations() < search.tracker.turn_ends {
             break;
         }
     }
     let mut found = Differences::default();
     for search in searches {
-        let Some(mut rival) = search.rival.take() else {
+        let Some(mut comparison) = search.comparison.take() else {
             continue;
         };
-        rival.land(&search.problem.catalog)?;
-        let Differences { witnesses, stopped } = rival.found;
+        comparison.collect(&search.problem.catalog)?;
+        let Differences { witnesses, stopped } = comparison.found;
         witnesses
             .into_iter()
             .for_each(|witness| found.keep_simplest(witness));
@@ -166,12 +186,48 @@ pub(crate) fn find_differences(
 }
 
 impl Comparison {
-    pub(super) fn is_settled(&self) -> bool {
+    fn new(problem: &Problem, changed: &[bool], other_build: OtherBuild) -> Self {
+        let reaches = |reach: &Vec<(usize, u8)>| reach.iter().any(|&(method, _)| changed[method]);
+        Self {
+            other_build,
+            is_affected: problem.hints.reach.iter().map(reaches).collect(),
+            running: None,
+            found: Differences::default(),
+        }
+    }
+
+    /// Submits tests that the search has just run to both builds, and takes in the previous ones.
+    pub fn compare(&mut self, individuals: &[Individual], search: &mut Search) -> Result<()> {
+        let Problem { catalog, hints, .. } = search.problem;
+        let mut executions = Vec::new();
+        for Individual { test, trace, .. } in individuals {
+            let is_likely = search.objectives.changed.is_empty()
+                || test.operations().any(|id| self.is_affected[catalog[id].member]);
+            // The call graph misses some calls, and the change may lie beyond the measured code.
+            if trace.is_usable() && (is_likely || search.random.chance(0.2)) {
+                let test = test.inspected(catalog, hints, &mut search.random, INSPECTIONS);
+                executions.push(Execution::limited(test, allowance(2 * trace.steps)));
+            }
+        }
+        let pending = [BuildId::Current, BuildId::Other].map(|build| {
+            let mode = Mode {
+                build,
+                ..Mode::observing(search.settings.max_steps)
+            };
+            let purpose = Purpose::Search { deadline: None };
+            search.evaluator.runner.submit(mode, &executions, purpose, 2)
+        });
+        self.collect(catalog)?;
+        self.running = Some((executions, pending));
+        Ok(())
+    }
+
+    pub fn is_over(&self) -> bool {
         self.other_build == OtherBuild::Mutant && !self.found.witnesses.is_empty()
     }
 
-    fn land(&mut self, catalog: &Catalog) -> Result<()> {
-        let Some((executions, [old, new])) = self.in_flight.take() else {
+    fn collect(&mut self, catalog: &Catalog) -> Result<()> {
+        let Some((executions, [old, new])) = self.running.take() else {
             return Ok(());
         };
         let (old, new) = (
@@ -193,65 +249,6 @@ impl Comparison {
                     .keep_quickest((catalog[call].member, (old.steps, test.clone())));
             }
         }
-        Ok(())
-    }
-}
-
-impl Search<'_> {
-    fn aim_at(&mut self, mut changed: Vec<bool>, other_build: OtherBuild) {
-        let methods = &self.problem.code.methods;
-        // What an initialiser changed shows in the methods that read the class's fields.
-        for initialiser in 0..methods.len() {
-            if methods[initialiser].is_initialiser() && std::mem::take(&mut changed[initialiser]) {
-                let written = &methods[initialiser].fields_written;
-                for (is_changed, method) in changed.iter_mut().zip(methods) {
-                    *is_changed |= !method.is_initialiser()
-                        && method.fields_read.iter().any(|it| written.contains(it));
-                }
-            }
-        }
-        let reaches = |reach: &Vec<(usize, u8)>| reach.iter().any(|&(method, _)| changed[method]);
-        self.rival = Some(Comparison {
-            other_build,
-            is_affected: self.problem.hints.reach.iter().map(reaches).collect(),
-            in_flight: None,
-            found: Differences::default(),
-        });
-        self.focus = (0..changed.len()).filter(|&it| changed[it]).collect();
-    }
-
-    /// Has tests that the search has just run observed on both builds.
-    pub(super) fn compare(&mut self, individuals: &[Individual]) -> Result<()> {
-        let catalog = &self.problem.catalog;
-        let Some(rival) = &mut self.rival else {
-            return Ok(());
-        };
-        let mut executions = Vec::new();
-        for Individual { test, trace, .. } in individuals {
-            // The call graph misses some calls, and the change may lie beyond the measured code.
-            let is_likely = self.focus.is_empty()
-                || test
-                    .operations()
-                    .any(|id| rival.is_affected[catalog[id].member]);
-            if trace.is_usable() && (is_likely || self.random.chance(0.2)) {
-                executions.push(Execution {
-                    steps: allowance(2 * trace.steps),
-                    ..test
-                        .inspected(catalog, &self.problem.hints, &mut self.random, LOOKS)
-                        .into()
-                });
-            }
-        }
-        let pending = [BuildId::Current, BuildId::Other].map(|build| {
-            let mode = Mode {
-                build,
-                ..Mode::observing(self.settings.max_steps)
-            };
-            self.pool
-                .submit(mode, &executions, Purpose::Search { deadline: None }, 2)
-        });
-        rival.land(catalog)?;
-        rival.in_flight = Some((executions, pending));
         Ok(())
     }
 }

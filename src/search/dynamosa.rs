@@ -3,11 +3,13 @@
 
 use super::Search;
 use super::offspring::Plan;
+use super::objectives::Objectives;
+use super::parents::Uncovered;
 use super::ranking::{self, Scores};
 use crate::Result;
-use crate::goals::Individual;
+use crate::goals::{Archive, Individual};
 
-/// The most of a batch that local search may take.
+/// Local search may take one part in this many of a batch.
 const LOCAL_SHARE: usize = 6;
 
 pub(super) fn run(search: &mut Search, first: Vec<Individual>) -> Result<()> {
@@ -30,14 +32,14 @@ pub(super) fn run(search: &mut Search, first: Vec<Individual>) -> Result<()> {
 
 fn plan(search: &mut Search, population: &[Individual], count: usize) -> Vec<Plan> {
     let settings = search.settings.dynamosa;
-    let prospects = search.prospects();
+    let uncovered = Uncovered::new(&search.archive, &search.objectives);
     let select = |search: &mut Search| {
         let ranks = (0..settings.tournament).map(|_| search.random.below(population.len()));
         &population[ranks.min().unwrap_or(0)]
     };
     let one = |_| {
         if population.is_empty() || search.random.chance(settings.archive_rate) {
-            search.plan_from_archive(&prospects)
+            search.parents().plan(&uncovered)
         } else if search.random.chance(settings.crossover_rate) {
             Plan::Cross(select(search).clone(), select(search).clone())
         } else {
@@ -48,8 +50,8 @@ fn plan(search: &mut Search, population: &[Individual], count: usize) -> Vec<Pla
     (0..count).map(one).collect()
 }
 
-fn survivors(search: &mut Search, mut candidates: Vec<Individual>) -> Vec<Individual> {
-    let is_open = open_objectives(search);
+fn survivors(search: &Search, mut candidates: Vec<Individual>) -> Vec<Individual> {
+    let is_open = open_objectives(&search.archive, &search.objectives);
     candidates
         .retain(|it| it.trace.is_usable() && it.trace.misses.iter().any(|miss| is_open[miss.edge]));
     let score = |individual: &Individual| {
@@ -73,19 +75,16 @@ fn survivors(search: &mut Search, mut candidates: Vec<Individual>) -> Vec<Indivi
         .collect()
 }
 
-fn open_objectives(search: &Search) -> Vec<bool> {
-    let edges = &search.problem.code.edges;
-    let is_covered = |parent: &usize| {
-        search.archive.frontier.is_taken(*parent) && search.wanted.binary_search(parent).is_err()
-    };
+/// By edge: whether it is an objective now. A branch becomes one when the branch that controls it
+/// is covered.
+fn open_objectives(archive: &Archive, objectives: &Objectives) -> Vec<bool> {
+    let edges = &archive.code.edges;
+    let is_covered = |&edge: &usize| archive.frontier.is_taken(edge) && !objectives.is_wanted(edge);
     let mut is_open = vec![false; edges.len()];
-    for &edge in search
-        .wanted
-        .iter()
-        .filter(|&&edge| search.archive.is_goal_edge(edge))
-    {
+    for &edge in &objectives.wanted {
+        let parents = &edges[edge].parents;
         is_open[edge] =
-            edges[edge].parents.is_empty() || edges[edge].parents.iter().any(is_covered);
+            archive.is_goal_edge(edge) && (parents.is_empty() || parents.iter().any(is_covered));
     }
     is_open
 }

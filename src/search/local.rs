@@ -1,14 +1,16 @@
-//! The alternating variable method, on the numbers, characters and array elements that feed an edge.
+//! Local search by the alternating variable method (Korel, 1990), on the numbers, characters and array elements that feed an edge.
 //!
-//! A round trip costs as much as many tests, so the exploratory and pattern moves on a variable
+//! A round trip to a worker costs as much as many tests, so the exploratory and pattern moves on a variable
 //! go out together: steps of every power of two, both ways. The frontier keeps the best.
 
-use super::Search;
+use std::ops::Range;
+
 use super::offspring::allowance;
 use crate::catalog::{Catalog, LiteralKind};
-use crate::goals::Lead;
+use crate::goals::{Archive, Lead};
 use crate::java::types::Primitive;
 use crate::runner::{Distance, Execution};
+use crate::subject::code::EdgeId;
 use crate::testcase::{Literal, Operands, Statement, Test, narrow};
 
 /// Of a long text, only this many characters are variables.
@@ -17,7 +19,7 @@ const MAX_IDLE_MOVES: u32 = 24;
 
 /// How far the method has got with one edge.
 #[derive(Clone)]
-pub(super) struct Climb {
+struct Climb {
     distance: Distance,
     variable: usize,
     /// Moves since the distance last fell.
@@ -37,63 +39,57 @@ impl Default for Climb {
     }
 }
 
-impl Search<'_> {
-    /// The next moves for the most promising edges, about `room` tests in all.
-    pub(super) fn local_moves(&mut self, room: usize) -> Vec<Execution> {
-        let frontier = &self.archive.frontier;
-        let idle = |edge: usize| {
-            if frontier.distance(edge) < self.climbs[edge].distance {
-                0
-            } else {
-                self.climbs[edge].idle + 1
-            }
+pub(super) struct LocalSearch {
+    /// By edge.
+    climbs: Vec<Climb>,
+}
+
+impl LocalSearch {
+    pub fn new(edges: usize) -> Self {
+        Self {
+            climbs: vec![Climb::default(); edges],
+        }
+    }
+
+    /// The next moves for the most promising edges, about `room` tests in all. `running` goes from
+    /// the present count of evaluations to the count by which their results will be in.
+    pub fn next_moves(
+        &mut self,
+        archive: &Archive,
+        wanted: &[EdgeId],
+        room: usize,
+        running: Range<u64>,
+    ) -> Vec<Execution> {
+        let if_due = |&edge: &EdgeId| {
+            let near = archive.frontier.approaches[edge].best.as_ref()?;
+            let climb = &self.climbs[edge];
+            let has_advanced = near.miss.distance < climb.distance;
+            let idle = if has_advanced { 0 } else { climb.idle + 1 };
+            let is_due = archive.is_goal_edge(edge)
+                && climb.settled_at <= running.start
+                && idle < MAX_IDLE_MOVES
+                && near.individual.trace.operands(&near.miss) != Operands::None;
+            is_due.then_some((idle, edge, near))
         };
-        let is_due = |&&edge: &&usize| {
-            self.settings.techniques.local_search
-                && self.archive.is_goal_edge(edge)
-                && self.climbs[edge].settled_at <= self.evaluations
-                && idle(edge) < MAX_IDLE_MOVES
-                && frontier.approaches[edge]
-                    .best
-                    .as_ref()
-                    .is_some_and(|it| it.individual.trace.operands(&it.miss) != Operands::None)
-        };
-        let mut due: Vec<_> = self
-            .wanted
-            .iter()
-            .filter(is_due)
-            .map(|&edge| (idle(edge), edge))
-            .collect();
-        due.sort_unstable();
-        let mut tests = Vec::new();
-        for (idle, edge) in due {
-            let Some(lead) = frontier.approaches[edge]
-                .best
-                .as_ref()
-                .filter(|_| tests.len() < room)
-            else {
+        let mut due: Vec<_> = wanted.iter().filter_map(if_due).collect();
+        due.sort_unstable_by_key(|&(idle, edge, _)| (idle, edge));
+        let mut executions = Vec::new();
+        for (idle, edge, near) in due {
+            if executions.len() >= room {
                 break;
-            };
-            let climb = &mut self.climbs[edge];
-            let lag = (self.settings.lag + 1) * self.settings.batch;
-            let variable = climb.variable + usize::from(idle > 0);
-            *climb = Climb {
-                distance: lead.miss.distance,
+            }
+            let variable = self.climbs[edge].variable + usize::from(idle > 0);
+            self.climbs[edge] = Climb {
+                distance: near.miss.distance,
                 variable,
                 idle,
-                settled_at: self.evaluations + lag as u64,
+                settled_at: running.end,
             };
-            let steps = allowance(lead.individual.trace.steps);
-            tests.extend(
-                moves(&self.problem.catalog, lead, variable)
-                    .into_iter()
-                    .map(|test| Execution {
-                        steps,
-                        ..test.into()
-                    }),
-            );
+            let steps = allowance(near.individual.trace.steps);
+            let tests = moves(&archive.catalog, near, variable).into_iter();
+            executions.extend(tests.map(|test| Execution::limited(test, steps)));
         }
-        tests
+        executions
     }
 }
 
@@ -166,7 +162,7 @@ fn number_moves(primitive: Primitive, old: &Literal, distance: Distance) -> Vec<
 }
 
 fn text_moves(kind: LiteralKind, text: &[u16], part: usize) -> Vec<Literal> {
-    let edited = |range: std::ops::Range<usize>, units: &[u16]| {
+    let edited = |range: Range<usize>, units: &[u16]| {
         Literal::Text(
             [&text[..range.start], units, &text[range.end..]]
                 .concat()

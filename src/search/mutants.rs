@@ -1,28 +1,33 @@
-//! Goes after surviving mutants, in batches between those of the coverage search: reach a mutant,
-//! infect it, then make the difference show (Fraser and Zeller, 2012).
+//! Searches for tests that kill the surviving mutants, in batches between those of the coverage
+//! search: reach a mutant, infect it, then make the difference show (Fraser and Zeller, 2012).
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::engine::is_coverage_done;
+use super::evaluator::Batch;
 use super::offspring::{Plan, allowance};
-use super::{Search, Stop};
+use super::parents::Parents;
+use super::{Problem, Search, Stop, learning};
 use crate::Result;
-use crate::goals::{Individual, Kills};
-use crate::runner::{Execution, Mode, Outcome, Pending};
+use crate::goals::{Archive, Individual, Kills};
+use crate::runner::{Execution, Mode, Outcome};
 use crate::subject::code::{Code, MutantId};
+use crate::testcase::Random;
 
-/// What the hunt owes at first, so that coverage has the start to itself.
+/// The credit starts this far below zero, so that coverage has the start of the search to itself.
 const HEAD_START: f64 = 3e6;
 /// For this many evaluations after a new goal, mutants get only a fifth of their share.
 const GAINING: u64 = 2500;
-/// With everything covered, the hunt ends after this many runs without a kill.
+/// With everything covered, the search ends after this many runs without a kill.
 const PATIENCE: u64 = 25_000;
 const BATCH: usize = 96;
 /// An archived test meets all its mutants for the first time, so it makes many runs.
 const ARCHIVED_PER_BATCH: usize = 12;
-const LOOKS: usize = 3;
-const LOOKS_FOR_ARCHIVED: usize = 10;
-/// A mutant that this many tests infected in vain is tried on half of the others' tests.
+/// How many inspecting calls are appended to a test, so that a changed state can show.
+const INSPECTIONS: usize = 3;
+const INSPECTIONS_FOR_ARCHIVED: usize = 10;
+/// A mutant that this many tests infected in vain is tried on only half of the later tests.
 const HALF_LIFE: f32 = 30.0;
 
 pub(crate) struct MutantSearch {
@@ -30,20 +35,36 @@ pub(crate) struct MutantSearch {
     /// Runs of tests on mutants.
     pub runs: u64,
     /// Seeds that have yet to be tried on the mutants. A person's edge case may add no coverage.
-    pub(super) seeds: VecDeque<Individual>,
+    seeds: VecDeque<Individual>,
     /// The effort that it may still spend.
     credit: f64,
+    /// Evaluations since the last kill.
     idle: u64,
     /// By goal: whether its test has been tried on the mutants.
-    offered: Vec<bool>,
-    in_flight: VecDeque<Flight>,
+    is_tried: Vec<bool>,
+    /// Each batch comes with the length of its tests without their inspecting calls.
+    running: VecDeque<(Batch, Vec<usize>)>,
 }
 
-struct Flight {
-    executions: Vec<Execution>,
-    /// The length of each test without its inspecting calls.
-    bodies: Vec<usize>,
-    pending: Pending,
+/// Runs batches until mutants have had their share of the effort or, if nothing is left to cover,
+/// for as long as that pays. `effort` is what coverage has had since the last call.
+pub(super) fn run_while_due(search: &mut Search, effort: u64) -> Result<()> {
+    let Some(mutants) = &mut search.mutant_search else {
+        return Ok(());
+    };
+    let share = f64::from(search.settings.mutant_share);
+    let is_gaining = search.tracker.evaluations_since_new_goal() < GAINING;
+    mutants.credit += effort as f64 * share / (1.0 - share) * if is_gaining { 0.2 } else { 1.0 };
+    while search.has_budget() {
+        let is_alone = is_coverage_done(&search.tracker, &search.archive, search.problem);
+        let Some(mut mutants) = search.mutant_search.take_if(|it| it.is_due(is_alone)) else {
+            break;
+        };
+        let result = mutants.exchange(search);
+        search.mutant_search = Some(mutants);
+        result?;
+    }
+    Ok(())
 }
 
 impl MutantSearch {
@@ -54,130 +75,116 @@ impl MutantSearch {
             seeds: VecDeque::new(),
             credit: -HEAD_START,
             idle: 0,
-            offered: vec![false; subject.goals.len()],
-            in_flight: VecDeque::new(),
+            is_tried: vec![false; subject.goals.len()],
+            running: VecDeque::new(),
         }
     }
 
-    pub(super) fn recall(&mut self) -> impl Iterator<Item = Pending> {
-        self.in_flight.drain(..).map(|it| it.pending)
+    pub(super) fn add_seeds(&mut self, seeds: &[Individual]) {
+        let usable = seeds.iter().filter(|seed| seed.trace.is_usable());
+        self.seeds.extend(usable.cloned());
+    }
+
+    /// Waits for the batches that are still running, and discards their results.
+    pub(super) fn drain(&mut self) -> Result<()> {
+        let mut batches = self.running.drain(..);
+        batches.try_for_each(|(batch, _)| batch.pending.wait().map(drop))
     }
 
     pub(super) fn is_over(&self) -> bool {
         self.kills.alive.is_empty() || self.idle >= PATIENCE
     }
-}
 
-impl Search<'_> {
-    /// Hunts until mutants have had their share of the effort or, if nothing is left to cover, for
-    /// as long as that pays. `effort` is what coverage has had since the last call.
-    pub(super) fn hunt_while_due(&mut self, effort: u64) -> Result<()> {
-        let share = f64::from(self.settings.mutant_share);
-        let is_gaining = self.evaluations - self.last_covered < GAINING;
-        if let Some(hunt) = &mut self.mutant_search {
-            hunt.credit +=
-                effort as f64 * share / (1.0 - share) * if is_gaining { 0.2 } else { 1.0 };
+    fn is_due(&self, is_coverage_done: bool) -> bool {
+        if is_coverage_done {
+            !self.is_over()
+        } else {
+            !self.kills.alive.is_empty() && self.credit > 0.0
         }
-        while self.has_budget() {
-            let is_polished = self.is_polished();
-            let Some(mut hunt) = self.mutant_search.take_if(|hunt| {
-                let is_due = hunt.credit > 0.0;
-                !hunt.kills.alive.is_empty() && if is_polished { !hunt.is_over() } else { is_due }
-            }) else {
-                break;
-            };
-            let flight = self.launch(&mut hunt);
-            hunt.in_flight.push_back(flight);
-            let is_full = hunt.in_flight.len() > self.settings.lag.min(2);
-            let landed = is_full.then(|| hunt.in_flight.pop_front()).flatten();
-            let result = landed.map_or(Ok(()), |flight| self.land(&mut hunt, flight));
-            self.mutant_search = Some(hunt);
-            result?;
+    }
+
+    /// Submits a batch, and takes in the results of an earlier one.
+    fn exchange(&mut self, search: &mut Search) -> Result<()> {
+        self.submit(search);
+        if self.running.len() > search.settings.lag.min(2)
+            && let Some((batch, bodies)) = self.running.pop_front()
+        {
+            self.collect(batch, bodies, search)?;
         }
         Ok(())
     }
 
-    fn launch(&mut self, hunt: &mut MutantSearch) -> Flight {
-        let archived = self.unoffered(hunt);
-        let (mut executions, looks) = if archived.is_empty() {
-            (self.breed_killers(hunt), LOOKS)
+    fn submit(&mut self, search: &mut Search) {
+        let untried = self.untried_tests(&search.archive);
+        let (mut executions, inspections) = if untried.is_empty() {
+            (self.breed(search), INSPECTIONS)
         } else {
-            let mutants: Arc<[_]> = self.eligible(hunt, 8.0 * HALF_LIFE).into();
-            let run = |it: &Individual| Execution {
-                steps: allowance(it.trace.steps),
+            let mutants: Arc<[_]> = self.sample(8.0 * HALF_LIFE, &mut search.random).into();
+            let on_mutants = |individual: Individual| Execution {
                 mutants: Some(mutants.clone()),
-                ..it.test.clone().into()
+                ..Execution::limited(individual.test, allowance(individual.trace.steps))
             };
-            (archived.iter().map(run).collect(), LOOKS_FOR_ARCHIVED)
+            let executions = untried.into_iter().map(on_mutants);
+            (executions.collect(), INSPECTIONS_FOR_ARCHIVED)
         };
-        self.cut_at_banned(&mut executions);
+        learning::cut_at_banned(&search.guide, &mut executions);
         let bodies = executions.iter().map(|it| it.test.len()).collect();
+        let Problem { catalog, hints, .. } = search.problem;
         for Execution { test, .. } in &mut executions {
-            *test = Arc::new(test.inspected(
-                &self.problem.catalog,
-                &self.problem.hints,
-                &mut self.random,
-                looks,
-            ));
+            *test = Arc::new(test.inspected(catalog, hints, &mut search.random, inspections));
         }
-        let mode = Mode::trial(self.settings.max_steps, hunt.kills.alive.clone());
-        let pending = self.pool.submit(mode, &executions, self.purpose(), 2);
-        Flight {
-            executions,
-            bodies,
-            pending,
-        }
+        let mode = Mode::trial(search.settings.max_steps, self.kills.alive.clone());
+        let purpose = search.tracker.next_purpose();
+        let pending = search.evaluator.runner.submit(mode, &executions, purpose, 2);
+        self.running.push_back((Batch { executions, pending }, bodies));
     }
 
-    fn unoffered(&self, hunt: &mut MutantSearch) -> Vec<Individual> {
-        let mut found: Vec<Individual> = Vec::new();
-        for goal in 0..hunt.offered.len() {
-            let best = self.archive.test_for(goal);
-            if let Some(best) =
-                best.filter(|_| !hunt.offered[goal] && found.len() < ARCHIVED_PER_BATCH)
+    /// The next of the archive's tests and the seeds that have not met the mutants yet.
+    fn untried_tests(&mut self, archive: &Archive) -> Vec<Individual> {
+        let mut found = Vec::new();
+        for goal in 0..self.is_tried.len() {
+            if !self.is_tried[goal]
+                && found.len() < ARCHIVED_PER_BATCH
+                && let Some(best) = archive.test_for(goal)
             {
-                self.archive
-                    .goals_of(&best.trace)
-                    .for_each(|covered| hunt.offered[covered] = true);
-                hunt.offered[goal] = true;
+                for covered in archive.goals_of(&best.trace).chain([goal]) {
+                    self.is_tried[covered] = true;
+                }
                 found.push(best.clone());
             }
         }
         let room = ARCHIVED_PER_BATCH - found.len();
-        found.extend(hunt.seeds.drain(..room.min(hunt.seeds.len())));
+        found.extend(self.seeds.drain(..room.min(self.seeds.len())));
         found
     }
 
-    /// Many survivors cannot be killed at all, and would otherwise take most of the runs.
-    fn eligible(&mut self, hunt: &MutantSearch, half_life: f32) -> Vec<MutantId> {
-        let Kills {
-            alive, fruitless, ..
-        } = &hunt.kills;
-        let is_drawn = |&it: &MutantId| {
-            self.random
-                .chance(1.0 / (1.0 + fruitless[it] as f32 / half_life))
+    /// Some of the surviving mutants. Many are equivalent, and would take most of the runs if each
+    /// were always tried.
+    fn sample(&self, half_life: f32, random: &mut Random) -> Vec<MutantId> {
+        let is_drawn = |&mutant: &MutantId| {
+            random.chance(1.0 / (1.0 + self.kills.fruitless[mutant] as f32 / half_life))
         };
-        alive.iter().copied().filter(is_drawn).collect()
+        self.kills.alive.iter().copied().filter(is_drawn).collect()
     }
 
-    fn breed_killers(&mut self, hunt: &mut MutantSearch) -> Vec<Execution> {
+    /// Breeds tests that are each aimed at one mutant, and are run on a sample of the others too.
+    fn breed(&mut self, search: &mut Search) -> Vec<Execution> {
         let mut sum = 0.0;
         let weigh = |&mutant: &MutantId| {
-            let approach = &hunt.kills.frontier.approaches[mutant];
+            let approach = &self.kills.frontier.approaches[mutant];
             let effort = approach.best.as_ref()?.individual.trace.effort() as f32;
             sum += 1.0 / (1.0 + approach.attempts as f32 / 30.0) / (1.0 + effort / 1000.0);
             Some((mutant, sum))
         };
-        let weights: Vec<_> = hunt.kills.alive.iter().filter_map(weigh).collect();
-        let targets: Vec<_> = (0..BATCH).map(|_| self.random.weighted(&weights)).collect();
-        let plan = |target: &Option<MutantId>| {
-            target
-                .and_then(|it| self.plan_kill(hunt, it))
-                .unwrap_or(Plan::Fresh)
-        };
-        let plans = targets.iter().map(plan).collect();
-        let mut executions = self.breed(plans);
-        let others = self.eligible(hunt, HALF_LIFE);
+        let weights: Vec<_> = self.kills.alive.iter().filter_map(weigh).collect();
+        let targets: Vec<_> = (0..BATCH).map(|_| search.random.weighted(&weights)).collect();
+        let plans = targets
+            .iter()
+            .map(|&target| self.plan(target?, &mut search.parents()))
+            .map(|plan| plan.unwrap_or(Plan::Fresh))
+            .collect();
+        let mut executions = search.breed(plans);
+        let others = self.sample(HALF_LIFE, &mut search.random);
         for (execution, target) in executions.iter_mut().zip(targets) {
             let own = target.filter(|it| others.binary_search(it).is_err());
             execution.mutants = Some(others.iter().copied().chain(own).collect());
@@ -185,57 +192,56 @@ impl Search<'_> {
         executions
     }
 
-    fn plan_kill(&mut self, hunt: &mut MutantSearch, mutant: MutantId) -> Option<Plan> {
-        let approach = &mut hunt.kills.frontier.approaches[mutant];
-        approach.attempts += 1;
-        let latest = approach.latest.as_ref().filter(|_| self.random.chance(0.7));
-        let lead = latest.or(approach.best.as_ref())?.clone();
-        let aim = lead.aim(&hunt.kills.code);
+    fn plan(&mut self, mutant: MutantId, parents: &mut Parents) -> Option<Plan> {
+        let near = self.kills.frontier.approaches[mutant].attempt(0.7, parents.random)?;
+        let aim = near.aim(&self.kills.code);
         let method = aim.method;
-        let is_infected = lead.miss.distance.is_taken();
-        Some(match self.random.below(20) {
-            // The state that it takes to show a difference may be richer than any lead has.
-            0..=2 => Plan::Mutate(self.stone_in(method)?),
-            3 | 4 => Plan::Extend(self.stone_in(method)?, None),
-            5 => Plan::Extend(self.stone()?, Some(method)),
-            6 => Plan::Cross(self.stone()?, lead.individual),
-            7..=11 if is_infected => Plan::Extend(lead.individual, None),
-            12 if is_infected => Plan::Cross(lead.individual, self.stone()?),
-            13..=15 if is_infected => Plan::Mutate(lead.individual),
-            _ => Plan::Aim(lead.individual, aim),
+        let is_infected = near.miss.distance.is_taken();
+        Some(match parents.random.below(20) {
+            // Showing the difference may take a richer state than the nearest test builds.
+            0..=2 => Plan::Mutate(parents.running(method)?),
+            3 | 4 => Plan::Extend(parents.running(method)?, None),
+            5 => Plan::Extend(parents.any()?, Some(method)),
+            6 => Plan::Cross(parents.any()?, near.individual),
+            7..=11 if is_infected => Plan::Extend(near.individual, None),
+            12 if is_infected => Plan::Cross(near.individual, parents.any()?),
+            13..=15 if is_infected => Plan::Mutate(near.individual),
+            _ => Plan::Aim(near.individual, aim),
         })
     }
 
-    fn land(&mut self, hunt: &mut MutantSearch, flight: Flight) -> Result<()> {
-        let Some(traces) = flight.pending.wait()? else {
-            self.stop = Some(Stop::Budget);
+    fn collect(&mut self, batch: Batch, bodies: Vec<usize>, search: &mut Search) -> Result<()> {
+        let (catalog, tracker) = (&search.problem.catalog, &mut search.tracker);
+        let Some(traces) = batch.pending.wait()? else {
+            tracker.stop = Some(Stop::Budget);
             return Ok(());
         };
-        let tests = flight.executions.iter().zip(flight.bodies);
-        for ((execution, body), mut trace) in tests.zip(traces) {
-            let Some(left) = self.evaluations_left().checked_sub(1) else {
+        for ((execution, body), mut trace) in batch.executions.iter().zip(bodies).zip(traces) {
+            let Some(left) = tracker.evaluations_left().checked_sub(1) else {
                 break;
             };
             trace.trials.truncate(left);
-            let (before, alive) = (self.evaluations, hunt.kills.alive.len());
+            let counts = &mut tracker.counts;
+            let (before, alive) = (counts.evaluations, self.kills.alive.len());
             if trace.fatal_mutant.is_none() {
-                self.learn(&execution.test, &trace);
+                counts.add(&trace);
+                learning::learn(&mut search.guide, catalog, &execution.test, &trace);
             } else {
-                self.evaluations += 1;
-                self.losses += u64::from(trace.outcome == Outcome::Lost);
+                counts.evaluations += 1;
+                counts.losses += u64::from(trace.outcome == Outcome::Lost);
             }
             for trial in &trace.trials {
                 let other = trial.observation.as_ref();
-                self.statements += other.map_or(trace.length(), |it| it.results.len()) as u64;
+                counts.statements += other.map_or(trace.length(), |it| it.results.len()) as u64;
             }
-            self.evaluations += trace.trials.len() as u64;
-            hunt.runs += trace.trials.len() as u64;
-            hunt.credit -= trace.whole_effort() as f64;
-            hunt.idle += self.evaluations - before;
-            hunt.kills
-                .add(&execution.test, body, trace, &self.problem.catalog);
-            if hunt.kills.alive.len() < alive {
-                (hunt.idle, self.last_gain) = (0, self.evaluations);
+            counts.evaluations += trace.trials.len() as u64;
+            self.runs += trace.trials.len() as u64;
+            self.credit -= trace.whole_effort() as f64;
+            self.idle += counts.evaluations - before;
+            self.kills.add(&execution.test, body, trace, catalog);
+            if self.kills.alive.len() < alive {
+                self.idle = 0;
+                tracker.note_kill();
             }
         }
         Ok(())

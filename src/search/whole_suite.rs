@@ -1,19 +1,20 @@
 //! Whole test suite generation (Fraser and Arcuri, 2013).
 
 use super::Search;
-use super::suites::{Rank, Suite};
+use super::parents::Uncovered;
+use super::suites::{self, Rank, Suite, rank};
 use crate::Result;
 use crate::goals::Individual;
 use crate::testcase::Random;
 
 pub(super) fn run(search: &mut Search, seeds: &[Individual]) -> Result<()> {
     let settings = search.settings.ga;
-    let mut population = search.first_suites(seeds, settings.population)?;
+    let mut population = suites::first(search, seeds, settings.population)?;
     while search.has_budget() {
         let ranked = ranked(search, population);
-        let prospects = search.prospects();
+        let uncovered = Uncovered::new(&search.archive, &search.objectives);
         let mut parents = Vec::new();
-        let mut drafts = Vec::new();
+        let mut plans = Vec::new();
         for _ in settings.elite..settings.population {
             let [first, second] =
                 [(); 2].map(|()| select(&mut search.random, ranked.len(), settings.rank_bias));
@@ -21,10 +22,10 @@ pub(super) fn run(search: &mut Search, seeds: &[Individual]) -> Result<()> {
                 true => cross(&mut search.random, &ranked[first].1, &ranked[second].1),
                 false => ranked[first].1.clone(),
             };
-            drafts.push(search.mutate_suite(child, &prospects, settings.max_tests));
+            plans.push(suites::mutate(child, search.parents(), &uncovered, settings.max_tests));
             parents.push(first.min(second));
         }
-        let offspring = search.complete(drafts)?;
+        let offspring = suites::evaluate(search, plans)?;
         population = ranked
             .iter()
             .take(settings.elite)
@@ -32,7 +33,8 @@ pub(super) fn run(search: &mut Search, seeds: &[Individual]) -> Result<()> {
             .collect();
         for (child, parent) in offspring.into_iter().zip(parents) {
             let parent = &ranked[parent].1;
-            let is_kept = is_acceptable(search.rank(&child), search.rank(parent), ranked[0].0);
+            let [child_rank, parent_rank] = [&child, parent].map(|it| rank(it, &search.objectives));
+            let is_kept = is_acceptable(child_rank, parent_rank, ranked[0].0);
             population.push(if is_kept { child } else { parent.clone() });
         }
     }
@@ -42,7 +44,7 @@ pub(super) fn run(search: &mut Search, seeds: &[Individual]) -> Result<()> {
 fn ranked(search: &Search, population: Vec<Suite>) -> Vec<(Rank, Suite)> {
     let mut ranked: Vec<_> = population
         .into_iter()
-        .map(|suite| (search.rank(&suite), suite))
+        .map(|suite| (rank(&suite, &search.objectives), suite))
         .collect();
     ranked.sort_by(|(left, _), (right, _)| left.0.total_cmp(&right.0).then(left.1.cmp(&right.1)));
     ranked
