@@ -6,7 +6,7 @@ use crate::Result;
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::Individual;
 use crate::java::types::Primitive;
-use crate::runner::{Diagnosis, Execution, Frame, Mode, Outcome, Pool, Trace, Value};
+use crate::runner::{Diagnosis, Execution, Frame, Mode, Outcome, Runner, Trace, Value};
 use crate::search::{Problem, allowance};
 use crate::subject::Subject;
 use crate::suite::{Assertion, Candidate, Need, Scenario, effort_of, shrink};
@@ -151,13 +151,13 @@ pub(crate) fn broken_contracts(
     subject: &Subject,
     problem: &Problem,
     guide: &Guide,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<(Vec<Finding>, Vec<Individual>)> {
     let catalog = &*problem.catalog;
     let (executions, laws): (Vec<_>, Vec<_>) =
         trials(sources, subject, problem, guide).into_iter().unzip();
-    let traces = pool.run(Mode::observing(steps), &executions)?;
+    let traces = runner.run(Mode::observing(steps), &executions)?;
     let (mut broken, mut threw) = (Vec::new(), Vec::new());
     for ((execution, law), trace) in executions.into_iter().zip(laws).zip(traces) {
         let test = execution.test;
@@ -182,7 +182,7 @@ pub(crate) fn broken_contracts(
         catalog,
         SHRINKING,
         |candidates: &[Candidate<(Cause, Severity, Law)>]| {
-            let traces = pool.run(
+            let traces = runner.run(
                 Mode::observing(steps),
                 &candidates
                     .iter()

@@ -7,7 +7,7 @@ use super::{BugTests, Category, Cause, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Individual;
-use crate::runner::{Execution, Mode, Outcome, Pool};
+use crate::runner::{Execution, Mode, Outcome, Runner};
 use crate::search::allowance;
 use crate::subject::Subject;
 use crate::suite::{Bug, Candidate, Scenario, effort_of, shrink};
@@ -24,7 +24,7 @@ pub(crate) fn crashes<'a>(
     suspects: impl Iterator<Item = &'a Individual>,
     subject: &Subject,
     catalog: &Catalog,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Finding>> {
     let failed = suspects.filter(|it| {
@@ -38,7 +38,7 @@ pub(crate) fn crashes<'a>(
         ..it.test.clone().into()
     };
     let examine = |executions: Vec<Execution>| -> Result<_> {
-        let traces = pool.run(diagnosing(steps), &executions)?;
+        let traces = runner.run(diagnosing(steps), &executions)?;
         let effort = effort_of(&traces);
         let verdicts = executions.iter().zip(traces).map(|(it, trace)| {
             let (cause, severity) = classify(&it.test, &trace, subject, catalog)?;
@@ -86,7 +86,7 @@ pub(crate) fn label(
     style: BugTests,
     subject: &Subject,
     catalog: &Catalog,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Cause>> {
     let throwing: Vec<_> = scenarios
@@ -97,7 +97,7 @@ pub(crate) fn label(
     let mut causes = Vec::new();
     for (scenario, trace) in throwing
         .into_iter()
-        .zip(pool.run(diagnosing(steps), &executions)?)
+        .zip(runner.run(diagnosing(steps), &executions)?)
     {
         // An exception that a JDK call threw on purpose is often what the caller is meant to get.
         let found = classify(&scenario.test, &trace, subject, catalog);

@@ -9,7 +9,7 @@ use super::{Category, Cause, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::{Individual, is_modest};
-use crate::runner::{Execution, Frame, Mode, Outcome, Pool, Trace};
+use crate::runner::{Execution, Frame, Mode, Outcome, Runner, Trace};
 use crate::subject::Subject;
 use crate::suite::{Candidate, Scenario, effort_of, shrink};
 use crate::testcase::Test;
@@ -26,7 +26,7 @@ pub(crate) fn runaways<'a>(
     suspects: impl Iterator<Item = &'a Individual>,
     subject: &Subject,
     catalog: &Catalog,
-    pool: &Pool,
+    runner: &dyn Runner,
 ) -> Result<Vec<Finding>> {
     let mut suspects: Vec<_> = suspects
         .filter(|it| it.trace.outcome == Outcome::Exhausted)
@@ -39,7 +39,7 @@ pub(crate) fn runaways<'a>(
                 ..test.clone().into()
             })
         });
-        let traces = pool.run(diagnosing(ENDLESS), &sampled.collect::<Vec<_>>())?;
+        let traces = runner.run(diagnosing(ENDLESS), &sampled.collect::<Vec<_>>())?;
         let verdicts = tests
             .iter()
             .zip(traces.chunks(SAMPLES.len()))
@@ -64,7 +64,7 @@ pub(crate) fn runaways<'a>(
     let mut groups = group(examine(tests.collect())?.0.into_iter().flatten());
     groups.truncate(MAX_CAUSES);
     let is_endless = |test: &Arc<Test>| -> Result<bool> {
-        let traces = pool.run(Mode::plain(ENDLESS), &[test.clone().into()])?;
+        let traces = runner.run(Mode::plain(ENDLESS), &[test.clone().into()])?;
         Ok(traces
             .iter()
             .all(|it| matches!(it.outcome, Outcome::Exhausted | Outcome::Lost)))

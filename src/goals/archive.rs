@@ -338,11 +338,8 @@ mod tests {
         let test = Test {
             statements: vec![Statement::Literal(TypeId::VOID, Literal::Null); length],
         };
-        Individual::new(
-            Arc::new(test),
-            Trace::passed(probes, length, marks),
-            &Catalog::default(),
-        )
+        let trace = Trace::passed(probes, length, marks);
+        Individual::new(Arc::new(test), trace, &Catalog::default())
     }
 
     #[test]

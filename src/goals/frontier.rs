@@ -38,7 +38,10 @@ impl Approach {
     /// otherwise the best.
     pub fn attempt(&mut self, latest_chance: f32, random: &mut Random) -> Option<Lead> {
         self.attempts += 1;
-        let latest = self.latest.as_ref().filter(|_| random.chance(latest_chance));
+        let latest = self
+            .latest
+            .as_ref()
+            .filter(|_| random.chance(latest_chance));
         latest.or(self.best.as_ref()).cloned()
     }
 }

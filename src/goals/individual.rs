@@ -83,24 +83,7 @@ fn further_calls(test: &Test, catalog: &Catalog) -> u32 {
 /// Whether a test of application code failed on a null or on a cast. That cannot be told from a
 /// field, a stub or a property that the test left out, so it says nothing of the subject.
 pub(crate) fn is_artefact(trace: &Trace, catalog: &Catalog) -> bool {
-    const ARTEFACTS: [u32; 2] = [
-        hash_code("java.lang.NullPointerException"),
-        hash_code("java.lang.ClassCastException"),
-    ];
-    catalog.policy.blames_set_up_for_nulls
-        && matches!(trace.outcome, Outcome::Threw { class, .. } if ARTEFACTS.contains(&class))
-}
-
-/// As Java has it, for a text in ASCII.
-const fn hash_code(text: &str) -> u32 {
-    let (mut hash, mut at) = (0_u32, 0);
-    while at < text.len() {
-        hash = hash
-            .wrapping_mul(31)
-            .wrapping_add(text.as_bytes()[at] as u32);
-        at += 1;
-    }
-    hash
+    catalog.policy.blames_set_up_for_nulls && trace.failed_on_null_or_cast
 }
 
 /// How many statements it is worth adding to a test to be rid of its blemishes.

@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-use super::wire::Reader;
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Diagnosis {
-    /// The exception's class. Empty if the agent stopped the test, and the message says why.
+    /// The exception's class. Empty if the runner stopped the test, and the message says why.
     pub exception: String,
     pub message: String,
     /// The line at the top of the stack creates the exception itself.
@@ -23,31 +21,8 @@ pub(crate) struct Frame {
     pub method: String,
     pub file: String,
     pub line: u32,
-    /// Not the JDK's, nor a stub's.
+    /// It is neither the standard library's nor a stub's.
     pub on_class_path: bool,
-}
-
-impl Diagnosis {
-    pub(super) fn read(reader: &mut Reader) -> Option<Self> {
-        let (exception, message, flags) = (reader.string()?, reader.string()?, reader.byte()?);
-        let count = reader.short()?;
-        let frame = |_| {
-            Some(Frame {
-                class: reader.string()?,
-                method: reader.string()?,
-                file: reader.string()?,
-                line: reader.int()?,
-                on_class_path: reader.byte()? != 0,
-            })
-        };
-        Some(Self {
-            exception,
-            message,
-            is_constructed: flags & 1 != 0,
-            is_declared: flags & 2 != 0,
-            frames: (0..count).map(frame).collect::<Option<_>>()?,
-        })
-    }
 }
 
 impl fmt::Display for Frame {

@@ -1,36 +1,64 @@
-//! Runs tests in worker processes, each a sandbox around one JVM.
+//! Runs tests, and says what each did.
+//!
+//! The stages that run tests see only the [`Runner`] trait and the types in this folder's own files.
+//! `jvm` implements it for Java and Kotlin. `sandbox` confines and watches a worker process of any
+//! language.
 
-mod channel;
-mod command;
+mod bytes;
 mod diagnosis;
-mod embedded;
+mod execution;
+#[cfg(test)]
+pub(crate) mod fake;
 mod jvm;
-#[cfg(target_os = "linux")]
-pub(crate) mod kernel;
-mod log;
-mod marker;
+mod marks;
 mod observation;
-mod options;
-mod pool;
-mod process;
-mod scratch;
-mod seat;
-mod situation;
+mod sandbox;
 mod trace;
-mod watchdog;
-pub(crate) mod wire;
-mod worker;
 
-pub(crate) use channel::WORKER_COMMAND;
-pub(crate) use command::{Build, BuildId, Command, Hooks, Round, Source};
 pub(crate) use diagnosis::{Diagnosis, Frame};
-pub(crate) use embedded::{build_jars, create_own_folder, junit_jar, user};
+pub(crate) use execution::{BuildId, Execution, Mode, Purpose};
+pub(crate) use jvm::{
+    Build, Command, Hooks, Launch, Pool, Round, Situation, Source, WORKER_COMMAND, build_jars,
+    create_own_folder, junit_jar, serve, user, wire,
+};
+pub(crate) use marks::Marks;
 pub(crate) use observation::{Ending, Observation, Received, Value};
-pub(crate) use pool::{Pending, Pool};
-pub(crate) use process::serve;
-pub(crate) use scratch::Scratch;
-pub(crate) use seat::Purpose;
-pub(crate) use situation::Situation;
-pub(crate) use trace::{Distance, Marks, Miss, Outcome, Trace};
-pub(crate) use wire::{Execution, Mode};
-pub(crate) use worker::Launch;
+#[cfg(target_os = "linux")]
+pub(crate) use sandbox::kernel;
+pub(crate) use sandbox::scratch::Scratch;
+pub(crate) use trace::{Distance, Miss, Outcome, Trace};
+
+use crate::{Error, Result};
+
+/// Runs tests on a subject that it has loaded. A trace must depend only on its test and the mode.
+pub(crate) trait Runner {
+    /// Starts a batch. `beside` is the number of other batches that are running, which tells a
+    /// runner with several workers how widely to share this one.
+    fn submit(
+        &self,
+        mode: Mode,
+        executions: &[Execution],
+        purpose: Purpose,
+        beside: usize,
+    ) -> Pending;
+
+    /// Runs a batch now, and gives one trace for each execution.
+    fn run(&self, mode: Mode, executions: &[Execution]) -> Result<Vec<Trace>> {
+        let traces = self.submit(mode, executions, Purpose::Exact, 0).wait()?;
+        traces.ok_or_else(|| Error::Failed("a batch with no deadline was cut short".into()))
+    }
+}
+
+/// A batch that is being run.
+pub(crate) struct Pending(Box<dyn FnOnce() -> Result<Option<Vec<Trace>>> + Send>);
+
+impl Pending {
+    fn new(wait: impl FnOnce() -> Result<Option<Vec<Trace>>> + Send + 'static) -> Self {
+        Self(Box::new(wait))
+    }
+
+    /// One trace for each execution, in their order. None if the deadline cut the batch short.
+    pub fn wait(self) -> Result<Option<Vec<Trace>>> {
+        self.0()
+    }
+}

@@ -1,9 +1,7 @@
 //! What one execution of a test did.
 
-use std::ops::{BitAnd, BitOr, BitOrAssign};
-
-use super::wire::Reader;
-use super::{BuildId, Diagnosis, Ending, Mode, Observation};
+use super::bytes::Reader;
+use super::{Diagnosis, Ending, Marks, Observation};
 use crate::subject::code::{EdgeId, MutantId};
 use crate::testcase::Operands;
 
@@ -25,77 +23,9 @@ impl Distance {
         }
     }
 
-    /// The edge was taken, but the code beyond it threw before JaCoCo would credit it.
+    /// The edge was taken, but the code beyond it threw before coverage would credit it.
     pub fn is_taken(self) -> bool {
         self.0 < 1e-10
-    }
-}
-
-/// What a test depended on besides its own statements, as the agent's `Marks` describes them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Marks(pub u16);
-
-impl Marks {
-    pub const CLOCK: Self = Self(2);
-    pub const RANDOM: Self = Self(4);
-    pub const IDENTITY: Self = Self(8);
-    pub const LOCALE: Self = Self(16);
-    pub const ZONE: Self = Self(32);
-    pub const ENVIRONMENT: Self = Self(64);
-    pub const FILES: Self = Self(128);
-    pub const READ_SETTING: Self = Self(256);
-    pub const WROTE_STATIC: Self = Self(512);
-    pub const LEFT_CHANGED: Self = Self(1024);
-
-    pub const MACHINE: Self = Self(2048);
-    pub const INHERITED: Self = Self(4096);
-    pub const INHERITED_CHANCE: Self = Self(8192);
-    pub const INHERITED_ENVIRONMENT: Self = Self(16384);
-    pub const LEAKS: Self = Self(32768);
-
-    /// What a test got from class initialisers. No other test of the same code would do better.
-    pub const FROM_INITIALISERS: Self =
-        Self(Self::INHERITED.0 | Self::INHERITED_CHANCE.0 | Self::INHERITED_ENVIRONMENT.0);
-    /// What differs from one `World` to another, and may change which branches a test takes.
-    pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0);
-    /// What may differ in a written test, in ways that the search's JVM cannot show.
-    pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
-
-    /// Whether a test with these marks is fit to write even if coverage does not need it.
-    pub fn is_steady(self) -> bool {
-        !self.has_any(
-            Self::SHAKY | Self::CLOCK | Self::RANDOM | Self::READ_SETTING | Self::LEFT_CHANGED,
-        )
-    }
-
-    pub fn without(self, others: Self) -> Self {
-        Self(self.0 & !others.0)
-    }
-
-    pub fn has_any(self, of: Self) -> bool {
-        self.0 & of.0 != 0
-    }
-}
-
-impl BitOr for Marks {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitAnd for Marks {
-    type Output = Self;
-
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOrAssign for Marks {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
     }
 }
 
@@ -121,12 +51,14 @@ pub(crate) enum Outcome {
     Skipped,
 }
 
+/// An edge that a test reached and did not cover, with the statement that came nearest.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Miss {
     pub edge: EdgeId,
     pub distance: Distance,
     pub statement: usize,
-    operands_at: u32,
+    /// Where the compared values are in the trace's `raw` bytes.
+    pub(super) operands_at: u32,
 }
 
 /// The run of a test on a mutant that it infected.
@@ -147,8 +79,10 @@ pub(crate) struct Trace {
     pub slowest: usize,
     /// In application code: how often the subject was handed a null that it did not test for.
     pub nulls: u8,
-    /// The statement and the opening that could have answered the last call of a mock to give null.
+    /// The statement and the optional input that would script the last mocked call that gave null.
     pub unanswered: Option<(u8, u8)>,
+    /// It threw because it dereferenced null, or made a cast that failed.
+    pub failed_on_null_or_cast: bool,
     pub marks: Marks,
     pub misses: Vec<Miss>,
     pub observation: Option<Box<Observation>>,
@@ -156,10 +90,11 @@ pub(crate) struct Trace {
     pub trials: Vec<Trial>,
     /// The mutant that was running when the worker was lost.
     pub fatal_mutant: Option<MutantId>,
-    /// The probes, the edges taken and the misses, as they came. Most are never looked at twice.
-    raw: Vec<u8>,
-    probe_bytes: usize,
-    taken_count: usize,
+    /// A bit for each probe, then the edges taken, then the misses with their operands. They stay
+    /// as the worker sent them, since most are read only once.
+    pub(super) raw: Vec<u8>,
+    pub(super) probe_bytes: usize,
+    pub(super) taken_count: usize,
 }
 
 impl Trace {
@@ -170,104 +105,6 @@ impl Trace {
             completed: statement,
             ..Self::default()
         }
-    }
-
-    /// The trace of a test that hit some of the first eight probes.
-    #[cfg(test)]
-    pub fn passed(probes: u8, completed: usize, marks: Marks) -> Self {
-        Self {
-            outcome: Outcome::Passed,
-            completed,
-            marks,
-            raw: vec![probes],
-            probe_bytes: 1,
-            ..Self::default()
-        }
-    }
-
-    pub(super) fn read(reader: &mut Reader, probes: usize, mode: &Mode) -> Option<Self> {
-        let observation = if mode.observe {
-            Some(Box::new(Observation::read(reader)?))
-        } else {
-            None
-        };
-        let (code, completed, steps) = (reader.byte()?, reader.byte()?.into(), reader.int()?);
-        let (slowest, nulls) = (reader.byte()?.into(), reader.byte()?);
-        let unanswered = Some((reader.byte()?, reader.byte()?)).filter(|it| it.0 != u8::MAX);
-        let outcome = match code {
-            0 => Outcome::Passed,
-            1 => Outcome::Threw {
-                class: reader.int()?,
-                is_crash: reader.byte()? != 0,
-            },
-            2 => Outcome::Invalid,
-            3 => Outcome::Refused(reader.string()?),
-            4 => Outcome::Exhausted,
-            _ => Outcome::Unlinked(reader.string()?),
-        };
-        let start = reader.0;
-        let probe_bytes = reader.bytes(probes.div_ceil(8))?.len();
-        let taken_count = usize::from(reader.short()?);
-        reader.bytes(3 * taken_count)?;
-        let count = reader.short()?;
-        let mut misses = Vec::with_capacity(count.into());
-        for _ in 0..count {
-            let (edge, distance, statement) = (
-                reader.short()?.into(),
-                Distance(reader.double()?),
-                reader.byte()?.into(),
-            );
-            misses.push(Miss {
-                edge,
-                distance,
-                statement,
-                operands_at: (start.len() - reader.0.len()) as u32,
-            });
-            match reader.byte()? {
-                0 => None,
-                1 | 2 => Some(reader.bytes(16)?),
-                _ => Some(reader.raw_text().and(reader.raw_text())?),
-            };
-        }
-        let raw = start[..start.len() - reader.0.len()].to_vec();
-        let marks = Marks(reader.short()?);
-        let diagnosis = match mode.diagnose && reader.byte()? != 0 {
-            true => Some(Box::new(Diagnosis::read(reader)?)),
-            false => None,
-        };
-        let mut trials = Vec::new();
-        for _ in 0..if mode.build == BuildId::Mutants {
-            reader.short()?
-        } else {
-            0
-        } {
-            let mutant = reader.short()?.into();
-            let observation = match reader.short()? {
-                0 => None,
-                _ => Some(Box::new(Observation::read(reader)?)),
-            };
-            trials.push(Trial {
-                mutant,
-                observation,
-            });
-        }
-        Some(Self {
-            diagnosis,
-            trials,
-            fatal_mutant: None,
-            outcome,
-            completed,
-            steps,
-            slowest,
-            nulls,
-            unanswered,
-            marks,
-            misses,
-            observation,
-            raw,
-            probe_bytes,
-            taken_count,
-        })
     }
 
     /// Whether the test, up to `length`, could be written down and would do no harm.

@@ -2,8 +2,8 @@
 //! independent chains so that a step fills a batch.
 
 use super::Search;
-use super::settings::Annealing;
 use super::parents::Uncovered;
+use super::settings::Annealing;
 use super::suites::{self, Rank, rank};
 use crate::Result;
 use crate::goals::Individual;
@@ -19,12 +19,20 @@ pub(super) fn run(search: &mut Search, seeds: &[Individual]) -> Result<()> {
         let uncovered = Uncovered::new(&search.archive, &search.objectives);
         let plans = chains
             .iter()
-            .map(|suite| suites::mutate(suite.clone(), search.parents(), &uncovered, settings.max_tests))
+            .map(|suite| {
+                suites::mutate(
+                    suite.clone(),
+                    search.parents(),
+                    &uncovered,
+                    settings.max_tests,
+                )
+            })
             .collect();
         let neighbours = suites::evaluate(search, plans)?;
         for ((suite, schedule), neighbour) in chains.iter_mut().zip(&mut schedules).zip(neighbours)
         {
-            let rise = energy(rank(&neighbour, &search.objectives)) - energy(rank(suite, &search.objectives));
+            let rise = energy(rank(&neighbour, &search.objectives))
+                - energy(rank(suite, &search.objectives));
             if schedule.accepts(rise, search.random.unit()) {
                 *suite = neighbour;
             }

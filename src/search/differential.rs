@@ -96,7 +96,8 @@ fn affected_methods(code: &Code, other: &Code) -> Vec<bool> {
         if initialiser.is_initialiser() && std::mem::take(&mut changed[id]) {
             let is_written = |field| initialiser.fields_written.contains(field);
             for (is_changed, method) in changed.iter_mut().zip(&code.methods) {
-                *is_changed |= !method.is_initialiser() && method.fields_read.iter().any(is_written);
+                *is_changed |=
+                    !method.is_initialiser() && method.fields_read.iter().any(is_written);
             }
         }
     }
@@ -202,7 +203,9 @@ impl Comparison {
         let mut executions = Vec::new();
         for Individual { test, trace, .. } in individuals {
             let is_likely = search.objectives.changed.is_empty()
-                || test.operations().any(|id| self.is_affected[catalog[id].member]);
+                || test
+                    .operations()
+                    .any(|id| self.is_affected[catalog[id].member]);
             // The call graph misses some calls, and the change may lie beyond the measured code.
             if trace.is_usable() && (is_likely || search.random.chance(0.2)) {
                 let test = test.inspected(catalog, hints, &mut search.random, INSPECTIONS);
@@ -215,7 +218,10 @@ impl Comparison {
                 ..Mode::observing(search.settings.max_steps)
             };
             let purpose = Purpose::Search { deadline: None };
-            search.evaluator.runner.submit(mode, &executions, purpose, 2)
+            search
+                .evaluator
+                .runner
+                .submit(mode, &executions, purpose, 2)
         });
         self.collect(catalog)?;
         self.running = Some((executions, pending));

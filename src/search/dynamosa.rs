@@ -2,8 +2,8 @@
 //! whose controlling branch is covered.
 
 use super::Search;
-use super::offspring::Plan;
 use super::objectives::Objectives;
+use super::offspring::Plan;
 use super::parents::Uncovered;
 use super::ranking::{self, Scores};
 use crate::Result;

@@ -101,7 +101,9 @@ impl<'a> Search<'a> {
         let is_complete = |tracker: &Tracker| match &self.comparison {
             Some(comparison) => comparison.is_over(),
             None => {
-                self.mutant_search.as_ref().is_none_or(MutantSearch::is_over)
+                self.mutant_search
+                    .as_ref()
+                    .is_none_or(MutantSearch::is_over)
                     && is_coverage_done(tracker, &self.archive, self.problem)
             }
         };
@@ -136,7 +138,8 @@ impl<'a> Search<'a> {
         let now = self.evaluations();
         let delay = (self.settings.lag + 1) * self.settings.batch;
         let wanted = &self.objectives.wanted;
-        self.local_search.next_moves(&self.archive, wanted, room, now..now + delay as u64)
+        self.local_search
+            .next_moves(&self.archive, wanted, room, now..now + delay as u64)
     }
 
     /// Runs tests now. Gives one individual for each, or fewer once the budget has ended.
@@ -161,7 +164,8 @@ impl<'a> Search<'a> {
     fn submit(&mut self, mut executions: Vec<Execution>) -> Batch {
         learning::cut_at_banned(&self.guide, &mut executions);
         let purpose = self.tracker.next_purpose();
-        self.evaluator.submit(executions, &self.objectives.wanted, purpose)
+        self.evaluator
+            .submit(executions, &self.objectives.wanted, purpose)
     }
 
     fn collect(&mut self, batch: Batch) -> Result<Vec<Individual>> {
@@ -226,7 +230,12 @@ impl<'a> Search<'a> {
         if self.settings.algorithm != Algorithm::Random {
             let evaluations = self.evaluations();
             self.objectives.update(&self.archive, self.settings);
-            self.objectives.weigh_targets(&mut self.guide, &self.archive, self.problem, evaluations);
+            self.objectives.weigh_targets(
+                &mut self.guide,
+                &self.archive,
+                self.problem,
+                evaluations,
+            );
         }
     }
 }

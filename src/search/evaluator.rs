@@ -38,13 +38,20 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn submit(&self, executions: Vec<Execution>, watched: &[EdgeId], purpose: Purpose) -> Batch {
+    pub fn submit(
+        &self,
+        executions: Vec<Execution>,
+        watched: &[EdgeId],
+        purpose: Purpose,
+    ) -> Batch {
         let mode = Mode {
             watched: watched.to_vec(),
             ..self.mode()
         };
         Batch {
-            pending: self.runner.submit(mode, &executions, purpose, self.running.len()),
+            pending: self
+                .runner
+                .submit(mode, &executions, purpose, self.running.len()),
             executions,
         }
     }
@@ -70,7 +77,10 @@ impl<'a> Evaluator<'a> {
             .flat_map(|it| Execution::elsewhere(&it.test, it.trace.marks))
             .collect();
         let traces = self.runner.run(self.mode(), &executions)?;
-        for (candidate, others) in candidates.iter().zip(traces.chunks(Execution::OTHER_WORLDS)) {
+        for (candidate, others) in candidates
+            .iter()
+            .zip(traces.chunks(Execution::OTHER_WORLDS))
+        {
             let mut trace = Trace::clone(&candidate.trace);
             if others.iter().all(|other| trace.ended_as(other)) {
                 for other in others {

@@ -135,8 +135,17 @@ impl MutantSearch {
         }
         let mode = Mode::trial(search.settings.max_steps, self.kills.alive.clone());
         let purpose = search.tracker.next_purpose();
-        let pending = search.evaluator.runner.submit(mode, &executions, purpose, 2);
-        self.running.push_back((Batch { executions, pending }, bodies));
+        let pending = search
+            .evaluator
+            .runner
+            .submit(mode, &executions, purpose, 2);
+        self.running.push_back((
+            Batch {
+                executions,
+                pending,
+            },
+            bodies,
+        ));
     }
 
     /// The next of the archive's tests and the seeds that have not met the mutants yet.
@@ -177,7 +186,9 @@ impl MutantSearch {
             Some((mutant, sum))
         };
         let weights: Vec<_> = self.kills.alive.iter().filter_map(weigh).collect();
-        let targets: Vec<_> = (0..BATCH).map(|_| search.random.weighted(&weights)).collect();
+        let targets: Vec<_> = (0..BATCH)
+            .map(|_| search.random.weighted(&weights))
+            .collect();
         let plans = targets
             .iter()
             .map(|&target| self.plan(target?, &mut search.parents()))

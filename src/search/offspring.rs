@@ -83,6 +83,11 @@ impl Streams {
         if rayon::current_num_threads() == 1 {
             return plans.iter().enumerate().map(breed).collect();
         }
-        plans.par_iter().enumerate().with_min_len(32).map(breed).collect()
+        plans
+            .par_iter()
+            .enumerate()
+            .with_min_len(32)
+            .map(breed)
+            .collect()
     }
 }

@@ -27,7 +27,9 @@ impl Repairs {
     ) -> bool {
         let Problem { catalog, hints, .. } = problem;
         let has_open_goal = |method: MethodId| {
-            objectives.goals_in[method].iter().any(|&goal| archive.is_open(goal))
+            objectives.goals_in[method]
+                .iter()
+                .any(|&goal| archive.is_open(goal))
         };
         is_artefact(&individual.trace, catalog)
             && individual.test.operations().last().is_some_and(|call| {
@@ -143,7 +145,11 @@ impl Parents<'_> {
         let archive = &*self.archive;
         let covering = archive.test_for(self.random.below(archive.code.goals.len()));
         if self.uses_stepping_stones && (covering.is_none() || self.random.chance(0.8)) {
-            return archive.frontier.rare_stone(self.random).or(covering).cloned();
+            return archive
+                .frontier
+                .rare_stone(self.random)
+                .or(covering)
+                .cloned();
         }
         covering.cloned()
     }

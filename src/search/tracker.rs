@@ -103,7 +103,8 @@ impl<'a> Tracker<'a> {
             self.stop = if self.interrupted.load(Ordering::Relaxed) {
                 Some(Stop::Interrupted)
             } else {
-                self.budget.stop(self.elapsed(), evaluations, gains, is_complete(self))
+                self.budget
+                    .stop(self.elapsed(), evaluations, gains, is_complete(self))
             };
             let idle = self.evaluations_since_new_goal();
             let is_stalled = self.patience.is_some_and(|patience| idle >= patience);
@@ -114,7 +115,10 @@ impl<'a> Tracker<'a> {
 
     /// How the next batch is to be run. The first has no deadline, so that it always has results.
     pub fn next_purpose(&mut self) -> Purpose {
-        let deadline = self.budget.time().and_then(|time| self.started.checked_add(time));
+        let deadline = self
+            .budget
+            .time()
+            .and_then(|time| self.started.checked_add(time));
         Purpose::Search {
             deadline: deadline.filter(|_| std::mem::replace(&mut self.has_deadline, true)),
         }

@@ -22,7 +22,12 @@ pub(super) fn run(search: &mut Search, seeds: &[Individual]) -> Result<()> {
                 true => cross(&mut search.random, &ranked[first].1, &ranked[second].1),
                 false => ranked[first].1.clone(),
             };
-            plans.push(suites::mutate(child, search.parents(), &uncovered, settings.max_tests));
+            plans.push(suites::mutate(
+                child,
+                search.parents(),
+                &uncovered,
+                settings.max_tests,
+            ));
             parents.push(first.min(second));
         }
         let offspring = suites::evaluate(search, plans)?;

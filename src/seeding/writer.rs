@@ -5,7 +5,7 @@ use smallvec::smallvec;
 
 use crate::Result;
 use crate::catalog::{Catalog, Hints, OperationId};
-use crate::runner::{Execution, Marks, Mode, Outcome, Pool, Value};
+use crate::runner::{Execution, Marks, Mode, Outcome, Runner, Value};
 use crate::testcase::{Breeder, Guide, Input, Random, Statement, Test};
 
 const ROUNDS: u64 = 12;
@@ -17,7 +17,7 @@ pub(crate) fn sample_writers(
     catalog: &Catalog,
     hints: &Hints,
     guide: &mut Guide,
-    pool: &Pool,
+    runner: &dyn Runner,
     seed: u64,
     steps: u32,
 ) -> Result<()> {
@@ -39,7 +39,7 @@ pub(crate) fn sample_writers(
             };
             let (executions, tests): (Vec<_>, Vec<_>) =
                 (0..TESTS_PER_ROUND).filter_map(grow).unzip();
-            let traces = pool.run(
+            let traces = runner.run(
                 Mode {
                     steps,
                     observe: true,

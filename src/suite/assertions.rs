@@ -8,7 +8,7 @@ use super::{Assertion, Details, Need, Scenario, application};
 use crate::Result;
 use crate::catalog::{Catalog, Kind, LiteralKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
-use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Pool, Trace, Value};
+use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Runner, Trace, Value};
 use crate::testcase::{Input, Literal, Statement, Test};
 
 const MAX_STATE_CHECKS: usize = 3;
@@ -70,10 +70,10 @@ pub(super) struct Sight {
 pub(crate) fn add_assertions(
     prefixes: &[TestPrefix],
     catalog: &Catalog,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Scenario>> {
-    let run = |executions: &[Execution]| pool.run(Mode::observing(steps), executions);
+    let run = |executions: &[Execution]| runner.run(Mode::observing(steps), executions);
     let policy = catalog.policy;
     let stripped = policy
         .fills_optional_inputs

@@ -9,7 +9,7 @@ use super::shrink::{Candidate, Limits, Verdicts, effort_of, shrink};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::{Individual, Killer, killed_by, penalty};
-use crate::runner::{Execution, Mode, Pool};
+use crate::runner::{Execution, Mode, Runner};
 use crate::search::allowance;
 use crate::subject::code::MutantId;
 
@@ -23,7 +23,7 @@ pub(crate) fn minimise_killers(
     killers: &[Killer],
     alive: &[MutantId],
     catalog: &Catalog,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<TestPrefix>> {
     let wanted = |killer: &Killer| {
@@ -35,7 +35,7 @@ pub(crate) fn minimise_killers(
     let all: Arc<[_]> = needed.iter().flat_map(|it| it.1.iter().copied()).collect();
     let mode = Mode::trial(steps, all.to_vec());
     let shrunk = shrink(needed, catalog, LIMITS, |it| {
-        judge(it, catalog, pool, &mode)
+        judge(it, catalog, runner, &mode)
     })?;
 
     let on_all = |(it, _): &(Individual, _)| Execution {
@@ -43,7 +43,7 @@ pub(crate) fn minimise_killers(
         mutants: Some(all.clone()),
         ..it.test.clone().into()
     };
-    let traces = pool.run(mode.clone(), &shrunk.iter().map(on_all).collect::<Vec<_>>())?;
+    let traces = runner.run(mode.clone(), &shrunk.iter().map(on_all).collect::<Vec<_>>())?;
     let sets = shrunk.iter().zip(&traces).map(|((it, _), trace)| {
         // A kill by an earlier call would need an assertion that is beside the test's point.
         let kills = killed_by(&it.test, trace, catalog)
@@ -75,14 +75,14 @@ pub(crate) fn minimise_killers(
 fn judge(
     candidates: &[Candidate<Arc<[MutantId]>>],
     catalog: &Catalog,
-    pool: &Pool,
+    runner: &dyn Runner,
     mode: &Mode,
 ) -> Result<Verdicts> {
     let on_own = |it: &Candidate<Arc<[_]>>| Execution {
         mutants: Some(it.purpose.clone()),
         ..it.execution()
     };
-    let traces = pool.run(
+    let traces = runner.run(
         mode.clone(),
         &candidates.iter().map(on_own).collect::<Vec<_>>(),
     )?;

@@ -4,7 +4,7 @@ use super::cover::cover;
 use super::shrink::{Candidate, Limits, Verdicts, effort_of, shrink};
 use crate::Result;
 use crate::goals::{Archive, Individual, Target, penalty};
-use crate::runner::{Execution, Marks, Mode, Pool, Trace};
+use crate::runner::{Execution, Marks, Mode, Runner, Trace};
 use crate::search::Problem;
 use crate::testcase::Test;
 
@@ -18,14 +18,14 @@ pub(super) const OVERHEAD: u32 = 40;
 pub(crate) fn minimise(
     archive: &Archive,
     problem: &Problem,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Individual>> {
     let chosen = choose(&archive.tests(), archive, problem);
-    let judge = |it: &[Candidate<_>]| judge(it, problem, pool, steps);
+    let judge = |it: &[Candidate<_>]| judge(it, problem, runner, steps);
     let mut shrunk = Vec::new();
     for (individual, targets) in shrink(chosen, &problem.catalog, LIMITS, judge)? {
-        shrunk.extend(split(individual, &targets, problem, pool, steps)?);
+        shrunk.extend(split(individual, &targets, problem, runner, steps)?);
     }
     Ok(choose(&shrunk, archive, problem)
         .into_iter()
@@ -38,7 +38,7 @@ fn split(
     individual: Individual,
     targets: &[Target],
     problem: &Problem,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Individual>> {
     let test = &individual.test;
@@ -58,7 +58,7 @@ fn split(
         Execution::from(part)
     };
     let parts: Vec<_> = slices.iter().map(part).collect();
-    let traces = pool.run(Mode::plain(steps), &parts)?;
+    let traces = runner.run(Mode::plain(steps), &parts)?;
     let parts: Vec<_> = parts
         .into_iter()
         .zip(traces)
@@ -134,7 +134,7 @@ fn choose(
 fn judge(
     candidates: &[Candidate<Vec<Target>>],
     problem: &Problem,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Verdicts> {
     let worlds = |it: &Candidate<_>| {
@@ -152,7 +152,7 @@ fn judge(
                 .map(|run| Execution { steps, ..run }),
         );
     }
-    let traces = pool.run(Mode::plain(steps), &executions)?;
+    let traces = runner.run(Mode::plain(steps), &executions)?;
     let mut rest = &traces[..];
     let verdict = |it: &Candidate<_>| serves(it, rest.split_off(..1 + worlds(it))?, problem);
     Ok((candidates.iter().map(verdict).collect(), effort_of(&traces)))

@@ -12,6 +12,8 @@ mod restore;
 mod shrink;
 mod stability;
 mod strength;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub(crate) use assertions::{TestPrefix, add_assertions};

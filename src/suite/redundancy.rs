@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{MutationAnalysis, Scenario};
 use crate::Result;
 use crate::goals::Target;
-use crate::runner::{Marks, Mode, Pool};
+use crate::runner::{Marks, Mode, Runner};
 use crate::search::Problem;
 use crate::subject::code::MutantId;
 
@@ -21,12 +21,12 @@ pub(crate) fn drop_redundant(
     scenarios: &mut Vec<Scenario>,
     strength: &MutationAnalysis,
     problem: &Problem,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<()> {
     let Problem { code, catalog, .. } = problem;
     let executions: Vec<_> = scenarios.iter().map(|it| it.test.clone().into()).collect();
-    let traces = pool.run(Mode::plain(steps), &executions)?;
+    let traces = runner.run(Mode::plain(steps), &executions)?;
     let targets = scenarios.iter().zip(&traces).map(|(it, trace)| {
         let goals = (0..code.goals.len()).map(Target::Goal);
         let met = goals.filter(|goal| goal.is_met(code, catalog, &it.test, trace));

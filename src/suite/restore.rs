@@ -5,7 +5,7 @@ use smallvec::smallvec;
 use super::{Restorer, Scenario};
 use crate::Result;
 use crate::catalog::{Catalog, Hints, Kind, LiteralKind, Operation, OperationId, Role};
-use crate::runner::{Execution, Marks, Mode, Outcome, Pool};
+use crate::runner::{Execution, Marks, Mode, Outcome, Runner};
 use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow};
 
 const MAX_COMBINATIONS: usize = 400;
@@ -17,7 +17,7 @@ pub(crate) fn add_restorers(
     scenarios: &mut [Scenario],
     catalog: &Catalog,
     hints: &Hints,
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<()> {
     for scenario in scenarios
@@ -27,7 +27,7 @@ pub(crate) fn add_restorers(
         let body = scenario
             .test
             .prefix(scenario.focus + usize::from(scenario.thrown.is_none()));
-        let traces = pool.run(Mode::observing(steps), &[body.clone().into()])?;
+        let traces = runner.run(Mode::observing(steps), &[body.clone().into()])?;
         let marks = traces
             .iter()
             .flat_map(|it| &it.observation)
@@ -68,7 +68,7 @@ pub(crate) fn add_restorers(
             .iter()
             .map(|it| Execution::from(restored(&body, it, catalog)))
             .collect();
-        let traces = pool.run(Mode::plain(steps), &executions)?;
+        let traces = runner.run(Mode::plain(steps), &executions)?;
         let works = traces
             .iter()
             .position(|it| it.outcome == Outcome::Passed && !it.marks.has_any(Marks::LEAKS));
@@ -133,7 +133,7 @@ fn resets(body: &Test, catalog: &Catalog) -> impl Iterator<Item = Restorer> {
 /// Those may not run beside other tests either.
 pub(crate) fn mark_passing_changes(
     scenarios: &mut [Scenario],
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<()> {
     let (mut owners, mut starts) = (Vec::new(), Vec::new());
@@ -147,7 +147,7 @@ pub(crate) fn mark_passing_changes(
     }
     for (at, trace) in owners
         .into_iter()
-        .zip(pool.run(Mode::plain(steps), &starts)?)
+        .zip(runner.run(Mode::plain(steps), &starts)?)
     {
         if trace.marks.has_any(Marks::LEAKS) {
             scenarios[at].marks |= Marks::WROTE_STATIC;

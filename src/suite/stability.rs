@@ -7,7 +7,7 @@ use super::{Assertion, Details, Need, Scenario};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::java::types::STRING;
-use crate::runner::{Execution, Marks, Mode, Outcome, Pool, Trace, Value};
+use crate::runner::{Execution, Marks, Mode, Outcome, Runner, Trace, Value};
 
 /// A draw that matters once in fifty is exposed by the extreme worlds, and most others by number.
 const WORLDS_FOR_CHANCE: usize = 48;
@@ -72,11 +72,11 @@ impl Rerun {
 pub(crate) fn drop_unstable(
     scenarios: &mut Vec<Scenario>,
     catalog: &Catalog,
-    (pool, jvm): (&Pool, Rerun),
+    (runner, rerun): (&impl Runner, Rerun),
     steps: u32,
 ) -> Result<()> {
     for _ in 0..MAX_POLLUTERS {
-        let Some(at) = polluter(scenarios, pool, steps)? else {
+        let Some(at) = polluter(scenarios, runner, steps)? else {
             break;
         };
         scenarios.remove(at);
@@ -90,34 +90,34 @@ pub(crate) fn drop_unstable(
         let mode = Mode::observing(steps);
         let all = || 0..tests.len();
 
-        let mut apart: Vec<_> = (0..jvm.repeats()).flat_map(|_| all().map(here)).collect();
-        let mut traces = run(pool, mode.clone(), &apart)?;
+        let mut apart: Vec<_> = (0..rerun.repeats()).flat_map(|_| all().map(here)).collect();
+        let mut traces = run(runner, mode.clone(), &apart)?;
         // An inspecting call may look at the world where the body did not.
         traces
             .iter()
             .for_each(|(at, trace)| scenarios[*at].marks |= trace.marks);
         let elsewhere = |at: usize| {
-            let (count, varied) = jvm.worlds_for(scenarios[at].marks);
+            let (count, varied) = rerun.worlds_for(scenarios[at].marks);
             Execution::everywhere(&tests[at], varied)
                 .take(count)
                 .map(move |execution| (at, execution))
         };
         apart = all().flat_map(elsewhere).collect();
         // A run that a made-up answer or a failed initialiser ended is left to the final check.
-        let runs = run(pool, mode.clone(), &apart)?.into_iter();
+        let runs = run(runner, mode.clone(), &apart)?.into_iter();
         traces.extend(runs.filter(|(_, trace)| !matches!(trace.outcome, Outcome::Unlinked(_))));
         traces
             .iter()
             .for_each(|(at, trace)| scenarios[*at].marks |= trace.marks & Marks::LEAKS);
 
-        if jvm == Rerun::InFreshWorker {
-            traces.extend(with_other_settings(scenarios, pool, steps)?);
+        if rerun == Rerun::InFreshWorker {
+            traces.extend(with_other_settings(scenarios, runner, steps)?);
         }
         let sharing = unrestored(scenarios);
         for order in [sharing.repeat(2), sharing.into_iter().rev().collect()] {
             let together: Vec<_> = order.into_iter().map(here).collect();
             traces.extend(run(
-                pool,
+                runner,
                 Mode {
                     keep_statics: true,
                     ..mode.clone()
@@ -136,7 +136,7 @@ pub(crate) fn drop_unstable(
 /// A run that this ends otherwise is left out: no test could pass in that state, so none leaves it.
 fn with_other_settings(
     scenarios: &[Scenario],
-    pool: &Pool,
+    runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<(usize, Trace)>> {
     let mut runs = Vec::new();
@@ -147,7 +147,7 @@ fn with_other_settings(
             runs.extend(others.take(WORLDS_FOR_PLACE).map(|run| (at, run)));
         }
     }
-    let mut traces = run(pool, Mode::observing(steps), &runs)?;
+    let mut traces = run(runner, Mode::observing(steps), &runs)?;
     traces.retain(|(at, trace)| has_same_outcome(&scenarios[*at], trace));
     Ok(traces)
 }
@@ -161,7 +161,7 @@ fn unrestored(scenarios: &[Scenario]) -> Vec<usize> {
 }
 
 /// A scenario that leaves shared state in which many others end differently.
-fn polluter(scenarios: &[Scenario], pool: &Pool, steps: u32) -> Result<Option<usize>> {
+fn polluter(scenarios: &[Scenario], runner: &dyn Runner, steps: u32) -> Result<Option<usize>> {
     let tests: Vec<_> = scenarios
         .iter()
         .map(|it| Arc::new(it.test.clone()))
@@ -172,7 +172,7 @@ fn polluter(scenarios: &[Scenario], pool: &Pool, steps: u32) -> Result<Option<us
             .map(|&at| (at, Execution::from(tests[at].clone())))
             .collect();
         let traces = run(
-            pool,
+            runner,
             Mode {
                 keep_statics,
                 ..Mode::observing(steps)
@@ -209,11 +209,15 @@ fn polluter(scenarios: &[Scenario], pool: &Pool, steps: u32) -> Result<Option<us
     Ok(dirty.checked_sub(1).map(|at| twice[at]))
 }
 
-fn run(pool: &Pool, mode: Mode, runs: &[(usize, Execution)]) -> Result<Vec<(usize, Trace)>> {
+fn run(
+    runner: &dyn Runner,
+    mode: Mode,
+    runs: &[(usize, Execution)],
+) -> Result<Vec<(usize, Trace)>> {
     let (owners, executions): (Vec<_>, Vec<_>) = runs.iter().cloned().unzip();
     Ok(owners
         .into_iter()
-        .zip(pool.run(mode, &executions)?)
+        .zip(runner.run(mode, &executions)?)
         .collect())
 }
 

@@ -8,7 +8,7 @@ use super::{Need, Scenario};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Kills;
-use crate::runner::{Execution, Mode, Pool, Trace};
+use crate::runner::{Execution, Mode, Runner, Trace};
 use crate::subject::code::MutantId;
 
 /// Scenarios run this many at a time, on the mutants that earlier ones left alive.
@@ -45,12 +45,12 @@ pub(crate) struct MutationAnalysis<'a> {
     fruitless: Vec<Option<u32>>,
     effort: u64,
     catalog: &'a Catalog,
-    pool: &'a Pool,
+    runner: &'a dyn Runner,
     steps: u32,
 }
 
 impl<'a> MutationAnalysis<'a> {
-    pub fn new(kills: &Kills, catalog: &'a Catalog, pool: &'a Pool, steps: u32) -> Self {
+    pub fn new(kills: &Kills, catalog: &'a Catalog, runner: &'a dyn Runner, steps: u32) -> Self {
         let count = kills.code.edges.len();
         let (mut survivals, mut fruitless) =
             (vec![Survival::NotReached; count], vec![Some(0); count]);
@@ -69,7 +69,7 @@ impl<'a> MutationAnalysis<'a> {
             fruitless,
             effort: 0,
             catalog,
-            pool,
+            runner,
             steps,
         }
     }
@@ -199,7 +199,8 @@ impl<'a> MutationAnalysis<'a> {
             ..it.test.clone().into()
         };
         let executions: Vec<_> = scenarios.iter().map(execution).collect();
-        self.pool.run(Mode::trial(self.steps, watched), &executions)
+        self.runner
+            .run(Mode::trial(self.steps, watched), &executions)
     }
 
     fn kills(&self, scenario: &Scenario, trace: &Trace) -> Vec<(MutantId, Vec<usize>)> {

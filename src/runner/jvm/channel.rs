@@ -17,7 +17,7 @@ pub(super) struct Setup {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum FrameKind {
     /// A request, or the answer to one.
     Data,
     /// The JVM is up. Sent once, unasked.
@@ -27,17 +27,17 @@ pub(super) enum Kind {
 }
 
 /// Sends one frame in one write, so that the other side wakes once.
-pub(super) fn send(mut pipe: impl Write, kind: Kind, payload: &[u8]) -> io::Result<()> {
+pub(super) fn send(mut pipe: impl Write, kind: FrameKind, payload: &[u8]) -> io::Result<()> {
     let length = u32::try_from(payload.len()).map_err(io::Error::other)?;
     pipe.write_all(&[&[kind as u8][..], &length.to_le_bytes(), payload].concat())
 }
 
 /// Replaces `payload` with that of the next frame.
-pub(super) fn receive(pipe: &mut impl Read, payload: &mut Vec<u8>) -> io::Result<Kind> {
+pub(super) fn receive(pipe: &mut impl Read, payload: &mut Vec<u8>) -> io::Result<FrameKind> {
     let mut header = [0; 5];
     pipe.read_exact(&mut header)?;
     let [kind, length @ ..] = header;
-    let kind = [Kind::Data, Kind::Ready, Kind::Fault]
+    let kind = [FrameKind::Data, FrameKind::Ready, FrameKind::Fault]
         .into_iter()
         .find(|&known| known as u8 == kind)
         .ok_or(io::ErrorKind::InvalidData)?;
@@ -53,11 +53,14 @@ mod tests {
     #[test]
     fn frames_arrive_whole_or_not_at_all() {
         let mut pipe = Vec::new();
-        send(&mut pipe, Kind::Fault, b"first").unwrap();
-        send(&mut pipe, Kind::Data, b"second").unwrap();
+        send(&mut pipe, FrameKind::Fault, b"first").unwrap();
+        send(&mut pipe, FrameKind::Data, b"second").unwrap();
         let mut cut_short = &pipe[..pipe.len() - 1];
         let mut payload = Vec::new();
-        assert_eq!(receive(&mut cut_short, &mut payload).unwrap(), Kind::Fault);
+        assert_eq!(
+            receive(&mut cut_short, &mut payload).unwrap(),
+            FrameKind::Fault
+        );
         assert_eq!(payload, b"first");
         assert!(receive(&mut cut_short, &mut payload).is_err());
     }

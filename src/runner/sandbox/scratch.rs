@@ -14,26 +14,26 @@ const PREFIX: &str = "testsmith-worker-";
 
 /// The places in a worker's folder. The worker may write only under `scratch`.
 #[derive(Clone)]
-pub(super) struct Layout(pub PathBuf);
+pub(in crate::runner) struct WorkerFolder(pub PathBuf);
 
-impl Layout {
-    pub(super) fn setup(&self) -> PathBuf {
+impl WorkerFolder {
+    pub(in crate::runner) fn setup(&self) -> PathBuf {
         self.0.join("setup.json")
     }
 
-    pub(super) fn scratch(&self) -> PathBuf {
+    pub(in crate::runner) fn scratch(&self) -> PathBuf {
         self.0.join("scratch")
     }
 
-    pub(super) fn cwd(&self) -> PathBuf {
+    pub(in crate::runner) fn cwd(&self) -> PathBuf {
         self.scratch().join("cwd")
     }
 
-    pub(super) fn tmp(&self) -> PathBuf {
+    pub(in crate::runner) fn tmp(&self) -> PathBuf {
         self.scratch().join("tmp")
     }
 
-    pub(super) fn open_marker(&self) -> io::Result<File> {
+    pub(in crate::runner) fn open_marker(&self) -> io::Result<File> {
         File::options().read(true).write(true).open(self.marker())
     }
 
@@ -49,7 +49,7 @@ pub(crate) struct Scratch {
     folder: Folder,
 }
 
-struct Folder(Layout);
+struct Folder(WorkerFolder);
 
 impl Scratch {
     pub(crate) fn create() -> io::Result<Self> {
@@ -64,13 +64,13 @@ impl Scratch {
         self.layout().tmp()
     }
 
-    pub(super) fn layout(&self) -> &Layout {
+    pub(in crate::runner) fn layout(&self) -> &WorkerFolder {
         &self.folder.0
     }
 
     /// Releases the lock, as the controller's death would.
     #[cfg(test)]
-    pub(super) fn abandon(&self) {
+    pub(in crate::runner) fn abandon(&self) {
         self._lock.unlock().unwrap();
     }
 
@@ -80,7 +80,7 @@ impl Scratch {
         builder.prefix(PREFIX).rand_bytes(10);
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = Folder(Layout(builder.tempdir_in(root)?.keep()));
+        let folder = Folder(WorkerFolder(builder.tempdir_in(root)?.keep()));
         let marker = File::create_new(folder.0.marker())?;
         marker.lock()?;
         // Sized only once it is locked: a sweep leaves an empty marker alone.
@@ -105,21 +105,21 @@ fn sweep(root: &Path) {
     for entry in fs::read_dir(root).into_iter().flatten().flatten() {
         let is_ours = entry.file_name().to_string_lossy().starts_with(PREFIX)
             && entry.file_type().is_ok_and(|kind| kind.is_dir());
-        let layout = Layout(entry.path());
+        let layout = WorkerFolder(entry.path());
         if is_ours && is_abandoned(&layout) {
             remove(&layout);
         }
     }
 }
 
-fn is_abandoned(layout: &Layout) -> bool {
+fn is_abandoned(layout: &WorkerFolder) -> bool {
     layout.open_marker().is_ok_and(|marker| {
         marker.metadata().is_ok_and(|file| file.len() > 0) && marker.try_lock_shared().is_ok()
     })
 }
 
 /// Takes the marker last, so that a removal that is cut short is finished by a later sweep.
-fn remove(layout: &Layout) {
+fn remove(layout: &WorkerFolder) {
     let scratch = layout.scratch();
     if fs::remove_dir_all(&scratch).is_err() {
         #[cfg(unix)]
@@ -152,7 +152,7 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let live = Scratch::create_in(root.path()).unwrap();
         let [dead, other] = [&format!("{PREFIX}dead"), "other"].map(|name| {
-            let layout = Layout(root.path().join(name));
+            let layout = WorkerFolder(root.path().join(name));
             fs::create_dir_all(layout.tmp()).unwrap();
             fs::write(layout.marker(), [0; marker::SIZE]).unwrap();
             layout

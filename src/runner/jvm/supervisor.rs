@@ -1,14 +1,16 @@
-//! One place in the pool: a worker, and its replacement when it dies or hangs.
+//! Runs requests on one worker of the pool, and replaces the worker when it dies or hangs.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::wire::{self, Reader};
+use super::Launch;
+use super::wire;
 use super::worker::{Reply, Worker};
-use super::{Execution, Launch, Mode, Trace};
 use crate::catalog::Catalog;
+use crate::runner::bytes::Reader;
+use crate::runner::{Execution, Mode, Purpose, Trace};
 use crate::{Error, Result};
 
 /// How long one statement may run. Only JDK code, which counts no steps, ever takes this long.
@@ -17,8 +19,8 @@ const PIECE_TIME: Duration = Duration::from_millis(200);
 const MIN_PIECE: usize = 8;
 const SETUP_PATIENCE: Duration = Duration::from_secs(120);
 
-/// The commands that a worker must have obeyed before it is of use, each with a serial number.
-pub(super) type Briefing = Arc<Mutex<Vec<(u64, Arc<[u8]>)>>>;
+/// The commands that a worker must have run before it can run tests, each with a serial number.
+pub(super) type SetupCommands = Arc<Mutex<Vec<(u64, Arc<[u8]>)>>>;
 
 /// A worker died or hung while at this test, which is negative if it was at none.
 #[derive(Debug)]
@@ -45,44 +47,35 @@ pub(super) struct Batch {
     pub purpose: Purpose,
 }
 
-/// What becomes of the rest of a batch when one test takes its worker down.
-#[derive(Clone, Copy)]
-pub(crate) enum Purpose {
-    /// Tests like the culprit are skipped, and after the deadline the whole batch is given up.
-    Search { deadline: Option<Instant> },
-    /// Every other test is run.
-    Exact,
-}
-
-pub(super) struct Seat {
+pub(super) struct Supervisor {
     launch: Launch,
-    briefing: Briefing,
+    setup: SetupCommands,
     worker: Option<Worker>,
-    obeyed: u64,
+    applied: u64,
     /// How many tests to send at a time, when there is a deadline.
     piece: usize,
     last_answer: Vec<u8>,
 }
 
-impl Seat {
-    pub fn new(launch: Launch, briefing: Briefing) -> Self {
+impl Supervisor {
+    pub fn new(launch: Launch, setup: SetupCommands) -> Self {
         Self {
             launch,
-            briefing,
+            setup,
             worker: None,
-            obeyed: 0,
+            applied: 0,
             piece: MIN_PIECE,
             last_answer: Vec::new(),
         }
     }
 
     /// Starts a worker if there is none, and brings it up to date.
-    pub fn brief(&mut self) -> Result<&[u8]> {
-        let briefing = self.briefing.lock().clone();
-        for (serial, command) in briefing {
-            if serial > self.obeyed {
+    pub fn set_up(&mut self) -> Result<&[u8]> {
+        let setup = self.setup.lock().clone();
+        for (serial, command) in setup {
+            if serial > self.applied {
                 self.last_answer = self.send(&command, SETUP_PATIENCE)??;
-                self.obeyed = serial;
+                self.applied = serial;
             }
         }
         Ok(&self.last_answer)
@@ -93,7 +86,7 @@ impl Seat {
         request: &[u8],
         patience: Duration,
     ) -> Result<std::result::Result<Vec<u8>, Loss>> {
-        self.brief()?;
+        self.set_up()?;
         self.send(request, patience)
     }
 
@@ -102,15 +95,15 @@ impl Seat {
         request: &[u8],
         patience: Duration,
     ) -> Result<std::result::Result<Vec<u8>, Loss>> {
-        // Unless it answers, the worker is dropped, and its successor is briefed from the start.
-        let obeyed = std::mem::take(&mut self.obeyed);
+        // Unless it answers, the worker is dropped, and its successor is set up from the start.
+        let applied = std::mem::take(&mut self.applied);
         let mut worker = match self.worker.take() {
             Some(worker) => worker,
             None => Worker::start(&self.launch)?,
         };
         Ok(match worker.call(request, patience)? {
             Reply::Answer(answer) => {
-                (self.worker, self.obeyed) = (Some(worker), obeyed);
+                (self.worker, self.applied) = (Some(worker), applied);
                 Ok(answer)
             }
             Reply::Lost {
@@ -162,7 +155,7 @@ impl Seat {
                 let mut reader = Reader(&answer);
                 let traces = executions
                     .iter()
-                    .map(|_| Trace::read(&mut reader, batch.probes, &batch.mode));
+                    .map(|_| wire::decode(&mut reader, batch.probes, &batch.mode));
                 let traces = traces.collect::<Option<_>>();
                 return traces
                     .map(Some)
@@ -192,8 +185,9 @@ impl Seat {
             .get(statement)
             .and_then(|it| it.operation())
             .filter(|_| mutant == 0);
-        let is_suspect = |it: &Execution| {
-            it.test
+        let is_suspect = |execution: &Execution| {
+            execution
+                .test
                 .statements
                 .iter()
                 .any(|it| fatal.is_some() && it.operation() == fatal)

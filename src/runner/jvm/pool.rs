@@ -7,10 +7,12 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender, bounded, select, unbounded};
 use serde::de::DeserializeOwned;
 
-use super::seat::{Batch, Briefing, Loss, Purpose, Seat, TEST_PATIENCE};
-use super::wire::{self, Reader};
-use super::{Build, BuildId, Command, Execution, Launch, Mode, Situation, Trace, embedded};
+use super::supervisor::{Batch, Loss, SetupCommands, Supervisor, TEST_PATIENCE};
+use super::wire;
+use super::{Build, Command, Launch, Situation, embedded};
 use crate::catalog::Catalog;
+use crate::runner::bytes::Reader;
+use crate::runner::{BuildId, Execution, Mode, Pending, Purpose, Runner, Trace};
 use crate::subject::Subject;
 use crate::subject::code::Code;
 use crate::testcase::Test;
@@ -20,36 +22,18 @@ use crate::{Error, Result};
 const MIN_SHARE: usize = 32;
 const COMMAND_PATIENCE: Duration = Duration::from_secs(300);
 
-type Job = Box<dyn FnOnce(&mut Seat) + Send>;
+type Job = Box<dyn FnOnce(&mut Supervisor) + Send>;
 
 pub(crate) struct Pool {
     pub situation: Arc<Situation>,
     shared: Sender<Job>,
     own: Vec<Sender<Job>>,
     threads: Vec<JoinHandle<()>>,
-    briefing: Briefing,
+    setup: SetupCommands,
     serial: u64,
     catalog: Arc<Catalog>,
     /// By build.
     probes: [usize; 3],
-}
-
-/// A batch that is being run.
-pub(crate) struct Pending(Vec<Receiver<Result<Option<Vec<Trace>>>>>);
-
-impl Pending {
-    /// None if the deadline cut the batch short.
-    pub fn wait(self) -> Result<Option<Vec<Trace>>> {
-        let shares = self
-            .0
-            .into_iter()
-            .map(|share| share.recv().map_err(|_| gone())?)
-            .collect::<Result<Vec<_>>>()?;
-        Ok(shares
-            .into_iter()
-            .collect::<Option<Vec<_>>>()
-            .map(|shares| shares.into_iter().flatten().collect()))
-    }
 }
 
 impl Pool {
@@ -61,25 +45,25 @@ impl Pool {
             shared,
             own: Vec::new(),
             threads: Vec::new(),
-            briefing: Briefing::default(),
+            setup: SetupCommands::default(),
             serial: 0,
             catalog: Arc::default(),
             probes: [0; 3],
         };
         for _ in 0..workers {
             let (sender, own) = unbounded::<Job>();
-            let (jobs, mut seat) = (
+            let (jobs, mut supervisor) = (
                 jobs.clone(),
-                Seat::new(launch.clone(), pool.briefing.clone()),
+                Supervisor::new(launch.clone(), pool.setup.clone()),
             );
             pool.own.push(sender);
             pool.threads.push(std::thread::spawn(move || {
                 while let Ok(job) = select! { recv(own) -> job => job, recv(jobs) -> job => job } {
-                    job(&mut seat);
+                    job(&mut supervisor);
                 }
             }));
         }
-        pool.brief(
+        pool.set_up(
             0,
             &Command::Open {
                 class_path: &launch.class_path,
@@ -112,7 +96,7 @@ impl Pool {
 
     fn load_after(&mut self, kept: usize, build: Build) -> Result<Code> {
         let id = build.build;
-        let answer = self.brief(kept, &Command::Load(build))?;
+        let answer = self.set_up(kept, &Command::Load(build))?;
         let code: Code = parse(&answer.recv().map_err(|_| gone())??)?;
         self.probes[id as usize] = code.probes;
         Ok(code)
@@ -121,7 +105,7 @@ impl Pool {
     fn define_after(&mut self, kept: usize, build: BuildId) -> Result<()> {
         let catalog = self.catalog.clone();
         let members = &catalog.members;
-        let answer = self.brief(
+        let answer = self.set_up(
             kept,
             &Command::Define {
                 build,
@@ -132,16 +116,17 @@ impl Pool {
         answer.recv().map_err(|_| gone())?.map(drop)
     }
 
-    /// Makes a command the briefing's last, after its first `kept`. Gives the first worker's answer.
-    fn brief(&mut self, kept: usize, command: &Command) -> Result<Receiver<Result<Vec<u8>>>> {
+    /// Keeps the first `kept` setup commands, adds this one, and has every worker run it. Gives the
+    /// first worker's answer.
+    fn set_up(&mut self, kept: usize, command: &Command) -> Result<Receiver<Result<Vec<u8>>>> {
         self.serial += 1;
-        let mut briefing = self.briefing.lock();
-        briefing.truncate(kept);
-        briefing.push((self.serial, command.encode()?.into()));
+        let mut setup = self.setup.lock();
+        setup.truncate(kept);
+        setup.push((self.serial, command.encode()?.into()));
         let answers = self
             .own
             .iter()
-            .map(|queue| enqueue(queue, |seat| seat.brief().map(<[u8]>::to_vec)));
+            .map(|queue| enqueue(queue, |supervisor| supervisor.set_up().map(<[u8]>::to_vec)));
         answers
             .collect::<Vec<_>>()
             .into_iter()
@@ -161,9 +146,11 @@ impl Pool {
         patience: Duration,
     ) -> Result<std::result::Result<T, Loss>> {
         let request = command.encode()?;
-        match enqueue(&self.own[0], move |seat| seat.call(&request, patience))
-            .recv()
-            .map_err(|_| gone())??
+        match enqueue(&self.own[0], move |supervisor| {
+            supervisor.call(&request, patience)
+        })
+        .recv()
+        .map_err(|_| gone())??
         {
             Ok(answer) => parse(&answer).map(Ok),
             Err(loss) => Ok(Err(loss)),
@@ -173,8 +160,8 @@ impl Pool {
     /// Gives the first worker something to do in the background. A fault will show later.
     pub fn tell(&self, command: &Command) -> Result<()> {
         let request = command.encode()?;
-        enqueue(&self.own[0], move |seat| {
-            seat.call(&request, COMMAND_PATIENCE)
+        enqueue(&self.own[0], move |supervisor| {
+            supervisor.call(&request, COMMAND_PATIENCE)
         });
         Ok(())
     }
@@ -198,9 +185,11 @@ impl Pool {
         }
         let mode = Mode::observing(steps);
         let request = wire::encode(catalog, &mode, &[test.clone().into()]);
-        let answer = enqueue(&self.own[0], move |seat| seat.call(&request, TEST_PATIENCE));
+        let answer = enqueue(&self.own[0], move |supervisor| {
+            supervisor.call(&request, TEST_PATIENCE)
+        });
         match answer.recv().map_err(|_| gone())?? {
-            Ok(answer) => Trace::read(&mut Reader(&answer), self.probes[0], &mode)
+            Ok(answer) => wire::decode(&mut Reader(&answer), self.probes[0], &mode)
                 .ok_or_else(|| Error::Failed("a worker's answer was cut short".into())),
             Err(_) => {
                 *defined = self.catalog.members.len();
@@ -209,8 +198,13 @@ impl Pool {
         }
     }
 
-    /// `beside` is the number of other batches that the workers will have to go on with.
-    pub fn submit(
+    pub fn run(&self, mode: Mode, executions: &[Execution]) -> Result<Vec<Trace>> {
+        Runner::run(self, mode, executions)
+    }
+}
+
+impl Runner for Pool {
+    fn submit(
         &self,
         mode: Mode,
         executions: &[Execution],
@@ -232,15 +226,20 @@ impl Pool {
         });
         let shares = executions.chunks(share).map(|share| {
             let (batch, share) = (batch.clone(), share.to_vec());
-            enqueue(&self.shared, move |seat| seat.run(&batch, &share))
+            enqueue(&self.shared, move |supervisor| {
+                supervisor.run(&batch, &share)
+            })
         });
-        Pending(shares.collect())
-    }
-
-    pub fn run(&self, mode: Mode, executions: &[Execution]) -> Result<Vec<Trace>> {
-        self.submit(mode, executions, Purpose::Exact, 0)
-            .wait()?
-            .ok_or_else(gone)
+        let shares: Vec<_> = shares.collect();
+        Pending::new(move || {
+            let receive = |share: Receiver<_>| share.recv().map_err(|_| gone())?;
+            let shares = shares
+                .into_iter()
+                .map(receive)
+                .collect::<Result<Vec<_>>>()?;
+            let shares: Option<Vec<_>> = shares.into_iter().collect();
+            Ok(shares.map(|shares| shares.into_iter().flatten().collect()))
+        })
     }
 }
 
@@ -256,11 +255,13 @@ impl Drop for Pool {
 
 fn enqueue<T: Send + 'static>(
     queue: &Sender<Job>,
-    job: impl FnOnce(&mut Seat) -> T + Send + 'static,
+    job: impl FnOnce(&mut Supervisor) -> T + Send + 'static,
 ) -> Receiver<T> {
     let (sender, receiver) = bounded(1);
     // If either end has gone, whoever waits on the receiver finds out.
-    drop(queue.send(Box::new(move |seat| drop(sender.send(job(seat))))));
+    drop(queue.send(Box::new(move |supervisor| {
+        drop(sender.send(job(supervisor)))
+    })));
     receiver
 }
 

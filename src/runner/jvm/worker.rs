@@ -8,15 +8,15 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{env, fs};
 
-use super::channel::{self, Kind, Setup};
-use super::log::Log;
-use super::marker::{Marker, Slot};
-use super::scratch::{Layout, Scratch};
-use super::watchdog::Watchdog;
+use super::channel::{self, FrameKind, Setup};
 use super::{Situation, embedded, options};
 use crate::error::{Error, Result};
 use crate::project::build::JavaOptions;
 use crate::project::{Jdk, Kotlin};
+use crate::runner::sandbox::log::Log;
+use crate::runner::sandbox::marker::{Marker, Slot};
+use crate::runner::sandbox::scratch::{Scratch, WorkerFolder};
+use crate::runner::sandbox::watchdog::Watchdog;
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -103,11 +103,11 @@ impl Worker {
         self.marker.set(Slot::Statement, -1);
         let mut answer = Vec::new();
         self.watchdog.arm(patience);
-        let kind = channel::send(&mut self.requests, Kind::Data, request)
+        let kind = channel::send(&mut self.requests, FrameKind::Data, request)
             .and_then(|()| channel::receive(&mut self.answers, &mut answer));
         match (kind, self.watchdog.disarm()) {
-            (Ok(Kind::Data), false) => Ok(Reply::Answer(answer)),
-            (Ok(Kind::Fault), false) => Err(agent_fault(&answer)),
+            (Ok(FrameKind::Data), false) => Ok(Reply::Answer(answer)),
+            (Ok(FrameKind::Fault), false) => Err(agent_fault(&answer)),
             (_, hung) => {
                 let status = self.watchdog.kill();
                 Ok(Reply::Lost {
@@ -153,11 +153,11 @@ impl Worker {
         self.watchdog.arm(START_PATIENCE);
         let kind = channel::receive(&mut self.answers, &mut message);
         match (kind, self.watchdog.disarm()) {
-            (Ok(Kind::Ready), false) => {
+            (Ok(FrameKind::Ready), false) => {
                 self.is_ready = true;
                 Ok(())
             }
-            (Ok(Kind::Fault), false) => Err(agent_fault(&message)),
+            (Ok(FrameKind::Fault), false) => Err(agent_fault(&message)),
             (_, true) => Err(Error::Failed(format!(
                 "the JVM did not start within {} s\n  check --jvm-arg, or try fewer --jobs",
                 START_PATIENCE.as_secs()
@@ -178,7 +178,7 @@ impl Worker {
     }
 }
 
-fn command(launch: &Launch, layout: &Layout) -> Command {
+fn command(launch: &Launch, layout: &WorkerFolder) -> Command {
     let mut command = Command::new(&launch.program);
     command.arg(channel::WORKER_COMMAND).arg(&layout.0);
     command

@@ -172,7 +172,7 @@ fn a_worker_outlives_the_thread_that_started_it_and_leaves_no_folder() {
 fn a_hung_worker_exits_when_the_controllers_lock_is_released() {
     let (mut worker, _classes) = start(|_| {});
     ask(&mut worker, "");
-    channel::send(&mut worker.requests, Kind::Data, b"hang").unwrap();
+    channel::send(&mut worker.requests, FrameKind::Data, b"hang").unwrap();
     while worker.marker.get(Slot::Test) != 5 {
         thread::yield_now();
     }

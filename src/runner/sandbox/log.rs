@@ -13,7 +13,7 @@ const KEPT_BYTES: usize = 8 << 10;
 /// A process that the subject started could hold the pipe open for ever.
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
-pub(super) struct Log {
+pub(in crate::runner) struct Log {
     tail: Arc<Mutex<VecDeque<u8>>>,
     /// Disconnects when the pipe has closed.
     open: mpsc::Receiver<()>,
@@ -21,7 +21,7 @@ pub(super) struct Log {
 
 impl Log {
     /// Drains `pipe` on a thread, so that a flood of output never blocks the worker.
-    pub(super) fn follow(mut pipe: impl Read + Send + 'static) -> io::Result<Self> {
+    pub(in crate::runner) fn follow(mut pipe: impl Read + Send + 'static) -> io::Result<Self> {
         let tail = Arc::new(Mutex::new(VecDeque::new()));
         let (reading, open) = mpsc::channel();
         let log = Self {
@@ -49,7 +49,7 @@ impl Log {
     }
 
     /// The log of a worker that has ended.
-    pub(super) fn text(&self) -> String {
+    pub(in crate::runner) fn text(&self) -> String {
         let _ = self.open.recv_timeout(LAST_WORDS);
         let mut tail = self.tail.lock();
         String::from_utf8_lossy(tail.make_contiguous())

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::embedded::{AGENT, KOTLIN, RUNTIME};
-use super::scratch::Layout;
 use super::worker::Launch;
 use crate::project::jvm_options;
+use crate::runner::sandbox::scratch::WorkerFolder;
 
 const ALWAYS: [&str; 9] = [
     // A worker lives for seconds, in which the optimising compiler costs far more than it gains.
@@ -25,7 +25,7 @@ const ALWAYS: [&str; 9] = [
 
 const HEAP: [&str; 3] = ["-Xmx768m", "-Xms192m", "-Xmn96m"];
 
-pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &Layout) -> Vec<String> {
+pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &WorkerFolder) -> Vec<String> {
     let given = jvm_options::for_embedded_jvm(&launch.jvm_args);
     let mut options: Vec<String> = ALWAYS.map(str::to_owned).into();
 
@@ -126,7 +126,7 @@ mod tests {
             jvm_args: jvm_args.iter().map(|&arg| arg.to_owned()).collect(),
             kernel_sandbox: true,
         };
-        for_worker(&launch, Path::new("jars"), &Layout("folder".into()))
+        for_worker(&launch, Path::new("jars"), &WorkerFolder("folder".into()))
     }
 
     #[test]

@@ -8,7 +8,7 @@ use memmap2::MmapRaw;
 
 /// The ints in the marker. `testsmith.load.Progress` writes the first three.
 #[derive(Clone, Copy)]
-pub(super) enum Slot {
+pub(in crate::runner) enum Slot {
     Heartbeat,
     Test,
     Statement,
@@ -16,12 +16,12 @@ pub(super) enum Slot {
     Thread,
 }
 
-pub(super) const SIZE: usize = 4 * size_of::<i32>();
+pub(in crate::runner) const SIZE: usize = 4 * size_of::<i32>();
 
-pub(super) struct Marker(MmapRaw);
+pub(in crate::runner) struct Marker(MmapRaw);
 
 impl Marker {
-    pub(super) fn map(file: &File) -> io::Result<Self> {
+    pub(in crate::runner) fn map(file: &File) -> io::Result<Self> {
         let memory = MmapRaw::map_raw(file)?;
         if memory.len() < SIZE {
             return Err(io::ErrorKind::UnexpectedEof.into());
@@ -29,15 +29,15 @@ impl Marker {
         Ok(Self(memory))
     }
 
-    pub(super) fn get(&self, slot: Slot) -> i32 {
+    pub(in crate::runner) fn get(&self, slot: Slot) -> i32 {
         self.int(slot).load(Ordering::Relaxed)
     }
 
-    pub(super) fn set(&self, slot: Slot, value: i32) {
+    pub(in crate::runner) fn set(&self, slot: Slot, value: i32) {
         self.int(slot).store(value, Ordering::Relaxed);
     }
 
-    pub(super) fn address(&self) -> *mut u8 {
+    pub(in crate::runner) fn address(&self) -> *mut u8 {
         self.0.as_mut_ptr()
     }
 

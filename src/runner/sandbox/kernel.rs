@@ -77,7 +77,7 @@ const SIGNALS: [libc::c_long; 4] = [
 ];
 
 /// Applies both layers, and says in the worker's log which of them this kernel lacks.
-pub(super) fn confine(scratch: &Path) {
+pub(in crate::runner) fn confine(scratch: &Path) {
     if let Err(error) = restrict_writes(&[scratch]) {
         eprintln!("Landlock is off: {error}");
     }

@@ -9,6 +9,7 @@ use super::Situation;
 use crate::catalog::Member;
 use crate::project::Kotlin;
 use crate::project::build::JavaOptions;
+use crate::runner::BuildId;
 use crate::source::Language;
 use crate::subject::Subject;
 use crate::subject::rules::Rules;
@@ -65,24 +66,6 @@ pub(crate) enum Command<'a> {
         classes: &'a [String],
         probes: &'a BTreeSet<usize>,
     },
-}
-
-/// The builds that a worker can hold side by side, each in a class loader of its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[serde(into = "u8")]
-pub(crate) enum BuildId {
-    #[default]
-    Current,
-    /// The same code with every mutant compiled in. Its edges are mutants, and it has no probes.
-    Mutants,
-    /// Another version of the code, to compare with.
-    Other,
-}
-
-impl From<BuildId> for u8 {
-    fn from(build: BuildId) -> Self {
-        build as Self
-    }
 }
 
 #[derive(Serialize)]

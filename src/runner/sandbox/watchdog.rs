@@ -15,7 +15,7 @@ const TICK: Duration = Duration::from_millis(20);
 /// However busy the machine, a silent worker gets no more than this many times its patience.
 const LENIENCE: u32 = 5;
 
-pub(super) struct Watchdog {
+pub(in crate::runner) struct Watchdog {
     state: Arc<Mutex<State>>,
     thread: Option<JoinHandle<()>>,
 }
@@ -66,7 +66,7 @@ impl Watch {
 }
 
 impl Watchdog {
-    pub(super) fn start(child: Child, marker: Arc<Marker>) -> io::Result<Self> {
+    pub(in crate::runner) fn start(child: Child, marker: Arc<Marker>) -> io::Result<Self> {
         let state = Arc::new(Mutex::new(State {
             child,
             status: None,
@@ -86,19 +86,19 @@ impl Watchdog {
     }
 
     /// From now until `disarm`, the heartbeat may stay unchanged for `patience` at most.
-    pub(super) fn arm(&self, patience: Duration) {
+    pub(in crate::runner) fn arm(&self, patience: Duration) {
         self.state.lock().watch = Some(Watch::new(patience, None));
     }
 
     /// Ends the wait, and says whether the worker was killed for hanging.
-    pub(super) fn disarm(&self) -> bool {
+    pub(in crate::runner) fn disarm(&self) -> bool {
         let mut state = self.state.lock();
         state.watch = None;
         state.hung
     }
 
     /// Ends the process unless it has ended, and says how it went.
-    pub(super) fn kill(&self) -> ExitStatus {
+    pub(in crate::runner) fn kill(&self) -> ExitStatus {
         self.state.lock().kill()
     }
 }

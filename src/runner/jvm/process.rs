@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use std::{env, io, thread};
 
 use super::channel::Setup;
-use super::jvm;
-use super::marker::Marker;
-use super::scratch::Layout;
+use super::vm;
+use crate::runner::sandbox::marker::Marker;
+use crate::runner::sandbox::scratch::WorkerFolder;
 
 /// The JVM cannot guard the stack of a process's first thread, so it gets a thread of its own.
 const STACK_SIZE: usize = 2 << 20;
@@ -20,10 +20,10 @@ pub(crate) fn serve() -> ExitCode {
         eprintln!("error: testsmith starts its workers itself\n  see testsmith --help");
         return ExitCode::from(2);
     };
-    finish(run(&Layout(folder.into())))
+    finish(run(&WorkerFolder(folder.into())))
 }
 
-fn run(layout: &Layout) -> Result<(), Box<dyn Error>> {
+fn run(layout: &WorkerFolder) -> Result<(), Box<dyn Error>> {
     let setup: Setup = serde_json::from_slice(&fs::read(layout.setup())?)?;
     let marker_file = layout.open_marker()?;
     let marker = Marker::map(&marker_file)?;
@@ -35,7 +35,7 @@ fn run(layout: &Layout) -> Result<(), Box<dyn Error>> {
     {
         allow_any_file_name();
         if setup.kernel_sandbox {
-            super::kernel::confine(&layout.scratch());
+            crate::runner::sandbox::kernel::confine(&layout.scratch());
         }
     }
 
@@ -53,13 +53,14 @@ fn run(layout: &Layout) -> Result<(), Box<dyn Error>> {
         .spawn(move || {
             // SAFETY: gettid takes nothing and cannot fail.
             #[cfg(target_os = "linux")]
-            marker.set(
-                super::marker::Slot::Thread,
-                unsafe { libc::syscall(libc::SYS_gettid) } as i32,
-            );
+            marker.set(crate::runner::sandbox::marker::Slot::Thread, unsafe {
+                libc::syscall(libc::SYS_gettid)
+            }
+                as i32);
             // Exits from here, so that the pipes close only once the reason is in the log.
-            finish(jvm::create(&setup).and_then(|jvm| {
-                jvm::converse(&jvm, &marker, &requests, &answers).map_err(|fault| fault.to_string())
+            finish(vm::create(&setup).and_then(|jvm| {
+                vm::serve_requests(&jvm, &marker, &requests, &answers)
+                    .map_err(|fault| fault.to_string())
             }))
         })?;
     java.join().map_err(|_| "the worker panicked".into())

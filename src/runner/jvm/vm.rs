@@ -8,8 +8,8 @@ use jni::objects::{JByteBuffer, JClass, JObject, JStaticMethodID, JString, JThro
 use jni::signature::ReturnType;
 use jni::{Env, InitArgsBuilder, JValue, JavaVM, jni_sig, jni_str};
 
-use super::channel::{self, Kind, Setup};
-use super::marker::{self, Marker};
+use super::channel::{self, FrameKind, Setup};
+use crate::runner::sandbox::marker::{self, Marker};
 
 /// Room for the local references that one request makes.
 const LOCAL_REFERENCES: usize = 16;
@@ -42,7 +42,7 @@ pub(super) fn create(setup: &Setup) -> Result<JavaVM, String> {
 }
 
 /// Starts the agent, then answers requests until the controller closes the pipe.
-pub(super) fn converse(
+pub(super) fn serve_requests(
     jvm: &JavaVM,
     marker: &Marker,
     requests: &File,
@@ -53,7 +53,7 @@ pub(super) fn converse(
             Ok(started) => started,
             Err(fault) => return report(env, &fault, answers),
         };
-        channel::send(answers, Kind::Ready, &[])?;
+        channel::send(answers, FrameKind::Ready, &[])?;
 
         let mut requests = BufReader::with_capacity(1 << 16, requests);
         let mut request = Vec::with_capacity(1 << 16);
@@ -112,7 +112,7 @@ fn answer(
     let answer = rest
         .get(..u32::from_le_bytes(*length) as usize)
         .ok_or(Fault::BadAnswer)?;
-    Ok(channel::send(answers, Kind::Data, answer)?)
+    Ok(channel::send(answers, FrameKind::Data, answer)?)
 }
 
 /// Sends the stack trace of the pending exception, or else `fault`.
@@ -122,7 +122,11 @@ fn report(env: &mut Env, fault: &Fault, answers: &File) -> Result<(), Fault> {
     let trace = thrown.and_then(|thrown| stack_trace(env, &thrown).ok());
     env.exception_clear();
     let message = trace.unwrap_or_else(|| fault.to_string());
-    Ok(channel::send(answers, Kind::Fault, message.as_bytes())?)
+    Ok(channel::send(
+        answers,
+        FrameKind::Fault,
+        message.as_bytes(),
+    )?)
 }
 
 fn stack_trace(env: &mut Env, thrown: &JThrowable) -> jni::errors::Result<String> {

@@ -1,0 +1,136 @@
+//! Reads the agent's answer to a batch of tests.
+
+use crate::runner::bytes::Reader;
+use crate::runner::trace::Trial;
+use crate::runner::{
+    BuildId, Diagnosis, Distance, Frame, Marks, Miss, Mode, Observation, Outcome, Trace,
+};
+
+const NULL_OR_CAST: [u32; 2] = [
+    hash_code("java.lang.NullPointerException"),
+    hash_code("java.lang.ClassCastException"),
+];
+
+/// Reads the next trace of an answer.
+pub(in crate::runner::jvm) fn decode(
+    reader: &mut Reader,
+    probes: usize,
+    mode: &Mode,
+) -> Option<Trace> {
+    let observation = if mode.observe {
+        Some(Box::new(Observation::read(reader)?))
+    } else {
+        None
+    };
+    let (code, completed, steps) = (reader.byte()?, reader.byte()?.into(), reader.int()?);
+    let (slowest, nulls) = (reader.byte()?.into(), reader.byte()?);
+    let unanswered = Some((reader.byte()?, reader.byte()?)).filter(|it| it.0 != u8::MAX);
+    let outcome = match code {
+        0 => Outcome::Passed,
+        1 => Outcome::Threw {
+            class: reader.int()?,
+            is_crash: reader.byte()? != 0,
+        },
+        2 => Outcome::Invalid,
+        3 => Outcome::Refused(reader.string()?),
+        4 => Outcome::Exhausted,
+        _ => Outcome::Unlinked(reader.string()?),
+    };
+    let start = reader.0;
+    let probe_bytes = reader.bytes(probes.div_ceil(8))?.len();
+    let taken_count = usize::from(reader.short()?);
+    reader.bytes(3 * taken_count)?;
+    let count = reader.short()?;
+    let mut misses = Vec::with_capacity(count.into());
+    for _ in 0..count {
+        let (edge, distance, statement) = (
+            reader.short()?.into(),
+            Distance(reader.double()?),
+            reader.byte()?.into(),
+        );
+        misses.push(Miss {
+            edge,
+            distance,
+            statement,
+            operands_at: (start.len() - reader.0.len()) as u32,
+        });
+        match reader.byte()? {
+            0 => None,
+            1 | 2 => Some(reader.bytes(16)?),
+            _ => Some(reader.raw_text().and(reader.raw_text())?),
+        };
+    }
+    let raw = start[..start.len() - reader.0.len()].to_vec();
+    let marks = Marks(reader.short()?);
+    let diagnosis = match mode.diagnose && reader.byte()? != 0 {
+        true => Some(Box::new(diagnosis(reader)?)),
+        false => None,
+    };
+    let mut trials = Vec::new();
+    let has_trials = mode.build == BuildId::Mutants;
+    let count = if has_trials { reader.short()? } else { 0 };
+    for _ in 0..count {
+        let mutant = reader.short()?.into();
+        let observation = match reader.short()? {
+            0 => None,
+            _ => Some(Box::new(Observation::read(reader)?)),
+        };
+        trials.push(Trial {
+            mutant,
+            observation,
+        });
+    }
+    let failed_on_null_or_cast =
+        matches!(outcome, Outcome::Threw { class, .. } if NULL_OR_CAST.contains(&class));
+    Some(Trace {
+        failed_on_null_or_cast,
+        diagnosis,
+        trials,
+        fatal_mutant: None,
+        outcome,
+        completed,
+        steps,
+        slowest,
+        nulls,
+        unanswered,
+        marks,
+        misses,
+        observation,
+        raw,
+        probe_bytes,
+        taken_count,
+    })
+}
+
+fn diagnosis(reader: &mut Reader) -> Option<Diagnosis> {
+    let (exception, message, flags) = (reader.string()?, reader.string()?, reader.byte()?);
+    let count = reader.short()?;
+    let frame = |_| {
+        Some(Frame {
+            class: reader.string()?,
+            method: reader.string()?,
+            file: reader.string()?,
+            line: reader.int()?,
+            on_class_path: reader.byte()? != 0,
+        })
+    };
+    Some(Diagnosis {
+        exception,
+        message,
+        is_constructed: flags & 1 != 0,
+        is_declared: flags & 2 != 0,
+        frames: (0..count).map(frame).collect::<Option<_>>()?,
+    })
+}
+
+/// Java's `String.hashCode`, for a text in ASCII.
+const fn hash_code(text: &str) -> u32 {
+    let (mut hash, mut at) = (0_u32, 0);
+    while at < text.len() {
+        hash = hash
+            .wrapping_mul(31)
+            .wrapping_add(text.as_bytes()[at] as u32);
+        at += 1;
+    }
+    hash
+}

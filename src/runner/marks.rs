@@ -1,0 +1,71 @@
+//! What a test depended on besides its own statements.
+
+use std::ops::{BitAnd, BitOr, BitOrAssign};
+
+/// A set of flags. The agent's `Marks` class has the same numbers, and says when each is set.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Marks(pub u16);
+
+impl Marks {
+    pub const CLOCK: Self = Self(2);
+    pub const RANDOM: Self = Self(4);
+    pub const IDENTITY: Self = Self(8);
+    pub const LOCALE: Self = Self(16);
+    pub const ZONE: Self = Self(32);
+    pub const ENVIRONMENT: Self = Self(64);
+    pub const FILES: Self = Self(128);
+    pub const READ_SETTING: Self = Self(256);
+    pub const WROTE_STATIC: Self = Self(512);
+    pub const LEFT_CHANGED: Self = Self(1024);
+
+    pub const MACHINE: Self = Self(2048);
+    pub const INHERITED: Self = Self(4096);
+    pub const INHERITED_CHANCE: Self = Self(8192);
+    pub const INHERITED_ENVIRONMENT: Self = Self(16384);
+    pub const LEAKS: Self = Self(32768);
+
+    /// What a test got from class initialisers. No other test of the same code would do better.
+    pub const FROM_INITIALISERS: Self =
+        Self(Self::INHERITED.0 | Self::INHERITED_CHANCE.0 | Self::INHERITED_ENVIRONMENT.0);
+    /// What differs from one `World` to another, and may change which branches a test takes.
+    pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0);
+    /// What may differ in a written test, in ways that the search's workers cannot show.
+    pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
+
+    /// Whether a test with these marks is fit to write even if coverage does not need it.
+    pub fn is_steady(self) -> bool {
+        !self.has_any(
+            Self::SHAKY | Self::CLOCK | Self::RANDOM | Self::READ_SETTING | Self::LEFT_CHANGED,
+        )
+    }
+
+    pub fn without(self, others: Self) -> Self {
+        Self(self.0 & !others.0)
+    }
+
+    pub fn has_any(self, of: Self) -> bool {
+        self.0 & of.0 != 0
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl BitAnd for Marks {
+    type Output = Self;
+
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOrAssign for Marks {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+}

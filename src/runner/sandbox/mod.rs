@@ -1,0 +1,9 @@
+//! What surrounds a worker process, whatever it runs: its folder, its log, its heartbeat, and the
+//! kernel's limits on it.
+
+#[cfg(target_os = "linux")]
+pub(crate) mod kernel;
+pub(in crate::runner) mod log;
+pub(in crate::runner) mod marker;
+pub(in crate::runner) mod scratch;
+pub(in crate::runner) mod watchdog;
