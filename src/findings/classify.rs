@@ -1,4 +1,5 @@
-//! Tells an accident from a deliberate check, and says how much it matters.
+//! Tells an accidental exception from a deliberate one by its class and its stack, and gives it a
+//! severity. This is the part of `findings` that knows the JDK's exceptions.
 
 use super::contracts::equals_throws;
 use super::{Category, Cause, Severity};
@@ -36,7 +37,7 @@ pub(super) fn classify(
             place,
             law,
         };
-        return Some((cause, Severity::High.min(ceiling(&test, catalog))));
+        return Some((cause, Severity::High.min(max_severity(&test, catalog))));
     }
     let severity = match kind {
         Category::NullDereference | Category::Assertion if passes_null(&test, trace, catalog) => {
@@ -62,12 +63,13 @@ pub(super) fn classify(
             place,
             law: "",
         },
-        severity.min(ceiling(&test, catalog)),
+        severity.min(max_severity(&test, catalog)),
     ))
 }
 
-/// What real callers cannot do, or would not, matters less.
-pub(super) fn ceiling(test: &Test, catalog: &Catalog) -> Severity {
+/// The highest severity that a test's failure can have. It is lower if the test does what real
+/// callers cannot or would not do.
+pub(super) fn max_severity(test: &Test, catalog: &Catalog) -> Severity {
     let is_unusual = |id: OperationId| {
         let operation = &catalog[id];
         !operation.slots().is_empty() || operation.is_internal || !operation.is_public
@@ -89,10 +91,10 @@ fn accident(diagnosis: &Diagnosis) -> Option<Category> {
         return Some(Category::Assertion);
     }
     // The code asked the JDK to check: `Objects.requireNonNull`, `Math.addExact` and the like.
-    let is_asked = inside.by_ref().last().is_some_and(|it| {
-        it.class == "java.util.Objects"
-            || it.method.ends_with("Exact")
-            || it.method == "orElseThrow"
+    let is_asked = inside.by_ref().last().is_some_and(|frame| {
+        frame.class == "java.util.Objects"
+            || frame.method.ends_with("Exact")
+            || frame.method == "orElseThrow"
     });
     if diagnosis.is_constructed || diagnosis.is_declared || is_asked {
         return None;
@@ -114,7 +116,7 @@ fn accident(diagnosis: &Diagnosis) -> Option<Category> {
     })
 }
 
-/// As an argument, or as what a stub answers.
+/// Whether a test passes null as an argument, or as a stub's answer.
 fn passes_null(test: &Test, trace: &Trace, catalog: &Catalog) -> bool {
     let results = trace
         .observation

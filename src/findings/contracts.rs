@@ -1,15 +1,15 @@
 //! The laws of `equals`, `hashCode`, `compareTo` and `toString`, tried on the search's objects.
 
-use super::classify::ceiling;
-use super::{Category, Cause, Finding, SHRINKING, Severity, group};
+use super::classify::max_severity;
+use super::{Category, Cause, Failure, Finding, SHRINKING, group};
 use crate::Result;
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::Individual;
 use crate::java::types::Primitive;
-use crate::runner::{Diagnosis, Execution, Frame, Mode, Outcome, Runner, Trace, Value};
+use crate::runner::{Execution, Frame, Mode, Outcome, Runner, Trace, Value};
 use crate::search::{Problem, allowance};
 use crate::subject::Subject;
-use crate::suite::{Assertion, Candidate, Need, Scenario, effort_of, shrink};
+use crate::suite::{Assertion, Candidate, Need, effort_of, shrink};
 use crate::testcase::{Breeder, Guide, Input, Literal, Random, Statement, Test};
 
 const MAX_OBJECTS: usize = 120;
@@ -17,7 +17,7 @@ const PAIRS: usize = 900;
 const MAX_SAMPLE_LENGTH: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Law {
+pub(super) enum Law {
     Reflexive,
     UnequalToNull,
     ComparesEqualToItself,
@@ -145,7 +145,8 @@ pub(super) fn equals_throws(
     }
 }
 
-/// Needs real identity hashes. Also gives the tests in which one of the methods threw.
+/// Tries the laws on the objects that some tests make. The runner must have real identity hashes.
+/// Also gives the tests in which one of the methods threw.
 pub(crate) fn broken_contracts(
     sources: &[Individual],
     subject: &Subject,
@@ -169,45 +170,35 @@ pub(crate) fn broken_contracts(
                 place: place(law, &test, problem),
                 law: law.breach(),
             };
-            broken.push((
-                cause,
-                ceiling(&test, catalog),
-                Individual::new(test, trace, catalog),
-                law,
-            ));
+            let failure = Failure {
+                broken_law: Some(law),
+                ..Failure::new(cause, max_severity(&test, catalog))
+            };
+            broken.push((Individual::new(test, trace, catalog), failure));
         }
     }
-    let shrunk = shrink(
-        group(broken.into_iter()),
-        catalog,
-        SHRINKING,
-        |candidates: &[Candidate<(Cause, Severity, Law)>]| {
-            let traces = runner.run(
-                Mode::observing(steps),
-                &candidates
-                    .iter()
-                    .map(Candidate::execution)
-                    .collect::<Vec<_>>(),
-            )?;
-            let effort = effort_of(&traces);
-            let kept = candidates.iter().zip(traces).map(|(it, trace)| {
-                it.purpose.2.expected(&it.test, &trace, catalog)?;
-                Some(Individual::new(it.test.clone(), trace, catalog))
-            });
-            Ok((kept.collect(), effort))
-        },
-    )?;
-    let finding = |(it, (cause, _, law)): (Individual, (Cause, Severity, Law))| Finding {
-        cause,
-        severity: ceiling(&it.test, catalog),
-        diagnosis: Diagnosis::default(),
-        reproducer: Scenario {
-            checks: law
-                .expected(&it.test, &it.trace, catalog)
-                .unwrap_or_default(),
-            ..Scenario::new(Test::clone(&it.test))
-        },
+    let judge = |candidates: &[Candidate<Failure>]| {
+        let executions: Vec<_> = candidates.iter().map(Candidate::execution).collect();
+        let traces = runner.run(Mode::observing(steps), &executions)?;
+        let effort = effort_of(&traces);
+        let kept = candidates.iter().zip(traces).map(|(candidate, trace)| {
+            let law = candidate.purpose.broken_law?;
+            law.expected(&candidate.test, &trace, catalog)?;
+            Some(Individual::new(candidate.test.clone(), trace, catalog))
+        });
+        Ok((kept.collect(), effort))
     };
+    let finding = |(individual, failure): (Individual, Failure)| {
+        let Individual { test, trace, .. } = &individual;
+        let expected = failure
+            .broken_law
+            .and_then(|law| law.expected(test, trace, catalog));
+        let mut finding = Finding::new(&individual, failure);
+        finding.severity = max_severity(test, catalog);
+        finding.reproducer.checks = expected.unwrap_or_default();
+        finding
+    };
+    let shrunk = shrink(group(broken), catalog, SHRINKING, judge)?;
     Ok((shrunk.into_iter().map(finding).collect(), threw))
 }
 
@@ -238,7 +229,7 @@ fn place(law: Law, test: &Test, problem: &Problem) -> Frame {
     }
 }
 
-/// Each object alone, then beside its twin, a near twin, or another object.
+/// Tests of each object alone, and of pairs: an object with a copy, a near copy or another object.
 fn trials(
     sources: &[Individual],
     subject: &Subject,
@@ -270,13 +261,7 @@ fn trials(
             let mut test = test.clone();
             test.statements.extend(calls);
             test.prune(catalog);
-            trials.push((
-                Execution {
-                    steps,
-                    ..test.into()
-                },
-                law,
-            ));
+            trials.push((Execution::limited(test, steps), law));
         }
     };
     for (sample, steps) in samples

@@ -1,9 +1,9 @@
-//! Undeclared exceptions, failed asserts and exits.
+//! Finds undeclared exceptions, failed asserts and exits, and labels the tests that end in one.
 
 use std::sync::Arc;
 
 use super::classify::classify;
-use super::{BugTests, Category, Cause, Finding, SHRINKING, Severity, group};
+use super::{BugTests, Category, Cause, Failure, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Individual;
@@ -11,7 +11,6 @@ use crate::runner::{Execution, Mode, Outcome, Runner};
 use crate::search::allowance;
 use crate::subject::Subject;
 use crate::suite::{Bug, Candidate, Scenario, effort_of, shrink};
-use crate::testcase::Test;
 
 pub(super) fn diagnosing(steps: u32) -> Mode {
     Mode {
@@ -27,55 +26,44 @@ pub(crate) fn crashes<'a>(
     runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Finding>> {
-    let failed = suspects.filter(|it| {
-        matches!(
-            it.trace.outcome,
-            Outcome::Threw { .. } | Outcome::Refused(_)
-        )
-    });
-    let again = |it: &Individual| Execution {
-        steps: allowance(it.trace.steps),
-        ..it.test.clone().into()
-    };
     let examine = |executions: Vec<Execution>| -> Result<_> {
         let traces = runner.run(diagnosing(steps), &executions)?;
         let effort = effort_of(&traces);
-        let verdicts = executions.iter().zip(traces).map(|(it, trace)| {
-            let (cause, severity) = classify(&it.test, &trace, subject, catalog)?;
-            let test = Arc::new(it.test.prefix(trace.completed + 1));
-            Some((cause, severity, Individual::new(test, trace, catalog), ()))
+        let failures = executions.iter().zip(traces).map(|(execution, trace)| {
+            let (cause, severity) = classify(&execution.test, &trace, subject, catalog)?;
+            let test = Arc::new(execution.test.prefix(trace.completed + 1));
+            Some((
+                Individual::new(test, trace, catalog),
+                Failure::new(cause, severity),
+            ))
         });
-        Ok((verdicts.collect::<Vec<_>>(), effort))
+        Ok((failures.collect::<Vec<_>>(), effort))
     };
-    let groups = group(
-        examine(failed.map(again).collect())?
-            .0
-            .into_iter()
-            .flatten(),
-    );
+    let judge = |candidates: &[Candidate<Failure>]| {
+        let (failures, effort) = examine(candidates.iter().map(Candidate::execution).collect())?;
+        let kept = candidates.iter().zip(failures).map(|(candidate, failure)| {
+            let ((individual, new), old) = (failure?, candidate.purpose);
+            (new.cause == old.cause && new.severity >= old.severity).then_some(individual)
+        });
+        Ok((kept.collect(), effort))
+    };
+    let reruns = suspects
+        .filter(|it| it.trace.threw() || matches!(it.trace.outcome, Outcome::Refused(_)))
+        .map(|it| Execution::limited(it.test.clone(), allowance(it.trace.steps)));
+    let (failures, _) = examine(reruns.collect())?;
     let shrunk = shrink(
-        groups,
+        group(failures.into_iter().flatten()),
         catalog,
         SHRINKING,
-        |candidates: &[Candidate<(Cause, Severity, ())>]| {
-            let (verdicts, effort) =
-                examine(candidates.iter().map(Candidate::execution).collect())?;
-            let kept = candidates.iter().zip(verdicts).map(|(it, verdict)| {
-                let (cause, severity, individual, ()) = verdict?;
-                (cause == it.purpose.0 && severity >= it.purpose.1).then_some(individual)
-            });
-            Ok((kept.collect(), effort))
-        },
+        judge,
     )?;
-    let finding = |(it, (cause, severity, ())): (Individual, (Cause, Severity, ()))| {
-        // Shrinking may have done away with the null or the stub that made it seem mild.
-        let now = classify(&it.test, &it.trace, subject, catalog);
-        Finding {
-            cause,
-            severity: now.map_or(severity, |it| it.1),
-            diagnosis: it.trace.diagnosis.as_deref().cloned().unwrap_or_default(),
-            reproducer: Scenario::new(Test::clone(&it.test)),
+    let finding = |(individual, mut failure): (Individual, Failure)| {
+        // Shrinking may have removed the null or the stub that made the failure seem mild.
+        if let Some((_, severity)) = classify(&individual.test, &individual.trace, subject, catalog)
+        {
+            failure.severity = severity;
         }
+        Finding::new(&individual, failure)
     };
     Ok(shrunk.into_iter().map(finding).collect())
 }

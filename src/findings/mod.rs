@@ -1,4 +1,4 @@
-//! Likely bugs that the search came upon: grouped by cause, ranked, and each with a reproducer.
+//! Likely bugs that the search found: grouped by cause, ranked, and each with a reproducer.
 
 mod classify;
 mod contracts;
@@ -16,6 +16,7 @@ pub(crate) use runaways::runaways;
 use crate::goals::Individual;
 use crate::runner::{Diagnosis, Frame};
 use crate::suite::{Limits, Scenario};
+use crate::testcase::Test;
 
 const SHRINKING: Limits = Limits {
     edits_per_test: 300,
@@ -78,8 +79,42 @@ pub(crate) struct Finding {
     pub cause: Cause,
     pub severity: Severity,
     pub diagnosis: Diagnosis,
-    /// Fails, or never ends, until the bug is fixed.
+    /// A test that fails, or never ends, until the bug is fixed.
     pub reproducer: Scenario,
+}
+
+impl Finding {
+    fn new(individual: &Individual, failure: Failure) -> Self {
+        Self {
+            cause: failure.cause,
+            severity: failure.severity,
+            diagnosis: individual
+                .trace
+                .diagnosis
+                .as_deref()
+                .cloned()
+                .unwrap_or_default(),
+            reproducer: Scenario::new(Test::clone(&individual.test)),
+        }
+    }
+}
+
+/// What one failing test shows. Shrinking the test must keep it.
+#[derive(Clone)]
+struct Failure {
+    cause: Cause,
+    severity: Severity,
+    broken_law: Option<contracts::Law>,
+}
+
+impl Failure {
+    fn new(cause: Cause, severity: Severity) -> Self {
+        Self {
+            cause,
+            severity,
+            broken_law: None,
+        }
+    }
 }
 
 impl Cause {
@@ -114,21 +149,49 @@ pub(crate) fn rank(findings: &mut [Finding]) {
     findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.severity), it.cause.clone()));
 }
 
-/// For each cause, its most severe failure, and the simplest of those.
-fn group<T>(
-    failures: impl Iterator<Item = (Cause, Severity, Individual, T)>,
-) -> Vec<(Individual, (Cause, Severity, T))> {
-    let mut groups: BTreeMap<Cause, (Individual, Severity, T)> = BTreeMap::new();
-    for (cause, severity, individual, more) in failures {
-        if groups
-            .get(&cause)
-            .is_none_or(|old| (old.1, individual.cost) < (severity, old.0.cost))
-        {
-            groups.insert(cause, (individual, severity, more));
+/// For each cause, its most severe failure, and the simplest test among those.
+fn group(failures: impl IntoIterator<Item = (Individual, Failure)>) -> Vec<(Individual, Failure)> {
+    let mut groups: BTreeMap<Cause, (Individual, Failure)> = BTreeMap::new();
+    for (test, failure) in failures {
+        let is_better = groups.get(&failure.cause).is_none_or(|(old_test, old)| {
+            (old.severity, test.cost) < (failure.severity, old_test.cost)
+        });
+        if is_better {
+            groups.insert(failure.cause.clone(), (test, failure));
         }
     }
-    let entries = groups.into_iter();
-    entries
-        .map(|(cause, (individual, severity, more))| (individual, (cause, severity, more)))
-        .collect()
+    groups.into_values().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::runner::{Marks, Trace};
+
+    fn failure(kind: Category, severity: Severity, cost: u32) -> (Individual, Failure) {
+        let test = Individual {
+            test: Default::default(),
+            trace: Trace::passed(0, 0, Marks::default()).into(),
+            cost,
+        };
+        let cause = Cause {
+            kind,
+            place: Frame::default(),
+            law: "",
+        };
+        (test, Failure::new(cause, severity))
+    }
+
+    #[test]
+    fn a_cause_keeps_the_simplest_of_its_most_severe_failures() {
+        let groups = group([
+            failure(Category::Bounds, Severity::Low, 1),
+            failure(Category::Bounds, Severity::Medium, 9),
+            failure(Category::Bounds, Severity::Medium, 5),
+            failure(Category::Cast, Severity::Low, 7),
+        ]);
+
+        let costs: Vec<_> = groups.iter().map(|(test, _)| test.cost).collect();
+        assert_eq!(costs, [5, 7]);
+    }
 }

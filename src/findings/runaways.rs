@@ -1,23 +1,25 @@
-//! Endless loops and endless recursion, on modest input.
+//! Finds endless loops and endless recursion, in tests whose input is small.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::classify::ceiling;
+use super::classify::max_severity;
 use super::crashes::diagnosing;
-use super::{Category, Cause, Finding, SHRINKING, Severity, group};
+use super::{Category, Cause, Failure, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::{Individual, is_modest};
 use crate::runner::{Execution, Frame, Mode, Outcome, Runner, Trace};
 use crate::subject::Subject;
-use crate::suite::{Candidate, Scenario, effort_of, shrink};
+use crate::suite::{Candidate, effort_of, shrink};
 use crate::testcase::Test;
 
-/// Stopped after each of these, a loop is caught at different points, and what they share is the loop.
+/// A test is stopped after each of these numbers of steps. The frames that all the stacks share lead
+/// to the loop.
 const SAMPLES: [u32; 3] = [30_011, 37_019, 45_007];
 /// A test that is still running after so many steps is taken never to end.
 const ENDLESS: u32 = 5_000_000;
+/// A stack with this many frames is taken to be endless recursion.
 const DEEP: usize = 300;
 const MAX_SUSPECTS: usize = 40;
 const MAX_CAUSES: usize = 6;
@@ -33,78 +35,70 @@ pub(crate) fn runaways<'a>(
         .collect();
     suspects.sort_by_key(|it| it.test.len());
     let examine = |tests: Vec<Arc<Test>>| -> Result<_> {
-        let sampled = tests.iter().flat_map(|test| {
-            SAMPLES.map(|steps| Execution {
-                steps,
-                ..test.clone().into()
-            })
-        });
-        let traces = runner.run(diagnosing(ENDLESS), &sampled.collect::<Vec<_>>())?;
-        let verdicts = tests
+        let sampled: Vec<_> = tests
+            .iter()
+            .flat_map(|test| SAMPLES.map(|steps| Execution::limited(test.clone(), steps)))
+            .collect();
+        let traces = runner.run(diagnosing(ENDLESS), &sampled)?;
+        let failures = tests
             .iter()
             .zip(traces.chunks(SAMPLES.len()))
-            .map(|(test, traces)| {
-                let test = test.prefix(traces[0].completed + 1);
-                let cause = cause(traces, subject).filter(|_| is_modest(&test, catalog))?;
-                let severity = if holds_itself(&test) {
-                    Severity::Low
-                } else {
-                    ceiling(&test, catalog)
-                };
-                Some((
-                    cause,
-                    severity,
-                    Individual::new(Arc::new(test), traces[0].clone(), catalog),
-                    (),
-                ))
-            });
-        Ok((verdicts.collect::<Vec<_>>(), effort_of(&traces)))
+            .map(|(test, samples)| failure(test, samples, subject, catalog));
+        Ok((failures.collect::<Vec<_>>(), effort_of(&traces)))
     };
+    let judge = |candidates: &[Candidate<Failure>]| {
+        let (failures, effort) = examine(candidates.iter().map(|it| it.test.clone()).collect())?;
+        let kept = candidates.iter().zip(failures).map(|(candidate, failure)| {
+            let (individual, new) = failure?;
+            (new.cause == candidate.purpose.cause).then_some(individual)
+        });
+        Ok((kept.collect(), effort))
+    };
+    let is_endless = |individual: &Individual| -> Result<bool> {
+        let traces = runner.run(Mode::plain(ENDLESS), &[individual.test.clone().into()])?;
+        Ok(matches!(
+            traces[0].outcome,
+            Outcome::Exhausted | Outcome::Lost
+        ))
+    };
+
     let tests = suspects.iter().take(MAX_SUSPECTS).map(|it| it.test.clone());
-    let mut groups = group(examine(tests.collect())?.0.into_iter().flatten());
-    groups.truncate(MAX_CAUSES);
-    let is_endless = |test: &Arc<Test>| -> Result<bool> {
-        let traces = runner.run(Mode::plain(ENDLESS), &[test.clone().into()])?;
-        Ok(traces
-            .iter()
-            .all(|it| matches!(it.outcome, Outcome::Exhausted | Outcome::Lost)))
-    };
+    let (failures, _) = examine(tests.collect())?;
     let mut endless = Vec::new();
-    for it in groups {
-        if is_endless(&it.0.test)? {
-            endless.push(it);
+    for (individual, failure) in group(failures.into_iter().flatten())
+        .into_iter()
+        .take(MAX_CAUSES)
+    {
+        if is_endless(&individual)? {
+            endless.push((individual, failure));
         }
     }
-    let shrunk = shrink(
-        endless.clone(),
-        catalog,
-        SHRINKING,
-        |candidates: &[Candidate<(Cause, Severity, ())>]| {
-            let (verdicts, effort) =
-                examine(candidates.iter().map(|it| it.test.clone()).collect())?;
-            let kept = candidates.iter().zip(verdicts).map(|(it, verdict)| {
-                verdict
-                    .filter(|found| found.0 == it.purpose.0)
-                    .map(|found| found.2)
-            });
-            Ok((kept.collect(), effort))
-        },
-    )?;
+    let shrunk = shrink(endless.clone(), catalog, SHRINKING, judge)?;
     let mut findings = Vec::new();
-    for ((simple, (cause, severity, ())), (first, _)) in shrunk.into_iter().zip(endless) {
-        let it = if simple.test == first.test || is_endless(&simple.test)? {
-            simple
-        } else {
-            first
-        };
-        findings.push(Finding {
-            cause,
-            severity,
-            diagnosis: it.trace.diagnosis.as_deref().cloned().unwrap_or_default(),
-            reproducer: Scenario::new(Test::clone(&it.test)),
-        });
+    for ((simple, failure), (original, _)) in shrunk.into_iter().zip(endless) {
+        let still_runs_on = simple.test == original.test || is_endless(&simple)?;
+        let individual = if still_runs_on { simple } else { original };
+        findings.push(Finding::new(&individual, failure));
     }
     Ok(findings)
+}
+
+/// What a test shows, given its runs with each of the `SAMPLES` as the limit on steps.
+fn failure(
+    test: &Test,
+    samples: &[Trace],
+    subject: &Subject,
+    catalog: &Catalog,
+) -> Option<(Individual, Failure)> {
+    let test = test.prefix(samples[0].completed + 1);
+    let cause = cause(samples, subject).filter(|_| is_modest(&test, catalog))?;
+    let severity = if holds_itself(&test) {
+        Severity::Low
+    } else {
+        max_severity(&test, catalog)
+    };
+    let individual = Individual::new(Arc::new(test), samples[0].clone(), catalog);
+    Some((individual, Failure::new(cause, severity)))
 }
 
 fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
@@ -158,13 +152,13 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
     })
 }
 
-/// An object that was put into itself has no end, and nor has its text or its hash code.
+/// Whether an object was put into itself. Its text and its hash code then recurse for ever.
 fn holds_itself(test: &Test) -> bool {
-    test.statements.iter().any(|it| {
-        let receiver = it
+    test.statements.iter().any(|statement| {
+        let receiver = statement
             .uses()
             .next()
             .filter(|&at| test.statements[at].operation().is_some());
-        it.uses().skip(1).any(|at| Some(at) == receiver)
+        statement.uses().skip(1).any(|at| Some(at) == receiver)
     })
 }

@@ -13,15 +13,17 @@ use crate::runner::{Marks, Outcome, Trace};
 use crate::subject::code::{Code, EdgeId, GoalKind};
 use crate::testcase::{Input, Statement, Test};
 
-/// An edge outside the subject's goals is a means to them, and is given up after this many tries.
-const PATIENCE_FOR_MEANS: u32 = 400;
+/// An edge that belongs to no goal is only a step towards one, and is given up after this many tries.
+const MAX_TRIES_FOR_STEP: u32 = 400;
 
-/// After this many tests that covered a goal only by luck of the clock or the dice, it is dropped.
+/// After this many tests that covered a goal only by luck of the clock or of randomness, the goal is
+/// given up.
 const MAX_FLUKES: u16 = 200;
 
 /// An exception that takes more calls than this to provoke is not worth a test for its own sake.
 const MAX_CALLS_FOR_EXCEPTION: usize = 3;
 
+/// A test that ran out of steps is worth noting only if it had this many.
 const MIN_RUNAWAY: u32 = 30_000;
 
 /// Something that a test is kept for.
@@ -85,17 +87,19 @@ pub(crate) struct Archive {
     pub suspects: Suspects,
     pub catalog: Arc<Catalog>,
     best: Vec<Option<Individual>>,
-    /// The costs of `best`, apart, since every test is compared with them.
+    /// By goal: the cost of its best test. These are kept apart because every test is compared with them.
     costs: Vec<u32>,
+    /// By probe: the cost of the cheapest test that hit it.
     ceilings: Vec<u32>,
     exceptions: BTreeMap<Target, Individual>,
+    /// By goal: how many tests covered it in one world only.
     flukes: Vec<u16>,
     goals_of_probe: Vec<Vec<u32>>,
     goals_of_edge: Vec<Vec<u32>>,
     /// Why the first test to take each edge could not be kept, if it could not.
     pub(super) obstacles: Vec<Option<Outcome>>,
-    /// The same for the first such test to end at each operation.
-    pub(super) stoppers: BTreeMap<OperationId, Individual>,
+    /// By operation: the first test that ended there and could not be kept.
+    pub(super) unusable_tests: BTreeMap<OperationId, Individual>,
     covered: usize,
 }
 
@@ -120,7 +124,7 @@ impl Archive {
             exceptions: BTreeMap::new(),
             flukes: vec![0; code.goals.len()],
             obstacles: vec![None; code.edges.len()],
-            stoppers: BTreeMap::new(),
+            unusable_tests: BTreeMap::new(),
             covered: 0,
             goals_of_probe,
             goals_of_edge,
@@ -161,7 +165,7 @@ impl Archive {
             return;
         }
         for probe in individual.trace.probes() {
-            // No goal of this probe is costlier than the last test to get past here.
+            // Every goal of this probe already has a test that is as cheap.
             if individual.cost >= self.ceilings[probe] {
                 continue;
             }
@@ -207,7 +211,7 @@ impl Archive {
             .get(trace.completed)
             .and_then(|it| it.operation())
         {
-            self.stoppers
+            self.unusable_tests
                 .entry(operation)
                 .or_insert_with(|| individual.clone());
         }
@@ -218,7 +222,7 @@ impl Archive {
 
     /// Tests that ended badly, in as many places as were seen.
     pub fn failures(&self) -> impl Iterator<Item = &Individual> {
-        self.stoppers.values().chain(self.suspects.iter())
+        self.unusable_tests.values().chain(self.suspects.iter())
     }
 
     /// For a run that is about only some of the subject's code.
@@ -265,18 +269,18 @@ impl Archive {
     }
 
     /// The edges whose distances are worth tracing. Those of covered goals no longer are.
-    pub fn wanted_edges(&self, with_means: bool) -> Vec<EdgeId> {
+    pub fn wanted_edges(&self, with_callees: bool) -> Vec<EdgeId> {
         let is_wanted = |&edge: &EdgeId| match &self.goals_of_edge[edge][..] {
             [] => {
                 let Some(method) = self.code.edges[edge].method else {
                     return false;
                 };
                 let patience = if self.code.methods[method].in_subject {
-                    8 * PATIENCE_FOR_MEANS
+                    8 * MAX_TRIES_FOR_STEP
                 } else {
-                    PATIENCE_FOR_MEANS
+                    MAX_TRIES_FOR_STEP
                 };
-                (with_means || self.code.methods[method].in_subject)
+                (with_callees || self.code.methods[method].in_subject)
                     && !self.frontier.is_taken(edge)
                     && self.frontier.approaches[edge].attempts < patience
             }

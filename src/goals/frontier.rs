@@ -1,5 +1,5 @@
-//! The edge of what the search has reached: the nearest test to each edge that it still wants,
-//! and tests that did something new on the way.
+//! The nearest test to each edge that the search still wants, and the stepping stones: tests that
+//! took an edge a new number of times.
 
 use super::Individual;
 use crate::runner::{Distance, Miss};
@@ -8,12 +8,12 @@ use crate::testcase::{Aim, Random};
 
 /// A test that came near an edge.
 #[derive(Clone)]
-pub(crate) struct Lead {
+pub(crate) struct NearMiss {
     pub individual: Individual,
     pub miss: Miss,
 }
 
-impl Lead {
+impl NearMiss {
     pub fn aim(&self, code: &Code) -> Aim {
         Aim {
             method: code.edges[self.miss.edge].method.unwrap_or_default(),
@@ -23,12 +23,13 @@ impl Lead {
     }
 }
 
+/// How near the search has come to one edge.
 #[derive(Clone, Default)]
 pub(crate) struct Approach {
     /// The nearest test, and the simplest of those.
-    pub best: Option<Lead>,
+    pub best: Option<NearMiss>,
     /// The latest test that was as near, so that the search can wander across a plateau.
-    pub latest: Option<Lead>,
+    pub latest: Option<NearMiss>,
     /// Mutations aimed here, discounted whenever the distance falls.
     pub attempts: u32,
 }
@@ -36,7 +37,7 @@ pub(crate) struct Approach {
 impl Approach {
     /// Counts one more try, and gives the test to start it from: the latest with some chance, and
     /// otherwise the best.
-    pub fn attempt(&mut self, latest_chance: f32, random: &mut Random) -> Option<Lead> {
+    pub fn attempt(&mut self, latest_chance: f32, random: &mut Random) -> Option<NearMiss> {
         self.attempts += 1;
         let latest = self
             .latest
@@ -56,7 +57,7 @@ pub(crate) struct Frontier {
 }
 
 const TOURNAMENT: usize = 8;
-/// How much costlier than the best test the latest may be, lest wandering only make it longer.
+/// How much costlier than the best test the latest may be. Without a limit, tests only grow.
 const MAX_DRIFT: u32 = 160;
 const BUCKETS: usize = 6;
 const NO_STONE: u32 = u32::MAX;
@@ -75,11 +76,11 @@ impl Frontier {
         self.stone_of[edge] != [NO_STONE; BUCKETS]
     }
 
-    /// A stone, for choice one that few tests have followed.
+    /// A stepping stone, preferably one that few tests are like.
     pub fn rare_stone(&self, random: &mut Random) -> Option<&Individual> {
         let drawn = (0..TOURNAMENT).map(|_| random.below(self.stones.len()));
         self.stones
-            .get(drawn.min_by_key(|&stone| self.wear(stone))?)
+            .get(drawn.min_by_key(|&stone| self.effort_spent_on(stone))?)
     }
 
     /// A stone that takes an edge, if it was ever taken.
@@ -89,7 +90,7 @@ impl Frontier {
     }
 
     /// The effort that has gone into tests like a stone.
-    fn wear(&self, stone: usize) -> Option<u64> {
+    fn effort_spent_on(&self, stone: usize) -> Option<u64> {
         Some(
             u64::from(*self.frequencies.get(stone)?)
                 * u64::from(300 + self.stones[stone].trace.effort()),
@@ -100,7 +101,7 @@ impl Frontier {
         self.approaches[edge]
             .best
             .as_ref()
-            .map_or(Distance::UNREACHED, |lead| lead.miss.distance)
+            .map_or(Distance::UNREACHED, |near| near.miss.distance)
     }
 
     /// Returns the misses that are nearer than any before.
@@ -130,8 +131,8 @@ impl Frontier {
         let mut nearer = Vec::new();
         for &miss in &individual.trace.misses {
             let approach = &mut self.approaches[miss.edge];
-            let lead = || {
-                Some(Lead {
+            let near = || {
+                Some(NearMiss {
                     individual: individual.clone(),
                     miss,
                 })
@@ -140,14 +141,14 @@ impl Frontier {
                 Some(best) if miss.distance > best.miss.distance => {}
                 Some(best) if miss.distance == best.miss.distance => {
                     if individual.cost < best.individual.cost {
-                        approach.best = lead();
+                        approach.best = near();
                     } else if individual.cost < best.individual.cost + MAX_DRIFT {
-                        approach.latest = lead();
+                        approach.latest = near();
                     }
                 }
                 _ => {
                     *approach = Approach {
-                        best: lead(),
+                        best: near(),
                         latest: None,
                         attempts: approach.attempts - approach.attempts / 4,
                     };

@@ -9,7 +9,7 @@ use crate::testcase::{Literal, Test};
 /// What one statement adds to a test's cost.
 const STATEMENT: u32 = 8;
 const STEPS_PER_COST: u32 = 64;
-/// In statements: the cost of being about another class's method, which only leads to the subject.
+/// In statements: the cost of ending in a call of another class, and not of the subject.
 const DETOUR: u32 = 12;
 /// In statements: the cost of each call but the first of an injected class, whose tests make one.
 const FURTHER_CALL: u32 = 30;
@@ -86,9 +86,10 @@ pub(crate) fn is_artefact(trace: &Trace, catalog: &Catalog) -> bool {
     catalog.policy.blames_set_up_for_nulls && trace.failed_on_null_or_cast
 }
 
-/// How many statements it is worth adding to a test to be rid of its blemishes.
+/// How many statements it is worth adding to a test to avoid a crash, a null or a
+/// dependence on its surroundings.
 pub(crate) fn penalty(trace: &Trace) -> u32 {
-    let blemishes = [
+    let costs = [
         (Marks::SHAKY, 60),
         (Marks::READ_SETTING, 12),
         (Marks::LEFT_CHANGED, 12),
@@ -97,7 +98,7 @@ pub(crate) fn penalty(trace: &Trace) -> u32 {
         (Marks::WORLDLY, 4),
         (Marks::FILES, 2),
     ];
-    let marked: u32 = blemishes
+    let marked: u32 = costs
         .iter()
         .filter(|(marks, _)| trace.marks.has_any(*marks))
         .map(|(_, cost)| cost)

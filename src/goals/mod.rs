@@ -9,7 +9,7 @@ mod reasons;
 mod suspects;
 
 pub(crate) use archive::{Archive, Target};
-pub(crate) use frontier::Lead;
+pub(crate) use frontier::NearMiss;
 pub(crate) use individual::{Individual, is_artefact, penalty};
 pub(crate) use kills::{Killer, Kills, killed_by};
 pub(crate) use oracle::{

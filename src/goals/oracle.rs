@@ -6,8 +6,8 @@ use crate::java::types::{Primitive, STRING, Type};
 use crate::runner::{Ending, Marks, Observation, Value};
 use crate::testcase::{Literal, Statement, Test};
 
-/// What no world varies, so that trying cannot show whether a value depends on it. It spreads to
-/// every object that the statement touched. Any other mark only says which worlds to try.
+/// Marks for what no world varies, so that reruns cannot show whether a value depends on it. They
+/// spread to every object that the statement touched. Other marks only say which worlds to try.
 const UNTRIABLE: Marks = Marks(Marks::ENVIRONMENT.0 | Marks::INHERITED_ENVIRONMENT.0);
 /// A stub that notes the calls to more methods than this is too much to read.
 const MAX_RECORDED_METHODS: usize = 5;
@@ -105,8 +105,9 @@ fn received_otherwise(
 ) -> Vec<Difference> {
     let ran = &test.statements
         [..(seen.completed() + usize::from(seen.ending == Ending::Threw)).min(test.len())];
-    let is_call = |it: &Statement| {
-        it.operation()
+    let is_call = |statement: &Statement| {
+        statement
+            .operation()
             .is_some_and(|id| catalog[id].role > Role::Inspector)
     };
     let length = ran.iter().rposition(is_call).map_or(0, |last| last + 1);
@@ -140,13 +141,13 @@ fn received_otherwise(
     found
 }
 
-/// A test may say that a query was made, but not that none was, nor anything of a log.
+/// A test may verify that a query was made, but not that none was. It verifies no call of a logger.
 pub(crate) fn is_verifiable(method: &MockedMethod, was_called: bool) -> bool {
     method.is_command || (was_called && method.result != TypeId::VOID)
 }
 
 /// The first difference that a test worth writing would show. Up to there, nothing may depend on
-/// what trying cannot show, and the difference may not lie in an identity hash.
+/// what reruns cannot show, and the difference may not lie in an identity hash.
 pub(crate) fn sound_difference(
     test: &Test,
     catalog: &Catalog,

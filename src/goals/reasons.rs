@@ -6,7 +6,7 @@ use crate::runner::Outcome;
 use crate::subject::code::Goal;
 use crate::testcase::{Guide, Operands};
 
-/// A reason's kind, for programs, and a sentence for people.
+/// Gives a code for programs to read, and a sentence for people.
 pub(crate) fn explain(
     id: usize,
     archive: &Archive,
@@ -27,7 +27,7 @@ pub(crate) fn explain(
             "covered only under some clock, locale, hash code or order of tests".into(),
         );
     }
-    let lead = goal
+    let near = goal
         .edges
         .iter()
         .find_map(|&edge| archive.frontier.approaches[edge].best.as_ref());
@@ -35,17 +35,17 @@ pub(crate) fn explain(
         .edges
         .iter()
         .find_map(|&edge| archive.obstacles[edge].as_ref());
-    match (obstacle, lead) {
+    match (obstacle, near) {
         (Some(outcome @ (Outcome::Refused(_) | Outcome::Unlinked(_))), _) => {
             ("guard", stopped(outcome))
         }
-        (_, Some(lead)) if lead.miss.distance.is_taken() => {
+        (_, Some(near)) if near.miss.distance.is_taken() => {
             ("reached", "taken, but a call beyond it always threw".into())
         }
         (Some(outcome), _) => ("guard", stopped(outcome)),
-        (None, Some(lead)) => (
+        (None, Some(near)) => (
             "reached",
-            closest(&lead.individual.trace.operands(&lead.miss)),
+            closest(&near.individual.trace.operands(&near.miss)),
         ),
         (None, None) => unreached(goal, archive, catalog, hints, guide),
     }
@@ -116,7 +116,7 @@ fn unreached(
         .collect();
     let stopper = |id: OperationId| {
         archive
-            .stoppers
+            .unusable_tests
             .get(&id)
             .filter(|_| !guide.has_worked(id))
             .map(|it| &it.trace.outcome)

@@ -1,7 +1,6 @@
 //! The values that a test produced, as far as an assertion could state them.
 
 use super::Marks;
-use super::wire::{Reader, tag};
 use crate::java::source::ClassName;
 use crate::java::types::Primitive;
 use crate::testcase::Literal;
@@ -31,7 +30,7 @@ pub(crate) enum Value {
     Unknown,
     /// The methods of a statement's mocks that were called.
     Journal(Vec<Received>),
-    /// In a check: the mocked method of this number is called as the scenario's journal says.
+    /// In an assertion: the mocked method of this number is called as the scenario's journal says.
     Verified(usize),
 }
 
@@ -68,38 +67,6 @@ pub(crate) enum Ending {
 }
 
 impl Observation {
-    pub(super) fn read(reader: &mut Reader) -> Option<Self> {
-        let mut results = Vec::new();
-        while reader.byte()? != 0 {
-            results.push((Marks(reader.short()?), Value::read(reader)?));
-        }
-        let ending = match reader.byte()? {
-            0 => Ending::Returned,
-            1 => Ending::Threw,
-            2 => Ending::NullReceiver,
-            4 => Ending::RanAway,
-            _ => Ending::Unknown,
-        };
-        let finals = (0..reader.byte()?)
-            .map(|_| Value::read(reader))
-            .collect::<Option<_>>()?;
-        let mut thrown = Vec::new();
-        while reader.byte()? != 0 {
-            thrown.push(class(reader)?);
-        }
-        let message = match Value::read(reader)? {
-            Value::Text(text) => Some(text),
-            _ => None,
-        };
-        Some(Self {
-            results,
-            finals,
-            thrown,
-            message,
-            ending,
-        })
-    }
-
     /// What the mocks of a statement received.
     pub fn journal(&self, statement: usize) -> &[Received] {
         match self.finals.get(statement) {
@@ -151,47 +118,4 @@ impl Value {
             | Self::Verified(_) => false,
         }
     }
-
-    fn read(reader: &mut Reader) -> Option<Self> {
-        let elements = |reader: &mut Reader| {
-            (0..reader.byte()?)
-                .map(|_| Self::read(reader))
-                .collect::<Option<_>>()
-        };
-        Some(match reader.byte()? {
-            tag::NULL => Self::Null,
-            tag::TEXT => Self::Text(reader.text()?),
-            tag::LONG_TEXT => Self::LongText(reader.int()?),
-            tag::BYTES => Self::Bytes(reader.text()?),
-            tag::ENUM => Self::Enum(class(reader)?, reader.string()?),
-            tag::ARRAY => Self::Array(reader.int()?, elements(reader)?),
-            tag::LIST => Self::List(reader.int()?, elements(reader)?),
-            tag::CALLS => Self::Calls(reader.int()?, elements(reader)?),
-            tag::PARSED => Self::Parsed(reader.string()?, reader.string()?),
-            tag::UNKNOWN => Self::Unknown,
-            tag::JOURNAL => {
-                let mut journal = Vec::new();
-                while reader.byte()? != 0 {
-                    journal.push(Received {
-                        method: reader.short()?.into(),
-                        count: reader.int()?,
-                        arguments: elements(reader)?,
-                    });
-                }
-                Self::Journal(journal)
-            }
-            tag::SAME => Self::Same(reader.byte()?.into()),
-            tag::OBJECT => Self::Object(class(reader)?),
-            other => match *Primitive::ALL.get(usize::from(other - tag::FIRST_PRIMITIVE))? {
-                primitive if primitive.is_float() => {
-                    Self::Primitive(primitive, Literal::Float(reader.double()?))
-                }
-                primitive => Self::Primitive(primitive, Literal::Integer(reader.long()?)),
-            },
-        })
-    }
-}
-
-fn class(reader: &mut Reader) -> Option<ClassName> {
-    Some(ClassName::new(&reader.string()?, &reader.string()?))
 }

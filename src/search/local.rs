@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::offspring::allowance;
 use crate::catalog::{Catalog, LiteralKind};
-use crate::goals::{Archive, Lead};
+use crate::goals::{Archive, NearMiss};
 use crate::java::types::Primitive;
 use crate::runner::{Distance, Execution};
 use crate::subject::code::EdgeId;
@@ -93,8 +93,8 @@ impl LocalSearch {
     }
 }
 
-fn moves(catalog: &Catalog, lead: &Lead, variable: usize) -> Vec<Test> {
-    let test = lead.individual.test.prefix(lead.miss.statement + 1);
+fn moves(catalog: &Catalog, near: &NearMiss, variable: usize) -> Vec<Test> {
+    let test = near.individual.test.prefix(near.miss.statement + 1);
     let count = |at: usize| match &test.statements[at] {
         Statement::Literal(_, Literal::Text(text)) => text.len().min(MAX_CHARACTERS) + 1,
         Statement::Literal(_, Literal::Integer(_) | Literal::Float(_)) => 1,
@@ -117,7 +117,7 @@ fn moves(catalog: &Catalog, lead: &Lead, variable: usize) -> Vec<Test> {
     };
     let values = match (catalog[*ty].literal, old) {
         (Some(LiteralKind::Primitive(primitive)), _) => {
-            number_moves(primitive, old, lead.miss.distance)
+            number_moves(primitive, old, near.miss.distance)
         }
         (Some(kind), Literal::Text(text)) => text_moves(kind, text, part),
         _ => Vec::new(),
@@ -204,9 +204,9 @@ mod tests {
                 &Literal::Integer(value),
                 Distance(distance(value) as f64 + 0.5),
             );
-            let values = moves.iter().map(|it| {
-                if let Literal::Integer(it) = it {
-                    *it
+            let values = moves.iter().map(|literal| {
+                if let Literal::Integer(value) = literal {
+                    *value
                 } else {
                     value
                 }

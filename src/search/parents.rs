@@ -4,7 +4,7 @@ use super::Problem;
 use super::objectives::Objectives;
 use super::offspring::Plan;
 use crate::catalog::Role;
-use crate::goals::{Archive, Individual, Lead, is_artefact};
+use crate::goals::{Archive, Individual, NearMiss, is_artefact};
 use crate::subject::code::{EdgeId, MethodId};
 use crate::testcase::Random;
 
@@ -128,7 +128,7 @@ impl Parents<'_> {
             && let Some(&miss) = self.random.choose(nearest)
         {
             let individual = parent.clone();
-            return self.aimed(Lead { individual, miss });
+            return self.aimed(NearMiss { individual, miss });
         }
         Plan::Mutate(parent.clone())
     }
@@ -163,12 +163,12 @@ impl Parents<'_> {
             .cloned()
     }
 
-    fn near_miss(&mut self, uncovered: &Uncovered) -> Option<Lead> {
+    fn near_miss(&mut self, uncovered: &Uncovered) -> Option<NearMiss> {
         let edge = self.random.weighted(&uncovered.edges)?;
         self.archive.frontier.approaches[edge].attempt(0.5, self.random)
     }
 
-    fn aimed(&self, near: Lead) -> Plan {
+    fn aimed(&self, near: NearMiss) -> Plan {
         let aim = near.aim(&self.archive.code);
         Plan::Aim(near.individual, aim)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::{Assertion, Details, Need, Scenario, application};
+use super::{Assertion, Details, Need, Scenario, fields, verifications};
 use crate::Result;
 use crate::catalog::{Catalog, Kind, LiteralKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
@@ -13,24 +13,24 @@ use crate::testcase::{Input, Literal, Statement, Test};
 
 const MAX_STATE_CHECKS: usize = 3;
 const MAX_INSPECTED_OBJECTS: usize = 4;
-const MAX_SPARE_LOOKS: usize = 32;
+const MAX_SPARE_INSPECTIONS: usize = 32;
 
-/// A test that has no checks yet.
+/// A test that has no assertions yet.
 pub(crate) struct TestPrefix {
     pub body: Arc<Test>,
     /// An inspecting call that is known to be of use after it.
-    pub look: Option<Statement>,
+    pub inspecting_call: Option<Statement>,
 }
 
 impl TestPrefix {
     pub fn of(test: &Arc<Test>) -> Self {
         Self {
             body: test.clone(),
-            look: None,
+            inspecting_call: None,
         }
     }
 
-    /// Takes a last call that only inspects an object as a look at what the call before it did.
+    /// Takes a last call that only inspects an object as showing what the call before it did.
     pub fn ending_in_inspection(test: &Arc<Test>, catalog: &Catalog) -> Self {
         let [.., before, last] = &test.statements[..] else {
             return Self::of(test);
@@ -51,7 +51,7 @@ impl TestPrefix {
         {
             true => Self {
                 body: Arc::new(test.prefix(test.len() - 1)),
-                look: Some(last.clone()),
+                inspecting_call: Some(last.clone()),
             },
             false => Self::of(test),
         }
@@ -59,14 +59,14 @@ impl TestPrefix {
 }
 
 /// An inspecting call with what it gave after the focus and, if it could be made then, before.
-pub(super) struct Sight {
-    pub look: Statement,
+pub(super) struct Inspection {
+    pub call: Statement,
     pub object: usize,
     pub after: Value,
     pub before: Option<Value>,
 }
 
-/// Gives each test every check that it could make, each marked with how much it is needed.
+/// Gives each test every assertion that it could make, each marked with how much it is needed.
 pub(crate) fn add_assertions(
     prefixes: &[TestPrefix],
     catalog: &Catalog,
@@ -77,7 +77,7 @@ pub(crate) fn add_assertions(
     let policy = catalog.policy;
     let stripped = policy
         .fills_optional_inputs
-        .then(|| application::stripped(prefixes, catalog, run))
+        .then(|| verifications::without_unused_stubs(prefixes, catalog, run))
         .transpose()?;
     let prefixes = stripped.as_deref().unwrap_or(prefixes);
     let executions: Vec<_> = prefixes.iter().map(|it| it.body.clone().into()).collect();
@@ -92,7 +92,7 @@ pub(crate) fn add_assertions(
         let body = prefix.body.prefix(trace.length());
         let mut scenario = Scenario {
             thrown: seen.thrown.first().cloned(),
-            checks: result_checks(&body, seen, catalog),
+            checks: result_assertions(&body, seen, catalog),
             marks: trace.marks,
             ..Scenario::new(body.clone())
         };
@@ -100,38 +100,43 @@ pub(crate) fn add_assertions(
             scenario.details = Details::of(&body, seen, catalog);
         }
         if !trace.threw() {
-            add_final_checks(&mut scenario, seen, catalog);
+            add_final_assertions(&mut scenario, seen, catalog);
             if policy.inspects_result_fields {
-                application::add_identity_check(&mut scenario, seen, catalog);
-                let sights = sights(
+                fields::add_identity_assertion(&mut scenario, seen, catalog);
+                let inspections = inspections(
                     &body,
-                    application::looks(&body, seen, catalog),
+                    fields::inspecting_calls(&body, seen, catalog),
                     catalog,
                     run,
                 )?;
-                application::add_field_checks(&mut scenario, sights, catalog);
+                fields::add_field_assertions(&mut scenario, inspections, catalog);
             } else {
                 let known = prefix
-                    .look
+                    .inspecting_call
                     .clone()
                     .filter(|_| body.len() == prefix.body.len());
-                let sights = sights(&body, looks(&scenario, seen, known, catalog), catalog, run)?;
-                add_state_checks(&mut scenario, sights, catalog);
+                let inspections = inspections(
+                    &body,
+                    inspecting_calls(&scenario, seen, known, catalog),
+                    catalog,
+                    run,
+                )?;
+                add_state_assertions(&mut scenario, inspections, catalog);
             }
         }
         if policy.verifies_calls {
-            application::add_verifications(&mut scenario, catalog);
+            verifications::add_verifications(&mut scenario, catalog);
         }
         if !trace.threw() {
             add_last_resort(&mut scenario, &body, seen, catalog);
         }
-        add_spare_checks(&mut scenario, &body, seen, catalog);
+        add_spare_assertions(&mut scenario, &body, seen, catalog);
         scenarios.push(scenario);
     }
     Ok(scenarios)
 }
 
-fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Assertion> {
+fn result_assertions(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Assertion> {
     let (tainted, uses) = (tainted(test, seen), test.use_counts());
     let mut checks = Vec::new();
     for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
@@ -162,7 +167,7 @@ fn result_checks(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<Asse
 }
 
 /// The arrays and lists that the last call was given, and changed.
-fn add_final_checks(scenario: &mut Scenario, seen: &Observation, catalog: &Catalog) {
+fn add_final_assertions(scenario: &mut Scenario, seen: &Observation, catalog: &Catalog) {
     let body = &scenario.test;
     if tainted(body, seen)[scenario.focus] {
         return;
@@ -178,7 +183,7 @@ fn add_final_checks(scenario: &mut Scenario, seen: &Observation, catalog: &Catal
             && scenario
                 .checks
                 .iter()
-                .all(|check| check.statement != object)
+                .all(|assertion| assertion.statement != object)
         {
             scenario.checks.push(Assertion {
                 at_end: true,
@@ -189,7 +194,7 @@ fn add_final_checks(scenario: &mut Scenario, seen: &Observation, catalog: &Catal
 }
 
 /// The calls that show the objects which the last call gave or was given, the likeliest first.
-fn looks(
+fn inspecting_calls(
     scenario: &Scenario,
     seen: &Observation,
     known: Option<Statement>,
@@ -221,13 +226,14 @@ fn looks(
     let own = body.statements[focus]
         .operation()
         .map(|id| catalog[id].member);
-    let mut looks: Vec<_> = known.into_iter().collect();
+    let mut inspecting_calls: Vec<_> = known.into_iter().collect();
     for &object in &objects {
         let inspectors = ty(object)
             .inspectors
             .iter()
             .filter(|&&it| Some(catalog[it].member) != own);
-        looks.extend(inspectors.map(|&it| Statement::Call(it, smallvec![Input::of(object)])));
+        inspecting_calls
+            .extend(inspectors.map(|&it| Statement::Call(it, smallvec![Input::of(object)])));
     }
     if let Some(equals) = ty(focus)
         .contract
@@ -237,40 +243,44 @@ fn looks(
         let alike = objects
             .iter()
             .filter(|&&it| it != focus && ty(it).java == ty(focus).java);
-        looks.extend(
+        inspecting_calls.extend(
             alike.map(|&it| Statement::Call(equals, smallvec![Input::of(focus), Input::of(it)])),
         );
     }
-    looks
+    inspecting_calls
 }
 
-fn sights(
+fn inspections(
     body: &Test,
-    looks: Vec<Statement>,
+    inspecting_calls: Vec<Statement>,
     catalog: &Catalog,
     run: impl Fn(&[Execution]) -> Result<Vec<Trace>>,
-) -> Result<Vec<Sight>> {
+) -> Result<Vec<Inspection>> {
     let focus = body.len() - 1;
     let mut executions = Vec::new();
-    for look in &looks {
+    for call in &inspecting_calls {
         let mut after = body.clone();
-        after.statements.push(look.clone());
+        after.statements.push(call.clone());
         let mut before = after.clone();
-        before.remove(|at| at == focus || look.uses().any(|used| used == focus));
+        before.remove(|at| at == focus || call.uses().any(|used| used == focus));
         executions.extend([after, before].map(Execution::from));
     }
     let traces = run(&executions)?;
     let shown = |run: usize| shown(&executions[run].test, &traces[run], catalog);
-    let sight = |(at, look): (usize, Statement)| {
-        let object = look.uses().next()?;
-        Some(Sight {
+    let inspection = |(at, call): (usize, Statement)| {
+        let object = call.uses().next()?;
+        Some(Inspection {
             object,
-            look,
+            call,
             after: shown(2 * at)?,
             before: shown(2 * at + 1),
         })
     };
-    Ok(looks.into_iter().enumerate().filter_map(sight).collect())
+    Ok(inspecting_calls
+        .into_iter()
+        .enumerate()
+        .filter_map(inspection)
+        .collect())
 }
 
 /// What a test's last statement gave, if an assertion may rely on it.
@@ -287,42 +297,60 @@ fn shown(test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Value> {
     (is_sound && can_assert_result(test, test.len() - 1, value, catalog)).then(|| value.clone())
 }
 
-fn add_state_checks(scenario: &mut Scenario, mut sights: Vec<Sight>, catalog: &Catalog) {
+fn add_state_assertions(
+    scenario: &mut Scenario,
+    mut inspections: Vec<Inspection>,
+    catalog: &Catalog,
+) {
     let focus = scenario.focus;
-    let is_plain = |it: &Sight| {
-        it.after.is_literal()
-            && it.look.inputs().len() == 1
-            && is_statable(&it.after, &catalog[it.look.ty(catalog)].java)
+    let is_plain = |inspection: &Inspection| {
+        inspection.after.is_literal()
+            && inspection.call.inputs().len() == 1
+            && is_statable(
+                &inspection.after,
+                &catalog[inspection.call.ty(catalog)].java,
+            )
     };
-    let is_change = |it: &Sight| is_plain(it) && it.before.as_ref() != Some(&it.after);
-    scenario.changes_state = sights.iter().any(is_change);
-    sights.sort_by_key(|it| match scenario.changes_state {
-        true => (!is_change(it), it.object != focus, is_blank(&it.after)),
-        false => (!is_plain(it), false, false),
+    let is_change = |it: &Inspection| is_plain(it) && it.before.as_ref() != Some(&it.after);
+    scenario.changes_state = inspections.iter().any(is_change);
+    inspections.sort_by_key(|inspection| match scenario.changes_state {
+        true => (
+            !is_change(inspection),
+            inspection.object != focus,
+            is_blank(&inspection.after),
+        ),
+        false => (!is_plain(inspection), false, false),
     });
     let is_checked = scenario.checks.iter().any(|it| it.need == Need::Always);
     let mut values: Vec<Value> = Vec::new();
-    for sight in sights.into_iter().take(MAX_SPARE_LOOKS) {
-        let room = MAX_STATE_CHECKS - usize::from(is_checked || is_blank(&sight.after));
+    for inspection in inspections.into_iter().take(MAX_SPARE_INSPECTIONS) {
+        let room = MAX_STATE_CHECKS - usize::from(is_checked || is_blank(&inspection.after));
         // If nothing that can be seen changed, that too is behaviour.
-        let is_telling = is_change(&sight)
-            || (!scenario.changes_state && !is_checked && is_plain(&sight) && values.is_empty());
+        let is_telling = is_change(&inspection)
+            || (!scenario.changes_state
+                && !is_checked
+                && is_plain(&inspection)
+                && values.is_empty());
         let need = match values.len() {
-            count if !is_telling || count >= room || values.contains(&sight.after) => Need::Spare,
+            count if !is_telling || count >= room || values.contains(&inspection.after) => {
+                Need::Spare
+            }
             0 => Need::Always,
             _ => Need::Usual,
         };
-        values.extend((need != Need::Spare).then(|| sight.after.clone()));
-        if !scenario.test.statements[focus + 1..].contains(&sight.look) {
-            scenario
-                .checks
-                .push(Assertion::result(scenario.test.len(), sight.after, need));
-            scenario.test.statements.push(sight.look);
+        values.extend((need != Need::Spare).then(|| inspection.after.clone()));
+        if !scenario.test.statements[focus + 1..].contains(&inspection.call) {
+            scenario.checks.push(Assertion::result(
+                scenario.test.len(),
+                inspection.after,
+                need,
+            ));
+            scenario.test.statements.push(inspection.call);
         }
     }
 }
 
-/// Where no change shows, a test may still say whom the call called, or what object it gave.
+/// If no change shows, a test may still assert which stub was called, or which object it got.
 fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
     let focus = scenario.focus;
     let is_call = body.statements[focus].operation().is_some_and(|id| {
@@ -354,7 +382,12 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
     }
 }
 
-fn add_spare_checks(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
+fn add_spare_assertions(
+    scenario: &mut Scenario,
+    body: &Test,
+    seen: &Observation,
+    catalog: &Catalog,
+) {
     let tainted = tainted(body, seen);
     let has_finals = scenario.thrown.is_none() && !tainted.contains(&true);
     for at in (0..seen.completed()).rev() {

@@ -1,4 +1,4 @@
-//! The ways to make a test simpler, the boldest first. Each is strictly simpler, so shrinking ends.
+//! The ways to make a test simpler, the largest changes first. Each is strictly simpler, so shrinking ends.
 
 use std::ops::Range;
 
@@ -61,7 +61,7 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
             .rev()
             .filter(|&at| test.statements[at].operation().is_some())
     };
-    // An opening's value goes with all that it was made from, so the outermost come first.
+    // Dropping an optional input also drops what it was made from, so the outermost come first.
     for position in calls() {
         let filled = test.statements[position].filled(catalog);
         edits.extend(filled.map(|(slot, ..)| Edit::DropAnswer { position, slot }));
@@ -91,13 +91,13 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
         if let Statement::Literal(ty, literal) = statement {
             match (catalog[*ty].literal, literal) {
                 (Some(LiteralKind::Primitive(primitive)), _) => {
-                    // An identifier or an amount of one reads better than one of nothing.
-                    let is_void = policy.prefers_domain_literals
+                    // As an identifier or an amount, 1 reads better than 0 or -1.
+                    let prefers_one = policy.prefers_domain_literals
                         && matches!(primitive, Primitive::Int | Primitive::Long)
                         && matches!(literal, Literal::Integer(-1 | 0));
                     let values = plainer_numbers(primitive, literal)
                         .into_iter()
-                        .chain(is_void.then_some(Literal::Integer(1)));
+                        .chain(prefers_one.then_some(Literal::Integer(1)));
                     edits.extend(values.map(|value| Edit::SetLiteral(position, value)));
                 }
                 (Some(kind), Literal::Text(text)) => {
@@ -281,8 +281,8 @@ fn plainer_numbers(primitive: Primitive, literal: &Literal) -> Vec<Literal> {
                 }
                 _ => value.to_string().len(),
             };
-            all.filter(|&it: &f64| {
-                it.is_finite() && (!value.is_finite() || spelling(it) < spelling(value))
+            all.filter(|&plainer: &f64| {
+                plainer.is_finite() && (!value.is_finite() || spelling(plainer) < spelling(value))
             })
             .map(Literal::Float)
             .collect()
@@ -340,8 +340,8 @@ impl Edit {
         match self {
             Self::Remove(range) => test.remove(|at| range.contains(&at)),
             &Self::Bypass { position, earlier } => {
-                test.statements.iter_mut().for_each(|it| {
-                    it.renumber(|used| if used == position { earlier } else { used })
+                test.statements.iter_mut().for_each(|statement| {
+                    statement.renumber(|used| if used == position { earlier } else { used })
                 });
                 test.remove(|at| at == position);
             }
@@ -380,7 +380,7 @@ impl Edit {
                 test.statements[position] =
                     Statement::Call(maker, (0..count).map(Input::of).collect());
                 test.statements.splice(..0, literals);
-                // What only the old way needed goes with it, or the edit would not simplify.
+                // Statements that only the old value needed are removed, or the edit would not simplify.
                 let orphans: Vec<_> = original.statements[position]
                     .uses()
                     .map(|used| used + count)

@@ -34,24 +34,24 @@ pub(crate) fn minimise_killers(
     let needed: Vec<_> = killers.iter().filter_map(wanted).collect();
     let all: Arc<[_]> = needed.iter().flat_map(|it| it.1.iter().copied()).collect();
     let mode = Mode::trial(steps, all.to_vec());
-    let shrunk = shrink(needed, catalog, LIMITS, |it| {
-        judge(it, catalog, runner, &mode)
+    let shrunk = shrink(needed, catalog, LIMITS, |candidates| {
+        judge(candidates, catalog, runner, &mode)
     })?;
 
-    let on_all = |(it, _): &(Individual, _)| Execution {
-        steps: allowance(it.trace.steps),
+    let on_all = |(individual, _): &(Individual, _)| Execution {
+        steps: allowance(individual.trace.steps),
         mutants: Some(all.clone()),
-        ..it.test.clone().into()
+        ..individual.test.clone().into()
     };
     let traces = runner.run(mode.clone(), &shrunk.iter().map(on_all).collect::<Vec<_>>())?;
-    let sets = shrunk.iter().zip(&traces).map(|((it, _), trace)| {
+    let sets = shrunk.iter().zip(&traces).map(|((individual, _), trace)| {
         // A kill by an earlier call would need an assertion that is beside the test's point.
-        let kills = killed_by(&it.test, trace, catalog)
+        let kills = killed_by(&individual.test, trace, catalog)
             .into_iter()
-            .filter(|kill| kill.0 == it.test.len());
+            .filter(|kill| kill.0 == individual.test.len());
         (
             kills.map(|(_, mutant)| mutant).collect(),
-            it.cost + OVERHEAD,
+            individual.cost + OVERHEAD,
         )
     });
     let count = alive.last().map_or(0, |last| last + 1);
@@ -78,9 +78,9 @@ fn judge(
     runner: &dyn Runner,
     mode: &Mode,
 ) -> Result<Verdicts> {
-    let on_own = |it: &Candidate<Arc<[_]>>| Execution {
-        mutants: Some(it.purpose.clone()),
-        ..it.execution()
+    let on_own = |candidate: &Candidate<Arc<[_]>>| Execution {
+        mutants: Some(candidate.purpose.clone()),
+        ..candidate.execution()
     };
     let traces = runner.run(
         mode.clone(),

@@ -69,10 +69,10 @@ fn split(
             .iter()
             .any(|it| target.is_met(&problem.code, &problem.catalog, &it.test, &it.trace))
     };
-    let is_sound = parts.iter().all(|it| {
-        it.trace.is_usable()
-            && !is_marked(&it.trace)
-            && penalty(&it.trace) <= penalty(&individual.trace)
+    let is_sound = parts.iter().all(|part| {
+        part.trace.is_usable()
+            && !is_marked(&part.trace)
+            && penalty(&part.trace) <= penalty(&individual.trace)
     });
     Ok(if is_sound && targets.iter().all(is_met) {
         parts
@@ -130,15 +130,16 @@ fn choose(
         .collect()
 }
 
-/// A candidate serves if it meets its parent's targets, in every world that the parent looked at.
+/// A candidate serves if it meets its parent's targets, in other worlds too if the parent depends on
+/// its world.
 fn judge(
     candidates: &[Candidate<Vec<Target>>],
     problem: &Problem,
     runner: &dyn Runner,
     steps: u32,
 ) -> Result<Verdicts> {
-    let worlds = |it: &Candidate<_>| {
-        usize::from(it.parent.trace.marks.has_any(Marks::WORLDLY)) * Execution::OTHER_WORLDS
+    let worlds = |candidate: &Candidate<_>| {
+        usize::from(candidate.parent.trace.marks.has_any(Marks::WORLDLY)) * Execution::OTHER_WORLDS
     };
     let mut executions = Vec::new();
     for candidate in candidates {

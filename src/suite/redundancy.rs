@@ -11,15 +11,15 @@ use crate::subject::code::MutantId;
 
 /// Something that a suite must not lose.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Asset {
+enum Merit {
     Target(Target),
     Kill(MutantId),
 }
 
-/// Also leaves each scenario the kills that it has as it stands.
+/// Drops the redundant scenarios, the longest first. Also brings each scenario's kills up to date.
 pub(crate) fn drop_redundant(
     scenarios: &mut Vec<Scenario>,
-    strength: &MutationAnalysis,
+    analysis: &MutationAnalysis,
     problem: &Problem,
     runner: &dyn Runner,
     steps: u32,
@@ -27,30 +27,33 @@ pub(crate) fn drop_redundant(
     let Problem { code, catalog, .. } = problem;
     let executions: Vec<_> = scenarios.iter().map(|it| it.test.clone().into()).collect();
     let traces = runner.run(Mode::plain(steps), &executions)?;
-    let targets = scenarios.iter().zip(&traces).map(|(it, trace)| {
+    let targets = scenarios.iter().zip(&traces).map(|(scenario, trace)| {
         let goals = (0..code.goals.len()).map(Target::Goal);
-        let met = goals.filter(|goal| goal.is_met(code, catalog, &it.test, trace));
-        met.chain(Target::thrown(catalog, &it.test, trace).filter(|_| it.bug.is_none()))
-            .map(Asset::Target)
+        let met = goals.filter(|goal| goal.is_met(code, catalog, &scenario.test, trace));
+        met.chain(Target::thrown(catalog, &scenario.test, trace).filter(|_| scenario.bug.is_none()))
+            .map(Merit::Target)
             .collect()
     });
-    let mut assets: Vec<Vec<Asset>> = targets.collect();
-    // What a shaky test covers or kills may not hold elsewhere, and a bug's test will change.
-    let is_firm = |it: &Scenario| {
-        it.bug.is_none() && it.marks.is_steady() && !it.marks.has_any(Marks::WORLDLY)
+    let mut merits: Vec<Vec<Merit>> = targets.collect();
+    // What a test that depends on its surroundings covers or kills may not hold elsewhere, and a
+    // test of a bug will change.
+    let is_reliable = |scenario: &Scenario| {
+        scenario.bug.is_none()
+            && scenario.marks.is_steady()
+            && !scenario.marks.has_any(Marks::WORLDLY)
     };
-    let firm: Vec<_> = scenarios.iter().map(is_firm).collect();
+    let reliable: Vec<_> = scenarios.iter().map(is_reliable).collect();
 
-    let counts = count(&assets, &firm);
-    let doubtful: Vec<_> = (0..assets.len())
-        .map(|at| is_spare(&assets[at], firm[at], &counts))
+    let counts = count(&merits, &reliable);
+    let doubtful: Vec<_> = (0..merits.len())
+        .map(|at| is_spare(&merits[at], reliable[at], &counts))
         .collect();
-    strength.confirm(scenarios, &doubtful)?;
-    for (assets, scenario) in assets.iter_mut().zip(scenarios.iter()) {
-        assets.extend(scenario.kills.iter().map(|it| Asset::Kill(it.0)));
+    analysis.confirm(scenarios, &doubtful)?;
+    for (merits, scenario) in merits.iter_mut().zip(scenarios.iter()) {
+        merits.extend(scenario.kills.iter().map(|it| Merit::Kill(it.0)));
     }
 
-    let mut counts = count(&assets, &firm);
+    let mut counts = count(&merits, &reliable);
     let mut order: Vec<_> = (0..scenarios.len()).collect();
     order.sort_by_key(|&at| std::cmp::Reverse(scenarios[at].test.len()));
     let mut kept = vec![true; scenarios.len()];
@@ -58,13 +61,13 @@ pub(crate) fn drop_redundant(
         let bug = &scenarios[at].bug;
         let is_shown = |other: usize| other != at && kept[other] && scenarios[other].bug == *bug;
         if (bug.is_none() || (0..kept.len()).any(is_shown))
-            && is_spare(&assets[at], firm[at], &counts)
+            && is_spare(&merits[at], reliable[at], &counts)
             && !is_only_test_of_its_method(scenarios, &kept, at, problem)
         {
             kept[at] = false;
-            assets[at]
+            merits[at]
                 .iter()
-                .filter(|_| firm[at])
+                .filter(|_| reliable[at])
                 .for_each(|it| *counts.entry(*it).or_default() -= 1);
         }
     }
@@ -73,25 +76,25 @@ pub(crate) fn drop_redundant(
     Ok(())
 }
 
-/// How many firm scenarios have each asset.
-fn count(assets: &[Vec<Asset>], firm: &[bool]) -> BTreeMap<Asset, usize> {
+/// How many reliable scenarios have each merit.
+fn count(merits: &[Vec<Merit>], reliable: &[bool]) -> BTreeMap<Merit, usize> {
     let mut counts = BTreeMap::new();
-    for asset in assets
+    for merit in merits
         .iter()
-        .zip(firm)
+        .zip(reliable)
         .filter(|it| *it.1)
         .flat_map(|it| it.0)
     {
-        *counts.entry(*asset).or_default() += 1;
+        *counts.entry(*merit).or_default() += 1;
     }
     counts
 }
 
-fn is_spare(own: &[Asset], is_firm: bool, counts: &BTreeMap<Asset, usize>) -> bool {
-    own.iter().all(|it| {
+fn is_spare(own: &[Merit], is_reliable: bool, counts: &BTreeMap<Merit, usize>) -> bool {
+    own.iter().all(|merit| {
         counts
-            .get(it)
-            .is_some_and(|&count| count > usize::from(is_firm))
+            .get(merit)
+            .is_some_and(|&count| count > usize::from(is_reliable))
     })
 }
 
@@ -102,12 +105,12 @@ fn is_only_test_of_its_method(
     at: usize,
     problem: &Problem,
 ) -> bool {
-    let method = |it: &Scenario| {
-        let operation = &problem.catalog[it.test.statements[it.focus].operation()?];
+    let method = |scenario: &Scenario| {
+        let operation = &problem.catalog[scenario.test.statements[scenario.focus].operation()?];
         (operation.is_declared_in_subject
             && operation.is_public
-            && it.thrown.is_none()
-            && !it.checks.is_empty())
+            && scenario.thrown.is_none()
+            && !scenario.checks.is_empty())
         .then_some(&operation.name)
     };
     let own = method(&scenarios[at]);

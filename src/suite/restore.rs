@@ -33,13 +33,17 @@ pub(crate) fn add_restorers(
             .flat_map(|it| &it.observation)
             .flat_map(|it| &it.results)
             .map(|it| it.0);
-        let writers = body.statements.iter().zip(marks).filter(|(it, marks)| {
-            // A setting may be kept in a holder, such as an `AtomicReference`, and then no field is assigned.
-            marks.has_any(Marks::WROTE_STATIC)
-                || it
-                    .operation()
-                    .is_some_and(|id| catalog[id].name.starts_with("set"))
-        });
+        let writers = body
+            .statements
+            .iter()
+            .zip(marks)
+            .filter(|(statement, marks)| {
+                // A setting may be kept in a holder, such as an `AtomicReference`, and then no field is assigned.
+                marks.has_any(Marks::WROTE_STATIC)
+                    || statement
+                        .operation()
+                        .is_some_and(|id| catalog[id].name.starts_with("set"))
+            });
         let mut setters: Vec<_> = writers
             .filter_map(|(it, _)| setting(&body, it, catalog))
             .collect();
@@ -48,10 +52,10 @@ pub(crate) fn add_restorers(
         let mut combinations: Vec<Vec<Restorer>> = vec![Vec::new()];
         for &(setter, constant) in &setters {
             let values = old_values(catalog, hints, setter, constant);
-            let longer = combinations.iter().flat_map(|it| {
+            let longer = combinations.iter().flat_map(|combination| {
                 values.iter().map(|value| {
                     [
-                        &it[..],
+                        &combination[..],
                         &[Restorer {
                             setter,
                             constant,
@@ -181,7 +185,7 @@ fn is_static(catalog: &Catalog, id: OperationId, parameters: usize) -> bool {
             .is_none_or(|it| !it.is_extension && !it.is_suspend)
 }
 
-/// Where the setting's old value may come from: a getter for choice, else a guess.
+/// Where the setting's old value may come from: a getter if there is one, or else a guess.
 fn old_values(
     catalog: &Catalog,
     hints: &Hints,

@@ -32,22 +32,19 @@ pub(crate) struct Candidate<'a, T> {
 
 impl<T> Candidate<'_, T> {
     pub fn execution(&self) -> Execution {
-        Execution {
-            steps: allowance(self.parent.trace.steps),
-            ..self.test.clone().into()
-        }
+        Execution::limited(self.test.clone(), allowance(self.parent.trace.steps))
     }
 }
 
-/// For each candidate, the individual to go on from if it serves; and the effort that this took.
+/// For each candidate, the individual to go on from if it still serves its purpose; and the effort that this took.
 pub(crate) type Verdicts = (Vec<Option<Individual>>, u64);
 
 pub(crate) fn effort_of(traces: &[Trace]) -> u64 {
-    let effort = |it: &Trace| {
-        if it.outcome == Outcome::Lost {
+    let effort = |trace: &Trace| {
+        if trace.outcome == Outcome::Lost {
             LOSS
         } else {
-            it.whole_effort()
+            trace.whole_effort()
         }
     };
     traces.iter().map(effort).sum()
@@ -102,7 +99,8 @@ pub(crate) fn shrink<T>(
 }
 
 impl<T> Shrinker<T> {
-    /// After a success another is likely, and would waste the edits tried beside it.
+    /// How many edits to try at once. Only the first that succeeds is used, and successes come in
+    /// runs, so few are tried just after one.
     fn next_count(&self, limits: Limits) -> usize {
         let left = (self.edits.len() - self.failures)
             .min(limits.edits_per_test.saturating_sub(self.tried));

@@ -1,4 +1,4 @@
-//! Drops the checks that hold only in one world, one JVM or one order of tests.
+//! Drops the assertions that hold only in one world, one process or one order of tests.
 
 use std::sync::Arc;
 
@@ -20,11 +20,11 @@ const REPEATS_FOR_IDENTITY: usize = 6;
 /// Removing an inspecting call changes what the later ones see, so they are tried again.
 const MAX_ROUNDS: usize = 3;
 
-/// Where this many tests fail only after others, it is cheaper to lose the one that is to blame.
+/// Where this many tests fail only after others, it is cheaper to drop the one that is to blame.
 const MANY_VICTIMS: usize = 4;
 const MAX_POLLUTERS: usize = 16;
 
-/// The JVM in which scenarios are tried. Each shows what the other cannot.
+/// Where scenarios are run again. Each kind of worker shows variation that the other cannot.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Rerun {
     /// Varies the world that a test runs in.
@@ -166,7 +166,7 @@ fn polluter(scenarios: &[Scenario], runner: &dyn Runner, steps: u32) -> Result<O
         .iter()
         .map(|it| Arc::new(it.test.clone()))
         .collect();
-    let upset = |order: &[usize], keep_statics| -> Result<Vec<bool>> {
+    let changed_outcomes = |order: &[usize], keep_statics| -> Result<Vec<bool>> {
         let runs: Vec<_> = order
             .iter()
             .map(|&at| (at, Execution::from(tests[at].clone())))
@@ -186,22 +186,22 @@ fn polluter(scenarios: &[Scenario], runner: &dyn Runner, steps: u32) -> Result<O
     };
     let once = unrestored(scenarios);
     let twice = once.repeat(2);
-    let together = upset(&twice, true)?;
+    let together = changed_outcomes(&twice, true)?;
     if together[once.len()..].iter().filter(|it| **it).count() < MANY_VICTIMS {
         return Ok(None);
     }
-    let alone = upset(&once, false)?;
+    let alone = changed_outcomes(&once, false)?;
     let victims: Vec<_> = (0..twice.len())
         .filter(|&at| together[at] && !alone[at % once.len()])
         .collect();
     if victims.iter().filter(|&&at| at >= once.len()).count() < MANY_VICTIMS {
         return Ok(None);
     }
-    // The shortest start of the order after which the first victim fails ends with the culprit.
+    // Bisects for the shortest run of tests after which the first victim fails. Its last is to blame.
     let (mut clean, mut dirty) = (0, victims[0]);
     while clean + 1 < dirty {
         let middle = clean.midpoint(dirty);
-        match upset(&[&twice[..middle], &[twice[victims[0]]]].concat(), true)?.pop() {
+        match changed_outcomes(&[&twice[..middle], &[twice[victims[0]]]].concat(), true)?.pop() {
             Some(true) => dirty = middle,
             _ => clean = middle,
         }
@@ -253,25 +253,25 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
         // What surrounds an identity hash, such as the name of a class, is nothing to rely on.
         let may_use_ends = !scenario.marks.has_any(Marks::IDENTITY);
         scenario.details.keep_common(&seen, may_use_ends);
-        let had_main_check = scenario.has_main_check();
+        let had_main_assertion = scenario.has_main_assertion();
         let Scenario {
             checks,
             details,
             test,
             ..
         } = scenario;
-        let holds = |check: &mut Assertion| {
-            let is_string = catalog[test.statements[check.statement].ty(catalog)]
+        let holds = |assertion: &mut Assertion| {
+            let is_string = catalog[test.statements[assertion.statement].ty(catalog)]
                 .java
                 .is(STRING);
             traces
                 .iter()
-                .all(|trace| holds_in(check, details, trace, may_use_ends && is_string))
+                .all(|trace| holds_in(assertion, details, trace, may_use_ends && is_string))
         };
         let kept: Vec<_> = checks.iter_mut().map(holds).collect();
         scenario.retain_assertions(|number, _| kept[number]);
-        if had_main_check && !scenario.has_main_check() {
-            promote_check(scenario);
+        if had_main_assertion && !scenario.has_main_assertion() {
+            promote_assertion(scenario);
         }
         shortened |= is_stable && scenario.test.len() < length;
         is_stable
@@ -279,37 +279,45 @@ fn apply(scenarios: &mut Vec<Scenario>, traces: &[(usize, Trace)], catalog: &Cat
     shortened
 }
 
-fn holds_in(check: &mut Assertion, details: &Details, trace: &Trace, may_use_ends: bool) -> bool {
+fn holds_in(
+    assertion: &mut Assertion,
+    details: &Details,
+    trace: &Trace,
+    may_use_ends: bool,
+) -> bool {
     let Some(seen) = &trace.observation else {
         return false;
     };
-    if let Value::Verified(method) = check.value {
+    if let Value::Verified(method) = assertion.value {
         let call = seen
-            .journal(check.statement)
+            .journal(assertion.statement)
             .iter()
             .find(|it| it.method == method);
         return call.map(|it| it.count)
-            == details.received(check.statement, method).map(|it| it.count);
+            == details
+                .received(assertion.statement, method)
+                .map(|it| it.count);
     }
-    let value = match check.at_end {
-        true => seen.finals.get(check.statement),
-        false => seen.results.get(check.statement).map(|it| &it.1),
+    let value = match assertion.at_end {
+        true => seen.finals.get(assertion.statement),
+        false => seen.results.get(assertion.statement).map(|it| &it.1),
     };
     // One that was never reached is judged in the next round.
-    trace.completed < check.statement
-        || (trace.completed > check.statement
-            && value.is_some_and(|it| check.admit(it, may_use_ends)))
+    trace.completed < assertion.statement
+        || (trace.completed > assertion.statement
+            && value.is_some_and(|it| assertion.admit(it, may_use_ends)))
 }
 
 /// What the test was about has varied, so it is now about the plainest thing that has not.
-fn promote_check(scenario: &mut Scenario) {
+fn promote_assertion(scenario: &mut Scenario) {
     let focus = scenario.focus;
-    let candidates = scenario
-        .checks
-        .iter_mut()
-        .filter(|check| (check.statement > focus || check.at_end) && check.value.is_literal());
-    if let Some(check) = candidates.min_by_key(|check| (check.need, is_blank(&check.value))) {
-        check.need = Need::Always;
+    let candidates = scenario.checks.iter_mut().filter(|assertion| {
+        (assertion.statement > focus || assertion.at_end) && assertion.value.is_literal()
+    });
+    if let Some(assertion) =
+        candidates.min_by_key(|assertion| (assertion.need, is_blank(&assertion.value)))
+    {
+        assertion.need = Need::Always;
     }
 }
 

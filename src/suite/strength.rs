@@ -1,4 +1,4 @@
-//! Runs scenarios on mutants, and keeps the fewest checks that kill as many.
+//! Runs scenarios on mutants, and keeps the fewest assertions that kill as many.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,16 +12,16 @@ use crate::runner::{Execution, Mode, Runner, Trace};
 use crate::subject::code::MutantId;
 
 /// Scenarios run this many at a time, on the mutants that earlier ones left alive.
-const WAVE: usize = 8;
+const BATCH: usize = 8;
 /// A mutant that the search never killed is given up after so many scenarios infected it in vain.
 const MAX_FRUITLESS: u32 = 24;
-/// Past this effort, such a mutant gets two tries.
-const THRIFT: u64 = 60_000_000;
+/// Once the analysis has spent this effort, such a mutant gets only two tries.
+const EFFORT_FOR_ALL_TRIES: u64 = 60_000_000;
 
 /// Bounds the pairs of a scenario and another one's mutant that are tried.
 const MAX_SHARED: usize = 150_000;
 /// The effort that may go to learning which kills are one scenario's alone.
-const CURIOSITY: u64 = 30_000_000;
+const EFFORT_FOR_SHARING: u64 = 30_000_000;
 
 /// How far a suite gets with a mutant that it does not kill.
 #[derive(
@@ -74,30 +74,30 @@ impl<'a> MutationAnalysis<'a> {
         }
     }
 
-    /// Leaves each scenario the checks that it is about, and those that kill a mutant first.
+    /// Leaves each scenario the assertions that it is about, and those that kill a mutant first.
     pub fn choose_checks(&mut self, scenarios: &mut [Scenario]) -> Result<()> {
-        for wave in scenarios.chunks_mut(WAVE) {
-            let tries = if self.effort < THRIFT {
+        for batch in scenarios.chunks_mut(BATCH) {
+            let tries = if self.effort < EFFORT_FOR_ALL_TRIES {
                 MAX_FRUITLESS
             } else {
                 2
             };
-            let hopeful = self.alive.iter().copied();
-            let hopeful: Arc<[_]> = hopeful
+            let worth_trying = self.alive.iter().copied();
+            let worth_trying: Arc<[_]> = worth_trying
                 .filter(|&it| self.fruitless[it].is_none_or(|it| it < tries))
                 .collect();
-            let traces = self.run(wave, self.alive.clone(), |_| hopeful.clone())?;
+            let traces = self.run(batch, self.alive.clone(), |_| worth_trying.clone())?;
             self.effort += effort_of(&traces);
-            for (scenario, trace) in wave.iter_mut().zip(traces) {
+            for (scenario, trace) in batch.iter_mut().zip(traces) {
                 scenario.kills = self.kills(scenario, &trace);
                 scenario
                     .kills
                     .retain(|(mutant, _)| self.alive.binary_search(mutant).is_ok());
-                self.keep_to_the_point(scenario, &trace);
+                self.drop_incidental_kills(scenario, &trace);
                 self.note(&trace);
-                self.alive.retain(|it| {
-                    self.survivals[*it] != Survival::Abandoned
-                        && scenario.kills.iter().all(|(killed, _)| killed != it)
+                self.alive.retain(|mutant| {
+                    self.survivals[*mutant] != Survival::Abandoned
+                        && scenario.kills.iter().all(|(killed, _)| killed != mutant)
                 });
                 let needs: Vec<_> = scenario.checks.iter().map(|it| it.need).collect();
                 let kept = fewest(&needs, &scenario.kills);
@@ -107,9 +107,9 @@ impl<'a> MutationAnalysis<'a> {
         Ok(())
     }
 
-    /// A mutant that has a test of its own to come is no reason to check what this one is not about:
-    /// a step of its set-up, or a getter for the getter's own sake.
-    fn keep_to_the_point(&self, scenario: &mut Scenario, trace: &Trace) {
+    /// Forgets the kills that need an assertion on a step of the set-up, or on a getter that the
+    /// test is not about, if the search found another test for that mutant.
+    fn drop_incidental_kills(&self, scenario: &mut Scenario, trace: &Trace) {
         let Scenario {
             kills,
             checks,
@@ -125,17 +125,18 @@ impl<'a> MutationAnalysis<'a> {
                 .misses
                 .iter()
                 .any(|it| it.edge == *mutant && it.statement <= *focus);
-            killing.retain(|&it| {
-                let check = &checks[it];
-                check.need == Need::Always
-                    || ((check.at_end || check.statement >= *focus)
+            killing.retain(|&number| {
+                let assertion = &checks[number];
+                assertion.need == Need::Always
+                    || ((assertion.at_end || assertion.statement >= *focus)
                         && (is_early || !*is_for_coverage))
             });
             !killing.is_empty()
         });
     }
 
-    /// Finds what each scenario kills as it now stands: its own mutants, and those of `doubtful` ones.
+    /// Finds what each scenario kills now, among its own mutants and those of the `doubtful`
+    /// scenarios, which may be dropped.
     pub fn confirm(&self, scenarios: &mut [Scenario], doubtful: &[bool]) -> Result<()> {
         let own = |it: &Scenario| it.kills.iter().map(|kill| kill.0).collect::<Vec<_>>();
         let shared = scenarios
@@ -144,8 +145,8 @@ impl<'a> MutationAnalysis<'a> {
             .filter(|it| *it.1)
             .flat_map(|it| own(it.0));
         let shared: Vec<_> = shared.take(MAX_SHARED / scenarios.len().max(1)).collect();
-        let wanted = |it: &Scenario| {
-            own(it)
+        let wanted = |scenario: &Scenario| {
+            own(scenario)
                 .into_iter()
                 .chain(shared.iter().copied())
                 .collect::<BTreeSet<_>>()
@@ -167,8 +168,8 @@ impl<'a> MutationAnalysis<'a> {
             *killers.entry(*mutant).or_default() += 1;
         }
         let mut effort = 0;
-        for wave in scenarios.chunks_mut(WAVE) {
-            if effort > CURIOSITY {
+        for batch in scenarios.chunks_mut(BATCH) {
+            if effort > EFFORT_FOR_SHARING {
                 return Ok(false);
             }
             killers.retain(|_, count| *count == 1);
@@ -176,9 +177,9 @@ impl<'a> MutationAnalysis<'a> {
                 let is_own = |it: &MutantId| scenario.kills.iter().any(|kill| kill.0 == *it);
                 killers.keys().copied().filter(|it| !is_own(it)).collect()
             };
-            let traces = self.run(wave, killers.keys().copied().collect(), others)?;
+            let traces = self.run(batch, killers.keys().copied().collect(), others)?;
             effort += effort_of(&traces);
-            for (scenario, trace) in wave.iter_mut().zip(&traces) {
+            for (scenario, trace) in batch.iter_mut().zip(&traces) {
                 for kill in self.kills(scenario, trace) {
                     *killers.entry(kill.0).or_insert(1) += 1;
                     scenario.kills.push(kill);
@@ -194,9 +195,9 @@ impl<'a> MutationAnalysis<'a> {
         watched: Vec<MutantId>,
         mutants: impl Fn(&Scenario) -> Arc<[MutantId]>,
     ) -> Result<Vec<Trace>> {
-        let execution = |it: &Scenario| Execution {
-            mutants: (!it.is_disabled()).then(|| mutants(it)),
-            ..it.test.clone().into()
+        let execution = |scenario: &Scenario| Execution {
+            mutants: (!scenario.is_disabled()).then(|| mutants(scenario)),
+            ..scenario.test.clone().into()
         };
         let executions: Vec<_> = scenarios.iter().map(execution).collect();
         self.runner
@@ -223,8 +224,8 @@ impl<'a> MutationAnalysis<'a> {
             .taken()
             .map(|(mutant, _)| (mutant, Survival::NotObserved));
         let fatal = trace.fatal_mutant.map(|it| (it, Survival::Abandoned));
-        for (mutant, fate) in reached.chain(infected).chain(fatal) {
-            self.survivals[mutant] = self.survivals[mutant].max(fate);
+        for (mutant, survival) in reached.chain(infected).chain(fatal) {
+            self.survivals[mutant] = self.survivals[mutant].max(survival);
         }
         for trial in &trace.trials {
             self.fruitless[trial.mutant]
@@ -234,30 +235,30 @@ impl<'a> MutationAnalysis<'a> {
     }
 }
 
-/// Which checks to keep, so that every kill still has one and none could go.
+/// Which assertions to keep, so that every kill still has one and none could go.
 fn fewest(needs: &[Need], kills: &[(MutantId, Vec<usize>)]) -> Vec<bool> {
     let mut kept: Vec<_> = needs.iter().map(|&it| it == Need::Always).collect();
     let lacking = |kept: &[bool]| -> Vec<&Vec<usize>> {
         let checks = kills.iter().map(|it| &it.1);
         checks
-            .filter(|it| !it.is_empty() && it.iter().all(|&check| !kept[check]))
+            .filter(|it| !it.is_empty() && it.iter().all(|&assertion| !kept[assertion]))
             .collect()
     };
     loop {
         let open = lacking(&kept);
-        let gain = |check: usize| open.iter().filter(|it| it.contains(&check)).count();
+        let gain = |assertion: usize| open.iter().filter(|it| it.contains(&assertion)).count();
         let best = (0..needs.len()).min_by_key(|&it| (std::cmp::Reverse(gain(it)), needs[it]));
         match best.filter(|_| !open.is_empty()) {
-            Some(check) => kept[check] = true,
+            Some(assertion) => kept[assertion] = true,
             None => break,
         }
     }
-    for check in (0..needs.len())
+    for assertion in (0..needs.len())
         .rev()
         .filter(|&it| needs[it] != Need::Always)
     {
-        if std::mem::take(&mut kept[check]) {
-            kept[check] = !lacking(&kept).is_empty();
+        if std::mem::take(&mut kept[assertion]) {
+            kept[assertion] = !lacking(&kept).is_empty();
         }
     }
     kept
@@ -287,9 +288,9 @@ mod tests {
         fn no_kill_is_lost_and_no_check_is_idle(kills in vec(vec(0..8_usize, 1..4), 0..12)) {
             let kills: Vec<_> = kills.into_iter().enumerate().collect();
             let kept = fewest(&[Need::Spare; 8], &kills);
-            let alone = |check: usize| kills.iter().any(|(_, it)| it.iter().all(|&it| it == check || !kept[it]));
-            prop_assert!(kills.iter().all(|(_, it)| it.iter().any(|&check| kept[check])));
-            prop_assert!((0..8).all(|check| !kept[check] || alone(check)));
+            let alone = |assertion: usize| kills.iter().any(|(_, it)| it.iter().all(|&it| it == assertion || !kept[it]));
+            prop_assert!(kills.iter().all(|(_, it)| it.iter().any(|&assertion| kept[assertion])));
+            prop_assert!((0..8).all(|assertion| !kept[assertion] || alone(assertion)));
         }
     }
 }

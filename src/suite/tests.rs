@@ -5,10 +5,10 @@ use std::cell::Cell;
 use super::*;
 use crate::goals::{Archive, Individual, Kills};
 use crate::runner::fake::FakeRunner;
-use crate::runner::{Execution, Mode};
+use crate::runner::{Execution, Mode, Value};
 use crate::search::Problem;
 use crate::search::fixture::{self, CODE, MUTANT, RUNNER, STEPS, int};
-use crate::testcase::Literal;
+use crate::testcase::{Literal, Statement};
 
 /// One scenario for each list of codes.
 fn scenarios(problem: &Problem, tests: &[&[i64]]) -> Vec<Scenario> {

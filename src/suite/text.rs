@@ -119,7 +119,8 @@ pub(crate) fn format_of(pieces: &[Piece]) -> Option<(Vec<u16>, Vec<&str>)> {
     (!arguments.is_empty()).then_some((format, arguments))
 }
 
-/// Notes where a variant differs from the text. None if that is by more than the machine's habits.
+/// Notes where a variant differs from the text. None if that is by more than line separators and
+/// the format of numbers.
 fn align(text: &[u16], variant: &[u16], varies: &mut [bool]) -> Option<()> {
     let mut rest = variant.iter().copied().peekable();
     for (at, &unit) in text.iter().enumerate() {

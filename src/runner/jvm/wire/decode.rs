@@ -1,10 +1,15 @@
 //! Reads the agent's answer to a batch of tests.
 
+use super::tag;
+use crate::java::source::ClassName;
+use crate::java::types::Primitive;
 use crate::runner::bytes::Reader;
 use crate::runner::trace::Trial;
 use crate::runner::{
-    BuildId, Diagnosis, Distance, Frame, Marks, Miss, Mode, Observation, Outcome, Trace,
+    BuildId, Diagnosis, Distance, Ending, Frame, Marks, Miss, Mode, Observation, Outcome, Received,
+    Trace, Value,
 };
+use crate::testcase::Literal;
 
 const NULL_OR_CAST: [u32; 2] = [
     hash_code("java.lang.NullPointerException"),
@@ -18,7 +23,7 @@ pub(in crate::runner::jvm) fn decode(
     mode: &Mode,
 ) -> Option<Trace> {
     let observation = if mode.observe {
-        Some(Box::new(Observation::read(reader)?))
+        Some(Box::new(read_observation(reader)?))
     } else {
         None
     };
@@ -63,7 +68,7 @@ pub(in crate::runner::jvm) fn decode(
     let raw = start[..start.len() - reader.0.len()].to_vec();
     let marks = Marks(reader.short()?);
     let diagnosis = match mode.diagnose && reader.byte()? != 0 {
-        true => Some(Box::new(diagnosis(reader)?)),
+        true => Some(Box::new(read_diagnosis(reader)?)),
         false => None,
     };
     let mut trials = Vec::new();
@@ -73,7 +78,7 @@ pub(in crate::runner::jvm) fn decode(
         let mutant = reader.short()?.into();
         let observation = match reader.short()? {
             0 => None,
-            _ => Some(Box::new(Observation::read(reader)?)),
+            _ => Some(Box::new(read_observation(reader)?)),
         };
         trials.push(Trial {
             mutant,
@@ -102,7 +107,82 @@ pub(in crate::runner::jvm) fn decode(
     })
 }
 
-fn diagnosis(reader: &mut Reader) -> Option<Diagnosis> {
+fn read_observation(reader: &mut Reader) -> Option<Observation> {
+    let mut results = Vec::new();
+    while reader.byte()? != 0 {
+        results.push((Marks(reader.short()?), read_value(reader)?));
+    }
+    let ending = match reader.byte()? {
+        0 => Ending::Returned,
+        1 => Ending::Threw,
+        2 => Ending::NullReceiver,
+        4 => Ending::RanAway,
+        _ => Ending::Unknown,
+    };
+    let finals = (0..reader.byte()?)
+        .map(|_| read_value(reader))
+        .collect::<Option<_>>()?;
+    let mut thrown = Vec::new();
+    while reader.byte()? != 0 {
+        thrown.push(class(reader)?);
+    }
+    let message = match read_value(reader)? {
+        Value::Text(text) => Some(text),
+        _ => None,
+    };
+    Some(Observation {
+        results,
+        finals,
+        thrown,
+        message,
+        ending,
+    })
+}
+
+fn read_value(reader: &mut Reader) -> Option<Value> {
+    let elements = |reader: &mut Reader| {
+        (0..reader.byte()?)
+            .map(|_| read_value(reader))
+            .collect::<Option<_>>()
+    };
+    Some(match reader.byte()? {
+        tag::NULL => Value::Null,
+        tag::TEXT => Value::Text(reader.text()?),
+        tag::LONG_TEXT => Value::LongText(reader.int()?),
+        tag::BYTES => Value::Bytes(reader.text()?),
+        tag::ENUM => Value::Enum(class(reader)?, reader.string()?),
+        tag::ARRAY => Value::Array(reader.int()?, elements(reader)?),
+        tag::LIST => Value::List(reader.int()?, elements(reader)?),
+        tag::CALLS => Value::Calls(reader.int()?, elements(reader)?),
+        tag::PARSED => Value::Parsed(reader.string()?, reader.string()?),
+        tag::UNKNOWN => Value::Unknown,
+        tag::JOURNAL => {
+            let mut journal = Vec::new();
+            while reader.byte()? != 0 {
+                journal.push(Received {
+                    method: reader.short()?.into(),
+                    count: reader.int()?,
+                    arguments: elements(reader)?,
+                });
+            }
+            Value::Journal(journal)
+        }
+        tag::SAME => Value::Same(reader.byte()?.into()),
+        tag::OBJECT => Value::Object(class(reader)?),
+        other => match *Primitive::ALL.get(usize::from(other - tag::FIRST_PRIMITIVE))? {
+            primitive if primitive.is_float() => {
+                Value::Primitive(primitive, Literal::Float(reader.double()?))
+            }
+            primitive => Value::Primitive(primitive, Literal::Integer(reader.long()?)),
+        },
+    })
+}
+
+fn class(reader: &mut Reader) -> Option<ClassName> {
+    Some(ClassName::new(&reader.string()?, &reader.string()?))
+}
+
+fn read_diagnosis(reader: &mut Reader) -> Option<Diagnosis> {
     let (exception, message, flags) = (reader.string()?, reader.string()?, reader.byte()?);
     let count = reader.short()?;
     let frame = |_| {

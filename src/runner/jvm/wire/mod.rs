@@ -18,12 +18,10 @@ mod encode;
 pub(super) use decode::decode;
 pub(crate) use encode::encode;
 
-pub(in crate::runner) use crate::runner::bytes::Reader;
-
 const BATCH: u8 = 0;
 pub(super) const COMMAND: u8 = 1;
 
-pub(in crate::runner) mod tag {
+mod tag {
     pub const NULL: u8 = 0;
     pub const FIRST_PRIMITIVE: u8 = 1;
     pub const TEXT: u8 = 9;

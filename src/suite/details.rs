@@ -1,0 +1,83 @@
+//! Records a scenario's `Details` from a run, and forgets those that other runs do not repeat.
+
+use super::Details;
+use crate::catalog::{Catalog, Kind};
+use crate::goals::tainted;
+use crate::runner::{Observation, Value};
+use crate::testcase::Test;
+
+impl Details {
+    pub(super) fn of(test: &Test, seen: &Observation, catalog: &Catalog) -> Self {
+        let is_shaky = tainted(test, seen).contains(&true);
+        let mut details = Self {
+            message: seen.message.clone().filter(|_| !is_shaky),
+            ..Self::default()
+        };
+        for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
+            let is_written_out = statement
+                .operation()
+                .is_some_and(|id| matches!(catalog[id].kind, Kind::Recipe(_)))
+                && statement
+                    .uses()
+                    .all(|used| test.statements[used].literal().is_some());
+            match &seen.finals[at] {
+                Value::Journal(journal) => drop(details.journals.insert(at, journal.clone())),
+                value @ Value::Parsed(..) if is_written_out => {
+                    drop(details.values.insert(at, value.clone()))
+                }
+                _ => {}
+            }
+        }
+        let arguments = details
+            .journals
+            .values_mut()
+            .flatten()
+            .flat_map(|it| &mut it.arguments);
+        arguments
+            .filter(|it| is_shaky && it.is_literal())
+            .for_each(|it| *it = Value::Unknown);
+        details
+    }
+
+    /// Forgets what other runs of the test did not show too.
+    pub(super) fn keep_common(&mut self, runs: &[&Observation], may_use_ends: bool) {
+        let variation = &mut self.message_variation;
+        self.message.take_if(|own| {
+            let mut others = runs.iter().map(|run| run.message.as_deref());
+            !others.all(|other| other.is_some_and(|other| variation.admit(own, other, false)))
+        });
+        for (&statement, journal) in &mut self.journals {
+            for (own, run) in runs
+                .iter()
+                .flat_map(|run| (0..journal.len()).map(move |it| (it, run)))
+                .collect::<Vec<_>>()
+            {
+                let own = &mut journal[own];
+                let other = run
+                    .journal(statement)
+                    .iter()
+                    .find(|it| it.method == own.method);
+                if other.is_none_or(|it| it.count != own.count) {
+                    own.count = 0;
+                }
+                let method = own.method;
+                let others = other.iter().flat_map(|it| &it.arguments);
+                for (position, (own, other)) in own.arguments.iter_mut().zip(others).enumerate() {
+                    let is_kept = match (&*own, other) {
+                        _ if own == other => true,
+                        // An inspecting call may give the very object, which is no difference.
+                        (Value::Object(_), Value::Same(_)) => true,
+                        (Value::Text(text), Value::Text(variant)) => {
+                            let variation = self.variations.entry((statement, method, position));
+                            variation.or_default().admit(text, variant, may_use_ends)
+                        }
+                        _ => false,
+                    };
+                    if !is_kept {
+                        *own = Value::Unknown;
+                    }
+                }
+            }
+        }
+    }
+}

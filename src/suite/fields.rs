@@ -1,0 +1,149 @@
+//! Asserts the fields of what a call returned, of the data that it changed, and of what it handed
+//! to its mocks. `Policy::inspects_result_fields` chooses this over inspecting the receiver.
+
+use super::assertions::{Inspection, is_blank};
+use super::{Assertion, Need, Scenario};
+use crate::catalog::Catalog;
+use crate::goals::{can_assert_result, is_statable};
+use crate::runner::{Observation, Value};
+use crate::testcase::{Statement, Test};
+
+/// This many fields of an object are asserted even if they kill no mutant.
+const MAX_FIELDS: usize = 8;
+const MAX_INSPECTIONS: usize = 80;
+
+/// The chains of getters that are worth calling after a test. An object that the test already
+/// holds is inspected only through its own variable.
+pub(super) fn inspecting_calls(
+    body: &Test,
+    seen: &Observation,
+    catalog: &Catalog,
+) -> Vec<Statement> {
+    let subject = body
+        .statements
+        .iter()
+        .position(|it| it.operation().is_some_and(|id| Some(id) == catalog.bean()));
+    let journal = subject.map_or(&[][..], |at| seen.journal(at));
+    let once = |method: usize| {
+        journal
+            .iter()
+            .find(|it| it.method == method && it.count == 1)
+    };
+    let is_hidden =
+        |value: &Value| matches!(value, Value::Object(_) | Value::List(..)) && !value.is_literal();
+    let mut inspecting_calls = body.fields(catalog, |method| once(method).is_some());
+    inspecting_calls.retain(|call| {
+        match call
+            .operation()
+            .and_then(|id| catalog[id].getters()?.captured)
+        {
+            Some((method, argument, _)) => once(method)
+                .and_then(|it| it.arguments.get(argument))
+                .is_some_and(is_hidden),
+            None => call.uses().all(|it| is_hidden(&seen.results[it].1)),
+        }
+    });
+    inspecting_calls
+}
+
+/// Asserts that the result is one of the test's own objects, as when a service returns the entity
+/// that it was given.
+pub(super) fn add_identity_assertion(
+    scenario: &mut Scenario,
+    seen: &Observation,
+    catalog: &Catalog,
+) {
+    let (focus, result) = (scenario.focus, &seen.results[scenario.focus].1);
+    if matches!(result, Value::Same(_)) && can_assert_result(&scenario.test, focus, result, catalog)
+    {
+        scenario
+            .checks
+            .push(Assertion::result(focus, result.clone(), Need::Always));
+    }
+}
+
+pub(super) fn add_field_assertions(
+    scenario: &mut Scenario,
+    mut inspections: Vec<Inspection>,
+    catalog: &Catalog,
+) {
+    let focus = scenario.focus;
+    let getters = |it: &Inspection| it.call.operation().and_then(|id| catalog[id].getters());
+    let root = |inspection: &Inspection| {
+        (
+            getters(inspection).and_then(|it| it.captured),
+            inspection.object != focus,
+            inspection.object,
+        )
+    };
+    let chain = |it: &Inspection| getters(it).map_or("", |it| &it.chain);
+    // Where a field holds one of the test's own objects, that object's fields are not repeated.
+    let known: Vec<_> = inspections
+        .iter()
+        .filter(|it| matches!(it.after, Value::Same(_)))
+        .map(|it| (root(it), format!("{}.", chain(it))))
+        .collect();
+    inspections.retain(|inspection| {
+        !known
+            .iter()
+            .any(|(own, start)| *own == root(inspection) && chain(inspection).starts_with(start))
+    });
+    inspections.sort_by_key(root);
+
+    let is_worth_asserting = |inspection: &Inspection| {
+        let is_new_object = inspection.object == focus || root(inspection).0.is_some();
+        // Once a value is asserted, there is no need to assert that it is present.
+        let is_implied = [".isPresent()", ".hasBody()"]
+            .iter()
+            .any(|ending| chain(inspection).ends_with(ending))
+            && !is_blank(&inspection.after);
+        (matches!(inspection.after, Value::Same(_))
+            || is_statable(
+                &inspection.after,
+                &catalog[inspection.call.ty(catalog)].java,
+            ))
+            && match is_new_object {
+                true => !is_blank(&inspection.after) && !is_implied,
+                false => inspection
+                    .before
+                    .as_ref()
+                    .is_some_and(|before| *before != inspection.after),
+            }
+    };
+    let mut needs: Vec<_> = Vec::new();
+    for object in inspections.chunk_by(|left, right| root(left) == root(right)) {
+        let mut room = MAX_FIELDS;
+        for inspection in object {
+            let is_stated = room > 0 && is_worth_asserting(inspection);
+            room -= usize::from(is_stated);
+            needs.push(if is_stated { Need::Always } else { Need::Spare });
+        }
+    }
+    scenario.changes_state = needs.contains(&Need::Always);
+    let is_result =
+        |at: &usize| inspections[*at].object == focus && root(&inspections[*at]).0.is_none();
+    if (0..inspections.len())
+        .filter(is_result)
+        .all(|at| needs[at] == Need::Spare)
+        && let Some(blank) = (0..inspections.len())
+            .filter(is_result)
+            .find(|&at| inspections[at].after.is_literal())
+    {
+        needs[blank] = Need::Always;
+    }
+    let mut spare_room =
+        MAX_INSPECTIONS.saturating_sub(needs.iter().filter(|it| **it == Need::Always).count());
+    for (inspection, need) in inspections.into_iter().zip(needs) {
+        if (need == Need::Always || spare_room > 0)
+            && scenario.test.len() - focus <= MAX_INSPECTIONS
+        {
+            spare_room = spare_room.saturating_sub(usize::from(need == Need::Spare));
+            scenario.checks.push(Assertion::result(
+                scenario.test.len(),
+                inspection.after,
+                need,
+            ));
+            scenario.test.statements.push(inspection.call);
+        }
+    }
+}
