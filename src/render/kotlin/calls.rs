@@ -286,10 +286,10 @@ pub(super) fn of_setting(operation: &Operation, value: Option<Expr>) -> Option<E
             .owner_type
             .as_ref()
             .and_then(SourceType::class_name);
-        let companion_of = class.and_then(|it| {
+        let companion_of = class.and_then(|name| {
             Some(ClassName::new(
-                it.package(),
-                it.path().strip_suffix(".Companion")?,
+                name.package(),
+                name.path().strip_suffix(".Companion")?,
             ))
         });
         companion_of.map_or_else(|| owner(operation), |class| Expr::Type(Type::from(&class)))

@@ -120,8 +120,8 @@ impl Dialect for Kotlin {
                     .kotlin
                     .iter()
                     .any(|it| it.result.is_nullable);
-                saved.map(|it| {
-                    it.non_null_if(is_nullable && !setter.accepts_null(setter.inputs.len() - 1))
+                saved.map(|value| {
+                    value.non_null_if(is_nullable && !setter.accepts_null(setter.inputs.len() - 1))
                 })
             }
             None => saved,
