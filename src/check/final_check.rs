@@ -11,8 +11,6 @@ use crate::runner::{Build, Command};
 use crate::subject::Subject;
 use crate::{Error, Result};
 
-pub(crate) use super::TestRun as Ran;
-
 const MAX_ROUNDS: usize = 12;
 /// After this many rounds, a test that still fails is dropped rather than edited again.
 const EDITING_ROUNDS: usize = 5;

@@ -5,17 +5,15 @@
 
 mod batch;
 mod fault;
-pub(crate) mod final_check;
+mod final_check;
 mod machines;
 mod model;
-mod old_names;
 mod repair;
 mod trial;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-pub(crate) use old_names::*;
 pub(crate) use trial::TestFailure;
 
 use self::fault::Fault;

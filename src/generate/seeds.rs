@@ -11,9 +11,9 @@ use crate::catalog::{Catalog, Extension, Hints};
 use crate::report::{Seed, SeedOrigin};
 use crate::runner::{Execution, Mode, Trace};
 use crate::search::Problem;
-use crate::seeding::Bearing as Relevance;
+use crate::seeding::Relevance;
 use crate::seeding::java::outline::Outline;
-use crate::seeding::java::{self, Case, Lab, Reading};
+use crate::seeding::java::{self, Case, Reader, Reading};
 use crate::source::syntax::SourceFile;
 use crate::subject::code::{Code, GoalKind};
 use crate::testcase::Test;
@@ -33,7 +33,7 @@ pub(super) fn read_given(
     let related = job.seeds.tests.related(&class.subject.name);
     let (files, relevance): (Vec<_>, Vec<_>) = related
         .iter()
-        .filter_map(|it| Some((SourceFile::parse(it.text)?, it.bearing)))
+        .filter_map(|it| Some((SourceFile::parse(it.text)?, it.relevance)))
         .unzip();
     let outline = Outline::new(&files);
     let cases_of = |wanted: Relevance| -> Vec<_> {
@@ -56,7 +56,7 @@ pub(super) fn read_given(
     }
     let values = &mut class.seed_values;
     for (file, &relevance) in files.iter().zip(&relevance) {
-        if relevance != Relevance::Helps {
+        if relevance != Relevance::Helper {
             java::harvest(&file.text, values);
         }
     }
@@ -110,20 +110,20 @@ pub(super) fn read(
             runner.observe(catalog, &mut defined, test, job.search.max_steps)
         };
         let resources = |name: &str| job.seeds.tests.resource(name);
-        let mut lab = Lab::new(extension, (catalog, hints), job.seed, &mut run);
-        lab.resources = &resources;
+        let mut reader = Reader::new(extension, (catalog, hints), job.seed, &mut run);
+        reader.resources = &resources;
         let wanted = cases
             .iter()
             .take_while(|_| !interrupted.load(Ordering::Relaxed));
         let readings: Vec<Reading> = wanted
-            .map(|&it| lab.read(outline, it))
+            .map(|&it| reader.read(outline, it))
             .collect::<Result<_>>()?;
         let used: BTreeSet<_> = readings
             .iter()
             .flat_map(|it| &it.tests)
             .flat_map(Test::operations)
             .collect();
-        let catalog = Arc::new(lab.extension.finish(used.into_iter()));
+        let catalog = Arc::new(reader.extension.finish(used.into_iter()));
         Ok((
             readings,
             Problem {

@@ -20,12 +20,3 @@ pub(crate) use model_suite::ModelSuite;
 pub(crate) use rationale::rationale_of;
 pub(crate) use revise::Revision;
 pub(crate) use snippet::Snippet;
-
-// Earlier names, until their callers have moved.
-pub(crate) use self::{ExistingClass as Existing, MERGED_COMMENT as MARK, ModelSuite as Quotation};
-pub(crate) mod stamp {
-    pub(crate) use super::header::{
-        Header as Stamp, code_of as unstamped, replace_code as restamped,
-        with_footer as stamped_at_end, with_header as stamped, without_checksum as unsealed, *,
-    };
-}

@@ -28,7 +28,7 @@ pub(crate) struct TestFiles {
 /// A test source that is relevant to a subject.
 pub(crate) struct Related<'a> {
     pub text: &'a str,
-    pub bearing: Relevance,
+    pub relevance: Relevance,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,14 +38,10 @@ pub(crate) enum Relevance {
     /// It uses the subject.
     Mentions,
     /// One of the others refers to it.
-    Helps,
+    Helper,
 }
 
 impl TestFiles {
-    pub fn load(folders: &[PathBuf], out: &Path, encoding: Encoding) -> Result<Self> {
-        Self::read(folders, out, encoding, crate::merge::header::is_untouched)
-    }
-
     /// Leaves out the generated suites below `out`. The run replaces them, so a run that was seeded
     /// by them could not be replayed.
     pub fn read(
@@ -155,13 +151,13 @@ impl TestFiles {
             found.extend(
                 named
                     .filter(|&&it| seen.insert(it))
-                    .map(|&it| (Relevance::Helps, true, it)),
+                    .map(|&it| (Relevance::Helper, true, it)),
             );
             next += 1;
         }
         let related = |(relevance, _, number): (_, _, usize)| Related {
             text: &self.sources[number].1,
-            bearing: relevance,
+            relevance,
         };
         found.into_iter().take(MAX_RELATED).map(related).collect()
     }

@@ -6,8 +6,6 @@ use tree_sitter::{Parser, Tree};
 
 use super::preprocess::{completions, unescaped, with_escapes_masked};
 
-pub(crate) use SourceFile as Unit;
-
 pub(crate) struct SourceFile {
     pub text: String,
     tree: Tree,

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-pub(crate) use super::unescaped;
 pub(crate) use TokenKind as Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -15,7 +15,7 @@ use crate::search::Algorithm;
 use crate::seeding::java;
 use crate::seeding::java::outline::{Outline, is_test};
 use crate::source::syntax::SourceFile;
-use crate::source::tokens::unescaped;
+use crate::source::unescaped;
 
 /// The most test methods that are read from one reply.
 const MAX_CASES: usize = 100;

@@ -28,7 +28,6 @@ mod value;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use Reader as Lab;
 pub(crate) use literals::{harvest, text};
 
 use self::interpreter::Interpreter;
