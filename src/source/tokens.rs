@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-pub(crate) use TokenKind as Kind;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TokenKind {
     Comment,
