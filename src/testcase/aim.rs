@@ -89,7 +89,7 @@ impl Breeder<'_> {
             (8..=11 | 13 | 16, _)
                 if self.catalog.policy.fills_optional_inputs
                     && self.random.chance(0.85)
-                    && self.change_an_opening(&slice, Some(method)) => {}
+                    && self.change_any_optional(&slice, Some(method)) => {}
             (12, _) if self.catalog.policy.fills_optional_inputs && self.random.chance(0.7) => {
                 self.fill_up(call)
             }

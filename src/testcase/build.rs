@@ -9,7 +9,7 @@ use crate::catalog::{
 };
 
 /// Below this nesting only the plainest makers are used, and below the next, null.
-const PLAIN_DEPTH: usize = 3;
+pub(super) const PLAIN_DEPTH: usize = 3;
 const MAX_DEPTH: usize = 7;
 
 const NULL_CHANCE: f32 = 0.04;
@@ -26,10 +26,11 @@ pub(crate) struct Breeder<'a> {
     pub(super) test: Test,
     /// The constants of the code that the values being made are meant for.
     pub(super) context: &'a Constants,
-    /// In application code: the methods that the test may run, whether they have grown since its
-    /// subject was made, and inside how many openings the next value is.
+    /// The methods that the test may run. Known only if the policy fills optional inputs.
     pub(super) scope: FixedBitSet,
+    /// The scope has grown since the subject was injected, so its mocks may lack answers.
     pub(super) is_widened: bool,
+    /// Inside how many optional inputs the next value is made.
     pub(super) nesting: usize,
 }
 
@@ -221,11 +222,8 @@ impl<'a> Breeder<'a> {
         if operation.is_receiver(slot) {
             return self.receiver(ty, depth).map(Input::of);
         }
-        if let Some(opening) = operation.opening(slot) {
-            return Some(self.draw_opening(id, slot, opening));
-        }
-        if let Some(answer) = self.special_answer(id, slot, depth) {
-            return Some(answer);
+        if let Some(optional) = operation.optional_input(slot) {
+            return Some(self.draw_optional(id, slot, optional, depth));
         }
         // A null in a recipe only makes the JDK throw, unless the recipe is for a container.
         let holds_anything =
@@ -241,7 +239,7 @@ impl<'a> Breeder<'a> {
                 NULL_CHANCE / 2.0
             })
         {
-            return Some(Input::of(self.push(Statement::Literal(ty, Literal::Null))));
+            return Some(self.null(ty));
         }
         let is_element = matches!(operation.kind, OperationKind::Array);
         let reuse = match self.catalog[ty].literal {
@@ -261,35 +259,8 @@ impl<'a> Breeder<'a> {
         )))
     }
 
-    fn special_answer(&mut self, id: OperationId, position: usize, depth: usize) -> Option<Input> {
-        let (catalog, operation) = (self.catalog, &self.catalog[id]);
-        let slot = operation.slot(position)?;
-        let echoes = slot
-            .parameters
-            .first()
-            .is_some_and(|&first| catalog.accepts(slot.result, first));
-        let is_lambda = operation.is_lambda();
-        let slots = operation.slots().len() as f32;
-        if self
-            .random
-            .chance(if slot.failure_is_checked { 0.12 } else { 0.04 } / slots)
-        {
-            Some(Input::Throw)
-        } else if echoes && self.random.chance(if is_lambda { 0.5 } else { 0.1 }) {
-            Some(Input::Echo)
-        } else if !is_lambda
-            && catalog[slot.result].height != Some(0)
-            && catalog.accepts(slot.result, operation.result)
-            && self.random.chance(0.3)
-        {
-            Some(Input::This)
-        } else {
-            let scripted = if slot.is_abstract { 4.0 } else { 2.0 } / slots;
-            let is_scripted = slot.result != TypeId::VOID
-                && depth < PLAIN_DEPTH + 1
-                && self.random.chance(scripted);
-            (!is_scripted).then_some(Input::Default)
-        }
+    pub(super) fn null(&mut self, ty: TypeId) -> Input {
+        Input::of(self.push(Statement::Literal(ty, Literal::Null)))
     }
 
     fn receiver(&mut self, ty: TypeId, depth: usize) -> Option<usize> {
@@ -396,7 +367,8 @@ impl<'a> Breeder<'a> {
             false => random.weighted(&ty.makers),
         })?;
         let mut object = self.call(maker, None, depth)?;
-        if self.is_sealed(maker) {
+        // A test never calls a mock, and changes an injected object only through the calls under test.
+        if catalog[maker].is_mock() || catalog[maker].injection().is_some() {
             return Some(object);
         }
         // An empty helper object rarely takes the subject far, so fill it as a person would.

@@ -48,7 +48,7 @@ impl Breeder<'_> {
                 _ if self.test.statements.is_empty() => self.append_target(),
                 _ if self.catalog.policy.fills_optional_inputs
                     && self.random.chance(0.3)
-                    && self.change_an_opening(&Vec::from_iter(0..self.test.len()), None) => {}
+                    && self.change_any_optional(&Vec::from_iter(0..self.test.len()), None) => {}
                 0..=2 => self.append_target(),
                 3..=5 => self.insert_at(position, Self::append_target).0,
                 6..=8 => self.delete(position),
@@ -70,9 +70,9 @@ impl Breeder<'_> {
             let length = (count + 1).saturating_sub(2 * self.random.below(2));
             return self.resize(position, length);
         }
-        if operation.part().is_some()
+        if operation.is_composite()
             && self.random.chance(0.7)
-            && self.change_an_opening(&[position], None)
+            && self.change_any_optional(&[position], None)
         {
             return;
         }
@@ -127,8 +127,8 @@ impl Breeder<'_> {
             return;
         };
         let operation = &self.catalog[id];
-        if operation.opening(slot).is_some() {
-            return self.change_opening(position, slot);
+        if operation.optional_input(slot).is_some() {
+            return self.change_optional(position, slot);
         }
         let ty = operation.input_type(slot);
         let may_be_null = self.catalog[ty].java.is_reference()
@@ -136,11 +136,8 @@ impl Breeder<'_> {
             && !operation.is_receiver(slot)
             && !matches!(operation.kind, OperationKind::Recipe(_));
         let (input, position) = self.insert_at(position, |this| match this.random.below(10) {
-            0 if may_be_null => Some(Input::of(this.push(Statement::Literal(ty, Literal::Null)))),
+            0 if may_be_null => Some(this.null(ty)),
             1..=2 if !operation.is_receiver(slot) => this.existing(ty).map(Input::of),
-            3..=5 if operation.slot(slot).is_some() && ty != crate::catalog::TypeId::VOID => {
-                Some(Input::of(this.make(ty, 2)))
-            }
             _ => this.input(id, slot, 0),
         });
         if let Some(input) = input {
@@ -150,8 +147,8 @@ impl Breeder<'_> {
         }
     }
 
-    /// Drops an object that was only there to be an input, lest tests fill up with litter.
-    fn discard_if_unused(&mut self, input: Input) {
+    /// Drops an object that was only there to be an input, so that tests do not fill up with unused ones.
+    pub(super) fn discard_if_unused(&mut self, input: Input) {
         let Some(position) = input.position() else {
             return;
         };
@@ -232,7 +229,7 @@ impl Breeder<'_> {
                     catalog.accepts(operation.input_type(slot), statements[at].ty(catalog))
                         && (statements[at].operation().is_some() || !operation.is_receiver(slot))
                 };
-                if operation.opening(slot).is_some() {
+                if operation.optional_input(slot).is_some() {
                     self.test.statements[user].set_input(slot, Input::Default);
                 } else if let Some(other) = (0..position).rfind(fits) {
                     self.test.statements[user].set_input(slot, Input::of(other));

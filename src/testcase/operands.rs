@@ -81,7 +81,7 @@ impl Breeder<'_> {
         })
     }
 
-    /// Moves a number, for choice one that equals the operand, by a multiple of the gap.
+    /// Moves a number, preferably one that equals the operand, by a multiple of the gap.
     fn copy_number(
         &mut self,
         slice: &[usize],

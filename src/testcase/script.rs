@@ -1,7 +1,8 @@
-//! Reads the script of a stand-in back from its statement's inputs.
+//! The scripts of stand-ins: drawing answers for their methods, and reading the answers back.
 
-use super::{Input, Statement};
-use crate::catalog::{Catalog, InputPurpose};
+use super::build::PLAIN_DEPTH;
+use super::{Breeder, Input, Statement};
+use crate::catalog::{Catalog, InputPurpose, Operation, ScriptedMethod, StandInForm, TypeId};
 
 /// What a scripted method does in one call. Values are the positions of their statements.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,5 +69,82 @@ impl Statement {
             .find_map(Answer::of)
             .filter(|_| first.is_some());
         first.into_iter().chain(later).collect()
+    }
+}
+
+/// The chance of scripting a method when nothing tells whether the subject calls it. A wide
+/// stand-in gets only a few answers, so that it stays readable.
+pub(super) fn blind_chance(operation: &Operation, method: usize, depth: usize) -> f32 {
+    let method = &operation.scripted_methods[method];
+    let expected_answers = match method.result {
+        TypeId::VOID => throw_chance(method),
+        _ if depth > PLAIN_DEPTH && !method.may_echo => 0.0,
+        _ if method.is_abstract => 4.0,
+        _ => 2.0,
+    };
+    expected_answers / operation.scripted_methods.len() as f32
+}
+
+fn throw_chance(method: &ScriptedMethod) -> f32 {
+    match &method.exception {
+        Some(exception) if exception.is_checked => 0.12,
+        Some(_) => 0.04,
+        None => 0.0,
+    }
+}
+
+impl Breeder<'_> {
+    /// An answer for an optional input that is not a new value, or None to have a value made.
+    pub(super) fn draw_special_answer(
+        &mut self,
+        operation: &Operation,
+        slot: usize,
+    ) -> Option<Input> {
+        let purpose = operation.optional_input(slot)?.purpose;
+        let method = &operation.scripted_methods[purpose.method()?];
+        let (id, ty) = (
+            operation.inputs[slot],
+            &self.catalog[operation.inputs[slot]],
+        );
+        let (echo_chance, this_chance) = match operation.stand_ins[method.stand_in].form {
+            StandInForm::Lambda => (0.5, 0.0),
+            StandInForm::Subclass => (0.1, 0.3),
+            StandInForm::Mock | StandInForm::StaticMock => (0.8, 0.7),
+        };
+        let throw_chance = match id {
+            TypeId::VOID => 1.0,
+            _ => throw_chance(method) / operation.scripted_methods.len() as f32,
+        };
+        match purpose {
+            InputPurpose::Answer(_)
+                if method.exception.is_some() && self.random.chance(throw_chance) =>
+            {
+                Some(Input::Throw)
+            }
+            InputPurpose::Answer(_) if method.may_echo && self.random.chance(echo_chance) => {
+                Some(Input::Echo)
+            }
+            InputPurpose::Answer(_) if method.is_fluent && self.random.chance(this_chance) => {
+                Some(Input::This)
+            }
+            // Without an answer, a method that has code of its own would never give null.
+            InputPurpose::Answer(_)
+                if operation.is_stub()
+                    && !method.is_abstract
+                    && ty.java.is_reference()
+                    && operation.accepts_null(slot)
+                    && self.random.chance(0.05) =>
+            {
+                Some(self.null(id))
+            }
+            // A null is what ends a loop over a queue or a reader.
+            InputPurpose::Later(_) if ty.java.is_reference() && self.random.chance(0.2) => {
+                Some(self.null(id))
+            }
+            InputPurpose::Callback(_) if ty.height.is_none() || id == TypeId::VOID => {
+                Some(Input::Echo)
+            }
+            _ => None,
+        }
     }
 }

@@ -54,6 +54,7 @@ pub(super) fn link(catalog: &mut Catalog, classes: &Classes) {
         }
     }
     measure_heights(catalog);
+    find_special_answers(catalog);
     for id in catalog.type_ids() {
         weigh_makers(catalog, id);
     }
@@ -101,6 +102,24 @@ fn link_assignability(catalog: &mut Catalog, classes: &Classes) {
             let fits = !is_listed && !is_other_array && classes.is_assignable(&from, to);
             catalog.types[wanted].accepts.set(given, fits);
         }
+    }
+}
+
+/// Notes which methods of lambdas and subclasses may return their first argument, or `this`.
+fn find_special_answers(catalog: &mut Catalog) {
+    for id in catalog.operation_ids() {
+        if !catalog[id].is_stub() {
+            continue;
+        }
+        let mut methods = std::mem::take(&mut catalog.operations[id.index()].scripted_methods);
+        for method in &mut methods {
+            let first = method.parameters.first().copied().flatten();
+            method.may_echo = first.is_some_and(|ty| catalog.accepts(method.result, ty));
+            method.is_fluent = !catalog[id].is_lambda()
+                && catalog[method.result].height != Some(0)
+                && catalog.accepts(method.result, catalog[id].result);
+        }
+        catalog.operations[id.index()].scripted_methods = methods;
     }
 }
 

@@ -3,11 +3,11 @@
 use smallvec::smallvec;
 
 use super::{Input, Random, Statement, Test};
-use crate::catalog::application::Shape;
+
 use crate::catalog::{Catalog, Hints, OperationId};
 
 /// An object of application code has many fields, and looking at one costs next to nothing.
-const FIELDS_PER_LOOK: usize = 6;
+const FIELDS_PER_CALL: usize = 6;
 
 impl Test {
     /// The objects that the last call was given, and those that its receiver was made from.
@@ -19,10 +19,10 @@ impl Test {
         direct.iter().copied().chain(sources).collect()
     }
 
-    /// In application code: a look at each field of the test's data and of its result, and at each
-    /// field of what the mocked methods that `is_called` accepts were handed.
+    /// A call that reads each field of the test's data objects and of its result, and each field of
+    /// the arguments of the mocked methods that `is_called` accepts.
     pub fn fields(&self, catalog: &Catalog, is_called: impl Fn(usize) -> bool) -> Vec<Statement> {
-        let mut looks = Vec::new();
+        let mut calls = Vec::new();
         for (at, statement) in self.statements.iter().enumerate() {
             let Some(operation) = statement.operation().map(|id| &catalog[id]) else {
                 continue;
@@ -32,25 +32,22 @@ impl Test {
                 .java
                 .class_name()
                 .is_some_and(|it| it.starts_with("java."));
-            if ty.source.is_none()
-                || !(is_result || is_data)
-                || matches!(operation.shape(), Some(Shape::Mock))
-            {
+            if ty.source_type.is_none() || !(is_result || is_data) || operation.is_mock() {
                 continue;
             }
             // What one of the test's objects holds is one of them too.
             let is_wanted = |id: &&OperationId| match catalog[**id].getters() {
                 Some(getters) => getters
                     .captured
-                    .map_or(is_result || !getters.chain[1..].contains('.'), |captured| {
+                    .map_or(is_result || getters.steps.len() == 1, |captured| {
                         is_called(captured.0)
                     }),
                 None => is_result,
             };
             let wanted = ty.inspectors.iter().filter(is_wanted);
-            looks.extend(wanted.map(|&it| Statement::Call(it, smallvec![Input::of(at)])));
+            calls.extend(wanted.map(|&it| Statement::Call(it, smallvec![Input::of(at)])));
         }
-        looks
+        calls
     }
 
     fn with_fields(
@@ -62,17 +59,16 @@ impl Test {
     ) -> Self {
         let scope = hints.scope_of(self.operations(), catalog);
         let methods = catalog
-            .bean()
-            .and_then(|it| catalog[it].part())
-            .map_or(&[][..], |it| &it.methods);
-        let mut looks = self.fields(catalog, |method| {
+            .injection()
+            .map_or(&[][..], |id| &catalog[id].scripted_methods);
+        let mut calls = self.fields(catalog, |method| {
             methods[method].callers.iter().any(|&it| scope.contains(it))
         });
-        while looks.len() > count {
-            looks.remove(random.below(looks.len()));
+        while calls.len() > count {
+            calls.remove(random.below(calls.len()));
         }
         Self {
-            statements: [&self.statements[..], &looks].concat(),
+            statements: [&self.statements[..], &calls].concat(),
         }
     }
 
@@ -85,7 +81,7 @@ impl Test {
         count: usize,
     ) -> Self {
         if catalog.policy.inspects_result_fields {
-            return self.with_fields(catalog, hints, random, FIELDS_PER_LOOK * count);
+            return self.with_fields(catalog, hints, random, FIELDS_PER_CALL * count);
         }
         let mut objects = self.related();
         objects.extend(self.len().checked_sub(1));
@@ -105,9 +101,9 @@ impl Test {
             } else {
                 all.len()
             };
-            let look = Statement::Call(all[random.below(among)], smallvec![Input::of(object)]);
-            if !longer.statements[self.len() - 1..].contains(&look) {
-                longer.statements.push(look);
+            let call = Statement::Call(all[random.below(among)], smallvec![Input::of(object)]);
+            if !longer.statements[self.len() - 1..].contains(&call) {
+                longer.statements.push(call);
             }
         }
         longer
