@@ -8,12 +8,12 @@ mod constants;
 mod extension;
 mod hints;
 mod kotlin;
-mod legacy;
+
 mod linked;
 mod operation;
 mod policy;
 mod resolve;
-pub(crate) mod spelling;
+
 mod stand_in;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -24,7 +24,7 @@ pub(crate) use constants::{Constants, MAX_TEXT};
 pub(crate) use extension::{Callee, Extension};
 pub(crate) use hints::Hints;
 pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType, Projection};
-pub(crate) use legacy::{Kind, Member, Slot, Stub};
+
 pub(crate) use linked::LinkedMember;
 pub(crate) use operation::{Operation, OperationKind, Role, Throws};
 pub(crate) use policy::Policy;

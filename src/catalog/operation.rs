@@ -18,7 +18,7 @@ pub(crate) struct Operation {
     pub name: String,
     /// The class that a call names, or the type of a cast, a class literal or a stand-in.
     pub owner_type: Option<SourceType>,
-    pub owner: String,
+
     pub has_receiver: bool,
     /// The receiver, then the parameters, then the optional inputs. For an array, its element type.
     pub inputs: Vec<TypeId>,
@@ -28,12 +28,12 @@ pub(crate) struct Operation {
     pub stand_ins: Vec<StandIn>,
     /// The methods of those stand-ins that a test can script.
     pub scripted_methods: Vec<ScriptedMethod>,
-    pub(super) legacy: Arc<super::legacy::Legacy>,
+
     pub result: TypeId,
     pub type_arguments: Vec<TypeId>,
     pub is_varargs: bool,
     /// The erased parameters of the other overloads, and whether each is varargs.
-    pub rivals: Vec<(Vec<TypeId>, bool)>,
+    pub overloads: Vec<(Vec<TypeId>, bool)>,
     pub throws: Throws,
     pub role: Role,
     pub is_declared_in_subject: bool,
@@ -103,18 +103,18 @@ impl Operation {
             kind,
             member: 0,
             name: String::new(),
-            owner: String::new(),
+
             owner_type,
             has_receiver: false,
             inputs,
             optional_inputs: Vec::new(),
             stand_ins: Vec::new(),
             scripted_methods: Vec::new(),
-            legacy: Default::default(),
+
             result,
             type_arguments: Vec::new(),
             is_varargs: false,
-            rivals: Vec::new(),
+            overloads: Vec::new(),
             throws: Throws::Nothing,
             role: Role::Maker,
             is_declared_in_subject: false,

@@ -158,6 +158,12 @@ impl Operation {
         (self.required()..).zip(&self.optional_inputs)
     }
 
+    /// The method that an input scripts.
+    pub fn scripted_method_at(&self, position: usize) -> Option<&ScriptedMethod> {
+        self.scripted_methods
+            .get(self.optional_input(position)?.purpose.method()?)
+    }
+
     pub fn optional_input(&self, position: usize) -> Option<&OptionalInput> {
         self.optional_inputs
             .get(position.checked_sub(self.required())?)

@@ -38,9 +38,7 @@ pub(crate) struct ValueType {
     pub source_type: Option<SourceType>,
     /// Without type arguments, as it must be in an array creation or a class literal.
     pub erased_type: Option<SourceType>,
-    pub source: Option<String>,
-    /// The spelling that is legal after `new` in an array creation.
-    pub erased_source: Option<String>,
+
     /// Only for tests in Kotlin.
     pub kotlin: Option<KotlinType>,
     pub simple_name: String,

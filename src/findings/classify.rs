@@ -72,7 +72,7 @@ pub(super) fn classify(
 pub(super) fn max_severity(test: &Test, catalog: &Catalog) -> Severity {
     let is_unusual = |id: OperationId| {
         let operation = &catalog[id];
-        !operation.slots().is_empty() || operation.is_internal || !operation.is_public
+        operation.is_stub() || operation.is_internal || !operation.is_public
     };
     if test.operations().any(is_unusual) {
         Severity::Low
@@ -131,7 +131,7 @@ fn passes_null(test: &Test, trace: &Trace, catalog: &Catalog) -> bool {
                 Input::Value(at) => matches!(results.get(usize::from(at)), Some((_, Value::Null))),
                 Input::Default => statement
                     .operation()
-                    .and_then(|id| catalog[id].slot(slot))
+                    .and_then(|id| catalog[id].scripted_method_at(slot))
                     .is_some_and(|it| it.is_abstract && catalog[it.result].java.is_reference()),
                 _ => false,
             })

@@ -242,7 +242,7 @@ fn trials(
             let ty = &catalog[test.statements[at].ty(catalog)];
             test.statements[at]
                 .operation()
-                .is_some_and(|id| catalog[id].slots().is_empty())
+                .is_some_and(|id| !catalog[id].is_stub())
                 && ty.java.class_name().is_some_and(|it| subject.contains(it))
         };
         (0..test.len()).filter(is_own).collect()

@@ -7,8 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::frontier::Frontier;
 use super::{Individual, Suspects, is_artefact};
-use crate::catalog::application::Purpose;
-use crate::catalog::{Catalog, OperationId};
+use crate::catalog::{Catalog, InputPurpose, OperationId};
 use crate::runner::{Marks, Outcome, Trace};
 use crate::subject::code::{Code, EdgeId, GoalKind};
 use crate::testcase::{Input, Statement, Test};
@@ -78,7 +77,7 @@ impl Target {
 fn is_told_to_throw(statement: &Statement, catalog: &Catalog) -> bool {
     statement
         .filled(catalog)
-        .any(|it| matches!(it.1, Purpose::Failure(_)))
+        .any(|it| matches!(it.1, InputPurpose::Failure(_)))
 }
 
 pub(crate) struct Archive {

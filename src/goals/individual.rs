@@ -73,9 +73,9 @@ impl Individual {
 
 fn further_calls(test: &Test, catalog: &Catalog) -> u32 {
     let is_call =
-        |id: &OperationId| catalog[*id].role == Role::Target && catalog[*id].part().is_none();
+        |id: &OperationId| catalog[*id].role == Role::Target && !catalog[*id].is_composite();
     let calls = catalog
-        .bean()
+        .injection()
         .map_or(0, |_| test.operations().filter(is_call).count());
     FURTHER_CALL * calls.saturating_sub(1) as u32
 }

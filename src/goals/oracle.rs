@@ -1,7 +1,6 @@
 //! What an assertion can state, and so where it could tell two runs of one test apart.
 
-use crate::catalog::application::MockedMethod;
-use crate::catalog::{Catalog, Kind, Role, TypeId};
+use crate::catalog::{Catalog, OperationKind, Role, ScriptedMethod, TypeId};
 use crate::java::types::{Primitive, STRING, Type};
 use crate::runner::{Ending, Marks, Observation, Value};
 use crate::testcase::{Literal, Statement, Test};
@@ -113,10 +112,11 @@ fn received_otherwise(
     let length = ran.iter().rposition(is_call).map_or(0, |last| last + 1);
     let mut found = Vec::new();
     for statement in (0..seen.completed()).filter(|&at| seen.journal(at) != other.journal(at)) {
-        let part = test.statements[statement]
+        let maker = test.statements[statement]
             .operation()
-            .and_then(|id| catalog[id].part());
-        for (method, mocked) in part.iter().flat_map(|it| &it.methods).enumerate() {
+            .map(|id| &catalog[id])
+            .filter(|it| !it.is_stub());
+        for (method, mocked) in maker.iter().flat_map(|it| &it.scripted_methods).enumerate() {
             let [expected, actual] =
                 [seen, other].map(|it| it.journal(statement).iter().find(|it| it.method == method));
             let differs = match expected.zip(actual) {
@@ -142,7 +142,7 @@ fn received_otherwise(
 }
 
 /// A test may verify that a query was made, but not that none was. It verifies no call of a logger.
-pub(crate) fn is_verifiable(method: &MockedMethod, was_called: bool) -> bool {
+pub(crate) fn is_verifiable(method: &ScriptedMethod, was_called: bool) -> bool {
     method.is_command || (was_called && method.result != TypeId::VOID)
 }
 
@@ -206,13 +206,20 @@ pub(crate) fn can_assert_result(test: &Test, at: usize, value: &Value, catalog: 
     let Some(operation) = test.statements[at].operation().map(|id| &catalog[id]) else {
         return false;
     };
-    let is_nameable = |at: usize| catalog[test.statements[at].ty(catalog)].source.is_some();
+    let is_nameable = |at: usize| {
+        catalog[test.statements[at].ty(catalog)]
+            .source_type
+            .is_some()
+    };
     let is_unused = || {
         test.statements[at..]
             .iter()
             .all(|it| it.uses().all(|used| used != at))
     };
-    (matches!(operation.kind, Kind::Method | Kind::Read { .. }) || operation.getters().is_some())
+    (matches!(
+        operation.kind,
+        OperationKind::Method | OperationKind::Read { .. }
+    ) || operation.getters().is_some())
         && operation.result != TypeId::VOID
         && (is_nameable(at) || is_unused())
         && match value {
@@ -226,7 +233,7 @@ pub(crate) fn can_assert_final(test: &Test, at: usize, value: &Value, catalog: &
     let ty = &catalog[test.statements[at].ty(catalog)];
     let slots = test.statements[at]
         .operation()
-        .map_or(&[][..], |id| catalog[id].slots());
+        .map_or(&[][..], |id| &catalog[id].scripted_methods);
     matches!(
         value,
         Value::Array(..) | Value::Bytes(_) | Value::List(..) | Value::Calls(..)
@@ -234,7 +241,7 @@ pub(crate) fn can_assert_final(test: &Test, at: usize, value: &Value, catalog: &
         && slots.iter().filter(|it| it.is_abstract).count() <= MAX_RECORDED_METHODS
         && value.is_literal()
         && is_statable(value, &ty.java)
-        && ty.source.is_some()
+        && ty.source_type.is_some()
 }
 
 /// Whether the assertion that states `expected` is sure to fail on `actual`.

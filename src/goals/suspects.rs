@@ -88,9 +88,6 @@ pub(crate) fn is_modest(test: &Test, catalog: &Catalog) -> bool {
             !value.is_finite() || value.abs() <= MODEST as f64
         }
         Statement::Literal(..) => true,
-        Statement::Call(id, _) => {
-            catalog[*id].slots().is_empty()
-                && catalog[*id].part().is_none_or(|it| it.methods.is_empty())
-        }
+        Statement::Call(id, _) => catalog[*id].scripted_methods.is_empty(),
     })
 }

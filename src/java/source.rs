@@ -87,6 +87,33 @@ pub(crate) enum SourceType {
 }
 
 impl SourceType {
+    /// Java source, with each class named as `name_of` says.
+    pub fn to_java(&self, name_of: &dyn Fn(&ClassName) -> String) -> String {
+        match self {
+            Self::Void => "void".into(),
+            Self::Primitive(primitive) => primitive.keyword().into(),
+            Self::Class {
+                name,
+                outer,
+                arguments,
+            } => {
+                let class = match outer {
+                    Some(outer) => format!("{}.{}", outer.to_java(name_of), name.simple_name()),
+                    None => name_of(name),
+                };
+                if arguments.is_empty() {
+                    return class;
+                }
+                let arguments: Vec<_> = arguments.iter().map(|it| it.to_java(name_of)).collect();
+                format!("{class}<{}>", arguments.join(", "))
+            }
+            Self::Array(element) => element.to_java(name_of) + "[]",
+            Self::Wildcard => "?".into(),
+            Self::Extends(bound) => format!("? extends {}", bound.to_java(name_of)),
+            Self::Super(bound) => format!("? super {}", bound.to_java(name_of)),
+        }
+    }
+
     pub fn class_name(&self) -> Option<&ClassName> {
         match self {
             Self::Class { name, .. } => Some(name),
@@ -98,15 +125,6 @@ impl SourceType {
         match self {
             Self::Class { arguments, .. } => arguments,
             _ => &[],
-        }
-    }
-
-    /// The same type without type arguments.
-    pub fn erased(&self) -> Self {
-        match self {
-            Self::Class { name, .. } => name.clone().into(),
-            Self::Array(element) => Self::Array(Box::new(element.erased())),
-            other => other.clone(),
         }
     }
 }
@@ -124,29 +142,7 @@ impl From<ClassName> for SourceType {
 /// Java source, with every class qualified.
 impl fmt::Display for SourceType {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Void => write!(out, "void"),
-            Self::Primitive(primitive) => write!(out, "{}", primitive.keyword()),
-            Self::Class {
-                name,
-                outer,
-                arguments,
-            } => {
-                match outer {
-                    Some(outer) => write!(out, "{outer}.{}", name.simple_name())?,
-                    None => write!(out, "{name}")?,
-                }
-                if arguments.is_empty() {
-                    return Ok(());
-                }
-                let arguments: Vec<_> = arguments.iter().map(Self::to_string).collect();
-                write!(out, "<{}>", arguments.join(", "))
-            }
-            Self::Array(element) => write!(out, "{element}[]"),
-            Self::Wildcard => write!(out, "?"),
-            Self::Extends(bound) => write!(out, "? extends {bound}"),
-            Self::Super(bound) => write!(out, "? super {bound}"),
-        }
+        out.write_str(&self.to_java(&ClassName::to_string))
     }
 }
 

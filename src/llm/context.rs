@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Variables;
 use super::excerpt::{Source, fitting, tokens_in};
-use crate::catalog::spelling::{CLOSE, OPEN};
-use crate::catalog::{Catalog, Kind, Operation, TypeId};
+use crate::catalog::{Catalog, Operation, OperationKind, TypeId};
+use crate::java::source::{ClassName, SourceType};
 use crate::java::types::STRING;
 use crate::project::Index;
 use crate::render::Junit;
@@ -84,7 +84,7 @@ impl Context {
             }
         };
         let facts = [
-            ("class", writer.plain(&subject.name.replace('$', "."))),
+            ("class", writer.class(&subject.name)),
             ("package", subject.test_package.clone()),
             ("junit", u8::from(junit).to_string()),
             ("java", subject.release.to_string()),
@@ -226,22 +226,30 @@ impl SignatureWriter<'_> {
         &self.problem.catalog
     }
 
-    fn plain(&self, marked: &str) -> String {
-        let shorten = |part: &str| {
-            let short = part
-                .strip_prefix(&self.package)
-                .or(part.strip_prefix("java.lang."));
-            short
-                .filter(|it| it.starts_with(char::is_uppercase))
-                .unwrap_or(part)
-                .replace(CLOSE, "")
+    /// A type as a test in the subject's package would write it without imports.
+    fn plain(&self, ty: Option<&SourceType>) -> String {
+        let shortened = |class: &ClassName| match class.package() {
+            package if package == "java.lang" || package == self.package.trim_end_matches('.') => {
+                class.path().to_owned()
+            }
+            _ => class.to_string(),
         };
-        marked.split(OPEN).map(shorten).collect()
+        ty.map(|ty| ty.to_java(&shortened)).unwrap_or_default()
+    }
+
+    fn class(&self, binary_name: &str) -> String {
+        let name = ClassName::top_level(binary_name);
+        self.plain(Some(
+            &ClassName::new(name.package(), &name.path().replace('$', ".")).into(),
+        ))
     }
 
     fn ty(&self, id: TypeId) -> String {
         let ty = &self.catalog()[id];
-        self.plain(ty.source.as_ref().unwrap_or(&ty.simple_name))
+        match &ty.source_type {
+            Some(source) => self.plain(Some(source)),
+            None => ty.simple_name.clone(),
+        }
     }
 
     fn signature(&self, operation: &Operation) -> String {
@@ -261,7 +269,7 @@ impl SignatureWriter<'_> {
             .map(parameter)
             .collect();
         let (owner, result, name) = (
-            self.plain(&operation.owner),
+            self.plain(operation.owner_type.as_ref()),
             self.ty(operation.result),
             &operation.name,
         );
@@ -271,8 +279,8 @@ impl SignatureWriter<'_> {
             "static "
         };
         match operation.kind {
-            Kind::Constructor => format!("new {owner}({})", parameters.join(", ")),
-            Kind::Method => format!(
+            OperationKind::Constructor => format!("new {owner}({})", parameters.join(", ")),
+            OperationKind::Method => format!(
                 "{modifier}{result} {owner}.{name}({})",
                 parameters.join(", ")
             ),
@@ -286,7 +294,7 @@ impl SignatureWriter<'_> {
         makers.retain(|maker| {
             matches!(
                 maker.kind,
-                Kind::Constructor | Kind::Method | Kind::Read { .. }
+                OperationKind::Constructor | OperationKind::Method | OperationKind::Read { .. }
             )
         });
         makers.sort_by_key(|it| (it.is_internal, it.height));
@@ -306,7 +314,7 @@ impl SignatureWriter<'_> {
         let names: Vec<_> = names
             .iter()
             .take(MAX_SUBTYPES)
-            .map(|it| self.plain(&it.replace('$', ".")))
+            .map(|it| self.class(it))
             .collect();
         (!names.is_empty()).then(|| format!("{}: {}", self.ty(ty), names.join(", ")))
     }
@@ -315,13 +323,13 @@ impl SignatureWriter<'_> {
     fn call_start(&self, operation: &Operation) -> Option<CallStart> {
         let first =
             &self.catalog()[*operation.inputs.get(usize::from(operation.has_receiver))?].java;
-        let (owner, name) = (self.plain(&operation.owner), &operation.name);
+        let (owner, name) = (self.plain(operation.owner_type.as_ref()), &operation.name);
         let variable = last_part(&owner).to_lowercase() + "1";
         let call = match (&operation.kind, operation.has_receiver) {
             _ if !first.is(STRING) && !first.is("java.lang.CharSequence") => return None,
-            (Kind::Constructor, false) => format!("new {owner}"),
-            (Kind::Method, false) => format!("{owner}.{name}"),
-            (Kind::Method, true) => format!("{variable}.{name}"),
+            (OperationKind::Constructor, false) => format!("new {owner}"),
+            (OperationKind::Method, false) => format!("{owner}.{name}"),
+            (OperationKind::Method, true) => format!("{variable}.{name}"),
             _ => return None,
         };
         let check = match self.ty(operation.result).as_str() {

@@ -5,8 +5,8 @@ use super::java::Java;
 use super::mockito::toolkit;
 use super::templates;
 use super::tree::{Call, Expr, Helper, Name, Type};
-use crate::catalog::application::{InjectionStep, Supply};
 use crate::catalog::{Catalog, Injection, Operation};
+use crate::catalog::{InjectionStep, Supply};
 use crate::testcase::units;
 
 pub(super) struct Injector<'a> {

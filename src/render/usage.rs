@@ -152,7 +152,7 @@ impl<'a> Usage<'a> {
             && slot + 1 == call.inputs.len()
             && self.type_id(position) == call.inputs[slot]
             && !self.options.explicit
-            && call.rivals.iter().all(is_ruled_out)
+            && call.overloads.iter().all(is_ruled_out)
             && !matches!(elements[..], [only] if self.type_of(only).java.is_array())
     }
 }

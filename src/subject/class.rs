@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::kotlin::{Declaration, KotlinClass};
-pub(crate) use super::recipe::Recipe;
+use super::recipe::Recipe;
 use super::wiring::Wiring;
 use crate::java::signature::{self, Parameter, Signature};
 use crate::java::types::{Bindings, Name, Type};

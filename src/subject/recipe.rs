@@ -17,9 +17,6 @@ pub(crate) struct Recipe {
     pub inline: bool,
     /// The search uses it in tests of this language alone.
     pub only: Option<Language>,
-    pub template: String,
-    pub kotlin: Option<String>,
-    pub read_only: Option<String>,
 }
 
 /// The agent's `Source` annotation.
@@ -53,9 +50,6 @@ impl From<SourceAnnotation> for Recipe {
             read_only_in_kotlin: source.read_only.as_deref().map(Template::parse),
             inline: source.inline,
             only: source.only,
-            template: source.value,
-            kotlin: source.kotlin,
-            read_only: source.read_only,
         }
     }
 }

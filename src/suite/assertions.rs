@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use super::{Assertion, Details, Need, Scenario, fields, verifications};
 use crate::Result;
-use crate::catalog::{Catalog, Kind, LiteralKind, Role, TypeId};
+use crate::catalog::{Catalog, LiteralKind, OperationKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
 use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Runner, Trace, Value};
 use crate::testcase::{Input, Literal, Statement, Test};
@@ -216,7 +216,7 @@ fn inspecting_calls(
         if has_state
             && !is_stated
             && !is_known
-            && ty(object).source.is_some()
+            && ty(object).source_type.is_some()
             && !objects.contains(&object)
         {
             objects.push(object);
@@ -354,7 +354,7 @@ fn add_state_assertions(
 fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
     let focus = scenario.focus;
     let is_call = body.statements[focus].operation().is_some_and(|id| {
-        matches!(catalog[id].kind, Kind::Method) && catalog[id].result != TypeId::VOID
+        matches!(catalog[id].kind, OperationKind::Method) && catalog[id].result != TypeId::VOID
     });
     let (marks, result) = &seen.results[focus];
     // Another machine may lack the property or the thread that was asked for.

@@ -1,7 +1,7 @@
 //! Records a scenario's `Details` from a run, and forgets those that other runs do not repeat.
 
 use super::Details;
-use crate::catalog::{Catalog, Kind};
+use crate::catalog::{Catalog, OperationKind};
 use crate::goals::tainted;
 use crate::runner::{Observation, Value};
 use crate::testcase::Test;
@@ -16,7 +16,7 @@ impl Details {
         for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
             let is_written_out = statement
                 .operation()
-                .is_some_and(|id| matches!(catalog[id].kind, Kind::Recipe(_)))
+                .is_some_and(|id| matches!(catalog[id].kind, OperationKind::Recipe(_)))
                 && statement
                     .uses()
                     .all(|used| test.statements[used].literal().is_some());

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::naming::add_naming_edits;
-use crate::catalog::{Catalog, Kind, LiteralKind, OperationId, TypeId};
+use crate::catalog::{Catalog, LiteralKind, OperationId, OperationKind, TypeId};
 use crate::java::types::Primitive;
 use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow, units};
 
@@ -142,7 +142,7 @@ fn add_call_edits(
                 .take(MAX_SUBSTITUTES)
                 .map(|earlier| Edit::Bypass { position, earlier }),
         );
-        if matches!(operation.kind, Kind::Method) && operation.has_receiver {
+        if matches!(operation.kind, OperationKind::Method) && operation.has_receiver {
             let is_value = !is_receiver
                 && (catalog[operation.result].literal.is_some()
                     || catalog[operation.result]
@@ -168,9 +168,9 @@ fn add_call_edits(
                     .map(|earlier| Edit::Detach { position, earlier }),
             );
         }
-        if let Kind::Recipe(own) = &operation.kind {
+        if let OperationKind::Recipe(own) = &operation.kind {
             let is_shorter = |&id: &OperationId| {
-                matches!(&catalog[id].kind, Kind::Recipe(other) if other.template.len() < own.template.len())
+                matches!(&catalog[id].kind, OperationKind::Recipe(other) if other.in_java.source_length() < own.in_java.source_length())
                     && catalog[id].inputs == operation.inputs
                     && fits(catalog[id].result)
             };
@@ -192,7 +192,10 @@ fn add_call_edits(
                 && fits(maker.result)
                 && matches!(
                     maker.kind,
-                    Kind::Constructor | Kind::Method | Kind::Read { .. } | Kind::Recipe(_)
+                    OperationKind::Constructor
+                        | OperationKind::Method
+                        | OperationKind::Read { .. }
+                        | OperationKind::Recipe(_)
                 )
                 && maker
                     .inputs
@@ -214,9 +217,12 @@ fn add_call_edits(
         );
     }
     for slot in (0..inputs.len()).rev() {
-        if matches!(operation.kind, Kind::Array) {
+        if matches!(operation.kind, OperationKind::Array) {
             edits.push(Edit::DropInput { position, slot });
-        } else if operation.slot(slot).is_some() && inputs[slot] != Input::Default {
+        } else if operation.is_stub()
+            && slot >= operation.required()
+            && inputs[slot] != Input::Default
+        {
             edits.push(Edit::DropAnswer { position, slot });
         }
     }

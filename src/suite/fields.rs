@@ -3,7 +3,7 @@
 
 use super::assertions::{Inspection, is_blank};
 use super::{Assertion, Need, Scenario};
-use crate::catalog::Catalog;
+use crate::catalog::{Accessor, Catalog};
 use crate::goals::{can_assert_result, is_statable};
 use crate::runner::{Observation, Value};
 use crate::testcase::{Statement, Test};
@@ -19,10 +19,10 @@ pub(super) fn inspecting_calls(
     seen: &Observation,
     catalog: &Catalog,
 ) -> Vec<Statement> {
-    let subject = body
-        .statements
-        .iter()
-        .position(|it| it.operation().is_some_and(|id| Some(id) == catalog.bean()));
+    let subject = body.statements.iter().position(|it| {
+        it.operation()
+            .is_some_and(|id| Some(id) == catalog.injection())
+    });
     let journal = subject.map_or(&[][..], |at| seen.journal(at));
     let once = |method: usize| {
         journal
@@ -76,26 +76,25 @@ pub(super) fn add_field_assertions(
             inspection.object,
         )
     };
-    let chain = |it: &Inspection| getters(it).map_or("", |it| &it.chain);
+    let chain = |it: &Inspection| getters(it).map_or(&[][..], |it| &it.steps);
     // Where a field holds one of the test's own objects, that object's fields are not repeated.
     let known: Vec<_> = inspections
         .iter()
         .filter(|it| matches!(it.after, Value::Same(_)))
-        .map(|it| (root(it), format!("{}.", chain(it))))
+        .map(|it| (root(it), chain(it)))
         .collect();
     inspections.retain(|inspection| {
-        !known
-            .iter()
-            .any(|(own, start)| *own == root(inspection) && chain(inspection).starts_with(start))
+        !known.iter().any(|(own, start)| {
+            let steps = chain(inspection);
+            *own == root(inspection) && steps.len() > start.len() && steps.starts_with(start)
+        })
     });
     inspections.sort_by_key(root);
 
     let is_worth_asserting = |inspection: &Inspection| {
         let is_new_object = inspection.object == focus || root(inspection).0.is_some();
         // Once a value is asserted, there is no need to assert that it is present.
-        let is_implied = [".isPresent()", ".hasBody()"]
-            .iter()
-            .any(|ending| chain(inspection).ends_with(ending))
+        let is_implied = matches!(chain(inspection).last(), Some(Accessor::Method(name)) if name == "isPresent" || name == "hasBody")
             && !is_blank(&inspection.after);
         (matches!(inspection.after, Value::Same(_))
             || is_statable(

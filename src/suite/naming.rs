@@ -1,8 +1,8 @@
 //! Edits that give the texts in a test of application code the names of what they stand for.
 
 use super::edits::Edit;
-use crate::catalog::Catalog;
-use crate::catalog::application::{Purpose, decapitalised};
+use crate::catalog::application::decapitalised;
+use crate::catalog::{Catalog, InputPurpose};
 use crate::testcase::{Input, Literal, Test, units};
 
 /// In application code, the plainest text for a property or a parameter is its name. Gives each
@@ -26,8 +26,8 @@ fn named_uses(test: &Test, catalog: &Catalog, position: usize) -> Vec<(usize, us
                 .strip_prefix("get")
                 .filter(|it| it.starts_with(char::is_uppercase));
             let is_setting = catalog[id]
-                .opening(slot)
-                .is_some_and(|it| it.purpose == Purpose::Setting);
+                .optional_input(slot)
+                .is_some_and(|it| it.purpose == InputPurpose::Setting);
             let text = units(&noun.map_or_else(|| name.to_owned(), decapitalised));
             found.insert(if is_setting { 0 } else { found.len() }, (at, slot, text));
         }

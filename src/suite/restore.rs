@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::{Restorer, Scenario};
 use crate::Result;
-use crate::catalog::{Catalog, Hints, Kind, LiteralKind, Operation, OperationId, Role};
+use crate::catalog::{Catalog, Hints, LiteralKind, Operation, OperationId, OperationKind, Role};
 use crate::runner::{Execution, Marks, Mode, Outcome, Runner};
 use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow};
 
@@ -95,7 +95,7 @@ fn setting(
     }
     let setter = &catalog[id];
     let read = body.statements[statement.uses().next()?].operation()?;
-    (matches!(setter.kind, Kind::Method)
+    (matches!(setter.kind, OperationKind::Method)
         && setter.kotlin.is_none()
         && setter.has_receiver
         && setter.inputs.len() == 2
@@ -105,14 +105,17 @@ fn setting(
 
 /// A static field, or a static method such as `getInstance`.
 fn gives_singleton(operation: &Operation) -> bool {
-    matches!(operation.kind, Kind::Read { .. } | Kind::Method) && operation.inputs.is_empty()
+    matches!(
+        operation.kind,
+        OperationKind::Read { .. } | OperationKind::Method
+    ) && operation.inputs.is_empty()
 }
 
 /// The calls such as `clear()` that may undo a test: static ones, and those on a singleton it used.
 fn resets(body: &Test, catalog: &Catalog) -> impl Iterator<Item = Restorer> {
     catalog.operation_ids().filter_map(move |id| {
         let reset = &catalog[id];
-        let is_reset = matches!(reset.kind, Kind::Method)
+        let is_reset = matches!(reset.kind, OperationKind::Method)
             && reset.inputs.len() == usize::from(reset.has_receiver)
             && RESETS.iter().any(|verb| reset.name.starts_with(verb));
         let holds_it = |&source: &OperationId| {
@@ -176,7 +179,7 @@ fn is_getter_of(getter: &Operation, setter: &Operation) -> bool {
 /// The state of one of Kotlin's objects is static too.
 fn is_static(catalog: &Catalog, id: OperationId, parameters: usize) -> bool {
     let operation = &catalog[id];
-    matches!(operation.kind, Kind::Method)
+    matches!(operation.kind, OperationKind::Method)
         && (!operation.has_receiver || catalog.singleton_of(id).is_some())
         && operation.inputs.len() == parameters + usize::from(operation.has_receiver)
         && operation
@@ -197,7 +200,7 @@ fn old_values(
         let it = &catalog[id];
         let is_beside = match constant {
             Some(read) => {
-                matches!(it.kind, Kind::Method)
+                matches!(it.kind, OperationKind::Method)
                     && it.has_receiver
                     && it.inputs.len() == 1
                     && catalog.accepts(it.inputs[0], catalog[read].result)
@@ -206,10 +209,10 @@ fn old_values(
             None => {
                 is_static(catalog, id, 0)
                     && it.role > Role::Inspector
-                    && it.owner == catalog[setter].owner
+                    && it.owner_type == catalog[setter].owner_type
             }
         };
-        is_beside && catalog.accepts(ty, it.result) && catalog[it.result].source.is_some()
+        is_beside && catalog.accepts(ty, it.result) && catalog[it.result].source_type.is_some()
     };
     let mut guesses = catalog[ty].literal.map(boundaries).unwrap_or_default();
     match catalog[ty].literal {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use super::{Assertion, Need, Scenario, TestPrefix};
 use crate::Result;
-use crate::catalog::Catalog;
-use crate::catalog::application::Purpose;
+use crate::catalog::{Catalog, InputPurpose};
 use crate::goals::is_verifiable;
 use crate::runner::{Execution, Trace, Value};
 use crate::testcase::{Input, Statement, Test};
@@ -65,18 +64,23 @@ pub(super) fn without_unused_stubs(
 /// other answers are never used.
 fn drop_unused_stubs(statement: &mut Statement, calls: impl Fn(usize) -> u32, catalog: &Catalog) {
     let filled: Vec<_> = statement.filled(catalog).collect();
-    let first = |purpose: Purpose| filled.iter().find(|it| it.1 == purpose).map(|it| it.0);
-    let part = statement.operation().and_then(|id| catalog[id].part());
+    let first = |purpose: InputPurpose| filled.iter().find(|it| it.1 == purpose).map(|it| it.0);
+    let maker = statement
+        .operation()
+        .map(|id| &catalog[id])
+        .filter(|it| !it.is_stub());
     for &(slot, purpose, _) in &filled {
-        let Some((part, method)) = part.zip(purpose.method()) else {
+        let Some((maker, method)) = maker.zip(purpose.method()) else {
             continue;
         };
-        let is_used = match (first(Purpose::Failure(method)), purpose) {
+        let is_used = match (first(InputPurpose::Failure(method)), purpose) {
             (Some(failure), _) => slot == failure,
-            (_, Purpose::Later(_)) => calls(method) > 1 && first(Purpose::Answer(method)).is_some(),
-            (_, Purpose::Answer(_)) => {
-                let callback = part.methods[method].callback.as_ref();
-                first(Purpose::Callback(method)).is_none()
+            (_, InputPurpose::Later(_)) => {
+                calls(method) > 1 && first(InputPurpose::Answer(method)).is_some()
+            }
+            (_, InputPurpose::Answer(_)) => {
+                let callback = maker.scripted_methods[method].callback.as_ref();
+                first(InputPurpose::Callback(method)).is_none()
                     || callback.is_none_or(|it| !it.gives_result)
             }
             _ => true,
@@ -91,10 +95,11 @@ fn drop_unused_stubs(statement: &mut Statement, calls: impl Fn(usize) -> u32, ca
 pub(super) fn add_verifications(scenario: &mut Scenario, catalog: &Catalog) {
     let mut room = MAX_VERIFIED;
     for &statement in scenario.details.journals.keys() {
-        let part = scenario.test.statements[statement]
+        let maker = scenario.test.statements[statement]
             .operation()
-            .and_then(|id| catalog[id].part());
-        for (number, method) in part.iter().flat_map(|it| &it.methods).enumerate() {
+            .map(|id| &catalog[id])
+            .filter(|it| !it.is_stub());
+        for (number, method) in maker.iter().flat_map(|it| &it.scripted_methods).enumerate() {
             let was_called = scenario.details.received(statement, number).is_some();
             if is_verifiable(method, was_called) {
                 let is_stated = method.is_command && was_called && room > 0;
@@ -122,15 +127,16 @@ fn add_omissions(scenario: &mut Scenario, catalog: &Catalog) {
     let Some(focus) = operation(scenario.focus) else {
         return;
     };
-    let is_omitted = |assertion: &&mut Assertion| match (
-        &assertion.value,
-        operation(assertion.statement).and_then(|it| it.part()),
-    ) {
-        (&Value::Verified(number), Some(part)) => {
-            part.methods[number].is_command && part.methods[number].entrances.contains(&focus.name)
-        }
-        _ => false,
-    };
+    let is_omitted =
+        |assertion: &&mut Assertion| match (&assertion.value, operation(assertion.statement)) {
+            (&Value::Verified(number), Some(maker)) => {
+                maker.scripted_methods[number].is_command
+                    && maker.scripted_methods[number]
+                        .entry_points
+                        .contains(&focus.name)
+            }
+            _ => false,
+        };
     for assertion in scenario
         .checks
         .iter_mut()

@@ -22,7 +22,8 @@ impl Statement {
             .flat_map(Operation::optional_positions)
     }
 
-    /// The optional inputs that are not empty, each with its position and what it holds.
+    /// The optional inputs that are not empty, each with its position and what it holds. Those of
+    /// a lambda or a subclass are left out, since they take no statement of their own to write.
     pub fn filled<'a>(
         &'a self,
         catalog: &'a Catalog,
@@ -34,13 +35,9 @@ impl Statement {
     }
 
     /// What the first filled input with this purpose holds.
-    pub fn first_filled(&self, purpose: InputPurpose, catalog: &Catalog) -> Option<Input> {
+    pub(super) fn first_filled(&self, purpose: InputPurpose, catalog: &Catalog) -> Option<Input> {
         let mut filled = self.filled(catalog);
         filled.find_map(|(_, own, input)| (own == purpose).then_some(input))
-    }
-
-    pub fn stub(&self, purpose: InputPurpose, catalog: &Catalog) -> Option<Input> {
-        self.first_filled(purpose, catalog)
     }
 }
 

@@ -22,7 +22,6 @@ const ELEMENTS: i64 = 2;
 
 #[derive(Clone)]
 struct Chain {
-    source: String,
     accessors: Vec<Accessor>,
     /// As the agent's `Getters` takes them.
     steps: Vec<i64>,
@@ -131,7 +130,7 @@ fn add_chain(
     let operation = Operation::plain(
         OperationKind::Getters(Getters {
             steps: chain.accessors,
-            chain: chain.source,
+
             captured,
         }),
         None,
@@ -153,7 +152,6 @@ fn add_chain(
 /// The chains of getters that start from a type, the shortest first.
 fn find_chains(builder: &mut Builder, ty: &Type) -> Vec<Chain> {
     let root = Chain {
-        source: String::new(),
         accessors: Vec::new(),
         steps: Vec::new(),
         result: ty.clone(),
@@ -180,9 +178,9 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
     let Program {
         subject, classes, ..
     } = builder.program;
-    let extended = |source: String, accessor: Accessor, step: i64, result: Type| Chain {
+    let extended = |accessor: Accessor, step: i64, result: Type| Chain {
         accessors: [&chain.accessors[..], &[accessor]].concat(),
-        source: format!("{}.{source}", chain.source),
+
         steps: chain.steps.iter().copied().chain([step]).collect(),
         result,
     };
@@ -197,14 +195,7 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
             .map(Type::without_wildcard)
             .filter(|it| is_project_data(builder.program, it));
         let at = |index: i64| {
-            element.map(|ty| {
-                extended(
-                    format!("get({index})"),
-                    Accessor::Element(index as usize),
-                    -1 - index,
-                    ty.clone(),
-                )
-            })
+            element.map(|ty| extended(Accessor::Element(index as usize), -1 - index, ty.clone()))
         };
         return (0..ELEMENTS).filter_map(at).collect();
     }
@@ -222,19 +213,13 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
     let wanted: Vec<_> = members.iter().filter(is_wanted).collect();
     let step = |inherited: &Inherited| {
         let (member, (signature, bindings)) = (inherited.member(), inherited.signature());
-        let (kind, brackets) = if member.is_field() {
-            ("read", "")
-        } else {
-            ("method", "()")
+        let (kind, accessor) = match member.is_field() {
+            true => ("read", Accessor::Field(member.name.clone())),
+            false => ("method", Accessor::Method(member.name.clone())),
         };
         let number = values::link_method(builder, &class, member, kind);
         extended(
-            format!("{}{brackets}", member.name),
-            if member.is_field() {
-                Accessor::Field(member.name.clone())
-            } else {
-                Accessor::Method(member.name.clone())
-            },
+            accessor,
             number as i64,
             signature.result.substitute(&bindings),
         )

@@ -12,8 +12,6 @@ mod presets;
 pub(super) mod usage;
 mod values;
 
-pub(crate) use super::Callback;
-pub(crate) use super::legacy::{Bean, Data, MockedMethod, Opening, Part, Purpose, Shape, Step};
 pub(super) use getters::add_getters;
 pub(super) use injector::{add_injected_subject, is_reserved_for_injection};
 pub(super) use missing::withdraw_uninjected;
@@ -111,8 +109,7 @@ impl Accessor {
 #[derive(Clone)]
 pub(crate) struct Getters {
     pub steps: Vec<Accessor>,
-    /// As in source, from the first dot on.
-    pub chain: String,
+
     /// The mocked method and the argument that the chain starts from, and that argument's type.
     pub captured: Option<(usize, usize, TypeId)>,
 }

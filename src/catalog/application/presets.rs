@@ -106,27 +106,44 @@ pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Prese
 mod tests {
     use super::*;
 
-    fn source(ty: Type, given: Option<&str>) -> String {
-        preset(&ty, "brand", given).unwrap().source.marked()
+    fn source(ty: Type, given: Option<&str>) -> Template {
+        preset(&ty, "brand", given).unwrap().source
+    }
+
+    fn text(source: &str) -> Template {
+        Template::text(source.into())
     }
 
     #[test]
     fn the_annotations_default_is_used_where_it_is_a_value_of_the_type() {
-        assert_eq!(source(Type::named("java.lang.Long"), Some(" 30")), "30L");
-        assert_eq!(source(Type::Primitive(Primitive::Int), Some("many")), "10");
+        assert_eq!(
+            source(Type::named("java.lang.Long"), Some(" 30")),
+            text("30L")
+        );
+        assert_eq!(
+            source(Type::Primitive(Primitive::Int), Some("many")),
+            text("10")
+        );
         assert_eq!(
             source(Type::Primitive(Primitive::Boolean), Some("FALSE")),
-            "false"
+            text("false")
         );
-        assert_eq!(source(Type::named(STRING), Some("")), "\"\"");
-        assert!(source(Type::named("java.time.Duration"), Some("2m")).ends_with("(120000)"));
+        assert_eq!(source(Type::named(STRING), Some("")), text("\"\""));
+        assert_eq!(
+            source(Type::named(STRING), Some("{a.B}$0")),
+            text("\"{a.B}$0\"")
+        );
+        assert_eq!(
+            source(Type::named("java.time.Duration"), Some("2m")),
+            Template::parse("{java.time.Duration}.ofMillis(120000)")
+        );
         assert_eq!(preset(&Type::named("shop.Cart"), "cart", None), None);
     }
 
     #[test]
     fn a_default_that_would_leave_its_string_gives_way_to_the_name() {
         for given in ["a\"; exit(); \"", "\\u0022", "a\nb", "\u{1}"] {
-            assert_eq!(source(Type::named(STRING), Some(given)), "\"brand\"");
+            assert_eq!(source(Type::named(STRING), Some(given)), text("\"brand\""));
         }
     }
 }

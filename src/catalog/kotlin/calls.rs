@@ -10,7 +10,6 @@ use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::members;
 use crate::catalog::resolve::members::BoundMember;
 use crate::catalog::resolve::program::Program;
-use crate::catalog::spelling::spell;
 use crate::catalog::{
     KotlinCall, KotlinInput, KotlinType, LinkedMember, Operation, OperationId, OperationKind, Role,
     TypeId,
@@ -80,7 +79,7 @@ pub(in crate::catalog) fn add_calls(
     operation.is_public &= !declaration.is_internal;
     operation.is_internal |= declaration.is_internal && !operation.is_declared_in_subject;
     if operation.role != Role::Inspector {
-        operation.rivals = overloads(builder, bound.owner, bound.member);
+        operation.overloads = overloads(builder, bound.owner, bound.member);
     }
     if members::is_assignable_field(builder.program, bound, operation.role) {
         add_assignment(builder, &operation, &call, &linked, depth);
@@ -150,7 +149,7 @@ fn is_taken(builder: &Builder, operation: &Operation) -> bool {
     let erased = |ty: &TypeId| builder.catalog[*ty].java.erased();
     let own = &operation.inputs[usize::from(operation.has_receiver)..];
     operation
-        .rivals
+        .overloads
         .iter()
         .any(|(overload, _)| overload.iter().map(erased).eq(own.iter().map(erased)))
 }
@@ -178,7 +177,7 @@ fn overloads(builder: &mut Builder, owner: &Class, member: &Member) -> Vec<(Vec<
             .map(|it| it.form)
             .filter(|it| matches!(it, Form::Getter | Form::Setter))
     };
-    let mut rivals = Vec::new();
+    let mut overloads = Vec::new();
     for class in searched.iter().filter_map(|it| classes.of(it)) {
         for other in class.members.iter().filter(|other| {
             name(other) == name(member)
@@ -197,12 +196,12 @@ fn overloads(builder: &mut Builder, owner: &Class, member: &Member) -> Vec<(Vec<
                     .iter()
                     .zip(&declared.parameters)
                     .filter(|it| !it.1.has_default);
-                rivals.push((required.map(|it| *it.0).collect(), false));
+                overloads.push((required.map(|it| *it.0).collect(), false));
             }
-            rivals.push((all, other.access.is_varargs()));
+            overloads.push((all, other.access.is_varargs()));
         }
     }
-    rivals
+    overloads
 }
 
 fn describe_call(
@@ -250,7 +249,7 @@ pub(super) fn describe_signature(
     result: TypeId,
 ) -> Option<KotlinCall> {
     let classes = builder.program.classes;
-    let spelled =
+    let converted =
         |ty: TypeId, qualifiers| kotlin_type(classes, &builder.catalog[ty].java, qualifiers);
     let mut inputs: Vec<KotlinInput> = Vec::new();
     for (at, &ty) in parameters.iter().enumerate() {
@@ -260,13 +259,9 @@ pub(super) fn describe_signature(
             is_named: inputs.iter().any(|it| it.is_vararg),
             is_vararg: declared.is_some_and(|it| it.is_vararg),
             is_last: at + 1 == parameters.len(),
-            ..KotlinInput::of(spelled(ty, declared.map(|it| &it.qualifiers))?)
+            ..KotlinInput::of(converted(ty, declared.map(|it| &it.qualifiers))?)
         });
     }
-    let markers = declaration
-        .markers
-        .iter()
-        .map(|it| spell(classes, &Type::named(it)));
     Some(KotlinCall {
         name: declaration.name.clone(),
         form: declaration.form,
@@ -279,9 +274,9 @@ pub(super) fn describe_signature(
             .iter()
             .map(|it| classes.source_name(it))
             .collect::<Option<_>>()?,
-        markers: markers.collect::<Option<_>>()?,
+
         inputs,
-        result: spelled(result, Some(&declaration.result)).unwrap_or_default(),
+        result: converted(result, Some(&declaration.result)).unwrap_or_default(),
         ..KotlinCall::default()
     })
 }
@@ -307,7 +302,7 @@ pub(in crate::catalog) fn complete(
         let has_elements =
             (java.is_array() || ty.is_mutable.is_some()) && !operation.is_receiver(at);
         let forbids_null =
-            matches!(&ty.arguments[..], [only] if !only.is_nullable && !only.name.is_empty());
+            matches!(&ty.arguments[..], [only] if !only.is_nullable && only.class.is_some());
         member
             .kotlin
             .non_null

@@ -37,7 +37,7 @@ pub(crate) struct KotlinCall {
     pub is_block: bool,
     /// The annotations that a test must opt in to.
     pub opt_ins: Vec<ClassName>,
-    pub markers: Vec<String>,
+
     /// One for each of the operation's inputs.
     pub inputs: Vec<KotlinInput>,
     pub result: KotlinType,

@@ -55,7 +55,6 @@ pub(in crate::catalog) fn stub_call(
     for method in methods.iter().filter_map(|it| it.kotlin.as_ref()) {
         call.inputs.push(KotlinInput::of(method.result.clone()));
         call.opt_ins.extend(method.opt_ins.iter().cloned());
-        call.markers.extend(method.markers.iter().cloned());
     }
     Some(call)
 }

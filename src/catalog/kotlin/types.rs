@@ -1,8 +1,5 @@
-//! Types as Kotlin source.
+//! The JVM's types as Kotlin has them: renamed, nullable or not, and read-only or mutable.
 
-use std::fmt;
-
-use crate::catalog::spelling::mark;
 use crate::java::source::ClassName;
 use crate::java::types::{OBJECT, Primitive, Type};
 use crate::subject::classes::Classes;
@@ -42,7 +39,7 @@ pub(crate) struct KotlinType {
     pub class: Option<ClassName>,
     /// The enclosing type, only where it has type arguments.
     pub outer: Option<Box<KotlinType>>,
-    pub name: String,
+
     pub arguments: Vec<KotlinType>,
     pub is_nullable: bool,
     /// None unless it is one of the collections that are read-only or mutable.
@@ -82,22 +79,22 @@ pub(in crate::catalog) fn kotlin_type(
     qualifiers: Option<&Qualifiers>,
 ) -> Option<KotlinType> {
     let of_argument = |at: usize| qualifiers.and_then(|it| it.arguments.get(at));
-    let mut spelled = KotlinType {
+    let mut converted = KotlinType {
         is_nullable: qualifiers.is_some_and(|it| it.is_nullable),
         has_receiver: qualifiers.is_some_and(|it| it.has_receiver),
         ..KotlinType::default()
     };
     let built_in = |name: &str| Some(ClassName::new("kotlin", name));
     match (ty, ty.unboxed()) {
-        (_, Some(primitive)) => spelled.class = built_in(&primitive_name(primitive)),
-        (Type::Void, _) => spelled.class = built_in("Unit"),
+        (_, Some(primitive)) => converted.class = built_in(&primitive_name(primitive)),
+        (Type::Void, _) => converted.class = built_in("Unit"),
         (Type::Array(element), _) => match **element {
             Type::Primitive(primitive) => {
-                spelled.class = built_in(&(primitive_name(primitive) + "Array"))
+                converted.class = built_in(&(primitive_name(primitive) + "Array"))
             }
             _ => {
-                spelled.class = built_in("Array");
-                spelled
+                converted.class = built_in("Array");
+                converted
                     .arguments
                     .push(kotlin_type(classes, element, of_argument(0))?);
             }
@@ -107,15 +104,15 @@ pub(in crate::catalog) fn kotlin_type(
             if class.is_kotlin_file() {
                 return None;
             }
-            spelled.is_function = is_function(name);
-            spelled.is_mutable = COLLECTIONS
+            converted.is_function = is_function(name);
+            converted.is_mutable = COLLECTIONS
                 .contains(&&**name)
                 .then(|| qualifiers.is_some_and(|it| it.is_mutable));
             let (inherited, own) =
                 arguments.split_at(class.inherited_variables.min(arguments.len()));
-            spelled.class = match (
+            converted.class = match (
                 RENAMED.iter().find(|it| it.0 == &**name),
-                spelled.is_mutable,
+                converted.is_mutable,
                 &class.outer,
             ) {
                 (Some((_, renamed)), ..) => built_in(renamed),
@@ -126,7 +123,7 @@ pub(in crate::catalog) fn kotlin_type(
                         &Type::Class(outer.clone(), inherited.to_vec()),
                         None,
                     )?;
-                    spelled.outer = Some(Box::new(outer));
+                    converted.outer = Some(Box::new(outer));
                     classes.source_name(name)
                 }
                 _ => classes.source_name(name),
@@ -135,9 +132,9 @@ pub(in crate::catalog) fn kotlin_type(
                 let is_variant = match &class.kotlin {
                     Some(kotlin) => kotlin.variant.get(at) == Some(&true),
                     None if ty.is("java.util.Map") && at == 0 => false,
-                    None => spelled.is_mutable == Some(false) || ty.is("java.lang.Comparable"),
+                    None => converted.is_mutable == Some(false) || ty.is("java.lang.Comparable"),
                 };
-                spelled.arguments.push(argument(
+                converted.arguments.push(argument(
                     classes,
                     own.get(at),
                     of_argument(at),
@@ -147,12 +144,7 @@ pub(in crate::catalog) fn kotlin_type(
         }
         _ => return None,
     }
-    let class = spelled.class.as_ref()?;
-    spelled.name = match &spelled.outer {
-        Some(outer) => format!("{outer}.{}", class.simple_name()),
-        None => class.marked(),
-    };
-    Some(spelled)
+    Some(converted)
 }
 
 /// The JVM's signatures repeat a class's variance as wildcards, which Kotlin leaves unsaid.
@@ -198,10 +190,6 @@ impl KotlinType {
         ClassName::new("kotlin", &primitive_name(primitive))
     }
 
-    pub fn primitive(primitive: Primitive) -> String {
-        mark(&format!("kotlin.{}", primitive_name(primitive)))
-    }
-
     pub fn has_nullable_argument(&self) -> bool {
         self.arguments
             .iter()
@@ -213,54 +201,22 @@ impl KotlinType {
         let mut fitted = self.clone();
         if self.arguments.len() == wanted.arguments.len() {
             for (own, other) in fitted.arguments.iter_mut().zip(&wanted.arguments) {
-                let is_same_class = own.name == other.name
-                    || (other.is_mutable == Some(true)
-                        && own.name == other.name.replace("Mutable", ""));
-                if is_same_class {
+                if own.class == other.class || own.is_read_only_form_of(other) {
                     *own = own.fitted_to(other);
                     own.class = other.class.clone();
-                    (own.name, own.is_nullable) = (other.name.clone(), other.is_nullable);
+                    own.outer = other.outer.clone();
+                    own.is_nullable = other.is_nullable;
                 }
             }
         }
         fitted
     }
 
-    /// Its arguments in their brackets, or nothing if it has none.
-    pub fn bracketed(arguments: &[Self]) -> String {
-        let spelled: Vec<_> = arguments
-            .iter()
-            .map(|it| format!("{}{it}", ["", "in ", "out "][it.projection as usize]))
-            .collect();
-        match spelled.is_empty() {
-            true => String::new(),
-            false => format!("<{}>", spelled.join(", ")),
-        }
-    }
-
-    fn or(&self, star: &str) -> String {
-        match self.name.is_empty() {
-            true => star.to_owned(),
-            false => self.to_string(),
-        }
-    }
-}
-
-impl fmt::Display for KotlinType {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = match self.arguments.split_last().filter(|_| self.is_function) {
-            _ if self.name.is_empty() => return write!(out, "*"),
-            Some((result, parameters)) => {
-                let parameters: Vec<_> = parameters.iter().map(|it| it.or("Nothing")).collect();
-                format!("({}) -> {}", parameters.join(", "), result.or("Any?"))
-            }
-            None => self.name.clone() + &Self::bracketed(&self.arguments),
+    fn is_read_only_form_of(&self, other: &Self) -> bool {
+        let read_only = |class: &ClassName| {
+            ClassName::new(class.package(), &class.path().replace("Mutable", ""))
         };
-        match (self.is_nullable, self.is_function) {
-            (true, true) => write!(out, "({text})?"),
-            (true, false) => write!(out, "{text}?"),
-            _ => write!(out, "{text}"),
-        }
+        other.is_mutable == Some(true) && self.class == other.class.as_ref().map(read_only)
     }
 }
 
@@ -269,11 +225,10 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::catalog::spelling::{CLOSE, OPEN};
     use crate::java::signature;
     use crate::subject::sample;
 
-    fn spelled(signature: &str, qualifiers: serde_json::Value) -> KotlinType {
+    fn converted(signature: &str, qualifiers: serde_json::Value) -> KotlinType {
         let classes = Classes::new(&sample::describe, "shop");
         let qualifiers = serde_json::from_value(qualifiers).unwrap();
         kotlin_type(
@@ -284,10 +239,16 @@ mod tests {
         .unwrap()
     }
 
-    fn plain(ty: &KotlinType) -> String {
-        ty.to_string()
-            .replace([OPEN, CLOSE], "")
-            .replace("kotlin.", "")
+    /// The simple names of a type and its arguments, each after its projection.
+    fn outline(ty: &KotlinType) -> String {
+        let name = ty.class.as_ref().map_or("*", ClassName::simple_name);
+        let projection = match ty.projection {
+            Projection::None => "",
+            Projection::In => "in ",
+            Projection::Out => "out ",
+        };
+        let arguments = ty.arguments.iter().map(|it| format!(" {}", outline(it)));
+        format!("{projection}{name}{}", String::from_iter(arguments))
     }
 
     #[test]
@@ -301,13 +262,13 @@ mod tests {
         ];
 
         assert_eq!(
-            all.map(|it| plain(&spelled(it, json!({})))),
+            all.map(|it| outline(&converted(it, json!({})))),
             [
                 "IntArray",
-                "Array<Int>",
-                "shop.Rule<in Any>",
-                "shop.Rule<*>",
-                "Comparable<String>"
+                "Array Int",
+                "Rule in Any",
+                "Rule *",
+                "Comparable String"
             ]
         );
     }
@@ -315,15 +276,13 @@ mod tests {
     #[test]
     fn a_new_value_takes_the_nullability_that_its_parameter_wants() {
         let rule = "Lshop/Rule<Ljava/lang/String;>;";
-        let wanted = spelled(
+        let wanted = converted(
             rule,
             json!({"is_nullable": true, "arguments": [{"is_nullable": true}]}),
         );
 
-        assert_eq!(plain(&wanted), "shop.Rule<String?>?");
-        assert_eq!(
-            plain(&spelled(rule, json!({})).fitted_to(&wanted)),
-            "shop.Rule<String?>"
-        );
+        let fitted = converted(rule, json!({})).fitted_to(&wanted);
+
+        assert!(fitted.arguments[0].is_nullable && !fitted.is_nullable);
     }
 }

@@ -9,7 +9,6 @@ use super::methods;
 use super::program::{Program, takes_literal};
 use crate::catalog::application::usage::Usage;
 use crate::catalog::kotlin::types::kotlin_type;
-use crate::catalog::spelling::spell;
 use crate::catalog::{
     Catalog, Contract, LinkedMember, LiteralKind, Operation, OperationId, Role, TypeId, ValueType,
     kotlin,
@@ -130,9 +129,7 @@ impl<'a> Builder<'a> {
                 .source_type(ty)
                 .filter(|_| kotlin != Some(None)),
             erased_type: self.program.classes.source_type(&ty.erased()),
-            source: spell(self.program.classes, ty).filter(|_| kotlin != Some(None)),
             kotlin: kotlin.flatten(),
-            erased_source: spell(self.program.classes, &ty.erased()),
             simple_name: simple_name.unwrap_or_else(|| element.to_string()),
             nesting: ty.nesting(),
             literal: LiteralKind::of(ty),
@@ -164,7 +161,7 @@ impl<'a> Builder<'a> {
             return None;
         }
         operation.member = self.number_of(member);
-        operation.derive_legacy();
+
         let Catalog {
             operations,
             build_state,

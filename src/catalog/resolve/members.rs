@@ -227,7 +227,7 @@ fn add_bound(
         has_receiver: bound.receiver.is_some(),
         type_arguments: arguments.iter().map(|ty| builder.intern(ty)).collect(),
         is_varargs: !member.is_field() && member.access.is_varargs(),
-        rivals: if role == Role::Inspector || builder.program.is_kotlin() {
+        overloads: if role == Role::Inspector || builder.program.is_kotlin() {
             Vec::new()
         } else {
             overloads(builder, bound.owner, member)
@@ -292,7 +292,7 @@ pub(super) fn overloads(
     } else {
         &ancestry
     };
-    let mut rivals = Vec::new();
+    let mut overloads = Vec::new();
     for class in searched.iter().filter_map(|ancestor| classes.of(ancestor)) {
         for other in &class.members {
             if other.name == member.name
@@ -300,11 +300,11 @@ pub(super) fn overloads(
                 && other.erased.parameters != member.erased.parameters
             {
                 let parameters = other.erased.parameters.iter().map(|ty| builder.intern(ty));
-                rivals.push((parameters.collect(), other.access.is_varargs()));
+                overloads.push((parameters.collect(), other.access.is_varargs()));
             }
         }
     }
-    rivals
+    overloads
 }
 
 /// What may be passed for a parameter. Through a wildcard, only its lower bound is sure to fit.

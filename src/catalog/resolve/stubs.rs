@@ -142,7 +142,7 @@ fn add_stub(
     };
     let operation = Operation {
         kotlin,
-        rivals: constructor
+        overloads: constructor
             .map(|it| members::overloads(builder, class, it))
             .unwrap_or_default(),
         throws: constructor.map_or(Throws::Nothing, |it| builder.program.throws_of(it)),

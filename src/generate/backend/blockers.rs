@@ -182,7 +182,9 @@ fn lacking_types(problem: &Problem, guide: &Guide) -> BlockedMethods {
         let name = catalog[ty].java.class_name().filter(|name| {
             !is_made
                 && !name.starts_with("java.")
-                && catalog.bean().is_none_or(|bean| catalog[bean].result != ty)
+                && catalog
+                    .injection()
+                    .is_none_or(|bean| catalog[bean].result != ty)
         })?;
         Some((Remedy::Factories, name.to_string()))
     };
@@ -200,13 +202,16 @@ fn lacking_types(problem: &Problem, guide: &Guide) -> BlockedMethods {
             let lost = catalog
                 .withdrawn
                 .iter()
-                .filter(|_| Some(id) == catalog.bean());
+                .filter(|_| Some(id) == catalog.injection());
             blocked
                 .entry(key)
                 .or_default()
                 .extend(lost.chain([&id]).flat_map(|&it| reach(it)));
         }
-        for (slot, opening) in operation.openings() {
+        for (slot, opening) in operation
+            .optional_positions()
+            .filter(|_| !operation.is_stub())
+        {
             if let Some(key) = name(operation.inputs[slot])
                 .filter(|_| catalog[operation.inputs[slot]].height.is_none())
             {

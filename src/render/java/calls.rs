@@ -122,7 +122,7 @@ pub(super) fn arguments(scope: &Scope, operation: &Operation, given: &[usize]) -
     let types = &operation.inputs[usize::from(operation.has_receiver)..];
     let is_ambiguous = usage.options.explicit
         || operation
-            .rivals
+            .overloads
             .iter()
             .any(|(overload, _)| usage.could_take(overload, given));
     let argument = |(slot, (&at, &ty)): (usize, (&usize, &TypeId))| {

@@ -125,7 +125,7 @@ impl Dialect for Java {
         let catalog = scope.usage.catalog;
         let setter = &catalog[restorer.setter];
         let value = match &restorer.value {
-            Some(Statement::Literal(ty, Literal::Null)) if !setter.rivals.is_empty() => {
+            Some(Statement::Literal(ty, Literal::Null)) if !setter.overloads.is_empty() => {
                 Some(Expr::null().cast(Type::or_object(&catalog[*ty].source_type)))
             }
             Some(Statement::Literal(ty, value)) => Some(self.literal(&catalog[*ty], value)),

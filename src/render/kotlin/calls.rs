@@ -8,8 +8,8 @@ use crate::java::types::{Primitive, Type as JavaType};
 use crate::render::scope::Scope;
 use crate::render::tree::{Call, Expr, Fragment, Helper, Name, Symbol, Type};
 use crate::render::{Junit, templates};
-use crate::subject::class::Recipe;
 use crate::subject::kotlin::Form;
+use crate::subject::recipe::Recipe;
 use crate::testcase::Literal;
 
 const OPERATORS: [(&str, char); 5] = [
@@ -186,7 +186,7 @@ fn argument(scope: &Scope, operation: &Operation, given: &[usize], slot: usize) 
     let first = usize::from(operation.has_receiver);
     let is_ambiguous = slot >= first
         && operation
-            .rivals
+            .overloads
             .iter()
             .any(|(overload, _)| usage.could_take(overload, &given[first..]));
     let is_extended = slot == first && operation.kotlin.as_ref().is_some_and(|it| it.is_extension);
@@ -213,7 +213,7 @@ fn argument(scope: &Scope, operation: &Operation, given: &[usize], slot: usize) 
             if matches!(
                 wanted,
                 JavaType::Primitive(Primitive::Byte | Primitive::Short)
-            ) && operation.rivals.is_empty()
+            ) && operation.overloads.is_empty()
                 && !is_extended =>
         {
             return Expr::literal(value);

@@ -28,7 +28,7 @@ pub(super) fn lambda_parameter<'a>(usage: &Usage<'a>, position: usize) -> Option
         user.kind,
         OperationKind::Method | OperationKind::Constructor | OperationKind::Write
     ) && slot >= first + usize::from(is_extension)
-        && !user.rivals.iter().any(is_ambiguous);
+        && !user.overloads.iter().any(is_ambiguous);
     let is_function = own_type(usage, position).is_function;
     user.kotlin_input(slot)
         .filter(|it| is_plain_argument && it.ty.is_function == is_function)

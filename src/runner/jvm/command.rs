@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::Situation;
-use crate::catalog::Member;
+use crate::catalog::LinkedMember;
 use crate::project::Kotlin;
 use crate::project::build::JavaOptions;
 use crate::runner::BuildId;
@@ -36,7 +36,7 @@ pub(crate) enum Command<'a> {
     Define {
         build: BuildId,
         first: usize,
-        members: &'a [Member],
+        members: &'a [LinkedMember],
     },
     WarmUp,
     Compile {

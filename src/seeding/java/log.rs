@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::catalog::{Catalog, Kind};
+use crate::catalog::{Catalog, OperationKind};
 use crate::java::types::Type;
 use crate::runner::{Marks, Trace, Value};
 use crate::testcase::{Literal, MAX_LENGTH, Statement, Test};
@@ -176,7 +176,7 @@ impl Log {
             || self.entries.iter().any(|it| it.group == Some(SHARED));
         let is_shared =
             marks.has_any(Marks::FILES) || (marks.has_any(Marks::WROTE_STATIC) && is_setting);
-        let is_constant = matches!(operation.kind, Kind::ClassLiteral)
+        let is_constant = matches!(operation.kind, OperationKind::ClassLiteral)
             || (operation.inputs.is_empty()
                 && matches!(self.entries[last].state, Some(Value::Enum(..))));
         let inputs = self.entries[last].statement.uses();

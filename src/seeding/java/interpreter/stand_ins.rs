@@ -28,7 +28,10 @@ pub(super) fn make_lambda<'s>(
         return Ok(None);
     };
     let mut inputs = Vec::new();
-    for slot in 0..interpreter.recorder.catalog()[operation].slots().len() {
+    for slot in 0..interpreter.recorder.catalog()[operation]
+        .scripted_methods
+        .len()
+    {
         inputs.push(
             interpreter.within(interpreter.scopes.frame_in(frame), |this| {
                 answer(this, operation, slot, node)
@@ -75,7 +78,9 @@ pub(super) fn make_stub<'s>(
     let made = match interpreter.recorder.extension.stub(&ty) {
         Some(operation) => {
             let types = interpreter.recorder.inputs_of(operation);
-            let slots = interpreter.recorder.catalog()[operation].slots().len();
+            let slots = interpreter.recorder.catalog()[operation]
+                .scripted_methods
+                .len();
             let mut inputs = Vec::new();
             for (at, ty) in types[..types.len() - slots].iter().enumerate() {
                 inputs.extend(
@@ -125,7 +130,7 @@ fn implements<'s>(
     slot: usize,
 ) -> bool {
     let catalog = interpreter.recorder.catalog();
-    let slot = &catalog[stub].slots()[slot];
+    let slot = &catalog[stub].scripted_methods[slot];
     let own = interpreter.types().parameter_types(method);
     let is_alike = |(own, &ty): (&Option<Type>, &TypeId)| {
         own.as_ref()
@@ -133,7 +138,10 @@ fn implements<'s>(
     };
     method.name() == slot.name
         && own.len() == slot.parameters.len()
-        && own.iter().zip(&slot.parameters).all(is_alike)
+        && own
+            .iter()
+            .zip(slot.parameters.iter().flatten())
+            .all(is_alike)
 }
 
 fn run_stub<'s>(
@@ -169,11 +177,13 @@ fn answer<'s>(
     });
     let (catalog, names) = (interpreter.recorder.catalog(), parameter_names(code));
     let is_lambda = catalog[stub].is_lambda();
-    let slot = catalog[stub].slots()[slot].clone();
+    let slot = catalog[stub].scripted_methods[slot].clone();
     let ty = catalog[slot.result].java.clone();
     let can_echo = slot
         .parameters
-        .first()
+        .iter()
+        .flatten()
+        .next()
         .is_some_and(|&it| interpreter.classes.is_assignable(&catalog[it].java, &ty));
     let can_be_this = !is_lambda
         && interpreter
