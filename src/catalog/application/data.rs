@@ -349,7 +349,7 @@ fn add_data_object(
         setters,
     };
     let operation = Operation {
-        optional_inputs: optional_inputs,
+        optional_inputs,
         ..Operation::plain(OperationKind::DataObject(data), None, inputs, result)
     };
     let id = values::add_composite(builder, operation, result, plan, (Role::Maker, depth))?;
