@@ -110,7 +110,13 @@ fn requests_of_any_size_and_number_cross_intact() {
 fn the_subjects_input_and_output_are_not_the_protocol() {
     let (mut worker, _classes) = start(|_| {});
     assert_eq!(ask(&mut worker, "chatter"), "-1");
-    assert_eq!(ask(&mut worker, "variable CARGO_PKG_NAME"), "testsmith");
+}
+
+#[test]
+fn a_worker_does_not_inherit_the_users_variables() {
+    assert!(env::var_os("CARGO_PKG_NAME").is_some());
+    let (mut worker, _classes) = start(|_| {});
+    assert_eq!(ask(&mut worker, "variable CARGO_PKG_NAME"), "null");
 }
 
 #[test]
