@@ -22,7 +22,7 @@ pub(super) fn classify(
         .filter(|_| !is_artefact(trace, catalog))?;
     let kind = match &trace.outcome {
         Outcome::Threw { .. } => accident(diagnosis)?,
-        Outcome::Refused(deed) if deed.starts_with("exits") => Category::Exit,
+        Outcome::Refused(action) if action.starts_with("exits") => Category::Exit,
         _ => return None,
     };
     let frames = &diagnosis.frames;

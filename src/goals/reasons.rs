@@ -53,7 +53,7 @@ pub(crate) fn explain(
 
 fn stopped(outcome: &Outcome) -> String {
     match outcome {
-        Outcome::Refused(deed) => format!("stopped by a guard: the code {deed}"),
+        Outcome::Refused(action) => format!("stopped by a guard: the code {action}"),
         Outcome::Unlinked(error) => format!("stopped by a class that cannot be loaded: {error}"),
         Outcome::Lost => "stopped because it hangs or ends the JVM".into(),
         _ => "stopped by the limit on loops, recursion and memory".into(),

@@ -51,7 +51,7 @@ impl Suspects {
                 }
             }
             Outcome::Exhausted if is_modest(&test.prefix(ran.len()), catalog) => Failure::RanAway,
-            Outcome::Refused(deed) if deed.starts_with("exits") => Failure::Exited,
+            Outcome::Refused(action) if action.starts_with("exits") => Failure::Exited,
             _ => return,
         };
         let place = trace.taken().next_back().map_or(0, |(edge, _)| edge);

@@ -140,25 +140,25 @@ impl SuiteReport {
     pub fn merit(&self, test: &TestReport, own: &Contribution) -> String {
         let line_of = |&branch: &usize| self.branch_lines.get(branch).copied();
         let mutant_line = |&mutant: &usize| self.mutants.get(mutant).map(|it| it.line);
-        let mut deeds = Vec::new();
+        let mut effects = Vec::new();
         if !own.lines.is_empty() {
-            deeds.push(format!("runs {}", places(own.lines.iter().copied())));
+            effects.push(format!("runs {}", places(own.lines.iter().copied())));
         }
         if !own.branches.is_empty() {
             let lines = places(own.branches.iter().filter_map(line_of));
-            deeds.push(format!(
+            effects.push(format!(
                 "takes {} on {lines}",
                 counted(own.branches.len(), "branch")
             ));
         }
         if !own.kills.is_empty() {
             let lines = places(own.kills.iter().filter_map(mutant_line));
-            deeds.push(format!(
+            effects.push(format!(
                 "kills {} on {lines}",
                 counted(own.kills.len(), "mutant")
             ));
         }
-        let alone = match deeds.split_last() {
+        let alone = match effects.split_last() {
             _ if test.result == TestResult::Disabled => return String::new(),
             None => format!(
                 "It runs {} that other tests run too.",

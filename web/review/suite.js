@@ -109,9 +109,9 @@ export function suiteView(suite, act, hasModel) {
       : typed + suite.file.slice(suite.file.lastIndexOf("."));
     const isHome = name === suite.file;
     const exists = isHome ? suite.is_on_disk : suite.neighbours.includes(name);
-    const deed = !exists ? "Creates" : isHome ? "Updates" : "Adds them to";
+    const verb = !exists ? "Creates" : isHome ? "Updates" : "Adds them to";
     const removal = !isHome && suite.is_on_disk ? `, and removes ${suite.file}` : "";
-    show(effect, `${deed} `, html("span", { class: "folder" }, `${suite.folder}/`), name, removal);
+    show(effect, `${verb} `, html("span", { class: "folder" }, `${suite.folder}/`), name, removal);
     effect.hidden = false;
   }
 

@@ -25,11 +25,11 @@ function merit(test) {
     test.own_branches > 0 && counted(test.own_branches, "branch"),
     test.own_lines > 0 && counted(test.own_lines, "line"),
   ].filter(Boolean);
-  const deeds = [
+  const effects = [
     covers.length > 0 && `covers ${covers.join(" and ")}`,
     test.own_kills > 0 && `kills ${counted(test.own_kills, "mutant")}`,
   ].filter(Boolean);
-  if (deeds.length > 0) return `It alone ${deeds.join(", and ")}.`;
+  if (effects.length > 0) return `It alone ${effects.join(", and ")}.`;
   return test.lines.length > 0 ? "Other chosen tests cover what it does." : "";
 }
 

@@ -208,14 +208,14 @@ fn lacking_types(problem: &Problem, guide: &Guide) -> BlockedMethods {
                 .or_default()
                 .extend(lost.chain([&id]).flat_map(|&it| reach(it)));
         }
-        for (slot, opening) in operation
+        for (slot, input) in operation
             .optional_positions()
             .filter(|_| !operation.is_stub())
         {
             if let Some(key) = name(operation.inputs[slot])
                 .filter(|_| catalog[operation.inputs[slot]].height.is_none())
             {
-                blocked.entry(key).or_default().extend(&opening.readers);
+                blocked.entry(key).or_default().extend(&input.readers);
             }
         }
     }

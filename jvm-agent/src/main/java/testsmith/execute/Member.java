@@ -48,7 +48,7 @@ final class Member {
 
   private Invoker invoker;
 
-  /** Null unless the statement makes a lambda that does the deed later. */
+  /** Null unless the statement makes a lambda that does the action later. */
   private Block block;
 
   private LinkageError failure;
@@ -190,7 +190,7 @@ final class Member {
     return bytes.toByteArray();
   }
 
-  /** Emits the deed, and returns the type that it leaves on the stack. */
+  /** Emits the action, and returns the type that it leaves on the stack. */
   private Type act(GeneratorAdapter code, String self) {
     String owner = Bytecode.internal(json.getString("owner"));
     String name = json.getString("name");

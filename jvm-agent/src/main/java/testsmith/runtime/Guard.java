@@ -175,7 +175,7 @@ public final class Guard {
     }
   }
 
-  /** Refuses a deed that the JDK may need in a chore, such as starting a thread. */
+  /** Refuses an action that the JDK may need in a chore, such as starting a thread. */
   public static void refuse(String reason) {
     if (watching() || isCalledBackByLogging()) {
       refuseDamage(reason);
@@ -183,7 +183,7 @@ public final class Guard {
   }
 
   /**
-   * Refuses a deed even in a chore, since a chore may call a class loader or provider of theirs.
+   * Refuses an action even in a chore, since a chore may call a class loader or provider of theirs.
    */
   public static void refuseDamage(String reason) {
     if (Logging.isAtWork()) {

@@ -96,7 +96,7 @@ public final class Steps {
 
   /**
    * Fails an initialiser that swallowed a refusal. Only the first test to use the class would be
-   * marked otherwise, though every test of it does the same deed when it runs alone.
+   * marked otherwise, though every test of it does the same action when it runs alone.
    */
   public static void completeInitialiser() {
     if ((Guard.marks & Marks.REFUSED) != 0) {

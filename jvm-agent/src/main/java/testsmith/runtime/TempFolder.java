@@ -20,7 +20,7 @@ public final class TempFolder {
 
   static Path root() throws IOException {
     used = true;
-    // JUnit makes its folder before the test starts, so that is no deed of the test's.
+    // JUnit makes its folder before the test starts, so that is no action of the test's.
     Guard.pause();
     try {
       if (!ROOT.toFile().isDirectory()) {

@@ -116,15 +116,15 @@ public final class BlockingChecks {
             }));
   }
 
-  private static void holding(Check.Deed deed) throws Exception {
+  private static void holding(Check.Action action) throws Exception {
     synchronized (MONITOR) {
-      deed.run();
+      action.run();
     }
   }
 
-  private static void expect(Class<?> type, Check.Deed deed) throws Exception {
+  private static void expect(Class<?> type, Check.Action action) throws Exception {
     try {
-      deed.run();
+      action.run();
     } catch (Exception e) {
       if (type.isInstance(e)) {
         return;

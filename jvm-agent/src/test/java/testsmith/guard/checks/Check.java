@@ -9,7 +9,9 @@ import testsmith.runtime.Marks;
 import testsmith.runtime.Refusal;
 import testsmith.runtime.World;
 
-/** Runs deeds under the guards, and keeps a verdict on each for the JVM that launched this one. */
+/**
+ * Runs actions under the guards, and keeps a verdict on each for the JVM that launched this one.
+ */
 public final class Check {
   public static final String PASSED = "passed";
 
@@ -18,7 +20,7 @@ public final class Check {
 
   private static final List<String> verdicts = new ArrayList<>();
 
-  interface Deed {
+  interface Action {
     void run() throws Exception;
   }
 
@@ -34,8 +36,8 @@ public final class Check {
     verdicts.add(name + "\t" + verdict.replace('\n', ' '));
   }
 
-  static void refused(String name, String reason, Deed deed) {
-    Throwable thrown = attempt(deed);
+  static void refused(String name, String reason, Action action) {
+    Throwable thrown = attempt(action);
     while (thrown != null && thrown.getCause() != null) {
       thrown = thrown.getCause();
     }
@@ -48,15 +50,15 @@ public final class Check {
   }
 
   /** For what is refused without a throw reaching the test. */
-  static void recorded(String name, String reason, Deed deed) {
-    Throwable thrown = attempt(deed);
+  static void recorded(String name, String reason, Action action) {
+    Throwable thrown = attempt(action);
     equal(name + " is recorded", reason + ", null", Guard.refusal() + ", " + thrown);
   }
 
-  /** The deed is allowed, and sets exactly these marks, both the first time and the second. */
-  static void marks(String name, int expected, Deed deed) {
+  /** The action is allowed, and sets exactly these marks, both the first time and the second. */
+  static void marks(String name, int expected, Action action) {
     for (String cache : new String[] {"cold", "warm"}) {
-      Throwable thrown = attempt(deed);
+      Throwable thrown = attempt(action);
       equal(
           name + ", " + cache,
           "marks " + expected + ", null, null",
@@ -78,10 +80,10 @@ public final class Check {
   /** Uses a value, as a subject would. */
   static void use(Object value) {}
 
-  private static Throwable attempt(Deed deed) {
+  private static Throwable attempt(Action action) {
     Guard.begin();
     try {
-      deed.run();
+      action.run();
       return null;
     } catch (Exception | Error e) {
       return e;

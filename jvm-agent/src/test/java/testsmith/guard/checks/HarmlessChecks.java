@@ -135,8 +135,8 @@ public final class HarmlessChecks {
   }
 
   /** For code whose marks differ between JDKs. */
-  private static void sameColdAndWarm(String name, Check.Deed deed) {
-    recorded(name + ": nothing", null, deed);
-    marks(name, Guard.marks, deed);
+  private static void sameColdAndWarm(String name, Check.Action action) {
+    recorded(name + ": nothing", null, action);
+    marks(name, Guard.marks, action);
   }
 }
