@@ -3,9 +3,11 @@
 use std::path::Path;
 
 use crate::Result;
-use crate::generate::prepare;
+use crate::generate::jvm::prepare;
 use crate::project::{ClassPath, Index, Jdk};
-use crate::runner::{Execution, Launch, Mode, Pool, Trace, wire};
+use crate::runner::Runner;
+use crate::runner::jvm::{Launch, Pool, wire};
+use crate::runner::{Execution, Mode, Trace};
 use crate::search::ranking::{self, Scores};
 use crate::search::{Problem, Settings};
 use crate::subject::Subject;

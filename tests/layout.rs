@@ -1,9 +1,9 @@
 //! The modules of `src` stand in one order, and each uses only those before it. So no import
-//! circle spans two modules. `docs/design.md` says what each module is for.
+//! circle spans two modules. The stages that all languages share do not name the JVM. `docs/design.md` says what each module is for.
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::{TokenStream, TokenTree};
 
@@ -36,6 +36,18 @@ const ORDER: [&str; 27] = [
     "cli",
     "bench",
 ];
+
+/// The modules that every language shares, apart from what they have under the name `jvm`.
+const SHARED: [&str; 9] = [
+    "testcase", "runner", "goals", "search", "suite", "findings", "check", "report", "generate",
+];
+/// The first two choose by language, and the last is a sample for unit tests.
+const MAY_NAME_A_LANGUAGE: [&str; 3] = [
+    "generate/backend.rs",
+    "findings/classify.rs",
+    "search/fixture.rs",
+];
+const JVM_WORDS: [&str; 6] = ["jvm", "jdk", "Jdk", "ClassPath", "Index", "Classes"];
 
 /// The names that the code reaches from the crate's root, by `crate::` or by enough `super::`.
 /// `depth` is the number of modules around the code.
@@ -76,24 +88,77 @@ fn later_modules_used(path: &Path, code: &str) -> Vec<&'static str> {
     later.filter(|it| names.contains(*it)).collect()
 }
 
-#[test]
-fn each_module_uses_only_those_before_it() {
+/// The words of the code that belong to the JVM. Declaring a module is no use of it.
+fn jvm_words(code: TokenStream) -> Vec<String> {
+    let (mut found, mut previous) = (Vec::new(), String::new());
+    for token in code {
+        match token {
+            TokenTree::Group(group) => found.extend(jvm_words(group.stream())),
+            TokenTree::Ident(word) => {
+                let word = word.to_string();
+                let is_java_reader = previous == "seeding" && word == "java";
+                if previous != "mod" && (JVM_WORDS.contains(&&*word) || is_java_reader) {
+                    found.push(word.clone());
+                }
+                previous = word;
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Each file of a module, by its path below `src`, with its code.
+fn sources() -> impl Iterator<Item = (PathBuf, String)> {
     let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    let mut faults = Vec::new();
-    for entry in walkdir::WalkDir::new(&src).sort_by_file_name() {
+    let entries = walkdir::WalkDir::new(&src).sort_by_file_name().into_iter();
+    entries.filter_map(move |entry| {
         let file = entry.unwrap().into_path();
         let path = file.strip_prefix(&src).unwrap();
         let is_root = path == "lib.rs" || path == "main.rs";
-        if path.extension().is_some_and(|it| it == "rs") && !is_root {
-            let later = later_modules_used(path, &fs::read_to_string(&file).unwrap());
-            faults.extend(
-                later
-                    .iter()
-                    .map(|it| format!("{} uses {it}", path.display())),
-            );
+        (path.extension()? == "rs" && !is_root)
+            .then(|| (path.into(), fs::read_to_string(&file).unwrap()))
+    })
+}
+
+#[test]
+fn each_module_uses_only_those_before_it() {
+    let mut faults = Vec::new();
+    for (path, code) in sources() {
+        for module in later_modules_used(&path, &code) {
+            faults.push(format!("{} uses {module}", path.display()));
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+#[test]
+fn the_shared_stages_do_not_name_the_jvm() {
+    let mut faults = Vec::new();
+    for (path, code) in sources() {
+        let is_shared = SHARED.iter().any(|module| path.starts_with(module))
+            && !path.with_extension("").iter().any(|part| part == "jvm")
+            && !MAY_NAME_A_LANGUAGE
+                .iter()
+                .any(|file| path == Path::new(file));
+        for word in jvm_words(code.parse().unwrap())
+            .iter()
+            .filter(|_| is_shared)
+        {
+            faults.push(format!("{} names {word}", path.display()));
+        }
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+#[test]
+fn a_use_of_the_jvm_is_seen_and_a_mention_is_not() {
+    let seen = |code: &str| jvm_words(code.parse().unwrap());
+
+    assert_eq!(seen("use crate::runner::{Mode, jvm::Build};"), ["jvm"]);
+    assert_eq!(seen("fn f(job: &Job) { g(job.jdk.version) }"), ["jdk"]);
+    assert_eq!(seen("use crate::seeding::java::Reader;"), ["java"]);
+    assert!(seen(r#"mod jvm; const A: &str = "jvm"; // jvm"#).is_empty());
 }
 
 #[test]

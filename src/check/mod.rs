@@ -1,45 +1,45 @@
 //! Compiles written tests with the real compiler and runs them under the real test framework.
 //!
-//! Later stages use only what this file exports: a [`Checker`], the classes that it takes, and its
-//! results. The other files are how that is done with javac, kotlinc and JUnit.
+//! The stages see a [`Checker`], the classes that it takes, and its results. `jvm` implements it
+//! with javac, kotlinc and JUnit.
 
-mod batch;
 mod fault;
-mod final_check;
-mod machines;
-mod model;
+pub(crate) mod jvm;
 mod repair;
 mod trial;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-pub(crate) use trial::TestFailure;
+pub(crate) use trial::{TestFailure, try_tests};
 
 use self::fault::Fault;
+use crate::Result;
+use crate::render::Draft;
 use crate::render::file::{Rendered, path_of, qualified};
-use crate::runner::Pool;
 use crate::subject::Subject;
 
-/// Checks test classes on a pool's workers.
-///
-/// | To check | Use |
-/// |---|---|
-/// | New suites | [`verify`](Self::verify) |
-/// | Suites of an earlier run | [`rerun`](Self::rerun) |
-/// | All suites of a module at once | [`run_together`](Self::run_together) |
-/// | That tests fail on another build | [`keep_failing`](Self::keep_failing) |
-/// | A person's edits | [`try_tests`](Self::try_tests) |
-/// | What a model wrote | The methods in `model.rs` |
-#[derive(Clone, Copy)]
-pub(crate) struct Checker<'a> {
-    pool: &'a Pool,
-}
+/// Compiles and runs test classes. Whatever fails is repaired or removed, until nothing does.
+pub(crate) trait Checker {
+    /// Checks new suites of one subject: in the framework's order for their coverage, then as other
+    /// machines would run them, and then each test alone on the original code.
+    fn verify(&self, suites: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>>;
 
-impl<'a> Checker<'a> {
-    pub fn new(pool: &'a Pool) -> Self {
-        Self { pool }
-    }
+    /// Runs a subject's suites that were checked when they were written. The code, or our rules, may
+    /// have changed since.
+    fn rerun(&self, suites: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>>;
+
+    /// Runs a module's suites together, as its build will, in three orders. Gives the probes that
+    /// they hit in `measured`.
+    fn run_together(
+        &self,
+        suites: &mut [&mut dyn TestClass],
+        measured: &Subject,
+    ) -> Result<BTreeSet<usize>>;
+
+    /// Removes the tests that pass on this checker's build, or do not compile there. Gives the name
+    /// of each that is left, and how it fails.
+    fn keep_failing(&self, draft: &mut Draft) -> Result<Vec<(String, String)>>;
 }
 
 /// A test class that can be checked: a draft, a class in a file, or a model's. `repair.rs` has the

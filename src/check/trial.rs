@@ -27,24 +27,22 @@ struct Trial<'a> {
     failures: Vec<TestFailure>,
 }
 
-impl Checker<'_> {
-    /// Gives each test's run if they all pass, or else the failures. The class's other tests are only compiled.
-    pub fn try_tests(
-        self,
-        class: &ExistingClass,
-        tests: Vec<String>,
-    ) -> Result<std::result::Result<Vec<TestRun>, Vec<TestFailure>>> {
-        let mut trial = Trial {
-            class,
-            tests,
-            failures: Vec::new(),
-        };
-        let verified = self.verify(&mut [&mut trial])?;
-        Ok(match trial.failures.is_empty() {
-            true => Ok(verified.into_iter().flat_map(|it| it.runs).collect()),
-            false => Err(trial.failures),
-        })
-    }
+/// Gives each test's run if they all pass, or else the failures. The class's other tests are only compiled.
+pub(crate) fn try_tests(
+    checker: &dyn Checker,
+    class: &ExistingClass,
+    tests: Vec<String>,
+) -> Result<std::result::Result<Vec<TestRun>, Vec<TestFailure>>> {
+    let mut trial = Trial {
+        class,
+        tests,
+        failures: Vec::new(),
+    };
+    let verified = checker.verify(&mut [&mut trial])?;
+    Ok(match trial.failures.is_empty() {
+        true => Ok(verified.into_iter().flat_map(|it| it.runs).collect()),
+        false => Err(trial.failures),
+    })
 }
 
 impl std::fmt::Display for TestFailure {

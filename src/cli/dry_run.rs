@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use crate::generate::{check_environment, expected_time};
+use crate::generate::expected_time;
+use crate::generate::jvm::check_environment;
 use crate::plan::{Plan, suite_files};
 use crate::report::summary::{counted, noun, printable};
 use crate::selection::Scope;

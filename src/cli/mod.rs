@@ -21,8 +21,8 @@ use self::status::status;
 use crate::generate::Run;
 use crate::plan::{self, Against, Options, Plan, secrets};
 use crate::report::{Report, summary};
-use crate::seeding::java::STACK_BYTES;
 use crate::selection::Shard;
+use crate::source::STACK_BYTES;
 use crate::{Error, Result, experiment, runner};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -32,7 +32,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// Workers are copies of the running program, so call this first thing in `main`.
 pub fn run() -> ExitCode {
     match std::env::args_os().nth(1) {
-        Some(word) if word == runner::WORKER_COMMAND => return runner::serve(),
+        Some(word) if word == runner::jvm::WORKER_COMMAND => return runner::jvm::serve(),
         Some(word) if word == experiment::SUPERVISOR_COMMAND => return experiment::serve(),
         _ => {}
     }

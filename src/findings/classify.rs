@@ -1,11 +1,11 @@
-//! Tells an accidental exception from a deliberate one by its class and its stack, and gives it a
-//! severity. This is the part of `findings` that knows the JDK's exceptions.
+//! Says whether a failing test shows a likely bug, and how severe it is. Each language has a file
+//! that tells its accidental exceptions from deliberate ones.
 
-use super::contracts::equals_throws;
-use super::{Category, Cause, Severity};
+use super::{Category, Cause, Severity, jvm};
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::is_artefact;
-use crate::runner::{Diagnosis, Outcome, Trace, Value};
+use crate::runner::{Outcome, Trace, Value};
+use crate::source::Language;
 use crate::subject::Subject;
 use crate::testcase::{Input, Test};
 
@@ -20,6 +20,9 @@ pub(super) fn classify(
         .diagnosis
         .as_deref()
         .filter(|_| !is_artefact(trace, catalog))?;
+    let (accident, equals_throws) = match subject.language {
+        Language::Java | Language::Kotlin => (jvm::accident, jvm::equals_throws),
+    };
     let kind = match &trace.outcome {
         Outcome::Threw { .. } => accident(diagnosis)?,
         Outcome::Refused(action) if action.starts_with("exits") => Category::Exit,
@@ -81,41 +84,6 @@ pub(super) fn max_severity(test: &Test, catalog: &Catalog) -> Severity {
     }
 }
 
-fn accident(diagnosis: &Diagnosis) -> Option<Category> {
-    let name = diagnosis.exception.rsplit('.').next()?;
-    let mut inside = diagnosis.frames.iter().take_while(|it| !it.on_class_path);
-    if inside.clone().any(|it| it.class.contains("$Testsmith")) {
-        return None;
-    }
-    if name == "AssertionError" {
-        return Some(Category::Assertion);
-    }
-    // The code asked the JDK to check: `Objects.requireNonNull`, `Math.addExact` and the like.
-    let is_asked = inside.by_ref().last().is_some_and(|frame| {
-        frame.class == "java.util.Objects"
-            || frame.method.ends_with("Exact")
-            || frame.method == "orElseThrow"
-    });
-    if diagnosis.is_constructed || diagnosis.is_declared || is_asked {
-        return None;
-    }
-    Some(match name {
-        "NullPointerException" => Category::NullDereference,
-        "NegativeArraySizeException" | "BufferUnderflowException" => Category::Bounds,
-        _ if name.ends_with("IndexOutOfBoundsException") => Category::Bounds,
-        "ArithmeticException" => Category::Arithmetic,
-        "ClassCastException" | "ArrayStoreException" => Category::Cast,
-        "NoSuchElementException" | "EmptyStackException" | "ConcurrentModificationException" => {
-            Category::Iteration
-        }
-        "NumberFormatException" => Category::Conversion,
-        // The JDK's own argument checks are as deliberate as the subject's.
-        "IllegalArgumentException" => return None,
-        _ if diagnosis.frames.first()?.on_class_path => return None,
-        _ => Category::Exception,
-    })
-}
-
 /// Whether a test passes null as an argument, or as a stub's answer.
 fn passes_null(test: &Test, trace: &Trace, catalog: &Catalog) -> bool {
     let results = trace
@@ -136,58 +104,4 @@ fn passes_null(test: &Test, trace: &Trace, catalog: &Catalog) -> bool {
                 _ => false,
             })
     })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::runner::Frame;
-
-    fn thrown(exception: &str, frames: &[(&str, &str)]) -> Diagnosis {
-        let frame = |&(class, method): &(&str, &str)| Frame {
-            class: class.into(),
-            method: method.into(),
-            on_class_path: !class.starts_with("java."),
-            ..Frame::default()
-        };
-        Diagnosis {
-            exception: exception.into(),
-            frames: frames.iter().map(frame).collect(),
-            ..Diagnosis::default()
-        }
-    }
-
-    #[test]
-    fn a_null_dereference_is_an_accident_unless_the_code_checked_for_it() {
-        let (null, own) = ("java.lang.NullPointerException", ("a.Ledger", "add"));
-        assert_eq!(
-            accident(&thrown(null, &[own])),
-            Some(Category::NullDereference)
-        );
-        let check = ("java.util.Objects", "requireNonNull");
-        assert_eq!(accident(&thrown(null, &[check, own])), None);
-        assert_eq!(
-            accident(&thrown(null, &[check, ("java.util.TreeMap", "get"), own])),
-            Some(Category::NullDereference)
-        );
-        assert_eq!(
-            accident(&Diagnosis {
-                is_constructed: true,
-                ..thrown(null, &[own])
-            }),
-            None
-        );
-    }
-
-    #[test]
-    fn a_failed_assert_counts_although_the_code_throws_it() {
-        let failed = thrown("java.lang.AssertionError", &[("a.Ledger", "add")]);
-        assert_eq!(
-            accident(&Diagnosis {
-                is_constructed: true,
-                ..failed
-            }),
-            Some(Category::Assertion)
-        );
-    }
 }

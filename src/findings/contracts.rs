@@ -5,6 +5,7 @@ use super::{Category, Cause, Failure, Finding, SHRINKING, group};
 use crate::Result;
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::Individual;
+use crate::java::source::ClassName;
 use crate::java::types::Primitive;
 use crate::runner::{Execution, Frame, Mode, Outcome, Runner, Trace, Value};
 use crate::search::{Problem, allowance};
@@ -107,12 +108,10 @@ impl Law {
             Self::Reflexive if number(0) == 0 => vec![(0, boolean(1))],
             Self::UnequalToNull if number(0) == 1 => vec![(0, boolean(0))],
             Self::ComparesEqualToItself if number(0) != 0 => vec![(0, int(0))],
-            Self::HasText if results[0].1 == Value::Null => vec![(
-                0,
-                Value::Object(crate::java::source::ClassName::top_level(
-                    "java.lang.String",
-                )),
-            )],
+            Self::HasText if results[0].1 == Value::Null => {
+                let text = catalog[first.ty(catalog)].java.class_name()?;
+                vec![(0, Value::Object(ClassName::top_level(text)))]
+            }
             Self::Symmetric if number(0) != number(1) => vec![(1, Value::Same(start))],
             Self::SameHash if number(0) == 1 && number(1) != number(2) => {
                 vec![(0, boolean(1)), (2, Value::Same(start + 1))]
@@ -124,24 +123,6 @@ impl Law {
         };
         let check = |(at, value)| Assertion::result(start + at, value, Need::Always);
         Some(values.into_iter().map(check).collect())
-    }
-}
-
-/// `equals` must answer, even for null and for an object of another class.
-pub(super) fn equals_throws(
-    test: &Test,
-    kind: Category,
-    place: &Frame,
-    catalog: &Catalog,
-) -> Option<&'static str> {
-    let call = test.statements.last()?;
-    let argument = &test.statements[call.uses().nth(1)?];
-    let is_equals = place.method == "equals"
-        && catalog.members[catalog[call.operation()?].member].descriptor == "(Ljava/lang/Object;)Z";
-    match kind {
-        Category::NullDereference if is_equals && argument.is_null() => Some("a crash on null"),
-        Category::Cast if is_equals => Some("a crash on another class"),
-        _ => None,
     }
 }
 

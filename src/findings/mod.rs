@@ -3,6 +3,7 @@
 mod classify;
 mod contracts;
 mod crashes;
+mod jvm;
 mod runaways;
 
 use std::collections::BTreeMap;

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::stabiliser::{Stabiliser, steps_with_assertions};
 use crate::Result;
 use crate::goals::Individual;
-use crate::runner::{BuildId, Execution, Mode, Pool, Trace};
+use crate::runner::{BuildId, Execution, Mode, Runner, Trace};
 use crate::search::{self, OtherBuild, Problem, Settings, Symptom};
 use crate::suite::{self, Candidate, Limits, Need, Scenario, TestPrefix};
 
@@ -19,7 +19,7 @@ const LIMITS: Limits = Limits {
 
 /// The subject and one other build, both loaded in a runner.
 pub(super) struct BuildPair<'a> {
-    runner: &'a Pool,
+    runner: &'a dyn Runner,
     /// The subject's own problem.
     problem: &'a Problem,
     other: OtherBuild,
@@ -28,7 +28,7 @@ pub(super) struct BuildPair<'a> {
 
 impl<'a> BuildPair<'a> {
     pub fn new(
-        runner: &'a Pool,
+        runner: &'a dyn Runner,
         problem: &'a Problem,
         other: OtherBuild,
         settings: &Settings,

@@ -6,27 +6,26 @@
 //! - `model` holds the stages that ask a language model.
 //! - `compare` replaces `class` when tests are to tell two builds apart.
 //! - `output` checks a draft, writes it, and describes it in the report.
-//! - `backend` hands the stages a catalog, runners, a renderer and a checker for the subject's language.
+//! - `backend` hands the stages a catalog, runners, a renderer and a checker for the subject's
+//!   language, and `jvm` is the one for Java and Kotlin.
 
 mod backend;
 mod class;
 mod compare;
 mod differences;
 mod earlier;
+pub(crate) mod jvm;
 mod model;
 mod output;
 mod progress;
 pub(crate) mod proposal;
 mod run;
 mod schedule;
-mod seeds;
+
 mod stabiliser;
 mod state;
 mod store;
 
-#[cfg(feature = "bench")]
-pub(crate) use backend::prepare;
-pub(crate) use backend::{Role, check_environment};
 pub(crate) use output::Items;
 pub(crate) use progress::{Progress, SearchProgress};
 pub(crate) use run::Run;

@@ -8,7 +8,7 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use super::Progress;
-use super::backend::{Backend, CheckWorker};
+use super::backend::{self, Backend};
 use super::class::Generator;
 use super::earlier::orphans;
 use super::output::together;
@@ -18,7 +18,7 @@ use super::store::Store;
 use crate::llm::{Model, Usage};
 use crate::plan::{Job, Task};
 use crate::report::{ClassReport, Note, Report};
-use crate::seeding::java::STACK_BYTES;
+use crate::source::STACK_BYTES;
 use crate::{Error, Result};
 
 pub(crate) struct Run<'a> {
@@ -52,7 +52,8 @@ impl Run<'_> {
         let (schedule, usage) = (Schedule::new(self.deadline, weights), Mutex::default());
         for mut job in jobs {
             job.build_index()?;
-            let store = Store::open(&self.store, &job);
+            let idle = backend::for_job(&job, 1)?;
+            let store = Store::open(&self.store, &job, idle.world_digest());
             let queue = Queue {
                 job: &job,
                 store: &store,
@@ -61,7 +62,7 @@ impl Run<'_> {
                 finished: Mutex::default(),
                 usage: &usage,
             };
-            let worker = self.work_through(&queue)?;
+            let mut backend = self.work_through(&queue)?.unwrap_or(idle);
             let mut classes = std::mem::take(&mut *queue.finished.lock());
             classes.sort_by_cached_key(|report| {
                 job.tasks
@@ -71,7 +72,13 @@ impl Run<'_> {
             if job.new_build.is_none()
                 && (job.tasks.len() == 1 || !self.interrupted.load(Ordering::Relaxed))
             {
-                match together::check(&job, &store, worker, &mut classes, &*(self.progress)()) {
+                match together::check(
+                    &job,
+                    &store,
+                    &mut *backend,
+                    &mut classes,
+                    &*(self.progress)(),
+                ) {
                     Ok(coverage) => report.add_coverage(coverage, &job.module.name, job.choices()),
                     Err(Error::Failed(why)) => report
                         .errors
@@ -79,14 +86,14 @@ impl Run<'_> {
                     Err(usage) => return Err(usage),
                 }
             }
-            classes.extend(orphans::find(&job)?);
+            classes.extend(orphans::find(&job, &*backend)?);
             report.add_classes(classes, &job.module.name);
         }
         Ok(())
     }
 
-    /// Gives back a check worker, one whose compiler is warm if there is any.
-    fn work_through<'q>(&self, queue: &Queue<'q>) -> Result<CheckWorker<'q>> {
+    /// Gives back the backend of one of the threads, as its compiler is warm.
+    fn work_through<'q>(&self, queue: &Queue<'q>) -> Result<Option<Box<dyn Backend + 'q>>> {
         let (job, mut waiting) = (queue.job, self.pass_over_saved(queue));
         // Under a deadline, the time that small classes leave goes to the large. Otherwise the large
         // go first, so that the threads end together. A model's allowance goes by the order given.
@@ -110,8 +117,7 @@ impl Run<'_> {
                 .collect()
         });
         let workers: Vec<_> = workers.into_iter().collect::<Result<_>>()?;
-        let warm = workers.into_iter().find(CheckWorker::is_started);
-        Ok(warm.unwrap_or_else(|| CheckWorker::new(job)))
+        Ok(workers.into_iter().next())
     }
 
     /// Finishes the classes whose saved results still hold, and gives the other tasks.
@@ -135,7 +141,7 @@ impl Run<'_> {
         queue: &Queue<'q>,
         workers: usize,
         threads: usize,
-    ) -> Result<CheckWorker<'q>> {
+    ) -> Result<Box<dyn Backend + 'q>> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(workers)
             .stack_size(STACK_BYTES)
@@ -154,25 +160,29 @@ impl Run<'_> {
         queue: &Queue<'q>,
         workers: usize,
         threads: usize,
-    ) -> Result<CheckWorker<'q>> {
+    ) -> Result<Box<dyn Backend + 'q>> {
         let (job, progress) = (queue.job, (self.progress)());
+        let mut backend = backend::for_job(job, workers)?;
+        let cores = std::thread::available_parallelism();
+        backend.warm_up(cores.is_ok_and(|cores| cores.get() > job.workers))?;
         let mut generator = Generator {
+            job,
             context: RunContext {
-                job,
+                settings: &job.search,
+                seed: job.seed,
+                bug_tests: job.bug_tests,
+                seed_values: &job.seeds.values,
                 interrupted: self.interrupted,
                 progress: &*progress,
             },
-            backend: Backend::start(job, workers)?,
+            backend: &mut *backend,
             model: job.llm.as_ref().map(|it| Model::new(it, self.interrupted)),
             store: queue.store,
         };
         if let Some(model) = &mut generator.model {
             model.earlier = *queue.usage.lock();
         }
-        // Where the search leaves a core idle, the compiler warms up on it.
-        if std::thread::available_parallelism().is_ok_and(|cores| cores.get() > job.workers) {
-            generator.backend.check_worker.warm_up()?;
-        }
+
         let next = || queue.waiting.lock().pop();
         while let Some(task) = next() {
             let is_stopped = job.tasks.len() > 1 && self.interrupted.load(Ordering::Relaxed);
@@ -192,6 +202,7 @@ impl Run<'_> {
         if let Some(model) = &generator.model {
             *queue.usage.lock() = model.earlier;
         }
-        Ok(generator.backend.check_worker)
+        backend.end_search();
+        Ok(backend)
     }
 }

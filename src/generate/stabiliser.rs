@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use super::backend::Backend;
 use crate::Result;
-use crate::runner::{Marks, Pool};
+use crate::runner::{Marks, Runner};
 use crate::search::{Problem, Settings};
 use crate::suite::{self, Rerun, Scenario, TestPrefix};
 
 pub(super) struct Stabiliser<'a> {
     problem: &'a Problem,
-    runner: &'a Pool,
+    runner: &'a dyn Runner,
     /// Runs in an environment that differs from the search's.
-    second_runner: &'a Pool,
+    second_runner: &'a dyn Runner,
     local_paths: BTreeSet<String>,
     max_steps: u32,
 }
@@ -23,12 +23,16 @@ pub(super) fn steps_with_assertions(settings: &Settings) -> u32 {
 }
 
 impl<'a> Stabiliser<'a> {
-    /// The backend's check worker must have loaded the subject with this problem's catalog.
-    pub fn new(backend: &'a Backend, problem: &'a Problem, settings: &Settings) -> Result<Self> {
+    /// The backend's second runner must have loaded the subject with this problem's catalog.
+    pub fn new(
+        backend: &'a dyn Backend,
+        problem: &'a Problem,
+        settings: &Settings,
+    ) -> Result<Self> {
         Ok(Self {
             problem,
-            runner: backend.runner(),
-            second_runner: backend.check_worker.runner()?,
+            runner: backend.runner()?,
+            second_runner: backend.second_runner()?,
             local_paths: backend.local_paths(),
             max_steps: steps_with_assertions(settings),
         })
@@ -66,13 +70,19 @@ impl<'a> Stabiliser<'a> {
         suite::drop_unstable(
             scenarios,
             catalog,
-            (self.runner, Rerun::InSearchWorker),
+            self.runner,
+            Rerun::InSearchWorker,
             self.max_steps,
         )
     }
 
     fn rerun_in_second_runner(&self, scenarios: &mut Vec<Scenario>) -> Result<()> {
-        let rerun = (self.second_runner, Rerun::InFreshWorker);
-        suite::drop_unstable(scenarios, &self.problem.catalog, rerun, self.max_steps)
+        suite::drop_unstable(
+            scenarios,
+            &self.problem.catalog,
+            self.second_runner,
+            Rerun::InFreshWorker,
+            self.max_steps,
+        )
     }
 }

@@ -6,35 +6,39 @@ use std::sync::atomic::AtomicBool;
 
 use super::Progress;
 use crate::catalog::Constants;
-use crate::plan::Job;
+use crate::findings::BugTests;
 use crate::report::ClassReport;
-use crate::runner::Pool;
-use crate::search::{Budget, Problem, Search};
+use crate::runner::Runner;
+use crate::search::{Budget, Problem, Search, Settings};
 use crate::subject::Subject;
 use crate::testcase::Test;
 
 /// The parts of a run that stay the same from class to class.
 #[derive(Clone, Copy)]
 pub(super) struct RunContext<'a> {
-    pub job: &'a Job,
+    pub settings: &'a Settings,
+    pub seed: u64,
+    pub bug_tests: BugTests,
     pub interrupted: &'a AtomicBool,
     pub progress: &'a dyn Progress,
+    /// The sample values that the user has given.
+    pub seed_values: &'a Constants,
 }
 
 impl<'a> RunContext<'a> {
-    /// A search with the job's settings and seed, which stops if the run is interrupted.
+    /// A search with the run's settings and seed, which stops if the run is interrupted.
     pub fn search(
         self,
         problem: &'a Problem,
-        runner: &'a Pool,
+        runner: &'a dyn Runner,
         budget: Budget,
         on_batch: &'a dyn Fn(&Search),
     ) -> Search<'a> {
         Search::new(
             problem,
             runner,
-            &self.job.search,
-            self.job.seed,
+            self.settings,
+            self.seed,
             budget,
             self.interrupted,
             on_batch,

@@ -21,7 +21,7 @@ pub(super) struct Store {
     folder: PathBuf,
     /// A digest of the settings that decide a suite.
     settings: u64,
-    /// A digest of the whole class path, since any class may change what a subject does.
+    /// A digest of all that may change what a subject does.
     pub world: u64,
     /// Whether every class is redone, whatever was saved of it.
     ignores_saved: bool,
@@ -107,7 +107,7 @@ pub(super) fn checksum_of(path: &Path) -> Option<u32> {
 }
 
 impl Store {
-    pub fn open(root: &Path, job: &Job) -> Self {
+    pub fn open(root: &Path, job: &Job, world: u64) -> Self {
         let Job {
             module,
             seeds,
@@ -133,33 +133,14 @@ impl Store {
             model,
             places,
         );
-        // Test classes are left out, as each build adds our suites to them. Test resources count.
-        let inputs = |entry: &PathBuf| match entry.is_dir() && module.test_only.contains(entry) {
-            true => {
-                let mut files = files_in(entry).unwrap_or_default();
-                files.retain(|file| {
-                    file.extension()
-                        .is_none_or(|kind| kind != "class" && kind != "kotlin_module")
-                });
-                files
-            }
-            false => vec![entry.clone()],
-        };
-        let libraries: Vec<_> = module.class_path.iter().flat_map(inputs).collect();
+
         Self {
             folder: root.join(file_name(&module.name)),
             settings: match module.application.is_default() {
                 true => digest(&settings),
                 false => digest(&(settings, &module.application)),
             },
-            world: digest(&(
-                digest_of_files(&libraries),
-                &module.jvm_args,
-                &module.environment,
-                &module.withheld,
-                &module.java,
-                job.jdk.version,
-            )),
+            world,
             ignores_saved: output.redo
                 || output.switches_junit
                 || job.new_build.is_some()

@@ -20,8 +20,8 @@ use crate::plan::Overrides;
 use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::{Encoding, read_source, read_source_strictly};
 use crate::report::summary;
-use crate::seeding::java::STACK_BYTES;
 use crate::selection::SourceLocation;
+use crate::source::STACK_BYTES;
 use crate::{Error, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);

@@ -13,7 +13,7 @@ pub(super) fn builder(config: &Config, project: &Project) -> Result<Builder> {
     Ok(Builder {
         project: project.clone(),
         arguments,
-        jars: runner::build_jars()?,
+        jars: runner::jvm::build_jars()?,
     })
 }
 

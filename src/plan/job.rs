@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::Result;
 use crate::catalog::Constants;
 use crate::findings::BugTests;
 use crate::llm;
@@ -20,6 +19,7 @@ use crate::seeding::TestFiles;
 use crate::selection::ChosenClass;
 use crate::source::Language;
 use crate::subject::Subject;
+use crate::{Error, Result};
 
 pub(crate) struct Job {
     pub module: ModuleSettings,
@@ -131,6 +131,19 @@ impl Job {
             .map(|it| &it.choice)
             .chain(&self.bystanders)
             .filter(|choice| self.index.damage(&choice.class).is_none())
+    }
+
+    /// Fails if a class is damaged, or if the new build of a comparison lacks it.
+    pub fn check_readable(&self, class: &str) -> Result<()> {
+        let new_index = self.new_build.as_ref().map(|new| &new.index);
+        let mut indexes = [&self.index].into_iter().chain(new_index);
+        match indexes.find_map(|index| index.damage(class)) {
+            Some(damage) => Err(Error::Failed(damage)),
+            None if new_index.is_some_and(|index| index.get(class).is_none()) => {
+                Err(Error::Failed("it is not on the new class path".into()))
+            }
+            None => Ok(()),
+        }
     }
 
     /// The class with its language, and the settings of this job that apply to it.

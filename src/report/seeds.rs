@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ClassReport;
 use crate::llm::{Exchange, Usage};
-use crate::seeding::java::Disagreement;
+use crate::seeding::Disagreement;
 
 const MAX_SHOWN: usize = 5;
 

@@ -16,7 +16,7 @@ use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use super::guard::Guard;
-use crate::seeding::java::STACK_BYTES;
+use crate::source::STACK_BYTES;
 
 /// This is generous because a browser also sends the cookies of every other local server.
 const MAX_HEADER_BYTES: usize = 64 << 10;

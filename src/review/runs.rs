@@ -13,7 +13,7 @@ use super::request::{Request, Understood, understand};
 use crate::generate::proposal::{Proposal, Standing, Watch};
 use crate::plan::{Inventory, Planner};
 use crate::project::text::files_in;
-use crate::seeding::java::STACK_BYTES;
+use crate::source::STACK_BYTES;
 use crate::{Error, Result};
 
 pub(super) struct Runs {

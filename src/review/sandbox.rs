@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use super::session::{Coverage, Session};
 use crate::Result;
-use crate::check::{Checker, TestFailure, TestRun};
-use crate::generate::{Items, Role};
+use crate::check::{TestFailure, TestRun, try_tests};
+use crate::generate::Items;
+use crate::generate::jvm::Role;
 use crate::merge::ExistingClass;
 use crate::plan::Planner;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{Author, ModuleSettings};
-use crate::runner::Pool;
+use crate::runner::jvm::Pool;
 use crate::source::Language;
 use crate::subject::Subject;
 
@@ -103,7 +104,7 @@ impl Sandbox {
         let attempt = |sandbox: &mut Self, tests: &[String]| {
             let pool = &mut sandbox.worker(module)?.pool;
             pool.load(class.subject(), false)?;
-            Checker::new(pool).try_tests(class, tests.to_vec())
+            try_tests(pool, class, tests.to_vec())
         };
         let outcome = attempt(self, tests)?;
         // A person's test class may use the project's other test code.

@@ -9,7 +9,7 @@ mod diagnosis;
 mod execution;
 #[cfg(test)]
 pub(crate) mod fake;
-mod jvm;
+pub(crate) mod jvm;
 mod marks;
 mod observation;
 mod sandbox;
@@ -17,12 +17,7 @@ mod trace;
 
 pub(crate) use diagnosis::{Diagnosis, Frame};
 pub(crate) use execution::{BuildId, Execution, Mode, Purpose};
-#[cfg(feature = "bench")]
-pub(crate) use jvm::wire;
-pub(crate) use jvm::{
-    Build, Command, Hooks, Launch, Pool, Round, Situation, Source, WORKER_COMMAND, build_jars,
-    create_own_folder, junit_jar, serve, user,
-};
+
 pub(crate) use marks::Marks;
 pub(crate) use observation::{Ending, Observation, Received, Value};
 #[cfg(target_os = "linux")]

@@ -9,3 +9,10 @@ mod writer;
 pub(crate) use files::{Relevance, TestFiles, sample_values};
 pub(crate) use pairwise::pairwise;
 pub(crate) use writer::sample_writers;
+
+/// A test expected one thing, and the code did another.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Disagreement {
+    pub expected: String,
+    pub actual: String,
+}

@@ -28,3 +28,6 @@ impl Language {
 
 /// How deep a walk over source may recurse. Deeper code is not read, so that the stack cannot overflow.
 pub(crate) const MAX_NESTING: usize = 150;
+
+/// The stack that a thread needs to read the most deeply nested source, with room to spare.
+pub(crate) const STACK_BYTES: usize = 32 << 20;

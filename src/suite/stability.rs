@@ -72,7 +72,8 @@ impl Rerun {
 pub(crate) fn drop_unstable(
     scenarios: &mut Vec<Scenario>,
     catalog: &Catalog,
-    (runner, rerun): (&impl Runner, Rerun),
+    runner: &dyn Runner,
+    rerun: Rerun,
     steps: u32,
 ) -> Result<()> {
     for _ in 0..MAX_POLLUTERS {

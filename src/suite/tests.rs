@@ -83,8 +83,14 @@ fn a_result_that_varies_between_runs_is_not_asserted() {
         trace
     });
 
-    let rerun = (&runner, Rerun::InFreshWorker);
-    drop_unstable(&mut scenarios, &problem.catalog, rerun, STEPS).unwrap();
+    drop_unstable(
+        &mut scenarios,
+        &problem.catalog,
+        &runner,
+        Rerun::InFreshWorker,
+        STEPS,
+    )
+    .unwrap();
 
     assert_eq!(asserted(&scenarios[0]), [(3, int(1))]);
 }

@@ -62,8 +62,8 @@ impl MeasuringTools {
         };
         let own = |jars: Vec<PathBuf>| jars.into_iter().take(1).collect();
         Ok(Self {
-            junit: library.keep(&runner::junit_jar()?)?,
-            recorder: library.keep(&runner::build_jars()?.recorder)?,
+            junit: library.keep(&runner::jvm::junit_jar()?)?,
+            recorder: library.keep(&runner::jvm::build_jars()?.recorder)?,
             jacoco: own(library.resolve(JACOCO)?),
             pit: for_mutation(PIT)?,
             pit_for_junit_5: own(for_mutation(PIT_FOR_JUNIT_5)?),

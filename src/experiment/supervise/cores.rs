@@ -30,11 +30,11 @@ impl CoreClaim {
             )));
         }
         let folder =
-            std::env::temp_dir().join(format!("testsmith-cores-{}", crate::runner::user()));
+            std::env::temp_dir().join(format!("testsmith-cores-{}", crate::runner::jvm::user()));
         let failed = |error: std::io::Error| {
             Error::Failed(format!("cannot write in {}: {error}", folder.display()))
         };
-        crate::runner::create_own_folder(&folder).map_err(failed)?;
+        crate::runner::jvm::create_own_folder(&folder).map_err(failed)?;
         loop {
             let mut taken = Vec::new();
             for &core in &allowed {

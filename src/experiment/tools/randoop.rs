@@ -18,7 +18,7 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
             subject
                 .class_path
                 .iter()
-                .chain(&[invocation.path.into(), crate::runner::junit_jar()?]),
+                .chain(&[invocation.path.into(), crate::runner::jvm::junit_jar()?]),
         ),
         "randoop.main.Main",
         "gentests",

@@ -6,10 +6,10 @@ use crate::Result;
 use crate::findings::{self, BugTests, Cause, Finding, Severity};
 use crate::generate::backend::Backend;
 use crate::generate::stabiliser::{Stabiliser, steps_with_assertions};
+use crate::generate::state::RunContext;
 use crate::goals::{Individual, Kills};
-use crate::plan::Job;
 use crate::report::SearchInputs;
-use crate::runner::Pool;
+use crate::runner::Runner;
 use crate::search::Problem;
 use crate::subject::Subject;
 use crate::suite::{self, MutationAnalysis, Need, Scenario, Survival, TestPrefix};
@@ -22,7 +22,7 @@ pub(super) struct AssertionChooser<'a> {
     problem: &'a Problem,
     inputs: &'a SearchInputs,
     stabiliser: Stabiliser<'a>,
-    runner: &'a Pool,
+    runner: &'a dyn Runner,
     bug_tests: BugTests,
     max_steps: u32,
 }
@@ -38,8 +38,8 @@ pub(super) struct ChosenScenarios {
 
 impl<'a> AssertionChooser<'a> {
     pub fn new(
-        backend: &'a Backend,
-        job: &Job,
+        backend: &'a dyn Backend,
+        context: RunContext,
         subject: &'a Subject,
         problem: &'a Problem,
         inputs: &'a SearchInputs,
@@ -48,10 +48,10 @@ impl<'a> AssertionChooser<'a> {
             subject,
             problem,
             inputs,
-            stabiliser: Stabiliser::new(backend, problem, &job.search)?,
-            runner: backend.runner(),
-            bug_tests: job.bug_tests,
-            max_steps: steps_with_assertions(&job.search),
+            stabiliser: Stabiliser::new(backend, problem, context.settings)?,
+            runner: backend.runner()?,
+            bug_tests: context.bug_tests,
+            max_steps: steps_with_assertions(context.settings),
         })
     }
 

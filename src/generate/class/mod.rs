@@ -4,19 +4,21 @@
 mod assertions;
 mod narrowing;
 mod stages;
+#[cfg(test)]
+mod tests;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use self::stages::Stages;
 use super::backend::Backend;
 use super::compare::Comparer;
-use super::earlier::{EarlierTests, Reuse, check_regressions};
+use super::earlier::{EarlierTests, Reuse};
 use super::output::{Changes, Items, SuiteWriter};
 use super::progress::Stopwatch;
 use super::state::RunContext;
 use super::store::{Saved, Store};
 use crate::llm::Model;
-use crate::plan::{Task, suite_files};
+use crate::plan::{Job, Task, suite_files};
 use crate::report::{ClassReport, Note, files};
 use crate::search::{Budget, Stop};
 use crate::selection::Scope;
@@ -25,14 +27,15 @@ use crate::subject::code::Code;
 use crate::{Error, Result};
 
 /// Generates the suites of one class after another, on one thread.
-pub(super) struct Generator<'a, 'j> {
+pub(super) struct Generator<'a> {
+    pub job: &'a Job,
     pub context: RunContext<'a>,
-    pub backend: Backend<'j>,
+    pub backend: &'a mut dyn Backend,
     pub model: Option<Model<'a>>,
     pub store: &'a Store,
 }
 
-impl Generator<'_, '_> {
+impl Generator<'_> {
     /// Only the user's faults end a run. Any other error goes into the class's report.
     pub fn generate(&mut self, task: &Task, budget: Budget) -> Result<ClassReport> {
         let mut report = ClassReport::of(&task.choice);
@@ -52,12 +55,8 @@ impl Generator<'_, '_> {
     }
 
     fn attempt(&mut self, task: &Task, budget: Budget, report: &mut ClassReport) -> Result<()> {
-        let (context, job, choice) = (self.context, self.context.job, &task.choice);
-        let new_index = job.new_build.as_ref().map(|new| &new.index);
-        let mut indexes = [&job.index].into_iter().chain(new_index);
-        if let Some(damage) = indexes.find_map(|index| index.damage(&choice.class)) {
-            return Err(Error::Failed(damage));
-        }
+        let (context, job, choice) = (self.context, self.job, &task.choice);
+        job.check_readable(&choice.class)?;
         let subject = job.subject(&choice.class);
         if let Some(new_build) = &job.new_build {
             files::check_replaceable(
@@ -65,12 +64,13 @@ impl Generator<'_, '_> {
                 subject.encoding,
             )?;
             let comparer = Comparer {
+                job,
                 context,
                 choice,
                 new_build,
                 budget,
             };
-            return comparer.compare(&mut self.backend, self.model.as_mut(), subject, report);
+            return comparer.compare(self.backend, self.model.as_mut(), subject, report);
         }
         let mut earlier = EarlierTests::find(job, &subject)?;
         if let Some(path) = &earlier.edited {
@@ -91,30 +91,26 @@ impl Generator<'_, '_> {
         let passing = code.as_ref().filter(|_| report.regressions.is_empty());
         let is_only_rerun = choice.scope.as_ref().is_some_and(Scope::is_empty);
         if let Some(code) = passing.filter(|_| is_only_rerun) {
-            *report = reuse.unchanged_report(&self.backend, code, None)?;
+            *report = reuse.unchanged_report(self.backend, code, None)?;
             return Ok(());
         }
         let (saved, request) = (self.store.saved(&subject.name), self.store.request(task));
         let mut changes = Changes::new(&job.output);
         let fingerprint = match passing {
             Some(code) if reuse.is_done(code, budget, saved.as_ref(), request) => {
-                *report = reuse.unchanged_report(&self.backend, code, saved)?;
+                *report = reuse.unchanged_report(self.backend, code, saved)?;
                 code.fingerprint()
             }
             _ => {
-                let (inputs, style) = reuse.inputs(
-                    &self.backend.check_worker,
-                    code.as_ref(),
-                    &report.regressions,
-                )?;
+                let (inputs, style) =
+                    reuse.inputs(self.backend, code.as_ref(), &report.regressions)?;
                 let stages = Stages {
                     context,
                     budget,
                     inputs: &inputs,
                     style: &style,
                 };
-                let drafted =
-                    stages.run(&mut self.backend, self.model.as_mut(), subject, report)?;
+                let drafted = stages.run(self.backend, self.model.as_mut(), subject, report)?;
                 let fingerprint = drafted.draft.problem.code.fingerprint();
                 context
                     .progress
@@ -125,7 +121,7 @@ impl Generator<'_, '_> {
                     earlier: &earlier,
                     inputs,
                 };
-                writer.finish(&self.backend, drafted, &mut changes, report)?;
+                writer.finish(self.backend, drafted, &mut changes, report)?;
                 fingerprint
             }
         };
@@ -165,22 +161,19 @@ impl Generator<'_, '_> {
             .progress
             .phase(&subject.name, "rerunning earlier tests");
         let mut stopwatch = Stopwatch::start();
-        let worker = &mut self.backend.check_worker;
-        let code = worker.load(subject)?;
-        earlier.rerun(worker.checker()?)?;
+        let code = self.backend.load_for_check(subject)?;
+        earlier.rerun(self.backend.checker()?)?;
         report.phase_seconds.rerun = stopwatch.restart();
         report.regressions = earlier.files().flat_map(|it| it.regressions()).collect();
         let mut items = Items::new(&code);
         items.add_kept(earlier, false);
         report.suite = items.finish();
-        check_regressions(
-            self.context.job,
-            worker,
-            &report.regressions,
-            subject,
-            &code,
-            earlier,
-        )?;
+        if !report.regressions.is_empty() {
+            let missing =
+                self.backend
+                    .missing_dependency(subject, &code, earlier, &report.regressions)?;
+            earlier.refuse_regressions(missing, self.job.output.accept)?;
+        }
         Ok(Some(code))
     }
 

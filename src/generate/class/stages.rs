@@ -12,7 +12,7 @@ use crate::generate::backend::Backend;
 use crate::generate::model::ModelStages;
 use crate::generate::output::{Drafted, MutantResults};
 use crate::generate::progress::Stopwatch;
-use crate::generate::seeds;
+
 use crate::generate::state::{ClassState, RunContext};
 use crate::goals::{Archive, Individual, Kills, Suspects, explain};
 use crate::llm::Model;
@@ -38,12 +38,17 @@ pub(super) struct Stages<'a> {
 impl Stages<'_> {
     pub fn run(
         &self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         model: Option<&mut Model>,
         subject: Subject,
         report: &mut ClassReport,
     ) -> Result<Drafted> {
-        let (RunContext { job, progress, .. }, inputs) = (self.context, self.inputs);
+        let (
+            RunContext {
+                settings, progress, ..
+            },
+            inputs,
+        ) = (self.context, self.inputs);
         let mut stopwatch = Stopwatch::start();
 
         progress.phase(&subject.name, "reading");
@@ -52,22 +57,24 @@ impl Stages<'_> {
         let mut class = ClassState::new(subject, problem, report);
         class.report.phase_seconds.start = stopwatch.restart();
         if !inputs.is_whole() && class.problem.code.goals.is_empty() {
-            return Ok(self.without_search(backend, class, Vec::new()));
+            return self.without_search(backend, class, Vec::new());
         }
 
-        seeds::read_given(self.context, backend, &mut class)?;
-        let mut model = model.map(|it| ModelStages::new(self.context, it, &class, self.style));
+        class.seed_values = self.context.seed_values.clone();
+        backend.read_seed_tests(self.context, &mut class)?;
+        let mut model =
+            model.map(|it| ModelStages::new(self.context, it, backend, &class, self.style));
         if let Some(model) = &mut model {
             model.ask_for_seeds(backend, &mut class)?;
         }
         class.report.phase_seconds.seed = stopwatch.restart();
-        if job.search.algorithm == Algorithm::Llm {
+        if settings.algorithm == Algorithm::Llm {
             let suites = model.map(|it| it.into_suites(backend, &mut class, BTreeSet::new()));
             let suites = suites.transpose()?.unwrap_or_default();
             class.report.phase_seconds.seed += stopwatch.restart();
-            return Ok(self.without_search(backend, class, suites));
+            return self.without_search(backend, class, suites);
         }
-        let mutants = backend.load_mutants(&class.subject)?.map(|mut mutants| {
+        let mutants = self.load_mutants(backend, &class)?.map(|mut mutants| {
             inputs.narrow_mutants(&mut mutants, &class.problem.code);
             Arc::new(mutants)
         });
@@ -76,11 +83,12 @@ impl Stages<'_> {
         let mut checkpoint = self.search(backend, model.as_mut(), &mut class, mutants.as_ref())?;
         if let Some(model) = &mut model {
             model.attack_own_mutants(backend, &mut class, &mut checkpoint)?;
-            backend.load_mutants(&class.subject)?;
+            self.load_mutants(backend, &class)?;
             class.report.phase_seconds.seed += stopwatch.restart() - class.report.search_seconds;
         }
         stopwatch.restart();
 
+        class.report.blockers = backend.blockers(&class, &checkpoint)?;
         let Checkpoint {
             mut archive,
             guide,
@@ -99,12 +107,12 @@ impl Stages<'_> {
             .collect();
         let reason = |goal| explain(goal, &archive, &problem.catalog, &problem.hints, &guide);
         let reasons = goals.map(reason).collect();
-        class.report.blockers = backend.blockers(subject, problem, &archive, &guide)?;
-        let tests = suite::minimise(&archive, problem, backend.runner(), job.search.max_steps)?;
+
+        let tests = suite::minimise(&archive, problem, backend.runner()?, settings.max_steps)?;
         class.report.phase_seconds.minimise = stopwatch.restart();
 
         progress.phase(&subject.name, "examining failures");
-        backend.check_worker.load_with_catalog(subject, problem)?;
+        backend.load_second_runner(subject, problem)?;
         let findings = self.findings(backend, &class, &archive, &guide, &tests)?;
         class.report.phase_seconds.findings = stopwatch.restart();
 
@@ -113,7 +121,7 @@ impl Stages<'_> {
         let kills = mutant_search
             .map(|it| it.kills)
             .or(mutants.clone().map(Kills::new));
-        let chooser = AssertionChooser::new(backend, job, subject, problem, inputs)?;
+        let chooser = AssertionChooser::new(backend, self.context, subject, problem, inputs)?;
         let mut chosen = chooser.choose(&tests, &findings, kills.as_ref())?;
         class.report.dropped_tests = chosen.unstable_tests;
         class.report.drop_reasons = vec![UNSTABLE.into(); chosen.unstable_tests];
@@ -126,8 +134,7 @@ impl Stages<'_> {
         }
         class.report.phase_seconds.seed += stopwatch.restart();
 
-        backend.expect_known_exceptions(&class.subject, &mut chosen.scenarios)?;
-        let draft = backend.draft(class.subject, class.problem, chosen.scenarios, self.style);
+        let draft = backend.draft(class.subject, class.problem, chosen.scenarios, self.style)?;
         class.report.findings = findings
             .iter()
             .map(|it| FindingReport::new(it, &draft))
@@ -145,45 +152,52 @@ impl Stages<'_> {
         })
     }
 
+    fn load_mutants(&self, backend: &mut dyn Backend, class: &ClassState) -> Result<Option<Code>> {
+        let load = || backend.load_mutants(&class.subject);
+        self.context.settings.mutants.then(load).transpose()
+    }
+
     /// The result for a class that has no goal left, or whose tests are all a model's.
     fn without_search(
         &self,
-        backend: &Backend,
+        backend: &dyn Backend,
         class: ClassState,
         model_suites: Vec<ModelSuite>,
-    ) -> Drafted {
+    ) -> Result<Drafted> {
         let reason = ("not_searched", "no test of the model's reaches it".into());
-        Drafted {
+        Ok(Drafted {
             reasons: vec![reason; class.problem.code.goals.len()],
-            draft: backend.draft(class.subject, class.problem, Vec::new(), self.style),
+            draft: backend.draft(class.subject, class.problem, Vec::new(), self.style)?,
             mutants: None,
             are_sole_kills_known: false,
             model_suites,
-        }
+        })
     }
 
     /// Searches until the budget ends. A model is asked for help whenever the search stalls.
     fn search(
         &self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         mut model: Option<&mut ModelStages>,
         class: &mut ClassState,
         mutants: Option<&Arc<Code>>,
     ) -> Result<Checkpoint> {
-        let RunContext { job, progress, .. } = self.context;
+        let RunContext {
+            settings, progress, ..
+        } = self.context;
         let timeline = RefCell::new(Vec::new());
         let on_batch = |search: &Search| {
             extend_timeline(&mut timeline.borrow_mut(), search);
             progress.searching(search, self.budget);
         };
         // The random baseline takes no guidance, not even from mutants.
-        let mutants = mutants.filter(|_| job.search.algorithm != Algorithm::Random);
+        let mutants = mutants.filter(|_| settings.algorithm != Algorithm::Random);
         let mut paused = None;
         loop {
             progress.phase(&class.subject.name, "searching");
             let mut search =
                 self.context
-                    .search(&class.problem, backend.runner(), self.budget, &on_batch);
+                    .search(&class.problem, backend.runner()?, self.budget, &on_batch);
             match paused {
                 Some(checkpoint) => search.resume(checkpoint),
                 None => {
@@ -202,7 +216,7 @@ impl Stages<'_> {
                 return Ok(checkpoint);
             };
             model.ask_about_stall(backend, class, &checkpoint)?;
-            backend.load_mutants(&class.subject)?;
+            self.load_mutants(backend, class)?;
             paused = Some(checkpoint);
         }
     }
@@ -210,7 +224,7 @@ impl Stages<'_> {
     /// The likely bugs in the code that the run is about, the most serious first.
     fn findings(
         &self,
-        backend: &Backend,
+        backend: &dyn Backend,
         class: &ClassState,
         archive: &Archive,
         guide: &Guide,
@@ -219,8 +233,8 @@ impl Stages<'_> {
         let ClassState {
             subject, problem, ..
         } = class;
-        let (catalog, steps) = (&problem.catalog, self.context.job.search.max_steps);
-        let (runner, second_runner) = (backend.runner(), backend.check_worker.runner()?);
+        let (catalog, steps) = (&problem.catalog, self.context.settings.max_steps);
+        let (runner, second_runner) = (backend.runner()?, backend.second_runner()?);
         let (mut found, threw) = findings::broken_contracts(
             &archive.tests(),
             subject,

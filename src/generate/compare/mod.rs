@@ -4,16 +4,16 @@ mod blind_spots;
 
 use std::collections::BTreeSet;
 
-use super::backend::{Backend, CheckWorker};
+use super::backend::Backend;
 use super::differences::BuildPair;
 use super::model::ModelStages;
 use super::output::{self, Items, coverage};
 use super::progress::Stopwatch;
-use super::seeds;
+
 use super::stabiliser::Stabiliser;
 use super::state::{ClassState, RunContext};
 use crate::llm::Model;
-use crate::plan::NewBuild;
+use crate::plan::{Job, NewBuild};
 use crate::render::Draft;
 use crate::report::{ClassReport, Comparison, Failure};
 use crate::search::{self, Budget, OtherBuild, Problem, Search};
@@ -23,6 +23,7 @@ use crate::{Error, Result};
 
 /// Compares one class with its version in a new build.
 pub(super) struct Comparer<'a> {
+    pub job: &'a Job,
     pub context: RunContext<'a>,
     pub choice: &'a ChosenClass,
     pub new_build: &'a NewBuild,
@@ -32,24 +33,22 @@ pub(super) struct Comparer<'a> {
 impl Comparer<'_> {
     pub fn compare(
         &self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         model: Option<&mut Model>,
         subject: Subject,
         report: &mut ClassReport,
     ) -> Result<()> {
-        let RunContext { job, progress, .. } = self.context;
+        let (job, progress) = (self.job, self.context.progress);
         let mut stopwatch = Stopwatch::start();
-        if self.new_build.index.get(&subject.name).is_none() {
-            return Err(Error::Failed("it is not on the new class path".into()));
-        }
 
         progress.phase(&subject.name, "reading");
         let problem = backend.load(&subject)?;
         let mut class = ClassState::new(subject, problem, report);
         class.report.phase_seconds.start = stopwatch.restart();
-        seeds::read_given(self.context, backend, &mut class)?;
+        class.seed_values = self.context.seed_values.clone();
+        backend.read_seed_tests(self.context, &mut class)?;
         if let Some(model) = model {
-            ModelStages::new(self.context, model, &class, &job.module.style)
+            ModelStages::new(self.context, model, backend, &class, &job.module.style)
                 .ask_for_seeds(backend, &mut class)?;
         }
         let ClassState {
@@ -60,15 +59,14 @@ impl Comparer<'_> {
             ..
         } = class;
         report.phase_seconds.seed = stopwatch.restart();
-        let new = self.load_new_build(backend, &subject, &old)?;
+        let new = backend.load_new_build(&subject, self.new_build)?;
+        let new = backend.rebase(&old, new, &subject)?;
+        let runner = backend.runner()?;
         report.phase_seconds.start += stopwatch.restart();
 
         progress.phase(&subject.name, "searching");
         let on_batch = |search: &Search| progress.searching(search, self.budget);
-        let start = |problem| {
-            self.context
-                .search(problem, backend.runner(), self.budget, &on_batch)
-        };
+        let start = |problem| self.context.search(problem, runner, self.budget, &on_batch);
         let mut searches = [&old, &new].map(start);
         for search in &mut searches {
             search.seeds = seed_tests.clone();
@@ -76,7 +74,7 @@ impl Comparer<'_> {
         }
         let found = search::find_differences(&mut searches, self.budget, OtherBuild::NewVersion)?;
         report.search_seconds = stopwatch.restart();
-        let builds = BuildPair::new(backend.runner(), &old, OtherBuild::NewVersion, &job.search);
+        let builds = BuildPair::new(backend.runner()?, &old, OtherBuild::NewVersion, &job.search);
         let stopped: Vec<_> = found.stopped.into_values().map(|(_, test)| test).collect();
         let mut not_compared =
             blind_spots::stopped_calls(&builds, &searches[0], &stopped, job.search.max_steps)?;
@@ -119,17 +117,17 @@ impl Comparer<'_> {
         }
 
         progress.phase(&subject.name, "choosing assertions");
-        backend.check_worker.load_with_catalog(&subject, &old)?;
+        backend.load_second_runner(&subject, &old)?;
         let changed = search::changed_methods(&old.code, &new.code);
         let stabiliser = Stabiliser::new(backend, &old, &job.search)?;
-        let builds = BuildPair::new(backend.runner(), &old, OtherBuild::NewVersion, &job.search);
+        let builds = BuildPair::new(backend.runner()?, &old, OtherBuild::NewVersion, &job.search);
         let scenarios = builds.expose(&witnesses, &changed, &stabiliser)?;
         report.phase_seconds.assert = stopwatch.restart();
 
         progress.phase(&subject.name, "compiling and checking");
         let unproven = blind_spots::unproven(&witnesses, &old.catalog);
-        let mut draft = backend.draft(subject, old, scenarios, &job.module.style);
-        let differences = self.write_proven(&backend.check_worker, &mut draft, report)?;
+        let mut draft = backend.draft(subject, old, scenarios, &job.module.style)?;
+        let differences = self.write_proven(backend, &mut draft, report)?;
         let comparison = report.comparison.get_or_insert_default();
         if differences.is_empty() {
             comparison.not_compared.extend(unproven);
@@ -139,42 +137,25 @@ impl Comparer<'_> {
         Ok(())
     }
 
-    /// Gives the problem of searching the new build with the old one's catalog.
-    fn load_new_build(
-        &self,
-        backend: &mut Backend,
-        subject: &Subject,
-        old: &Problem,
-    ) -> Result<Problem> {
-        let new_subject = Subject {
-            test_package: subject.test_package.clone(),
-            language: subject.language,
-            ..Subject::new(&subject.name, &self.new_build.index)
-        };
-        let code = backend.load_other_build(&new_subject, self.new_build.class_path.entries())?;
-        backend.rebase(old, code, subject)
-    }
-
     /// Writes the tests that pass the final check on the old build and fail it on the new.
     fn write_proven(
         &self,
-        on_old: &CheckWorker,
+        backend: &dyn Backend,
         draft: &mut Draft,
         report: &mut ClassReport,
     ) -> Result<Vec<Failure>> {
-        let job = self.context.job;
-        let on_new = CheckWorker::on_new_build(job, self.new_build)?;
+        let on_new = backend.new_build_checker(self.new_build)?;
         // Each check may remove tests, after which the other has to be repeated.
         loop {
-            let verified = on_old.checker()?.verify(&mut [draft])?.remove(0);
-            let failures = on_new.checker()?.keep_failing(draft)?;
+            let verified = backend.checker()?.verify(&mut [draft])?.remove(0);
+            let failures = on_new.keep_failing(draft)?;
             if failures.is_empty() {
                 return Ok(Vec::new());
             }
             if failures.len() == verified.tests {
                 coverage::tally(std::slice::from_ref(&verified), report);
                 coverage::count(&draft.problem.code, &verified.probes, report);
-                let path = output::replace_suite(job, draft, &verified)?;
+                let path = output::replace_suite(self.job, draft, &verified)?;
                 let mut items = Items::new(&draft.problem.code);
                 items.add_new(&path, &verified, draft, None, false);
                 (report.file, report.suite) = (Some(path), items.finish());

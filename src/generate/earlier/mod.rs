@@ -1,13 +1,12 @@
 //! The tests that a subject already has from us. They are rerun before anything is written.
 
 pub(super) mod orphans;
-mod regressions;
+
 mod reuse;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub(super) use self::regressions::check_regressions;
 pub(super) use self::reuse::Reuse;
 use crate::check::{Checker, TestClass, TestRun};
 use crate::merge::{ExistingClass, header};
@@ -96,7 +95,7 @@ impl TestFile {
     }
 }
 
-fn stem(path: &Path) -> String {
+pub(super) fn stem(path: &Path) -> String {
     path.file_stem()
         .unwrap_or_default()
         .to_string_lossy()
@@ -152,7 +151,7 @@ impl EarlierTests {
     }
 
     /// Takes the failing tests out of each file's class.
-    pub fn rerun(&mut self, checker: Checker) -> Result<()> {
+    pub fn rerun(&mut self, checker: &dyn Checker) -> Result<()> {
         let mut suites: Vec<_> = self
             .host
             .iter_mut()
@@ -163,6 +162,25 @@ impl EarlierTests {
         self.probes = verified.iter().flat_map(|it| &it.probes).copied().collect();
         self.runs = verified.into_iter().map(|it| it.runs).collect();
         Ok(())
+    }
+
+    /// Ends the work on a class whose tests fail, unless the user has accepted that. Tests that
+    /// only lack a dependency are never removed, so `missing` is the advice for those.
+    pub fn refuse_regressions(&self, missing: Option<String>, is_accepted: bool) -> Result<()> {
+        let is_failing =
+            |file: &&TestFile| file.header.is_none() && file.regressions().next().is_some();
+        let next_step = match (missing, self.files().find(is_failing)) {
+            (Some(advice), _) => advice,
+            (None, Some(file)) => format!(
+                "if the change is intended, correct or remove them in {}",
+                file.path.display()
+            ),
+            (None, None) if is_accepted => return Ok(()),
+            (None, None) => "if the change is intended, run again with --accept".into(),
+        };
+        Err(Error::Failed(format!(
+            "earlier tests no longer pass, so nothing was written\n  {next_step}"
+        )))
     }
 
     /// How many of our tests are left.

@@ -2,22 +2,22 @@
 
 use std::path::Path;
 
-use super::{TestFile, stem};
+use super::TestFile;
 use crate::Result;
+use crate::generate::backend::Backend;
 use crate::generate::output::Changes;
 use crate::plan::Job;
 use crate::plan::suite_files::{language_of, test_roots};
-use crate::project::build::SuiteName;
 use crate::project::text::files_in;
 use crate::report::{ClassReport, Regression};
 use crate::subject::Subject;
 
-pub(in crate::generate) fn find(job: &Job) -> Result<Vec<ClassReport>> {
+pub(in crate::generate) fn find(job: &Job, backend: &dyn Backend) -> Result<Vec<ClassReport>> {
     let mut reports = Vec::new();
     let roots = test_roots(&job.module).into_iter();
     for root in roots.filter(|it| job.seeks_orphans && it.is_dir()) {
         for path in files_in(root)? {
-            let class = missing_subject(job, path.strip_prefix(root).unwrap_or(&path));
+            let class = backend.missing_subject(path.strip_prefix(root).unwrap_or(&path));
             reports.extend(class.and_then(|class| orphan(job, &path, class)));
         }
     }
@@ -54,42 +54,4 @@ fn orphan(job: &Job, path: &Path, class: String) -> Option<ClassReport> {
         error,
         ..ClassReport::default()
     })
-}
-
-/// The subject that a file is named after, if there is no such class.
-fn missing_subject(job: &Job, relative: &Path) -> Option<String> {
-    let name = stem(relative);
-    let suite_name = &job.module.suite_name;
-    let simple = suite_name.stem_of(&name).or_else(|| {
-        Some(
-            name.strip_prefix(&suite_name.prefix)?
-                .split_once("GeneratedModel")?
-                .0,
-        )
-    })?;
-    let package: Vec<_> = relative
-        .parent()?
-        .iter()
-        .map(|it| it.to_string_lossy())
-        .collect();
-    let package = package.join(".");
-    // A file with another suffix starts with its subject's name too.
-    let is_its_subject = |class: &&str| {
-        class.rsplit('.').next().is_some_and(|simple_name| {
-            simple_name.trim_start_matches('-').replace('$', "_") == simple
-                || name == SuiteName::default().around(simple_name)
-                || name == format!("{simple_name}DifferenceTest")
-                || name.starts_with(&format!("{simple_name}GeneratedModel"))
-        })
-    };
-    // The suite of a class in a signed jar lies in a package of its own.
-    let mut homes = [package.as_str()]
-        .into_iter()
-        .chain(package.strip_suffix(".generated"));
-    let exists = homes.any(|home| job.index.in_package(home).iter().any(is_its_subject));
-    let class = match package.is_empty() {
-        true => simple.to_owned(),
-        false => format!("{package}.{simple}"),
-    };
-    (!exists && job.index.damage(&class).is_none()).then_some(class)
 }

@@ -2,7 +2,7 @@
 
 use super::{EarlierTests, stem};
 use crate::Result;
-use crate::generate::backend::{Backend, CheckWorker};
+use crate::generate::backend::Backend;
 use crate::generate::output::{Items, coverage};
 use crate::generate::store::{self, Saved};
 use crate::merge::ExistingClass;
@@ -55,7 +55,7 @@ impl Reuse<'_> {
     /// so the saved ones are kept only if no line has moved.
     pub fn unchanged_report(
         &self,
-        backend: &Backend,
+        backend: &dyn Backend,
         code: &Code,
         saved: Option<Saved>,
     ) -> Result<ClassReport> {
@@ -92,7 +92,7 @@ impl Reuse<'_> {
     /// What is left to search for, and the style of the class that the new tests will join.
     pub fn inputs(
         &self,
-        worker: &CheckWorker,
+        backend: &dyn Backend,
         code: Option<&Code>,
         regressions: &[Regression],
     ) -> Result<(SearchInputs, Style)> {
@@ -126,7 +126,7 @@ impl Reuse<'_> {
         if let Some(files) = &self.job.recorded {
             inputs
                 .covered
-                .extend(worker.recorded_probes(&self.subject.classes, files)?);
+                .extend(backend.recorded_probes(self.subject, files)?);
         } else if let Some(scope) = inputs.scope.as_ref().filter(|it| it.is_change) {
             let written_for = earlier.fingerprint();
             if written_for.is_none() || written_for != code.map(Code::fingerprint) {

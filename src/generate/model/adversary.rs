@@ -29,11 +29,13 @@ pub(super) struct Adversary<'s, 'a, 'm> {
 impl Adversary<'_, '_, '_> {
     pub fn run(
         mut self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         checkpoint: &mut Checkpoint,
     ) -> Result<()> {
-        let RunContext { job, progress, .. } = self.context;
+        let RunContext {
+            settings, progress, ..
+        } = self.context;
         let rounds = self.requests.conversation.settings().adversarial.rounds;
         if rounds == 0 || !self.requests.conversation.can_ask(Purpose::Mutants) {
             return Ok(());
@@ -42,7 +44,7 @@ impl Adversary<'_, '_, '_> {
         self.requests.conversation.evaluations = checkpoint.evaluations;
         let compiler = match &self.requests.facts.source {
             Some(source) => {
-                MutantCompiler::new(job, backend, class, &source.lines, &checkpoint.archive)?
+                MutantCompiler::new(settings, backend, class, &source.lines, &checkpoint.archive)?
             }
             None => Err("its source was not found: give --source-path".into()),
         };
@@ -82,12 +84,7 @@ impl Adversary<'_, '_, '_> {
                 if !tests.is_empty() {
                     self.attack(backend, class, 0, &tests, MutantStatus::KilledByModel)?;
                 }
-                checkpoint.absorb(
-                    tests,
-                    &class.problem,
-                    backend.runner(),
-                    job.search.max_steps,
-                )?;
+                checkpoint.absorb(tests, &class.problem, backend.runner()?, settings.max_steps)?;
             }
             if self.meets_targets(class, &checkpoint.archive) {
                 break;
@@ -163,7 +160,7 @@ impl Adversary<'_, '_, '_> {
     /// that is killed gets `status`.
     fn attack(
         &mut self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         first: usize,
         tests: &[Arc<Test>],
@@ -181,9 +178,9 @@ impl Adversary<'_, '_, '_> {
             .iter_mut()
             .filter(|it| it.witness.is_none())
         {
-            let code = backend.load_other_build(subject, &mutant.class_path)?;
+            let code = backend.load_other_build(subject, &mutant.paths)?;
             let mutated = backend.rebase(problem, code, subject)?;
-            let runner = backend.runner();
+            let runner = backend.runner()?;
             let mut searches =
                 [problem, &mutated].map(|it| self.context.search(it, runner, budget, &|_| {}));
             for search in &mut searches {
@@ -195,12 +192,7 @@ impl Adversary<'_, '_, '_> {
                 report.backstop_kills += search.losses();
                 report.llm.get_or_insert_default().attack_evaluations += search.evaluations();
             }
-            let builds = BuildPair::new(
-                runner,
-                problem,
-                OtherBuild::Mutant,
-                &self.context.job.search,
-            );
+            let builds = BuildPair::new(runner, problem, OtherBuild::Mutant, self.context.settings);
             mutant.witness = builds.simplest(found.witnesses)?.into_iter().next();
             if mutant.witness.is_some() {
                 mutant.set_status(report, status);
@@ -209,7 +201,11 @@ impl Adversary<'_, '_, '_> {
         Ok(())
     }
 
-    fn ask_about_survivors(&mut self, backend: &mut Backend, class: &mut ClassState) -> Result<()> {
+    fn ask_about_survivors(
+        &mut self,
+        backend: &mut dyn Backend,
+        class: &mut ClassState,
+    ) -> Result<()> {
         let (mut methods, mut survivors) = (Vec::new(), Vec::new());
         for mutant in self.mutants.iter().rev().filter(|it| it.witness.is_none()) {
             let ModelMutant {

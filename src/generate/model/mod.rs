@@ -6,13 +6,13 @@ mod adversary;
 mod conversation;
 mod mutants;
 mod requests;
-mod source_tests;
+
 mod stalls;
 
 use std::collections::BTreeSet;
 
 use self::adversary::Adversary;
-use self::mutants::CompiledMutant;
+pub(super) use self::mutants::CompiledMutant;
 use self::requests::TestRequests;
 use self::stalls::Stalls;
 use super::backend::Backend;
@@ -36,18 +36,28 @@ impl<'a, 'm> ModelStages<'a, 'm> {
     pub fn new(
         context: RunContext<'a>,
         model: &'a mut Model<'m>,
+        backend: &mut dyn Backend,
         class: &ClassState,
         style: &Style,
     ) -> Self {
         Self {
             context,
-            requests: TestRequests::new(context, model, class, style.junit),
+            requests: TestRequests::new(
+                context,
+                model,
+                backend.introduce_to_model(class, style),
+                style.junit,
+            ),
             stalls: Stalls::default(),
             mutants: Vec::new(),
         }
     }
 
-    pub fn ask_for_seeds(&mut self, backend: &mut Backend, class: &mut ClassState) -> Result<()> {
+    pub fn ask_for_seeds(
+        &mut self,
+        backend: &mut dyn Backend,
+        class: &mut ClassState,
+    ) -> Result<()> {
         self.context
             .progress
             .phase(&class.subject.name, "asking the model");
@@ -61,7 +71,7 @@ impl<'a, 'm> ModelStages<'a, 'm> {
 
     pub fn ask_about_stall(
         &mut self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         checkpoint: &Checkpoint,
     ) -> Result<()> {
@@ -76,7 +86,7 @@ impl<'a, 'm> ModelStages<'a, 'm> {
     /// Runs the adversarial rounds. The tests that the model writes in them join the archive.
     pub fn attack_own_mutants(
         &mut self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         checkpoint: &mut Checkpoint,
     ) -> Result<()> {
@@ -91,12 +101,12 @@ impl<'a, 'm> ModelStages<'a, 'm> {
     /// Adds a scenario for each of the model's mutants that the others let through, if one is known.
     pub fn add_killers(
         &self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         scenarios: &mut Vec<Scenario>,
     ) -> Result<()> {
         for mutant in &self.mutants {
-            mutant.add_killer(backend, class, scenarios, &self.context.job.search)?;
+            mutant.add_killer(backend, class, scenarios, self.context.settings)?;
         }
         Ok(())
     }
@@ -104,13 +114,11 @@ impl<'a, 'm> ModelStages<'a, 'm> {
     /// The model's tests that are worth keeping as source. `covered` are the goals of the search's tests.
     pub fn into_suites(
         self,
-        backend: &Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         covered: BTreeSet<usize>,
     ) -> Result<Vec<ModelSuite>> {
-        self.requests
-            .source_tests
-            .choose(&backend.check_worker, class, &self.mutants, covered)
+        backend.model_suites(class, &self.mutants, covered)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::generate::differences::BuildPair;
 use crate::generate::stabiliser::Stabiliser;
 use crate::generate::state::ClassState;
 use crate::goals::{Archive, Individual};
-use crate::plan::Job;
+
 use crate::report::{ClassReport, ModelMutant, MutantStatus};
 use crate::runner::{Execution, Scratch};
 use crate::search::{self, OtherBuild, Settings};
@@ -17,11 +17,11 @@ use crate::subject::code::Code;
 use crate::suite::Scenario;
 
 /// A mutant that compiles, and differs from the subject.
-pub(super) struct CompiledMutant {
+pub(in crate::generate) struct CompiledMutant {
     /// Its position in the report.
     number: usize,
-    /// Its own classes, then the subject's class path.
-    pub class_path: Vec<PathBuf>,
+    /// Where its own code is, and then the subject's dependencies.
+    pub paths: Vec<PathBuf>,
     /// For each method of the subject, whether the mutant changes it.
     pub changed: Vec<bool>,
     /// A test that behaves differently on it, once one is found.
@@ -42,14 +42,14 @@ impl CompiledMutant {
     /// then says what the suite does, which may be more or less than the search found.
     pub fn add_killer(
         &self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         scenarios: &mut Vec<Scenario>,
         settings: &Settings,
     ) -> Result<()> {
-        backend.load_other_build(&class.subject, &self.class_path)?;
+        backend.load_other_build(&class.subject, &self.paths)?;
         let builds = BuildPair::new(
-            backend.runner(),
+            backend.runner()?,
             &class.problem,
             OtherBuild::Mutant,
             settings,
@@ -84,16 +84,13 @@ impl MutantCompiler {
     /// The source must compile, and behave as the classes under test do, or a kill would mean
     /// nothing. The inner error says which of these fails.
     pub fn new(
-        job: &Job,
-        backend: &mut Backend,
+        settings: &Settings,
+        backend: &mut dyn Backend,
         class: &ClassState,
         lines: &[String],
         archive: &Archive,
     ) -> Result<std::result::Result<Self, String>> {
-        let build = match backend
-            .check_worker
-            .compile_subject(&class.subject, &lines.join("\n"))?
-        {
+        let build = match backend.compile_subject(&class.subject, &lines.join("\n"))? {
             Ok(build) => build,
             Err(error) => {
                 return Ok(Err(format!(
@@ -101,17 +98,17 @@ impl MutantCompiler {
                 )));
             }
         };
-        let original = backend.load_other_build(&class.subject, &build.class_path)?;
+        let original = backend.load_other_build(&class.subject, &build.paths)?;
         let tests: Vec<Execution> = archive
             .tests()
             .into_iter()
             .map(|it| it.test.into())
             .collect();
         let builds = BuildPair::new(
-            backend.runner(),
+            backend.runner()?,
             &class.problem,
             OtherBuild::Mutant,
-            &job.search,
+            settings,
         );
         let [old, new] = builds.run(&tests)?;
         let differs = tests
@@ -142,7 +139,7 @@ impl MutantCompiler {
     /// Replaces a line, counted from 1, by `code`. The mutant enters the report even if it is useless.
     pub fn compile(
         &mut self,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         round: usize,
         line: usize,
@@ -153,20 +150,19 @@ impl MutantCompiler {
         let original = replaced.map(|it| std::mem::replace(it, code.clone()));
         let build = match original {
             Some(_) => backend
-                .check_worker
                 .compile_subject(&class.subject, &lines.join("\n"))?
                 .ok(),
             None => None,
         };
         let (mut status, mut compiled) = (MutantStatus::NotCompiled, None);
         if let Some(build) = build {
-            let mutated = backend.load_other_build(&class.subject, &build.class_path)?;
+            let mutated = backend.load_other_build(&class.subject, &build.paths)?;
             status = MutantStatus::Unchanged;
             if self.seen.insert(digests(&mutated)) {
                 status = MutantStatus::Survived;
                 compiled = Some(CompiledMutant {
                     number: class.report.llm.get_or_insert_default().mutants.len(),
-                    class_path: build.class_path,
+                    paths: build.paths,
                     changed: self.changed_methods(&mutated, &class.problem.code),
                     witness: None,
                     _folder: build.folder,

@@ -36,7 +36,7 @@ impl Stalls {
     pub fn ask(
         &mut self,
         requests: &mut TestRequests,
-        backend: &mut Backend,
+        backend: &mut dyn Backend,
         class: &mut ClassState,
         checkpoint: &Checkpoint,
     ) -> Result<()> {
@@ -74,10 +74,7 @@ impl Stalls {
                 && test.len() > 0
                 && nearest_tests.len() < MAX_NEAREST_TESTS
             {
-                let (scenario, junit) = (
-                    Scenario::new(test.prefix(test.len())),
-                    requests.source_tests.junit,
-                );
+                let (scenario, junit) = (Scenario::new(test.prefix(test.len())), requests.junit);
                 push_new(
                     &mut nearest_tests,
                     render::statements(&scenario, &class.subject, problem, junit),

@@ -56,7 +56,7 @@ impl SuiteWriter<'_> {
     /// Nothing is written until the caller applies `changes`.
     pub fn finish(
         self,
-        backend: &Backend,
+        backend: &dyn Backend,
         mut drafted: Drafted,
         changes: &mut Changes,
         report: &mut ClassReport,
@@ -64,7 +64,7 @@ impl SuiteWriter<'_> {
         let earlier = self.earlier;
         let mut stopwatch = Stopwatch::start();
         let host = self.host(&drafted.draft);
-        let verified = self.verify(backend.check_worker.checker()?, &mut drafted, host.as_ref())?;
+        let verified = self.verify(backend.checker()?, &mut drafted, host.as_ref())?;
         report.phase_seconds.verify = stopwatch.restart();
 
         let Drafted {
@@ -145,7 +145,7 @@ impl SuiteWriter<'_> {
     /// Gives the result for the class's own suite, then those for the model's suites.
     fn verify(
         &self,
-        checker: Checker,
+        checker: &dyn Checker,
         drafted: &mut Drafted,
         host: Option<&ExistingClass>,
     ) -> Result<Vec<VerifiedSuite>> {

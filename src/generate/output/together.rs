@@ -1,4 +1,4 @@
-//! Runs a module's suites in one JVM, as its build will, and measures what they cover together.
+//! Runs a module's suites in one process, as its build will, and measures what they cover together.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use super::{Changes, coverage};
 use crate::Result;
 use crate::check::TestClass;
 use crate::generate::Progress;
-use crate::generate::backend::CheckWorker;
+use crate::generate::backend::Backend;
 use crate::generate::earlier::{EarlierTests, TestFile};
 use crate::generate::store::{Store, checksum_of, digest, digest_of_files};
 use crate::plan::Job;
@@ -30,7 +30,7 @@ struct SavedCoverage {
 pub(in crate::generate) fn check(
     job: &Job,
     store: &Store,
-    mut worker: CheckWorker,
+    backend: &mut dyn Backend,
     reports: &mut [ClassReport],
     progress: &dyn Progress,
 ) -> Result<Measured> {
@@ -80,7 +80,7 @@ pub(in crate::generate) fn check(
                 .iter_mut()
                 .map(|it| &mut it.1.class as &mut dyn TestClass)
                 .collect();
-            worker.checker()?.run_together(&mut suites, &all)?.1
+            backend.checker()?.run_together(&mut suites, &all)?
         }
     };
     let mut is_settled = true;
@@ -90,7 +90,7 @@ pub(in crate::generate) fn check(
     {
         let report = &mut reports[*at];
         if job.output.accept || !is_any_earlier(file, report) {
-            drop_disturbed(job, store, &mut worker, file, report)?;
+            drop_disturbed(job, store, backend, file, report)?;
         } else {
             is_settled = false;
             report.regressions.extend(file.regressions());
@@ -99,11 +99,11 @@ pub(in crate::generate) fn check(
     }
     let mut measured = Measured::default();
     if let Some(records) = &job.recorded {
-        let before = worker.recorded_probes(&all.classes, records)?;
-        measured.before = Some(Totals::of(&worker.coverage(&all.classes, &before)?));
+        let before = backend.recorded_probes(&all, records)?;
+        measured.before = Some(Totals::of(&backend.coverage(&all, &before)?));
         probes.extend(before);
     }
-    measured.classes = worker.coverage(&all.classes, &probes)?;
+    measured.classes = backend.coverage(&all, &probes)?;
     let saved = SavedCoverage {
         key: key(&files),
         measured,
@@ -141,13 +141,13 @@ fn is_any_earlier(file: &TestFile, report: &ClassReport) -> bool {
 fn drop_disturbed(
     job: &Job,
     store: &Store,
-    worker: &mut CheckWorker,
+    backend: &mut dyn Backend,
     file: &mut TestFile,
     report: &mut ClassReport,
 ) -> Result<()> {
     let subject = job.subject(&report.class);
-    let code = worker.load(&subject)?;
-    let left = worker.checker()?.rerun(&mut [&mut file.class])?.remove(0);
+    let code = backend.load_for_check(&subject)?;
+    let left = backend.checker()?.rerun(&mut [&mut file.class])?.remove(0);
     let gone = &file.class.failures;
     report.tests -= gone.len().min(report.tests);
     report.dropped_tests += gone.len();

@@ -197,10 +197,6 @@ impl Pool {
             }
         }
     }
-
-    pub fn run(&self, mode: Mode, executions: &[Execution]) -> Result<Vec<Trace>> {
-        Runner::run(self, mode, executions)
-    }
 }
 
 impl Runner for Pool {

@@ -26,21 +26,17 @@ mod tests;
 mod types;
 mod value;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use literals::{harvest, text};
 
 use self::interpreter::Interpreter;
 use self::outline::{ClassId, Outline, is_test};
 use self::recorder::{Recorder, ValueGenerator};
+use super::Disagreement;
 use crate::Result;
 use crate::catalog::{Catalog, Extension, Hints};
 use crate::runner::Trace;
 use crate::source::syntax::Node;
 use crate::testcase::Test;
-
-/// The stack that a thread needs to read the most deeply nested source, with room to spare.
-pub(crate) const STACK_BYTES: usize = 32 << 20;
 
 /// Runs a test with its values observed.
 pub(crate) type Run<'l> = dyn FnMut(&Catalog, &Test) -> Result<Trace> + 'l;
@@ -74,13 +70,6 @@ pub(crate) struct Reading {
     /// The first thing that had to be guessed or left out.
     pub flaw: Option<String>,
     pub disagreements: Vec<Disagreement>,
-}
-
-/// A test expected one thing, and the code did another.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Disagreement {
-    pub expected: String,
-    pub actual: String,
 }
 
 impl<'l> Reader<'l> {

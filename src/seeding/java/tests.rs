@@ -10,6 +10,7 @@ use super::*;
 use crate::catalog::{self, Constants};
 use crate::project::Index;
 use crate::runner::Marks;
+use crate::source::STACK_BYTES;
 use crate::source::syntax::SourceFile;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, Method};

@@ -1,13 +1,17 @@
-//! The final check: compiles suites, runs them on the original classes and repairs what fails,
+//! The final check on the JVM: compiles suites, runs them on the original classes and repairs what fails,
 //! until nothing does.
+
+mod batch;
+mod machines;
+pub(crate) mod model;
 
 use std::collections::BTreeSet;
 
-use super::batch::Batch;
-use super::machines::run_on_other_machines;
+use self::batch::Batch;
+use self::machines::run_on_other_machines;
 use super::{Checker, Fault, TestClass, VerifiedSuite};
 use crate::render::Draft;
-use crate::runner::{Build, Command};
+use crate::runner::jvm::{Build, Command, Pool};
 use crate::subject::Subject;
 use crate::{Error, Result};
 
@@ -18,12 +22,10 @@ const EDITING_ROUNDS: usize = 5;
 /// The probes that each suite of a batch hits.
 type Probes = Vec<BTreeSet<usize>>;
 
-impl Checker<'_> {
-    /// Checks new suites of one subject: in JUnit's order for their coverage, then as other machines
-    /// would run them, and then each test alone on the original classes.
-    pub fn verify(self, suites: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>> {
+impl Checker for Pool {
+    fn verify(&self, suites: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>> {
         let mut passed_alone = Vec::new();
-        self.until_passing(suites, None, |batch, suites, faults| {
+        until_passing(self, suites, None, |batch, suites, faults| {
             let probes = measure_each(batch, suites, faults)?;
             run_on_other_machines(batch, suites, faults)?;
             if !batch.is_lost() {
@@ -33,25 +35,21 @@ impl Checker<'_> {
         })
     }
 
-    /// Runs a subject's suites that were checked when they were written. The code, or our rules, may
-    /// have changed since.
-    pub fn rerun(self, suites: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>> {
-        self.until_passing(suites, None, |batch, suites, faults| {
+    fn rerun(&self, suites: &mut [&mut dyn TestClass]) -> Result<Vec<VerifiedSuite>> {
+        until_passing(self, suites, None, |batch, suites, faults| {
             let probes = measure_each(batch, suites, faults)?;
             run_on_other_machines(batch, suites, faults)?;
             Ok(probes)
         })
     }
 
-    /// Runs a module's suites in one class loader, as its build will, in three orders. Also gives
-    /// the probes that they hit in `measured`.
-    pub fn run_together(
-        self,
+    fn run_together(
+        &self,
         suites: &mut [&mut dyn TestClass],
         measured: &Subject,
-    ) -> Result<(Vec<VerifiedSuite>, BTreeSet<usize>)> {
+    ) -> Result<BTreeSet<usize>> {
         let mut probes = BTreeSet::new();
-        let verified = self.until_passing(suites, Some(measured.release), |batch, _, faults| {
+        until_passing(self, suites, Some(measured.release), |batch, _, faults| {
             let all = batch.all();
             let cover = Command::Cover {
                 subject: Build::new(measured, false),
@@ -66,14 +64,12 @@ impl Checker<'_> {
             }
             Ok(Vec::new())
         })?;
-        Ok((verified, probes))
+        Ok(probes)
     }
 
-    /// Removes the tests that pass on the pool's class path, or do not compile there. Gives the name
-    /// of each that is left, and how it fails.
-    pub fn keep_failing(self, draft: &mut Draft) -> Result<Vec<(String, String)>> {
+    fn keep_failing(&self, draft: &mut Draft) -> Result<Vec<(String, String)>> {
         while !draft.tests.is_empty() {
-            let batch = Batch::new(self.pool, &[draft]);
+            let batch = Batch::new(self, &[draft]);
             let errors = batch.compile()?;
             if !errors.is_empty() {
                 draft.repair(&batch.files[0], &errors.iter().collect::<Vec<_>>(), false);
@@ -100,50 +96,47 @@ impl Checker<'_> {
         }
         Ok(Vec::new())
     }
+}
 
-    /// Compiles, runs and repairs until nothing fails. `release` overrides the suites' own.
-    fn until_passing(
-        self,
-        suites: &mut [&mut dyn TestClass],
-        release: Option<u32>,
-        mut run: impl FnMut(&Batch, &[&mut dyn TestClass], &mut Vec<Fault>) -> Result<Probes>,
-    ) -> Result<Vec<VerifiedSuite>> {
-        let mut dropped = vec![Vec::new(); suites.len()];
-        let mut earlier = None;
-        for round in 0..MAX_ROUNDS {
-            let mut batch = Batch::new(
-                self.pool,
-                &suites.iter().map(|it| &**it).collect::<Vec<_>>(),
-            );
-            batch.release = release.unwrap_or(batch.release);
-            let mut faults = batch.compile_changes(earlier.as_ref())?;
-            let mut probes = Vec::new();
-            if faults.is_empty() {
-                probes = run(&batch, suites, &mut faults)?;
-            }
-            if faults.is_empty() {
-                let verified = |(at, dropped): (usize, _)| VerifiedSuite {
-                    source: batch.files[at].text.clone(),
-                    tests: batch.files[at].names.len(),
-                    probes: probes.get(at).cloned().unwrap_or_default(),
-                    runs: batch.runs(at),
-                    dropped,
-                };
-                return Ok(dropped.into_iter().enumerate().map(verified).collect());
-            }
-            for (at, suite) in suites.iter_mut().enumerate() {
-                let own: Vec<_> = faults
-                    .iter()
-                    .filter(|fault| fault.class == batch.classes[at])
-                    .collect();
-                dropped[at].extend(suite.repair(&batch.files[at], &own, round < EDITING_ROUNDS));
-            }
-            earlier = Some(batch);
+/// Compiles, runs and repairs until nothing fails. `release` overrides the suites' own.
+fn until_passing(
+    pool: &Pool,
+    suites: &mut [&mut dyn TestClass],
+    release: Option<u32>,
+    mut run: impl FnMut(&Batch, &[&mut dyn TestClass], &mut Vec<Fault>) -> Result<Probes>,
+) -> Result<Vec<VerifiedSuite>> {
+    let mut dropped = vec![Vec::new(); suites.len()];
+    let mut earlier = None;
+    for round in 0..MAX_ROUNDS {
+        let mut batch = Batch::new(pool, &suites.iter().map(|it| &**it).collect::<Vec<_>>());
+        batch.release = release.unwrap_or(batch.release);
+        let mut faults = batch.compile_changes(earlier.as_ref())?;
+        let mut probes = Vec::new();
+        if faults.is_empty() {
+            probes = run(&batch, suites, &mut faults)?;
         }
-        Err(Error::Failed(
-            "the generated tests kept failing in new ways, so none can be trusted".into(),
-        ))
+        if faults.is_empty() {
+            let verified = |(at, dropped): (usize, _)| VerifiedSuite {
+                source: batch.files[at].text.clone(),
+                tests: batch.files[at].names.len(),
+                probes: probes.get(at).cloned().unwrap_or_default(),
+                runs: batch.runs(at),
+                dropped,
+            };
+            return Ok(dropped.into_iter().enumerate().map(verified).collect());
+        }
+        for (at, suite) in suites.iter_mut().enumerate() {
+            let own: Vec<_> = faults
+                .iter()
+                .filter(|fault| fault.class == batch.classes[at])
+                .collect();
+            dropped[at].extend(suite.repair(&batch.files[at], &own, round < EDITING_ROUNDS));
+        }
+        earlier = Some(batch);
     }
+    Err(Error::Failed(
+        "the generated tests kept failing in new ways, so none can be trusted".into(),
+    ))
 }
 
 /// Runs each suite by itself, in JUnit's order, with its subject's coverage measured.

@@ -3,20 +3,21 @@
 
 use std::collections::BTreeSet;
 
-use super::mutants::CompiledMutant;
 use crate::Result;
-use crate::generate::backend::CheckWorker;
+use crate::check::jvm::model::{compile_model_suite, first_failing, run_each_alone};
+use crate::generate::model::CompiledMutant;
 use crate::generate::state::ClassState;
 use crate::llm::verbatim;
 use crate::merge::ModelSuite;
 use crate::render::Junit;
 use crate::report::{MutantStatus, Seed};
+use crate::runner::jvm::Pool;
 use crate::seeding::java::Case;
 use crate::seeding::java::outline::Outline;
 use crate::subject::code::GoalKind;
 
 pub(super) struct SourceTests {
-    pub junit: Junit,
+    junit: Junit,
     /// There is no search, so every test of the model is taken as source.
     is_model_alone: bool,
     /// Suites that compile, each with the positions of its tests among the report's seeds.
@@ -32,11 +33,17 @@ impl SourceTests {
         }
     }
 
+    /// Forgets the tests of the class before.
+    pub fn begin(&mut self, junit: Junit) {
+        self.junit = junit;
+        self.suites.clear();
+    }
+
     /// Compiles the cases that were not read whole, and gives the compiler's errors. `seeds` has an
     /// entry for each case, and is about to be appended to the report's.
     pub fn set_aside(
         &mut self,
-        worker: &CheckWorker,
+        pool: &Pool,
         class: &ClassState,
         outline: &Outline,
         cases: &[Case],
@@ -56,7 +63,7 @@ impl SourceTests {
             else {
                 continue;
             };
-            let found = worker.checker()?.compile_model_suite(&mut suite)?;
+            let found = compile_model_suite(pool, &mut suite)?;
             // An error that cost no test, such as an unused import, is not worth a request.
             if suite.tests.len() < group.len() {
                 errors.extend(found);
@@ -85,17 +92,16 @@ impl SourceTests {
     /// A test must pass in the sandbox. Unless the model works alone, it must also cover a branch
     /// beyond `covered`, or kill one of the model's mutants that nothing else does.
     pub fn choose(
-        self,
-        worker: &CheckWorker,
+        &mut self,
+        pool: &Pool,
         class: &mut ClassState,
         mutants: &[CompiledMutant],
         mut covered: BTreeSet<usize>,
     ) -> Result<Vec<ModelSuite>> {
         let (code, report) = (&class.problem.code, &mut *class.report);
         let (mut chosen, mut seen_sources) = (Vec::new(), BTreeSet::new());
-        for (mut suite, seeds) in self.suites {
-            let checker = worker.checker()?;
-            let results = checker.run_each_alone(&suite)?;
+        for (mut suite, seeds) in std::mem::take(&mut self.suites) {
+            let results = run_each_alone(pool, &suite)?;
             let mut passing = Vec::new();
             for ((test, seed), result) in std::mem::take(&mut suite.tests)
                 .into_iter()
@@ -113,7 +119,7 @@ impl SourceTests {
             let mut killers = BTreeSet::new();
             for mutant in mutants {
                 if mutant.entry(report).status == MutantStatus::Survived
-                    && let Some(killer) = checker.first_failing(&suite, &mutant.class_path)?
+                    && let Some(killer) = first_failing(pool, &suite, &mutant.paths)?
                 {
                     killers.insert(killer);
                     mutant.set_status(report, MutantStatus::KilledByModel);

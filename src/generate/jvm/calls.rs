@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::problem::with_classes;
 use crate::Result;
 use crate::report::Calls;
-use crate::runner::Pool;
+use crate::runner::jvm::Pool;
 use crate::subject::Subject;
 use crate::subject::calls::CallGraph;
 use crate::subject::code::Code;

@@ -1,52 +1,39 @@
-//! Decides what happens when earlier tests fail. `--accept` removes them, unless they only fail
-//! because the class path lacks a jar.
+//! Finds out what has gone from the class path: a jar that earlier tests need, or their subject.
 
-use super::EarlierTests;
-use crate::generate::backend::CheckWorker;
+use std::path::Path;
+
+use super::Jvm;
+use super::problem::with_classes;
+use crate::Result;
+use crate::generate::earlier::{EarlierTests, stem};
 use crate::plan::Job;
+use crate::project::build::SuiteName;
 use crate::project::missing_class;
 use crate::report::Regression;
 use crate::source::tokens::words;
 use crate::subject::Subject;
 use crate::subject::class::package_of;
 use crate::subject::code::Code;
-use crate::{Error, Result};
 
 const TEST_LIBRARIES: [&str; 3] = ["org.junit.", "org.mockito.", "org.assertj."];
 
-/// Fails unless there are no regressions, or the user has accepted them.
-pub(in crate::generate) fn check_regressions(
-    job: &Job,
-    worker: &CheckWorker,
-    regressions: &[Regression],
+/// What to tell the user, if the tests fail because the class path lacks a jar.
+pub(super) fn dependency(
+    jvm: &Jvm,
     subject: &Subject,
     code: &Code,
     earlier: &EarlierTests,
-) -> Result<()> {
-    if regressions.is_empty() {
-        return Ok(());
-    }
-    let mut missing = named_in(regressions).or_else(|| lost_import(job, subject, earlier));
+    regressions: &[Regression],
+) -> Result<Option<String>> {
+    let mut missing = named_in(regressions).or_else(|| lost_import(jvm.job, subject, earlier));
     if missing.is_none() && regressions.iter().any(|failed| !failed.compiles) {
-        missing = needed_by_subject(job, worker, subject, code, earlier)?;
+        missing = needed_by_subject(jvm, subject, code, earlier)?;
     }
-    let handwritten = earlier
-        .files()
-        .find(|file| file.header.is_none() && file.regressions().next().is_some());
-    let next_step = match (missing, handwritten) {
-        (Some(class), _) => format!(
+    Ok(missing.map(|class| {
+        format!(
             "the class path lacks {class}; add its jar or, if it is gone for good, delete the suite"
-        ),
-        (None, Some(file)) => format!(
-            "if the change is intended, correct or remove them in {}",
-            file.path.display()
-        ),
-        (None, None) if job.output.accept => return Ok(()),
-        (None, None) => "if the change is intended, run again with --accept".into(),
-    };
-    Err(Error::Failed(format!(
-        "earlier tests no longer pass, so nothing was written\n  {next_step}"
-    )))
+        )
+    }))
 }
 
 /// An import of a library that no longer compiles.
@@ -72,8 +59,7 @@ fn lost_import(job: &Job, subject: &Subject, earlier: &EarlierTests) -> Option<S
 
 /// A class that the tests mention and the subject still refers to, but that is nowhere.
 fn needed_by_subject(
-    job: &Job,
-    worker: &CheckWorker,
+    jvm: &Jvm,
     subject: &Subject,
     code: &Code,
     earlier: &EarlierTests,
@@ -94,9 +80,11 @@ fn needed_by_subject(
     classes.retain(|class| {
         let simple = class.rsplit(['.', '$']).next();
         let mentions = |text: &str| words(text).any(|word| Some(word) == simple);
-        job.index.get(class).is_none() && earlier.files().any(|file| mentions(&file.original))
+        jvm.job.index.get(class).is_none() && earlier.files().any(|file| mentions(&file.original))
     });
-    worker.first_missing(subject, classes)
+    with_classes(subject, jvm.check.get()?, |known| {
+        classes.into_iter().find(|class| known.get(class).is_none())
+    })
 }
 
 /// A missing class that the failures name, or at least show the signs of.
@@ -111,6 +99,44 @@ fn named_in(regressions: &[Regression]) -> Option<String> {
             });
         is_masked.then(|| "a class that they need".into())
     })
+}
+
+/// The subject that a file is named after, if there is no such class.
+pub(super) fn subject(job: &Job, relative: &Path) -> Option<String> {
+    let name = stem(relative);
+    let suite_name = &job.module.suite_name;
+    let simple = suite_name.stem_of(&name).or_else(|| {
+        Some(
+            name.strip_prefix(&suite_name.prefix)?
+                .split_once("GeneratedModel")?
+                .0,
+        )
+    })?;
+    let package: Vec<_> = relative
+        .parent()?
+        .iter()
+        .map(|it| it.to_string_lossy())
+        .collect();
+    let package = package.join(".");
+    // A file with another suffix starts with its subject's name too.
+    let is_its_subject = |class: &&str| {
+        class.rsplit('.').next().is_some_and(|simple_name| {
+            simple_name.trim_start_matches('-').replace('$', "_") == simple
+                || name == SuiteName::default().around(simple_name)
+                || name == format!("{simple_name}DifferenceTest")
+                || name.starts_with(&format!("{simple_name}GeneratedModel"))
+        })
+    };
+    // The suite of a class in a signed jar lies in a package of its own.
+    let mut homes = [package.as_str()]
+        .into_iter()
+        .chain(package.strip_suffix(".generated"));
+    let exists = homes.any(|home| job.index.in_package(home).iter().any(is_its_subject));
+    let class = match package.is_empty() {
+        true => simple.to_owned(),
+        false => format!("{package}.{simple}"),
+    };
+    (!exists && job.index.damage(&class).is_none()).then_some(class)
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::catalog::{self, Hints};
 use crate::project::Index;
-use crate::runner::{Command, Pool};
+use crate::runner::jvm::{Command, Pool};
 use crate::search::Problem;
 use crate::subject::Subject;
 use crate::subject::classes::Classes;

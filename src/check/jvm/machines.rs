@@ -4,9 +4,9 @@
 use std::ops::RangeInclusive;
 
 use super::batch::Batch;
-use super::{Fault, TestClass};
 use crate::Result;
-use crate::runner::{Command, Hooks, Round};
+use crate::check::{Fault, TestClass};
+use crate::runner::jvm::{Command, Hooks, Round};
 
 /// The world with Windows' separators and the lowest random draws.
 const WINDOWS: u16 = 1;

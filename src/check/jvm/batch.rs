@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Fault, TestClass, TestRun};
+use crate::check::{Fault, TestClass, TestRun};
 use crate::render::file::Rendered;
-use crate::runner::{Command, Hooks, Pool, Round, Situation, Source};
+use crate::runner::jvm::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::source::Language;
 use crate::{Error, Result};
 

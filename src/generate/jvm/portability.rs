@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::problem::with_classes;
 use crate::Result;
 use crate::java::source::ClassName;
-use crate::runner::Pool;
+use crate::runner::jvm::Pool;
 use crate::subject::Subject;
 use crate::suite::Scenario;
 

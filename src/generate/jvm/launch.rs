@@ -1,12 +1,13 @@
 //! How the JVMs of a module's workers are started.
 
+use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::plan::Job;
 use crate::project::Jdk;
 use crate::report::ModuleSettings;
-use crate::runner::{Launch, Situation};
+use crate::runner::jvm::{Launch, Pool, Situation};
 use crate::{Error, Result};
 
 /// On Linux, a process's name for its working folder, which for a worker is scratch space.
@@ -74,4 +75,38 @@ fn situation(module: &ModuleSettings) -> Situation {
     };
     let variables = module.environment.iter().chain(&build.private_environment);
     Situation::new(&build.working_folder, variables, &build.private_jvm_args)
+}
+
+/// A pool that starts when it is first needed.
+pub(super) struct LazyPool {
+    launch: Launch,
+    workers: usize,
+    pool: OnceCell<Pool>,
+}
+
+impl LazyPool {
+    pub fn new(launch: Launch, workers: usize) -> Self {
+        Self {
+            launch,
+            workers,
+            pool: OnceCell::new(),
+        }
+    }
+
+    pub fn get(&self) -> Result<&Pool> {
+        if let Some(pool) = self.pool.get() {
+            return Ok(pool);
+        }
+        let pool = Pool::start(&self.launch, self.workers)?;
+        Ok(self.pool.get_or_init(|| pool))
+    }
+
+    pub fn get_mut(&mut self) -> Result<&mut Pool> {
+        self.get()?;
+        Ok(self.pool.get_mut().expect("the pool has just been started"))
+    }
+
+    pub fn stop(&mut self) {
+        self.pool.take();
+    }
 }

@@ -1,15 +1,17 @@
-//! Reads seeds into a subject's problem: the project's tests, sample values and a model's code.
+//! Reads seeds into a subject's problem: the project's tests, and a model's code.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use super::backend::Backend;
-use super::state::{ClassState, RunContext};
+use super::problem::with_classes;
 use crate::Result;
 use crate::catalog::{Catalog, Extension, Hints};
+use crate::generate::state::{ClassState, RunContext};
+use crate::plan::Job;
 use crate::report::{Seed, SeedOrigin};
-use crate::runner::{Execution, Mode, Trace};
+use crate::runner::jvm::Pool;
+use crate::runner::{Execution, Mode, Runner, Trace};
 use crate::search::Problem;
 use crate::seeding::Relevance;
 use crate::seeding::java::outline::Outline;
@@ -22,14 +24,13 @@ use crate::testcase::Test;
 const MAX_CASES: usize = 1000;
 const MAX_FOREIGN_CASES: usize = 150;
 
-/// Reads the seeds that the user has given: tests and sample values.
+/// Reads the tests that the user has given, and the values in them.
 pub(super) fn read_given(
+    job: &Job,
     context: RunContext,
-    backend: &mut Backend,
+    pool: &mut Pool,
     class: &mut ClassState,
 ) -> Result<()> {
-    let job = context.job;
-    class.seed_values = job.seeds.values.clone();
     let related = job.seeds.tests.related(&class.subject.name);
     let (files, relevance): (Vec<_>, Vec<_>) = related
         .iter()
@@ -67,8 +68,9 @@ pub(super) fn read_given(
         .collect();
     resources.iter().for_each(|it| values.add_text(it));
     let seeds = read(
+        job,
         context,
-        backend,
+        pool,
         class,
         &outline,
         &cases,
@@ -81,8 +83,9 @@ pub(super) fn read_given(
 /// Turns test methods into seeds, and adds the members that they call to the catalog. Gives the
 /// report of each method.
 pub(super) fn read(
+    job: &Job,
     context: RunContext,
-    backend: &mut Backend,
+    pool: &mut Pool,
     class: &mut ClassState,
     outline: &Outline,
     cases: &[Case],
@@ -91,13 +94,13 @@ pub(super) fn read(
     if cases.is_empty() {
         return Ok(Vec::new());
     }
-    let (job, runner, interrupted) = (context.job, backend.runner(), context.interrupted);
+
     let Problem {
         catalog,
         code,
         hints,
     } = &class.problem;
-    let (readings, problem) = backend.with_classes(&class.subject, |classes| -> Result<_> {
+    let (readings, problem) = with_classes(&class.subject, pool, |classes| -> Result<_> {
         let extension = Extension::new(
             Catalog::clone(catalog),
             &class.subject,
@@ -107,14 +110,14 @@ pub(super) fn read(
         );
         let mut defined = catalog.members.len();
         let mut run = |catalog: &Catalog, test: &Test| {
-            runner.observe(catalog, &mut defined, test, job.search.max_steps)
+            pool.observe(catalog, &mut defined, test, job.search.max_steps)
         };
         let resources = |name: &str| job.seeds.tests.resource(name);
         let mut reader = Reader::new(extension, (catalog, hints), job.seed, &mut run);
         reader.resources = &resources;
         let wanted = cases
             .iter()
-            .take_while(|_| !interrupted.load(Ordering::Relaxed));
+            .take_while(|_| !context.interrupted.load(Ordering::Relaxed));
         let readings: Vec<Reading> = wanted
             .map(|&it| reader.read(outline, it))
             .collect::<Result<_>>()?;
@@ -134,14 +137,12 @@ pub(super) fn read(
         ))
     })??;
     class.problem = problem;
-    backend.update_catalog(&class.problem)?;
+    pool.define(&class.problem.catalog)?;
 
     let mut seeds = Vec::new();
     for (case, reading) in cases.iter().zip(readings) {
         let executions: Vec<Execution> = reading.tests.into_iter().map(Execution::from).collect();
-        let traces = backend
-            .runner()
-            .run(Mode::plain(job.search.max_steps), &executions)?;
+        let traces = pool.run(Mode::plain(job.search.max_steps), &executions)?;
         let reached: Vec<_> = traces
             .iter()
             .map(|it| branches_reached(&class.problem.code, it))

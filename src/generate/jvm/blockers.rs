@@ -1,0 +1,217 @@
+//! Finds the types and the static calls that keep a search from many branches, and that an entry
+//! in `testsmith.toml` would get it past.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::problem::with_classes;
+use crate::Result;
+use crate::catalog::{Catalog, OperationId, Role, TypeId};
+use crate::generate::state::ClassState;
+use crate::goals::Archive;
+use crate::report::{Blocker, Remedy};
+use crate::runner::jvm::Pool;
+use crate::runner::{Execution, Frame, Mode, Outcome, Runner};
+use crate::search::{Checkpoint, Problem, allowance};
+use crate::subject::classes::Classes;
+use crate::subject::code::{GoalKind, MethodId};
+use crate::testcase::Guide;
+
+const MANY_BRANCHES: usize = 4;
+const MAX_DIAGNOSED: usize = 200;
+
+/// For each remedy and class name, the methods that it would let the search reach.
+type BlockedMethods = BTreeMap<(Remedy, String), BTreeSet<MethodId>>;
+
+pub(super) fn find(
+    class: &ClassState,
+    end: &Checkpoint,
+    pool: &Pool,
+    max_steps: u32,
+) -> Result<Vec<Blocker>> {
+    let (problem, archive) = (&class.problem, &end.archive);
+    let goals = problem.code.goals.iter().enumerate();
+    let missed: Vec<_> = goals
+        .filter(|(id, it)| it.kind == GoalKind::Branch && archive.test_for(*id).is_none())
+        .collect();
+    if missed.len() < MANY_BRANCHES {
+        return Ok(Vec::new());
+    }
+    let mut blocked = lacking_types(problem, &end.guide);
+    add_static_calls(class, archive, pool, max_steps, &mut blocked)?;
+    let blocker = |((remedy, name), methods): (_, BTreeSet<_>)| Blocker {
+        branches: missed
+            .iter()
+            .filter(|it| methods.contains(&it.1.method))
+            .count(),
+        remedy,
+        name,
+    };
+    Ok(blocked
+        .into_iter()
+        .map(blocker)
+        .filter(|it| it.branches >= MANY_BRANCHES)
+        .collect())
+}
+
+/// A static call blocks where tests fail on its line, and none has got past that line.
+fn add_static_calls(
+    class: &ClassState,
+    archive: &Archive,
+    pool: &Pool,
+    max_steps: u32,
+    blocked: &mut BlockedMethods,
+) -> Result<()> {
+    let subject = &class.subject;
+    let Problem {
+        catalog,
+        code,
+        hints,
+    } = &class.problem;
+    if !subject.rules.enabled
+        || !with_classes(subject, pool, |classes| {
+            classes.get("org.mockito.Mockito").is_some()
+        })?
+    {
+        return Ok(());
+    }
+    let failures = archive
+        .failures()
+        .filter(|it| it.trace.outcome != Outcome::Lost)
+        .take(MAX_DIAGNOSED);
+    let executions: Vec<_> = failures
+        .map(|failure| Execution {
+            steps: allowance(failure.trace.steps),
+            ..failure.test.clone().into()
+        })
+        .collect();
+    let traces = pool.run(
+        Mode {
+            diagnose: true,
+            ..Mode::plain(max_steps)
+        },
+        &executions,
+    )?;
+    with_classes(subject, pool, |classes| {
+        for (execution, trace) in executions.iter().zip(&traces) {
+            let frames = trace.diagnosis.as_ref().map_or(&[][..], |it| &it.frames);
+            let call = execution
+                .test
+                .statements
+                .get(trace.completed)
+                .and_then(|it| it.operation());
+            let Some((at, call)) = frames
+                .iter()
+                .position(|it| subject.contains(&it.class))
+                .zip(call)
+            else {
+                continue;
+            };
+            let is_here = |id: MethodId| {
+                code.methods[id].class == frames[at].class
+                    && code.methods[id].name == frames[at].method
+            };
+            let mut here = code
+                .goals
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| is_here(it.method) && it.line == frames[at].line);
+            let Some((_, goal)) = here
+                .clone()
+                .next()
+                .filter(|_| here.all(|it| archive.test_for(it.0).is_none()))
+            else {
+                continue;
+            };
+            let callee = at.checked_sub(1).map(|it| &frames[it]);
+            if callee.is_none() && !trace.threw() {
+                continue;
+            }
+            if let Some(class) = static_callee(callee, &code.methods[goal.method].calls, classes)
+                .filter(|it| !subject.contains(it))
+            {
+                let reach = hints.reach[catalog[call].member].iter().map(|it| it.0);
+                blocked
+                    .entry((Remedy::MockStatic, class))
+                    .or_default()
+                    .extend(reach);
+            }
+        }
+    })
+}
+
+/// The class whose static method failed. If the caller itself failed, this is the class of a static
+/// getter that it calls, such as `SecurityContextHolder.getContext()`.
+fn static_callee(
+    failed: Option<&Frame>,
+    calls: &[(String, String, String)],
+    classes: &Classes,
+) -> Option<String> {
+    let is_suspect = |(owner, name, descriptor): &&(String, String, String)| {
+        let is_failing_call = match failed {
+            Some(frame) => frame.class == *owner && frame.method == *name,
+            None => {
+                descriptor.starts_with("()L")
+                    && (name.starts_with("get") || name.starts_with("current"))
+            }
+        };
+        is_failing_call
+            && classes.get(owner).is_some_and(|class| {
+                !class.platform
+                    && class.members.iter().any(|member| {
+                        member.name == *name
+                            && member.descriptor == *descriptor
+                            && member.access.is_static()
+                    })
+            })
+    };
+    calls.iter().find(is_suspect).map(|it| it.0.clone())
+}
+
+/// The class path's types that a call or a stub takes, and of which no test could make one.
+fn lacking_types(problem: &Problem, guide: &Guide) -> BlockedMethods {
+    let (catalog, hints): (&Catalog, _) = (&problem.catalog, &problem.hints);
+    let name = |ty: TypeId| {
+        let is_made = catalog[ty].height == Some(0)
+            || catalog[ty].makers.iter().any(|it| guide.has_worked(it.0));
+        let name = catalog[ty].java.class_name().filter(|name| {
+            !is_made
+                && !name.starts_with("java.")
+                && catalog
+                    .injection()
+                    .is_none_or(|bean| catalog[bean].result != ty)
+        })?;
+        Some((Remedy::Factories, name.to_string()))
+    };
+    let reach = |id: OperationId| hints.reach[catalog[id].member].iter().map(|it| it.0);
+    let mut blocked = BlockedMethods::new();
+    for id in catalog
+        .operation_ids()
+        .filter(|&it| catalog[it].role == Role::Target)
+    {
+        let operation = &catalog[id];
+        for key in operation.inputs[..operation.required()]
+            .iter()
+            .filter_map(|&it| name(it))
+        {
+            let lost = catalog
+                .withdrawn
+                .iter()
+                .filter(|_| Some(id) == catalog.injection());
+            blocked
+                .entry(key)
+                .or_default()
+                .extend(lost.chain([&id]).flat_map(|&it| reach(it)));
+        }
+        for (slot, input) in operation
+            .optional_positions()
+            .filter(|_| !operation.is_stub())
+        {
+            if let Some(key) = name(operation.inputs[slot])
+                .filter(|_| catalog[operation.inputs[slot]].height.is_none())
+            {
+                blocked.entry(key).or_default().extend(&input.readers);
+            }
+        }
+    }
+    blocked
+}
