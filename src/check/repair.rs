@@ -172,12 +172,11 @@ impl TestClass for ModelSuite {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::project::Index;
 
     const SUITE: &str = "import a.Gone;\nimport a.Used;\nclass T {\n  @Test void one() { Used.f(); }\n  @Test void two() { Gone.f(); }\n}\n";
 
     fn repaired(fault: Fault) -> (ExistingClass, Vec<String>) {
-        let subject = Subject::new("a.A", &Index::default());
+        let subject = Subject::new("a.A", &Default::default());
         let mut class = ExistingClass::new(&subject, "T", SUITE).unwrap();
         let reasons = class.repair(&class.render(), &[&fault], true);
         (class, reasons)

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::args::{Demo, Export};
 use crate::plan::{Against, Options, plan};
 use crate::project::Jdk;
-use crate::project::jdk::jvm_command;
+use crate::project::jvm_command;
 use crate::project::text::read_text;
 use crate::report::export::Format;
 use crate::report::{Report, files};

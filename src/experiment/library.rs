@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 
-use crate::project::jdk::jvm_command;
+use crate::project::jvm_command;
 use crate::project::text::{files_in, read_lenient};
 use crate::report::files::write_atomically;
 use crate::{Error, Result};

@@ -22,6 +22,6 @@ pub(crate) mod text;
 pub(crate) use classpath::ClassPath;
 pub(crate) use index::Index;
 pub(crate) use jar::extract;
-pub(crate) use jdk::Jdk;
+pub(crate) use jdk::{Jdk, jvm_command};
 pub(crate) use kotlin::Kotlin;
 pub(crate) use missing::missing_class;

@@ -9,7 +9,7 @@ use crate::generate::earlier::TestFile;
 use crate::generate::store::{Checksums, checksum_of, checksum_of_text};
 use crate::merge::header;
 use crate::plan::Output;
-use crate::project::jdk::jvm_command;
+use crate::project::jvm_command;
 use crate::project::text::read_source;
 use crate::report::files;
 use crate::source::tokens::words;

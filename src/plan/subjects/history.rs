@@ -9,7 +9,7 @@ use crate::plan::request::Request;
 use crate::project::build::{Module, Project, Stage};
 use crate::project::bytecode::Bytecode;
 use crate::project::git::Revision;
-use crate::project::jdk::jvm_command;
+use crate::project::jvm_command;
 use crate::project::text::{files_in, is_source, read_text};
 use crate::report::files;
 use crate::selection::{Changes, Compiled, Sources};

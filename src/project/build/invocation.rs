@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::failure::Failure;
 use super::secrets::PrivateValues;
 use super::{Jars, Module, Project, Tool};
-use crate::project::jdk::jvm_command;
+use crate::project::jvm_command;
 use crate::project::text::{files_in, read_lenient, read_text};
 use crate::{Error, Result};
 
