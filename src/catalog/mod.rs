@@ -19,7 +19,9 @@ mod stand_in;
 pub(crate) mod tests;
 mod value_type;
 
-pub(crate) use application::{Accessor, DataObject, Getters, Injection, InjectionStep, Supply};
+pub(crate) use application::{
+    Accessor, Assignment, DataObject, Getters, Injection, InjectionStep, Supply,
+};
 pub(crate) use constants::{Constants, MAX_TEXT};
 pub(crate) use extension::{Callee, Extension};
 pub(crate) use hints::Hints;

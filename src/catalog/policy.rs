@@ -9,10 +9,14 @@ pub(crate) struct Policy {
     /// A class of the project is made by injection, as a data object or as a mock, and not from
     /// whatever constructors, factories and subclasses the class path has.
     pub makes_data_objects: bool,
+    /// An interface gets a mock, and not only where it is too wide for a test to implement.
+    pub prefers_mocks: bool,
 
     // Building and mutating tests.
     /// The chance that a new test makes one more call of the subject, after each call.
     pub further_call_chance: f32,
+    /// Most tests keep only their last call of the subject, and each further one costs much.
+    pub prefers_one_call: bool,
     /// Mutations fill and change optional inputs, such as a mock's answers and a data object's
     /// properties. The hints say which of those each call can read.
     pub fills_optional_inputs: bool,
@@ -41,6 +45,8 @@ pub(crate) struct Policy {
     // Choosing assertions.
     /// The calls that mocks received are compared between runs, and verified.
     pub verifies_calls: bool,
+    /// Mockito's strict stubs fail a test that does not make a stubbed query with its arguments.
+    pub has_strict_stubs: bool,
     /// A test inspects the fields of its result and arguments, and not the state of its receiver.
     pub inspects_result_fields: bool,
 
@@ -60,7 +66,9 @@ impl Policy {
     /// For a class that a test constructs and calls by itself.
     pub const LIBRARY: Self = Self {
         makes_data_objects: false,
+        prefers_mocks: false,
         further_call_chance: 0.7,
+        prefers_one_call: false,
         fills_optional_inputs: false,
         allows_null_elements: true,
         seeds_amounts: false,
@@ -71,6 +79,7 @@ impl Policy {
         removes_used_statements: true,
         prefers_domain_literals: false,
         verifies_calls: false,
+        has_strict_stubs: false,
         inspects_result_fields: false,
         separates_act: false,
         inlines_elements: false,
@@ -78,10 +87,12 @@ impl Policy {
         shares_set_up: false,
     };
 
-    /// For a class whose dependencies are injected, and mocked in its tests.
+    /// For a class whose collaborators are mocked in its tests.
     pub const APPLICATION: Self = Self {
         makes_data_objects: true,
+        prefers_mocks: true,
         further_call_chance: 0.15,
+        prefers_one_call: true,
         fills_optional_inputs: true,
         allows_null_elements: false,
         seeds_amounts: true,
@@ -92,6 +103,7 @@ impl Policy {
         removes_used_statements: false,
         prefers_domain_literals: true,
         verifies_calls: true,
+        has_strict_stubs: false,
         inspects_result_fields: true,
         separates_act: true,
         inlines_elements: true,

@@ -2,11 +2,12 @@
 //!
 //! A stand-in is one statement however much source it takes. Its script is in the statement's
 //! optional inputs, so the search only fills or empties those, and can never script a method after
-//! its use. `Statement::answers` reads a script back.
+//! its use. `Test::answers` reads a script back.
 
 use super::{KotlinCall, Operation, OperationKind, Throws, TypeId};
 use crate::java::source::{ClassName, SourceType};
 use crate::subject::code::MethodId;
+use crate::subject::wiring::Key;
 
 #[derive(Clone)]
 pub(crate) struct StandIn {
@@ -39,6 +40,8 @@ pub(crate) struct ScriptedMethod {
     pub parameters: Vec<Option<TypeId>>,
     pub result: TypeId,
     pub is_varargs: bool,
+    /// It gives a `boolean`. Known only for a mock.
+    pub is_flag: bool,
     /// It may answer with its first argument.
     pub may_echo: bool,
     /// It may answer with the stand-in itself.
@@ -57,6 +60,10 @@ pub(crate) struct ScriptedMethod {
     pub is_loosely_typed: bool,
     /// The script is only for the calls that pass this class literal at this position.
     pub selector: Option<(usize, SourceType)>,
+    /// The script is only for the calls that pass this as their first argument.
+    pub key: Option<Key>,
+    /// It is a query whose empty answer a test stubs all the same, so that its arguments are checked.
+    pub is_always_stubbed: bool,
     /// What a test must declare in order to name the method.
     pub throws: Throws,
     /// It is called for its effect, as a save or a send is.
@@ -65,7 +72,8 @@ pub(crate) struct ScriptedMethod {
     pub callers: Vec<MethodId>,
     /// The names of the subject's methods that may lead to those.
     pub entry_points: Vec<String>,
-    pub callback: Option<Callback>,
+    /// The function that it is given, or each method of a listener.
+    pub callbacks: Vec<Callback>,
 }
 
 /// An exception that is made without arguments.
@@ -85,6 +93,15 @@ pub(crate) struct Callback {
     pub parameters: Vec<TypeId>,
     /// The scripted method returns what the function does.
     pub gives_result: bool,
+    /// It returns that in a list, as a query does with the row that a mapper made.
+    pub gives_list: bool,
+}
+
+impl Callback {
+    /// How many optional inputs it has. One without parameters has an input that turns it on.
+    pub fn inputs(&self) -> usize {
+        self.parameters.len().max(1)
+    }
 }
 
 /// An input that may be left as `Input::Default`.
@@ -103,9 +120,9 @@ pub(crate) enum InputPurpose {
     Answer(usize),
     /// An exception that it throws instead.
     Failure(usize),
-    /// What it returns from its second call on, if it has an answer for the first.
+    /// A sequence of what it returns from its second call on, if it has an answer for the first.
     Later(usize),
-    /// An argument for the function that it is given, which it runs if any of these is filled.
+    /// An argument for a function that it is given, which it runs if any of that one's is filled.
     /// `Input::Echo` stands for null or zero, and for the lack of parameters.
     Callback(usize),
     /// A property of a data object.

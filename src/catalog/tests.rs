@@ -63,6 +63,8 @@ pub(crate) fn till_catalog(has_mockito: bool) -> (Catalog, Hints) {
         methods: vec![pay],
         toolkit: has_mockito.then(|| Toolkit {
             has_mockito,
+            is_application: true,
+            is_injected: true,
             ..Toolkit::default()
         }),
         ..Code::default()

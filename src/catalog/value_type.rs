@@ -44,6 +44,8 @@ pub(crate) struct ValueType {
     pub simple_name: String,
     pub(super) nesting: usize,
     pub literal: Option<LiteralKind>,
+    /// Its values are the successive answers of a mock. No other type accepts them.
+    pub is_sequence: bool,
     /// Operations that give a value of this type, each with the sum of the weights so far.
     pub makers: Vec<(OperationId, f32)>,
     /// Makers that are targets, and so may give one of the subject's own implementations.

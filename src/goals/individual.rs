@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::catalog::{Catalog, OperationId, Role};
+use crate::catalog::{Catalog, OperationId, OperationKind, Role};
 use crate::runner::{Marks, Outcome, Trace};
 use crate::testcase::{Literal, Test};
 
@@ -11,7 +11,7 @@ const STATEMENT: u32 = 8;
 const STEPS_PER_COST: u32 = 64;
 /// In statements: the cost of ending in a call of another class, and not of the subject.
 const DETOUR: u32 = 12;
-/// In statements: the cost of each call but the first of an injected class, whose tests make one.
+/// In statements: the cost of each call but the first of application code, whose tests make one.
 const FURTHER_CALL: u32 = 30;
 /// In statements: the cost of a property or an answer that the subject used, and that was null.
 const NULL: u32 = 4;
@@ -72,11 +72,14 @@ impl Individual {
 }
 
 fn further_calls(test: &Test, catalog: &Catalog) -> u32 {
-    let is_call =
-        |id: &OperationId| catalog[*id].role == Role::Target && !catalog[*id].is_composite();
-    let calls = catalog
-        .injection()
-        .map_or(0, |_| test.operations().filter(is_call).count());
+    let is_call = |id: &OperationId| {
+        catalog[*id].role == Role::Target && matches!(catalog[*id].kind, OperationKind::Method)
+    };
+    let calls = test
+        .operations()
+        .filter(|_| catalog.policy.prefers_one_call)
+        .filter(is_call)
+        .count();
     FURTHER_CALL * calls.saturating_sub(1) as u32
 }
 

@@ -1,6 +1,6 @@
 //! What an assertion can state, and so where it could tell two runs of one test apart.
 
-use crate::catalog::{Catalog, OperationKind, Role, ScriptedMethod, TypeId};
+use crate::catalog::{Catalog, OperationKind, Role, TypeId};
 use crate::java::types::{Primitive, STRING, Type};
 use crate::runner::{Ending, Marks, Observation, Value};
 use crate::testcase::{Literal, Statement, Test};
@@ -121,15 +121,22 @@ fn received_otherwise(
                 [seen, other].map(|it| it.journal(statement).iter().find(|it| it.method == method));
             let differs = match expected.zip(actual) {
                 Some((expected, actual)) => {
-                    let mut pairs = expected.arguments.iter().zip(&actual.arguments);
-                    let is_other = |(own, other): (&Value, &Value)| {
-                        own != other && (own.is_literal() || matches!(own, Value::Same(_)))
-                    };
-                    expected.count != actual.count || (!mocked.is_varargs && pairs.any(is_other))
+                    expected.calls.iter().any(|call| match mocked.is_command {
+                        true if !expected.is_complete() => expected.count != actual.count,
+                        true => expected.matches_of(call) != actual.matches_of(call),
+                        false => actual.matches_of(call) == 0,
+                    })
                 }
                 None => expected != actual,
             };
-            if differs && is_verifiable(mocked, expected.is_some()) {
+            if differs
+                && is_verifiable(
+                    &test.statements[statement],
+                    method,
+                    expected.is_some(),
+                    catalog,
+                )
+            {
                 found.push(Difference::Received {
                     statement,
                     method,
@@ -141,9 +148,21 @@ fn received_otherwise(
     found
 }
 
-/// A test may verify that a query was made, but not that none was. It verifies no call of a logger.
-pub(crate) fn is_verifiable(method: &ScriptedMethod, was_called: bool) -> bool {
-    method.is_command || (was_called && method.result != TypeId::VOID)
+/// A test verifies commands, and no query. But a strict stub fails a test that does not make its query.
+pub(crate) fn is_verifiable(
+    maker: &Statement,
+    number: usize,
+    was_called: bool,
+    catalog: &Catalog,
+) -> bool {
+    maker.operation().is_some_and(|id| {
+        let method = &catalog[id].scripted_methods[number];
+        let is_stubbed = method.is_always_stubbed
+            || maker
+                .filled(catalog)
+                .any(|it| it.1.method() == Some(number));
+        method.is_command || (was_called && is_stubbed && catalog.policy.has_strict_stubs)
+    })
 }
 
 /// The first difference that a test worth writing would show. Up to there, nothing may depend on
@@ -190,7 +209,11 @@ pub(crate) fn tainted(test: &Test, seen: &Observation) -> Vec<bool> {
 /// Whether an assertion can say what a value is, or at least how long.
 pub(crate) fn is_statable(value: &Value, ty: &Type) -> bool {
     match value {
-        Value::Object(_) | Value::Same(_) | Value::Unknown | Value::Journal(_) => false,
+        Value::Object(_)
+        | Value::Same(_)
+        | Value::Class(_)
+        | Value::Unknown
+        | Value::Journal(_) => false,
         Value::List(..) => {
             value.is_literal() || ty.is("java.util.List") || ty.is("java.util.Collection")
         }

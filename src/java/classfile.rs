@@ -9,6 +9,14 @@ use noak::reader::{AttributeContent, Class};
 /// A class file's major version, less this, is the Java release that it needs.
 const VERSION_OFFSET: u32 = 44;
 
+/// The annotations of methods that make beans.
+const PRODUCERS: [&[u8]; 4] = [
+    b"Lorg/springframework/context/annotation/Bean;",
+    b"Ljakarta/enterprise/inject/Produces;",
+    b"Ljavax/enterprise/inject/Produces;",
+    b"Lcom/google/inject/Provides;",
+];
+
 /// A class seen from outside. Names are binary names with dots.
 pub(crate) struct Header {
     pub name: String,
@@ -18,6 +26,8 @@ pub(crate) struct Header {
     pub supertypes: Vec<String>,
     /// The class types of its usable methods' results and static fields.
     pub returned: Vec<String>,
+    /// If it has methods that make beans for a container: the classes that it constructs.
+    pub produced: Vec<String>,
 }
 
 impl Header {
@@ -59,14 +69,40 @@ impl Header {
         returned.sort_unstable();
         returned.dedup();
 
+        let mentions = |text: &[u8]| {
+            class
+                .pool()
+                .iter()
+                .any(|it| matches!(it, cpool::Item::Utf8(it) if it.content.as_bytes() == text))
+        };
         Ok(Self {
+            produced: match PRODUCERS.into_iter().any(mentions) {
+                true => constructed(&class),
+                false => Vec::new(),
+            },
             release: u32::from(class.version().major).saturating_sub(VERSION_OFFSET),
             flags: declared_flags(&class, &name).unwrap_or(class.access_flags()),
-            is_kotlin: class.pool().iter().any(|it| matches!(it, cpool::Item::Utf8(it) if it.content.as_bytes() == b"Lkotlin/Metadata;")),
-name, supertypes,
+            is_kotlin: mentions(b"Lkotlin/Metadata;"),
+            name,
+            supertypes,
             returned: returned.into_iter().map(dotted).collect(),
         })
     }
+}
+
+/// The classes whose constructors a class calls.
+fn constructed(class: &Class) -> Vec<String> {
+    let pool = class.pool();
+    let owner = |item| {
+        let cpool::Item::MethodRef(method) = item else {
+            return None;
+        };
+        let name = pool.retrieve(method.name_and_type).ok()?.name;
+        class_name(class, method.class)
+            .ok()
+            .filter(|_| name.as_bytes() == b"<init>")
+    };
+    pool.iter().cloned().filter_map(owner).collect()
 }
 
 fn class_name<'a>(

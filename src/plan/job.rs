@@ -156,6 +156,7 @@ impl Job {
             .retain(|it| glob_matches(it.as_bytes(), class.as_bytes()));
         // Injection and mocks are written in Java alone.
         rules.enabled &= !is_kotlin;
+        rules.is_produced = self.index.is_produced(class);
         Subject {
             rules: Arc::new(rules),
             suite_name: match self.new_build {

@@ -35,6 +35,7 @@ pub(crate) struct Index {
     classes: BTreeMap<String, Entry>,
     subtypes: FxHashMap<String, Vec<String>>,
     returning: FxHashMap<String, Vec<String>>,
+    produced: FxHashSet<String>,
     /// The classes whose files cannot be read, each with the jar or folder that holds it.
     pub(super) damaged: BTreeMap<String, PathBuf>,
 }
@@ -63,9 +64,10 @@ impl Index {
             .collect();
         let mut index = Self::default();
         for (entry, classes) in entries.into_iter().enumerate() {
+            let is_folder = class_path.entries()[entry].is_dir();
             for class in classes? {
                 match class {
-                    Ok(class) => index.add(class, entry),
+                    Ok(class) => index.add(class, entry, is_folder),
                     Err(name) if index.classes.contains_key(&name) => {}
                     Err(name) => {
                         let home = &class_path.entries()[entry];
@@ -118,6 +120,12 @@ impl Index {
         listed(&self.returning, name)
     }
 
+    /// Whether a `@Bean` or `@Produces` method of the project constructs the class. A library's
+    /// configuration of its own classes does not count.
+    pub(crate) fn is_produced(&self, name: &str) -> bool {
+        self.produced.contains(name)
+    }
+
     /// The classes inside `name`, at any depth, anonymous ones too.
     pub(crate) fn nested(&self, name: &str) -> Vec<&str> {
         self.starting_with(&format!("{name}$"))
@@ -150,6 +158,7 @@ impl Index {
             closed_package,
         }: Found,
         entry: usize,
+        is_in_folder: bool,
     ) {
         if self.classes.contains_key(&header.name) || self.damaged.contains_key(&header.name) {
             return;
@@ -165,6 +174,9 @@ impl Index {
                 .entry(returned)
                 .or_default()
                 .push(header.name.clone());
+        }
+        if is_in_folder {
+            self.produced.extend(header.produced);
         }
         let class = Entry {
             release: header.release,

@@ -57,6 +57,7 @@ pub(super) trait Literals {
             Value::Primitive(primitive, value) => self.primitive(*primitive, value),
             Value::Text(text) => self.string(text),
             Value::Enum(class, constant) => Expr::Type(class.into()).field(constant),
+            Value::Class(class) => Expr::ClassLiteral(class.into()),
             Value::Parsed(class, text) => super::literals::parsed(class, text),
             Value::List(_, elements) | Value::Calls(_, elements) => {
                 self.list(self.values(elements)?)

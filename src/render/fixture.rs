@@ -139,9 +139,7 @@ impl Fixture {
             .zip(names)
             .filter(|it| !mockito::is_static(it.0))
             .collect();
-        let is_annotated = !mocks.is_empty()
-            && (junit == Junit::Four
-                || mockito::toolkit(catalog).is_some_and(|it| it.has_extension));
+        let is_annotated = mockito::is_strict(catalog, junit);
         if is_annotated {
             self.add_strict_stubs(junit);
         }

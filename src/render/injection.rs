@@ -57,13 +57,9 @@ impl Injector<'_> {
         } else {
             Helper::InvokeMethod
         };
-        if step.hidden_in.is_some() {
-            Expr::function(Helper::SetHiddenField, arguments)
-        } else if toolkit(self.catalog).is_some_and(|it| it.has_spring_test) {
-            Expr::class("org.springframework.test.util.ReflectionTestUtils")
-                .call(helper.name(), arguments)
-        } else {
-            Expr::function(helper, arguments)
+        match step.hidden_in {
+            Some(_) => Expr::function(Helper::SetHiddenField, arguments),
+            None => reflective(self.catalog, helper, arguments),
         }
     }
 
@@ -85,5 +81,14 @@ impl Injector<'_> {
             Supply::Fixed(preset) => templates::constant(preset),
         };
         supplies.iter().map(value).collect()
+    }
+}
+
+/// A call of one of the suite's helpers for reflection, or of Spring's method of the same name.
+pub(super) fn reflective(catalog: &Catalog, helper: Helper, arguments: Vec<Expr>) -> Expr {
+    match toolkit(catalog).is_some_and(|it| it.has_spring_test) {
+        true => Expr::class("org.springframework.test.util.ReflectionTestUtils")
+            .call(helper.name(), arguments),
+        false => Expr::function(helper, arguments),
     }
 }

@@ -11,6 +11,8 @@ const MIN_RUN: usize = 16;
 /// More bytes than this are written as a string.
 const MAX_LISTED_BYTES: usize = 32;
 
+const SORT: &str = "org.springframework.data.domain.Sort";
+
 /// The plainest way to write some bytes.
 pub(super) enum Bytes {
     Zeros,
@@ -145,6 +147,14 @@ pub(super) fn parsed(class: &str, text: &str) -> Expr {
             "10" => owner.field("TEN"),
             _ => Expr::construct(Type::named(class), [quoted]),
         },
+        ("java.sql.Date" | "java.sql.Timestamp", _) => owner.call("valueOf", [quoted]),
+        (SORT, _) => sort(text),
+        ("org.springframework.data.domain.PageRequest", _) => {
+            let mut parts = text.splitn(3, ' ');
+            let mut arguments: Vec<_> = parts.by_ref().take(2).map(Expr::literal).collect();
+            arguments.extend(parts.next().filter(|it| *it != "UNSORTED").map(sort));
+            owner.call("of", arguments)
+        }
         ("java.util.UUID", _) => owner.call("fromString", [quoted]),
         ("java.net.URI", _) => owner.call("create", [quoted]),
         _ => owner.call("parse", [quoted]),
@@ -197,5 +207,17 @@ mod tests {
         ] {
             assert_eq!(PRINTER.text_of_value(parsed(class, text)), source);
         }
+    }
+}
+
+/// One of Spring Data's orders, from a text such as `name: DESC`.
+fn sort(text: &str) -> Expr {
+    let Some((property, direction)) = text.split_once(": ") else {
+        return Expr::class(SORT).call("unsorted", []);
+    };
+    let ascending = Expr::class(SORT).call("by", [Expr::Literal(string(&units(property)))]);
+    match direction {
+        "DESC" => ascending.call("descending", []),
+        _ => ascending,
     }
 }

@@ -18,6 +18,7 @@ mod kotlin;
 pub(crate) mod literals;
 mod mockito;
 mod print;
+mod proxy;
 mod purpose;
 mod rendered;
 mod scope;

@@ -17,8 +17,10 @@ pub(super) fn overridden<'a>(
     let answered = methods.enumerate().map(|(number, method)| {
         (
             method,
-            usage.statements[position]
-                .answers(number, usage.catalog)
+            usage
+                .scenario
+                .test
+                .answers(position, number, usage.catalog)
                 .into_iter()
                 .next(),
         )

@@ -45,6 +45,8 @@ pub(super) enum Helper {
     SetField,
     SetHiddenField,
     InvokeMethod,
+    /// Makes a proxy, where the project has no Mockito.
+    Stub,
     Repeat,
     AssertThrows,
     AssertDoesNotThrow,
@@ -264,6 +266,7 @@ impl Helper {
             Self::SetField => "setField",
             Self::SetHiddenField => "setHiddenField",
             Self::InvokeMethod => "invokeMethod",
+            Self::Stub => "stub",
             Self::Repeat => "repeat",
             Self::AssertThrows => "assertThrows",
             Self::AssertDoesNotThrow => "assertDoesNotThrow",

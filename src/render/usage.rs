@@ -177,7 +177,15 @@ fn counts(scenario: &Scenario) -> Vec<usize> {
             .checks
             .iter()
             .any(|it| it.value == Value::Verified(received.method));
-        for argument in &received.arguments {
+        let arguments = received
+            .calls
+            .iter()
+            .flatten()
+            .flat_map(|argument| match argument {
+                Value::Array(_, elements) | Value::List(_, elements) => &elements[..],
+                other => std::slice::from_ref(other),
+            });
+        for argument in arguments {
             // The result of the call under test gets a variable only for the sake of a verification.
             if let &Value::Same(earlier) = argument
                 && earlier < counts.len()

@@ -20,6 +20,8 @@ pub(crate) enum Value {
     List(u32, Vec<Value>),
     /// The very object that the statement at this position gave.
     Same(usize),
+    /// A class, as an argument of a mock.
+    Class(ClassName),
     /// The nearest class that a test can name.
     Object(ClassName),
     /// The number of calls that a stub received, and their texts unless there are too many.
@@ -39,7 +41,26 @@ pub(crate) enum Value {
 pub(crate) struct Received {
     pub method: usize,
     pub count: u32,
-    pub arguments: Vec<Value>,
+    /// The arguments of each call. If there are many calls, the last row stands for all the rest.
+    pub calls: Vec<Vec<Value>>,
+}
+
+impl Received {
+    /// Whether each call has its own row.
+    pub fn is_complete(&self) -> bool {
+        self.count as usize == self.calls.len()
+    }
+
+    /// How many of the calls a stub or a verification with these arguments would match.
+    pub fn matches_of(&self, arguments: &[Value]) -> usize {
+        let is_match = |call: &&Vec<Value>| {
+            arguments
+                .iter()
+                .zip(*call)
+                .all(|(stated, given)| stated == given || !stated.is_argument())
+        };
+        self.calls.iter().filter(is_match).count()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +104,7 @@ impl Observation {
 
 impl Value {
     pub const MAX_LITERAL_TEXT: usize = 160;
+    const MAX_ARGUMENT_TEXT: usize = 1000;
 
     pub fn mentions(&self, part: &str) -> bool {
         match self {
@@ -92,6 +114,18 @@ impl Value {
                 elements.iter().any(|it| it.mentions(part))
             }
             _ => false,
+        }
+    }
+
+    /// Whether a stub or a verification can state it exactly. A query is stated however long it is.
+    pub fn is_argument(&self) -> bool {
+        match self {
+            Self::Same(_) | Self::Class(_) => true,
+            Self::Text(text) => text.len() <= Self::MAX_ARGUMENT_TEXT,
+            Self::Array(length, elements) | Self::List(length, elements) => {
+                *length as usize == elements.len() && elements.iter().all(Self::is_argument)
+            }
+            _ => self.is_literal(),
         }
     }
 
@@ -111,6 +145,7 @@ impl Value {
                 *length as usize == elements.len() && elements.iter().all(is_plain)
             }
             Self::LongText(_)
+            | Self::Class(_)
             | Self::Same(_)
             | Self::Object(_)
             | Self::Unknown

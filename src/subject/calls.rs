@@ -41,7 +41,7 @@ impl<'a> CallGraph<'a> {
     /// In application code a mock may call an anonymous class back, as it does a lambda.
     fn handed_on(&self, maker: &Method) -> Vec<MethodId> {
         let made = maker.calls.iter().filter(|(owner, name, _)| {
-            self.code.toolkit.is_some() && name == "<init>" && is_local(owner)
+            self.code.is_application() && name == "<init>" && is_local(owner)
         });
         made.flat_map(|(owner, ..)| {
             let methods = self.code.methods.iter().enumerate();

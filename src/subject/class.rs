@@ -64,6 +64,33 @@ pub(crate) struct Description {
     pub is_hidden: bool,
     pub kotlin: Option<KotlinClass>,
     pub wiring: Option<Wiring>,
+    #[serde(default)]
+    pub is_data: bool,
+    #[serde(default)]
+    pub fields: Vec<Field>,
+}
+
+/// An instance field, which may be private.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Field {
+    pub name: String,
+    pub access: Access,
+    descriptor: String,
+    signature: Option<String>,
+    /// Bean Validation or JPA demands something of it.
+    #[serde(default)]
+    pub is_constrained: bool,
+    /// An object is invalid until the field is set.
+    #[serde(default)]
+    pub needs_value: bool,
+    /// A text or a number that would then do.
+    pub example: Option<String>,
+}
+
+impl Field {
+    pub fn ty(&self) -> Option<Type> {
+        signature::field(self.signature.as_deref().unwrap_or(&self.descriptor))
+    }
 }
 
 #[derive(Deserialize)]
@@ -96,8 +123,12 @@ pub(crate) struct Class {
     pub is_hidden: bool,
     /// Only for tests in Kotlin, and a class that was compiled from it.
     pub kotlin: Option<KotlinClass>,
-    /// Only for a class that a container manages.
+    /// Only for a class that a container manages, or that is shaped like a service.
     pub wiring: Option<Wiring>,
+    /// It is an entity, a record or a value.
+    pub is_data: bool,
+    /// Its own. Empty for a class of the JDK.
+    pub fields: Vec<Field>,
 }
 
 /// A field, constructor or method that is neither private nor synthetic.
@@ -131,6 +162,8 @@ impl Class {
             name,
             is_hidden: description.is_hidden,
             wiring: description.wiring,
+            is_data: description.is_data,
+            fields: description.fields,
             kotlin: description.kotlin,
             platform: description.platform,
             access: description.access,

@@ -20,7 +20,7 @@ pub(crate) struct Code {
     pub spared: Vec<Goal>,
     pub edges: Vec<Edge>,
     pub mutants: Vec<Mutant>,
-    /// Present if the subject is application code, whose dependencies are injected.
+    /// None if tests may have no mocks.
     pub toolkit: Option<Toolkit>,
 }
 
@@ -45,7 +45,7 @@ pub(crate) struct Method {
     pub parameters: Vec<Parameter>,
     /// Owner, name and descriptor.
     pub calls: Vec<(String, String, String)>,
-    /// Only for application code.
+    /// Only for application code, and for the subject's own methods.
     #[serde(default)]
     pub expectations: Vec<Expectation>,
 }
@@ -101,6 +101,10 @@ impl Goal {
 }
 
 impl Code {
+    pub fn is_application(&self) -> bool {
+        self.toolkit.as_ref().is_some_and(|it| it.is_application)
+    }
+
     /// Stays the same while the subject's instructions do, wherever its lines move.
     pub fn fingerprint(&self) -> u32 {
         let own = self.methods.iter().filter(|it| it.in_subject);

@@ -21,6 +21,9 @@ pub(crate) struct Rules {
     pub after_each: Vec<String>,
     pub mock_static: Vec<String>,
     pub never_call: Vec<String>,
+    /// A `@Bean` or `@Produces` method makes the subject. This is found out, and never configured.
+    #[serde(skip_deserializing, skip_serializing_if = "std::ops::Not::not")]
+    pub is_produced: bool,
 }
 
 impl Default for Rules {
@@ -34,6 +37,7 @@ impl Default for Rules {
             after_each: Vec::new(),
             mock_static: Vec::new(),
             never_call: Vec::new(),
+            is_produced: false,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a container would do to a class, and what its tests have to do the same with.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::class::Access;
 use crate::java::signature::{self, Signature};
@@ -8,6 +8,8 @@ use crate::java::signature::{self, Signature};
 /// Of a class and its superclasses.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct Wiring {
+    /// Otherwise no container manages the class, and it is only shaped like a service.
+    pub is_annotated: bool,
     /// Those of the topmost class come first.
     pub points: Vec<InjectionPoint>,
     /// The descriptors of the fields that are neither injected nor final.
@@ -43,9 +45,12 @@ impl InjectionPoint {
     }
 }
 
-/// The test libraries that a module has.
+/// What kind of code the subject is, and the test libraries that its module has.
 #[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct Toolkit {
+    /// The subject is injected, or talks to a database or a container.
+    pub is_application: bool,
+    pub is_injected: bool,
     pub has_mockito: bool,
     /// Mockito 5 matches varargs otherwise than earlier versions.
     pub is_five: bool,
@@ -62,14 +67,29 @@ pub(crate) struct Toolkit {
 #[derive(Debug, Deserialize)]
 pub(crate) struct Expectation {
     pub callee: String,
+    pub key: Option<Key>,
     #[serde(rename = "way")]
     pub kind: ExpectationKind,
     pub descriptor: String,
 }
 
+/// A constant that a call passes as its first argument, such as a column's name or a query.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Key {
+    Text(String),
+    Number(i32),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ExpectationKind {
+    /// It makes a call that could have a key. The type is the callee's owner.
+    Called,
+    /// It ignores the result.
+    Dropped,
+    /// It passes a lambda that gives the type.
+    Produced,
     /// It passes the type's class literal.
     Literal,
     /// It casts the result to the type.

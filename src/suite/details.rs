@@ -32,9 +32,9 @@ impl Details {
             .journals
             .values_mut()
             .flatten()
-            .flat_map(|it| &mut it.arguments);
+            .flat_map(|it| it.calls.iter_mut().flatten());
         arguments
-            .filter(|it| is_shaky && it.is_literal())
+            .filter(|it| is_shaky && it.is_argument() && !matches!(it, Value::Same(_)))
             .for_each(|it| *it = Value::Unknown);
         details
     }
@@ -61,14 +61,22 @@ impl Details {
                     own.count = 0;
                 }
                 let method = own.method;
-                let others = other.iter().flat_map(|it| &it.arguments);
-                for (position, (own, other)) in own.arguments.iter_mut().zip(others).enumerate() {
+                let others = other.iter().flat_map(|it| &it.calls);
+                let rows = own.calls.iter_mut().zip(others).enumerate();
+                let pairs = rows.flat_map(|(call, (own, other))| {
+                    own.iter_mut()
+                        .zip(other)
+                        .enumerate()
+                        .map(move |(position, pair)| (call, position, pair))
+                });
+                for (call, position, (own, other)) in pairs {
                     let is_kept = match (&*own, other) {
                         _ if own == other => true,
                         // An inspecting call may give the very object, which is no difference.
                         (Value::Object(_), Value::Same(_)) => true,
                         (Value::Text(text), Value::Text(variant)) => {
-                            let variation = self.variations.entry((statement, method, position));
+                            let variation =
+                                self.variations.entry([statement, method, call, position]);
                             variation.or_default().admit(text, variant, may_use_ends)
                         }
                         _ => false,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::naming::add_naming_edits;
+use super::naming::{add_naming_edits, add_number_edits};
 use crate::catalog::{Catalog, LiteralKind, OperationId, OperationKind, TypeId};
 use crate::java::types::Primitive;
 use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow, units};
@@ -40,11 +40,11 @@ pub(super) enum Edit {
         slot: usize,
     },
     SetLiteral(usize, Literal),
-    /// Give one input a text of its own, in place of one that others take too.
+    /// Give one input a literal of its own, in place of one that others take too.
     Unshare {
         position: usize,
         slot: usize,
-        text: Vec<u16>,
+        literal: Literal,
     },
     /// Delete part of a text, or overwrite it with one character.
     Blank {
@@ -90,19 +90,26 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
     for (position, statement) in test.statements.iter().enumerate() {
         if let Statement::Literal(ty, literal) = statement {
             match (catalog[*ty].literal, literal) {
+                (
+                    Some(LiteralKind::Primitive(primitive @ (Primitive::Int | Primitive::Long))),
+                    &Literal::Integer(value),
+                ) if policy.prefers_domain_literals => {
+                    add_number_edits(
+                        test,
+                        catalog,
+                        position,
+                        value,
+                        plainer_numbers(primitive, literal),
+                        &mut edits,
+                    );
+                }
                 (Some(LiteralKind::Primitive(primitive)), _) => {
-                    // As an identifier or an amount, 1 reads better than 0 or -1.
-                    let prefers_one = policy.prefers_domain_literals
-                        && matches!(primitive, Primitive::Int | Primitive::Long)
-                        && matches!(literal, Literal::Integer(-1 | 0));
-                    let values = plainer_numbers(primitive, literal)
-                        .into_iter()
-                        .chain(prefers_one.then_some(Literal::Integer(1)));
+                    let values = plainer_numbers(primitive, literal).into_iter();
                     edits.extend(values.map(|value| Edit::SetLiteral(position, value)));
                 }
                 (Some(kind), Literal::Text(text)) => {
                     let is_named = kind == LiteralKind::Text
-                        && add_naming_edits(test, catalog, position, text, &mut edits);
+                        && add_naming_edits(test, catalog, position, literal, &mut edits);
                     if !is_named {
                         add_text_edits(position, kind, text, &mut edits);
                     }
@@ -405,7 +412,7 @@ impl Edit {
             Self::Unshare {
                 position,
                 slot,
-                text,
+                literal,
             } => {
                 let shared = original.statements[*position].inputs()[*slot].position();
                 let ty = shared.map_or(TypeId::VOID, |at| original.statements[at].ty(catalog));
@@ -414,7 +421,7 @@ impl Edit {
                     .for_each(|it| it.renumber(|used| used + 1));
                 test.statements[*position].set_input(*slot, Input::of(0));
                 test.statements
-                    .insert(0, Statement::Literal(ty, Literal::Text(text[..].into())));
+                    .insert(0, Statement::Literal(ty, literal.clone()));
             }
             Self::SetLiteral(position, literal) => {
                 test = test.with_literal(*position, literal.clone())

@@ -9,7 +9,7 @@ use crate::runner::{Observation, Value};
 use crate::testcase::{Statement, Test};
 
 /// This many fields of an object are asserted even if they kill no mutant.
-const MAX_FIELDS: usize = 8;
+const MAX_FIELDS: usize = 12;
 const MAX_INSPECTIONS: usize = 80;
 
 /// The chains of getters that are worth calling after a test. An object that the test already
@@ -19,29 +19,24 @@ pub(super) fn inspecting_calls(
     seen: &Observation,
     catalog: &Catalog,
 ) -> Vec<Statement> {
-    let subject = body.statements.iter().position(|it| {
-        it.operation()
-            .is_some_and(|id| Some(id) == catalog.injection())
-    });
-    let journal = subject.map_or(&[][..], |at| seen.journal(at));
-    let once = |method: usize| {
-        journal
+    let received = |at: usize, method: usize| {
+        seen.journal(at)
             .iter()
-            .find(|it| it.method == method && it.count == 1)
+            .find(|it| it.method == method && it.is_complete())
     };
     let is_hidden =
-        |value: &Value| matches!(value, Value::Object(_) | Value::List(..)) && !value.is_literal();
-    let mut inspecting_calls = body.fields(catalog, |method| once(method).is_some());
+        |value: &Value| matches!(value, Value::Object(_) | Value::List(..)) && !value.is_argument();
+    let mut inspecting_calls = body.fields(catalog, |at, method| received(at, method).is_some());
     inspecting_calls.retain(|call| {
-        match call
-            .operation()
-            .and_then(|id| catalog[id].getters()?.captured)
-        {
-            Some((method, argument, _)) => once(method)
-                .and_then(|it| it.arguments.get(argument))
-                .is_some_and(is_hidden),
-            None => call.uses().all(|it| is_hidden(&seen.results[it].1)),
-        }
+        let getters = call.operation().and_then(|id| catalog[id].getters());
+        call.uses().all(
+            |object| match getters.and_then(|it| Some((it.captured?, it.call))) {
+                Some(((method, argument, _), call)) => received(object, method)
+                    .and_then(|it| it.calls.get(call)?.get(argument))
+                    .is_some_and(is_hidden),
+                None => is_hidden(&seen.results[object].1),
+            },
+        )
     });
     inspecting_calls
 }
@@ -71,7 +66,7 @@ pub(super) fn add_field_assertions(
     let getters = |it: &Inspection| it.call.operation().and_then(|id| catalog[id].getters());
     let root = |inspection: &Inspection| {
         (
-            getters(inspection).and_then(|it| it.captured),
+            getters(inspection).and_then(|it| Some((it.captured?, it.call))),
             inspection.object != focus,
             inspection.object,
         )
@@ -96,7 +91,13 @@ pub(super) fn add_field_assertions(
         // Once a value is asserted, there is no need to assert that it is present.
         let is_implied = matches!(chain(inspection).last(), Some(Accessor::Method(name)) if name == "isPresent" || name == "hasBody")
             && !is_blank(&inspection.after);
-        (matches!(inspection.after, Value::Same(_))
+        // Of an object under a key, a test can at least say that it is there.
+        let is_entry = matches!(
+            (chain(inspection).last(), &inspection.after),
+            (Some(Accessor::Keyed(..)), Value::Object(_))
+        );
+        (is_entry
+            || matches!(inspection.after, Value::Same(_))
             || is_statable(
                 &inspection.after,
                 &catalog[inspection.call.ty(catalog)].java,

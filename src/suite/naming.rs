@@ -1,38 +1,75 @@
-//! Edits that give the texts in a test of application code the names of what they stand for.
+//! Edits that make the literals in a test of application code look like the domain's. A text gets
+//! the name of what it stands for, and no two values are alike, so that a swap shows.
 
 use super::edits::Edit;
 use crate::catalog::application::decapitalised;
 use crate::catalog::{Catalog, InputPurpose};
+use crate::java::types::{Primitive, Type};
 use crate::testcase::{Input, Literal, Test, units};
 
-/// In application code, the plainest text for a property or a parameter is its name. Gives each
-/// statement and slot that takes a value, with that name. A setting comes first, as its name is
-/// often its preset.
-fn named_uses(test: &Test, catalog: &Catalog, position: usize) -> Vec<(usize, usize, Vec<u16>)> {
+/// A statement and a slot that take a value, with the name under which they do.
+struct NamedUse {
+    position: usize,
+    slot: usize,
+    name: String,
+    is_property: bool,
+}
+
+/// A setting comes first, as its name is often its preset.
+fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
     let users = test
         .statements
         .iter()
         .enumerate()
-        .skip(position)
+        .skip(value)
         .filter(|_| catalog.policy.prefers_domain_literals);
     let mut found = Vec::new();
-    for (at, id, user) in users.filter_map(|(at, it)| Some((at, it.operation()?, it))) {
-        for slot in (0..user.inputs().len()).filter(|&it| user.inputs()[it] == Input::of(position))
-        {
+    for (position, id, user) in users.filter_map(|(at, it)| Some((at, it.operation()?, it))) {
+        for slot in (0..user.inputs().len()).filter(|&it| user.inputs()[it] == Input::of(value)) {
             let Some(name) = catalog.name_of_input(id, slot) else {
                 continue;
             };
             let noun = name
                 .strip_prefix("get")
                 .filter(|it| it.starts_with(char::is_uppercase));
-            let is_setting = catalog[id]
-                .optional_input(slot)
-                .is_some_and(|it| it.purpose == InputPurpose::Setting);
-            let text = units(&noun.map_or_else(|| name.to_owned(), decapitalised));
-            found.insert(if is_setting { 0 } else { found.len() }, (at, slot, text));
+            let purpose = catalog[id].optional_input(slot).map(|it| it.purpose);
+            let named = NamedUse {
+                position,
+                slot,
+                name: noun.map_or_else(|| name.to_owned(), decapitalised),
+                is_property: purpose == Some(InputPurpose::Property),
+            };
+            found.insert(
+                if purpose == Some(InputPurpose::Setting) {
+                    0
+                } else {
+                    found.len()
+                },
+                named,
+            );
         }
     }
     found
+}
+
+/// The plain texts for a name, of which a test uses the first that is free.
+fn texts_for(name: &str) -> impl Iterator<Item = Literal> {
+    let is_address = name.to_lowercase().ends_with("email");
+    (1..10).map(move |number| {
+        let numbered = if number == 1 {
+            name.to_owned()
+        } else {
+            format!("{name}{number}")
+        };
+        Literal::Text(
+            units(&if is_address {
+                format!("{numbered}@example.com")
+            } else {
+                numbered
+            })
+            .into(),
+        )
+    })
 }
 
 /// Tells whether the text is as plain as it can be.
@@ -40,20 +77,111 @@ pub(super) fn add_naming_edits(
     test: &Test,
     catalog: &Catalog,
     position: usize,
-    text: &[u16],
+    text: &Literal,
     edits: &mut Vec<Edit>,
 ) -> bool {
-    let mut uses = named_uses(test, catalog, position).into_iter();
-    let Some((.., name)) = uses.next() else {
+    let uses = named_uses(test, catalog, position);
+    let Some((first, others)) = uses.split_first() else {
         return false;
     };
-    let others = uses.filter(|it| it.2 != name);
-    edits.extend(others.map(|(position, slot, text)| Edit::Unshare {
-        position,
-        slot,
-        text,
-    }));
-    let is_named = name == text;
-    edits.extend((!is_named).then(|| Edit::SetLiteral(position, Literal::Text(name.into()))));
+    // A parameter and the property that it is looked up by may be alike. Two objects' properties may not.
+    let is_taken = |text: &Literal, by: &NamedUse, before: usize| {
+        let alike = (0..before).filter(|&at| test.statements[at].literal() == Some(text));
+        by.is_property
+            && alike
+                .flat_map(|at| named_uses(test, catalog, at))
+                .any(|it| it.is_property)
+    };
+    let free =
+        |by: &NamedUse, before: usize| texts_for(&by.name).find(|it| !is_taken(it, by, before));
+    for other in others
+        .iter()
+        .filter(|it| it.name != first.name || (it.is_property && first.is_property))
+    {
+        edits.extend(free(other, test.len()).map(|literal| Edit::Unshare {
+            position: other.position,
+            slot: other.slot,
+            literal,
+        }));
+    }
+    let plain = free(first, position).filter(|it| it != text);
+    let is_named = texts_for(&first.name).any(|it| it == *text);
+    edits.extend(plain.map(|it| Edit::SetLiteral(position, it)));
     is_named
+}
+
+/// Replaces each of a whole number's plainer values by one that the test does not have yet. As an
+/// identifier or an amount, 1 reads better than 0 or -1.
+pub(super) fn add_number_edits(
+    test: &Test,
+    catalog: &Catalog,
+    position: usize,
+    value: i64,
+    mut plainer: Vec<Literal>,
+    edits: &mut Vec<Edit>,
+) {
+    let is_taken = |number: &Literal, before: usize| {
+        test.statements[..before].iter().any(|it| {
+            it.literal() == Some(number)
+                && catalog[it.ty(catalog)].java != Type::Primitive(Primitive::Boolean)
+        })
+    };
+    let free = || {
+        (1..)
+            .map(Literal::Integer)
+            .filter(|it| !is_taken(it, test.len()))
+            .take(2)
+    };
+    let uses = named_uses(test, catalog, position);
+    for other in uses.iter().skip(1).filter(|it| it.name != uses[0].name) {
+        edits.extend(free().take(1).map(|literal| Edit::Unshare {
+            position: other.position,
+            slot: other.slot,
+            literal,
+        }));
+    }
+    let is_odd = value <= 0 || is_taken(&Literal::Integer(value), position);
+    let is_large = |it: &Literal| value > 10 && matches!(*it, Literal::Integer(own) if own < value);
+    let first: Vec<_> = free().filter(|it| is_odd || is_large(it)).collect();
+    plainer.retain(|it| {
+        !is_taken(it, test.len())
+            && (!matches!(it, Literal::Integer(..=0)) || !(-1..=100).contains(&value))
+    });
+    edits.extend(
+        first
+            .into_iter()
+            .chain(plainer)
+            .map(|it| Edit::SetLiteral(position, it)),
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::catalog::tests::till_catalog;
+    use crate::testcase::Statement;
+
+    #[test]
+    fn a_number_that_the_test_has_already_is_replaced_by_a_new_one() {
+        let (catalog, _) = till_catalog(true);
+        let int = catalog
+            .type_ids()
+            .find(|&it| catalog[it].java == Type::Primitive(Primitive::Int))
+            .unwrap();
+        let statements = [1, 2, 1]
+            .map(|it| Statement::Literal(int, Literal::Integer(it)))
+            .into();
+        let test = Test { statements };
+        let proposed = |position: usize| {
+            let mut edits = Vec::new();
+            add_number_edits(&test, &catalog, position, 1, Vec::new(), &mut edits);
+            edits
+        };
+
+        assert!(proposed(0).is_empty());
+        assert!(matches!(
+            proposed(2)[0],
+            Edit::SetLiteral(2, Literal::Integer(3))
+        ));
+    }
 }

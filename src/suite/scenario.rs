@@ -48,8 +48,8 @@ pub(crate) struct Details {
     /// The message of the exception.
     pub message: Option<Vec<u16>>,
     pub message_variation: Variation,
-    /// By statement, method and position: the texts among the arguments that have varied.
-    pub variations: BTreeMap<(usize, usize, usize), Variation>,
+    /// By statement, method, call and position: the texts among the arguments that have varied.
+    pub variations: BTreeMap<[usize; 4], Variation>,
 }
 
 impl Details {
@@ -222,7 +222,7 @@ impl Scenario {
         let arguments = journals
             .values_mut()
             .flatten()
-            .flat_map(|call| &mut call.arguments);
+            .flat_map(|it| it.calls.iter_mut().flatten());
         for argument in arguments.filter(|argument| argument.mentions(text)) {
             *argument = Value::Unknown;
         }

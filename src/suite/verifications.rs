@@ -10,7 +10,7 @@ use crate::runner::{Execution, Trace, Value};
 use crate::testcase::{Input, Statement, Test};
 
 /// This many calls are verified even if they kill no mutant.
-const MAX_VERIFIED: usize = 6;
+const MAX_VERIFIED: usize = 12;
 const MAX_OMISSIONS: usize = 2;
 
 /// The same tests without their inspecting calls, and without the stubs that they never use.
@@ -79,9 +79,9 @@ fn drop_unused_stubs(statement: &mut Statement, calls: impl Fn(usize) -> u32, ca
                 calls(method) > 1 && first(InputPurpose::Answer(method)).is_some()
             }
             (_, InputPurpose::Answer(_)) => {
-                let callback = maker.scripted_methods[method].callback.as_ref();
+                let callbacks = &maker.scripted_methods[method].callbacks;
                 first(InputPurpose::Callback(method)).is_none()
-                    || callback.is_none_or(|it| !it.gives_result)
+                    || callbacks.iter().all(|it| !it.gives_result)
             }
             _ => true,
         };
@@ -91,7 +91,7 @@ fn drop_unused_stubs(statement: &mut Statement, calls: impl Fn(usize) -> u32, ca
     }
 }
 
-/// A call that is made for its effect is always verified, and any other where a mutant asks for it.
+/// A call that is made for its effect is always verified, and its absence where a mutant asks for that.
 pub(super) fn add_verifications(scenario: &mut Scenario, catalog: &Catalog) {
     let mut room = MAX_VERIFIED;
     for &statement in scenario.details.journals.keys() {
@@ -101,7 +101,12 @@ pub(super) fn add_verifications(scenario: &mut Scenario, catalog: &Catalog) {
             .filter(|it| !it.is_stub());
         for (number, method) in maker.iter().flat_map(|it| &it.scripted_methods).enumerate() {
             let was_called = scenario.details.received(statement, number).is_some();
-            if is_verifiable(method, was_called) {
+            if is_verifiable(
+                &scenario.test.statements[statement],
+                number,
+                was_called,
+                catalog,
+            ) {
                 let is_stated = method.is_command && was_called && room > 0;
                 room -= usize::from(is_stated);
                 let need = if is_stated { Need::Always } else { Need::Spare };

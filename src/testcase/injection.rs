@@ -56,7 +56,10 @@ impl Breeder<'_> {
             .statements
             .iter()
             .rposition(|it| self.is_target(it));
-        let (uses, is_single) = (self.test.use_counts(), self.random.chance(ONE_CALL));
+        let (uses, is_single) = (
+            self.test.use_counts(),
+            catalog.policy.prefers_one_call && self.random.chance(ONE_CALL),
+        );
         let is_unwanted = |(at, statement): (usize, &Statement)| match statement.operation()
             == catalog.injection()
         {

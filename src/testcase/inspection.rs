@@ -4,10 +4,16 @@ use smallvec::smallvec;
 
 use super::{Input, Random, Statement, Test};
 
-use crate::catalog::{Catalog, Hints, OperationId};
+use crate::catalog::{Accessor, Catalog, Hints, OperationId};
 
 /// An object of application code has many fields, and looking at one costs next to nothing.
 const FIELDS_PER_CALL: usize = 6;
+/// What a test hands to the subject in order to see its output.
+const SINKS: [&str; 3] = [
+    "java.io.StringWriter",
+    "java.io.ByteArrayOutputStream",
+    "java.lang.StringBuilder",
+];
 
 impl Test {
     /// The objects that the last call was given, and those that its receiver was made from.
@@ -20,29 +26,37 @@ impl Test {
     }
 
     /// A call that reads each field of the test's data objects and of its result, and each field of
-    /// the arguments of the mocked methods that `is_called` accepts.
-    pub fn fields(&self, catalog: &Catalog, is_called: impl Fn(usize) -> bool) -> Vec<Statement> {
+    /// the arguments of the mocked methods that `is_called` accepts, by statement and by number.
+    pub fn fields(
+        &self,
+        catalog: &Catalog,
+        is_called: impl Fn(usize, usize) -> bool,
+    ) -> Vec<Statement> {
         let mut calls = Vec::new();
         for (at, statement) in self.statements.iter().enumerate() {
             let Some(operation) = statement.operation().map(|id| &catalog[id]) else {
                 continue;
             };
             let (ty, is_result) = (&catalog[operation.result], at + 1 == self.len());
-            let is_data = !ty
-                .java
-                .class_name()
-                .is_some_and(|it| it.starts_with("java."));
-            if ty.source_type.is_none() || !(is_result || is_data) || operation.is_mock() {
+            let is_sink = SINKS.iter().any(|it| ty.java.is(it));
+            let is_data = !operation.is_mock()
+                && ty
+                    .java
+                    .class_name()
+                    .is_none_or(|it| !it.starts_with("java.") || it.ends_with("Map"));
+            if ty.source_type.is_none() {
                 continue;
             }
             // What one of the test's objects holds is one of them too.
             let is_wanted = |id: &&OperationId| match catalog[**id].getters() {
-                Some(getters) => getters
-                    .captured
-                    .map_or(is_result || getters.steps.len() == 1, |captured| {
-                        is_called(captured.0)
-                    }),
-                None => is_result,
+                Some(getters) => match (getters.captured, &getters.steps[..]) {
+                    (Some((method, ..)), _) => {
+                        method < operation.scripted_methods.len() && is_called(at, method)
+                    }
+                    (None, [_] | [.., Accessor::Keyed(..)]) => is_result || is_data,
+                    (None, _) => is_result,
+                },
+                None => is_result || is_sink,
             };
             let wanted = ty.inspectors.iter().filter(is_wanted);
             calls.extend(wanted.map(|&it| Statement::Call(it, smallvec![Input::of(at)])));
@@ -58,11 +72,11 @@ impl Test {
         count: usize,
     ) -> Self {
         let scope = hints.scope_of(self.operations(), catalog);
-        let methods = catalog
-            .injection()
-            .map_or(&[][..], |id| &catalog[id].scripted_methods);
-        let mut calls = self.fields(catalog, |method| {
-            methods[method].callers.iter().any(|&it| scope.contains(it))
+        let mut calls = self.fields(catalog, |at, method| {
+            let callers = self.statements[at]
+                .operation()
+                .map(|id| &catalog[id].scripted_methods[method].callers);
+            callers.into_iter().flatten().any(|&it| scope.contains(it))
         });
         while calls.len() > count {
             calls.remove(random.below(calls.len()));

@@ -2,7 +2,7 @@
 //! and the settings of an injected subject.
 
 use super::{Breeder, Input, Statement, Test, script};
-use crate::catalog::{Catalog, InputPurpose, Operation, OperationId, OptionalInput};
+use crate::catalog::{Assignment, Catalog, InputPurpose, Operation, OperationId, OptionalInput};
 use crate::subject::code::MethodId;
 
 /// Optional inputs are filled this deep inside one another.
@@ -68,7 +68,17 @@ impl Breeder<'_> {
             return Input::Default;
         }
         let operation = &self.catalog[id];
+        let property = operation
+            .data_object()
+            .map(|it| &it.properties[slot - operation.required()]);
         let chance = match optional.purpose {
+            _ if property.is_some_and(|it| it.is_required) => 0.9,
+            _ if property.is_some_and(|it| it.assignment == Assignment::PrivateField) => 0.3,
+            purpose @ (InputPurpose::Answer(_) | InputPurpose::Later(_))
+                if script::is_cursor(operation, purpose) =>
+            {
+                0.9
+            }
             InputPurpose::Answer(method) if optional.readers.is_empty() => {
                 script::blind_chance(operation, method, depth)
             }
@@ -78,7 +88,9 @@ impl Breeder<'_> {
             InputPurpose::Failure(_) => 0.04,
             InputPurpose::Setting => 0.15,
             InputPurpose::Later(_) => 0.2,
-            InputPurpose::Callback(_) => 0.8,
+            InputPurpose::Callback(method) => {
+                0.8 / operation.scripted_methods[method].callbacks.len() as f32
+            }
             _ if self.catalog[operation.inputs[slot]].java.is_reference() => {
                 0.95 - 0.08 * self.nesting as f32
             }

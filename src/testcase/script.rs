@@ -1,7 +1,8 @@
 //! The scripts of stand-ins: drawing answers for their methods, and reading the answers back.
 
 use super::build::PLAIN_DEPTH;
-use super::{Breeder, Input, Statement};
+use super::statement::Inputs;
+use super::{Breeder, Input, Literal, Statement, Test};
 use crate::catalog::{Catalog, InputPurpose, Operation, ScriptedMethod, StandInForm, TypeId};
 
 /// What a scripted method does in one call. Values are the positions of their statements.
@@ -15,10 +16,10 @@ pub(crate) enum Answer {
     Throw(usize),
     /// It throws a new instance of the method's default exception.
     ThrowNew,
-    /// It calls the function that it was given.
+    /// It calls a function that it was given, or methods of a listener.
     Callback {
-        /// One for each of the function's parameters. None stands for zero or null.
-        arguments: Vec<Option<usize>>,
+        /// Each callback's number, with its arguments. None stands for zero or null.
+        calls: Vec<(usize, Vec<Option<usize>>)>,
         /// What it then returns, unless it hands on the function's result.
         result: Option<Box<Answer>>,
     },
@@ -36,39 +37,53 @@ impl Answer {
     }
 }
 
-impl Statement {
-    /// The answers to successive calls of a scripted method, of which the last repeats. Empty if
-    /// the test leaves the method alone.
-    pub fn answers(&self, method: usize, catalog: &Catalog) -> Vec<Answer> {
-        let Some(operation) = self.operation().map(|id| &catalog[id]) else {
+impl Test {
+    /// The answers to successive calls of a statement's scripted method, of which the last repeats.
+    /// Empty if the test leaves the method alone.
+    pub fn answers(&self, position: usize, method: usize, catalog: &Catalog) -> Vec<Answer> {
+        let statement = &self.statements[position];
+        let Some(operation) = statement.operation().map(|id| &catalog[id]) else {
             return Vec::new();
         };
         let inputs = |purpose: InputPurpose| {
             let own = operation
                 .optional_positions()
                 .filter(move |(_, input)| input.purpose == purpose);
-            own.map(|(position, _)| self.inputs()[position])
+            own.map(|(position, _)| statement.inputs()[position])
         };
         if let Some(exception) = inputs(InputPurpose::Failure(method)).find_map(Input::position) {
             return vec![Answer::Throw(exception)];
         }
         let first = inputs(InputPurpose::Answer(method)).find_map(Answer::of);
-        if let Some(callback) = &operation.scripted_methods[method].callback
-            && inputs(InputPurpose::Callback(method)).any(|input| input != Input::Default)
+        let mut passed = inputs(InputPurpose::Callback(method));
+        let mut calls = Vec::new();
+        for (number, callback) in operation.scripted_methods[method]
+            .callbacks
+            .iter()
+            .enumerate()
         {
-            let mut arguments: Vec<_> = inputs(InputPurpose::Callback(method))
-                .map(Input::position)
-                .collect();
-            arguments.resize(callback.parameters.len(), None);
+            let own: Vec<_> = passed.by_ref().take(callback.inputs()).collect();
+            if own.iter().any(|it| *it != Input::Default) {
+                let argument = |at: usize| own.get(at).and_then(|it| it.position());
+                calls.push((
+                    number,
+                    (0..callback.parameters.len()).map(argument).collect(),
+                ));
+            }
+        }
+        if !calls.is_empty() {
             return vec![Answer::Callback {
-                arguments,
+                calls,
                 result: first.map(Box::new),
             }];
         }
-        let later = inputs(InputPurpose::Later(method))
-            .find_map(Answer::of)
+        let sequence = inputs(InputPurpose::Later(method))
+            .find_map(Input::position)
             .filter(|_| first.is_some());
-        first.into_iter().chain(later).collect()
+        let later = sequence
+            .into_iter()
+            .flat_map(|at| self.statements[at].uses());
+        first.into_iter().chain(later.map(Answer::Value)).collect()
     }
 }
 
@@ -137,14 +152,54 @@ impl Breeder<'_> {
             {
                 Some(self.null(id))
             }
-            // A null is what ends a loop over a queue or a reader.
-            InputPurpose::Later(_) if ty.java.is_reference() && self.random.chance(0.2) => {
-                Some(self.null(id))
+            InputPurpose::Answer(_) if is_cursor(operation, purpose) && self.random.chance(0.8) => {
+                Some(self.flag(id, true))
             }
+            InputPurpose::Later(_) => self.draw_sequence(id, is_cursor(operation, purpose)),
             InputPurpose::Callback(_) if ty.height.is_none() || id == TypeId::VOID => {
                 Some(Input::Echo)
             }
             _ => None,
         }
     }
+
+    /// The later answers of a method. They often end with the null or the false that ends a loop.
+    fn draw_sequence(&mut self, ty: TypeId, is_cursor: bool) -> Option<Input> {
+        let maker = self.catalog[ty].makers.first()?.0;
+        let element = self.catalog[maker].inputs[0];
+        let ends_loop =
+            is_cursor || (self.catalog[element].java.is_reference() && self.random.chance(0.25));
+        let mut inputs = Inputs::new();
+        for _ in usize::from(ends_loop)..=self.random.streak(0.35, 6) {
+            inputs.push(match is_cursor {
+                true => self.flag(element, true),
+                false => Input::of(self.make(element, 2)),
+            });
+        }
+        inputs.extend(ends_loop.then(|| {
+            if is_cursor {
+                self.flag(element, false)
+            } else {
+                self.null(element)
+            }
+        }));
+        Some(Input::of(self.push(Statement::Call(maker, inputs))))
+    }
+
+    fn flag(&mut self, ty: TypeId, value: bool) -> Input {
+        Input::of(self.push(Statement::Literal(ty, Literal::Integer(value.into()))))
+    }
+}
+
+/// Whether an input scripts a method such as `next()`, which says if a loop goes on.
+pub(super) fn is_cursor(operation: &Operation, purpose: InputPurpose) -> bool {
+    purpose.method().is_some_and(|number| {
+        let method = &operation.scripted_methods[number];
+        method.is_flag
+            && method.parameters.is_empty()
+            && operation
+                .optional_inputs
+                .iter()
+                .any(|it| it.purpose == InputPurpose::Later(number))
+    })
 }

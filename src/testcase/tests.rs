@@ -59,15 +59,15 @@ fn a_subclass_and_a_mock_give_their_answers_in_the_same_form() {
             .optional_positions()
             .find(|(_, input)| input.purpose == InputPurpose::Answer(0))
             .unwrap();
-        let mut statement = Statement::Call(
-            id,
-            smallvec::smallvec![Input::Default; catalog[id].inputs.len()],
-        );
-        assert_eq!(statement.answers(0, &catalog), []);
+        let inputs = smallvec::smallvec![Input::Default; catalog[id].inputs.len()];
+        let mut test = Test {
+            statements: vec![Statement::Call(id, inputs)],
+        };
+        assert_eq!(test.answers(0, 0, &catalog), []);
 
-        statement.set_input(slot, Input::of(3));
+        test.statements[0].set_input(slot, Input::of(3));
 
-        assert_eq!(statement.answers(0, &catalog), [Answer::Value(3)]);
+        assert_eq!(test.answers(0, 0, &catalog), [Answer::Value(3)]);
     }
 }
 

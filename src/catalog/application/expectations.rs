@@ -7,17 +7,21 @@ use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::program::Program;
 use crate::catalog::{Callback, Throws, TypeId};
 use crate::java::signature::Signature;
-use crate::java::types::{Bindings, OBJECT, Type};
+use crate::java::types::{Bindings, OBJECT, Primitive, STRING, Type};
 use crate::java::{signature, types};
-use crate::subject::class::Member;
+use crate::subject::class::{Member, is_local};
+use crate::subject::classes::Inherited;
 use crate::subject::code::MethodId;
-use crate::subject::wiring::ExpectationKind;
+use crate::subject::wiring::{Expectation, ExpectationKind, Key};
 
 const MAX_FAILURES: usize = 3;
-const MAX_SELECTORS: usize = 6;
+const MAX_TOKENS: usize = 6;
+const MAX_KEYS: usize = 40;
+const MAX_LISTENER_METHODS: usize = 6;
 const MAX_CALLBACK_PARAMETERS: usize = 3;
 
 /// A method of a mocked class, as one or more calls in the subject use it.
+#[derive(Clone)]
 pub(super) struct CalledMethod<'a> {
     pub member: &'a Member,
     pub signature: &'a Signature,
@@ -25,6 +29,11 @@ pub(super) struct CalledMethod<'a> {
     pub descriptors: &'a [String],
     pub is_overloaded: bool,
     pub callers: Vec<MethodId>,
+    /// Only the calls that pass this class literal at this position are meant.
+    pub token: Option<(usize, Type)>,
+    /// Only the calls with this key are meant or, if there is none, those with no key.
+    pub is_split_by_key: bool,
+    pub key: Option<Key>,
 }
 
 /// The types in the callers' expectations of one kind, such as the exceptions that they catch.
@@ -38,16 +47,84 @@ pub(super) fn expected_types(
         .iter()
         .flat_map(|&it| &program.code.methods[it].expectations);
     let mut found = Vec::new();
-    for expectation in expectations.filter(|it| it.kind == kind && it.callee == called.member.name)
-    {
+    let is_meant = |it: &&Expectation| {
+        it.callee == called.member.name && (!called.is_split_by_key || it.key == called.key)
+    };
+    for expectation in expectations.filter(|it| it.kind == kind).filter(is_meant) {
         found.extend(signature::field(&expectation.descriptor).filter(|it| !found.contains(it)));
     }
     found
 }
 
-/// For a method such as `<T> T find(Class<T>, Object)`: the position of the class, and each
-/// literal that is passed there.
-pub(super) fn find_selectors(program: Program, called: &CalledMethod) -> Vec<(usize, Type)> {
+/// The type to which the readers of a key cast what they get, or else the declared one.
+pub(super) fn type_under_key(
+    program: Program,
+    readers: &[MethodId],
+    key: &str,
+    declared: Type,
+) -> Type {
+    let key = Some(Key::Text(key.into()));
+    let expectations = readers
+        .iter()
+        .flat_map(|&it| &program.code.methods[it].expectations);
+    let casts = expectations.filter(|it| it.kind == ExpectationKind::Cast && it.key == key);
+    let mut types = casts.filter_map(|it| signature::field(&it.descriptor));
+    types
+        .find(|it| program.classes.is_assignable(it, &declared))
+        .unwrap_or(declared)
+}
+
+/// Tells a method's calls apart by their constant arguments, so that each kind has its own answers.
+pub(super) fn split<'a>(
+    builder: &Builder,
+    mocked: &Type,
+    called: CalledMethod<'a>,
+) -> Vec<CalledMethod<'a>> {
+    let by_token = split_by_token(builder.program, &called);
+    if !by_token.is_empty() {
+        return by_token;
+    }
+    let Program { code, classes, .. } = builder.program;
+    let erased = &called.member.erased;
+    if erased.result == Type::Void
+        || (!erased.result.is(OBJECT) && classes.is_assignable(mocked, &erased.result))
+    {
+        return vec![called];
+    }
+    let fits = |key: &Key| match (key, erased.parameters.first()) {
+        (Key::Text(_), Some(first)) => first.is(STRING) || first.is(OBJECT),
+        (Key::Number(_), first) => first == Some(&Type::Primitive(Primitive::Int)),
+        (_, None) => false,
+    };
+    let keys = builder.catalog.build_state.usage.keys(
+        code,
+        &classes.ancestry(mocked),
+        &called.member.name,
+    );
+    // The calls with no key sort first, and must be tried last.
+    let parts = keys
+        .into_iter()
+        .take(MAX_KEYS)
+        .rev()
+        .filter_map(|(key, mut callers)| {
+            callers.retain(|it| called.callers.contains(it));
+            (key.as_ref().is_none_or(fits) && !callers.is_empty()).then(|| CalledMethod {
+                is_split_by_key: true,
+                key,
+                callers,
+                ..called.clone()
+            })
+        });
+    let parts: Vec<_> = parts.collect();
+    if parts.is_empty() {
+        vec![called]
+    } else {
+        parts
+    }
+}
+
+/// For a method such as `<T> T find(Class<T>, Object)`, gives one for each literal that is passed.
+fn split_by_token<'a>(program: Program, called: &CalledMethod<'a>) -> Vec<CalledMethod<'a>> {
     let is_token =
         |ty: &Type| ty.is("java.lang.Class") && ty.substitute(&called.bindings).has_variables();
     let Some(position) = called.signature.parameters.iter().position(is_token) else {
@@ -55,18 +132,20 @@ pub(super) fn find_selectors(program: Program, called: &CalledMethod) -> Vec<(us
     };
     let literals = expected_types(program, called, ExpectationKind::Literal).into_iter();
     let named = literals.filter(|it| it.class_name().is_some() && program.classes.can_name(it));
-    named.take(MAX_SELECTORS).map(|it| (position, it)).collect()
+    named
+        .take(MAX_TOKENS)
+        .map(|it| CalledMethod {
+            token: Some((position, it)),
+            ..called.clone()
+        })
+        .collect()
 }
 
 /// Binds a generic method's variables as its callers seem to.
-pub(super) fn bind_as_called(
-    program: Program,
-    called: &CalledMethod,
-    selector: Option<&(usize, Type)>,
-) -> Bindings {
+pub(super) fn bind_as_called(program: Program, called: &CalledMethod) -> Bindings {
     let classes = program.classes;
     let (signature, mut bindings) = (called.signature, called.bindings.clone());
-    if let Some((position, literal)) = selector {
+    if let Some((position, literal)) = &called.token {
         let class = Type::Class("java.lang.Class".into(), vec![literal.clone()]);
         classes.unify(&signature.parameters[*position], &class, &mut bindings);
     }
@@ -81,12 +160,45 @@ pub(super) fn bind_as_called(
             limit
         };
         let is_result = signature.result == Type::Variable(variable.name.clone());
-        let cast = expected_types(program, called, ExpectationKind::Cast)
+        let casts = expected_types(program, called, ExpectationKind::Cast)
             .into_iter()
-            .find(|it| is_result && limit.is(OBJECT) && classes.can_name(it));
-        bindings.push((variable.name.clone(), cast.unwrap_or(limit)));
+            .filter(|_| is_result);
+        let produced = expected_types(program, called, ExpectationKind::Produced).into_iter();
+        let is_in_result = signature
+            .result
+            .any(&|it| *it == Type::Variable(variable.name.clone()));
+        let guesses = produced.chain(as_callers_return(program, called, &variable.name));
+        let guess = casts
+            .chain(guesses.filter(|_| is_in_result))
+            .find(|it| limit.is(OBJECT) && !it.is(OBJECT) && classes.can_name(it));
+        bindings.push((variable.name.clone(), guess.unwrap_or(limit)));
     }
     bindings
+}
+
+/// What a variable of a result such as `List<T>` must be, if a caller hands that result on or wraps
+/// one of its elements.
+fn as_callers_return(program: Program, called: &CalledMethod, variable: &str) -> Option<Type> {
+    let is_element = called.signature.result.arguments() == [Type::Variable(variable.into())];
+    called
+        .callers
+        .iter()
+        .filter(|_| is_element)
+        .find_map(|&id| {
+            let caller = &program.code.methods[id];
+            let class = program.classes.get(&caller.class)?;
+            let member = class
+                .members
+                .iter()
+                .find(|it| it.name == caller.name && it.descriptor == caller.descriptor)?;
+            match member.generic.result.arguments() {
+                [element] if !element.has_variables() => Some(element.without_wildcard().clone()),
+                [] if program.classes.of(&member.generic.result)?.is_data => {
+                    Some(member.generic.result.clone())
+                }
+                _ => None,
+            }
+        })
 }
 
 /// The exceptions that the subject catches around a call, of those that it may throw.
@@ -156,43 +268,92 @@ pub(super) fn is_repeated(builder: &Builder, called: &CalledMethod) -> bool {
     };
     !expected_types(builder.program, called, ExpectationKind::Repeated).is_empty()
         || (!called.signature.parameters.is_empty()
+            && called.key.is_none()
             && (usage.live.iter().any(has_two_ways)
                 || !expected_by_outer_callers(builder, called, ExpectationKind::Repeated)
                     .is_empty()))
 }
 
-/// The first parameter that takes a function of the caller's, and how the agent calls that.
-pub(super) fn find_callback(
+/// The function that the subject passes, or each method of its listener, and how the agent calls it.
+pub(super) fn find_callbacks(
     builder: &mut Builder,
     called: &CalledMethod,
     parameters: &[Type],
-) -> Option<(Callback, Json)> {
+) -> Vec<(Callback, Json)> {
     let classes = builder.program.classes;
     let passed = expected_types(builder.program, called, ExpectationKind::Function);
-    let is_passed = |ty: &Type| passed.iter().any(|it| it.class_name() == ty.class_name());
-    let position = parameters
-        .iter()
-        .position(|it| is_passed(it) && builder.program.is_functional(it))?;
-    let declared = &called.signature.parameters[position];
-    let ty = classes.without_wildcards(&parameters[position])?;
-    let members = classes.instance_members(&ty);
-    let function = members.iter().find(|it| it.member().access.is_abstract())?;
+    let mut found = Vec::new();
+    for (position, parameter) in parameters.iter().enumerate() {
+        let is_passed = passed
+            .iter()
+            .any(|it| it.class_name() == parameter.class_name());
+        let Some(ty) = classes.without_wildcards(parameter).filter(|_| is_passed) else {
+            continue;
+        };
+        let mut functions = classes.instance_members(&ty);
+        let is_functional = builder.program.is_functional(&ty);
+        functions.retain(|function| {
+            let member = function.member();
+            member.access.is_public()
+                && ((is_functional && member.access.is_abstract())
+                    || is_in_anonymous_class(builder.program, member, &ty))
+        });
+        for function in functions.iter().take(MAX_LISTENER_METHODS) {
+            found.extend(describe_callback(builder, called, position, &ty, function));
+        }
+    }
+    found
+}
+
+/// Whether an anonymous class of the subject's implements a method of the type.
+fn is_in_anonymous_class(program: Program, member: &Member, ty: &Type) -> bool {
+    program.code.methods.iter().any(|method| {
+        method.in_subject
+            && method.name == member.name
+            && is_local(&method.class)
+            && ty
+                .class_name()
+                .is_some_and(|it| program.classes.is_subclass(&method.class, it))
+    })
+}
+
+fn describe_callback(
+    builder: &mut Builder,
+    called: &CalledMethod,
+    position: usize,
+    ty: &Type,
+    function: &Inherited,
+) -> Option<(Callback, Json)> {
     let (member, (signature, bindings)) = (function.member(), function.signature());
-    if !signature.variables.is_empty() || signature.parameters.len() > MAX_CALLBACK_PARAMETERS {
+    if !signature.variables.is_empty()
+        || signature.parameters.len() > MAX_CALLBACK_PARAMETERS
+        || member.is_field()
+    {
         return None;
     }
+    let given = called.signature.parameters[position]
+        .arguments()
+        .last()
+        .map(Type::without_wildcard);
+    let given = given.filter(|it| {
+        matches!(
+            (it, &signature.result),
+            (Type::Variable(_), Type::Variable(_))
+        )
+    });
+    let result = &called.signature.result;
+    let gives_list =
+        result.is("java.util.List") && given.is_some() && result.arguments().first() == given;
     let taken = signature.parameters.iter();
-    let is_handed_on = |it: &Type| *it.without_wildcard() == called.signature.result;
     let callback = Callback {
         position,
-        ty: builder.nameable(&ty)?,
+        ty: builder.nameable(ty)?,
         name: member.name.clone(),
         parameters: taken
             .map(|it| builder.nameable(&it.substitute(&bindings)))
             .collect::<Option<_>>()?,
-        gives_result: matches!(called.signature.result, Type::Variable(_))
-            && matches!(signature.result, Type::Variable(_))
-            && declared.arguments().last().is_some_and(is_handed_on),
+        gives_result: gives_list || given == Some(result),
+        gives_list,
     };
     let plan = json!({
         "at": position,
@@ -200,6 +361,7 @@ pub(super) fn find_callback(
         "name": member.name,
         "descriptor": member.descriptor,
         "gives_result": callback.gives_result,
+        "gives_list": gives_list,
     });
     Some((callback, plan))
 }

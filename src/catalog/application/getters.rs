@@ -2,15 +2,19 @@
 
 use serde_json::json;
 
-use super::values;
+use super::{real, values};
 use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::inspectors;
 use crate::catalog::resolve::program::Program;
-use crate::catalog::{Accessor, Getters, Operation, OperationId, OperationKind, Role, TypeId};
+use crate::catalog::{
+    Accessor, Getters, Operation, OperationId, OperationKind, Role, Throws, TypeId,
+};
 use crate::java::signature;
 use crate::java::types::Type;
+use crate::java::types::{OBJECT, STRING};
 use crate::subject::class::package_of;
 use crate::subject::classes::{Inherited, is_identifier};
+use crate::subject::wiring::{ExpectationKind, Key};
 
 const MAX_LENGTH: usize = 3;
 const MAX_CHAINS: usize = 48;
@@ -19,12 +23,31 @@ const MAX_CAPTURED: usize = 400;
 const MAX_KINDS: usize = 4;
 /// How many of a list's elements are looked at.
 const ELEMENTS: i64 = 2;
+/// How many calls of a method have their arguments looked into.
+const CAPTURED_CALLS: usize = 2;
+/// Getters that take a key, each with the methods that put something under one. Besides these,
+/// `getX` reads what `setX` or `addX` wrote.
+const KEYED_GETTERS: [(&str, &[&str]); 3] = [
+    (
+        "get",
+        &[
+            "put",
+            "putIfAbsent",
+            "addAttribute",
+            "addFlashAttribute",
+            "addObject",
+        ],
+    ),
+    ("getFirst", &["add", "set"]),
+    ("hasFieldErrors", &["rejectValue"]),
+];
 
 #[derive(Clone)]
 struct Chain {
     accessors: Vec<Accessor>,
     /// As the agent's `Getters` takes them.
     steps: Vec<i64>,
+    throws: Throws,
     result: Type,
 }
 
@@ -33,18 +56,28 @@ pub(in crate::catalog) fn add_getters(builder: &mut Builder, id: TypeId) -> bool
     let Program { code, classes, .. } = builder.program;
     let ty = builder.catalog[id].java.clone();
     let is_platform = classes.of(&ty).is_none_or(|it| it.platform);
-    if !builder.catalog.policy.inspects_result_fields || (is_platform && !is_holder(&ty)) {
+    if !builder.catalog.policy.inspects_result_fields {
+        return false;
+    }
+    let catalog = &builder.catalog;
+    let has_mocks = |it: &OperationId| {
+        catalog[*it].result == id && (catalog[*it].is_mock() || Some(*it) == catalog.injection())
+    };
+    let captures = catalog
+        .operation_ids()
+        .find(has_mocks)
+        .map(|it| add_captures(builder, it));
+    let is_result = |it: &Operation| it.role == Role::Target && it.result == id;
+    let is_result = builder.catalog.operations.iter().any(is_result);
+    if is_platform && !is_holder(builder.program, &ty) && (is_result || captures.is_none()) {
         return false;
     }
     // Nothing looks at a mock, nor at a framework's object that a test only hands over.
-    let is_result = |it: &Operation| it.role == Role::Target && it.result == id;
-    if !is_project_data(builder.program, &ty) && !builder.catalog.operations.iter().any(is_result) {
+    if !is_result && !is_inspected(builder.program, &ty) {
+        builder.catalog.types[id.index()].inspectors = captures.unwrap_or_default();
         return true;
     }
-    let is_subject = builder
-        .catalog
-        .injection()
-        .is_some_and(|it| builder.catalog[it].result == id);
+    let is_subject = ty.is(&builder.program.subject.name);
     let mut chains = find_chains(builder, &ty);
     // Anything more than a plain getter of the subject might call a mock.
     chains.retain(|chain| {
@@ -59,22 +92,20 @@ pub(in crate::catalog) fn add_getters(builder: &mut Builder, id: TypeId) -> bool
     });
     let mut inspectors: Vec<_> = chains
         .into_iter()
-        .filter_map(|it| add_chain(builder, id, it, None))
+        .filter_map(|it| add_chain(builder, id, it, None, 0))
         .collect();
-    if let Some(injection) = builder.catalog.injection().filter(|_| is_subject) {
-        inspectors.extend(add_captures(builder, injection));
-    }
+    inspectors.extend(captures.into_iter().flatten());
     let is_enough = is_subject || !inspectors.is_empty();
     builder.catalog.types[id.index()].inspectors = inspectors;
     is_enough
 }
 
 /// Adds chains of getters for each object that the subject hands to a mock.
-fn add_captures(builder: &mut Builder, injection: OperationId) -> Vec<OperationId> {
+fn add_captures(builder: &mut Builder, maker: OperationId) -> Vec<OperationId> {
     let Program { code, classes, .. } = builder.program;
     let mut handed = Vec::new();
-    let methods = &builder.catalog[injection].scripted_methods;
-    for (number, method) in methods.iter().enumerate().filter(|it| !it.1.is_varargs) {
+    let methods = &builder.catalog[maker].scripted_methods;
+    for (number, method) in methods.iter().enumerate() {
         let calls = method
             .callers
             .iter()
@@ -86,19 +117,32 @@ fn add_captures(builder: &mut Builder, injection: OperationId) -> Vec<OperationI
         });
         let is_failure = |ty: &Type| classes.as_supertype(ty, "java.lang.Throwable").is_some();
         let made: Vec<_> = made.filter(|it| !is_failure(it)).collect();
-        for (position, parameter) in method.parameters.iter().enumerate() {
+        for (position, parameter) in method.parameters
+            [..method.parameters.len() - usize::from(method.is_varargs)]
+            .iter()
+            .enumerate()
+        {
             let Some(declared) = parameter.map(|it| &builder.catalog[it].java) else {
                 continue;
             };
-            let is_concrete = |ty: &&Type| is_project_data(builder.program, ty) || is_holder(ty);
+            // A message or a set of parameters that the subject built is checked even if it is a framework's.
+            let is_built =
+                |ty: &Type| made.contains(ty) && classes.of(ty).is_some_and(|it| !it.platform);
+            let is_concrete = |ty: &&Type| is_inspected(builder.program, ty) || is_built(ty);
             let fitting = made.iter().filter(|it| classes.is_assignable(it, declared));
             let types = [declared].into_iter().chain(fitting).filter(is_concrete);
             let types = types.take(if is_concrete(&declared) { 1 } else { MAX_KINDS });
-            handed.extend(types.map(|it| (number, position, it.clone())));
+            let calls = if method.is_command { CAPTURED_CALLS } else { 1 };
+            handed.extend(
+                types.flat_map(|ty| {
+                    (0..calls).map(move |call| (call, number, position, ty.clone()))
+                }),
+            );
         }
     }
-    let (receiver, mut added) = (builder.catalog[injection].result, Vec::new());
-    for (method, position, ty) in handed {
+    let (receiver, mut added) = (builder.catalog[maker].result, Vec::new());
+    handed.sort_by_key(|it| it.0);
+    for (call, method, position, ty) in handed {
         let Some(captured) = builder.nameable(&ty).filter(|_| added.len() < MAX_CAPTURED) else {
             continue;
         };
@@ -108,6 +152,7 @@ fn add_captures(builder: &mut Builder, injection: OperationId) -> Vec<OperationI
                 receiver,
                 chain,
                 Some((method, position, captured)),
+                call,
             ));
         }
     }
@@ -119,8 +164,13 @@ fn add_chain(
     receiver: TypeId,
     chain: Chain,
     captured: Option<(usize, usize, TypeId)>,
+    call: usize,
 ) -> Option<OperationId> {
-    let mut plan = json!({ "steps": chain.steps });
+    let keys = chain.accessors.iter().map(|accessor| match accessor {
+        Accessor::Keyed(_, key) => Some(key),
+        _ => None,
+    });
+    let mut plan = json!({ "steps": chain.steps, "keys": Vec::from_iter(keys), "call": call });
     if let Some((method, argument, ty)) = captured {
         plan["method"] = method.into();
         plan["argument"] = argument.into();
@@ -132,6 +182,7 @@ fn add_chain(
             steps: chain.accessors,
 
             captured,
+            call,
         }),
         None,
         vec![receiver],
@@ -145,7 +196,8 @@ fn add_chain(
         plan,
         (Role::Inspector, usize::MAX / 2),
     )?;
-    builder.catalog.operations[id.index()].name = name;
+    let operation = &mut builder.catalog.operations[id.index()];
+    (operation.name, operation.throws) = (name, chain.throws);
     Some(id)
 }
 
@@ -154,6 +206,7 @@ fn find_chains(builder: &mut Builder, ty: &Type) -> Vec<Chain> {
     let root = Chain {
         accessors: Vec::new(),
         steps: Vec::new(),
+        throws: Throws::Nothing,
         result: ty.clone(),
     };
     let mut chains = extend_chain(builder, &root);
@@ -164,9 +217,7 @@ fn find_chains(builder: &mut Builder, ty: &Type) -> Vec<Chain> {
         .cloned()
     {
         next += 1;
-        if chain.steps.len() < MAX_LENGTH
-            && (is_project_data(builder.program, &chain.result) || is_holder(&chain.result))
-        {
+        if chain.steps.len() < MAX_LENGTH && is_inspected(builder.program, &chain.result) {
             chains.extend(extend_chain(builder, &chain));
         }
     }
@@ -182,6 +233,7 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
         accessors: [&chain.accessors[..], &[accessor]].concat(),
 
         steps: chain.steps.iter().copied().chain([step]).collect(),
+        throws: chain.throws,
         result,
     };
     let ty = &chain.result;
@@ -199,36 +251,109 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
         };
         return (0..ELEMENTS).filter_map(at).collect();
     }
-    let is_wanted = |inherited: &&Inherited| {
-        let member = inherited.member();
-        inspectors::is_inspector(inherited, ty)
-            && member.name != "toString"
-            && is_identifier(&member.name)
-            && member.erased.throws.is_empty()
-            && !member.access.is_deprecated()
-            && classes.may_access(&inherited.class, member.access)
-            && !subject.rules.forbids(&inherited.class.name, &member.name)
-    };
-    let members = classes.instance_members(ty);
-    let wanted: Vec<_> = members.iter().filter(is_wanted).collect();
-    let step = |inherited: &Inherited| {
+    let listed = real::getters_of(ty);
+    let mut chains = Vec::new();
+    for inherited in classes.instance_members(ty) {
         let (member, (signature, bindings)) = (inherited.member(), inherited.signature());
-        let (kind, accessor) = match member.is_field() {
-            true => ("read", Accessor::Field(member.name.clone())),
-            false => ("method", Accessor::Method(member.name.clone())),
+        let name = member.name.clone();
+        if !is_identifier(&name)
+            || member.access.is_deprecated()
+            || !classes.may_access(&inherited.class, member.access)
+            || subject.rules.forbids(&inherited.class.name, &name)
+        {
+            continue;
+        }
+        let is_shown = match listed {
+            Some(listed) => listed.contains(&&*name) && member.erased.parameters.is_empty(),
+            None => {
+                inspectors::is_inspector(&inherited, ty)
+                    && name != "toString"
+                    && member.erased.throws.is_empty()
+            }
         };
-        let number = values::link_method(builder, &class, member, kind);
-        extended(
-            accessor,
-            number as i64,
-            signature.result.substitute(&bindings),
-        )
+        let accessors = match (is_shown, member.is_field()) {
+            (true, true) => vec![Accessor::Field(name)],
+            (true, false) => vec![Accessor::Method(name)],
+            (false, _) => Vec::from_iter(
+                keys_for(builder, &inherited)
+                    .into_iter()
+                    .map(|key| Accessor::Keyed(name.clone(), key)),
+            ),
+        };
+        for accessor in accessors {
+            let number = values::link_method(
+                builder,
+                &class,
+                member,
+                if member.is_field() { "read" } else { "method" },
+            );
+            chains.push(Chain {
+                throws: chain.throws.max(builder.program.throws_of(member)),
+                ..extended(
+                    accessor,
+                    number as i64,
+                    signature
+                        .result
+                        .substitute(&bindings)
+                        .without_wildcard()
+                        .clone(),
+                )
+            });
+        }
+    }
+    chains
+}
+
+/// The keys under which the subject may put what a getter such as `getHeader(name)` gives.
+fn keys_for(builder: &Builder, getter: &Inherited) -> Vec<String> {
+    let member = getter.member();
+    if !matches!(&member.erased.parameters[..], [key] if key.is(STRING) || key.is(OBJECT))
+        || !member.erased.throws.is_empty()
+    {
+        return Vec::new();
+    }
+    let listed = KEYED_GETTERS.iter().find(|it| it.0 == member.name);
+    // A model's attributes are read from it as a map.
+    let noun = member
+        .name
+        .strip_prefix("get")
+        .filter(|_| !getter.class.name.ends_with("ModelMap"));
+    let is_writer = |name: &str| match listed {
+        Some((_, writers)) => writers.contains(&name),
+        None => {
+            noun.is_some()
+                && ["set", "add"]
+                    .iter()
+                    .any(|it| name.strip_prefix(it) == noun)
+        }
     };
-    wanted.into_iter().map(step).collect()
+    let own = builder
+        .program
+        .code
+        .methods
+        .iter()
+        .filter(|it| it.in_subject);
+    let calls = own
+        .flat_map(|it| &it.expectations)
+        .filter(|it| it.kind == ExpectationKind::Called && is_writer(&it.callee));
+    let mut keys = Vec::new();
+    for call in calls {
+        if let Some(Key::Text(key)) = &call.key
+            && !keys.contains(key)
+        {
+            keys.push(key.clone());
+        }
+    }
+    keys
+}
+
+/// Whether a test looks into an object of the type, wherever it came from.
+fn is_inspected(program: Program, ty: &Type) -> bool {
+    is_project_data(program, ty) || is_holder(program, ty) || real::getters_of(ty).is_some()
 }
 
 /// A class of the project's that holds data. A framework's are not looked into.
-fn is_project_data(program: Program, ty: &Type) -> bool {
+pub(super) fn is_project_data(program: Program, ty: &Type) -> bool {
     let Some(class) = program.classes.of(ty) else {
         return false;
     };
@@ -246,6 +371,8 @@ fn is_project_data(program: Program, ty: &Type) -> bool {
         && class.wiring.is_none()
 }
 
-fn is_holder(ty: &Type) -> bool {
-    ty.is("java.util.List") || ty.is("java.util.Optional")
+fn is_holder(program: Program, ty: &Type) -> bool {
+    ty.is("java.util.List")
+        || ty.is("java.util.Optional")
+        || program.classes.as_supertype(ty, "java.util.Map").is_some()
 }

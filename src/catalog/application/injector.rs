@@ -31,24 +31,21 @@ pub(in crate::catalog) fn add_injected_subject(builder: &mut Builder) {
         classes,
         ..
     } = builder.program;
-    let Some(toolkit) = code.toolkit.clone() else {
+    let Some(toolkit) = code.toolkit.as_ref().filter(|it| it.is_application) else {
         return;
     };
     builder.catalog.policy = Policy::APPLICATION;
-    builder.catalog.application = Some(Application {
-        toolkit,
-        subject: subject.name.as_str().into(),
-        injection: None,
-        parameters: Vec::new(),
-    });
+    builder.catalog.application = Some(Application::new(toolkit, &subject.name));
     let own = builder
         .program
         .instantiate(&subject.name, DEFAULT_TYPES[0])
         .and_then(|it| builder.program.concrete(&it));
-    let made = own.and_then(|ty| Some((classes.of(&ty)?, ty)));
+    let made = own
+        .filter(|_| toolkit.is_injected)
+        .and_then(|ty| Some((classes.of(&ty)?, ty)));
     let injection_plan = made
         .as_ref()
-        .and_then(|(class, ty)| plan::plan_injection(builder, class, ty));
+        .and_then(|(class, ty)| plan::plan_injection(builder, class, ty, Role::Target));
     let dependencies = injection_plan.iter().flat_map(|it| &it.dependencies);
     let mocked = dependencies
         .filter(|it| it.is_mocked)
@@ -57,6 +54,9 @@ pub(in crate::catalog) fn add_injected_subject(builder: &mut Builder) {
         .map(|it| it.to_string())
         .chain(mocked_statics(builder.program))
         .collect();
+    let mut dependencies = injection_plan.iter().flat_map(|it| &it.dependencies);
+    builder.catalog.policy.has_strict_stubs =
+        toolkit.has_mockito && toolkit.has_extension && dependencies.any(|it| it.is_mocked);
     builder.catalog.build_state.usage = Usage::new(subject, code, classes, &mocked);
     let injection = made
         .as_ref()
@@ -113,7 +113,7 @@ pub(super) fn add_injection(
     role: Role,
     depth: usize,
 ) -> Option<OperationId> {
-    let injection_plan = plan::plan_injection(builder, class, ty)?;
+    let injection_plan = plan::plan_injection(builder, class, ty, role)?;
     let constructor = members::add_declared(
         builder,
         class,
@@ -132,7 +132,7 @@ pub(super) fn add_injection(
         mocks::script_statics(builder, &mut scripts, name, &class);
     }
     let injection = describe_injection(builder, &injection_plan, constructor, supplies, &scripts);
-    let mut plan = scripts.plan();
+    let mut plan = scripts.plan(builder);
     plan["constructor"] = builder.catalog[constructor].member.into();
     plan["arity"] = injection.arguments.len().into();
     plan["supplies"] = planned.into();

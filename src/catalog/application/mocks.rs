@@ -3,21 +3,27 @@
 use serde_json::{Value as Json, json};
 
 use super::expectations::CalledMethod;
-use super::{expectations, values};
+use super::usage::Usage;
+use super::{Application, data, expectations, real, values};
 use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::program::{Program, takes_literal};
+use crate::catalog::resolve::stubs;
 use crate::catalog::{
     InputPurpose, Operation, OperationId, OperationKind, OptionalInput, Role, ScriptedMethod,
     StandIn, StandInForm, TypeId,
 };
-use crate::java::types::{Bindings, OBJECT, Type};
-use crate::subject::class::Member;
+use crate::java::types::{Bindings, OBJECT, Primitive, Type};
+use crate::subject::class::{Class, Member};
 use crate::subject::classes::{Inherited, is_identifier};
 use crate::subject::code::MethodId;
-use crate::subject::wiring::ExpectationKind;
+use crate::subject::wiring::{ExpectationKind, Key};
 
 /// The wire counts inputs in one byte.
 const MAX_INPUTS: usize = 250;
+/// Without Mockito, an interface of more methods gets a proxy and not an anonymous class.
+const MAX_IMPLEMENTED: usize = 3;
+/// The same for the tests of a library, if the class path has no implementation.
+const MAX_IMPLEMENTED_IN_LIBRARY: usize = 12;
 
 /// A method whose name starts so is called for its effect, whatever it returns.
 const COMMANDS: [&str; 22] = [
@@ -57,12 +63,16 @@ impl MockScripts {
         called: &CalledMethod,
         method: &ScriptedMethod,
         failures: &[TypeId],
-        is_repeated: bool,
+        later: Option<TypeId>,
+        mut callbacks: Vec<Json>,
     ) -> Json {
         let number = self.operation.scripted_methods.len();
         let mut add_input = |types: &[TypeId], purpose: InputPurpose| -> Vec<usize> {
             let optional = || OptionalInput {
-                name: method.name.clone(),
+                name: match &method.key {
+                    Some(Key::Text(key)) if is_identifier(key) => key.clone(),
+                    _ => method.name.clone(),
+                },
                 readers: called.callers.clone(),
                 purpose,
             };
@@ -74,50 +84,83 @@ impl MockScripts {
         let result = Vec::from_iter(Some(method.result).filter(|&it| it != TypeId::VOID));
         let answer = add_input(&result, InputPurpose::Answer(number)).pop();
         let failures = add_input(failures, InputPurpose::Failure(number));
-        let (later, passed) = match method.callback.as_ref().map(|it| &it.parameters[..]) {
-            None if is_repeated => (
-                add_input(&result, InputPurpose::Later(number)).pop(),
-                Vec::new(),
-            ),
-            None => (None, Vec::new()),
-            Some([]) => (
-                None,
-                add_input(&[TypeId::VOID], InputPurpose::Callback(number)),
-            ),
-            Some(parameters) => (None, add_input(parameters, InputPurpose::Callback(number))),
-        };
+        let later = later.and_then(|ty| add_input(&[ty], InputPurpose::Later(number)).pop());
+        for (callback, plan) in method.callbacks.iter().zip(&mut callbacks) {
+            let parameters = match &callback.parameters[..] {
+                [] => &[TypeId::VOID],
+                parameters => parameters,
+            };
+            plan["passed"] = add_input(parameters, InputPurpose::Callback(number)).into();
+        }
         let descriptors = called.descriptors.iter();
         json!({
             "mock": method.stand_in,
-            "keys": Vec::from_iter(descriptors.map(|it| format!("{}{it}", method.name))),
+            "signatures": Vec::from_iter(descriptors.map(|it| format!("{}{it}", method.name))),
+            "key": method.key,
+            "selector": called.token.as_ref().map(|it| it.1.to_string()),
+            "selector_at": called.token.as_ref().map(|it| it.0),
             "answer": answer,
             "later": later,
             "failures": failures,
-            "passed": passed,
+            "callbacks": callbacks,
         })
     }
 
-    pub fn plan(&self) -> Json {
-        json!({ "mocks": self.mocks, "methods": self.methods })
+    pub fn plan(&self, builder: &Builder) -> Json {
+        let has_mockito = builder
+            .program
+            .code
+            .toolkit
+            .as_ref()
+            .is_some_and(|it| it.has_mockito);
+        json!({ "mocks": self.mocks, "methods": self.methods, "has_mockito": has_mockito })
     }
 }
 
+/// Whether a test can mock the type, and has no real object that would serve better.
 pub(super) fn is_mockable(builder: &Builder, ty: &Type) -> bool {
-    let Program { code, classes, .. } = builder.program;
+    let Program {
+        subject,
+        code,
+        classes,
+        ..
+    } = builder.program;
     let Some((toolkit, class)) = code.toolkit.as_ref().zip(classes.of(ty)) else {
         return false;
     };
     let is = |ancestor: &str| classes.is_subclass(&class.name, ancestor);
-    let is_value = class.platform
-        && (!class.access.is_abstract()
-            || takes_literal(ty)
-            || is("java.lang.Iterable")
-            || is("java.util.Map"));
-    toolkit.has_mockito
-        && !(is_value || class.sealed || class.access.is_enum() || is("java.lang.Record"))
-        && (toolkit.mocks_finals || !class.access.is_final())
+    let is_container = is("java.lang.Iterable") || is("java.util.Map");
+    let is_value = match class.platform {
+        true => !class.access.is_abstract() || takes_literal(ty) || is_container,
+        false => {
+            let can_be_made =
+                !class.access.is_abstract() && !data::starts(builder.program, &class).is_empty();
+            (can_be_made && class.wiring.is_none() && (class.is_data || is_container))
+                || real::has_real_object(builder.program, ty)
+        }
+    };
+    let is_possible = match toolkit.has_mockito {
+        true => toolkit.mocks_finals || !class.access.is_final(),
+        false => {
+            class.access.is_interface() && abstract_methods(builder, ty).len() > MAX_IMPLEMENTED
+                || class.package().ends_with(".sql") && class.access.is_interface()
+        }
+    };
+    let is_subject = *class.name == subject.name && !toolkit.is_injected;
+    is_possible
+        && !(is_value
+            || is_subject
+            || class.sealed
+            || class.access.is_enum()
+            || is("java.lang.Record"))
         && classes.can_name(ty)
         && builder.is_usable(ty)
+}
+
+fn abstract_methods(builder: &Builder, ty: &Type) -> Vec<Inherited> {
+    let mut members = builder.program.classes.instance_members(ty);
+    members.retain(|it| it.member().access.is_abstract());
+    members
 }
 
 pub(in crate::catalog) fn add_mock(builder: &mut Builder, wanted: &Type) -> Option<OperationId> {
@@ -131,8 +174,53 @@ pub(in crate::catalog) fn add_mock(builder: &mut Builder, wanted: &Type) -> Opti
     }
     let mut scripts = MockScripts::new(Vec::new());
     script_instance(builder, &mut scripts, String::new(), &ty);
-    let (plan, result) = (scripts.plan(), builder.intern(&ty));
+    let (plan, result) = (scripts.plan(builder), builder.intern(&ty));
     values::add_composite(builder, scripts.operation, result, plan, (Role::Maker, 0))
+}
+
+/// Gives the tests of a library a mock of an interface that the subject calls, and that is too wide
+/// for a test to implement. Returns false for any other type.
+pub(in crate::catalog) fn add_mock_if_wide(
+    builder: &mut Builder,
+    class: &Class,
+    ty: &Type,
+) -> bool {
+    let Program {
+        subject,
+        code,
+        classes,
+        index,
+    } = builder.program;
+    let Some(toolkit) = code
+        .toolkit
+        .as_ref()
+        .filter(|_| class.access.is_interface())
+    else {
+        return false;
+    };
+    let methods = abstract_methods(builder, ty);
+    let limit = match index.subtypes(&class.name).is_empty() {
+        true => MAX_IMPLEMENTED_IN_LIBRARY,
+        false => stubs::MAX_ABSTRACT,
+    };
+    if methods.len() <= limit
+        || !methods
+            .iter()
+            .any(|it| builder.program.is_called(it.member()))
+        || !is_mockable(builder, ty)
+    {
+        return false;
+    }
+    let catalog = &mut builder.catalog;
+    if catalog.application.is_none() {
+        catalog.application = Some(Application::new(toolkit, &subject.name));
+        catalog.build_state.usage = Usage::new(subject, code, classes, &[]);
+        (
+            catalog.policy.fills_optional_inputs,
+            catalog.policy.verifies_calls,
+        ) = (true, true);
+    }
+    add_mock(builder, ty).is_some()
 }
 
 /// Adds a mock of a type, and returns its position among the operation's stand-ins.
@@ -263,14 +351,12 @@ fn script_methods(
             signature,
             bindings,
             callers,
+            token: None,
+            key: None,
+            is_split_by_key: false,
         };
-        let selectors = expectations::find_selectors(builder.program, &called);
-        for selector in selectors
-            .iter()
-            .map(Some)
-            .chain(selectors.is_empty().then_some(None))
-        {
-            script_method(builder, scripts, ty, &called, selector);
+        for called in expectations::split(builder, ty, called) {
+            script_method(builder, scripts, ty, &called);
         }
     }
     scripts.operation.stand_ins.len() - 1
@@ -281,11 +367,10 @@ fn script_method(
     scripts: &mut MockScripts,
     mocked: &Type,
     called: &CalledMethod,
-    selector: Option<&(usize, Type)>,
 ) {
     let Program { code, classes, .. } = builder.program;
-    let (member, signature) = (called.member, called.signature);
-    let bindings = expectations::bind_as_called(builder.program, called, selector);
+    let (member, signature, selector) = (called.member, called.signature, called.token.as_ref());
+    let bindings = expectations::bind_as_called(builder.program, called);
     let parameters: Vec<_> = signature
         .parameters
         .iter()
@@ -319,7 +404,19 @@ fn script_method(
             .strip_prefix(verb)
             .is_some_and(|rest| !rest.starts_with(char::is_lowercase))
     };
-    let is_query = member.name.ends_with("Query") || member.name.ends_with("Builder") || is_fluent;
+    let is_query = ["Query", "Builder", "Statement"]
+        .iter()
+        .any(|it| member.name.ends_with(it))
+        || is_fluent;
+    let is_command = !is_logger
+        && (result == Type::Void
+            || (COMMANDS.iter().any(starts_with) && !is_query)
+            || !expectations::expected_types(builder.program, called, ExpectationKind::Dropped)
+                .is_empty());
+    let has_plain_default = result.unboxed().is_some()
+        || ["Optional", "List", "Collection"]
+            .iter()
+            .any(|it| result.is(&format!("java.util.{it}")));
     let has_variables = !signature.variables.is_empty();
     let is_inferred = selector.is_some() || matches!(signature.result, Type::Variable(_));
     let entry_points = builder
@@ -328,9 +425,12 @@ fn script_method(
         .usage
         .leading_to(&called.callers)
         .into_iter();
-    let (callback, calling_back) = expectations::find_callback(builder, called, &parameters)
-        .filter(|_| !is_logger)
-        .unzip();
+    let (callbacks, callback_plans) = match is_logger {
+        true => Default::default(),
+        false => expectations::find_callbacks(builder, called, &parameters)
+            .into_iter()
+            .unzip(),
+    };
     let method = ScriptedMethod {
         stand_in: scripts.operation.stand_ins.len() - 1,
         name: member.name.clone(),
@@ -346,13 +446,17 @@ fn script_method(
                 .is_some_and(|it| it.bindings(mocked).is_none() && !is_static),
         selector: selector.and_then(|(at, ty)| Some((*at, classes.source_type(ty)?))),
         throws: builder.program.throws_of(member),
-        is_command: !is_logger
-            && (result == Type::Void || (COMMANDS.iter().any(starts_with) && !is_query)),
+        key: called.key.clone(),
+        is_always_stubbed: builder.catalog.policy.has_strict_stubs
+            && has_plain_default
+            && !(is_command || is_static || is_logger || parameters.is_empty()),
+        is_command,
+        is_flag: result == Type::Primitive(Primitive::Boolean),
         callers: called.callers.clone(),
         entry_points: entry_points
             .map(|it| code.methods[it].name.clone())
             .collect(),
-        callback,
+        callbacks,
         may_echo,
         is_fluent,
         ..ScriptedMethod::default()
@@ -362,15 +466,12 @@ fn script_method(
     } else {
         expectations::caught_exceptions(builder, called)
     };
-    let mut plan = scripts.add_inputs_of(
-        called,
-        &method,
-        &failures,
-        expectations::is_repeated(builder, called),
-    );
-    plan["callback"] = calling_back.into();
-    plan["selector"] = selector.map(|it| it.1.to_string()).into();
-    plan["selector_at"] = selector.map(|it| it.0).into();
+    let has_sequence = method.result != TypeId::VOID
+        && method.callbacks.is_empty()
+        && !is_fluent
+        && expectations::is_repeated(builder, called);
+    let later = has_sequence.then(|| builder.sequence_of(method.result));
+    let plan = scripts.add_inputs_of(called, &method, &failures, later, callback_plans);
     scripts.methods.push(plan);
     scripts.operation.scripted_methods.push(method);
 }

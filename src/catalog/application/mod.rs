@@ -9,22 +9,24 @@ mod missing;
 mod mocks;
 mod plan;
 mod presets;
+mod properties;
+mod real;
 pub(super) mod usage;
 mod values;
 
 pub(super) use getters::add_getters;
 pub(super) use injector::{add_injected_subject, is_reserved_for_injection};
 pub(super) use missing::withdraw_uninjected;
-pub(super) use mocks::add_mock;
+pub(super) use mocks::{add_mock, add_mock_if_wide};
 pub(super) use values::{add_makers, is_injected_subject, note_parameters};
 
 use super::{Catalog, Operation, OperationId, OperationKind, TypeId};
 use crate::java::source::ClassName;
 use crate::java::template::Template;
-use crate::java::types::Name;
+use crate::java::types::{Name, Type};
 use crate::subject::wiring::Toolkit;
 
-/// Present in the catalog of a subject that a container manages.
+/// Present in the catalog of application code, and of any other subject whose tests have mocks.
 #[derive(Clone)]
 pub(crate) struct Application {
     pub toolkit: Toolkit,
@@ -33,6 +35,17 @@ pub(crate) struct Application {
     pub injection: Option<OperationId>,
     /// By member: the names of its parameters, where they are known.
     parameters: Vec<Vec<Option<String>>>,
+}
+
+impl Application {
+    fn new(toolkit: &Toolkit, subject: &str) -> Self {
+        Self {
+            toolkit: toolkit.clone(),
+            subject: subject.into(),
+            injection: None,
+            parameters: Vec::new(),
+        }
+    }
 }
 
 /// Makes a class as its container would, with mocks for its dependencies.
@@ -81,16 +94,36 @@ pub(crate) struct DataObject {
     pub start: OperationId,
     /// How many of the properties go through the builder, if there is one.
     pub built: Option<usize>,
-    /// By property: its method, or None for a field.
-    pub setters: Vec<Option<String>>,
+    pub properties: Vec<DataProperty>,
     /// A team's own factory, which is preferred.
     pub is_favoured: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct DataProperty {
+    pub assignment: Assignment,
+    /// The source of a valid value, for when a test gives none.
+    pub preset: Option<Template>,
+    /// The object is invalid without it, and it has no preset.
+    pub is_required: bool,
+}
+
+/// How a property is given its value.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Assignment {
+    Setter(String),
+    /// A setter, and the key that it takes before the value.
+    Keyed(String, String),
+    Field,
+    PrivateField,
 }
 
 /// One link in a chain of getters.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Accessor {
     Method(String),
+    /// A getter, and the key that it takes.
+    Keyed(String, String),
     Field(String),
     /// The element of a list at this index.
     Element(usize),
@@ -99,7 +132,7 @@ pub(crate) enum Accessor {
 impl Accessor {
     pub fn name(&self) -> &str {
         match self {
-            Self::Method(name) | Self::Field(name) => name,
+            Self::Method(name) | Self::Keyed(name, _) | Self::Field(name) => name,
             Self::Element(_) => "get",
         }
     }
@@ -112,6 +145,8 @@ pub(crate) struct Getters {
 
     /// The mocked method and the argument that the chain starts from, and that argument's type.
     pub captured: Option<(usize, usize, TypeId)>,
+    /// The call of that method whose argument it is, counted from zero.
+    pub call: usize,
 }
 
 impl Operation {
@@ -164,6 +199,11 @@ impl Catalog {
             .get(slot.checked_sub(operation.has_receiver.into())?)?
             .as_deref()
     }
+}
+
+/// Whether the type is one of a framework's containers or fakes.
+pub(super) fn is_real_object(ty: &Type) -> bool {
+    real::getters_of(ty).is_some()
 }
 
 pub(crate) fn decapitalised(name: &str) -> String {

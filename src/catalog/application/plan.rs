@@ -2,9 +2,9 @@
 
 use super::presets::Preset;
 use super::{decapitalised, mocks, presets, property_of};
-use crate::catalog::Supply;
 use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::program::Program;
+use crate::catalog::{Role, Supply};
 use crate::java::signature;
 use crate::java::types::{Bindings, Type};
 use crate::subject::class::{Class, Member};
@@ -36,6 +36,7 @@ pub(super) fn plan_injection<'a>(
     builder: &Builder,
     class: &'a Class,
     ty: &Type,
+    role: Role,
 ) -> Option<InjectionPlan<'a>> {
     let classes = builder.program.classes;
     if class.access.is_abstract() || class.enclosing().is_some() || !classes.can_name(ty) {
@@ -56,7 +57,11 @@ pub(super) fn plan_injection<'a>(
         let is_marked = point_of(constructor)
             .is_some_and(|it| it.kind == InjectionPointKind::MarkedConstructor);
         let count = constructor.erased.parameters.len();
-        (is_marked, count == 0 && class.wiring.is_some(), count)
+        (
+            is_marked,
+            count == 0 && class.wiring.as_ref().is_some_and(|it| it.is_annotated),
+            count,
+        )
     })?;
     let bindings = class.bindings(ty).unwrap_or_default();
     let names = builder
@@ -117,6 +122,10 @@ pub(super) fn plan_injection<'a>(
             &point.defaults,
         ));
         injection_plan.steps.push((point, types.len()));
+    }
+    // Only the subject's mocks have names. Any other class takes its own as values.
+    for dependency in &mut injection_plan.dependencies {
+        dependency.is_mocked &= role == Role::Target;
     }
     Some(injection_plan)
 }
@@ -235,6 +244,10 @@ pub(super) fn is_injectable(
     let points = injection_plan.class.wiring.iter().flat_map(|it| &it.points);
     points.filter(|it| it.name == "<init>").count() == 1
         && !mocks.is_empty()
+        && injection_plan
+            .steps
+            .iter()
+            .all(|it| !it.0.access.is_final() || !arguments.is_empty())
         && mocks.iter().all(|it| takers(it) == 1)
         && injection_plan
             .dependencies

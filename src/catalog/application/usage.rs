@@ -9,6 +9,7 @@ use crate::subject::Subject;
 use crate::subject::calls::CallGraph;
 use crate::subject::classes::Classes;
 use crate::subject::code::{Code, MethodId};
+use crate::subject::wiring::{ExpectationKind, Key};
 
 /// Code that is further from the subject than this many calls is ignored.
 const MAX_DEPTH: u8 = 7;
@@ -83,6 +84,31 @@ impl Usage {
             .collect();
         callers.dedup();
         callers
+    }
+
+    /// The keys that calls of this name pass, on a value of this ancestry, each with its callers.
+    /// None stands for the calls that pass no constant.
+    pub fn keys(
+        &self,
+        code: &Code,
+        ancestry: &[Type],
+        name: &str,
+    ) -> BTreeMap<Option<Key>, Vec<MethodId>> {
+        let mut found: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for caller in self.callers(ancestry, name, |_| true) {
+            let calls = code.methods[caller].expectations.iter().filter(|call| {
+                call.kind == ExpectationKind::Called
+                    && call.callee == name
+                    && ancestry
+                        .iter()
+                        .any(|it| it.erased().descriptor() == call.descriptor)
+            });
+            let keys: Vec<_> = calls.map(|it| it.key.clone()).collect();
+            for key in if keys.is_empty() { vec![None] } else { keys } {
+                found.entry(key).or_default().push(caller);
+            }
+        }
+        found
     }
 
     /// The subject's methods that may run any of these.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use serde_json::Value as Json;
 
-use super::{data, injector, mocks};
+use super::{data, injector, mocks, real};
 use crate::catalog::resolve::builder::{Builder, Task};
 use crate::catalog::resolve::members;
 use crate::catalog::resolve::program::{DEFAULT_TYPES, Program, takes_literal};
@@ -17,8 +17,8 @@ use crate::subject::rules;
 /// The depth given to the types of optional inputs. It is small, since the subject's code uses them.
 const OPTIONAL_INPUT_DEPTH: usize = 2;
 const MAX_DATA_DEPTH: usize = 4;
-/// How many ordinary makers a class gets, where it is no plain data object.
-const BREADTH: usize = 3;
+/// How many constructors and factories a class gets, unless it is a plain bean.
+pub(super) const BREADTH: usize = 3;
 const CALENDAR_RECIPES: &str = "testsmith.runtime.CalendarRecipes";
 
 /// Adds the team's factories and, where the policy says so, an injection, a data object or a mock.
@@ -36,10 +36,13 @@ pub(in crate::catalog) fn add_makers(
     if class.platform {
         return add_calendar_recipes(builder, ty);
     }
-    if is_injected_subject(builder, &class.name) {
-        return true;
+    if *class.name == builder.program.subject.name {
+        return is_injected_subject(builder, &class.name);
     }
     let factories = add_factories(builder, ty, depth);
+    if real::add_real_object(builder, ty, depth) {
+        return true;
+    }
     let is_throwable = builder
         .program
         .classes
@@ -48,21 +51,34 @@ pub(in crate::catalog) fn add_makers(
         add_own_makers(builder, class, ty, depth);
         return true;
     }
+    if class.is_data && class.access.is_abstract() && add_subclasses(builder, class, depth) {
+        return true;
+    }
     if class.wiring.is_some() || class.access.is_abstract() {
         let is_made = mocks::add_mock(builder, ty).is_some()
             || (class.wiring.is_some()
                 && injector::add_injection(builder, class, ty, Role::Maker, depth).is_some());
         return is_made || !factories.is_empty() || class.wiring.is_some();
     }
-    let is_data = depth <= MAX_DATA_DEPTH && data::add_data(builder, class, ty, depth);
-    if depth <= MAX_DATA_DEPTH && !is_data && factories.is_empty() {
-        add_own_makers(builder, class, ty, depth);
-    }
-    let is_record = class.supertypes.iter().any(|it| it.is("java.lang.Record"));
-    if !is_record && (!is_data || data::has_hidden_state(builder, ty)) {
+    let is_made = depth <= MAX_DATA_DEPTH && data::add_data(builder, class, ty, depth);
+    if !is_made || data::has_hidden_state(builder, ty) {
         mocks::add_mock(builder, ty);
     }
     true
+}
+
+/// An abstract entity is made as one of its concrete subclasses. Returns false if it has none.
+fn add_subclasses(builder: &mut Builder, class: &Class, depth: usize) -> bool {
+    let subclasses = builder.program.subclasses(&class.name).into_iter();
+    let concrete = subclasses.filter(|it| !it.access.is_abstract() && it.variables.is_empty());
+    let types: Vec<_> = concrete
+        .filter_map(|it| builder.nameable(&it.own_type()))
+        .take(BREADTH)
+        .collect();
+    types
+        .iter()
+        .for_each(|&it| builder.queue(Task::AddMakers(it), depth));
+    !types.is_empty()
 }
 
 /// Records the names of parameters, after which a test's literals are chosen.

@@ -10,10 +10,10 @@ use super::program::{Program, takes_literal};
 use crate::catalog::application::usage::Usage;
 use crate::catalog::kotlin::types::kotlin_type;
 use crate::catalog::{
-    Catalog, Contract, LinkedMember, LiteralKind, Operation, OperationId, Role, TypeId, ValueType,
-    kotlin,
+    Catalog, Contract, LinkedMember, LiteralKind, Operation, OperationId, OperationKind, Role,
+    TypeId, ValueType, kotlin,
 };
-use crate::java::types::{Name, Type};
+use crate::java::types::{Name, OBJECT, Type};
 
 /// Past this many operations, helper types get only their plainest makers.
 const MANY_OPERATIONS: usize = 5000;
@@ -46,6 +46,8 @@ pub(in crate::catalog) struct BuildState {
     pub inspected: FxHashSet<TypeId>,
     pub usage: Usage,
     types: FxHashMap<Type, TypeId>,
+    /// By the type of their elements.
+    sequences: FxHashMap<TypeId, TypeId>,
     members: FxHashMap<LinkedMember, usize>,
     operations: FxHashMap<(usize, Vec<TypeId>, TypeId), OperationId>,
     queued: FxHashSet<(TypeId, Option<Role>)>,
@@ -107,6 +109,32 @@ impl<'a> Builder<'a> {
         if let Some(&id) = self.catalog.build_state.types.get(ty) {
             return id;
         }
+        let id = self.push_type(ty);
+        self.catalog.build_state.types.insert(ty.clone(), id);
+        id
+    }
+
+    /// The type of a mock's successive answers, with the operation that makes its values.
+    pub fn sequence_of(&mut self, element: TypeId) -> TypeId {
+        if let Some(&id) = self.catalog.build_state.sequences.get(&element) {
+            return id;
+        }
+        let array = Type::named(OBJECT).array();
+        let id = self.push_type(&array);
+        let ty = &mut self.catalog.types[id.index()];
+        (ty.is_sequence, ty.source_type) = (true, None);
+        self.catalog.build_state.sequences.insert(element, id);
+        self.catalog.build_state.queued.insert((id, None));
+        let member = LinkedMember::plain("array", OBJECT, "", &array.descriptor());
+        self.add(
+            Operation::plain(OperationKind::Array, None, vec![element], id),
+            member,
+            1,
+        );
+        id
+    }
+
+    fn push_type(&mut self, ty: &Type) -> TypeId {
         let id = TypeId(self.catalog.types.len() as u32);
         let mut element = ty;
         while let Type::Array(inner) = element {
@@ -133,6 +161,7 @@ impl<'a> Builder<'a> {
             simple_name: simple_name.unwrap_or_else(|| element.to_string()),
             nesting: ty.nesting(),
             literal: LiteralKind::of(ty),
+            is_sequence: false,
             makers: Vec::new(),
             subject_makers: Vec::new(),
             substitutes: Vec::new(),
@@ -142,7 +171,6 @@ impl<'a> Builder<'a> {
             height: None,
             accepts: FixedBitSet::new(),
         });
-        self.catalog.build_state.types.insert(ty.clone(), id);
         id
     }
 

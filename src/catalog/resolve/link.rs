@@ -73,10 +73,14 @@ fn link_assignability(catalog: &mut Catalog, classes: &Classes) {
         ty.accepts.set(index, ty.java != Type::Void);
         match ty.java.class_name() {
             Some(name) => by_class.entry(name.clone()).or_default().push(index),
+            None if ty.is_sequence => {}
             None => arrays.push(index),
         }
     }
     for given in 1..count {
+        if catalog.types[given].is_sequence {
+            continue;
+        }
         let from = catalog.types[given].java.clone();
         let ancestry = match from {
             Type::Array(_) => [

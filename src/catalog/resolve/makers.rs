@@ -62,6 +62,7 @@ pub(super) fn add_makers(builder: &mut Builder, id: TypeId, depth: usize) {
     let has_recipes = class.platform && add_recipes(builder, &ty, depth);
     // A lambda reads better than a mock.
     if !has_recipes
+        && builder.catalog.policy.prefers_mocks
         && class.package() != "java.util.function"
         && application::add_mock(builder, &ty).is_some()
     {
@@ -79,7 +80,12 @@ pub(super) fn add_makers(builder: &mut Builder, id: TypeId, depth: usize) {
     if !has_recipes && !kotlin::add_makers(builder, &class, &ty, depth) {
         add_declared_makers(builder, &class, &ty, breadth, depth);
     }
-    stubs::add_stubs(builder, &class, &ty, has_recipes, depth);
+    if has_recipes
+        || depth > stubs::MAX_DEPTH
+        || !application::add_mock_if_wide(builder, &class, &ty)
+    {
+        stubs::add_stubs(builder, &class, &ty, has_recipes, depth);
+    }
 }
 
 pub(in crate::catalog) fn add_array(

@@ -109,7 +109,7 @@ pub(in crate::catalog) fn add_declared_with(
 }
 
 /// Adds an instance member of a known type.
-pub(super) fn add_inherited(
+pub(in crate::catalog) fn add_inherited(
     builder: &mut Builder,
     receiver: &Type,
     inherited: &Inherited,

@@ -13,7 +13,7 @@ const MAX_INSTANTIATIONS: usize = 9;
 const MAX_EXPLORED_DEPTH: usize = 4;
 const MAX_MODIFIER_DEPTH: usize = 2;
 const MAX_MODIFIERS: usize = 48;
-const MAX_FILLERS: usize = 6;
+const MAX_FILLERS: usize = 10;
 
 /// JDK methods that lead into a container or a lazy result, where the subject's objects may be.
 const CONTAINER_ACCESSORS: [&str; 9] = [
@@ -83,8 +83,9 @@ pub(super) fn follow_result(builder: &mut Builder, result: TypeId, role: Role, d
     let is = |ancestor: &str| classes.is_subclass(&class.name, ancestor);
     let is_filled = match builder.catalog.policy.makes_data_objects {
         true => {
-            let is_whole =
-                is("java.lang.Throwable") || (class.platform && is("java.util.Collection"));
+            let is_whole = is("java.lang.Throwable")
+                || (class.platform && is("java.util.Collection"))
+                || application::is_real_object(ty);
             role == Role::Maker && !class.access.is_abstract() && !is_whole
         }
         false => !class.platform || !class.access.is_interface(),
@@ -141,11 +142,17 @@ pub(super) fn add_methods(builder: &mut Builder, id: TypeId, role: Role, depth: 
     } else {
         members.retain(|member| is_modifier(member, class.platform));
         if builder.catalog.policy.makes_data_objects {
-            // A data object's setters are part of its making.
+            // A data object's setters are part of its making. Its other commands change its state.
             members.retain(|inherited| {
-                ["add", "put"]
-                    .iter()
-                    .any(|verb| inherited.member().name.starts_with(verb))
+                let member = inherited.member();
+                let is_command = class.is_data
+                    && member.access.is_public()
+                    && member.erased.result == Type::Void
+                    && !member.name.starts_with("set");
+                is_command
+                    || ["add", "put"]
+                        .iter()
+                        .any(|verb| member.name.starts_with(verb))
             });
             members.truncate(MAX_FILLERS);
         }

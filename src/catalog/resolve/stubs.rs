@@ -16,7 +16,7 @@ use crate::subject::classes;
 use crate::subject::classes::{Inherited, erasure_as_member, is_identifier};
 
 /// A stub with more methods is longer than anybody would read.
-const MAX_ABSTRACT: usize = 40;
+pub(in crate::catalog) const MAX_ABSTRACT: usize = 40;
 /// Where a recipe gives a real object, only a stub this small is worth having as well.
 const MAX_ABSTRACT_BESIDE_RECIPES: usize = 3;
 const MAX_OVERRIDDEN: usize = 24;

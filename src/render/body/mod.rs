@@ -147,7 +147,9 @@ impl Builder<'_> {
         } = self;
         let source = scope.usage.statements[position].uses().next();
         let object = source.and_then(|source| match getters.captured {
-            Some((method, argument, _)) => mocks.capture(scope, block, source, method, argument),
+            Some((method, argument, _)) => {
+                mocks.capture(scope, block, source, method, argument, getters.call)
+            }
             None => Some(scope.value(source)),
         });
         object.unwrap_or_else(Expr::null)
@@ -185,12 +187,14 @@ impl Builder<'_> {
 
     fn add_assertion(&mut self, number: usize, assertion: &Assertion, actual: Expr) {
         if let Value::Verified(method) = assertion.value {
-            if let Some(verification) =
-                self.mocks
-                    .verification(&self.scope, assertion.statement, method)
-            {
-                self.block
-                    .push(Stmt::Assertion(number, vec![Stmt::Expr(verification)]));
+            let verifications = self
+                .mocks
+                .verifications(&self.scope, assertion.statement, method);
+            if !verifications.is_empty() {
+                self.block.push(Stmt::Assertion(
+                    number,
+                    verifications.into_iter().map(Stmt::Expr).collect(),
+                ));
             }
         } else if let Some(check) = assertions::of_value(&self.scope, assertion, actual) {
             self.block.assert(check, Some(number));

@@ -1,9 +1,13 @@
 //! Writes data objects through their builders and setters, and reads values back through getters.
 
 use super::Block;
-use crate::catalog::{Accessor, DataObject, Getters};
+use crate::catalog::{Accessor, Assignment, DataObject, Getters};
+use crate::render::injection::reflective;
+use crate::render::literals::string;
 use crate::render::scope::Scope;
-use crate::render::tree::Expr;
+use crate::render::templates;
+use crate::render::tree::{Expr, Helper};
+use crate::testcase::units;
 
 /// A builder with more properties than this gets a line for each.
 const MAX_ON_ONE_LINE: usize = 1;
@@ -24,12 +28,17 @@ pub(super) fn add_with_setters(
     let (variable, declaration) = scope.declare(position, creation(scope, position, object));
     block.push(declaration);
     for (number, value) in properties {
-        block.run(match &object.setters[number] {
-            Some(setter) => variable.clone().call(setter, [value]),
-            None => variable
-                .clone()
-                .field(&operation.optional_inputs[number].name)
-                .assign(value),
+        let (target, name) = (variable.clone(), &operation.optional_inputs[number].name);
+        let text = |text: &str| scope.dialect.string(&units(text));
+        block.run(match &object.properties[number].assignment {
+            Assignment::Setter(setter) => target.call(setter, [value]),
+            Assignment::Keyed(setter, key) => target.call(setter, [text(key), value]),
+            Assignment::Field => target.field(name).assign(value),
+            Assignment::PrivateField => reflective(
+                scope.usage.catalog,
+                Helper::SetField,
+                vec![target, text(name), value],
+            ),
         });
     }
     Some(variable)
@@ -51,11 +60,9 @@ pub(super) fn creation(scope: &Scope, position: usize, object: &DataObject) -> E
         false => Expr::call,
     };
     for (number, value) in properties {
-        creation = link(
-            creation,
-            object.setters[number].as_deref().unwrap_or_default(),
-            vec![value],
-        );
+        if let Assignment::Setter(setter) = &object.properties[number].assignment {
+            creation = link(creation, setter, vec![value]);
+        }
     }
     link(creation, "build", Vec::new())
 }
@@ -63,18 +70,30 @@ pub(super) fn creation(scope: &Scope, position: usize, object: &DataObject) -> E
 pub(super) fn read(object: Expr, getters: &Getters) -> Expr {
     getters.steps.iter().fold(object, |value, step| match step {
         Accessor::Method(name) => value.call(name, []),
+        Accessor::Keyed(name, key) => value.call(name, [Expr::Literal(string(&units(key)))]),
         Accessor::Field(name) => value.field(name),
         Accessor::Element(index) => value.call("get", [Expr::literal(index)]),
     })
 }
 
-/// The number and the value of each property that is given one.
+/// The number and the value of each property that is given one, or has a preset.
 fn properties(scope: &Scope, position: usize, object: &DataObject) -> Vec<(usize, Expr)> {
     let required = scope.usage.catalog[object.start].inputs.len();
     let inputs = scope.usage.statements[position].inputs()[required..]
         .iter()
         .enumerate();
     inputs
-        .filter_map(|(number, input)| Some((number, scope.value(input.position()?))))
+        .filter_map(|(number, input)| {
+            let preset = || {
+                object.properties[number]
+                    .preset
+                    .as_ref()
+                    .map(templates::constant)
+            };
+            Some((
+                number,
+                input.position().map(|at| scope.value(at)).or_else(preset)?,
+            ))
+        })
         .collect()
 }

@@ -14,8 +14,10 @@ pub(super) fn is_block(usage: &Usage, position: usize) -> bool {
 /// Whether a lambda is only there for a block to extend, and so is written as part of that.
 pub(super) fn is_absorbed(usage: &Usage, position: usize) -> bool {
     let is_empty = usage.operation(position).is_some_and(|it| it.is_lambda())
-        && usage.statements[position]
-            .answers(0, usage.catalog)
+        && usage
+            .scenario
+            .test
+            .answers(position, 0, usage.catalog)
             .is_empty();
     (is_empty || is_block(usage, position))
         && usage

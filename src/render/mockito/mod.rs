@@ -1,5 +1,7 @@
 //! Writes stand-ins as Mockito's mocks: their declarations, their stubs and the verifying of calls.
+//! Where the project has no Mockito, the same is said to the proxies of `render::proxy`.
 
+mod calls;
 mod matchers;
 mod stubbing;
 mod verification;
@@ -8,9 +10,10 @@ use std::collections::BTreeMap;
 
 pub(super) use stubbing::stubs;
 
+use super::Junit;
 use super::body::Block;
 use super::scope::Scope;
-use super::tree::{Annotation, Expr, Name, Stmt, Type, Variable};
+use super::tree::{Annotation, Expr, Helper, Name, Stmt, Type, Variable};
 use super::usage::Usage;
 use super::variables::Variables;
 use super::words::noun;
@@ -24,8 +27,8 @@ pub(super) struct Mocks {
     /// These two are the same in every test of a suite, as they may be its fields.
     pub subject: String,
     pub names: Vec<String>,
-    /// By the number of a mocked method of the subject's, and the position of an argument.
-    captors: BTreeMap<(usize, usize), String>,
+    /// By a statement, the number of its mocked method, and the position of an argument.
+    captors: BTreeMap<(usize, usize, usize), String>,
 }
 
 /// A method of one of a statement's mocks.
@@ -79,6 +82,12 @@ impl<'a> MockedMethod<'a> {
             .then(|| Expr::Type(Type::or_object(&catalog[self.mock().ty].erased_type)))
     }
 
+    fn is_stubbed(self, usage: &Usage) -> bool {
+        let mut inputs = usage.statements[self.position].filled(usage.catalog);
+        inputs.any(|it| it.1.method() == Some(self.number))
+            || (self.method().is_always_stubbed && self.count(usage).is_some_and(|it| it > 0))
+    }
+
     /// How often it was called. None if it was not, and zero if that varies.
     fn count(self, usage: &Usage) -> Option<u32> {
         usage
@@ -109,11 +118,11 @@ pub(super) fn is_static(mock: &StandIn) -> bool {
 
 pub(super) fn declaration(catalog: &Catalog, ty: &ValueType, name: &str) -> Variable {
     let variable = |arguments: &[Expr]| {
-        Variable::new(
-            Type::or_object(&ty.source_type),
-            name,
-            mockito("mock", arguments),
-        )
+        let value = match has_mockito(catalog) {
+            true => mockito("mock", arguments),
+            false => Expr::function(Helper::Stub, arguments),
+        };
+        Variable::new(Type::or_object(&ty.source_type), name, value)
     };
     // Mockito 5 can infer a generic type, which no class literal can state.
     if ty.source_type != ty.erased_type && toolkit(catalog).is_some_and(|it| it.is_five) {
@@ -154,11 +163,13 @@ pub(super) fn construction_declarations(catalog: &Catalog) -> Vec<Variable> {
 /// What a test must declare for the mocked methods that it stubs or verifies.
 pub(super) fn declared_exceptions(usage: &Usage) -> Throws {
     let (catalog, statements) = (usage.catalog, usage.statements);
-    let mocking =
-        (0..statements.len()).filter(|&at| usage.operation(at).is_some_and(|it| !it.is_stub()));
-    let stubbed = mocking.flat_map(|position| {
-        let inputs = statements[position].filled(catalog);
-        inputs.filter_map(move |(_, purpose, _)| Some((position, purpose.method()?)))
+    let mocking = (0..statements.len())
+        .filter_map(|at| Some((at, usage.operation(at).filter(|it| !it.is_stub())?)));
+    let methods = mocking.flat_map(|(position, it)| {
+        (0..it.scripted_methods.len()).map(move |number| (position, number))
+    });
+    let stubbed = methods.filter(|&(position, number)| {
+        MockedMethod::new(usage, position, number).is_some_and(|it| it.is_stubbed(usage))
     });
     let verified = usage
         .scenario
@@ -176,9 +187,24 @@ pub(super) fn declared_exceptions(usage: &Usage) -> Throws {
         .chain(verified)
         .chain(captured)
         .filter_map(|(position, number)| MockedMethod::new(usage, position, number))
-        .filter(|it| !is_static(it.mock()))
+        .filter(|it| has_mockito(catalog) && !is_static(it.mock()))
         .map(|it| it.method().throws)
         .fold(Throws::Nothing, Ord::max)
+}
+
+fn has_mockito(catalog: &Catalog) -> bool {
+    toolkit(catalog).is_some_and(|it| it.has_mockito)
+}
+
+/// Whether a suite's fixture has Mockito make the subject's mocks, and so makes all stubs strict.
+pub(super) fn is_strict(catalog: &Catalog, junit: Junit) -> bool {
+    let mut mocks = catalog
+        .injection()
+        .into_iter()
+        .flat_map(|it| &catalog[it].stand_ins);
+    mocks.any(|it| !is_static(it))
+        && toolkit(catalog)
+            .is_some_and(|it| it.has_mockito && (it.has_extension || junit == Junit::Four))
 }
 
 /// The libraries that the project's tests have.

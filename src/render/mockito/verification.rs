@@ -1,10 +1,11 @@
 //! Writes calls of `verify`, and the captors through which a test looks into their arguments.
 
+use super::calls::{self, Argument, CallPattern};
 use super::{
-    MockedMethod, Mocks, class_literal, is_static, matchers, mockito, toolkit, unchecked_if_generic,
+    MockedMethod, Mocks, class_literal, has_mockito, is_strict, matchers, mockito,
+    unchecked_if_generic,
 };
-use crate::catalog::InputPurpose;
-use crate::render::Junit;
+use crate::catalog::{TypeId, ValueType};
 use crate::render::body::Block;
 use crate::render::scope::Scope;
 use crate::render::tree::{Expr, Stmt, Type, Variable};
@@ -15,115 +16,173 @@ use crate::suite::Need;
 const CAPTOR: &str = "org.mockito.ArgumentCaptor";
 
 impl Mocks {
-    /// Says how often a method was called, and with what. None if its captors or a strict stub say so.
-    pub fn verification(&self, scope: &Scope, position: usize, number: usize) -> Option<Expr> {
-        let mocked = MockedMethod::new(scope.usage, position, number)?;
-        let is_said = scope.usage.is_subject(position)
-            && (self.has_captors(number) || is_implied_by_stub(scope.usage, mocked));
-        (!is_said).then(|| self.verify(scope, mocked, &[]))
+    /// Says how often a method was called with each set of arguments, unless its captors or a strict
+    /// stub say so.
+    pub fn verifications(&self, scope: &Scope, position: usize, number: usize) -> Vec<Expr> {
+        let Some(mocked) = MockedMethod::new(scope.usage, position, number) else {
+            return Vec::new();
+        };
+        let patterns = calls::patterns(scope, mocked, true);
+        if (self.has_captors(mocked) && patterns.len() == 1)
+            || is_implied_by_stub(scope.usage, mocked)
+        {
+            return Vec::new();
+        }
+        patterns
+            .iter()
+            .map(|it| self.verify(scope, mocked, it))
+            .collect()
     }
 
-    /// Gives an argument of one of the subject's mocked methods. The first time for a method, it
-    /// writes the verification that captures every argument that the test looks into.
+    /// Gives an argument of one call of a mocked method. The first time for a method, it writes the
+    /// verification that captures every argument that the test looks into.
     pub fn capture(
         &mut self,
         scope: &mut Scope,
         block: &mut Block,
-        subject: usize,
+        position: usize,
         number: usize,
         argument: usize,
+        call: usize,
     ) -> Option<Expr> {
-        if !self.has_captors(number) {
-            let mocked = MockedMethod::new(scope.usage, subject, number)?;
-            let captors = declare_captors(scope, block, mocked);
-            block.run(self.verify(scope, mocked, &captors));
-            self.captors
-                .extend(captors.into_iter().map(|(at, name)| ((number, at), name)));
+        let mocked = MockedMethod::new(scope.usage, position, number)?;
+        if !self.has_captors(mocked) {
+            let mut pattern = calls::common_pattern(scope, mocked);
+            for (at, ty, name) in name_captors(scope, mocked) {
+                if has_mockito(scope.usage.catalog) {
+                    block.push(declare_captor(ty, &name));
+                    pattern.arguments[at] =
+                        Argument::Matcher(Expr::variable(&name).call("capture", []));
+                } else {
+                    let received =
+                        matchers::call(scope, mocked, self.mock(scope, mocked), &pattern);
+                    let list = Type::named("java.util.List")
+                        .with_arguments(vec![Type::or_object(&ty.source_type)]);
+                    block.push(Stmt::Declare(Variable::new(
+                        list,
+                        &name,
+                        received.call("arguments", [Expr::literal(at)]),
+                    )));
+                }
+                self.captors.insert((position, number, at), name);
+            }
+            block.run(self.verify(scope, mocked, &pattern));
         }
-        Some(Expr::variable(self.captors.get(&(number, argument))?).call("getValue", []))
+        let captor = Expr::variable(self.captors.get(&(position, number, argument))?);
+        Some(
+            match (has_mockito(scope.usage.catalog), mocked.count(scope.usage)) {
+                (true, Some(1)) => captor.call("getValue", []),
+                (true, _) => captor
+                    .call("getAllValues", [])
+                    .call("get", [Expr::literal(call)]),
+                (false, _) => captor.call("get", [Expr::literal(call)]),
+            },
+        )
     }
 
-    fn has_captors(&self, number: usize) -> bool {
-        self.captors.keys().any(|it| it.0 == number)
+    fn has_captors(&self, mocked: MockedMethod) -> bool {
+        self.captors
+            .keys()
+            .any(|it| (it.0, it.1) == (mocked.position, mocked.number))
     }
 
-    fn verify(&self, scope: &Scope, mocked: MockedMethod, captors: &[(usize, String)]) -> Expr {
-        let times = match mocked.count(scope.usage) {
-            None => Some(mockito("never", [])),
-            Some(0) => Some(mockito("atLeastOnce", [])),
-            Some(1) => None,
-            Some(count) => Some(mockito("times", [Expr::literal(count)])),
-        };
-        let mock = match scope.usage.is_subject(mocked.position) {
+    fn mock(&self, scope: &Scope, mocked: MockedMethod) -> Expr {
+        match scope.usage.is_subject(mocked.position) {
             true => Expr::variable(&self.names[mocked.method().stand_in]),
             false => scope.value(mocked.position),
+        }
+    }
+
+    /// How often a query is made is the subject's own affair.
+    fn verify(&self, scope: &Scope, mocked: MockedMethod, pattern: &CallPattern) -> Expr {
+        let mock = self.mock(scope, mocked);
+        let count = match mocked.count(scope.usage) {
+            None => Some(0),
+            Some(count) => (count > 0 && mocked.method().is_command).then_some(pattern.count),
+        };
+        if !has_mockito(scope.usage.catalog) {
+            let call = matchers::call(scope, mocked, mock, pattern);
+            return match count {
+                Some(count) => call.call("verifyTimes", [Expr::literal(count)]),
+                None => call.call("verifyCalled", []),
+            };
+        }
+        let times = match count {
+            None => Some(mockito("atLeastOnce", [])),
+            Some(0) => Some(mockito("never", [])),
+            Some(1) => None,
+            Some(count) => Some(mockito("times", [Expr::literal(count)])),
         };
         let with_times = |first: Expr| Vec::from_iter([first].into_iter().chain(times));
         match mocked.static_owner(scope.usage.catalog) {
             Some(class) => mock.call(
                 "verify",
-                with_times(matchers::call(scope, mocked, class, captors).deferred()),
+                with_times(matchers::call(scope, mocked, class, pattern).deferred()),
             ),
-            None => matchers::call(scope, mocked, mockito("verify", with_times(mock)), captors),
+            None => matchers::call(scope, mocked, mockito("verify", with_times(mock)), pattern),
         }
     }
 }
 
-/// Gives the position of each captured argument, with its captor.
-fn declare_captors(
-    scope: &mut Scope,
-    block: &mut Block,
+/// Gives the position and the type of each captured argument, with a name for its captor.
+fn name_captors<'a>(
+    scope: &mut Scope<'a>,
     mocked: MockedMethod,
-) -> Vec<(usize, String)> {
+) -> Vec<(usize, &'a ValueType, String)> {
     let catalog = scope.usage.catalog;
-    let captured = scope
+    let readers = scope
         .usage
-        .scenario
-        .test
-        .operations()
-        .filter_map(|id| catalog[id].getters()?.captured);
+        .statements
+        .iter()
+        .filter(|it| it.uses().next() == Some(mocked.position));
+    let captured = readers.filter_map(|it| catalog[it.operation()?].getters()?.captured);
     let mut captured: Vec<_> = captured.filter(|it| it.0 == mocked.number).collect();
     captured.sort_unstable();
     captured.dedup_by_key(|it| it.1);
     let verb = words(&mocked.method().name).into_iter().next();
-    let mut captors = Vec::new();
-    for (_, argument, ty) in captured {
-        let ty = &catalog[ty];
+    let suffix = if has_mockito(catalog) {
+        "captor"
+    } else {
+        "arguments"
+    };
+    let name = |(_, argument, ty): (usize, usize, TypeId)| {
         let named = |first: Option<String>| {
             camel_case(&Vec::from_iter(
-                first.into_iter().chain([noun(ty), "captor".into()]),
+                first.into_iter().chain([noun(&catalog[ty]), suffix.into()]),
             ))
         };
-        let name = scope.variables.claim(&[named(None), named(verb.clone())]);
-        let captor_type =
-            Type::named(CAPTOR).with_arguments(vec![Type::or_object(&ty.source_type)]);
-        let variable = Variable::new(
+        (
+            argument,
+            &catalog[ty],
+            scope.variables.claim(&[named(None), named(verb.clone())]),
+        )
+    };
+    captured.into_iter().map(name).collect()
+}
+
+fn declare_captor(ty: &ValueType, name: &str) -> Stmt {
+    let captor_type = Type::named(CAPTOR).with_arguments(vec![Type::or_object(&ty.source_type)]);
+    Stmt::Declare(Variable {
+        annotations: unchecked_if_generic(ty),
+        ..Variable::new(
             captor_type,
-            &name,
+            name,
             Expr::class(CAPTOR).call("forClass", [class_literal(ty)]),
-        );
-        block.push(Stmt::Declare(Variable {
-            annotations: unchecked_if_generic(ty),
-            ..variable
-        }));
-        captors.push((argument, name));
-    }
-    captors
+        )
+    })
 }
 
 /// A strict stub fails a test that does not make the query, or makes it with other arguments.
 fn is_implied_by_stub(usage: &Usage, mocked: MockedMethod) -> bool {
-    let is_strict = usage.options.has_fixture
-        && (usage.options.style.junit == Junit::Four
-            || toolkit(usage.catalog).is_some_and(|it| it.has_extension));
-    let mut inputs = usage.statements[mocked.position].filled(usage.catalog);
-    let is_stubbed = inputs.any(|(_, purpose, _)| purpose == InputPurpose::Answer(mocked.number));
-    let is_query = !mocked.method().is_command && !is_static(mocked.mock());
     let asserts_more = usage.scenario.thrown.is_some()
         || usage
             .scenario
             .checks
             .iter()
             .any(|it| it.need == Need::Always);
-    is_strict && is_stubbed && is_query && asserts_more && mocked.count(usage) == Some(1)
+    usage.options.has_fixture
+        && is_strict(usage.catalog, usage.options.style.junit)
+        && !mocked.method().is_command
+        && super::stubbing::can_be_strict(usage, mocked)
+        && asserts_more
 }

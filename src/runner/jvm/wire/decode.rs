@@ -162,11 +162,14 @@ fn read_value(reader: &mut Reader) -> Option<Value> {
                 journal.push(Received {
                     method: reader.short()?.into(),
                     count: reader.int()?,
-                    arguments: elements(reader)?,
+                    calls: (0..reader.byte()?)
+                        .map(|_| elements(reader))
+                        .collect::<Option<_>>()?,
                 });
             }
             Value::Journal(journal)
         }
+        tag::CLASS => Value::Class(class(reader)?),
         tag::SAME => Value::Same(reader.byte()?.into()),
         tag::OBJECT => Value::Object(class(reader)?),
         other => match *Primitive::ALL.get(usize::from(other - tag::FIRST_PRIMITIVE))? {

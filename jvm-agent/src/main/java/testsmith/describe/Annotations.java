@@ -2,6 +2,7 @@ package testsmith.describe;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.objectweb.asm.tree.AnnotationNode;
 
 /** Reads annotations as ASM's tree holds them, where a list that would be empty is null. */
@@ -27,6 +28,11 @@ final class Annotations {
       }
     }
     return null;
+  }
+
+  static boolean has(List<AnnotationNode> annotations, Pattern wanted) {
+    return annotations != null
+        && annotations.stream().anyMatch(it -> wanted.matcher(it.desc).matches());
   }
 
   @SuppressWarnings("unchecked")

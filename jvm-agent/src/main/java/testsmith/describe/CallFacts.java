@@ -3,8 +3,10 @@ package testsmith.describe;
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -19,56 +21,84 @@ import org.objectweb.asm.tree.TypeInsnNode;
 
 /** What a method expects of the calls that it makes, which says what a mock should answer. */
 public final class CallFacts {
-  private CallFacts() {}
+  private final MethodNode method;
+  private final Map<MethodInsnNode, Object> keys;
+  private final Set<JsonObject> found = new LinkedHashSet<>();
 
-  /** Each is the callee's name, the way in which a type is expected of it, and that type. */
+  private CallFacts(MethodNode method) {
+    this.method = method;
+    keys = CallKeys.of(method);
+  }
+
+  /**
+   * Each is the callee's name, the call's {@linkplain CallKeys key} if it has one, the way in which
+   * a type is expected of the call, and that type.
+   */
   public static JsonArray of(MethodNode method) {
-    Set<JsonObject> found = new LinkedHashSet<>();
+    CallFacts facts = new CallFacts(method);
+    facts.addTypes();
+    facts.addCaught();
+    facts.addFunctions();
+    facts.addRepeats();
+    return new JsonArray(facts.found);
+  }
+
+  private void addTypes() {
     Type literal = null;
     for (AbstractInsnNode node : method.instructions) {
       if (node instanceof LdcInsnNode && ((LdcInsnNode) node).cst instanceof Type) {
         literal = (Type) ((LdcInsnNode) node).cst;
       } else if (node instanceof MethodInsnNode) {
         MethodInsnNode call = (MethodInsnNode) node;
+        if (CallKeys.mayHaveKey(call)) {
+          add(call, "called", Type.getObjectType(call.owner));
+        }
         if (literal != null && call.desc.matches(".*Ljava/lang/Class;.*\\).*")) {
-          found.add(fact(call, "literal", literal));
+          add(call, "literal", literal);
           literal = null;
         }
         AbstractInsnNode next = call.getNext();
         if (next != null && next.getOpcode() == Opcodes.CHECKCAST) {
-          found.add(fact(call, "cast", Type.getObjectType(((TypeInsnNode) next).desc)));
+          add(call, "cast", Type.getObjectType(((TypeInsnNode) next).desc));
+        } else if (next != null && next.getOpcode() == Opcodes.POP && CallKeys.mayBeMocked(call)) {
+          add(call, "dropped", Type.getObjectType(call.owner));
         }
       }
     }
+  }
+
+  private void addCaught() {
     for (TryCatchBlockNode block : method.tryCatchBlocks) {
       for (AbstractInsnNode node = block.start;
           block.type != null && node != null && !node.equals(block.end);
           node = node.getNext()) {
         if (node instanceof MethodInsnNode) {
-          found.add(fact((MethodInsnNode) node, "caught", Type.getObjectType(block.type)));
+          add((MethodInsnNode) node, "caught", Type.getObjectType(block.type));
         }
       }
     }
-    addFunctions(method, found);
-    addRepeats(method, found);
-    return new JsonArray(found);
   }
 
   /** A function that the method has made may be any later argument of a fitting type. */
-  private static void addFunctions(MethodNode method, Set<JsonObject> found) {
-    Set<Type> lambdas = new HashSet<>();
+  private void addFunctions() {
+    Map<Type, Type> resultsOfLambdas = new HashMap<>();
     boolean hasAnonymous = false;
     for (AbstractInsnNode node : method.instructions) {
       if (node instanceof InvokeDynamicInsnNode) {
         InvokeDynamicInsnNode site = (InvokeDynamicInsnNode) node;
         if (site.bsm.getOwner().equals("java/lang/invoke/LambdaMetafactory")) {
-          lambdas.add(Type.getReturnType(site.desc));
+          Type instantiated = (Type) site.bsmArgs[2];
+          resultsOfLambdas.put(Type.getReturnType(site.desc), instantiated.getReturnType());
         }
       } else if (node instanceof MethodInsnNode) {
         MethodInsnNode call = (MethodInsnNode) node;
         for (Type parameter : Type.getArgumentTypes(call.desc)) {
-          if (lambdas.contains(parameter) || (hasAnonymous && parameter.getSort() == Type.OBJECT)) {
-            found.add(fact(call, "function", parameter));
+          Type result = resultsOfLambdas.get(parameter);
+          if (result != null || (hasAnonymous && parameter.getSort() == Type.OBJECT)) {
+            add(call, "function", parameter);
+          }
+          if (result != null && result.getSort() == Type.OBJECT) {
+            add(call, "produced", result);
           }
         }
         hasAnonymous |= call.name.equals("<init>") && call.owner.matches(".*\\$\\d+");
@@ -77,7 +107,7 @@ public final class CallFacts {
   }
 
   /** Without arguments, only a call in a loop has reason to expect news, and a getter never. */
-  private static void addRepeats(MethodNode method, Set<JsonObject> found) {
+  private void addRepeats() {
     BitSet looped = new BitSet();
     for (AbstractInsnNode node : method.instructions) {
       if (node instanceof JumpInsnNode) {
@@ -90,23 +120,26 @@ public final class CallFacts {
       if (node instanceof MethodInsnNode) {
         MethodInsnNode call = (MethodInsnNode) node;
         boolean inLoop = looped.get(method.instructions.indexOf(call));
-        boolean isAgain = !seen.add(call.owner + '.' + call.name + call.desc);
+        // The same key asks the same question.
+        boolean isAgain =
+            !keys.containsKey(call) && !seen.add(call.owner + '.' + call.name + call.desc);
         boolean isRepeated =
             call.desc.startsWith("()")
-                ? inLoop && !call.name.startsWith("get")
+                ? (inLoop && !call.name.startsWith("get")) || (isAgain && call.name.equals("next"))
                 : inLoop || isAgain || method.name.startsWith("lambda$");
         if (isRepeated) {
-          found.add(fact(call, "repeated", Type.getObjectType(call.owner)));
+          add(call, "repeated", Type.getObjectType(call.owner));
         }
       }
     }
   }
 
-  private static JsonObject fact(MethodInsnNode call, String way, Type type) {
+  private void add(MethodInsnNode call, String way, Type type) {
     JsonObject fact = new JsonObject();
     fact.put("callee", call.name);
+    fact.put("key", keys.get(call));
     fact.put("way", way);
     fact.put("descriptor", type.getDescriptor());
-    return fact;
+    found.add(fact);
   }
 }

@@ -1,6 +1,8 @@
 package testsmith.describe;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
@@ -30,6 +32,17 @@ public final class ClassFiles {
       headers.put(name, parse(bytes(name), ClassReader.SKIP_CODE));
     }
     return headers.get(name);
+  }
+
+  /** A class and those of its superclasses that are on the class path, the topmost first. */
+  public List<ClassNode> lineage(ClassNode node) {
+    List<ClassNode> lineage = new ArrayList<>();
+    for (ClassNode level = node;
+        level != null && !lineage.contains(level);
+        level = level.superName == null ? null : header(level.superName)) {
+      lineage.add(0, level);
+    }
+    return lineage;
   }
 
   /** The class that declares the field which {@code owner.name} resolves to, or null. */

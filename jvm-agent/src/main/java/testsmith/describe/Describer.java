@@ -50,6 +50,8 @@ public final class Describer {
     }
     if (!isPlatform) {
       json.put("wiring", Wiring.of(classFiles, node));
+      json.put("is_data", new Stereotypes(classFiles).isData(node));
+      json.put("fields", fields(node));
     }
     boolean isKotlin = kotlin != null && kotlin.of(node) != null;
     if (kotlin != null) {
@@ -57,6 +59,24 @@ public final class Describer {
     }
     json.put("members", members(node, isKotlin ? new KotlinMembers(kotlin, node) : null));
     return json;
+  }
+
+  /** The instance fields, private ones too, each with what its constraints demand. */
+  private static JsonArray fields(ClassNode node) {
+    List<Constraint> constraints = Constraint.allOf(node);
+    JsonArray fields = new JsonArray();
+    for (FieldNode field : Stereotypes.instanceFields(node)) {
+      JsonObject json = member(field.name, field.access, field.desc, field.signature);
+      for (Constraint constraint : constraints) {
+        if (constraint.field.equals(field)) {
+          json.put("is_constrained", true);
+          json.put("needs_value", constraint.needsValue());
+          json.put("example", constraint.needsValue() ? constraint.example() : null);
+        }
+      }
+      fields.add(json);
+    }
+    return fields;
   }
 
   private static JsonArray members(ClassNode node, KotlinMembers kotlin) {

@@ -2,7 +2,6 @@ package testsmith.describe;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -44,26 +43,69 @@ public final class Wiring {
 
   private Wiring() {}
 
-  /** Covers the superclasses too, the topmost first. Null for a class that no container manages. */
+  /** Whether annotations say that a container manages the class. */
+  public static boolean isAnnotated(ClassFiles classFiles, ClassNode node) {
+    return read(classFiles, node).isManaged;
+  }
+
+  /**
+   * Covers the superclasses too. Null for a class that is neither annotated nor shaped like a
+   * service.
+   */
   public static JsonObject of(ClassFiles classFiles, ClassNode node) {
-    List<ClassNode> lineage = new ArrayList<>();
-    for (ClassNode level = node;
-        level != null && !lineage.contains(level);
-        level = level.superName == null ? null : classFiles.header(level.superName)) {
-      lineage.add(level);
-    }
-    Wiring wiring = new Wiring();
-    wiring.isManaged = isComponent(classFiles, node, MAX_META_DEPTH);
-    for (int i = lineage.size() - 1; i >= 0; i--) {
-      wiring.add(lineage.get(i), i == 0);
-    }
-    if (!wiring.isManaged || (node.access & (Opcodes.ACC_INTERFACE | Opcodes.ACC_ENUM)) != 0) {
+    Wiring wiring = read(classFiles, node);
+    Stereotypes stereotypes = new Stereotypes(classFiles);
+    boolean isAnnotated = wiring.isManaged;
+    if (isPlainType(node) || !(isAnnotated || stereotypes.isService(node))) {
       return null;
     }
+    for (ClassNode level : classFiles.lineage(node)) {
+      for (FieldNode field : Stereotypes.instanceFields(level)) {
+        MethodNode setter = isAnnotated ? null : stereotypes.collaboratorSetter(level, field);
+        if (setter != null) {
+          wiring
+              .point("setter", level, setter.name, setter.access, setter.desc)
+              .put("signature", setter.signature);
+        } else if (wiring.isOwnClient(level, field)) {
+          wiring.point("field", level, field.name, field.access, field.desc).put("is_own", true);
+        }
+      }
+    }
     JsonObject json = new JsonObject();
+    json.put("is_annotated", isAnnotated);
     json.put("points", wiring.points);
     json.put("other_fields", wiring.otherFields);
     return json;
+  }
+
+  private static Wiring read(ClassFiles classFiles, ClassNode node) {
+    Wiring wiring = new Wiring();
+    wiring.isManaged = isComponent(classFiles, node, MAX_META_DEPTH);
+    for (ClassNode level : classFiles.lineage(node)) {
+      wiring.add(level, level.equals(node));
+    }
+    wiring.isManaged &= !isPlainType(node);
+    return wiring;
+  }
+
+  private static boolean isPlainType(ClassNode node) {
+    return (node.access & (Opcodes.ACC_INTERFACE | Opcodes.ACC_ENUM)) != 0;
+  }
+
+  /**
+   * A client that the class builds for itself is replaced once the class is made. A test that went
+   * through the real one would have to know the framework's every call of the driver.
+   */
+  private boolean isOwnClient(ClassNode owner, FieldNode field) {
+    String type = Stereotypes.className(field);
+    return type != null
+        && Stereotypes.CLIENT.matcher(type).matches()
+        && !Stereotypes.takes(owner, field)
+        && points.stream()
+            .noneMatch(
+                it ->
+                    ((JsonObject) it).getString("descriptor").contains(field.desc)
+                        && !((JsonObject) it).getBoolean("is_own"));
   }
 
   private static boolean isComponent(ClassFiles classFiles, ClassNode node, int depth) {
@@ -85,7 +127,7 @@ public final class Wiring {
       if ((field.access & Opcodes.ACC_STATIC) != 0) {
         continue;
       }
-      if (has(field.visibleAnnotations, INJECTS)) {
+      if (Annotations.has(field.visibleAnnotations, INJECTS)) {
         JsonObject point = point("field", owner, field.name, field.access, field.desc);
         point.put("signature", field.signature);
         point.getArray("defaults").add(defaultOf(field.visibleAnnotations));
@@ -101,9 +143,9 @@ public final class Wiring {
   }
 
   private void add(ClassNode owner, MethodNode method, boolean withConstructors) {
-    boolean isMarked = has(method.visibleAnnotations, INJECTS);
+    boolean isMarked = Annotations.has(method.visibleAnnotations, INJECTS);
     boolean isConstructor = method.name.equals("<init>");
-    if (has(method.visibleAnnotations, INITIALISES) && method.desc.startsWith("()")) {
+    if (Annotations.has(method.visibleAnnotations, INITIALISES) && method.desc.startsWith("()")) {
       point("initialiser", owner, method.name, method.access, method.desc);
     } else if (isConstructor ? withConstructors : isMarked) {
       boolean wasManaged = isManaged;
@@ -144,10 +186,5 @@ public final class Wiring {
     String text = Annotations.value(value, "value", "");
     Matcher placeholder = DEFAULTED.matcher(text);
     return placeholder.matches() ? placeholder.group(1) : text.contains("{") ? null : text;
-  }
-
-  private static boolean has(List<AnnotationNode> annotations, Pattern wanted) {
-    return annotations != null
-        && annotations.stream().anyMatch(it -> wanted.matcher(it.desc).matches());
   }
 }

@@ -103,7 +103,7 @@ final class Bean extends Invoker {
   }
 
   /** The controller has checked the text, and writes the same value as source. */
-  private static Object preset(String descriptor, String text) {
+  static Object preset(String descriptor, String text) {
     switch (descriptor) {
       case "Ljava/lang/String;":
         return text;

@@ -1,5 +1,6 @@
 package testsmith.execute;
 
+import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.List;
 import java.util.function.IntFunction;
@@ -17,7 +18,11 @@ final class Getters extends Invoker {
   /** Members, or else -1 for a list's first element, -2 for its second. */
   private final int[] steps;
 
+  /** By step: the argument of its getter, or null. */
+  private final JsonArray keys;
+
   private final int method;
+  private final int call;
   private final int argument;
 
   /** Null unless the chain starts from an argument. */
@@ -26,7 +31,9 @@ final class Getters extends Invoker {
   Getters(JsonObject plan, Build build) throws ClassNotFoundException {
     members = build::member;
     steps = Member.positions(plan, "steps");
+    keys = plan.getArray("keys");
     method = plan.getInt("method");
+    call = plan.getInt("call");
     argument = plan.getInt("argument");
     captured = plan.has("captured") ? build.loader.loadClass(plan.getString("captured")) : null;
   }
@@ -34,7 +41,8 @@ final class Getters extends Invoker {
   @Override
   public Object invoke(Object[] inputs) throws Throwable {
     Object value = captured == null ? inputs[0] : capture(Journal.of(inputs[0]));
-    for (int step : steps) {
+    for (int i = 0; i < steps.length; i++) {
+      int step = steps[i];
       if (value == null || value instanceof Mock.Instance) {
         return Journal.UNKNOWN;
       }
@@ -42,7 +50,7 @@ final class Getters extends Invoker {
         value =
             step < 0
                 ? ((List<?>) value).get(-1 - step)
-                : members.apply(step).invoke(new Object[] {value});
+                : members.apply(step).invoke(new Object[] {value, keys.get(i)});
       } catch (RuntimeException fromGetter) {
         return Journal.UNKNOWN;
       }
@@ -51,9 +59,8 @@ final class Getters extends Invoker {
   }
 
   private Object capture(Journal journal) {
-    boolean isOnce =
-        journal != null && method < journal.counts.length && journal.counts[method] == 1;
-    Object value = isOnce ? journal.arguments[method][argument] : null;
+    int count = journal == null || method >= journal.counts.length ? 0 : journal.counts[method];
+    Object value = call < count ? journal.calls[method][call][argument] : null;
     return captured.isInstance(value) ? value : null;
   }
 }

@@ -53,7 +53,7 @@ final class Interpreter {
     this.out = out;
     tracer = new Tracer(build, out);
     observer =
-        new Observer(out, build.testPackage, build.kotlin, build.plan.application.isInjected);
+        new Observer(out, build.testPackage, build.kotlin, build.plan.application.isApplication);
     beforeEach = new Routine(build.plan.application.beforeEach, build.loader);
     afterEach = new Routine(build.plan.application.afterEach, build.loader);
     diagnosis = new Diagnosis(build.classFiles, out);
@@ -226,7 +226,7 @@ final class Interpreter {
     for (int index = 0; index < done; index++) {
       Journal journal = Journal.of(values[index]);
       if (journal != null && journal.statement == index) {
-        observer.putJournal(journal, values, done);
+        marks |= observer.putJournal(journal, values, done);
       } else {
         observer.putFinal(values[index], Answers.callsReceived(index));
       }

@@ -22,6 +22,7 @@ final class Mocks extends Invoker {
 
   private final List<Map<String, Mock.Script[]>> scripts = new ArrayList<>();
   private final int methods;
+  private final boolean hasMockito;
 
   Mocks(JsonObject plan, Build build) throws ReflectiveOperationException {
     for (Object element : plan.getArray("mocks")) {
@@ -33,36 +34,40 @@ final class Mocks extends Invoker {
     }
     JsonArray all = plan.getArray("methods");
     methods = all.size();
+    hasMockito = plan.getBoolean("has_mockito");
     for (int number = 0; number < methods; number++) {
       JsonObject method = all.getObject(number);
       Mock.Script script = new Mock.Script();
       script.number = number;
       script.answer = method.getInt("answer", -1);
       script.later = method.getInt("later", -1);
-      script.callback = callback(method, build);
+      JsonArray callbacks = method.getArray("callbacks");
+      script.callbacks = new Callback[callbacks.size()];
+      for (int i = 0; i < script.callbacks.length; i++) {
+        script.callbacks[i] = callback(callbacks.getObject(i), build);
+      }
+      script.key = method.get("key");
       script.failures = Member.positions(method, "failures");
       script.selector = method.getString("selector");
       script.selectorAt = method.getInt("selector_at");
-      for (Object key : method.getArray("keys")) {
+      for (Object signature : method.getArray("signatures")) {
         scripts
             .get(method.getInt("mock"))
-            .merge((String) key, new Mock.Script[] {script}, (old, one) -> append(old, script));
+            .merge(
+                (String) signature, new Mock.Script[] {script}, (old, one) -> append(old, script));
       }
     }
   }
 
-  private static Callback callback(JsonObject method, Build build)
+  private static Callback callback(JsonObject plan, Build build)
       throws ReflectiveOperationException {
-    JsonObject plan = method.getObject("callback");
-    if (plan == null) {
-      return null;
-    }
     Class<?> owner = build.loader.loadClass(plan.getString("owner"));
     return new Callback(
         (Method) Bean.find(owner, plan.getString("name"), plan.getString("descriptor")),
         plan.getInt("at"),
-        Member.positions(method, "passed"),
-        plan.getBoolean("gives_result"));
+        Member.positions(plan, "passed"),
+        plan.getBoolean("gives_result"),
+        plan.getBoolean("gives_list"));
   }
 
   private static Mock.Script[] append(Mock.Script[] scripts, Mock.Script last) {
@@ -85,7 +90,7 @@ final class Mocks extends Invoker {
   Object[] make(Object[] inputs, Journal journal) throws Throwable {
     Object[] made = new Object[classes.size()];
     for (int i = 0; i < made.length; i++) {
-      Mock mock = new Mock(scripts.get(i), inputs, journal);
+      Mock mock = new Mock(scripts.get(i), inputs, journal, hasMockito);
       if (classes.get(i) == null) {
         mock.standInFor(owners.get(i));
       } else {

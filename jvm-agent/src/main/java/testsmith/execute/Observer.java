@@ -2,15 +2,7 @@ package testsmith.execute;
 
 import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.net.URI;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -18,10 +10,10 @@ import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.regex.Pattern;
 import testsmith.describe.KotlinScope;
 import testsmith.runtime.Journal;
+import testsmith.runtime.Marks;
 
 /** Writes values as an assertion could state them. It never runs the subject's code. */
 final class Observer {
@@ -51,21 +43,6 @@ final class Observer {
     Double.class
   };
 
-  /** Immutable values that a test of application code states by their text. */
-  private static final Class<?>[] PARSED = {
-    BigDecimal.class,
-    BigInteger.class,
-    LocalDate.class,
-    LocalDateTime.class,
-    LocalTime.class,
-    Instant.class,
-    Duration.class,
-    UUID.class,
-    URI.class
-  };
-
-  private static final int MAX_PARSED = 80;
-
   private static final Pattern INTERNAL =
       Pattern.compile(
           "(sun|com\\.sun|jdk|testsmith\\.runtime)\\.|(.*\\.)?" + Pattern.quote(Build.GENERATED));
@@ -91,21 +68,67 @@ final class Observer {
 
   /**
    * Writes the calls that a statement's mocks received, during the first {@code done} statements.
+   * Gives the marks for what the written arguments depend on.
    */
-  void putJournal(Journal journal, Object[] values, int done) {
+  int putJournal(Journal journal, Object[] values, int done) {
+    int marks = 0;
     out.putByte(Tags.JOURNAL);
     for (int method = 0; method < journal.counts.length; method++) {
       if (journal.counts[method] > 0) {
         out.putByte(1);
         out.putShort(method);
         out.putInt(journal.counts[method]);
-        out.putByte(journal.arguments[method].length);
-        for (Object argument : journal.arguments[method]) {
-          putAmong(argument, values, done);
+        int rows = Math.min(journal.counts[method], Journal.MAX_ROWS);
+        out.putByte(rows);
+        for (int row = 0; row < rows; row++) {
+          out.putByte(journal.calls[method][row].length);
+          for (Object argument : journal.calls[method][row]) {
+            marks |= putArgument(argument, values, done, true);
+          }
         }
       }
     }
     out.putByte(0);
+    return marks;
+  }
+
+  /** The elements of an array or a list may be the test's own objects too. */
+  private int putArgument(Object value, Object[] values, int done, boolean mayHold) {
+    String date = value == null || !statesParsed ? null : Spellings.inZone(value);
+    boolean isArray = value instanceof Object[];
+    if (date != null) {
+      putParsed(value, date);
+      return Marks.ZONE;
+    }
+    if (value instanceof Class && isVisible((Class<?>) value) && isPlainClass((Class<?>) value)) {
+      out.putByte(Tags.CLASS);
+      putClass((Class<?>) value);
+    } else if (mayHold
+        && (isArray || (value != null && isPlainList(value)))
+        && !holds(values, done, value)) {
+      Object[] elements = isArray ? (Object[]) value : ((List<?>) value).toArray();
+      int shown = elements.length <= MAX_ELEMENTS ? elements.length : 0;
+      int marks = 0;
+      out.putByte(isArray ? Tags.ARRAY : Tags.LIST);
+      out.putInt(elements.length);
+      out.putByte(shown);
+      for (int i = 0; i < shown; i++) {
+        marks |= putArgument(elements[i], values, done, false);
+      }
+      return marks;
+    } else {
+      putAmong(value, values, done);
+    }
+    return 0;
+  }
+
+  private static boolean isPlainClass(Class<?> type) {
+    return !type.isArray() && !type.isPrimitive();
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean holds(Object[] values, int count, Object value) {
+    return Arrays.stream(values, 0, count).anyMatch(it -> it == value);
   }
 
   @SuppressWarnings("ReferenceEquality")
@@ -115,7 +138,7 @@ final class Observer {
             || value == Journal.UNKNOWN
             || value instanceof String
             || value instanceof Enum;
-    if (!isPlain && !isBoxed(value) && !(statesParsed && positionIn(PARSED, value) >= 0)) {
+    if (!isPlain && !isBoxed(value) && spelling(value) == null) {
       for (int earlier = 0; earlier < count; earlier++) {
         if (values[earlier] == value) {
           out.putByte(Tags.SAME);
@@ -146,10 +169,8 @@ final class Observer {
       out.putByte(Tags.NULL);
     } else if (value == Journal.UNKNOWN) {
       out.putByte(Tags.UNKNOWN);
-    } else if (isParsed(value)) {
-      out.putByte(Tags.PARSED);
-      out.putText(value.getClass().getName(), MAX_NAME);
-      out.putText(value.toString(), MAX_PARSED);
+    } else if (spelling(value) != null) {
+      putParsed(value, spelling(value));
     } else if (isBoxed(value)) {
       putBoxed(value);
     } else if (value instanceof String) {
@@ -262,14 +283,14 @@ final class Observer {
     }
   }
 
-  private boolean isParsed(Object value) {
-    if (!statesParsed || positionIn(PARSED, value) < 0) {
-      return false;
-    }
-    // Spelling a huge number takes long.
-    Object digits = value instanceof BigDecimal ? ((BigDecimal) value).unscaledValue() : value;
-    return !(digits instanceof BigInteger && ((BigInteger) digits).bitLength() > 3 * MAX_PARSED)
-        && value.toString().length() <= MAX_PARSED;
+  private String spelling(Object value) {
+    return statesParsed ? Spellings.of(value) : null;
+  }
+
+  private void putParsed(Object value, String text) {
+    out.putByte(Tags.PARSED);
+    out.putText(value.getClass().getName(), MAX_NAME);
+    out.putText(text, Spellings.MAX_LENGTH);
   }
 
   static boolean isPlainList(Object value) {

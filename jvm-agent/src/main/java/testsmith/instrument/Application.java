@@ -12,6 +12,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.CodeFacts;
+import testsmith.describe.Stereotypes;
 import testsmith.describe.Wiring;
 import testsmith.load.ClassPath;
 
@@ -19,8 +20,11 @@ import testsmith.load.ClassPath;
 public final class Application {
   private static final int JAVA_11 = 55;
 
-  /** The subject gets its dependencies injected. */
-  public final boolean isInjected;
+  /** The subject gets its dependencies injected, or talks to a database or a container. */
+  public final boolean isApplication;
+
+  /** Tests may have mocks. */
+  final boolean isEnabled;
 
   /** Static methods, as {@code a.B#name}. */
   public final List<String> beforeEach;
@@ -60,23 +64,30 @@ public final class Application {
           .forEach(it -> mockedStatics.add(it.replaceFirst("#.*", "").replace('.', '/')));
     }
     ClassNode header = classFiles.header(subject);
-    isInjected =
-        rules.getBoolean("enabled")
-            && header != null
+    isEnabled = rules.getBoolean("enabled") && header != null;
+    ClassNode code = isEnabled ? ClassFiles.parse(classFiles.bytes(subject), 0) : null;
+    boolean usesInfrastructure = isEnabled && Stereotypes.usesInfrastructure(code);
+    boolean isInjected =
+        isEnabled
             && (!texts(rules, "classes").isEmpty()
-                || Wiring.of(classFiles, header) != null
-                || callsMockedStatic(classFiles, subject));
+                || Wiring.isAnnotated(classFiles, header)
+                || (rules.getBoolean("is_produced") && !new Stereotypes(classFiles).isData(header))
+                || ((hasMockito || usesInfrastructure) && Wiring.of(classFiles, header) != null)
+                || callsMockedStatic(code));
+    isApplication = isInjected || usesInfrastructure;
     mockedStatics.removeIf(it -> !isInjected || it.equals(subject));
-    mocksFinals = isInjected && isInline;
-    if (mocksFinals && classFiles.header("org/mockito/MockedConstruction") != null) {
+    mocksFinals = isApplication && isInline;
+    if (isInjected && isInline && classFiles.header("org/mockito/MockedConstruction") != null) {
       mockedSchedulers.addAll(Schedulers.madeBy(classFiles, subject));
     }
     JsonArray schedulers = new JsonArray();
     mockedSchedulers.forEach(it -> schedulers.add(it.replace('/', '.')));
+    toolkit.put("is_application", isApplication);
+    toolkit.put("is_injected", isInjected);
     toolkit.put("schedulers", schedulers);
     toolkit.put("has_mockito", hasMockito);
     toolkit.put("is_five", isFive);
-    toolkit.put("mocks_finals", isInline);
+    toolkit.put("mocks_finals", mocksFinals);
     toolkit.put("mocks_statics", !mockedStatics.isEmpty());
     toolkit.put(
         "has_extension", classFiles.header("org/mockito/junit/jupiter/MockitoExtension") != null);
@@ -85,16 +96,16 @@ public final class Application {
         classFiles.header("org/springframework/test/util/ReflectionTestUtils") != null);
   }
 
-  /** Null unless the subject is injected. */
+  /** Null if tests may have no mocks. */
   public JsonObject toolkit() {
-    return isInjected ? toolkit : null;
+    return isEnabled ? toolkit : null;
   }
 
-  private boolean callsMockedStatic(ClassFiles classFiles, String subject) {
-    if (mockedStatics.isEmpty() || mockedStatics.contains(subject)) {
+  private boolean callsMockedStatic(ClassNode subject) {
+    if (mockedStatics.isEmpty() || mockedStatics.contains(subject.name)) {
       return false;
     }
-    for (MethodNode method : ClassFiles.parse(classFiles.bytes(subject), 0).methods) {
+    for (MethodNode method : subject.methods) {
       for (Handle callee : new CodeFacts(method).callees()) {
         if (mockedStatics.contains(callee.getOwner())) {
           return true;

@@ -216,7 +216,7 @@ public final class Plan {
     json.put("digest", Digest.of(method));
     CodeFacts facts = new CodeFacts(method);
     facts.addTo(json);
-    if (application.isInjected) {
+    if (application.isApplication || (application.isEnabled && inSubject)) {
       json.put("expectations", CallFacts.of(method));
     }
     callees.addAll(facts.callees());

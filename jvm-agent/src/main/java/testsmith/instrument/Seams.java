@@ -13,6 +13,7 @@ import org.objectweb.asm.commons.Method;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -28,6 +29,10 @@ final class Seams {
   private static final Pattern LEVEL =
       Pattern.compile("trace|debug|info|warn|warning|error|fatal|severe|fine|finer|finest|log");
 
+  /** A call outside the JDK, or of JDBC, that gives an object or gets a number. */
+  private static final Pattern DATA_CALL =
+      Pattern.compile("(java/sql/|(?!java/))[^.]*\\.(.*\\)L.*;|get\\w+\\(.*\\)[IJD])");
+
   private final Application application;
 
   Seams(Application application) {
@@ -36,14 +41,14 @@ final class Seams {
 
   /** {@code original} is null unless the class is the subject's. */
   byte[] apply(byte[] bytes, byte[] original) {
-    if (!application.isInjected && application.neverCalled.isEmpty()) {
+    if (!application.isApplication && application.neverCalled.isEmpty()) {
       return bytes;
     }
     ClassReader reader = new ClassReader(bytes);
     ClassNode node = new ClassNode();
     reader.accept(node, 0);
     Set<String> unchecked =
-        original != null && application.isInjected ? uncheckedCalls(original) : new HashSet<>();
+        original != null && application.isApplication ? uncheckedCalls(original) : new HashSet<>();
     if (application.mocksFinals && (node.access & (Opcodes.ACC_ENUM | Opcodes.ACC_RECORD)) == 0) {
       node.access &= ~Opcodes.ACC_FINAL;
       node.methods.forEach(method -> method.access &= ~Opcodes.ACC_FINAL);
@@ -71,11 +76,14 @@ final class Seams {
           && call.getOpcode() != Opcodes.INVOKEINTERFACE
           && isForbidden(call.owner, call.name)) {
         method.instructions.insertBefore(call, refusal(call.owner, call.name));
-      } else if (application.isInjected && isLogging(call)) {
+      } else if (application.isApplication && isLogging(call)) {
         silence(method.instructions, call);
       } else if (unchecked.contains(key(method, call))) {
-        method.instructions.insert(call, Hooks.call("Mock", "noteIfNull", "(Ljava/lang/Object;)V"));
-        method.instructions.insert(call, Hooks.op(Opcodes.DUP));
+        Type result = Type.getReturnType(call.desc);
+        String taken = result.getSort() == Type.OBJECT ? "Ljava/lang/Object;" : result.toString();
+        method.instructions.insert(call, Hooks.call("Mock", "noteIfBlank", "(" + taken + ")V"));
+        method.instructions.insert(
+            call, Hooks.op(result.getSize() == 1 ? Opcodes.DUP : Opcodes.DUP2));
       }
     }
   }
@@ -154,7 +162,7 @@ final class Seams {
     return code;
   }
 
-  /** The calls whose result a method uses without testing it for null. */
+  /** The calls whose result a method uses without testing it for null or comparing it. */
   private static Set<String> uncheckedCalls(byte[] original) {
     Set<String> used = new HashSet<>();
     Set<String> checked = new HashSet<>();
@@ -162,7 +170,7 @@ final class Seams {
       for (AbstractInsnNode node : method.instructions) {
         if (node instanceof MethodInsnNode) {
           MethodInsnNode call = (MethodInsnNode) node;
-          if (!call.owner.startsWith("java/") && call.desc.endsWith(";")) {
+          if (DATA_CALL.matcher(call.owner + '.' + call.name + call.desc).matches()) {
             (isTestedOrDropped(call) ? checked : used).add(key(method, call));
           }
         }
@@ -178,7 +186,7 @@ final class Seams {
       next = next != null && next.getOpcode() == passed ? next.getNext() : next;
     }
     int opcode = next == null ? Opcodes.NOP : next.getOpcode();
-    return opcode == Opcodes.POP || opcode == Opcodes.IFNULL || opcode == Opcodes.IFNONNULL;
+    return opcode == Opcodes.POP || opcode == Opcodes.POP2 || next instanceof JumpInsnNode;
   }
 
   private static String key(MethodNode caller, MethodInsnNode call) {

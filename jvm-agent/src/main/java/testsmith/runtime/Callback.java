@@ -3,11 +3,15 @@ package testsmith.runtime;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 
-/** Runs the function that the subject gave to a mocked method. */
+/** Runs a function, or one method of a listener, that the subject gave to a mocked method. */
 public final class Callback {
   /** The mocked method returns what the function does. */
   final boolean givesResult;
+
+  /** It returns that in a list, as a query does with the row that a mapper made. */
+  private final boolean givesList;
 
   private final Method function;
   private final int position;
@@ -18,7 +22,9 @@ public final class Callback {
   private final Object[] zeros;
 
   /** {@code position} is the function's, among the arguments of the mocked method. */
-  public Callback(Method function, int position, int[] passed, boolean givesResult) {
+  public Callback(
+      Method function, int position, int[] passed, boolean givesResult, boolean givesList) {
+    this.givesList = givesList;
     this.function = function;
     this.position = position;
     this.passed = passed;
@@ -47,7 +53,8 @@ public final class Callback {
       }
     }
     try {
-      return function.invoke(received[position], arguments);
+      Object result = function.invoke(received[position], arguments);
+      return givesList ? Arrays.asList(result) : result;
     } catch (InvocationTargetException wrapped) {
       throw wrapped.getCause();
     }

@@ -8,6 +8,9 @@ public final class Journal {
   /** Stands for an argument that differed between calls, and for a value that is not there. */
   public static final Object UNKNOWN = new Object();
 
+  /** The last row of a method stands for all its calls from that one on. */
+  public static final int MAX_ROWS = 12;
+
   private static final List<Journal> all = new ArrayList<>();
 
   public final int statement = Edges.statement;
@@ -15,14 +18,15 @@ public final class Journal {
   /** By method. */
   public final int[] counts;
 
-  public final Object[][] arguments;
+  /** By method: a row of arguments for each call. */
+  public final Object[][][] calls;
 
   /** What the statement gave. */
   public Object owner;
 
   public Journal(int methods) {
     counts = new int[methods];
-    arguments = new Object[methods][];
+    calls = new Object[methods][][];
     all.add(this);
   }
 
@@ -41,32 +45,41 @@ public final class Journal {
     return null;
   }
 
-  void note(int method, Object[] given) {
-    if (counts[method]++ == 0) {
-      arguments[method] = given.clone();
-      return;
+  /** Gives the number of the call, counted from zero. */
+  int note(int method, Object[] given) {
+    int call = counts[method]++;
+    if (call == 0) {
+      calls[method] = new Object[MAX_ROWS][];
     }
+    if (call < MAX_ROWS) {
+      calls[method][call] = given.clone();
+      return call;
+    }
+    Object[] rest = calls[method][MAX_ROWS - 1];
     for (int i = 0; i < given.length; i++) {
-      if (!isSame(arguments[method][i], given[i])) {
-        arguments[method][i] = UNKNOWN;
-      }
+      rest[i] = isSame(rest[i], given[i]) ? rest[i] : UNKNOWN;
     }
+    return call;
   }
 
-  /** Whether a method has parameters, and was given the same arguments each time. */
-  @SuppressWarnings("ReferenceEquality")
-  boolean isMonotonous(int method) {
-    for (Object argument : arguments[method]) {
-      if (argument == UNKNOWN) {
+  /** Whether a method has parameters, and was given the same arguments in its first call. */
+  boolean repeatsFirst(int method, Object[] given) {
+    return given.length > 0 && startsAlike(calls[method][0], given);
+  }
+
+  /** Whether {@code start} has the first of the arguments. */
+  static boolean startsAlike(Object[] arguments, Object[] start) {
+    for (int i = 0; i < start.length; i++) {
+      if (!isSame(arguments[i], start[i])) {
         return false;
       }
     }
-    return arguments[method].length > 0;
+    return true;
   }
 
   /** Runs no {@code equals} of the subject's. */
   @SuppressWarnings("ReferenceEquality")
-  private static boolean isSame(Object first, Object later) {
+  static boolean isSame(Object first, Object later) {
     boolean isPlain =
         (first instanceof String || first instanceof Number || first instanceof Boolean)
             && first.getClass().getClassLoader() == null;

@@ -1,7 +1,9 @@
 package testsmith.runtime;
 
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -39,11 +41,16 @@ public final class Mock {
     /** Positions among the statement's inputs. There is none where it is negative. */
     public int answer;
 
+    /** That input is an array of the answers to the calls after the first. */
     public int later;
+
     public int[] failures;
 
-    /** Null unless the method is given a function. */
-    public Callback callback;
+    /** The methods of a function or a listener that the method is given. */
+    public Callback[] callbacks;
+
+    /** If not null, the script is only for calls that pass this as their first argument. */
+    public Object key;
 
     /** If not null, the script is only for calls that pass the class of this name. */
     public String selector;
@@ -51,13 +58,16 @@ public final class Mock {
     public int selectorAt;
 
     boolean selects(Object[] arguments) {
+      if (key != null) {
+        return key.equals(arguments[0]);
+      }
       return selector == null
           || (arguments[selectorAt] != null
               && ((Class<?>) arguments[selectorAt]).getName().equals(selector));
     }
   }
 
-  /** How often the subject was handed a null that it did not test for, or an answer as odd. */
+  /** How often the subject was handed a null or a zero that it did not test, or a value as odd. */
   public static int nulls;
 
   /** The statement and the input that could have answered the last call that got a null, or -1. */
@@ -77,7 +87,17 @@ public final class Mock {
   private final Object[] inputs;
   private final Journal journal;
 
-  public Mock(Map<String, Script[]> scripts, Object[] inputs, Journal journal) {
+  /**
+   * Without Mockito, a test's proxy gives only zero and null for a call that it has no answer to.
+   */
+  private final boolean givesEmptyValues;
+
+  /** By property: the arguments of each call of its setter, the latest first. */
+  private Map<String, Deque<Object[]>> assigned;
+
+  public Mock(
+      Map<String, Script[]> scripts, Object[] inputs, Journal journal, boolean givesEmptyValues) {
+    this.givesEmptyValues = givesEmptyValues;
     this.scripts = scripts;
     this.inputs = inputs;
     this.journal = journal;
@@ -106,13 +126,23 @@ public final class Mock {
       // The mock would stay in a static field, for every later test of the project to find.
       Guard.refuse("makes a timer or a thread pool in a static initialiser");
     }
-    return constructions.get(className).newInstance(new Mock(new HashMap<>(), null, null));
+    return constructions.get(className).newInstance(new Mock(new HashMap<>(), null, null, true));
   }
 
-  public static void noteIfNull(Object result) {
-    if (result == null && Steps.initialising == 0) {
-      nulls++;
-    }
+  public static void noteIfBlank(Object result) {
+    nulls += result == null && Steps.initialising == 0 ? 1 : 0;
+  }
+
+  public static void noteIfBlank(int result) {
+    noteIfBlank((double) result);
+  }
+
+  public static void noteIfBlank(long result) {
+    noteIfBlank((double) result);
+  }
+
+  public static void noteIfBlank(double result) {
+    nulls += result == 0 && Steps.initialising == 0 ? 1 : 0;
   }
 
   /** All that is left of a call that logs. */
@@ -126,50 +156,77 @@ public final class Mock {
     // JDK code may call a mock in a loop that counts no steps of its own.
     Steps.step();
     for (Script script : scripts.getOrDefault(method, UNSCRIPTED)) {
-      if (!script.selects(arguments)) {
-        continue;
-      }
-      journal.note(script.number, arguments);
-      for (int failure : script.failures) {
-        if (inputs[failure] instanceof Throwable) {
-          throw (Throwable) inputs[failure];
-        }
-      }
-      Object answer = script.answer < 0 ? Answers.Special.DEFAULT : inputs[script.answer];
-      if (script.callback != null && script.callback.isWanted(inputs)) {
-        Object result = script.callback.run(arguments, inputs);
-        if (script.callback.givesResult) {
-          return result;
-        }
-        // Mockito has an empty value only for a call that is not stubbed, and for a primitive.
-        if (answer == Answers.Special.DEFAULT && method.endsWith(";")) {
-          return null;
-        }
-      }
-      if (answer != Answers.Special.DEFAULT
-          && script.later >= 0
-          && journal.counts[script.number] > 1
-          && inputs[script.later] != Answers.Special.DEFAULT) {
-        answer = inputs[script.later];
-        // A test reads better if another answer goes with another question.
-        nulls += journal.isMonotonous(script.number) ? 1 : 0;
-      }
-      if (answer == Answers.Special.ECHO) {
-        return arguments[0];
-      }
-      if (answer != Answers.Special.DEFAULT) {
-        return answer == Answers.Special.THIS ? self : answer;
-      }
-      if (script.answer >= 0 && empty(method.substring(method.indexOf(')') + 1)) == null) {
-        unansweredStatement = journal.statement;
-        unansweredInput = script.answer;
+      if (script.selects(arguments)) {
+        Object answer = follow(script, self, method, arguments);
+        requireConsistent(method, arguments, answer);
+        return answer;
       }
     }
     return unstubbed(self, method, arguments);
   }
 
+  private Object follow(Script script, Object self, String method, Object[] arguments)
+      throws Throwable {
+    int call = journal.note(script.number, arguments);
+    for (int failure : script.failures) {
+      if (inputs[failure] instanceof Throwable) {
+        throw (Throwable) inputs[failure];
+      }
+    }
+    Object answer = script.answer < 0 ? Answers.Special.DEFAULT : inputs[script.answer];
+    for (Callback callback : script.callbacks) {
+      if (callback.isWanted(inputs)) {
+        Object result = callback.run(arguments, inputs);
+        if (callback.givesResult) {
+          return result;
+        }
+        // Mockito has an empty value only for a call that is not stubbed, and for a primitive.
+        answer = answer == Answers.Special.DEFAULT && method.endsWith(";") ? null : answer;
+      }
+    }
+    if (answer == Answers.Special.DEFAULT) {
+      Object fallback = unstubbed(self, method, arguments);
+      if (script.answer >= 0 && fallback == null) {
+        unansweredStatement = journal.statement;
+        unansweredInput = script.answer;
+      }
+      return fallback;
+    }
+    if (call > 0 && script.later >= 0 && inputs[script.later] instanceof Object[]) {
+      Object[] later = (Object[]) inputs[script.later];
+      answer = later.length == 0 ? answer : later[Math.min(call, later.length) - 1];
+      // A test reads better if another answer goes with another question.
+      nulls += call == 1 && journal.repeatsFirst(script.number, arguments) ? 1 : 0;
+    }
+    return answer == Answers.Special.ECHO
+        ? arguments[0]
+        : answer == Answers.Special.THIS ? self : answer;
+  }
+
+  /** No test is written in which a getter contradicts what the subject gave to its setter. */
+  private void requireConsistent(String method, Object[] arguments, Object answer) {
+    boolean isSetter = method.startsWith("set") && arguments.length > 0;
+    if (!isSetter && (assigned == null || !(method.startsWith("get") || method.startsWith("is")))) {
+      return;
+    }
+    String property = method.substring(method.startsWith("is") ? 2 : 3, method.indexOf('('));
+    if (isSetter) {
+      assigned = assigned == null ? new HashMap<>() : assigned;
+      assigned.computeIfAbsent(property, it -> new ArrayDeque<>()).addFirst(arguments);
+    } else if (assigned.containsKey(property)) {
+      for (Object[] set : assigned.get(property)) {
+        if (set.length == arguments.length + 1 && Journal.startsAlike(set, arguments)) {
+          if (!Journal.isSame(set[arguments.length], answer)) {
+            Guard.reject("has a mock that forgets what it was given; it needs the real object");
+          }
+          return;
+        }
+      }
+    }
+  }
+
   @SuppressWarnings("ReferenceEquality")
-  private static Object unstubbed(Object self, String method, Object[] arguments) {
+  private Object unstubbed(Object self, String method, Object[] arguments) {
     if (method.equals("equals(Ljava/lang/Object;)Z")) {
       return self == arguments[0];
     }
@@ -181,10 +238,14 @@ public final class Mock {
       Guard.mark(Marks.IDENTITY);
       return "Mock, hashCode: " + System.identityHashCode(self);
     }
+    String result = method.substring(method.indexOf(')') + 1);
+    if (!givesEmptyValues && result.length() > 1) {
+      return null;
+    }
     if (method.startsWith("compareTo(") && method.endsWith(";)I") && arguments.length == 1) {
       return self == arguments[0] ? 0 : 1;
     }
-    return empty(method.substring(method.indexOf(')') + 1));
+    return empty(result);
   }
 
   /** What Mockito's {@code RETURNS_DEFAULTS} gives for the type of this descriptor. */
