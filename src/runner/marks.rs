@@ -4,7 +4,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign};
 
 /// A set of flags. The agent's `Marks` class has the same numbers, and says when each is set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Marks(pub u16);
+pub(crate) struct Marks(pub u32);
 
 impl Marks {
     pub const CLOCK: Self = Self(2);
@@ -23,12 +23,13 @@ impl Marks {
     pub const INHERITED_CHANCE: Self = Self(8192);
     pub const INHERITED_ENVIRONMENT: Self = Self(16384);
     pub const LEAKS: Self = Self(32768);
+    pub const SCHEDULE: Self = Self(1 << 17);
 
     /// What a test got from class initialisers. No other test of the same code would do better.
     pub const FROM_INITIALISERS: Self =
         Self(Self::INHERITED.0 | Self::INHERITED_CHANCE.0 | Self::INHERITED_ENVIRONMENT.0);
     /// What differs from one `World` to another, and may change which branches a test takes.
-    pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0);
+    pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0 | Self::SCHEDULE.0);
     /// What may differ in a written test, in ways that the search's workers cannot show.
     pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
 

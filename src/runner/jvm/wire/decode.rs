@@ -66,7 +66,7 @@ pub(in crate::runner::jvm) fn decode(
         };
     }
     let raw = start[..start.len() - reader.0.len()].to_vec();
-    let marks = Marks(reader.short()?);
+    let marks = Marks(reader.int()?);
     let diagnosis = match mode.diagnose && reader.byte()? != 0 {
         true => Some(Box::new(read_diagnosis(reader)?)),
         false => None,
@@ -110,7 +110,7 @@ pub(in crate::runner::jvm) fn decode(
 fn read_observation(reader: &mut Reader) -> Option<Observation> {
     let mut results = Vec::new();
     while reader.byte()? != 0 {
-        results.push((Marks(reader.short()?), read_value(reader)?));
+        results.push((Marks(reader.int()?), read_value(reader)?));
     }
     let ending = match reader.byte()? {
         0 => Ending::Returned,

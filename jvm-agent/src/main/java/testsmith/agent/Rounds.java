@@ -1,5 +1,7 @@
 package testsmith.agent;
 
+import testsmith.runtime.Threads;
+
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.Map;
@@ -20,8 +22,7 @@ final class Rounds {
   private Rounds() {}
 
   /**
-   * Takes {@code {"world", "answer", "situation"}}, and adds {@code "was_asked"} and {@code
-   * "constants"} to the run's result.
+   * Takes {@code {"world", "answer", "situation"}}, and adds {@code "has_threads"}, {@code "was_asked"} and {@code "constants"} to the run's result. A run on classes without hooks is repeated with them if a test needs threads.
    */
   static JsonObject run(JsonObject command, ClassFiles classFiles, Supplier<JsonObject> tests) {
     // A made-up answer often turns on a library's own bookkeeping, which would pass for a leak.
@@ -36,13 +37,22 @@ final class Rounds {
       Variables.showReal(texts(real.getObject("variables")), texts(real.getObject("properties")));
     }
     try {
+      boolean isHooked = !"none".equals(command.getString("hooks", "none"));
+      Threads.allow(isHooked);
       JsonObject result = tests.get();
+      if (!isHooked && Threads.wereWanted()) {
+        command.put("hooks", "world");
+        Threads.allow(true);
+        result = tests.get();
+      }
+      result.put("has_threads", Threads.wereWanted());
       if (real == null) {
         result.put("was_asked", Questions.wasAsked());
         result.put("constants", new JsonArray(constants(classFiles)));
       }
       return result;
     } finally {
+      Threads.allow(true);
       Variables.hideReal();
       Questions.restart(null);
     }

@@ -25,7 +25,7 @@ final class Header {
     end = batch.getInt() + batch.position;
     stepBudget = batch.getInt();
     world = batch.getChar();
-    int varied = batch.getChar();
+    int varied = batch.getInt();
     reloads = world != 0 && (varied & Marks.INHERITED) != 0;
     unsettles = (varied & Marks.READ_SETTING) != 0;
     World.select(unsettles ? 0 : world, varied);

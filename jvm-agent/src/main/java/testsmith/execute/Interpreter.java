@@ -1,5 +1,7 @@
 package testsmith.execute;
 
+import testsmith.runtime.Threads;
+
 import java.util.Arrays;
 import testsmith.load.Progress;
 import testsmith.runtime.Answers;
@@ -73,7 +75,7 @@ final class Interpreter {
     Outcome outcome = execute(batch, test, stepBudget, (options & OBSERVE) != 0);
     tracer.put(outcome, done, thrown, Steps.used(), slowest);
     finish(stepBudget, (options & KEEP_STATICS) == 0);
-    out.putShort(marks);
+    out.putInt(marks & ~Marks.QUESTION);
     if ((options & DIAGNOSE) != 0) {
       diagnosis.put(outcome, thrown);
     }
@@ -207,13 +209,14 @@ final class Interpreter {
     } catch (Throwable failure) {
       thrown = failure;
     }
+    Threads.offerTurn();
     return true;
   }
 
   private void observeStatement(int index, int ownMarks) {
     Guard.pause();
     out.putByte(1);
-    out.putShort(ownMarks);
+    out.putInt(ownMarks & ~Marks.QUESTION);
     observer.putResult(values, index);
     Guard.resume();
   }

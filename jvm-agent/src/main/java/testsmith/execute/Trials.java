@@ -68,7 +68,7 @@ public final class Trials {
       }
     }
     original.putTrace(outcome);
-    out.putShort(original.finish(header.stepBudget, true));
+    out.putInt(original.finish(header.stepBudget, true) & ~Marks.QUESTION);
     keepInfectedInLaterParts(infected, budget);
     out.putShort(infected.size());
     int trialsAt = out.size();

@@ -19,7 +19,7 @@ import org.objectweb.asm.Type;
  * Sends a class path class's calls of unhookable JDK methods to their {@link StandIns}.
  *
  * <p>It adds no branch, local or frame. One call replaces another, except that a rare question
- * about the machine, and a record's {@code hashCode}, grow by a call.
+ * about the machine, a record's {@code hashCode}, and what may start or begin a thread grow by a call.
  */
 public final class CallSites extends ClassVisitor {
   private static final String THREAD = "java/lang/Thread";
@@ -46,7 +46,7 @@ public final class CallSites extends ClassVisitor {
   public MethodVisitor visitMethod(
       int access, String name, String descriptor, String signature, String[] exceptions) {
     MethodVisitor next = super.visitMethod(access, name, descriptor, signature, exceptions);
-    return next == null ? null : new Calls(next);
+    return next == null ? null : new Calls(next, name.equals("run") && descriptor.equals("()V"));
   }
 
   private Handle standIn(
@@ -56,8 +56,19 @@ public final class CallSites extends ClassVisitor {
   }
 
   private final class Calls extends MethodVisitor {
-    Calls(MethodVisitor next) {
+    private final boolean mayBeginThread;
+
+    Calls(MethodVisitor next, boolean mayBeginThread) {
       super(ASM9, next);
+      this.mayBeginThread = mayBeginThread;
+    }
+
+    @Override
+    public void visitCode() {
+      super.visitCode();
+      if (mayBeginThread) {
+        call(StandIns.RUNNING);
+      }
     }
 
     @Override
@@ -78,6 +89,10 @@ public final class CallSites extends ClassVisitor {
         call(StandIns.FILE_LENGTH);
       }
       super.visitMethodInsn(opcode, owner, name, descriptor, isInterface);
+      // Before JDK 21, a thread holds the new one's monitor until Thread.start has returned.
+      if (name.equals("start") && descriptor.equals("()V")) {
+        call(StandIns.OFFER_TURN);
+      }
     }
 
     @Override

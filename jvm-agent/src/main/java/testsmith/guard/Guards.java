@@ -1,5 +1,9 @@
 package testsmith.guard;
 
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Set;
+
 import java.io.PrintStream;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -39,6 +43,7 @@ public final class Guards {
       throw new IllegalStateException("testsmith.runtime must be on the boot class path");
     }
     installed = instrumentation;
+    openForkJoinTasks(instrumentation);
     Guard.allowReading(Collections.<String>emptyList());
     HookTable table = HookTable.complete();
     JdkTransformer transformer = new JdkTransformer(table);
@@ -68,6 +73,25 @@ public final class Guards {
       instrumentation.retransformClasses(owed.toArray(new Class<?>[0]));
     } catch (UnmodifiableClassException e) {
       throw new IllegalStateException("this JVM does not let its classes be guarded", e);
+    }
+  }
+
+  /** Lets {@link testsmith.runtime.Pools} run a task. The subject's classes gain no access. */
+  private static void openForkJoinTasks(Instrumentation instrumentation) {
+    try {
+      Method moduleOf = Class.class.getMethod("getModule");
+      Set<Object> runtime = Collections.singleton(moduleOf.invoke(Guard.class));
+      Set<?> noSet = Collections.emptySet();
+      Map<?, ?> noMap = Collections.emptyMap();
+      Map<?, ?> opens = Collections.singletonMap("java.util.concurrent", runtime);
+      Class<?> module = moduleOf.getReturnType();
+      Instrumentation.class
+          .getMethod("redefineModule", module, Set.class, Map.class, Map.class, Set.class, Map.class)
+          .invoke(instrumentation, moduleOf.invoke(Object.class), noSet, noMap, opens, noSet, noMap);
+    } catch (NoSuchMethodException beforeModules) {
+      // Java 8 hides nothing from reflection.
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("this JVM does not let its thread pools be guarded", e);
     }
   }
 

@@ -22,6 +22,7 @@ final class HookTable {
     FileHooks.addTo(table);
     NetworkHooks.addTo(table);
     ProcessHooks.addTo(table);
+    ThreadHooks.addTo(table);
     SettingHooks.addTo(table);
     BlockingHooks.addTo(table);
     WorldHooks.addTo(table);

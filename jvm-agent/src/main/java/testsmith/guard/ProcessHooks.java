@@ -7,11 +7,10 @@ import testsmith.runtime.Lifecycle;
 import testsmith.runtime.Marks;
 import testsmith.runtime.StandardStreams;
 
-/** Where the JDK starts or ends processes and threads, or reaches the terminal or the desktop. */
+/** Where the JDK starts or ends processes, or reaches the terminal or the desktop. */
 final class ProcessHooks {
   private static final String RUNTIME = "java/lang/Runtime";
   private static final String SYSTEM = "java/lang/System";
-  private static final String THREAD = "starts a thread";
   private static final String DESKTOP = "uses the desktop";
 
   private ProcessHooks() {}
@@ -37,17 +36,6 @@ final class ProcessHooks {
                 + " getThreadMXBean getClassLoadingMXBean getGarbageCollectorMXBeans"
                 + " getPlatformMXBean getPlatformMXBeans getPlatformMBeanServer")
         .mark(Marks.ENVIRONMENT);
-
-    table.at("java/lang/Thread java/lang/VirtualThread", "start").refuse(THREAD);
-    table.at("java/lang/Thread", "stop? suspend?").refuse("stops a thread");
-    // A pool queues a task before it starts a thread, and may have an idle one already.
-    table.at("java/util/concurrent/ForkJoinTask", "fork").refuse(THREAD);
-    table
-        .at(
-            "java/util/concurrent/ForkJoinPool",
-            "execute submit invoke invokeAll invokeAny? externalPush? externalSubmit? poolSubmit?"
-                + " scheduleDelayedTask?")
-        .refuse(THREAD);
 
     table.at(SYSTEM, "console inheritedChannel").refuse(StandardStreams.READS_INPUT);
     table.at("java/lang/IO", "readln?").refuse(StandardStreams.READS_INPUT);

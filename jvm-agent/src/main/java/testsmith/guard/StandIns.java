@@ -24,6 +24,11 @@ final class StandIns {
       hook("Identity", "identityHashCode", "(" + OBJECT + ")I");
   private static final Handle WAIT = hook("Blocking", "waitOn", "(" + OBJECT + "J)V");
 
+  static final Handle RUNNING = hook("Threads", "running", "()V");
+  static final Handle OFFER_TURN = hook("Threads", "offerTurn", "()V");
+  private static final Handle NOTIFY = hook("Threads", "notifyOne", "(" + OBJECT + ")V");
+  private static final Handle NOTIFY_ALL = hook("Threads", "notifyEach", "(" + OBJECT + ")V");
+
   private static final Map<String, Handle> BY_METHOD = new HashMap<>();
 
   /** The owners in that map, to spare most calls the building of a key. */
@@ -56,6 +61,8 @@ final class StandIns {
 
     // The other forms of sleep and wait are written in Java, and so are hooked in the JDK.
     forStatic("java/lang/Thread", "sleep", "(J)V", "Blocking");
+    put("java/lang/Thread", "yield()V", hook("Threads", "giveWay", "()V"));
+    put("java/lang/Thread", "onSpinWait()V", hook("Threads", "giveWay", "()V"));
     forInstance("java/lang/Thread", "getName", "()" + STRING, "Environment");
     forInstance("java/lang/Thread", "getId", "()J", "Environment");
     forInstance("java/lang/Thread", "threadId", "()J", "Environment");
@@ -83,11 +90,13 @@ final class StandIns {
     aboutMachine("java/security/CodeSource", "getLocation");
 
     aboutMachine(
-        "java/lang/Thread", "getStackTrace getAllStackTraces activeCount enumerate getThreadGroup");
+        "java/lang/Thread", "getStackTrace getAllStackTraces activeCount enumerate getThreadGroup getState");
     aboutMachine("java/lang/ThreadGroup", "activeCount activeGroupCount enumerate getParent");
     aboutMachine("java/lang/ProcessBuilder", "environment");
     aboutMachine("java/lang/ProcessHandle", "current of allProcesses");
-    aboutMachine("java/util/concurrent/ForkJoinPool", "getCommonPoolParallelism getParallelism");
+    aboutMachine("java/util/concurrent/ForkJoinPool", "getCommonPoolParallelism getParallelism getPoolSize getActiveThreadCount getStealCount"
+ + " getQueuedTaskCount getQueuedSubmissionCount isQuiescent isTerminated");
+    aboutMachine("java/util/concurrent/ForkJoinTask", "getPool inForkJoinPool");
     aboutMachine(
         "java/io/File", "lastModified listRoots getFreeSpace getTotalSpace getUsableSpace");
     aboutMachine("java/nio/file/Files", "getLastModifiedTime getOwner getFileStore");
@@ -103,6 +112,9 @@ final class StandIns {
       boolean isStatic, boolean isSuper, String owner, String name, String descriptor) {
     if (!isStatic && name.equals("wait") && descriptor.equals("(J)V")) {
       return WAIT;
+    }
+    if (!isStatic && name.startsWith("notify") && descriptor.equals("()V")) {
+      return name.equals("notify") ? NOTIFY : name.equals("notifyAll") ? NOTIFY_ALL : null;
     }
     if (!isStatic && name.equals("hashCode") && descriptor.equals("()I")) {
       if (isSuper) {

@@ -4,13 +4,16 @@ import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Sleeps, waits and parks. A test has one thread, so nothing can wake it: a short wait passes at
- * once on the virtual clock, and any other is refused.
+ * Sleeps, waits and parks. If the test has started {@link Threads}, they run meanwhile. Otherwise
+ * nothing can wake it: a short wait passes at once on the virtual clock, and any other is refused.
  *
  * <p>A {@code skips} method returns true if the wait is over. It returns false to let the JDK go
  * on, outside tests and wherever the JDK would throw at once.
  */
 public final class Blocking {
+  static final String FOR_EVER = "blocks for ever";
+  static final String TOO_LONG = "waits for more than 20 ms";
+
   private static final long MILLISECOND = 1_000_000;
   private static final long ALLOWANCE = 20 * MILLISECOND;
 
@@ -43,8 +46,20 @@ public final class Blocking {
     }
   }
 
+  /** Stands in for {@code Unsafe.unpark}, likewise. */
+  public static void unparkDirectly(Object unsafe, Object thread) {
+    LockSupport.unpark((Thread) thread);
+  }
+
   public static boolean skipsSleep(long millis, int nanos) {
-    return wouldWait(millis, nanos) && pass(nanos(millis, nanos));
+    if (!wouldWait(millis, nanos)) {
+      return false;
+    }
+    if (!Threads.areTakingTurns()) {
+      return pass(nanos(millis, nanos));
+    }
+    Threads.sleep(nanos(millis, nanos));
+    return !Thread.currentThread().isInterrupted();
   }
 
   public static boolean skipsSleepFor(Duration time) {
@@ -58,15 +73,20 @@ public final class Blocking {
     if (!wouldWait(millis, nanos) || monitor == null || !Thread.holdsLock(monitor)) {
       return false;
     }
-    return (millis == 0 && nanos == 0) ? refuseForEver() : pass(nanos(millis, nanos));
+    long time = millis == 0 && nanos == 0 ? TestThread.NEVER : nanos(millis, nanos);
+    if (!Threads.areTakingTurns()) {
+      return pass(time);
+    }
+    Threads.waitOn(monitor, time);
+    return !Thread.currentThread().isInterrupted();
   }
 
   public static boolean skipsPark() {
-    return wouldWait(0, 0) && (takePermit() || refuseForEver());
+    return wouldWait(0, 0) && parkFor(TestThread.NEVER);
   }
 
   public static boolean skipsParkFor(long nanos) {
-    return nanos > 0 && wouldWait(0, 0) && (takePermit() || pass(nanos));
+    return nanos > 0 && wouldWait(0, 0) && parkFor(Math.min(nanos, nanos(Long.MAX_VALUE, 0)));
   }
 
   public static boolean skipsParkUntil(long deadlineMillis) {
@@ -74,10 +94,13 @@ public final class Blocking {
       return false;
     }
     long now = VirtualClock.currentTimeMillis();
-    return takePermit() || deadlineMillis <= now || pass(nanos(deadlineMillis - now, 0));
+    return parkFor(deadlineMillis <= now ? 0 : nanos(deadlineMillis - now, 0));
   }
 
   public static void unpark(Thread thread) {
+    if (Threads.areStarted && Guard.isTested()) {
+      Threads.unpark(thread);
+    }
     if (Guard.watching() && thread == Thread.currentThread()) {
       World.timeline.parkPermit = true;
     }
@@ -105,26 +128,32 @@ public final class Blocking {
     return Math.min(millis, Integer.MAX_VALUE) * MILLISECOND + nanos;
   }
 
-  private static boolean takePermit() {
+  private static boolean parkFor(long nanos) {
+    if (Threads.areTakingTurns()) {
+      Threads.park(nanos);
+      return true;
+    }
     boolean permit = World.timeline.parkPermit;
     World.timeline.parkPermit = false;
-    return permit;
+    return permit || pass(nanos);
   }
 
-  private static boolean refuseForEver() {
-    Guard.refuse("blocks for ever");
-    return false;
+  static boolean pass(long nanos) {
+    boolean isOver = spend(nanos);
+    if (!isOver) {
+      Guard.refuse(nanos == TestThread.NEVER ? FOR_EVER : TOO_LONG);
+    }
+    return isOver;
   }
 
-  private static boolean pass(long nanos) {
+  /** Moves the clock on, if the test may still wait for so long. */
+  static boolean spend(long nanos) {
     Timeline timeline = World.timeline;
     if (nanos > ALLOWANCE - timeline.waitedNanos) {
-      Guard.refuse("waits for more than 20 ms");
       return false;
     }
     timeline.waitedNanos += nanos;
-    timeline.elapsedNanos += nanos;
-    timeline.deadlineNanos += nanos;
+    timeline.advance(nanos);
     return true;
   }
 }

@@ -66,14 +66,14 @@ public final class Environment {
       return World.machine.threadName();
     }
     // A name that nobody chose counts the threads that came before.
-    if (name.startsWith("Thread-") || name.startsWith("pool-")) {
+    if (name.startsWith("Thread-") || name.startsWith("pool-") || name.equals(Pools.WORKER_NAME)) {
       mark();
     }
     return name;
   }
 
   public static long getId(Thread thread) {
-    if (thread == Thread.currentThread() && isMadeUp(thread)) {
+    if (thread == Thread.currentThread() && !Threads.isOnOther() && isMadeUp(thread)) {
       return 1 + 17L * World.machine.number;
     }
     mark();

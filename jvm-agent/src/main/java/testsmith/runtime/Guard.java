@@ -5,8 +5,9 @@ import java.util.List;
 /**
  * Says when a test is running, and records what it depended on and what it was refused.
  *
- * <p>Only the thread that called {@link #begin} is guarded. It cannot start another, so the state
- * here needs no locks: any other thread finds that it is not the guarded one, and goes no further.
+ * <p>The thread that called {@link #begin} is guarded, and so are the {@link Threads} that it
+ * starts. Only one of them runs at a time, so the state here needs no locks: any other thread finds
+ * that it is not the guarded one, and goes no further.
  */
 public final class Guard {
   /** The {@link Marks} set since the caller last cleared them. */
@@ -64,6 +65,10 @@ public final class Guard {
     if (!isTested()) {
       return;
     }
+    if (Threads.areStarted) {
+      Threads.finish();
+    }
+    Pools.forget();
     tested = null;
     update();
     String leftBehind = Settings.restore(Thread.currentThread());
@@ -166,7 +171,7 @@ public final class Guard {
 
   /** Whether a test is running on this thread, outside any pause or chore. */
   public static boolean watching() {
-    return watched == Thread.currentThread();
+    return watched == Thread.currentThread() || (gotTurn() && watched != null);
   }
 
   public static void mark(int mark) {
@@ -197,7 +202,7 @@ public final class Guard {
   }
 
   static boolean armed() {
-    return armed == Thread.currentThread();
+    return armed == Thread.currentThread() || (gotTurn() && armed != null);
   }
 
   /** Whether the innermost chore is a logging framework's. */
@@ -235,8 +240,21 @@ public final class Guard {
     }
   }
 
-  private static boolean isTested() {
-    return tested == Thread.currentThread();
+  static boolean isTested() {
+    return tested == Thread.currentThread() || gotTurn();
+  }
+
+  /** Guards another of the test's threads from now on, or none. */
+  static void moveTo(Thread thread) {
+    tested = thread;
+    pauses = 0;
+    chores = 0;
+    loggingChores = 0;
+    update();
+  }
+
+  private static boolean gotTurn() {
+    return Threads.areStarted && Threads.takeTurn();
   }
 
   private static void update() {

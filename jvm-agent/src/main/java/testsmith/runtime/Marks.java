@@ -53,6 +53,12 @@ public final class Marks {
   /** It asked for something that may be a secret on a real machine. Only the agent reads this. */
   public static final int QUESTION = 65536;
 
+  /** It gave work to another thread, so its result may depend on the {@link Schedule}. */
+  public static final int SCHEDULE = 131072;
+
+  /** It left events in Swing's queue, which the written test must wait for. */
+  public static final int POSTS_EVENTS = 262144;
+
   private Marks() {}
 
   /** What a statement gets by reading a field of a class whose initialiser had these marks. */

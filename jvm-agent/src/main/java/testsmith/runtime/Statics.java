@@ -73,6 +73,7 @@ public final class Statics {
 
   /** Runs before a static field is assigned, in one of the ways that {@link Writes} names. */
   public static void write(int number, int way) {
+    Threads.offerTurn();
     Slot slot = current.touch(number);
     if (Steps.initialising == 0) {
       states[number] = QUIET;

@@ -115,7 +115,18 @@ public final class Steps {
     }
   }
 
-  private static void spend(long steps) {
+  /** Each thread has a depth of its own. Gives the one that is replaced. */
+  static int swapDepth(int other) {
+    int replaced = depth;
+    depth = other;
+    return replaced;
+  }
+
+  static void useUp() {
+    left = -1;
+  }
+
+  static void spend(long steps) {
     if (steps > left) {
       Culprit.note("allocates too much");
       throw exhaust();

@@ -16,6 +16,11 @@ final class Timeline {
   int drawDepth;
   boolean drew;
 
+  void advance(long nanos) {
+    elapsedNanos += nanos;
+    deadlineNanos += nanos;
+  }
+
   void restart(long seed, int extremes) {
     elapsedNanos = 0;
     looks = 0;

@@ -183,6 +183,10 @@ public final class World {
     }
   }
 
+  static int number() {
+    return selected & 0xffff;
+  }
+
   static int selected() {
     return selected;
   }

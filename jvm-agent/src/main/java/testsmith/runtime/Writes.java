@@ -43,6 +43,10 @@ public final class Writes {
 
   /** Runs before an object's field is assigned. */
   public static void assign(int code) {
+    // Being overtaken between reading a field and assigning it is how an update gets lost.
+    if (Threads.offersLeft > 0) {
+      Threads.offerTurn();
+    }
     if (Steps.initialising == 0) {
       assigned[code >> WAY_BITS] |= (byte) (code & ((1 << WAY_BITS) - 1));
     }
@@ -50,6 +54,9 @@ public final class Writes {
 
   /** Runs before a call that sets something in its receiver, and does not merely fill a cache. */
   public static void store(Object receiver) {
+    if (Threads.offersLeft > 0) {
+      Threads.offerTurn();
+    }
     if (Steps.initialising == 0
         && Statics.isAnyTouched()
         && stores.size() < MAX_STORES
