@@ -56,6 +56,11 @@ impl Hints {
                 graph.reach(&called)
             })
             .collect();
+        for operation in &catalog.operations {
+            if let Some(indirect) = &operation.indirect {
+                reach[operation.member] = graph.reach(&indirect.runs);
+            }
+        }
         let mut scopes = Vec::new();
         if catalog.policy.fills_optional_inputs {
             let mut injection = Vec::new();
@@ -177,8 +182,7 @@ impl Hints {
         code: &'a Code,
     ) -> Option<(MethodId, &'a code::Method)> {
         self.reach[operation.member]
-            .first()
-            .map(|&(id, _)| (id, &code.methods[id]))
+            .first().filter(|_| operation.indirect.is_none()).map(|&(id, _)| (id, &code.methods[id]))
     }
 
     /// The declared parameter that an input is passed to. In Kotlin, the JVM's are not the source's.
@@ -210,6 +214,10 @@ impl Hints {
                 InputPurpose::Property | InputPurpose::Setting
             )
             .then(|| optional.name.clone());
+        }
+        if operation.indirect.is_some() {
+            let is_value = slot > 0 && slot + 1 == operation.inputs.len();
+            return is_value.then(|| "input".into());
         }
         match operation.kotlin.as_ref().zip(operation.kotlin_input(slot)) {
             Some((call, input)) if call.form == Form::Setter && input.is_last => {

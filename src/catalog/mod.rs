@@ -7,6 +7,7 @@ pub(crate) mod application;
 mod constants;
 mod extension;
 mod hints;
+mod indirect;
 mod kotlin;
 
 mod linked;
@@ -25,6 +26,7 @@ pub(crate) use application::{
 pub(crate) use constants::{Constants, MAX_TEXT};
 pub(crate) use extension::{Callee, Extension};
 pub(crate) use hints::Hints;
+pub(crate) use indirect::{Indirect, IndirectForm, Locator};
 pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType, Projection};
 
 pub(crate) use linked::LinkedMember;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{
-    DataObject, Getters, Injection, KotlinCall, OptionalInput, ScriptedMethod, StandIn,
+    DataObject, Getters, Indirect, Injection, KotlinCall, OptionalInput, ScriptedMethod, StandIn,
     StandInForm, TypeId,
 };
 use crate::java::source::{ClassName, SourceType};
@@ -44,6 +44,8 @@ pub(crate) struct Operation {
     pub height: Option<u8>,
     /// Present in every operation, if the tests are in Kotlin.
     pub kotlin: Option<Arc<KotlinCall>>,
+    /// Present if it is a method call only to the search, and no class declares it.
+    pub indirect: Option<Arc<Indirect>>,
 }
 
 #[derive(Clone)]
@@ -122,6 +124,7 @@ impl Operation {
             is_public: true,
             height: None,
             kotlin: None,
+indirect: None,
         }
     }
 

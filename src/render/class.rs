@@ -136,7 +136,7 @@ fn declared_exceptions(usage: &Usage) -> Throws {
         .map(|(_, statement)| statement.operation())
         .chain(restoring)
         .flatten();
-    operations
-        .map(|id| usage.catalog[id].throws)
+    let awaiting = usage.scenario.posting_events.first();
+    operations.map(|id| usage.catalog[id].throws).chain(awaiting.map(|_| Throws::Exception))
         .fold(mockito::declared_exceptions(usage), Ord::max)
 }

@@ -10,7 +10,7 @@ use crate::java::template::{Piece, Template};
 
 /// The qualified name of a class or a function of the JDK, of Kotlin or of JUnit, in braces.
 static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{(?:java|kotlin|org)(?:\.\w+)+\}").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(r"\{(?:javax?|kotlin|org)(?:\.\w+)+\}").expect("a valid pattern"));
 
 /// `fill` gives the fragment for each piece that stands for an argument, a type or the temporary
 /// folder. It is also given the pieces that follow.

@@ -48,6 +48,8 @@ pub(super) enum Helper {
     /// Makes a proxy, where the project has no Mockito.
     Stub,
     Repeat,
+    RoundTrip,
+    Children,
     AssertThrows,
     AssertDoesNotThrow,
     RunSuspending,
@@ -268,6 +270,8 @@ impl Helper {
             Self::InvokeMethod => "invokeMethod",
             Self::Stub => "stub",
             Self::Repeat => "repeat",
+Self::RoundTrip => "roundTrip",
+Self::Children => "children",
             Self::AssertThrows => "assertThrows",
             Self::AssertDoesNotThrow => "assertDoesNotThrow",
             Self::RunSuspending => "runSuspending",

@@ -24,6 +24,7 @@ impl Marks {
     pub const INHERITED_ENVIRONMENT: Self = Self(16384);
     pub const LEAKS: Self = Self(32768);
     pub const SCHEDULE: Self = Self(1 << 17);
+    pub const POSTS_EVENTS: Self = Self(1 << 18);
 
     /// What a test got from class initialisers. No other test of the same code would do better.
     pub const FROM_INITIALISERS: Self =

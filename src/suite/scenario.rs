@@ -27,6 +27,8 @@ pub(crate) struct Scenario {
     /// The inspecting calls show something that the focus changed, not something that it kept.
     pub changes_state: bool,
     pub restorers: Vec<Restorer>,
+    /// The statements after which the test waits for Swing's events.
+    pub posting_events: Vec<usize>,
     /// Everything that it depended on when it was observed.
     pub marks: Marks,
     /// The suite would cover less without it.
@@ -150,6 +152,7 @@ impl Scenario {
             returns_object: false,
             changes_state: false,
             restorers: Vec::new(),
+posting_events: Vec::new(),
             marks: Marks::default(),
             is_for_coverage: false,
             kills: Vec::new(),

@@ -1,7 +1,7 @@
 //! Chooses the methods that show a value's state, for assertions to call.
 
 use super::builder::Builder;
-use super::members;
+use super::{members, swing};
 use super::program::DEFAULT_TYPES;
 use crate::catalog::{Contract, Role, TypeId, application};
 use crate::java::types::Type;
@@ -72,7 +72,9 @@ pub(super) fn add_inspectors(builder: &mut Builder) {
                 usize::MAX / 2,
             )
         });
-        builder.catalog.types[id.index()].inspectors = added.take(MAX_INSPECTORS).collect();
+        let mut added: Vec<_> = added.take(MAX_INSPECTORS).collect();
+        added.extend(swing::add_inspectors(builder, id));
+        builder.catalog.types[id.index()].inspectors = added;
     }
 }
 
@@ -134,7 +136,7 @@ pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -
             ]
             .iter()
             .any(|it| inherited.class.name.starts_with(it));
-        return JDK_INSPECTORS.contains(&name) && (name != "get" || is_holder) && !varies;
+        return JDK_INSPECTORS.contains(&name) && (name != "get" || is_holder) && !varies && !swing::is_component(&inherited.class.name);
     }
     let is_component = inherited
         .class

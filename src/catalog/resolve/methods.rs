@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, Task};
 use super::program::{DEFAULT_TYPES, Program, takes_literal};
-use super::{inspectors, members};
+use super::{inspectors, members, swing};
 use crate::catalog::{Role, TypeId, application};
 use crate::java::types::{OBJECT, Type};
 use crate::subject::class::Member;
@@ -137,6 +137,7 @@ pub(super) fn add_methods(builder: &mut Builder, id: TypeId, role: Role, depth: 
         return;
     }
     let mut members = classes.instance_members(&ty);
+    members.retain(|inherited| !swing::is_component(&inherited.class.name));
     if role == Role::Target {
         members.retain(|member| is_worth_testing(builder, member, &ty));
     } else {

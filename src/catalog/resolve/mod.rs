@@ -11,7 +11,9 @@ pub(super) mod makers;
 pub(super) mod members;
 pub(super) mod methods;
 pub(super) mod program;
+mod serialisation;
 pub(super) mod stubs;
+mod swing;
 
 use self::builder::{Builder, Task};
 use self::program::{DEFAULT_TYPES, Program, takes_literal};
@@ -48,6 +50,8 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
     add_tested_types(&mut builder);
     run_tasks(&mut builder);
     makers::add_writers(&mut builder);
+serialisation::add_round_trips(&mut builder);
+swing::add_actions(&mut builder);
     finish(builder)
 }
 

@@ -28,6 +28,7 @@ struct Answer {
     failures: Vec<Fault>,
     probes: BTreeSet<usize>,
     tests: BTreeMap<String, BTreeSet<usize>>,
+    has_threads: bool,
     was_asked: bool,
     constants: BTreeSet<String>,
 }
@@ -44,6 +45,7 @@ pub(super) struct Batch<'a> {
     is_lost: Cell<bool>,
     /// The probes of each test that was measured, by its id.
     hits: RefCell<BTreeMap<String, BTreeSet<usize>>>,
+    has_threads: Cell<bool>,
     was_asked: Cell<bool>,
     constants: RefCell<BTreeSet<String>>,
 }
@@ -57,7 +59,8 @@ impl<'a> Batch<'a> {
             release: suites.first().map_or(0, |it| it.subject().release),
             is_lost: Cell::new(false),
             hits: RefCell::default(),
-            was_asked: Cell::new(false),
+            has_threads: Cell::new(false),
+was_asked: Cell::new(false),
             constants: RefCell::default(),
             pool,
         }
@@ -88,6 +91,11 @@ impl<'a> Batch<'a> {
 
     pub fn is_lost(&self) -> bool {
         self.is_lost.get()
+    }
+
+    /// Whether a test has given work to another thread.
+    pub fn has_threads(&self) -> bool {
+        self.has_threads.get()
     }
 
     /// Whether a test has asked for a variable, a property or a file of the machine.
@@ -193,7 +201,8 @@ impl<'a> Batch<'a> {
             Ok(answer) => {
                 faults.extend(answer.failures);
                 self.hits.borrow_mut().extend(answer.tests);
-                self.was_asked.set(self.was_asked() || answer.was_asked);
+                self.has_threads.set(self.has_threads() || answer.has_threads);
+self.was_asked.set(self.was_asked() || answer.was_asked);
                 self.constants.borrow_mut().extend(answer.constants);
                 return Ok(Some(answer.probes));
             }

@@ -13,6 +13,7 @@ const WINDOWS: u16 = 1;
 /// The world with the highest random draws.
 const LEAP_DAY: u16 = 2;
 /// Together with [`WINDOWS`], these worlds give every kind of answer about a variable, a property and a file.
+/// They also run each task early, late and at random.
 const ANSWERING: RangeInclusive<u16> = 2..=8;
 /// A world in which the files that are asked for exist.
 const WITH_FILES: u16 = 4;
@@ -45,7 +46,7 @@ pub(super) fn run_on_other_machines(
     };
     run(watched, &changing, faults)?;
 
-    if batch.was_asked() {
+    if batch.was_asked() || batch.has_threads() {
         for world in ANSWERING {
             run(batch.round(&all, "together", None, world), &all, faults)?;
         }

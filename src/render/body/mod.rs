@@ -33,6 +33,9 @@ pub(super) fn body(usage: &Usage, dialect: &'static dyn Dialect) -> Vec<Stmt> {
             None => builder.add_simple(position),
         };
         builder.scope.values.push(value);
+        if usage.scenario.posting_events.contains(&position) {
+            builder.block.run(super::java::await_events());
+        }
     }
     builder.add_final_assertions();
     if !usage.catalog.policy.separates_act {
@@ -161,7 +164,7 @@ impl Builder<'_> {
         let usage = scope.usage;
         if position == usage.scenario.focus && usage.asserts_outcome() {
             block.assert(assertions::of_outcome(scope, expression.clone()), None);
-        } else if !is_asserted && is_inline(scope, position, &expression) {
+        } else if !is_asserted && !usage.scenario.posting_events.contains(&position) && is_inline(scope, position, &expression) {
             // Its user writes it.
         } else if usage.counts[position] > 0
             || (is_asserted && scope.dialect.needs_variable(scope, position))

@@ -60,6 +60,33 @@ const REPEAT: &str = r#"private static {java.lang.String} repeat({java.lang.Stri
     return {java.lang.String}.join("", {java.util.Collections}.nCopies(times, text));
 }"#;
 
+const ROUND_TRIP: &str = r#"@{java.lang.SuppressWarnings}("unchecked")
+private static <T> T roundTrip(T original) throws {java.io.IOException}, {java.lang.ClassNotFoundException} {
+    {java.io.ByteArrayOutputStream} bytes = new {java.io.ByteArrayOutputStream}();
+    try ({java.io.ObjectOutputStream} out = new {java.io.ObjectOutputStream}(bytes)) {
+        out.writeObject(original);
+    }
+    {java.io.InputStream} in = new {java.io.ByteArrayInputStream}(bytes.toByteArray());
+    return (T) new {java.io.ObjectInputStream}(in).readObject();
+}"#;
+
+/// It leaves out the parts of a control, which depend on the look and feel.
+const CHILDREN: &str = "\
+private static <T> {java.util.List}<T> children({java.awt.Container} parent, {java.lang.Class}<T> type) {
+    {java.util.List}<T> found = new {java.util.ArrayList}<>();
+    for ({java.awt.Component} child : parent.getComponents()) {
+        boolean isControl = child instanceof {javax.swing.JComboBox}
+                || child instanceof {javax.swing.JScrollBar}
+                || child instanceof {javax.swing.JSpinner};
+        if (type.isInstance(child)) {
+            found.add(type.cast(child));
+        } else if (child instanceof {java.awt.Container} && !isControl) {
+            found.addAll(children(({java.awt.Container}) child, type));
+        }
+    }
+    return found;
+}";
+
 /// Takes the place of [`THROWING_RUNNABLE`] before JUnit 4.13.
 const THROWING_ACTION: &str = "\
 private interface ThrowingAction {
@@ -111,6 +138,8 @@ pub(super) fn methods(used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
         (uses(Helper::SetHiddenField), SET_HIDDEN_FIELD),
         (uses(Helper::InvokeMethod), INVOKE_METHOD),
         (uses(Helper::Repeat), REPEAT),
+(uses(Helper::RoundTrip), ROUND_TRIP),
+(uses(Helper::Children), CHILDREN),
         (takes_action && style.is_before_4_13, THROWING_ACTION),
         (uses(Helper::AssertThrows), ASSERT_THROWS),
         (uses(Helper::AssertDoesNotThrow), ASSERT_DOES_NOT_THROW),

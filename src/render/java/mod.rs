@@ -2,6 +2,7 @@
 
 mod calls;
 mod helpers;
+mod indirect;
 mod literals;
 mod printer;
 mod stubs;
@@ -9,6 +10,7 @@ mod stubs;
 use std::collections::BTreeSet;
 
 pub(super) use calls::call;
+pub(super) use indirect::await_events;
 pub(super) use printer::PRINTER;
 
 use super::assertions::{self, Table};

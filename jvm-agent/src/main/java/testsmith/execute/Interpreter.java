@@ -209,7 +209,7 @@ final class Interpreter {
     } catch (Throwable failure) {
       thrown = failure;
     }
-    Threads.offerTurn();
+    Threads.endStatement();
     return true;
   }
 

@@ -149,7 +149,7 @@ final class Member {
     }
   }
 
-  /** The statements of application code, which are made of other members and of reflection. */
+  /** The statements that are made of other members and of reflection. */
   private Invoker planned(JsonObject plan) {
     try {
       switch (kind) {
@@ -159,6 +159,10 @@ final class Member {
           return new Mocks(plan, build);
         case "data":
           return new DataObject(plan, build);
+        case "round_trip":
+          return new RoundTrip(build.loader.loadClass(plan.getString("type")));
+        case "control":
+          return new Control(plan, build);
         case "getters":
           return new Getters(plan, build);
         default:

@@ -82,7 +82,7 @@ public final class CallSites extends ClassVisitor {
       } else if (standIn != null) {
         call(standIn);
         return;
-      } else if (StandIns.asksAboutMachine(owner, name)) {
+      } else if (StandIns.asksAboutMachine(owner, name, descriptor)) {
         call(StandIns.MARK_ENVIRONMENT);
       } else if (owner.equals("java/io/RandomAccessFile") && name.equals("setLength")) {
         super.visitInsn(DUP2);

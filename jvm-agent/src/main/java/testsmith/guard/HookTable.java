@@ -23,6 +23,7 @@ final class HookTable {
     NetworkHooks.addTo(table);
     ProcessHooks.addTo(table);
     ThreadHooks.addTo(table);
+    DesktopHooks.addTo(table);
     SettingHooks.addTo(table);
     BlockingHooks.addTo(table);
     WorldHooks.addTo(table);

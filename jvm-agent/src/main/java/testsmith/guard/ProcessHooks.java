@@ -7,11 +7,10 @@ import testsmith.runtime.Lifecycle;
 import testsmith.runtime.Marks;
 import testsmith.runtime.StandardStreams;
 
-/** Where the JDK starts or ends processes, or reaches the terminal or the desktop. */
+/** Where the JDK starts or ends processes, or reaches the terminal. */
 final class ProcessHooks {
   private static final String RUNTIME = "java/lang/Runtime";
   private static final String SYSTEM = "java/lang/System";
-  private static final String DESKTOP = "uses the desktop";
 
   private ProcessHooks() {}
 
@@ -44,8 +43,5 @@ final class ProcessHooks {
         .at("java/io/FileInputStream java/io/FileOutputStream", "<init>(Ljava/io/FileDescriptor;")
         .call(StandardStreams.class, "open", FIRST);
 
-    table.at("java/awt/Desktop", "getDesktop").refuse(DESKTOP);
-    table.at("java/awt/Robot java/awt/Window", "<init>").refuse(DESKTOP);
-    table.at("java/awt/print/PrinterJob", "getPrinterJob").refuse(DESKTOP);
   }
 }

@@ -1,5 +1,7 @@
 package testsmith.guard;
 
+import java.util.List;
+
 import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
 
 import java.util.Arrays;
@@ -34,6 +36,12 @@ final class StandIns {
   /** The owners in that map, to spare most calls the building of a key. */
   private static final Set<String> OWNERS = new HashSet<>();
 
+  /** What any component may be asked, and answers according to the fonts and the look and feel. */
+  private static final List<String> LOOK =
+      Arrays.asList(
+          "getPreferredSize getMinimumSize getMaximumSize getFontMetrics getFont getInsets"
+              .split(" ", -1));
+
   private static final Map<String, Set<String>> ABOUT_MACHINE = new HashMap<>();
 
   private static final Map<String, String> PROPERTY_READERS = new HashMap<>();
@@ -67,6 +75,7 @@ final class StandIns {
     forInstance("java/lang/Thread", "getId", "()J", "Environment");
     forInstance("java/lang/Thread", "threadId", "()J", "Environment");
 
+    forStatic("java/awt/GraphicsEnvironment", "isHeadless", "()Z", "Environment");
     String runtime = "java/lang/Runtime";
     forInstance(runtime, "availableProcessors", "()I", "Environment");
     forInstance(runtime, "freeMemory", "()J", "Environment");
@@ -87,6 +96,7 @@ final class StandIns {
     forInstance(type, "getDeclaredConstructors", "()[Ljava/lang/reflect/Constructor;", "Order");
 
     aboutMachine(runtime, "version");
+    aboutMachine("javax/swing/UIManager", "get getColor getFont getIcon getBorder getString getLookAndFeel");
     aboutMachine("java/security/CodeSource", "getLocation");
 
     aboutMachine(
@@ -138,7 +148,10 @@ final class StandIns {
         : null;
   }
 
-  static boolean asksAboutMachine(String owner, String name) {
+  static boolean asksAboutMachine(String owner, String name, String descriptor) {
+    if (descriptor.contains(")Ljava/awt/") && LOOK.contains(name)) {
+      return true;
+    }
     Set<String> names = ABOUT_MACHINE.get(owner);
     return names != null && names.contains(name);
   }

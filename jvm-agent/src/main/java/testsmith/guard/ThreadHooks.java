@@ -22,7 +22,7 @@ final class ThreadHooks {
         .at(THREAD, "start")
         .apply(
             Edit.bracket(
-                Call.to(Threads.class, "starting", THIS), Call.to(Threads.class, "started", THIS)));
+                Call.to(Threads.class, "starting", THIS), Call.to(Threads.class, "started")));
     table
         .at(THREAD + " java/lang/ThreadBuilders$BoundVirtualThread", "run()")
         .call(Threads.class, "running");

@@ -1,5 +1,7 @@
 package testsmith.runtime;
 
+import java.awt.GraphicsEnvironment;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;
@@ -58,6 +60,13 @@ public final class Environment {
 
   public static InputStream getSystemResourceAsStream(String name) {
     return getSystemClassLoader().getResourceAsStream(name);
+  }
+
+  /** The worker has no display, but every other made-up machine claims to have one. */
+  public static boolean isHeadless() {
+    return isMadeUp(World.machine)
+        ? World.machine.number % 2 == 0
+        : GraphicsEnvironment.isHeadless();
   }
 
   public static String getName(Thread thread) {

@@ -55,6 +55,13 @@ public final class Lifecycle {
     }
   }
 
+  /** Stands in for the sleep in a button's {@code doClick}, which only lets a person see it. */
+  public static void holdButtonDown(long millis) throws InterruptedException {
+    if (!Guard.watching()) {
+      Thread.sleep(millis);
+    }
+  }
+
   public static void gc(Runtime runtime) {
     if (!Guard.watching()) {
       runtime.gc();

@@ -72,9 +72,9 @@ public final class Threads {
   }
 
   /** Runs however {@code Thread.start} ends. */
-  public static void started(Thread thread) {
-    TestThread added = areStarted && Guard.watching() ? find(thread) : null;
-    if (added != null && !thread.isAlive()) {
+  public static void started() {
+    TestThread added = areStarted && Guard.watching() ? all[all.length - 1] : null;
+    if (added != null && !added.thread.isAlive()) {
       added.hasEnded = true;
     }
   }
@@ -110,6 +110,14 @@ public final class Threads {
       if (next != Turns.holder() && !Monitors.holdsAny()) {
         Turns.switchTo(next);
       }
+    }
+  }
+
+  /** Runs after each call that a test of the search makes. */
+  public static void endStatement() {
+    if (areStarted) {
+      offerTurn();
+      EventThread.awaitPosted();
     }
   }
 

@@ -1,5 +1,7 @@
 package testsmith.runtime;
 
+import java.util.concurrent.ForkJoinPool;
+
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -240,6 +242,12 @@ public final class ValueRecipes {
       kotlin = "{java.util.concurrent.Executor}(Runnable::run)")
   public static Executor direct() {
     return Runnable::run;
+  }
+
+  /** The one pool that a test need not shut down. */
+  @Source(value = "{java.util.concurrent.ForkJoinPool}.commonPool()", inline = true)
+  public static ForkJoinPool commonPool() {
+    return ForkJoinPool.commonPool();
   }
 
   @Source("$0.getClassLoader()")

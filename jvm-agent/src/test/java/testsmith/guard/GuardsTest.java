@@ -49,6 +49,11 @@ class GuardsTest {
   }
 
   @TestFactory
+  Stream<DynamicNode> threadsTakeTurnsAndEndWithTheTest() {
+    return onEveryJdk("ThreadChecks", "-Djava.awt.headless=true");
+  }
+
+  @TestFactory
   Stream<DynamicNode> testsSeeTheSelectedWorld() {
     return onEveryJdk("WorldChecks");
   }

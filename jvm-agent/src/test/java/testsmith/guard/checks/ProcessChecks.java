@@ -37,10 +37,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.prefs.Preferences;
 import java.util.stream.IntStream;
 
-/** Sockets, processes, threads, standard streams and the JVM's settings. */
+/** Sockets, processes, standard streams and the JVM's settings. */
 public final class ProcessChecks {
   private static final String SOCKET = "opens a socket";
-  private static final String THREAD = "starts a thread";
   private static final String PROPERTY = "changes a system property";
 
   private ProcessChecks() {}
@@ -48,7 +47,6 @@ public final class ProcessChecks {
   public static void run() throws Exception {
     network();
     processes();
-    threads();
     finalisers();
     streams();
     settings();
@@ -98,28 +96,6 @@ public final class ProcessChecks {
             handle.getMethod("destroy").invoke(handle.getMethod("current").invoke(null));
           });
     }
-  }
-
-  private static void threads() {
-    AtomicBoolean ran = new AtomicBoolean();
-    Runnable task = () -> ran.set(true);
-    Thread thread = new Thread(task);
-    refused("a thread", THREAD, thread::start);
-    equal("the thread never started", Thread.State.NEW, thread.getState());
-    refused("a timer", THREAD, () -> new Timer().cancel());
-    refused("an executor", THREAD, () -> Executors.newSingleThreadExecutor().execute(task));
-    ForkJoinPool.commonPool().submit(() -> {}).join();
-    refused("an idle pool", THREAD, () -> ForkJoinPool.commonPool().execute(task));
-    refused("a future", THREAD, () -> use(CompletableFuture.runAsync(task)));
-    refused("a parallel stream", THREAD, () -> use(IntStream.range(0, 99).parallel().sum()));
-    if (Check.JDK >= 21) {
-      refused(
-          "a virtual thread",
-          THREAD,
-          () -> Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task));
-    }
-    ForkJoinPool.commonPool().awaitQuiescence(1, TimeUnit.MINUTES);
-    equal("no task ran", false, ran.get());
   }
 
   private static void finalisers() throws InterruptedException {
