@@ -182,7 +182,9 @@ impl Hints {
         code: &'a Code,
     ) -> Option<(MethodId, &'a code::Method)> {
         self.reach[operation.member]
-            .first().filter(|_| operation.indirect.is_none()).map(|&(id, _)| (id, &code.methods[id]))
+            .first()
+            .filter(|_| operation.indirect.is_none())
+            .map(|&(id, _)| (id, &code.methods[id]))
     }
 
     /// The declared parameter that an input is passed to. In Kotlin, the JVM's are not the source's.

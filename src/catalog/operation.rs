@@ -124,7 +124,7 @@ impl Operation {
             is_public: true,
             height: None,
             kotlin: None,
-indirect: None,
+            indirect: None,
         }
     }
 

@@ -137,6 +137,8 @@ fn declared_exceptions(usage: &Usage) -> Throws {
         .chain(restoring)
         .flatten();
     let awaiting = usage.scenario.posting_events.first();
-    operations.map(|id| usage.catalog[id].throws).chain(awaiting.map(|_| Throws::Exception))
+    operations
+        .map(|id| usage.catalog[id].throws)
+        .chain(awaiting.map(|_| Throws::Exception))
         .fold(mockito::declared_exceptions(usage), Ord::max)
 }

@@ -30,7 +30,8 @@ impl Marks {
     pub const FROM_INITIALISERS: Self =
         Self(Self::INHERITED.0 | Self::INHERITED_CHANCE.0 | Self::INHERITED_ENVIRONMENT.0);
     /// What differs from one `World` to another, and may change which branches a test takes.
-    pub const WORLDLY: Self = Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0 | Self::SCHEDULE.0);
+    pub const WORLDLY: Self =
+        Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0 | Self::SCHEDULE.0);
     /// What may differ in a written test, in ways that the search's workers cannot show.
     pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
 

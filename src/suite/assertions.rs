@@ -93,7 +93,9 @@ pub(crate) fn add_assertions(
         let mut scenario = Scenario {
             thrown: seen.thrown.first().cloned(),
             checks: result_assertions(&body, seen, catalog),
-            posting_events: (0..seen.results.len()).filter(|&at| seen.results[at].0.has_any(Marks::POSTS_EVENTS)).collect(),
+            posting_events: (0..seen.results.len())
+                .filter(|&at| seen.results[at].0.has_any(Marks::POSTS_EVENTS))
+                .collect(),
             marks: trace.marks,
             ..Scenario::new(body.clone())
         };
@@ -293,8 +295,9 @@ fn shown(test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Value> {
     let (marks, value) = seen.results.last()?;
     // Such a text is nearly always `Object.toString`, and trying it in other worlds is slow.
     let shows_identity = marks.has_any(Marks::IDENTITY) && matches!(value, Value::Text(_));
-    let is_sound =
-        !*tainted(test, seen).last()? && !marks.has_any(Marks::WROTE_STATIC | Marks::POSTS_EVENTS) && !shows_identity;
+    let is_sound = !*tainted(test, seen).last()?
+        && !marks.has_any(Marks::WROTE_STATIC | Marks::POSTS_EVENTS)
+        && !shows_identity;
     (is_sound && can_assert_result(test, test.len() - 1, value, catalog)).then(|| value.clone())
 }
 

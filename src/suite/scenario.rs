@@ -152,7 +152,7 @@ impl Scenario {
             returns_object: false,
             changes_state: false,
             restorers: Vec::new(),
-posting_events: Vec::new(),
+            posting_events: Vec::new(),
             marks: Marks::default(),
             is_for_coverage: false,
             kills: Vec::new(),

@@ -173,10 +173,9 @@ fn describe_dependencies(
         });
         let ty = as_constructor_casts(builder, ty);
         let preset = presets::preset(&ty, &name, defaults.get(at).and_then(Option::as_deref));
-        // A real executor runs the subject's tasks, which a mock would drop.
         let is_mocked = preset.is_none()
             && mocks::is_mockable(builder, &ty)
-            && !ty.is("java.util.concurrent.Executor");
+            && !needs_real_executor(builder, &ty);
         Dependency {
             name,
             ty,
@@ -185,6 +184,26 @@ fn describe_dependencies(
         }
     };
     types.iter().enumerate().map(dependency).collect()
+}
+
+/// A real executor runs the subject's tasks, which a mock would drop. An `ExecutorService` has other
+/// threads, so it is real only for a subject that waits for its tasks.
+fn needs_real_executor(builder: &Builder, ty: &Type) -> bool {
+    const WAITS: [&str; 6] = ["get", "join", "await", "invoke", "invokeAll", "invokeAny"];
+    let own = builder
+        .program
+        .code
+        .methods
+        .iter()
+        .filter(|it| it.in_subject);
+    let waits = own.flat_map(|it| &it.calls).any(|(owner, name, _)| {
+        let class = owner.strip_prefix("java.util.concurrent.");
+        class.is_some_and(|it| !it.contains('.') && !it.contains("Map") && !it.contains("List"))
+            && WAITS.contains(&name.as_str())
+    });
+    let is_pool =
+        ty.is("java.util.concurrent.ExecutorService") || ty.is("java.util.concurrent.ForkJoinPool");
+    ty.is("java.util.concurrent.Executor") || (is_pool && waits)
 }
 
 /// A dependency that the subject's constructor casts to a narrower type has to be of that type.

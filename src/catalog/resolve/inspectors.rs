@@ -1,8 +1,8 @@
 //! Chooses the methods that show a value's state, for assertions to call.
 
 use super::builder::Builder;
-use super::{members, swing};
 use super::program::DEFAULT_TYPES;
+use super::{members, swing};
 use crate::catalog::{Contract, Role, TypeId, application};
 use crate::java::types::Type;
 use crate::subject::classes::Inherited;
@@ -136,7 +136,10 @@ pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -
             ]
             .iter()
             .any(|it| inherited.class.name.starts_with(it));
-        return JDK_INSPECTORS.contains(&name) && (name != "get" || is_holder) && !varies && !swing::is_component(&inherited.class.name);
+        return JDK_INSPECTORS.contains(&name)
+            && (name != "get" || is_holder)
+            && !varies
+            && !swing::is_component(&inherited.class.name);
     }
     let is_component = inherited
         .class

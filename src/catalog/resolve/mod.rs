@@ -50,8 +50,8 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
     add_tested_types(&mut builder);
     run_tasks(&mut builder);
     makers::add_writers(&mut builder);
-serialisation::add_round_trips(&mut builder);
-swing::add_actions(&mut builder);
+    serialisation::add_round_trips(&mut builder);
+    swing::add_actions(&mut builder);
     finish(builder)
 }
 

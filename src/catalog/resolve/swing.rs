@@ -124,7 +124,11 @@ pub(super) fn add_actions(builder: &mut Builder) {
     owners.dedup();
     for owner in owners {
         for control in controls(builder, owner) {
-            for usage in control.usages.iter().filter(|it| it.gives == Value::Nothing) {
+            for usage in control
+                .usages
+                .iter()
+                .filter(|it| it.gives == Value::Nothing)
+            {
                 add(builder, owner, &control, usage, &listeners);
             }
         }
@@ -142,7 +146,11 @@ pub(super) fn add_inspectors(builder: &mut Builder, owner: TypeId) -> Vec<Operat
         };
         for locator in locators {
             control.locator = locator;
-            for usage in control.usages.iter().filter(|it| it.gives != Value::Nothing) {
+            for usage in control
+                .usages
+                .iter()
+                .filter(|it| it.gives != Value::Nothing)
+            {
                 added.extend(add(builder, owner, &control, usage, &[]));
             }
         }

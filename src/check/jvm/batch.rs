@@ -60,7 +60,7 @@ impl<'a> Batch<'a> {
             is_lost: Cell::new(false),
             hits: RefCell::default(),
             has_threads: Cell::new(false),
-was_asked: Cell::new(false),
+            was_asked: Cell::new(false),
             constants: RefCell::default(),
             pool,
         }
@@ -201,8 +201,9 @@ was_asked: Cell::new(false),
             Ok(answer) => {
                 faults.extend(answer.failures);
                 self.hits.borrow_mut().extend(answer.tests);
-                self.has_threads.set(self.has_threads() || answer.has_threads);
-self.was_asked.set(self.was_asked() || answer.was_asked);
+                self.has_threads
+                    .set(self.has_threads() || answer.has_threads);
+                self.was_asked.set(self.was_asked() || answer.was_asked);
                 self.constants.borrow_mut().extend(answer.constants);
                 return Ok(Some(answer.probes));
             }

@@ -164,7 +164,10 @@ impl Builder<'_> {
         let usage = scope.usage;
         if position == usage.scenario.focus && usage.asserts_outcome() {
             block.assert(assertions::of_outcome(scope, expression.clone()), None);
-        } else if !is_asserted && !usage.scenario.posting_events.contains(&position) && is_inline(scope, position, &expression) {
+        } else if !is_asserted
+            && !usage.scenario.posting_events.contains(&position)
+            && is_inline(scope, position, &expression)
+        {
             // Its user writes it.
         } else if usage.counts[position] > 0
             || (is_asserted && scope.dialect.needs_variable(scope, position))

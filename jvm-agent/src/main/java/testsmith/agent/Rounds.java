@@ -1,7 +1,5 @@
 package testsmith.agent;
 
-import testsmith.runtime.Threads;
-
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.Map;
@@ -14,6 +12,7 @@ import org.objectweb.asm.tree.ClassNode;
 import testsmith.describe.ClassFiles;
 import testsmith.instrument.Comparisons;
 import testsmith.runtime.Questions;
+import testsmith.runtime.Threads;
 import testsmith.runtime.Variables;
 import testsmith.runtime.World;
 
@@ -22,7 +21,9 @@ final class Rounds {
   private Rounds() {}
 
   /**
-   * Takes {@code {"world", "answer", "situation"}}, and adds {@code "has_threads"}, {@code "was_asked"} and {@code "constants"} to the run's result. A run on classes without hooks is repeated with them if a test needs threads.
+   * Takes {@code {"world", "answer", "situation"}}, and adds {@code "has_threads"}, {@code
+   * "was_asked"} and {@code "constants"} to the run's result. A run on classes without hooks is
+   * repeated with them if a test needs threads.
    */
   static JsonObject run(JsonObject command, ClassFiles classFiles, Supplier<JsonObject> tests) {
     // A made-up answer often turns on a library's own bookkeeping, which would pass for a leak.

@@ -1,7 +1,5 @@
 package testsmith.execute;
 
-import testsmith.runtime.Threads;
-
 import java.util.Arrays;
 import testsmith.load.Progress;
 import testsmith.runtime.Answers;
@@ -15,6 +13,7 @@ import testsmith.runtime.Mutation;
 import testsmith.runtime.Questions;
 import testsmith.runtime.Steps;
 import testsmith.runtime.TempFolder;
+import testsmith.runtime.Threads;
 
 /** Runs tests on one build. The controller's wire.rs describes their format. */
 final class Interpreter {

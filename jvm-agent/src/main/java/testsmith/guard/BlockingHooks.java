@@ -1,7 +1,5 @@
 package testsmith.guard;
 
-import testsmith.runtime.Threads;
-
 import static testsmith.guard.Call.Operand.FIRST;
 import static testsmith.guard.Call.Operand.SECOND;
 import static testsmith.guard.Call.Operand.THIS;
@@ -9,6 +7,7 @@ import static testsmith.guard.Call.Operand.THIS;
 import java.util.HashMap;
 import java.util.Map;
 import testsmith.runtime.Blocking;
+import testsmith.runtime.Threads;
 import testsmith.runtime.VirtualClock;
 
 /** Where the JDK makes a thread wait. */
@@ -30,8 +29,8 @@ final class BlockingHooks {
     "LinkedTransferQueue$DualNode",
     "Phaser$QNode",
     "ScheduledThreadPoolExecutor",
-"ScheduledThreadPoolExecutor$ScheduledFutureTask",
-"SynchronousQueue$TransferQueue",
+    "ScheduledThreadPoolExecutor$ScheduledFutureTask",
+    "SynchronousQueue$TransferQueue",
     "SynchronousQueue$TransferStack",
     "ThreadPerTaskExecutor",
     "locks/AbstractQueuedLongSynchronizer",
@@ -65,12 +64,18 @@ final class BlockingHooks {
         "java/lang/System.currentTimeMillis()J", Call.to(VirtualClock.class, "currentTimeMillis"));
     calls.put("wait(J)V", Call.to(Blocking.class, "waitOn"));
     calls.put("sun/misc/Unsafe.park(ZJ)V", Call.to(Blocking.class, "park"));
-    calls.put("sun/misc/Unsafe.unpark(Ljava/lang/Object;)V", Call.to(Blocking.class, "unparkDirectly"));
+    calls.put(
+        "sun/misc/Unsafe.unpark(Ljava/lang/Object;)V", Call.to(Blocking.class, "unparkDirectly"));
     calls.put("notifyAll()V", Call.to(Threads.class, "notifyEach"));
     Edit virtualTime = Edit.redirect(calls);
     table.at(THREAD, "join").apply(virtualTime);
     table.at("java/lang/ref/ReferenceQueue", "remove remove0?").apply(virtualTime);
-    table.at("java/io/PipedInputStream java/io/PipedOutputStream java/io/PipedReader java/io/PipedWriter", "*").apply(virtualTime);
+    table
+        .at(
+            "java/io/PipedInputStream java/io/PipedOutputStream java/io/PipedReader"
+                + " java/io/PipedWriter",
+            "*")
+        .apply(virtualTime);
     for (String waiter : WAITERS) {
       table.at("java/util/concurrent/" + waiter, "*").apply(virtualTime);
     }

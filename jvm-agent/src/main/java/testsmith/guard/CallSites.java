@@ -19,7 +19,8 @@ import org.objectweb.asm.Type;
  * Sends a class path class's calls of unhookable JDK methods to their {@link StandIns}.
  *
  * <p>It adds no branch, local or frame. One call replaces another, except that a rare question
- * about the machine, a record's {@code hashCode}, and what may start or begin a thread grow by a call.
+ * about the machine, a record's {@code hashCode}, and what may start or begin a thread grow by a
+ * call.
  */
 public final class CallSites extends ClassVisitor {
   private static final String THREAD = "java/lang/Thread";

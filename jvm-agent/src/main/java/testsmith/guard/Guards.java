@@ -1,16 +1,15 @@
 package testsmith.guard;
 
-import java.lang.reflect.Method;
-import java.util.Map;
-import java.util.Set;
-
 import java.io.PrintStream;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.lang.reflect.Method;
 import java.nio.file.FileSystems;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import testsmith.runtime.Guard;
 import testsmith.runtime.StandardStreams;
 
@@ -86,8 +85,10 @@ public final class Guards {
       Map<?, ?> opens = Collections.singletonMap("java.util.concurrent", runtime);
       Class<?> module = moduleOf.getReturnType();
       Instrumentation.class
-          .getMethod("redefineModule", module, Set.class, Map.class, Map.class, Set.class, Map.class)
-          .invoke(instrumentation, moduleOf.invoke(Object.class), noSet, noMap, opens, noSet, noMap);
+          .getMethod(
+              "redefineModule", module, Set.class, Map.class, Map.class, Set.class, Map.class)
+          .invoke(
+              instrumentation, moduleOf.invoke(Object.class), noSet, noMap, opens, noSet, noMap);
     } catch (NoSuchMethodException beforeModules) {
       // Java 8 hides nothing from reflection.
     } catch (ReflectiveOperationException e) {

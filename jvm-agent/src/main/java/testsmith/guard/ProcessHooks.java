@@ -42,6 +42,5 @@ final class ProcessHooks {
     table
         .at("java/io/FileInputStream java/io/FileOutputStream", "<init>(Ljava/io/FileDescriptor;")
         .call(StandardStreams.class, "open", FIRST);
-
   }
 }

@@ -1,12 +1,11 @@
 package testsmith.guard;
 
-import java.util.List;
-
 import static org.objectweb.asm.Opcodes.H_INVOKESTATIC;
 
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.objectweb.asm.Handle;
@@ -96,16 +95,20 @@ final class StandIns {
     forInstance(type, "getDeclaredConstructors", "()[Ljava/lang/reflect/Constructor;", "Order");
 
     aboutMachine(runtime, "version");
-    aboutMachine("javax/swing/UIManager", "get getColor getFont getIcon getBorder getString getLookAndFeel");
+    aboutMachine(
+        "javax/swing/UIManager", "get getColor getFont getIcon getBorder getString getLookAndFeel");
     aboutMachine("java/security/CodeSource", "getLocation");
 
     aboutMachine(
-        "java/lang/Thread", "getStackTrace getAllStackTraces activeCount enumerate getThreadGroup getState");
+        "java/lang/Thread",
+        "getStackTrace getAllStackTraces activeCount enumerate getThreadGroup getState");
     aboutMachine("java/lang/ThreadGroup", "activeCount activeGroupCount enumerate getParent");
     aboutMachine("java/lang/ProcessBuilder", "environment");
     aboutMachine("java/lang/ProcessHandle", "current of allProcesses");
-    aboutMachine("java/util/concurrent/ForkJoinPool", "getCommonPoolParallelism getParallelism getPoolSize getActiveThreadCount getStealCount"
- + " getQueuedTaskCount getQueuedSubmissionCount isQuiescent isTerminated");
+    aboutMachine(
+        "java/util/concurrent/ForkJoinPool",
+        "getCommonPoolParallelism getParallelism getPoolSize getActiveThreadCount getStealCount"
+            + " getQueuedTaskCount getQueuedSubmissionCount isQuiescent isTerminated");
     aboutMachine("java/util/concurrent/ForkJoinTask", "getPool inForkJoinPool");
     aboutMachine(
         "java/io/File", "lastModified listRoots getFreeSpace getTotalSpace getUsableSpace");

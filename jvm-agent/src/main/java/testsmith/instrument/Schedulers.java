@@ -2,6 +2,7 @@ package testsmith.instrument;
 
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -22,11 +23,20 @@ final class Schedulers {
   private static final String POOL = "java/util/concurrent/ThreadPoolExecutor";
   private static final String SCHEDULED_POOL = "java/util/concurrent/ScheduledThreadPoolExecutor";
 
+  private static final Pattern WAIT =
+      Pattern.compile(
+          "java/util/concurrent/\\w*(Future|Latch|Service|Executor)"
+              + "\\.(get|join|await|invokeAll|invokeAny)");
+
   private Schedulers() {}
 
-  /** Those that a class or a superclass makes, except in a static initialiser. */
+  /**
+   * Those that a class or a superclass makes, except in a static initialiser. A class that waits
+   * for its tasks keeps its pools, since a mock would never finish one.
+   */
   static Set<String> madeBy(ClassFiles classFiles, String subject) {
     Set<String> made = new TreeSet<>();
+    boolean waits = false;
     for (ClassNode level = classFiles.header(subject);
         level != null && !level.name.startsWith("java/");
         level = classFiles.header(level.superName)) {
@@ -35,8 +45,15 @@ final class Schedulers {
           if (!method.name.equals("<clinit>") && madeAt(node) != null) {
             made.add(madeAt(node));
           }
+          if (node instanceof MethodInsnNode) {
+            MethodInsnNode call = (MethodInsnNode) node;
+            waits |= WAIT.matcher(call.owner + '.' + call.name).matches();
+          }
         }
       }
+    }
+    if (waits) {
+      made.remove(POOL);
     }
     return made;
   }

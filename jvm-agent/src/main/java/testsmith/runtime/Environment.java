@@ -1,7 +1,6 @@
 package testsmith.runtime;
 
 import java.awt.GraphicsEnvironment;
-
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URL;

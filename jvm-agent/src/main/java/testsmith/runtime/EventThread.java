@@ -25,11 +25,6 @@ public final class EventThread {
     return Guard.armed();
   }
 
-  /** Whether an event that the toolkit posts for itself is to be dropped. */
-  public static boolean dropsEvent() {
-    return Guard.armed();
-  }
-
   public static void invokeAndWait(Runnable event)
       throws InterruptedException, InvocationTargetException {
     if (isCurrent()) {

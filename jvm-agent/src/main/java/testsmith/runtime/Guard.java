@@ -201,7 +201,8 @@ public final class Guard {
     }
   }
 
-  static boolean armed() {
+  /** Whether a test is running on this thread, outside any pause. */
+  public static boolean armed() {
     return armed == Thread.currentThread() || (gotTurn() && armed != null);
   }
 

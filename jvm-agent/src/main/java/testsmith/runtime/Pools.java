@@ -96,8 +96,7 @@ public final class Pools {
     return Guard.watching() && unit != null && unit.toNanos(timeout) >= Threads.SHORT_NANOS;
   }
 
-  public static CompletableFuture<?> sameFuture(
-      CompletableFuture<?> future) {
+  public static CompletableFuture<?> sameFuture(CompletableFuture<?> future) {
     return future;
   }
 

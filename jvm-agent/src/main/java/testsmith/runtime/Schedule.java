@@ -44,11 +44,11 @@ final class Schedule {
     }
   }
 
-  /** Whether the other threads are so slow that a short wait of this one is over before they run. */
+  /**
+   * Whether the other threads are so slow that a short wait of this one is over before they run.
+   */
   static boolean isAhead(TestThread thread) {
-    return World.number() > LATE
-        ? draw(2) == 0
-        : (thread.number == 0) != (World.number() == EARLY);
+    return World.number() > LATE ? draw(2) == 0 : (thread.number == 0) != (World.number() == EARLY);
   }
 
   private static int draw(int bound) {

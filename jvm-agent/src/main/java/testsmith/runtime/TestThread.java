@@ -12,6 +12,9 @@ final class TestThread {
   /** The fork-join pool or the event queue whose task it runs, or null. */
   Object pool;
 
+  /** The call that started it returned without waiting for anything. */
+  boolean isDetached;
+
   boolean hasBegun;
   boolean hasEnded;
 

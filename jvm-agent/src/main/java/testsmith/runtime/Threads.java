@@ -34,13 +34,18 @@ public final class Threads {
   /** Whether the running test has started a thread. */
   static boolean areStarted;
 
-  /** How often a thread may yet be overtaken. It is 0 in the search, whose hooks look no further. */
+  /**
+   * How often a thread may yet be overtaken. It is 0 in the search, whose hooks look no further.
+   */
   static int offersLeft;
 
   private static volatile TestThread[] all = NONE;
   private static boolean areAllowed = true;
   private static boolean wereWanted;
   private static boolean isTestOver;
+
+  /** The number of the first thread that was started after the test's latest wait. */
+  private static int firstUnawaited;
 
   /** Why each thread is being made to throw, or null. */
   private static String stopped;
@@ -118,6 +123,9 @@ public final class Threads {
     if (areStarted) {
       offerTurn();
       EventThread.awaitPosted();
+      for (; firstUnawaited < all.length; firstUnawaited++) {
+        all[firstUnawaited].isDetached = true;
+      }
     }
   }
 
@@ -217,8 +225,8 @@ public final class Threads {
   }
 
   /**
-   * Holds up a thread of the test that runs out of turn, and tells whether it did. Every guard asks,
-   * so a thread is guarded even if it began in code that has no hooks.
+   * Holds up a thread of the test that runs out of turn, and tells whether it did. Every guard
+   * asks, so a thread is guarded even if it began in code that has no hooks.
    */
   static boolean takeTurn() {
     TestThread own = find(Thread.currentThread());
@@ -287,7 +295,9 @@ public final class Threads {
     int steps = Steps.used();
     Guard.marks = 0;
     for (TestThread each : all) {
-      if (Guard.refusal() != null || (Schedule.isSearchs() && !each.hasBegun && !each.hasEnded)) {
+      // Of tasks that were waited for together, the first to fail or to win may end the wait.
+      boolean isOwed = Schedule.isSearchs() || each.isDetached;
+      if (Guard.refusal() != null || (isOwed && !each.hasBegun && !each.hasEnded)) {
         stopAll(LEAVES);
       }
     }
@@ -332,6 +342,7 @@ public final class Threads {
       Turns.startWith(first);
       Schedule.restart();
       all = new TestThread[] {first};
+      firstUnawaited = 1;
       offersLeft = Schedule.isSearchs() ? 0 : MAX_OFFERS;
       areStarted = true;
     }
@@ -385,6 +396,7 @@ public final class Threads {
     TestThread own = Turns.holder();
     if (stopped == null) {
       own.waitsUntil = time;
+      firstUnawaited = own.number == 0 ? all.length : firstUnawaited;
       TestThread next = next();
       Turns.switchTo(stopped == null ? next : own);
       own.wake();

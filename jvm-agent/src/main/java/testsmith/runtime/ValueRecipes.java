@@ -1,7 +1,5 @@
 package testsmith.runtime;
 
-import java.util.concurrent.ForkJoinPool;
-
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
@@ -34,6 +32,7 @@ import java.util.Random;
 import java.util.TimeZone;
 import java.util.UUID;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ForkJoinPool;
 import java.util.regex.Pattern;
 
 /** How a person would make the JDK's numbers, dates, exceptions and reflective objects. */

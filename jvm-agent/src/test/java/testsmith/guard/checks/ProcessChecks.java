@@ -27,15 +27,8 @@ import java.security.Security;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.TimeZone;
-import java.util.Timer;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ForkJoinPool;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.prefs.Preferences;
-import java.util.stream.IntStream;
 
 /** Sockets, processes, standard streams and the JVM's settings. */
 public final class ProcessChecks {

@@ -1,7 +1,5 @@
 package testsmith.guard.checks;
 
-import testsmith.runtime.Steps;
-
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static testsmith.guard.checks.Check.equal;
@@ -42,6 +40,7 @@ import javax.swing.JTextField;
 import javax.swing.SwingUtilities;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Marks;
+import testsmith.runtime.Steps;
 
 /** Threads, pools and Swing's events. */
 @SuppressWarnings({"FutureReturnValueIgnored", "ThreadPriorityCheck"})
@@ -257,8 +256,12 @@ public final class ThreadChecks {
   private static void guarded() {
     File file = new File("written");
     Callable<Object> write = () -> new FileOutputStream(file);
-    refused("a write on a thread", "writes a file outside its temporary folder", () -> onThread(write));
-    refused("a write in a pool", "writes a file outside its temporary folder", () -> ForkJoinPool.commonPool().submit(write).get());
+    refused(
+        "a write on a thread", "writes a file outside its temporary folder", () -> onThread(write));
+    refused(
+        "a write in a pool",
+        "writes a file outside its temporary folder",
+        () -> ForkJoinPool.commonPool().submit(write).get());
     equal("nothing was written", false, file.exists());
   }
 
