@@ -17,6 +17,7 @@ mod java;
 mod llm;
 mod lsp;
 mod merge;
+mod paths;
 mod plan;
 mod project;
 mod render;

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{TokenStream, TokenTree};
 
-const ORDER: [&str; 27] = [
+const ORDER: [&str; 28] = [
     "error",
+    "paths",
     "settings",
     "java",
     "source",

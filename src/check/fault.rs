@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::render::file::Rendered;
+use crate::render::Rendered;
 
 const MAX_DESCRIPTION: usize = 300;
 

@@ -15,8 +15,8 @@ pub(crate) use trial::{TestFailure, try_tests};
 
 use self::fault::Fault;
 use crate::Result;
-use crate::render::Draft;
-use crate::render::file::{Rendered, path_of, qualified};
+use crate::render::file::{path_of, qualified};
+use crate::render::{Draft, Rendered};
 use crate::subject::Subject;
 
 /// Compiles and runs test classes. Whatever fails is repaired or removed, until nothing does.

@@ -4,7 +4,8 @@ use std::mem::replace;
 
 use super::{Fault, TestClass};
 use crate::merge::{ExistingClass, Merged, ModelSuite};
-use crate::render::file::{self, Draft, Rendered};
+use crate::render::file::{self};
+use crate::render::{Draft, Rendered};
 use crate::runner::Marks;
 use crate::subject::Subject;
 

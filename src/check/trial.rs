@@ -3,7 +3,7 @@
 use super::{Checker, Fault, TestClass, TestRun};
 use crate::Result;
 use crate::merge::ExistingClass;
-use crate::render::file::Rendered;
+use crate::render::Rendered;
 use crate::subject::Subject;
 
 const MAX_FAILURES: usize = 10;

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use super::args::{Demo, Export};
 use crate::plan::{Against, Options, plan};
-use crate::project::Jdk;
-use crate::project::jvm_command;
 use crate::project::text::read_text;
+use crate::project::{Jdk, jvm_command};
 use crate::report::export::Format;
 use crate::report::{Report, files};
 use crate::{Error, Result};
@@ -65,7 +64,7 @@ pub(super) fn run(options: &Demo) -> Result<Report> {
 }
 
 fn compile(jdk: &Jdk, source: &Path, classes: &Path) -> Result<()> {
-    let failed = |why: String| Error::Usage(format!("cannot compile {}: {why}", source.display()));
+    let failed = Error::cannot_use("compile", &source);
     std::fs::create_dir_all(classes).map_err(|it| failed(it.to_string()))?;
     let output = jvm_command(jdk.home.join("bin").join("javac"))
         .arg("-g")

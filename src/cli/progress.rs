@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::generate::{Progress, SearchProgress};
+use crate::java::names::simple_name;
 use crate::report::{ClassReport, Note, summary};
 use crate::search::{Budget, Search};
 
@@ -61,8 +62,7 @@ impl Progress for Bar {
         if self.bar.is_hidden() && self.run_progress.classes <= FEW {
             eprintln!("{class}: {phase}");
         }
-        self.bar
-            .set_prefix(class.rsplit('.').next().unwrap_or(class).to_owned());
+        self.bar.set_prefix(simple_name(&class).to_owned());
         self.bar.set_message(phase.to_owned());
     }
 

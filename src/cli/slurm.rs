@@ -1,11 +1,11 @@
 //! `--slurm`: runs the shards of a plan as a job array, and joins their reports.
 
 use crate::experiment::slurm::Array;
-use crate::experiment::this_program;
+use crate::paths::this_program;
 use crate::plan::secrets::{HANDOVER, Handover, without_private_flags};
 use crate::plan::{Options, Plan, shard_report};
 use crate::report::{self, Report, summary};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// For a worker's JVM, a checker's, and their share of the rest.
 const MB_PER_WORKER: u64 = 2048;
@@ -32,7 +32,7 @@ pub(super) fn run(plan: &Plan, flags: &Options, shards: usize) -> Result<(Report
             .collect())
     };
     let array = Array {
-        folder: crate::plan::absolute(&plan.slurm_folder),
+        folder: paths::absolute(&plan.slurm_folder),
         memory_mb: Some(MB_PER_WORKER * cores as u64),
         time: None,
         environment: vec![(HANDOVER, Handover::encode(flags, &plan.jobs))],

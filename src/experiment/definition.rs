@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::check_ranges;
 use crate::project::text::read_text;
 use crate::settings::{Time, parse_toml};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 const MAX_SEEDS: u64 = 1000;
 
@@ -184,7 +184,7 @@ impl Definition {
         let checked = parse_toml(&text).and_then(|it: Self| it.validate().map(|()| it));
         let definition =
             checked.map_err(|why| Error::Usage(format!("{}: {why}", path.display())))?;
-        let file = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+        let file = paths::canonical(path);
         Ok(Self {
             folder: file.parent().unwrap_or(&file).into(),
             text,
@@ -197,22 +197,15 @@ impl Definition {
             Seeds::Count(count) => *count,
             Seeds::Listed(all) => all.len() as u64,
         };
-        check_ranges(
-            "the experiment",
-            &[
-                ("seeds", seeds as f64, 1.0, MAX_SEEDS as f64),
-                ("cores", self.cores as f64, 1.0, 256.0),
-                ("memory_mb", self.memory_mb as f64, 256.0, 4_194_304.0),
-                ("measure.runs", self.measure.runs as f64, 1.0, 100.0),
-                (
-                    "measure.timeout_seconds",
-                    self.measure.timeout_seconds as f64,
-                    1.0,
-                    1e7,
-                ),
-            ],
-        )
-        .map_err(|it| it.replace("the experiment.", ""))?;
+        if !(1..=MAX_SEEDS).contains(&seeds) {
+            return Err(format!("seeds must be between 1 and {MAX_SEEDS}"));
+        }
+        check_ranges!("", self, {
+            cores: 1..=256,
+            memory_mb: 256..=4_194_304,
+            measure.runs: 1..=100,
+            measure.timeout_seconds: 1..=10_000_000,
+        });
         if self.budgets().is_empty() || self.tools.is_empty() || self.subjects.is_empty() {
             return Err("it needs a tool, a subject, and budgets or evaluations".into());
         }
@@ -289,8 +282,7 @@ impl Definition {
 
     pub fn existing(&self, text: &str) -> Result<PathBuf> {
         let path = self.path(text)?;
-        dunce::canonicalize(&path)
-            .map_err(|it| Error::Usage(format!("cannot open {}: {it}", path.display())))
+        dunce::canonicalize(&path).map_err(Error::cannot_use("open", &path))
     }
 }
 

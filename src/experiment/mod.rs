@@ -28,12 +28,13 @@ use self::measure::{MeasuringTools, Target};
 use self::results::Row;
 use self::subjects::Subject;
 use self::trial::Trial;
-use self::workspace::{Workspace, text};
+use self::workspace::Workspace;
+use crate::paths::{text, this_program};
 use crate::project::Jdk;
 use crate::project::text::files_in;
 use crate::report::files::write_atomically;
 use crate::report::summary::{counted, printable};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 const MAX_RUNS: usize = 1_000_000;
 
@@ -234,7 +235,7 @@ impl Experiment {
                 },
             )?;
         }
-        let folder = dunce::canonicalize(out).unwrap_or_else(|_| out.into());
+        let folder = paths::canonical(out);
         let library = Library::new(folder.join("lib"));
         let _claim = trial::claim(&library.folder)?;
         let subjects = subjects::resolve(&definition, &library, &jdk)?;
@@ -388,7 +389,7 @@ impl Experiment {
             }),
             extra: &options.sbatch_args,
         };
-        let file = std::path::absolute(&options.file).unwrap_or_else(|_| options.file.clone());
+        let file = paths::absolute(&options.file);
         let (program, file, out) = (text(&this_program()?), text(&file), text(&self.folder));
         let command = |trial: &Trial| {
             workspace::words([
@@ -405,8 +406,4 @@ impl Experiment {
             .run(&|| Ok(pending(trials)?.iter().map(command).collect()))
             .map(drop)
     }
-}
-
-pub(crate) fn this_program() -> Result<PathBuf> {
-    std::env::current_exe().map_err(|it| Error::Failed(format!("cannot find this program: {it}")))
 }

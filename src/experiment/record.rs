@@ -8,15 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use super::definition::{Measure, Tool};
 use super::supervise::Usage;
-use crate::project::text::read_text;
+use crate::Result;
 use crate::report::{Count, files};
-use crate::{Error, Result};
 
 /// The version of the format of all files in an experiment's folder. Raise it when a field is
 /// removed or changes its meaning, and convert older files in `read`.
 pub(super) const FORMAT: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct Stored<T> {
     format: u32,
     #[serde(flatten)]
@@ -85,21 +84,8 @@ pub(super) struct Mutants {
 
 /// None if there is no such file.
 pub(super) fn read<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    if !path.exists() {
-        return Ok(None);
-    }
-    let unusable =
-        |why: String| Error::Usage(format!("{} is not a usable record: {why}", path.display()));
-    let json: serde_json::Value =
-        serde_json::from_str(&read_text(path)?).map_err(|it| unusable(it.to_string()))?;
-    if let Some(format) = json["format"].as_u64().filter(|&it| it > FORMAT.into()) {
-        return Err(unusable(format!(
-            "its format is {format}, and this version reads up to {FORMAT}\n  upgrade testsmith"
-        )));
-    }
-    serde_json::from_value(json)
-        .map(|it: Stored<T>| Some(it.content))
-        .map_err(|it| unusable(it.to_string()))
+    let read = || files::read_json(path, "record", FORMAT);
+    path.exists().then(read).transpose()
 }
 
 pub(super) fn write(path: &Path, content: &impl Serialize) -> Result<()> {

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
 
-use super::workspace::{self, text};
+use super::workspace::{self};
+use crate::paths::text;
 use crate::report::files::write_atomically;
 use crate::{Error, Result};
 

@@ -12,7 +12,7 @@ use super::library::{Library, sha256};
 use super::sheet;
 use crate::project::bytecode::Bytecode;
 use crate::project::{ClassPath, Index, Jdk};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 #[derive(Clone)]
 pub(super) struct Subject {
@@ -185,15 +185,7 @@ fn classes_of(
     let class_path = ClassPath::from_entries(class_path.ok_or_else(|| Error::Usage("a subject needs classes, and an artifact or a classpath\n  or else a table or a sample".into()))?);
     let buggy = build(&entry.buggy_artifact, &entry.buggy_classpath)?;
     let index = Index::build(&class_path, jdk)?;
-    let named = |path: &PathBuf| {
-        Ok((
-            path.file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into_owned(),
-            library.checksum(path)?,
-        ))
-    };
+    let named = |path: &PathBuf| Ok((paths::file_name(&path), library.checksum(path)?));
     let checksums: Vec<_> = class_path
         .entries()
         .iter()

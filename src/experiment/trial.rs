@@ -14,7 +14,7 @@ use super::supervise::CoreClaim;
 use super::tools::Invocation;
 use super::workspace::{self, Workspace};
 use crate::project::Jdk;
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 #[derive(Clone, Copy)]
 pub(super) struct Trial<'a> {
@@ -214,15 +214,12 @@ impl Trial<'_> {
 /// Waits until no other process works in a folder. Some shared file systems have no locks.
 pub(super) fn claim(folder: &Path) -> Result<File> {
     workspace::make(folder.parent().unwrap_or(folder))?;
-    let path = folder.with_file_name(format!(
-        ".{}.lock",
-        folder.file_name().unwrap_or_default().display()
-    ));
+    let path = folder.with_file_name(format!(".{}.lock", paths::file_name(&folder)));
     let file = File::options()
         .create(true)
         .append(true)
         .open(&path)
-        .map_err(|it| Error::Failed(format!("cannot write {}: {it}", path.display())))?;
+        .map_err(Error::cannot("write", &path))?;
     drop(file.lock());
     Ok(file)
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::supervise::Task;
+use crate::paths::{joined, text};
 use crate::project::Jdk;
 use crate::{Error, Result};
 
@@ -17,18 +18,6 @@ pub(super) struct Workspace {
     pub memory_mb: u64,
     pub timeout: Duration,
     pub jdk: Jdk,
-}
-
-pub(super) fn text(path: &Path) -> String {
-    path.to_string_lossy().into_owned()
-}
-
-pub(super) fn joined<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
-    paths
-        .into_iter()
-        .map(|it| text(it))
-        .collect::<Vec<_>>()
-        .join(if cfg!(windows) { ";" } else { ":" })
 }
 
 pub(super) fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
@@ -46,8 +35,7 @@ pub(super) fn remove(folder: &Path) -> Result<()> {
 }
 
 pub(super) fn make(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder)
-        .map_err(|it| Error::Failed(format!("cannot make {}: {it}", folder.display())))
+    std::fs::create_dir_all(folder).map_err(Error::cannot("make", &folder))
 }
 
 /// Copies a file, or the wanted files below a folder.
@@ -61,8 +49,7 @@ pub(super) fn copy(from: &Path, to: &Path, is_wanted: impl Fn(&Path) -> bool) ->
             .chain(file.components().skip(from.components().count()))
             .collect();
         make(target.parent().unwrap_or(to))?;
-        std::fs::copy(file, &target)
-            .map_err(|it| Error::Failed(format!("cannot write {}: {it}", target.display())))?;
+        std::fs::copy(file, &target).map_err(Error::cannot("write", &target))?;
     }
     Ok(())
 }

@@ -15,6 +15,7 @@ pub(crate) use crashes::{crashes, label};
 pub(crate) use runaways::runaways;
 
 use crate::goals::Individual;
+use crate::java::names::simple_name;
 use crate::runner::{Diagnosis, Frame};
 use crate::suite::{Limits, Scenario};
 use crate::testcase::Test;
@@ -135,7 +136,7 @@ impl Cause {
             Category::Conversion => "unchecked number format",
             Category::Exception => "undeclared exception",
         };
-        let class = self.place.class.rsplit('.').next().unwrap_or_default();
+        let class = simple_name(&self.place.class);
         let mut place = match self.place.method.as_str() {
             "<init>" => format!("new {class}"),
             method => format!("{class}.{method}"),

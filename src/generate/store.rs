@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::Result;
+use crate::java::names::simple_name;
 use crate::merge::header::{checksum, code_of};
 use crate::plan::{Job, Task};
 use crate::project::text::{files_in, read_lenient, read_text};
@@ -42,29 +43,6 @@ pub(super) struct Saved<Report = ClassReport> {
     pub is_aimed: bool,
     pub files: Checksums,
     pub report: Report,
-}
-
-impl Saved {
-    /// The same entry, after its files and its report have changed.
-    pub fn with(self, files: Checksums, report: &ClassReport) -> Saved<&ClassReport> {
-        let Self {
-            request,
-            world,
-            digest,
-            fingerprint,
-            is_aimed,
-            ..
-        } = self;
-        Saved {
-            request,
-            world,
-            digest,
-            fingerprint,
-            is_aimed,
-            files,
-            report,
-        }
-    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -181,10 +159,7 @@ impl Store {
     }
 
     pub fn write(&self, name: &str, content: &impl Serialize) -> Result<()> {
-        let ignore = self.folder.with_file_name(".gitignore");
-        if !ignore.exists() {
-            files::write_atomically(&ignore, "*\n")?;
-        }
+        files::create_ignored_folder(&self.folder.with_file_name(""))?;
         files::write_json(
             &self.path(name),
             &Entry {
@@ -210,10 +185,7 @@ pub(super) fn unchanged(report: ClassReport) -> ClassReport {
 
 /// Distinct for distinct names, also where letter case is not.
 fn file_name(name: &str) -> String {
-    let plain: String = name
-        .rsplit('.')
-        .next()
-        .unwrap_or_default()
+    let plain: String = simple_name(&name)
         .chars()
         .filter(char::is_ascii_alphanumeric)
         .take(60)

@@ -54,7 +54,7 @@ impl Target {
         else {
             return None;
         };
-        let operation = &catalog[test.statements.get(trace.completed)?.operation()?];
+        let operation = &catalog[test.operation_at(trace.completed)?];
         // What a stub was scripted to throw says nothing about the subject.
         let is_scripted = test
             .statements
@@ -63,12 +63,7 @@ impl Target {
         let method = operation.name.bytes().fold(0_u32, |hash, byte| {
             hash.wrapping_mul(31).wrapping_add(byte.into())
         });
-        let is_plain = test
-            .statements
-            .iter()
-            .filter(|it| it.operation().is_some())
-            .count()
-            <= MAX_CALLS_FOR_EXCEPTION;
+        let is_plain = test.operations().count() <= MAX_CALLS_FOR_EXCEPTION;
         (operation.is_declared_in_subject && is_plain && !is_scripted)
             .then_some(Self::Exception { method, class })
     }
@@ -205,11 +200,7 @@ impl Archive {
         {
             return;
         }
-        if let Some(operation) = test
-            .statements
-            .get(trace.completed)
-            .and_then(|it| it.operation())
-        {
+        if let Some(operation) = test.operation_at(trace.completed) {
             self.unusable_tests
                 .entry(operation)
                 .or_insert_with(|| individual.clone());

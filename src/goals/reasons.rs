@@ -1,7 +1,7 @@
 //! Says why a goal was not covered.
 
 use super::Archive;
-use crate::catalog::{Catalog, Hints, OperationId, Role, TypeId};
+use crate::catalog::{Hints, OperationId, Role, TypeId};
 use crate::runner::Outcome;
 use crate::subject::code::Goal;
 use crate::testcase::{Guide, Operands};
@@ -10,7 +10,6 @@ use crate::testcase::{Guide, Operands};
 pub(crate) fn explain(
     id: usize,
     archive: &Archive,
-    catalog: &Catalog,
     hints: &Hints,
     guide: &Guide,
 ) -> (&'static str, String) {
@@ -47,7 +46,7 @@ pub(crate) fn explain(
             "reached",
             closest(&near.individual.trace.operands(&near.miss)),
         ),
-        (None, None) => unreached(goal, archive, catalog, hints, guide),
+        (None, None) => unreached(goal, archive, hints, guide),
     }
 }
 
@@ -74,10 +73,10 @@ fn closest(operands: &Operands) -> String {
 fn unreached(
     goal: &Goal,
     archive: &Archive,
-    catalog: &Catalog,
     hints: &Hints,
     guide: &Guide,
 ) -> (&'static str, String) {
+    let catalog = &*archive.catalog;
     let edges = archive
         .code
         .edges

@@ -33,11 +33,7 @@ pub(crate) struct Suspects {
 impl Suspects {
     pub fn add(&mut self, individual: &Individual, catalog: &Catalog) {
         let Individual { test, trace, cost } = individual;
-        let Some(call) = test
-            .statements
-            .get(trace.completed)
-            .and_then(Statement::operation)
-        else {
+        let Some(call) = test.operation_at(trace.completed) else {
             return;
         };
         let ran = &test.statements[..=trace.completed];

@@ -58,6 +58,21 @@ pub(crate) fn class(text: &str) -> Option<(Vec<Parameter>, Vec<Type>)> {
     Some((variables, supertypes))
 }
 
+/// A method's parameter types without their packages, such as `String, int[]`.
+pub(crate) fn brief_parameters(descriptor: &str) -> String {
+    let parameters = member(descriptor).into_iter().flat_map(|it| it.parameters);
+    let names: Vec<_> = parameters.map(|it| brief(&it)).collect();
+    names.join(", ")
+}
+
+fn brief(ty: &Type) -> String {
+    match ty {
+        Type::Array(element) => brief(element) + "[]",
+        Type::Class(name, _) => name.rsplit(['.', '$']).next().unwrap_or_default().into(),
+        other => other.to_string(),
+    }
+}
+
 struct Parser<'a> {
     rest: &'a str,
 }
@@ -170,5 +185,15 @@ mod tests {
             assert_eq!(member(&text[..end]), None, "{}", &text[..end]);
         }
         assert_eq!(field(&"[".repeat(100_000)), None);
+    }
+
+    #[test]
+    fn parameters_are_named_briefly() {
+        let descriptor = "(J[[ILjava/util/Map$Entry;[Ljava/lang/String;)V";
+        assert_eq!(
+            brief_parameters(descriptor),
+            "long, int[][], Entry, String[]"
+        );
+        assert_eq!(brief_parameters("(Lbroken"), "");
     }
 }

@@ -59,12 +59,7 @@ impl Prompts {
         let mut sources: BTreeMap<_, _> =
             BUILT_IN.map(|(name, text)| (name, text.to_owned())).into();
         for folder in folder.iter() {
-            let unreadable = |why| {
-                Error::Usage(format!(
-                    "cannot read the prompts in {}: {why}",
-                    folder.display()
-                ))
-            };
+            let unreadable = Error::cannot_use("read the prompts in", &folder);
             for entry in folder.read_dir().map_err(unreadable)? {
                 let entry = entry.map_err(unreadable)?;
                 let name = entry.file_name().to_string_lossy().to_lowercase();

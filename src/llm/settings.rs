@@ -135,40 +135,22 @@ impl Settings {
 
     /// Names the first setting that is out of range.
     pub fn validate(&self) -> Result<(), String> {
-        let rounds = self.adversarial;
-        crate::error::check_ranges(
-            "llm",
-            &[
-                ("temperature", self.temperature, 0.0, 2.0),
-                ("timeout_seconds", self.timeout_seconds, 0.1, 86_400.0),
-                ("retries", self.retries.into(), 0.0, 20.0),
-                ("max_wait_seconds", self.max_wait_seconds, 0.0, 86_400.0),
-                (
-                    "context_tokens",
-                    self.context_tokens as f64,
-                    100.0,
-                    10_000_000.0,
-                ),
-                ("reply_tokens", self.reply_tokens as f64, 8.0, 1_000_000.0),
-                ("seed_requests", self.seed_requests as f64, 0.0, 1000.0),
-                ("repair_rounds", self.repair_rounds as f64, 0.0, 100.0),
-                ("stall_after", self.stall_after as f64, 100.0, 1e12),
-                ("adversarial.rounds", rounds.rounds as f64, 0.0, 100.0),
-                ("adversarial.coverage", rounds.coverage, 0.0, 100.0),
-                (
-                    "adversarial.mutation_score",
-                    rounds.mutation_score,
-                    0.0,
-                    100.0,
-                ),
-                ("adversarial.mutants", rounds.mutants as f64, 1.0, 100.0),
-                (
-                    "adversarial.evaluations",
-                    rounds.evaluations as f64,
-                    0.0,
-                    1e9,
-                ),
-            ],
-        )
+        crate::error::check_ranges!("llm.", self, {
+            temperature: 0.0..=2.0,
+            timeout_seconds: 0.1..=86_400.0,
+            retries: 0..=20,
+            max_wait_seconds: 0.0..=86_400.0,
+            context_tokens: 100..=10_000_000,
+            reply_tokens: 8..=1_000_000,
+            seed_requests: 0..=1000,
+            repair_rounds: 0..=100,
+            stall_after: 100..=1_000_000_000_000,
+            adversarial.rounds: 0..=100,
+            adversarial.coverage: 0.0..=100.0,
+            adversarial.mutation_score: 0.0..=100.0,
+            adversarial.mutants: 1..=100,
+            adversarial.evaluations: 0..=1_000_000_000,
+        });
+        Ok(())
     }
 }

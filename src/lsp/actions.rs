@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::documents::Document;
 use super::scope;
+use crate::paths;
 use crate::source::Language;
 
 pub(super) const COMMAND: &str = "testsmith.generate";
@@ -33,20 +34,11 @@ pub(super) fn at(
     let is_wanted = only.is_none_or(|kinds| kinds.iter().any(|it| own_kinds.contains(it)));
     let mut imports = document.text.lines().filter(|it| it.starts_with("import "));
     let is_test = imports.any(|it| it.contains(" org.junit.") || it.contains(" kotlin.test."));
-    let name = document
-        .path
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy();
+    let name = paths::stem(&document.path);
     if !is_wanted || is_test || document.results.is_none() || name.ends_with("-info") {
         return Vec::new();
     }
-    let is_kotlin = document.path.extension().is_some_and(|it| it == "kt");
-    let language = if is_kotlin {
-        Language::Kotlin
-    } else {
-        Language::Java
-    };
+    let language = Language::of(&document.path).unwrap_or(Language::Java);
     let action = |what: &str, method: Option<&str>, line: Option<u32>| {
         let (title, method) = (
             format!("Generate tests for {what}"),

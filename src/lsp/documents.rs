@@ -7,8 +7,10 @@ use gen_lsp_types::{self as lsp, Diagnostic, Uri};
 
 use super::results::{ReportCache, SourceResults};
 use super::uri;
+use crate::paths::canonical;
 use crate::plan::Planner;
 use crate::project::text::{Encoding, read_source};
+use crate::source::Language;
 
 #[derive(Default)]
 pub(super) struct Documents {
@@ -27,10 +29,6 @@ pub(super) struct Document {
     published: Vec<Diagnostic>,
 }
 
-fn canonical(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.into())
-}
-
 /// Ignores line endings and the byte order mark, which editors send differently.
 pub(super) fn is_same_text(left: &str, right: &str) -> bool {
     let lines = |text| str::lines(str::trim_start_matches(text, '\u{feff}').trim_end());
@@ -46,10 +44,7 @@ impl Documents {
             return;
         };
         let path = canonical(&path);
-        let is_source = path
-            .extension()
-            .is_some_and(|it| it == "java" || it == "kt");
-        let report = is_source.then(|| planner.report_for(&path)).flatten();
+        let report = Language::of(&path).and_then(|_| planner.report_for(&path));
         let document = Document {
             uri: uri.clone(),
             text,

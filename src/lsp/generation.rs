@@ -22,7 +22,7 @@ use crate::project::text::{Encoding, read_source, read_source_strictly};
 use crate::report::summary;
 use crate::selection::SourceLocation;
 use crate::source::STACK_BYTES;
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(250);
 const REPLACE: &str = "Replace them";
@@ -86,7 +86,7 @@ pub(super) fn start(
         is_token_known: token.is_some(),
         token: token.unwrap_or_else(|| format!("testsmith-{id}").into()),
         id,
-        file: dunce::canonicalize(&file).unwrap_or(file),
+        file: paths::canonical(&file),
         watch: Arc::default(),
         target,
     });
@@ -189,7 +189,7 @@ impl Generation {
         match server.documents.lock().at(&self.file) {
             Some(open) if !is_same_text(&open.text, on_disk) => Err(Error::Usage(format!(
                 "save {} first, as the build reads it from the disk",
-                self.file.file_name().unwrap_or_default().display()
+                paths::file_name(&self.file)
             ))),
             _ => Ok(()),
         }
@@ -262,7 +262,7 @@ impl Generation {
             return Ok(());
         }
         let modules = proposal.report.modules.iter();
-        let roots = modules.flat_map(|module| [&*module.out, &*module.kotlin_out]);
+        let roots = modules.flat_map(|module| module.roots());
         let _lock = Locks::on(roots, WhenBusy::Wait(&self.watch.is_stopped))?;
         let edit = edit::workspace_edit(
             &proposal.files,

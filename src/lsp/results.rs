@@ -10,10 +10,11 @@ use serde_json::json;
 use similar::{Algorithm, DiffOp};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::Result;
 use crate::findings::Severity;
+use crate::java::names::is_within;
 use crate::project::text::read_source;
 use crate::report::{ClassReport, FindingReport, Report, files, source_checksum};
+use crate::{Result, paths};
 
 const DIFF_TIMEOUT: Duration = Duration::from_millis(200);
 
@@ -77,19 +78,10 @@ impl SourceResults {
     /// Saves a run's report under a name made from its scope, and removes the reports of other
     /// versions of the source.
     pub fn save(&self, report: &Report, scope: &str) -> Result<()> {
-        let ignore = self.folder.with_file_name(".gitignore");
-        if !ignore.exists() {
-            files::write_atomically(&ignore, "*\n")?;
-        }
+        files::create_ignored_folder(&self.folder.with_file_name(""))?;
         let checksum = report.classes.iter().find_map(|it| it.source_checksum);
         let version = format!("{:08x}-", checksum.unwrap_or_default());
-        let is_stale = |path: &PathBuf| {
-            !path
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .starts_with(&version)
-        };
+        let is_stale = |path: &PathBuf| !paths::file_name(&path).starts_with(&version);
         self.saved()
             .filter(is_stale)
             .for_each(|it| drop(std::fs::remove_file(it)));
@@ -101,14 +93,7 @@ impl SourceResults {
     }
 
     fn saved(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        let paths = self
-            .folder
-            .read_dir()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|it| it.path());
-        paths.filter(|it| it.extension().is_some_and(|it| it == "json"))
+        paths::entries(&self.folder).filter(|it| it.extension().is_some_and(|it| it == "json"))
     }
 
     /// Reads new reports and maps their lines to `text`, which is the editor's. Returns whether
@@ -221,12 +206,7 @@ impl Run {
     /// The findings in this source, including those that the tests of other subjects made.
     fn findings(&self) -> impl Iterator<Item = &FindingReport> {
         let all = self.report.classes.iter().flat_map(|it| &it.findings);
-        all.filter(|finding| {
-            let mut rests = self
-                .classes()
-                .filter_map(|it| finding.class.strip_prefix(&it.class));
-            rests.any(|it| it.is_empty() || it.starts_with('$'))
-        })
+        all.filter(|found| self.classes().any(|it| is_within(&found.class, &it.class)))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Finds the method around a line of a source, which need not compile.
 
-use crate::source::Language;
-use crate::source::tokens::{Token, TokenKind, tokens};
+use crate::source::syntax::SourceFile;
+use crate::source::tokens::{TokenKind, tokens};
+use crate::source::{Language, kotlin};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Scope {
@@ -18,7 +19,7 @@ pub(super) fn at(source: &str, row: usize, language: Language) -> Option<Scope> 
         tokens(line).any(|it| !matches!(it.kind, TokenKind::Comment | TokenKind::Symbol));
     let (method, name_at) = match language {
         Language::Java => in_java(source, row),
-        Language::Kotlin => in_kotlin(source, start, start + line.len()),
+        Language::Kotlin => kotlin::function_around(source, start, start + line.len()),
     }?;
     Some(Scope {
         method: method.into(),
@@ -28,63 +29,13 @@ pub(super) fn at(source: &str, row: usize, language: Language) -> Option<Scope> 
 
 /// The method's name, and where its heading ends.
 fn in_java(source: &str, row: usize) -> Option<(&str, usize)> {
-    let mut parser = tree_sitter::Parser::new();
-    parser
-        .set_language(&tree_sitter_java::LANGUAGE.into())
-        .ok()?;
-    let tree = parser.parse(source, None)?;
-    let mut open = vec![tree.root_node()];
-    while let Some(node) = open.pop() {
-        if node.kind() == "method_declaration" || node.kind().ends_with("constructor_declaration") {
-            let (name, body) = (
-                node.child_by_field_name("name")?,
-                node.child_by_field_name("body")?,
-            );
-            return Some((source.get(name.byte_range())?, body.start_byte()));
-        }
-        let mut cursor = node.walk();
-        let children = node.children(&mut cursor);
-        open.extend(
-            children.filter(|it| (it.start_position().row..=it.end_position().row).contains(&row)),
-        );
-    }
-    None
-}
-
-fn in_kotlin(source: &str, start: usize, end: usize) -> Option<(&str, usize)> {
-    let all: Vec<_> = tokens(source)
-        .filter(|it| it.kind != TokenKind::Comment)
-        .collect();
-    let starts = (0..all.len()).filter(|&at| all[at].text == "fun" && all[at].range.start <= end);
-    let mut functions = starts.filter_map(|at| function(source, &all[at..]));
-    functions.find(|it| it.2 > start).map(|it| (it.0, it.1))
-}
-
-/// The name of the function that some tokens start with, the end of its heading, and its own end.
-fn function<'s>(source: &str, own: &[Token<'s>]) -> Option<(&'s str, usize, usize)> {
-    let open = own.iter().position(|it| matches!(it.text, "(" | "{"))?;
-    let name = own
-        .get(open.checked_sub(1)?)
-        .filter(|it| open > 1 && it.kind == TokenKind::Word && own[open].text == "(")?;
-    let (mut depth, mut body) = (0_usize, None);
-    for pair in own[open - 1..].windows(2) {
-        let (last, token) = (&pair[0], &pair[1]);
-        let is_new_line = source[last.range.end..token.range.start].contains('\n');
-        // An expression goes on where an operator ends a line or starts the next.
-        let is_whole = last.kind != TokenKind::Symbol
-            || matches!(last.text, ")" | "}" | "]" | ">" | "?" | "!");
-        let starts_anew =
-            (token.kind == TokenKind::Word && token.text != "else") || token.text == "@";
-        if depth == 0 && (token.text == "}" || (is_new_line && is_whole && starts_anew)) {
-            return Some((name.text, body?, last.range.end));
-        }
-        if depth == 0 && matches!(token.text, "{" | "=") {
-            body.get_or_insert(token.range.start);
-        }
-        depth += usize::from(matches!(token.text, "(" | "{"));
-        depth = depth.saturating_sub(matches!(token.text, ")" | "}").into());
-    }
-    Some((name.text, body?, own.last()?.range.end))
+    let file = SourceFile::parse_in_place(source)?;
+    let method = file.root().descendants().find(|node| {
+        (node.kind() == "method_declaration" || node.kind().ends_with("constructor_declaration"))
+            && node.lines().contains(&(row + 1))
+    })?;
+    let name = source.get(method.field("name")?.range())?;
+    Some((name, method.field("body")?.range().start))
 }
 
 #[cfg(test)]

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::insert::MERGED_COMMENT;
 use super::layout::{Layout, Member};
-use crate::render::Junit;
-use crate::render::file::{Rendered, ascii};
+use crate::render::literals::ascii;
+use crate::render::{Junit, Rendered};
 use crate::source::tokens::words;
 use crate::subject::Subject;
 

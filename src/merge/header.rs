@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 pub(crate) use super::checksum::checksum;
-use crate::render::file::ascii;
+use crate::render::literals::ascii;
 use crate::source::tokens::{TokenKind, tokens};
 
 pub(crate) const DEFAULT_HEADER: &str =

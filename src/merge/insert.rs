@@ -7,7 +7,8 @@ use super::checksum::checksum;
 use super::existing::{ExistingClass, lines};
 use super::language::LanguageRules;
 use super::layout::{Import, Layout, Member, unqualified_names};
-use crate::render::file::{self, Draft, Origin, Rendered};
+use crate::render::file::{self};
+use crate::render::{Draft, Origin, Rendered};
 use crate::subject::Subject;
 
 /// Tells our tests from a person's in the same class.

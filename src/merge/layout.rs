@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::language::LanguageRules;
-use crate::render::file::ascii;
+use crate::render::literals::ascii;
 use crate::source::Language;
 use crate::source::tokens::{TokenKind, tokens};
 

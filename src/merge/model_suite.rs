@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::render::Junit;
-use crate::render::file::{Origin, Rendered, ascii, path_of, qualified, stem};
+use crate::render::file::{path_of, qualified, stem};
+use crate::render::literals::ascii;
+use crate::render::{Junit, Origin, Rendered};
 use crate::source::Language;
 use crate::source::tokens::words;
 use crate::subject::Subject;

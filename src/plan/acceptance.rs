@@ -4,13 +4,13 @@
 use std::path::{Path, PathBuf};
 
 use super::request::Request;
-use super::suite_files::language_of;
-use crate::Result;
 use crate::merge::header;
 use crate::project::build::{Builder, Failure, Module};
 use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::journal::{Entry, Journal};
 use crate::report::{Report, files};
+use crate::source::Language;
+use crate::{Result, paths};
 
 pub(crate) struct Acceptance {
     builder: Builder,
@@ -202,16 +202,14 @@ impl Acceptance {
         let Some((module, root)) = self.module_of(source).filter(|_| !source.exists()) else {
             return;
         };
-        let name = source.file_stem().unwrap_or_default().to_string_lossy();
+        let name = paths::stem(&source);
         let package = source.strip_prefix(root).ok().and_then(Path::parent);
-        let folders = module
-            .test_classes
-            .iter()
-            .filter_map(|classes| classes.join(package?).read_dir().ok());
-        for file in folders.flatten().flatten() {
-            let file_name = file.file_name().to_string_lossy().into_owned();
+        let folders = module.test_classes.iter();
+        let folders = folders.filter_map(|classes| Some(classes.join(package?)));
+        for file in folders.flat_map(|folder| paths::entries(&folder)) {
+            let file_name = paths::file_name(&file);
             if file_name.ends_with(".class") && file_name.split(['$', '.']).next() == Some(&name) {
-                drop(std::fs::remove_file(file.path()));
+                drop(std::fs::remove_file(file));
             }
         }
     }
@@ -234,7 +232,7 @@ fn generated_files(module: &Module) -> Vec<GeneratedFile> {
         .iter()
         .filter(|root| !module.is_generated(root));
     let own = |path: PathBuf| {
-        language_of(&path)?;
+        Language::of(&path)?;
         let encoding = module.java.encoding;
         let stamp = header::read(&read_source(&path, encoding).ok()?)?;
         stamp.is_untouched.then_some(GeneratedFile {

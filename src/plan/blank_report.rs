@@ -10,7 +10,7 @@ use crate::render::Junit;
 use crate::report::{FORMAT, Report, Skipped};
 
 pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> Report {
-    let config = &request.config;
+    let (config, selection) = (&request.config, found.selection);
     let first = jobs.iter().find(|it| !it.tasks.is_empty()).or(jobs.first());
     let settings = first.map(|it| &it.module);
     let source_root = git::top(&found.folder).unwrap_or(found.folder);
@@ -19,6 +19,10 @@ pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> 
             .unwrap_or(path)
             .to_path_buf()
     };
+    let mut source_path = Vec::new();
+    for path in jobs.iter().flat_map(|it| &it.seeds.source_path) {
+        source_path.extend((!source_path.contains(path)).then(|| path.clone()));
+    }
     Report {
         format: FORMAT,
         version: env!("CARGO_PKG_VERSION").into(),
@@ -40,13 +44,7 @@ pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> 
         seed_values: first
             .map(|it| it.seeds.value_paths.clone())
             .unwrap_or_default(),
-        source_path: jobs
-            .iter()
-            .flat_map(|it| it.seeds.source_path.clone())
-            .fold(Vec::new(), |mut all, path| {
-                all.extend((!all.contains(&path)).then_some(path));
-                all
-            }),
+        source_path,
         llm: first.and_then(|it| Some(it.llm.as_ref()?.settings.clone())),
         project: request.project.clone(),
         modules: jobs
@@ -60,14 +58,17 @@ pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> 
         warnings: Vec::new(),
         errors: Vec::new(),
         classes: Vec::new(),
-        skipped: found
+        skipped: selection
             .skipped
             .into_iter()
-            .map(|(class, reason)| Skipped { class, reason })
+            .map(|(choice, reason)| Skipped {
+                class: choice.class,
+                reason,
+            })
             .collect(),
-        harmless_changes: found.harmless.iter().map(relative).collect(),
+        harmless_changes: selection.harmless.iter().map(relative).collect(),
         not_compared: found.not_compared,
-        unread_resources: found.unread,
+        unread_resources: selection.unread,
         coverage_before: None,
         coverage: Vec::new(),
         source_root,

@@ -1,11 +1,15 @@
 //! Runs a project's build with the user's arguments, to learn its modules.
 
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
 use super::config::Config;
 use super::request::Request;
 use crate::merge::header;
 use crate::project::build::{Builder, Module, Project, Stage};
-use crate::project::text::read_lenient;
-use crate::{Result, runner};
+use crate::project::text::{read_lenient, read_text};
+use crate::{Error, Result, runner};
 
 pub(super) fn builder(config: &Config, project: &Project) -> Result<Builder> {
     let mut arguments = config.build_args.clone();
@@ -36,4 +40,9 @@ pub(super) fn run_with(builder: &Builder, stage: Stage) -> Result<Vec<Module>> {
     builder.build(stage, &|file| {
         read_lenient(file).is_ok_and(|text| header::is_untouched(&text))
     })
+}
+
+/// Reads what the run that submitted this shard has learnt from its build.
+pub(super) fn handed<T: DeserializeOwned>(file: &Path) -> Result<T> {
+    serde_json::from_str(&read_text(file)?).map_err(Error::cannot("read", file))
 }

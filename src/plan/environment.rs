@@ -3,10 +3,11 @@
 
 use std::collections::BTreeSet;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::request::Request;
 use super::{conventions, secrets};
+use crate::paths::absolute;
 use crate::project::build::{JavaOptions, Module, SuiteName, TestFilter, Tool};
 use crate::project::text::usual_sources;
 use crate::project::{ClassPath, Jdk, Kotlin};
@@ -53,9 +54,7 @@ impl Environment {
                 .unwrap_or_else(|| request.own_folder().join("tests")),
         );
         let mut settings = ModuleSettings {
-            name: String::new(),
             class_path: class_path.entries().to_vec(),
-            test_only: Vec::new(),
             kotlin_out: out.clone(),
             style: Style {
                 junit: config.junit.unwrap_or(Junit::Five),
@@ -64,9 +63,6 @@ impl Environment {
                 tag: config.tag.clone(),
             },
             java_home: jdk.home.clone(),
-            jvm_args: Vec::new(),
-            unrecorded_jvm_args: Vec::new(),
-            withheld: Default::default(),
             java: JavaOptions {
                 encoding: request.encoding()?.unwrap_or_default(),
                 ..JavaOptions::default()
@@ -76,16 +72,14 @@ impl Environment {
                 .as_deref()
                 .map(SuiteName::ending_in)
                 .unwrap_or_default(),
-            environment: Default::default(),
-            build: None,
             application: config.application.clone(),
-            compared_with: None,
             kotlin: config
                 .kotlin_home
                 .as_deref()
                 .map(|it| Kotlin::at(it, Vec::new()))
                 .transpose()?,
             out,
+            ..ModuleSettings::default()
         };
         secrets::add_options(&mut settings, config);
         Ok(Self::new(settings, jdk))
@@ -170,14 +164,7 @@ impl Environment {
                 .as_deref()
                 .map_or_else(|| module.test_root(language), absolute)
         };
-        let kotlin = match &config.kotlin_home {
-            Some(home) => Some(Kotlin::at(home, module.classes.clone())?),
-            None if module.kotlin_compiler.is_empty() => None,
-            None => Some(Kotlin {
-                compiler: module.kotlin_compiler.clone(),
-                friends: module.classes.clone(),
-            }),
-        };
+        let kotlin = Kotlin::of_module(module, config.kotlin_home.as_deref())?;
         let mut environment = Self {
             settings: ModuleSettings {
                 name: module.name.clone(),
@@ -197,8 +184,7 @@ impl Environment {
                 },
                 java_home: jdk.home.clone(),
                 jvm_args: module.public.options.clone(),
-                unrecorded_jvm_args: Vec::new(),
-                withheld: Default::default(),
+
                 java: JavaOptions {
                     encoding: request.encoding()?.unwrap_or(module.java.encoding),
                     ..module.java.clone()
@@ -207,8 +193,8 @@ impl Environment {
                 environment: module.public.environment.clone(),
                 build: Some(module.situation()),
                 application: config.application.clone(),
-                compared_with: None,
                 kotlin,
+                ..ModuleSettings::default()
             },
             sources: module.sources.clone(),
             test_sources: Vec::from_iter(
@@ -224,10 +210,6 @@ impl Environment {
         }
         Ok(environment)
     }
-}
-
-pub(crate) fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
 pub(super) fn class_path(spec: &str) -> Result<ClassPath> {
@@ -247,7 +229,7 @@ pub(super) fn given_exec_files(request: &Request) -> Result<Vec<PathBuf>> {
     let one = |path: &PathBuf| {
         let mut start = Vec::new();
         let read = std::fs::File::open(path).and_then(|it| it.take(3).read_to_end(&mut start));
-        read.map_err(|it| Error::Usage(format!("cannot read {}: {it}", path.display())))?;
+        read.map_err(Error::cannot_use("read", &path))?;
         (start.is_empty() || start == EXEC_MAGIC)
             .then(|| absolute(path))
             .ok_or_else(|| {

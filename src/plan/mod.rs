@@ -27,7 +27,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use self::acceptance::Acceptance;
 use self::blank_report::blank_report;
-pub(crate) use self::environment::absolute;
+
 pub(crate) use self::job::{Job, Merge, NewBuild, Output, Seeds, Task};
 pub(crate) use self::options::Options;
 #[cfg(test)]
@@ -113,7 +113,7 @@ pub(super) fn plan_unless_stopped(
     let planning = started.elapsed();
     if takes_locks && !flags.dry_run {
         let modules = found.modules.iter().map(|it| &it.environment.settings);
-        locks.add(modules.flat_map(suite_files::test_roots), busy)?;
+        locks.add(modules.flat_map(|it| it.roots()), busy)?;
     }
     // The time spent waiting is not taken from the budget.
     let started = Instant::now().checked_sub(planning).unwrap_or(started);
@@ -129,7 +129,7 @@ pub(super) fn plan_unless_stopped(
         fatal: mut problems,
         mut warnings,
     } = problems::find(&request, &found.modules, is_comparing);
-    warnings.extend_from_slice(&found.warnings);
+    warnings.extend_from_slice(&found.selection.warnings);
     // Tests that go to a folder of the user's choosing need not be run by the build.
     if config.out.is_some() {
         warnings.append(&mut problems);

@@ -5,19 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::Options;
 use super::acceptance::Acceptance;
 use super::request::Request;
 use super::subjects::in_project;
-use super::{Against, Plan, plan_unless_stopped};
-use super::{build, environment};
+use super::{Against, Options, Plan, build, environment, plan_unless_stopped};
 use crate::project::build::Stage;
 use crate::project::bytecode::Bytecode;
 use crate::project::lock::{Locks, WhenBusy};
 use crate::render::Junit;
 use crate::search::Algorithm;
 use crate::selection::{self, SourceLocation};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// What a person asks for, on top of the flags and the configuration.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -172,7 +170,7 @@ impl Planner {
             flags.project = Some(source.parent()?.into());
         }
         let path = Request::read(&flags, None).ok()?.report_path();
-        Some(environment::absolute(&path))
+        Some(paths::absolute(&path))
     }
 }
 
@@ -200,7 +198,7 @@ fn class_in(file: &Path) -> String {
         .lines()
         .find_map(|it| it.trim().strip_prefix("package "));
     let package = package.and_then(|it| it.split([';', '/']).next());
-    let stem = file.file_stem().unwrap_or_default().display();
+    let stem = paths::stem(&file);
     package.map_or(stem.to_string(), |it| format!("{}.{stem}", it.trim()))
 }
 

@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Options;
 use super::config::Config;
-use super::{Merge, Output};
+use super::{Merge, Options, Output};
 use crate::merge::header::DEFAULT_HEADER;
 use crate::project::build::{Project, Tool};
-use crate::project::text::Encoding;
-use crate::project::text::read_lenient;
+use crate::project::text::{Encoding, read_lenient};
 use crate::report::{Report, files};
 use crate::selection::{Criteria, SourceLocation};
 use crate::{Error, Result};
@@ -171,7 +169,7 @@ impl<'a> Request<'a> {
         let folder = self.own_folder();
         let is_used = self.config.report.is_none() && self.project.is_some();
         match is_used && !folder.exists() {
-            true => files::write_atomically(&folder.join(".gitignore"), "*\n"),
+            true => files::create_ignored_folder(&folder),
             false => Ok(()),
         }
     }
@@ -215,9 +213,9 @@ impl<'a> Request<'a> {
             command.into()
         });
         let merge = match &self.flags.merge_into {
-            Some(file) => Merge::Into(dunce::canonicalize(file).map_err(|error| {
-                Error::Usage(format!("cannot merge into {}: {error}", file.display()))
-            })?),
+            Some(file) => Merge::Into(
+                dunce::canonicalize(file).map_err(Error::cannot_use("merge into", &file))?,
+            ),
             None if self.config.merge => Merge::Usual,
             None => Merge::Never,
         };
@@ -255,8 +253,7 @@ fn folder(flags: &Options, place: Option<&SourceLocation>) -> Result<PathBuf> {
         (None, given) => given.as_deref(),
     };
     let given = given.unwrap_or(Path::new("."));
-    let mut folder = dunce::canonicalize(given)
-        .map_err(|it| Error::Usage(format!("cannot open {}: {it}", given.display())))?;
+    let mut folder = dunce::canonicalize(given).map_err(Error::cannot_use("open", &given))?;
     if folder.is_file() {
         folder.pop();
     }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use super::Seeds;
-use super::environment::{Environment, absolute};
+use super::environment::Environment;
 use super::request::Request;
 use crate::llm::Setup;
 use crate::merge::header;
+use crate::paths::absolute;
 use crate::report::Report;
 use crate::search::Algorithm;
 use crate::seeding::{TestFiles, sample_values};

@@ -1,7 +1,6 @@
 //! Where the generated tests of a subject are, if it has any.
 
-use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{Merge, Output};
 use crate::merge::{MERGED_COMMENT, ModelSuite, usual_names};
@@ -12,16 +11,8 @@ use crate::report::ModuleSettings;
 use crate::source::Language;
 use crate::subject::Subject;
 
-const LANGUAGES: [Language; 2] = [Language::Java, Language::Kotlin];
 /// A model's files are numbered, with gaps where some were removed. A gap this long ends the list.
 const MAX_GAP: usize = 8;
-
-/// The language of a test source, if it is one that we write.
-pub(crate) fn language_of(path: &Path) -> Option<Language> {
-    LANGUAGES
-        .into_iter()
-        .find(|it| path.extension() == Some(it.extension().as_ref()))
-}
 
 /// Kotlin if a module has a compiler for it, though its Java classes still get tests in Java.
 pub(crate) fn main_language(module: &ModuleSettings) -> Language {
@@ -29,11 +20,6 @@ pub(crate) fn main_language(module: &ModuleSettings) -> Language {
         Some(_) => Language::Kotlin,
         None => Language::Java,
     }
-}
-
-/// The roots of a module's test sources, in all languages.
-pub(crate) fn test_roots(module: &ModuleSettings) -> BTreeSet<&Path> {
-    LANGUAGES.map(|it| module.root(it)).into()
 }
 
 /// Where the suite of a subject goes, unless it is merged into a person's test class.
@@ -84,5 +70,5 @@ pub(super) fn has_tests(
                 && handwritten_paths(module, &subject).iter().any(has_merged))
     };
     // With one file to merge into, a run is about one class alone.
-    !matches!(output.merge, Merge::Into(_)) && LANGUAGES.into_iter().any(in_language)
+    !matches!(output.merge, Merge::Into(_)) && Language::ALL.into_iter().any(in_language)
 }

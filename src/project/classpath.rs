@@ -67,10 +67,7 @@ impl ClassPath {
     }
 
     fn add_jars_in(&mut self, folder: &Path) {
-        let mut jars: Vec<PathBuf> = fs::read_dir(Path::new(".").join(folder))
-            .into_iter()
-            .flatten()
-            .filter_map(|entry| Some(entry.ok()?.path()))
+        let mut jars: Vec<PathBuf> = crate::paths::entries(&Path::new(".").join(folder))
             .filter(|path| has_extension(path, "jar"))
             .collect();
         if jars.is_empty() {

@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// The commit that the current work is compared with.
 pub(crate) struct Revision {
@@ -17,12 +17,8 @@ impl Revision {
     /// The merge base of `HEAD` and a reference, which is also what a pull request is compared
     /// with.
     pub fn since(folder: &Path, reference: &str) -> Result<Self> {
-        let top = line(git(folder, &["rev-parse", "--show-toplevel"])).map_err(|why| {
-            Error::Usage(format!(
-                "cannot read the history of {}: {why}",
-                folder.display()
-            ))
-        })?;
+        let top = line(git(folder, &["rev-parse", "--show-toplevel"]))
+            .map_err(Error::cannot_use("read the history of", &folder))?;
         let commit = line(git(
             folder,
             &[
@@ -44,7 +40,7 @@ impl Revision {
             ))
         })?;
         Ok(Self {
-            repository: dunce::canonicalize(&top).unwrap_or_else(|_| top.into()),
+            repository: paths::canonical(top.as_ref()),
             commit,
         })
     }

@@ -7,12 +7,13 @@ use std::path::{Path, PathBuf};
 
 use noak::AccessFlags;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::jar::{Jar, Member};
 use super::{ClassPath, Jdk};
 use crate::error::Result;
 use crate::java::classfile::Header;
+use crate::paths;
 
 /// One class on the class path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -252,39 +253,18 @@ fn read_jar(path: &Path, release: u32) -> Result<Vec<Reading>> {
     Ok(found.collect())
 }
 
+/// Follows links, as a class loader does, but not into a folder that it is already inside.
 fn read_folder(root: &Path) -> Vec<Reading> {
-    let mut paths = Vec::new();
-    list_classes(root, "", &mut FxHashSet::default(), &mut paths);
-    let found = paths.into_par_iter().filter_map(|path| {
+    let name = |path: &Path| paths::text(path.strip_prefix(root).unwrap_or(path));
+    let walk = walkdir::WalkDir::new(root).follow_links(true).into_iter();
+    let walk = walk.filter_entry(|it| !it.file_type().is_dir() || !name(it.path()).contains('.'));
+    let mut classes: Vec<_> = walk.flatten().map(|it| name(it.path())).collect();
+    classes.retain(|it| is_class(it));
+    let found = classes.into_par_iter().filter_map(|path| {
         let bytes = fs::read(root.join(&path)).unwrap_or_default();
-        class_at(&path, &bytes, false)
+        class_at(&path.replace('\\', "/"), &bytes, false)
     });
     found.collect()
-}
-
-/// Follows links, as a class loader does, but not into a folder that it is already inside.
-fn list_classes(
-    folder: &Path,
-    prefix: &str,
-    inside: &mut FxHashSet<PathBuf>,
-    paths: &mut Vec<String>,
-) {
-    let Ok(real) = fs::canonicalize(folder) else {
-        return;
-    };
-    if !inside.insert(real.clone()) {
-        return;
-    }
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        let name = name.to_string_lossy();
-        if is_class(&name) {
-            paths.push(format!("{prefix}{name}"));
-        } else if !name.contains('.') && entry.path().is_dir() {
-            list_classes(&entry.path(), &format!("{prefix}{name}/"), inside, paths);
-        }
-    }
-    inside.remove(&real);
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Reads a jar's directory, files and manifest.
 
+use rayon::prelude::*;
+
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt::Display;
@@ -10,7 +12,9 @@ use flate2::{Decompress, FlushDecompress};
 use memmap2::Mmap;
 use rawzip::{CompressionMethod, ZipArchive, ZipArchiveEntryWayfinder, ZipSliceArchive};
 
+use super::text::files_in;
 use crate::error::{Error, Result};
+use crate::paths;
 
 /// No class file or manifest comes near this, and a damaged jar must not exhaust memory.
 const LARGEST_FILE: u64 = 64 << 20;
@@ -33,38 +37,42 @@ pub(super) struct Member {
     method: CompressionMethod,
 }
 
-/// Copies the wanted files of a jar or a folder. A path that would leave the target is passed over.
-pub(crate) fn extract(entry: &Path, target: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
-    let put = |name: &str, read: &dyn Fn() -> Option<Vec<u8>>| {
-        let is_inside = Path::new(name)
-            .components()
-            .all(|it| matches!(it, Component::Normal(_)));
-        let Some(bytes) = (is_inside && !name.ends_with('/') && is_wanted(name))
-            .then(read)
-            .flatten()
-        else {
-            return Ok(());
-        };
-        let path = target.join(name);
-        let written = std::fs::create_dir_all(path.parent().unwrap_or(target))
-            .and_then(|()| std::fs::write(&path, bytes));
-        written.map_err(|it| Error::Failed(format!("cannot write {}: {it}", path.display())))
-    };
-    if entry.is_dir() {
-        let name = |path: &Path| {
-            path.strip_prefix(entry)
-                .unwrap_or(path)
-                .to_string_lossy()
-                .replace('\\', "/")
-        };
-        return super::text::files_in(entry)?
-            .iter()
-            .try_for_each(|it| put(&name(it), &|| std::fs::read(it).ok()));
+/// Has `read` look at each wanted file of a jar or a folder, in parallel. A file's path has forward
+/// slashes. It has no bytes if it is damaged.
+pub(super) fn read_files<T: Send>(
+    entry: &Path,
+    is_wanted: impl Fn(&str) -> bool + Sync,
+    read: impl Fn(&str, Option<&[u8]>) -> T + Sync,
+) -> Result<Vec<T>> {
+    if !entry.is_dir() {
+        let jar = Jar::open(entry)?;
+        let files = jar.files.par_iter();
+        let wanted = files.filter(|it| !it.path.ends_with('/') && is_wanted(&it.path));
+        return Ok(wanted
+            .map(|it| read(&it.path, jar.read(it).as_deref()))
+            .collect());
     }
-    let jar = Jar::open(entry)?;
-    jar.files
-        .iter()
-        .try_for_each(|it| put(&it.path, &|| jar.read(it).map(Cow::into_owned)))
+    let files = files_in(entry)?.into_par_iter().filter_map(|file| {
+        let path = paths::text(file.strip_prefix(entry).ok()?).replace('\\', "/");
+        is_wanted(&path).then(|| read(&path, std::fs::read(&file).ok().as_deref()))
+    });
+    Ok(files.collect())
+}
+
+/// Copies the wanted files of a jar or a folder. A path that would leave the target is passed over.
+pub(crate) fn extract(
+    entry: &Path,
+    target: &Path,
+    is_wanted: impl Fn(&str) -> bool + Sync,
+) -> Result<()> {
+    let is_inside = |name: &str| {
+        let mut parts = Path::new(name).components();
+        parts.all(|it| matches!(it, Component::Normal(_)))
+    };
+    let read = |name: &str, bytes: Option<&[u8]>| Some((target.join(name), bytes?.to_vec()));
+    let files = read_files(entry, |it| is_inside(it) && is_wanted(it), read)?;
+    let mut files = files.into_iter().flatten();
+    files.try_for_each(|(path, bytes)| paths::write(&path, bytes))
 }
 
 impl Jar {

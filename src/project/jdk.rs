@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::error::{Error, Result};
+use crate::paths;
 
 const OLDEST_RELEASE: u32 = 8;
 const NEXT_STEP: &str = "install JDK 8 or later, and name it with --java-home or JAVA_HOME";
@@ -37,7 +38,7 @@ impl Jdk {
                     "no JDK found: JAVA_HOME is not set and there is no java on PATH\n  {NEXT_STEP}"
                 ))
             })?;
-        let java = dunce::canonicalize(&java).unwrap_or(java);
+        let java = paths::canonical(&java);
         let folder = java.ancestors().nth(2).unwrap_or(&java);
         let origin = "the java on PATH";
         Self::at(folder, origin).or_else(|error| {
@@ -51,14 +52,7 @@ impl Jdk {
 
     /// The full version, such as `17.0.15`.
     pub(crate) fn full_version(&self) -> String {
-        let notes = fs::read_to_string(self.home.join("release")).unwrap_or_default();
-        let version = notes
-            .lines()
-            .find_map(|it| it.strip_prefix("JAVA_VERSION="));
-        version.map_or_else(
-            || self.version.to_string(),
-            |it| it.trim().trim_matches('"').into(),
-        )
+        release_note(&self.home).unwrap_or_else(|| self.version.to_string())
     }
 
     /// The jar that holds the compiler on JDK 8.
@@ -128,15 +122,22 @@ fn libjvm(home: &Path) -> Option<PathBuf> {
 }
 
 fn version(home: &Path) -> Option<u32> {
-    let release = fs::read_to_string(home.join("release")).unwrap_or_default();
-    release
-        .lines()
-        .find_map(|line| feature_release(line.strip_prefix("JAVA_VERSION=")?))
+    release_note(home)
+        .and_then(|it| feature_release(&it))
         .or_else(|| {
             // Debian's and conda's builds of JDK 8 have no release file.
             let java = home.join("bin").join(program("java"));
             feature_release(&ask(&java, "java.specification.version")?)
         })
+}
+
+/// The version in a JDK's `release` file.
+fn release_note(home: &Path) -> Option<String> {
+    let notes = fs::read_to_string(home.join("release")).ok()?;
+    let version = notes
+        .lines()
+        .find_map(|it| it.strip_prefix("JAVA_VERSION="))?;
+    Some(version.trim().trim_matches('"').into())
 }
 
 fn feature_release(version: &str) -> Option<u32> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::build::Module;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +16,15 @@ pub(crate) struct Kotlin {
 }
 
 impl Kotlin {
+    /// The compiler that the user has named, or else the module's own, if it has one.
+    pub fn of_module(module: &Module, home: Option<&Path>) -> Result<Option<Self>> {
+        let (compiler, friends) = (module.kotlin_compiler.clone(), module.classes.clone());
+        match home {
+            Some(home) => Self::at(home, friends).map(Some),
+            None => Ok((!compiler.is_empty()).then_some(Self { compiler, friends })),
+        }
+    }
+
     /// The compiler of a `kotlinc` installation.
     pub fn at(home: &Path, friends: Vec<PathBuf>) -> Result<Self> {
         let jar = ["lib", "libexec/lib", "libexec/kotlin/lib"]

@@ -88,12 +88,12 @@ fn lock_file(folder: &Path) -> Result<File> {
     let cached = dirs::cache_dir().and_then(|cache| open_in(cache.join("testsmith/locks")).ok());
     cached
         .map_or_else(|| open_in(std::env::temp_dir()), Ok)
-        .map_err(|error| Error::Failed(format!("cannot lock {}: {error}", folder.display())))
+        .map_err(Error::cannot("lock", &folder))
 }
 
 /// The canonical path of a folder, which need not exist yet.
 fn real_path(folder: &Path) -> PathBuf {
-    let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.into());
+    let folder = crate::paths::absolute(folder);
     let real = folder.ancestors().find_map(|ancestor| {
         let rest = folder.strip_prefix(ancestor).ok()?.components();
         let real = dunce::canonicalize(ancestor).ok()?;

@@ -2,7 +2,6 @@
 
 use super::bytecode::{Bytecode, Field, Method};
 use crate::java::signature;
-use crate::java::types::Type;
 
 impl Bytecode {
     /// The classes, methods and constants that a test could use here, but not in a newer build.
@@ -67,27 +66,11 @@ impl Bytecode {
 /// Formats a method as in `com.acme.Ledger.post(String, int[])`.
 fn display_name(class: &str, method: &Method) -> String {
     let descriptor = &method.signature[method.name().len()..];
-    let parameters: Vec<_> = signature::member(descriptor)
-        .iter()
-        .flat_map(|it| &it.parameters)
-        .map(simple)
-        .collect();
+
     let name = if method.name() == "<init>" {
         format!("new {class}")
     } else {
         format!("{class}.{}", method.name())
     };
-    format!("{name}({})", parameters.join(", "))
-}
-
-fn simple(of: &Type) -> String {
-    match of {
-        Type::Primitive(it) => it.keyword().into(),
-        Type::Array(element) => simple(element) + "[]",
-        _ => of
-            .class_name()
-            .and_then(|it| it.rsplit(['.', '$']).next())
-            .unwrap_or_default()
-            .into(),
-    }
+    format!("{name}({})", signature::brief_parameters(descriptor))
 }

@@ -12,10 +12,11 @@ use super::purpose::{self, CONSTRUCTOR, Purpose, Rationale};
 use super::rendered::Rendered;
 use super::tree::Member;
 use super::usage::{Options, Usage};
-use super::{Assertions, Junit, Style, body, class, file};
+use super::{Junit, Style, body, class, file};
 use crate::search::Problem;
 use crate::source::Language;
 use crate::subject::Subject;
+use crate::subject::code::MutantId;
 use crate::suite::Scenario;
 
 pub(crate) struct Draft {
@@ -85,6 +86,12 @@ impl Draft {
 
     pub fn scenarios(&self) -> impl Iterator<Item = &Scenario> {
         self.tests.iter().map(|it| &it.scenario)
+    }
+
+    /// The mutants that some test kills.
+    pub fn killed(&self) -> BTreeSet<MutantId> {
+        let kills = self.scenarios().flat_map(|it| &it.kills);
+        kills.map(|it| it.0).collect()
     }
 
     /// One for each test.
@@ -172,9 +179,7 @@ pub(crate) fn statements(
 ) -> String {
     let style = Style {
         junit,
-        is_before_4_13: false,
-        tag: None,
-        assertions: Assertions::Junit,
+        ..Style::default()
     };
     let dialect = dialect(subject.language);
     let usage = Usage::new(scenario, problem, Options::alone(&style));

@@ -2,9 +2,6 @@
 
 use std::path::PathBuf;
 
-pub(crate) use super::draft::Draft;
-pub(crate) use super::literals::ascii;
-pub(crate) use super::print::Origin;
 pub(crate) use super::rendered::Rendered;
 use crate::source::Language;
 use crate::subject::Subject;

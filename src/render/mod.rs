@@ -32,12 +32,15 @@ mod words;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use draft::{Draft, statements};
+pub(crate) use print::Origin;
 pub(crate) use purpose::Rationale;
+pub(crate) use rendered::Rendered;
 
 /// The major version of JUnit to write for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(try_from = "u8", into = "u8")]
 pub(crate) enum Junit {
+    #[default]
     #[value(name = "5")]
     Five = 5,
     #[value(name = "4")]
@@ -60,7 +63,7 @@ impl Assertions {
 }
 
 /// How a module's suites are written.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Style {
     pub junit: Junit,
     /// The project's JUnit has no `assertThrows`.

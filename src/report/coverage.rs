@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::Count;
+use crate::java::names::simple_name;
 use crate::subject::class::package_of;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -95,16 +96,8 @@ impl From<Line> for [usize; 5] {
 
 impl ClassCoverage {
     pub fn file_name(&self) -> String {
-        let usual = || {
-            format!(
-                "{}.java",
-                self.class
-                    .rsplit('.')
-                    .next()
-                    .and_then(|it| it.split('$').next())
-                    .unwrap_or_default()
-            )
-        };
+        let outermost = simple_name(&self.class).split('$').next();
+        let usual = || format!("{}.java", outermost.unwrap_or_default());
         self.source_name.clone().unwrap_or_else(usual)
     }
 

@@ -5,11 +5,12 @@ use std::fs::Metadata;
 use std::io::Write;
 use std::path::Path;
 
+use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::merge::header::is_untouched;
-use crate::project::text::{Encoding, read_source};
-use crate::{Error, Result};
+use crate::project::text::{Encoding, read_source, read_text};
+use crate::{Error, Result, paths};
 
 pub(crate) fn write_atomically(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     write_via_temporary_file(path, content.as_ref(), None)
@@ -51,7 +52,7 @@ fn write_via_temporary_file(path: &Path, content: &[u8], like: Option<&Metadata>
         file.as_file().sync_all()?;
         file.persist(path).map(drop).map_err(|it| it.error)
     };
-    write().map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())))
+    write().map_err(Error::cannot("write", &path))
 }
 
 /// Writes a source in the build's encoding, or in that of the byte order mark that the file has.
@@ -62,7 +63,7 @@ pub(crate) fn write_source(path: &Path, text: &str, encoding: Encoding) -> Resul
 
 /// Changes only a file's content. It keeps its permissions, and every link to it stays a link.
 pub(crate) fn replace_source(path: &Path, bytes: &[u8]) -> Result<()> {
-    let real = dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let real = paths::canonical(path);
     let old = real.metadata().ok();
     // Renaming a temporary file over this one would break its hard links.
     #[cfg(unix)]
@@ -70,8 +71,7 @@ pub(crate) fn replace_source(path: &Path, bytes: &[u8]) -> Result<()> {
         .as_ref()
         .is_some_and(|old| std::os::unix::fs::MetadataExt::nlink(old) > 1)
     {
-        return std::fs::write(&real, bytes)
-            .map_err(|error| Error::Failed(format!("cannot write {}: {error}", path.display())));
+        return std::fs::write(&real, bytes).map_err(Error::cannot("write", &path));
     }
     write_via_temporary_file(&real, bytes, old.as_ref())
 }
@@ -101,10 +101,7 @@ pub(crate) fn write_json(
     } else {
         serde_json::to_string(value)
     };
-    write_atomically(
-        path,
-        json.map_err(|it| Error::Failed(format!("cannot write {}: {it}", path.display())))? + "\n",
-    )
+    write_atomically(path, json.map_err(Error::cannot("write", &path))? + "\n")
 }
 
 /// Puts each list of numbers on one line. They are most of a report, and `serde_json` gives each
@@ -126,6 +123,45 @@ fn with_numbers_in_rows(pretty: &str) -> String {
         is_in_row = is_number;
     }
     text
+}
+
+/// Makes a folder of ours, which git is to pass over.
+pub(crate) fn create_ignored_folder(folder: &Path) -> Result<()> {
+    let rules = folder.join(".gitignore");
+    match rules.exists() {
+        true => Ok(()),
+        false => write_atomically(&rules, "*\n"),
+    }
+}
+
+/// Reads JSON whose `format` may be up to `newest`. `what` is its name in messages.
+pub(crate) fn read_json<T: DeserializeOwned>(path: &Path, what: &str, newest: u32) -> Result<T> {
+    let unusable =
+        |why: String| Error::Usage(format!("{} is not a usable {what}: {why}", path.display()));
+    let json: serde_json::Value =
+        serde_json::from_str(&read_text(path)?).map_err(|it| unusable(it.to_string()))?;
+    if let Some(format) = json["format"].as_u64().filter(|&it| it > newest.into()) {
+        return Err(unusable(format!(
+            "its format is {format}, and this version reads up to {newest}\n  upgrade testsmith"
+        )));
+    }
+    serde_json::from_value(json).map_err(|it| unusable(it.to_string()))
+}
+
+/// Writes a source, or removes its file if there is none.
+pub(crate) fn write_or_remove(path: &Path, text: Option<&str>, encoding: Encoding) -> Result<()> {
+    match text {
+        Some(text) => write_source(path, text, encoding),
+        None if !path.exists() => Ok(()),
+        None => std::fs::remove_file(path).map_err(Error::cannot("remove", path)),
+    }
+}
+
+/// None if there is no such file.
+pub(crate) fn current_source(path: &Path, encoding: Encoding) -> Result<Option<String>> {
+    path.exists()
+        .then(|| read_source(path, encoding))
+        .transpose()
 }
 
 #[cfg(test)]

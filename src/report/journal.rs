@@ -47,9 +47,8 @@ impl Journal {
             .map(|path| Entry::read(&self.file_for(path)).unwrap_or_else(|| first_seen(path)))
             .collect();
         let outcome = change();
-        let ignore = self.folder.join(".gitignore");
-        if !entries.is_empty() && !ignore.exists() {
-            files::write_atomically(&ignore, "*\n")?;
+        if !entries.is_empty() {
+            files::create_ignored_folder(&self.folder)?;
         }
         for mut entry in entries {
             entry.after = hash_of(&entry.path);
@@ -102,9 +101,7 @@ impl Entry {
         match self.old_bytes() {
             Some(bytes) => files::replace_source(&self.path, &bytes)?,
             None => {
-                std::fs::remove_file(&self.path).map_err(|error| {
-                    Error::Failed(format!("cannot remove {}: {error}", self.path.display()))
-                })?;
+                std::fs::remove_file(&self.path).map_err(Error::cannot("remove", &self.path))?;
                 // Also removes the folders that were made for the file, if they are now empty.
                 let mut folders = self.path.ancestors().skip(1);
                 folders.all(|folder| std::fs::remove_dir(folder).is_ok());

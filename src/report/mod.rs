@@ -31,7 +31,7 @@ pub(crate) use suite::{
 use crate::findings::BugTests;
 use crate::project::build::Project;
 use crate::project::missing_class;
-use crate::project::text::{Encoding, read_source, read_text};
+use crate::project::text::{Encoding, read_source};
 use crate::render::Junit;
 use crate::search::{Settings, Stop};
 use crate::selection::{ChosenClass, Shard};
@@ -308,28 +308,14 @@ impl Report {
     pub fn read(path: &Path) -> Result<Self> {
         let unusable =
             |why: String| Error::Usage(format!("{} is not a usable report: {why}", path.display()));
-        let json: serde_json::Value =
-            serde_json::from_str(&read_text(path)?).map_err(|it| unusable(it.to_string()))?;
-        if let Some(format) = json["format"]
-            .as_u64()
-            .filter(|&format| format > FORMAT.into())
-        {
-            return Err(unusable(format!(
-                "its format is {format}, and this version reads up to {FORMAT}\n  upgrade testsmith"
-            )));
-        }
-        let report: Self = serde_json::from_value(json).map_err(|it| unusable(it.to_string()))?;
-        report.search.validate().map_err(unusable)?;
-        report
-            .modules
-            .iter()
-            .try_for_each(|it| it.application.validate())
-            .map_err(unusable)?;
-        report
-            .llm
-            .iter()
-            .try_for_each(|it| it.validate())
-            .map_err(unusable)?;
+        let report: Self = files::read_json(path, "report", FORMAT)?;
+        let rules = report.modules.iter().map(|it| it.application.validate());
+        let model = report.llm.iter().map(|it| it.validate());
+        let mut checks = [report.search.validate()]
+            .into_iter()
+            .chain(rules)
+            .chain(model);
+        checks.try_for_each(|check| check.map_err(unusable))?;
         Ok(report)
     }
 

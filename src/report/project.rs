@@ -13,7 +13,7 @@ use crate::source::Language;
 use crate::subject::rules::Rules;
 
 /// Where one module's tests run, and where they go. A plain class path is a module without a name.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct ModuleSettings {
     pub name: String,
     pub class_path: Vec<PathBuf>,
@@ -59,6 +59,28 @@ pub(crate) struct Withheld {
 impl ModuleSettings {
     pub fn worker_jvm_args(&self) -> Vec<String> {
         [&self.jvm_args[..], &self.unrecorded_jvm_args].concat()
+    }
+
+    /// The entries of the class path that the module's own code can see.
+    pub fn main_class_path(&self) -> Vec<PathBuf> {
+        let entries = self.class_path.iter().cloned();
+        entries.filter(|it| !self.test_only.contains(it)).collect()
+    }
+
+    /// The roots of its test sources, in all languages.
+    pub fn roots(&self) -> BTreeSet<&Path> {
+        Language::ALL.map(|it| self.root(it)).into()
+    }
+
+    pub fn roots_mut(&mut self) -> [&mut PathBuf; 2] {
+        [&mut self.out, &mut self.kotlin_out]
+    }
+
+    /// Sends the tests of every language to one folder.
+    pub fn write_to(&mut self, folder: &Path) {
+        for root in self.roots_mut() {
+            *root = folder.into();
+        }
     }
 
     pub fn root(&self, language: Language) -> &Path {

@@ -12,7 +12,7 @@ use crate::seeding::Disagreement;
 const MAX_SHOWN: usize = 5;
 
 /// One test method of the project, or of a model.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Seed {
     pub name: String,
     pub origin: SeedOrigin,
@@ -33,31 +33,15 @@ pub(crate) struct Seed {
     pub disagreements: Vec<Disagreement>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SeedOrigin {
+    #[default]
     Project,
     Model,
     Stall,
     Survivors,
     Repair,
-}
-
-impl Seed {
-    pub fn new(name: String, origin: SeedOrigin) -> Self {
-        Self {
-            kind: None,
-            rationale: None,
-            individuals: 0,
-            branches: 0,
-            branch_lines: Vec::new(),
-            left_out: None,
-            as_source: None,
-            disagreements: Vec::new(),
-            name,
-            origin,
-        }
-    }
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! What a suite catches: the mutants that it kills, and the likely bugs that the search met.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -54,11 +54,7 @@ pub(crate) struct FindingReport {
 impl Mutation {
     /// Computes a suite's mutation score, and lists the mutants that survive it.
     pub fn new(draft: &Draft, code: &Code, fates: &[Survival], runs: u64) -> Self {
-        let killed: BTreeSet<_> = draft
-            .scenarios()
-            .flat_map(|it| &it.kills)
-            .map(|it| it.0)
-            .collect();
+        let killed = draft.killed();
         let mut operators: BTreeMap<String, Score> = BTreeMap::new();
         let mut survivors = Vec::new();
         for mutant in &code.mutants {

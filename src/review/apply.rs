@@ -4,12 +4,14 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::sandbox::Sandbox;
-use super::session::{Session, Suite, stem};
+use super::session::{Session, Suite};
 use crate::merge::{ExistingClass, header};
+use crate::paths::stem;
 use crate::project::lock::{Locks, WhenBusy};
-use crate::project::text::{Encoding, read_source};
+use crate::project::text::Encoding;
+use crate::report::ModuleSettings;
+use crate::report::files::{current_source, write_or_remove};
 use crate::report::summary::counted;
-use crate::report::{ModuleSettings, files};
 use crate::{Error, Result};
 
 /// A planned write to one file.
@@ -35,7 +37,7 @@ pub(super) fn apply(
         .iter()
         .try_for_each(|it| check_inside(it, module))?;
     let encoding = module.java.encoding;
-    let _lock = Locks::on([&*module.out, &*module.kotlin_out], WhenBusy::Refuse)?;
+    let _lock = Locks::on(module.roots(), WhenBusy::Refuse)?;
     check_unchanged(&suite.path, &suite.on_disk, encoding)?;
     let subject = sandbox.subject(module, &session.class_of(at).report.class, suite.language)?;
     let (chosen, tests) = suite.with_only(&subject, |it| suite.tests[it].is_chosen)?;
@@ -99,7 +101,7 @@ pub(super) fn apply(
     );
     let suite = &mut session.suites[at];
     // The build's formatter may have changed what was written.
-    (suite.on_disk, suite.applied) = (current(&suite.path, encoding)?, Some(message));
+    (suite.on_disk, suite.applied) = (current_source(&suite.path, encoding)?, Some(message));
     Ok(())
 }
 
@@ -143,7 +145,7 @@ fn plan_move(
     if tests.is_empty() {
         return Err(unfit("no test is chosen".into()));
     }
-    let Some(before) = current(target, encoding)? else {
+    let Some(before) = current_source(target, encoding)? else {
         let class = chosen
             .with_text(&header::without_checksum(&chosen.text))
             .renamed(&stem(target));
@@ -200,9 +202,7 @@ fn check_inside(path: &Path, module: &ModuleSettings) -> Result<()> {
             .all(|it| matches!(it, Component::Normal(_)));
         Some(dunce::canonicalize(there).ok()?.join(rest)).filter(|_| is_plain)
     };
-    let mut roots = [&module.out, &module.kotlin_out]
-        .into_iter()
-        .filter_map(|it| real(it));
+    let mut roots = module.roots().into_iter().filter_map(real);
     match real(path).is_some_and(|path| roots.any(|it| path.starts_with(it))) {
         true => Ok(()),
         false => Err(Error::Usage(format!(
@@ -213,28 +213,13 @@ fn check_inside(path: &Path, module: &ModuleSettings) -> Result<()> {
     }
 }
 
-fn current(path: &Path, encoding: Encoding) -> Result<Option<String>> {
-    path.exists()
-        .then(|| read_source(path, encoding))
-        .transpose()
-}
-
 fn check_unchanged(path: &Path, expected: &Option<String>, encoding: Encoding) -> Result<()> {
-    match current(path, encoding)? == *expected {
+    match current_source(path, encoding)? == *expected {
         true => Ok(()),
         false => Err(Error::Usage(format!(
             "{} has changed since it was read, so it is left alone\n  ask for its tests again",
             path.display()
         ))),
-    }
-}
-
-fn write_or_remove(path: &Path, text: Option<&str>, encoding: Encoding) -> Result<()> {
-    match text {
-        Some(text) => files::write_source(path, text, encoding),
-        None if !path.exists() => Ok(()),
-        None => std::fs::remove_file(path)
-            .map_err(|it| Error::Failed(format!("cannot remove {}: {it}", path.display()))),
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use serde::Serialize;
 
 use super::session::Session;
+use crate::java::names::simple_name;
 use crate::llm::{Answer, Model, Purpose, Setup, Usage, Variables, reply, verbatim};
 use crate::merge::Snippet;
 use crate::project::text::read_source;
@@ -54,7 +55,7 @@ impl Question {
             Language::Kotlin => "and Kotlin",
         };
         let variables = [
-            ("class", name.rsplit('.').next().unwrap_or_default().into()),
+            ("class", simple_name(&name).into()),
             ("package", package_of(name).into()),
             (
                 "junit",

@@ -56,10 +56,7 @@ impl Sandbox {
             return Ok(self.worker.insert(worker));
         }
         let jdk = Jdk::locate(Some(&*module.java_home).filter(|it| it.exists()))?;
-        let own = module
-            .class_path
-            .iter()
-            .filter(|it| !module.test_only.contains(it));
+
         let mut launch = Role::Check.launch(module, &jdk, self.kernel_sandbox)?;
         launch.class_path.extend(
             self.test_classes
@@ -71,7 +68,7 @@ impl Sandbox {
         Ok(self.worker.insert(Worker {
             module: module.name.clone(),
             pool: Pool::start(&launch, 1)?,
-            index: Index::build(&ClassPath::from_entries(own.cloned().collect()), &jdk)?,
+            index: Index::build(&ClassPath::from_entries(module.main_class_path()), &jdk)?,
         }))
     }
 

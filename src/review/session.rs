@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::check::TestFailure;
 use crate::generate::proposal::Change;
 use crate::merge::{ExistingClass, Revision, Snippet, header};
+use crate::paths::stem;
 use crate::project::Index;
 use crate::project::text::read_source;
 use crate::report::{Author, ClassReport, ModuleSettings, Report, TestReport, summary};
@@ -74,13 +75,6 @@ impl Coverage {
             branches: test.branches.iter().copied().collect(),
         }
     }
-}
-
-pub(super) fn stem(path: &Path) -> String {
-    path.file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
 }
 
 impl Session {
@@ -206,15 +200,11 @@ impl Suite {
             }
             None => read_source(path, class.encoding).map(|it| (it.clone(), Some(it)))?,
         };
-        let is_kotlin = path.extension().is_some_and(|it| it == "kt");
+
         let mut suite = Self {
             class: number,
             path: path.into(),
-            language: if is_kotlin {
-                Language::Kotlin
-            } else {
-                Language::Java
-            },
+            language: Language::of(path).unwrap_or(Language::Java),
             is_ours: header::is_untouched(&text),
             tests: Vec::new(),
             applied: None,

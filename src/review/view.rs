@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::session::{Coverage, Session, Test, stem};
+use super::session::{Coverage, Session, Test};
+use crate::paths;
+use crate::paths::stem;
 use crate::project::text::read_source;
 use crate::report::{Author, Count, TestKind, TestResult, source_checksum};
 
@@ -164,21 +166,10 @@ pub(super) fn overview(session: &Session, serial: u64, has_model: bool) -> Overv
 pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
     let (suite, class) = (&session.suites[at], session.class_of(at));
     let folder = suite.path.parent().unwrap_or(&suite.path);
-    let entries = folder
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|it| it.path());
-    let neighbours =
-        entries.filter(|it| it.extension() == suite.path.extension() && *it != suite.path);
-    let name = |path: &std::path::Path| {
-        path.file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    let neighbours: BTreeSet<_> = neighbours.map(|it| name(&it)).collect();
+    let neighbours = paths::entries(folder)
+        .filter(|it| it.extension() == suite.path.extension() && *it != suite.path);
+
+    let neighbours: BTreeSet<_> = neighbours.map(|it| paths::file_name(&it)).collect();
     let source = class
         .source
         .as_deref()
@@ -192,7 +183,7 @@ pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
     SuiteView {
         class: class.report.class.clone(),
         folder: session.shown(folder),
-        file: name(&suite.path),
+        file: paths::file_name(&suite.path),
         is_on_disk: suite.on_disk.is_some(),
         is_movable: suite.is_ours,
         neighbours: neighbours.into_iter().collect(),

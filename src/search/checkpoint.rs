@@ -17,9 +17,7 @@ pub(crate) struct Checkpoint {
     pub archive: Archive,
     pub guide: Guide,
     pub mutant_search: Option<MutantSearch>,
-    pub evaluations: u64,
-    pub statements: u64,
-    pub losses: u64,
+    pub counts: Counts,
 
     pub stop: Option<Stop>,
     pub spent: Duration,
@@ -61,14 +59,12 @@ impl Search<'_> {
         if let Some(mutant_search) = &mut self.mutant_search {
             mutant_search.drain()?;
         }
-        let counts = self.tracker.counts;
+
         Ok(Checkpoint {
             archive: self.archive,
             guide: self.guide,
             mutant_search: self.mutant_search,
-            evaluations: counts.evaluations,
-            statements: counts.statements,
-            losses: counts.losses,
+            counts: self.tracker.counts,
             stop: self.tracker.stop,
             spent,
             is_paused: self.tracker.is_paused,
@@ -80,12 +76,7 @@ impl Search<'_> {
 
     /// Goes on from a checkpoint. This search's catalog may have grown since.
     pub fn resume(&mut self, checkpoint: Checkpoint) {
-        let counts = Counts {
-            evaluations: checkpoint.evaluations,
-            statements: checkpoint.statements,
-            losses: checkpoint.losses,
-        };
-        self.tracker.resume(counts, checkpoint.spent);
+        self.tracker.resume(checkpoint.counts, checkpoint.spent);
         self.archive = checkpoint.archive;
         self.guide = checkpoint.guide;
         self.mutant_search = checkpoint.mutant_search;

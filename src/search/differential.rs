@@ -14,7 +14,7 @@ use crate::goals::{Difference, Individual, is_artefact, sound_difference};
 use crate::runner::{BuildId, Execution, Mode, Observation, Outcome, Pending, Purpose, Trace};
 
 use crate::subject::code::{Code, Method};
-use crate::testcase::{Statement, Test};
+use crate::testcase::Test;
 
 /// Evaluations in one search's turn.
 const TURN: u64 = 6000;
@@ -246,10 +246,7 @@ impl Comparison {
             } else if old.is_usable()
                 && !new.is_usable()
                 && new.outcome != Outcome::Skipped
-                && let Some(call) = test
-                    .statements
-                    .get(new.completed)
-                    .and_then(Statement::operation)
+                && let Some(call) = test.operation_at(new.completed)
             {
                 self.found
                     .keep_quickest((catalog[call].member, (old.steps, test.clone())));

@@ -12,7 +12,7 @@ use super::local::LocalSearch;
 use super::objectives::{self, Objectives};
 use super::offspring::{Plan, Streams};
 use super::parents::{Parents, Repairs};
-use super::tracker::Tracker;
+use super::tracker::{Counts, Tracker};
 use super::{Algorithm, Budget, MutantSearch, Problem, Settings, Stop, learning, mutants};
 use crate::Result;
 use crate::goals::{Archive, Individual};
@@ -75,13 +75,8 @@ impl<'a> Search<'a> {
         self.tracker.counts.evaluations
     }
 
-    pub fn statements(&self) -> u64 {
-        self.tracker.counts.statements
-    }
-
-    /// Tests that hung or killed a worker. Only a run with none is sure to replay.
-    pub fn losses(&self) -> u64 {
-        self.tracker.counts.losses
+    pub fn counts(&self) -> Counts {
+        self.tracker.counts
     }
 
     pub fn stop(&self) -> Option<Stop> {

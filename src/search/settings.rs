@@ -127,47 +127,26 @@ impl Default for Annealing {
 impl Settings {
     /// Names the first setting that is out of range.
     pub fn validate(&self) -> Result<(), String> {
-        let (dynamosa, ga, sa) = (self.dynamosa, self.ga, self.sa);
-        let ranges: [(&str, f64, f64, f64); 18] = [
-            ("mutant_share", self.mutant_share.into(), 0.0, 0.9),
-            ("batch", self.batch as f64, 1.0, 10_000.0),
-            ("lag", self.lag as f64, 0.0, 64.0),
-            ("max_steps", self.max_steps.into(), 100.0, 100_000_000.0),
-            (
-                "dynamosa.population",
-                dynamosa.population as f64,
-                2.0,
-                1000.0,
-            ),
-            (
-                "dynamosa.tournament",
-                dynamosa.tournament as f64,
-                1.0,
-                1000.0,
-            ),
-            (
-                "dynamosa.crossover_rate",
-                dynamosa.crossover_rate.into(),
-                0.0,
-                1.0,
-            ),
-            (
-                "dynamosa.archive_rate",
-                dynamosa.archive_rate.into(),
-                0.0,
-                1.0,
-            ),
-            ("ga.population", ga.population as f64, 2.0, 1000.0),
-            ("ga.elite", ga.elite as f64, 0.0, ga.population as f64 - 1.0),
-            ("ga.rank_bias", ga.rank_bias.into(), 1.0, 2.0),
-            ("ga.crossover_rate", ga.crossover_rate.into(), 0.0, 1.0),
-            ("ga.max_tests", ga.max_tests as f64, 1.0, 1000.0),
-            ("sa.chains", sa.chains as f64, 1.0, 10_000.0),
-            ("sa.temperature", sa.temperature.into(), 0.0, 1000.0),
-            ("sa.cooling", sa.cooling.into(), 0.0, 1.0),
-            ("sa.reheat_after", sa.reheat_after as f64, 1.0, 1e9),
-            ("sa.max_tests", sa.max_tests as f64, 1.0, 1000.0),
-        ];
-        crate::error::check_ranges("search", &ranges)
+        crate::error::check_ranges!("search.", self, {
+            mutant_share: 0.0..=0.9,
+            batch: 1..=10_000,
+            lag: 0..=64,
+            max_steps: 100..=100_000_000,
+            dynamosa.population: 2..=1000,
+            dynamosa.tournament: 1..=1000,
+            dynamosa.crossover_rate: 0.0..=1.0,
+            dynamosa.archive_rate: 0.0..=1.0,
+            ga.population: 2..=1000,
+            ga.elite: 0..=self.ga.population - 1,
+            ga.rank_bias: 1.0..=2.0,
+            ga.crossover_rate: 0.0..=1.0,
+            ga.max_tests: 1..=1000,
+            sa.chains: 1..=10_000,
+            sa.temperature: 0.0..=1000.0,
+            sa.cooling: 0.0..=1.0,
+            sa.reheat_after: 1..=1_000_000_000,
+            sa.max_tests: 1..=1000,
+        });
+        Ok(())
     }
 }

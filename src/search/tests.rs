@@ -52,7 +52,7 @@ fn the_same_seed_gives_the_same_search() {
             .into_iter()
             .map(|it| it.test)
             .collect();
-        (search.statements(), format!("{tests:?}"))
+        (search.counts().statements, format!("{tests:?}"))
     });
 
     assert_eq!(first, second);
@@ -67,7 +67,7 @@ fn a_paused_search_goes_on_with_new_seeds_and_keeps_its_archive() {
     let checkpoint = search.suspend().unwrap();
     assert!(checkpoint.is_paused);
 
-    let mut search = fixture::search(&problem, &settings, checkpoint.evaluations + 1);
+    let mut search = fixture::search(&problem, &settings, checkpoint.counts.evaluations + 1);
     search.resume(checkpoint);
     search.seeds = vec![fixture::test(&problem, &[CODE])];
     run(&mut search).unwrap();

@@ -7,7 +7,7 @@ use super::{Budget, Stop};
 use crate::runner::{Outcome, Purpose, Trace};
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Counts {
+pub(crate) struct Counts {
     pub evaluations: u64,
     pub statements: u64,
     /// Tests that hung or killed a worker. Only a run with none is sure to replay.
@@ -15,7 +15,7 @@ pub(super) struct Counts {
 }
 
 impl Counts {
-    pub fn add(&mut self, trace: &Trace) {
+    pub(super) fn add(&mut self, trace: &Trace) {
         self.evaluations += u64::from(trace.outcome != Outcome::Skipped);
         self.statements += trace.length() as u64;
         self.losses += u64::from(trace.outcome == Outcome::Lost);

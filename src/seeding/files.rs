@@ -10,7 +10,7 @@ use crate::project::text::{Encoding, files_in, is_source, read_source_strictly, 
 use crate::source::syntax::last_part;
 use crate::source::tokens::words;
 use crate::testcase::units;
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// The most files that are parsed for one subject.
 const MAX_RELATED: usize = 150;
@@ -64,11 +64,7 @@ impl TestFiles {
                 others.extend(files_in(&beside)?);
             }
             for path in others {
-                let name = path
-                    .file_name()
-                    .unwrap_or_default()
-                    .to_string_lossy()
-                    .into_owned();
+                let name = paths::file_name(&path);
                 files.resources.entry(name).or_default().push(path);
             }
             if paths.is_empty() {
@@ -80,13 +76,7 @@ impl TestFiles {
             for path in paths {
                 match read_source_strictly(&path, encoding) {
                     Ok(text) if is_generated(&text) && is_output(&path) => {}
-                    Ok(text) => files.sources.push((
-                        path.file_stem()
-                            .unwrap_or_default()
-                            .to_string_lossy()
-                            .into_owned(),
-                        text,
-                    )),
+                    Ok(text) => files.sources.push((paths::stem(&path), text)),
                     Err(error) => eprintln!("warning: {error}"),
                 }
             }

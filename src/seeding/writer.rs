@@ -39,14 +39,7 @@ pub(crate) fn sample_writers(
             };
             let (executions, tests): (Vec<_>, Vec<_>) =
                 (0..TESTS_PER_ROUND).filter_map(grow).unzip();
-            let traces = runner.run(
-                Mode {
-                    steps,
-                    observe: true,
-                    ..Mode::default()
-                },
-                &executions,
-            )?;
+            let traces = runner.run(Mode::observing(steps), &executions)?;
             let limit = guide.samples.len() + SAMPLES_PER_ROUND;
             for ((test, before), trace) in tests.into_iter().zip(traces) {
                 let is_sound = trace.outcome == Outcome::Passed

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{ChosenClass, Criteria};
 use crate::project::bytecode::{Bytecode, Method};
+use crate::source::Language;
 use crate::subject::class::is_local;
 use crate::subject::code;
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// How many lines may lie between a method's first statement and the start of its declaration.
 const MAX_HEADING: u32 = 12;
@@ -101,8 +102,8 @@ impl SourceLocation {
             .rsplit_once(':')
             .and_then(|(file, line)| Some((file, Some(line.parse().ok()?))));
         let (file, line) = numbered.unwrap_or((text.trim(), None));
-        super::sources::is_source(file.as_ref()).then(|| Self {
-            file: dunce::canonicalize(file).unwrap_or_else(|_| file.into()),
+        Language::of(file.as_ref()).map(|_| Self {
+            file: paths::canonical(file.as_ref()),
             line,
         })
     }

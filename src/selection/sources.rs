@@ -3,23 +3,20 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::Result;
+use crate::java::names::simple_name;
 use crate::project::build::Module;
 use crate::project::bytecode::Bytecode;
 use crate::project::text::{files_in, read_source};
+use crate::source::Language;
 use crate::source::tokens::words;
 use crate::subject::class::package_of;
+use crate::{Result, paths};
 
 /// A project's hand-written and generated sources, by file name.
 #[derive(Default)]
 pub(crate) struct Sources {
     files: BTreeMap<String, Vec<PathBuf>>,
     modules: Vec<Module>,
-}
-
-pub(super) fn is_source(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case("java") || it.eq_ignore_ascii_case("kt"))
 }
 
 impl Sources {
@@ -33,16 +30,11 @@ impl Sources {
     pub fn in_folders<'a>(roots: impl Iterator<Item = &'a PathBuf>) -> Result<Self> {
         let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for root in roots.filter_map(|it| dunce::canonicalize(it).ok()) {
-            for path in files_in(&root)?.into_iter().filter(|it| is_source(it)) {
-                files
-                    .entry(
-                        path.file_name()
-                            .unwrap_or_default()
-                            .to_string_lossy()
-                            .into_owned(),
-                    )
-                    .or_default()
-                    .push(path);
+            for path in files_in(&root)?
+                .into_iter()
+                .filter(|it| Language::of(it).is_some())
+            {
+                files.entry(paths::file_name(&path)).or_default().push(path);
             }
         }
         Ok(Self {
@@ -53,16 +45,7 @@ impl Sources {
 
     /// A Kotlin file need not lie in its package's folder.
     pub fn of(&self, class: &str, bytecode: &Bytecode) -> Option<&Path> {
-        let usual = || {
-            format!(
-                "{}.java",
-                bytecode
-                    .top_level(class)
-                    .rsplit('.')
-                    .next()
-                    .unwrap_or_default()
-            )
-        };
+        let usual = || format!("{}.java", simple_name(bytecode.top_level(class)));
         let name = bytecode
             .0
             .get(class)?
@@ -95,7 +78,7 @@ impl Sources {
 
     /// Whether a file is one of the main sources.
     pub fn has(&self, path: &Path) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = paths::file_name(&path);
         self.files
             .get(&*name)
             .is_some_and(|paths| paths.iter().any(|own| own == path))

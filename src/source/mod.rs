@@ -3,9 +3,12 @@
 //! Use [`syntax`], which parses Java with tree-sitter, wherever structure matters. [`tokens`] is
 //! for text that tree-sitter's Java grammar misreads: Kotlin, and fragments of a file.
 
+pub(crate) mod kotlin;
 mod preprocess;
 pub(crate) mod syntax;
 pub(crate) mod tokens;
+
+use std::path::Path;
 
 pub(crate) use preprocess::unescaped;
 
@@ -18,6 +21,15 @@ pub(crate) enum Language {
 }
 
 impl Language {
+    pub const ALL: [Self; 2] = [Self::Java, Self::Kotlin];
+
+    /// The language that a file's extension stands for.
+    pub fn of(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        let mut all = Self::ALL.into_iter();
+        all.find(|it| extension.eq_ignore_ascii_case(it.extension()))
+    }
+
     pub fn extension(self) -> &'static str {
         match self {
             Self::Java => "java",

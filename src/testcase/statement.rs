@@ -153,6 +153,11 @@ impl Test {
         changed
     }
 
+    /// None for a literal, and past the end.
+    pub fn operation_at(&self, position: usize) -> Option<OperationId> {
+        self.statements.get(position)?.operation()
+    }
+
     pub fn operations(&self) -> impl Iterator<Item = OperationId> {
         self.statements.iter().filter_map(Statement::operation)
     }

@@ -11,6 +11,7 @@ use std::path::Path;
 use self::statistics::{mean, median};
 use super::measure::Features;
 use super::results::{Origin, Row};
+use crate::java::names::simple_name;
 use crate::report::files::write_atomically;
 use crate::{Error, Result};
 
@@ -148,15 +149,14 @@ impl<'a> Study<'a> {
 
     /// A subject's name without its package, unless that would be ambiguous.
     fn short(&self, subject: &'a str) -> &'a str {
-        let simple = |name: &'a str| name.rsplit('.').next().unwrap_or(name);
         let is_unique = self
             .subjects
             .iter()
-            .filter(|it| simple(it.0) == simple(subject))
+            .filter(|it| simple_name(it.0) == simple_name(subject))
             .count()
             == 1;
-        if is_unique && simple(subject).starts_with(char::is_alphabetic) {
-            simple(subject)
+        if is_unique && simple_name(subject).starts_with(char::is_alphabetic) {
+            simple_name(subject)
         } else {
             subject
         }
@@ -189,9 +189,7 @@ pub(super) fn write(
         let table = table.trimmed();
         write_atomically(
             &path.with_extension("csv"),
-            table
-                .csv()
-                .map_err(|it| Error::Failed(format!("cannot write {}: {it}", path.display())))?,
+            table.csv().map_err(Error::cannot("write", &path))?,
         )?;
         write_atomically(&path.with_extension("md"), table.markdown())?;
         write_atomically(&path.with_extension("tex"), table.latex())?;

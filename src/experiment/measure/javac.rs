@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use super::{Attempt, Measurer, failure};
 use crate::Result;
 use crate::experiment::supervise::Ending;
-use crate::experiment::workspace::{self, joined, text, words};
+use crate::experiment::workspace::{self, words};
+use crate::paths::{joined, text};
 use crate::project::text::{files_in, is_source, read_lenient};
 use crate::report::files::write_atomically;
 

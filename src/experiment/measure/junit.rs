@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use quick_xml::events::{BytesStart, Event};
 
 use super::{Attempt, Measurer, failure};
-use crate::experiment::workspace::{self, joined, text, words};
+use crate::experiment::workspace::{self, words};
+use crate::paths::{joined, text};
 use crate::project::text::{files_in, read_lenient};
 
 /// The messages that Java gives when the kernel's sandbox refuses a call.

@@ -18,7 +18,7 @@ use super::subjects::Subject;
 use super::supervise::{Ending, Usage};
 use super::workspace::Workspace;
 use crate::report::Count;
-use crate::{Result, runner};
+use crate::{Result, paths, runner};
 
 const JACOCO: &str = "org.jacoco:org.jacoco.cli:0.8.16:nodeps";
 const PIT: &str = "org.pitest:pitest-command-line:1.30.2";
@@ -199,7 +199,7 @@ impl Measurer<'_> {
     /// Mockito would otherwise attach this itself, through a socket that the sandbox forbids.
     fn mockito_agent(&self) -> Option<String> {
         let is_agent = |jar: &&PathBuf| {
-            let name = jar.file_name().unwrap_or_default().to_string_lossy();
+            let name = paths::file_name(&jar);
             name.starts_with("byte-buddy-agent-") && name.ends_with(".jar")
         };
         let jar = self.subject.class_path.iter().find(is_agent)?;

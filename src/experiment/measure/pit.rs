@@ -7,7 +7,8 @@ use super::{Attempt, Measurer, failure};
 use crate::experiment::record::Mutants;
 use crate::experiment::supervise::Ending;
 use crate::experiment::tools::without_runner;
-use crate::experiment::workspace::{self, joined, text, words};
+use crate::experiment::workspace::{self, words};
+use crate::paths::{joined, text};
 use crate::project::text::read_lenient;
 use crate::report::files::write_atomically;
 

@@ -31,9 +31,7 @@ impl CoreClaim {
         }
         let folder =
             std::env::temp_dir().join(format!("testsmith-cores-{}", crate::runner::jvm::user()));
-        let failed = |error: std::io::Error| {
-            Error::Failed(format!("cannot write in {}: {error}", folder.display()))
-        };
+        let failed = Error::cannot("write in", &folder);
         crate::runner::jvm::create_own_folder(&folder).map_err(failed)?;
         loop {
             let mut taken = Vec::new();

@@ -137,12 +137,7 @@ impl Task {
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
             command.spawn()
         };
-        let child = start().map_err(|error| {
-            Error::Failed(format!(
-                "cannot start a run in {}: {error}",
-                self.folder.display()
-            ))
-        })?;
+        let child = start().map_err(Error::cannot("start a run in", &self.folder))?;
         Ok(Running { child, files })
     }
 }

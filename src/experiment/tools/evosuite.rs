@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use super::{Invocation, Outcome, version_after};
 use crate::Result;
 use crate::experiment::sheet;
-use crate::experiment::workspace::{joined, text, words};
+use crate::experiment::workspace::words;
+use crate::paths::{joined, text};
 
 /// How many times during a search EvoSuite reports its coverage.
 const READINGS: u64 = 20;

@@ -8,7 +8,8 @@ use super::{Invocation, Outcome};
 use crate::Result;
 use crate::experiment::record::Claims;
 use crate::experiment::supervise::Ending;
-use crate::experiment::workspace::{self, text};
+use crate::experiment::workspace::{self};
+use crate::paths::text;
 
 pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
     let folder = &invocation.workspace.folder;

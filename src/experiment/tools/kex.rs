@@ -1,8 +1,9 @@
 //! Kex in its concolic mode, through the `kex.py` in its home.
 
 use super::{Invocation, Outcome};
-use crate::Result;
-use crate::experiment::workspace::{joined, text, words};
+use crate::experiment::workspace::words;
+use crate::paths::{joined, text};
+use crate::{Result, paths};
 
 pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
     let mut outcome = invocation.run(invocation.task(words([
@@ -25,17 +26,10 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
     ])))?;
     invocation.collect("out/tests")?;
     // Its suites use the Mockito that it ships. What that needs in turn goes in `runtime`.
-    let shipped = invocation
-        .path
-        .join("runtime-deps/lib")
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
+    let shipped = paths::entries(&invocation.path.join("runtime-deps/lib"));
     let is_needed = |name: &str| name.starts_with("mockito") && name.ends_with(".jar");
     outcome.claims.runtime = shipped
-        .filter(|it| is_needed(&it.file_name().to_string_lossy()))
-        .map(|it| it.path())
+        .filter(|it| is_needed(&paths::file_name(it)))
         .collect();
     outcome.claims.runtime.sort();
     outcome.claims.branch_coverage = own_coverage(&invocation.logged());

@@ -2,7 +2,8 @@
 
 use super::{Invocation, Outcome, version_after};
 use crate::Result;
-use crate::experiment::workspace::{joined, text, words};
+use crate::experiment::workspace::words;
+use crate::paths::{joined, text};
 use crate::subject::class::package_of;
 
 /// Fields that javac adds. Randoop would use them, and then give up on a suite that does not compile.

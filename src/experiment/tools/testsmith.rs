@@ -5,7 +5,8 @@ use crate::Result;
 use crate::experiment::definition::Budget;
 use crate::experiment::results::percent;
 use crate::experiment::supervise::Task;
-use crate::experiment::workspace::{self, joined, text, words};
+use crate::experiment::workspace::{self, words};
+use crate::paths::{joined, text};
 use crate::report::{Count, Report};
 
 pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {

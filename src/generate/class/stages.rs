@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::assertions::AssertionChooser;
-use crate::Result;
 use crate::findings::{self, Finding};
 use crate::generate::backend::Backend;
 use crate::generate::model::ModelStages;
 use crate::generate::output::{Drafted, MutantResults};
 use crate::generate::progress::Stopwatch;
+use crate::{Result, suite};
 
 use crate::generate::state::{ClassState, RunContext};
 use crate::goals::{Archive, Individual, Kills, Suspects, explain};
@@ -22,7 +22,6 @@ use crate::report::{ClassReport, FindingReport, SearchInputs, TimelinePoint};
 use crate::search::{self, Algorithm, Budget, Checkpoint, MutantSearch, Search};
 use crate::subject::Subject;
 use crate::subject::code::Code;
-use crate::suite;
 use crate::testcase::Guide;
 
 const UNSTABLE: &str = "its outcome depends on the machine, the clock or other tests, or it leaves shared state changed";
@@ -105,7 +104,7 @@ impl Stages<'_> {
             .clone()
             .filter(|&it| archive.test_for(it).is_some())
             .collect();
-        let reason = |goal| explain(goal, &archive, &problem.catalog, &problem.hints, &guide);
+        let reason = |goal| explain(goal, &archive, &problem.hints, &guide);
         let reasons = goals.map(reason).collect();
 
         let tests = suite::minimise(&archive, problem, backend.runner()?, settings.max_steps)?;
@@ -280,8 +279,8 @@ fn extend_timeline(timeline: &mut Vec<TimelinePoint>, search: &Search) {
 fn record_search(report: &mut ClassReport, end: &Checkpoint, timeline: Vec<TimelinePoint>) {
     report.timeline = timeline;
     report.search_seconds = end.spent.as_secs_f64();
-    report.evaluations = end.evaluations;
-    report.statements = end.statements;
+    report.evaluations = end.counts.evaluations;
+    report.statements = end.counts.statements;
     report.stopped_by = end.stop;
-    report.backstop_kills = end.losses;
+    report.backstop_kills = end.counts.losses;
 }

@@ -12,7 +12,7 @@ use crate::generate::model::CompiledMutant;
 use crate::generate::state::{ClassState, RunContext};
 use crate::merge::ModelSuite;
 use crate::plan::NewBuild;
-use crate::render::{Draft, Junit, Style};
+use crate::render::{Draft, Style};
 use crate::report::{ClassCoverage, ClassReport, SearchInputs, SeedOrigin};
 use crate::runner::Runner;
 use crate::search::fixture::{self, MUTANT};
@@ -107,12 +107,7 @@ fn the_stages_take_a_subject_to_a_draft_that_covers_it_and_kills_its_mutant() {
         },
         budget: Budget::Evaluations(20_000),
         inputs: &SearchInputs::default(),
-        style: &Style {
-            junit: Junit::Five,
-            is_before_4_13: false,
-            tag: None,
-            assertions: Default::default(),
-        },
+        style: &Style::default(),
     };
     let subject = Subject::new("shop.Gate", &Default::default());
 

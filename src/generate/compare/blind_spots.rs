@@ -77,7 +77,7 @@ pub(super) fn unproven(witnesses: &[Individual], catalog: &Catalog) -> BTreeSet<
 
 /// The call at which a test stopped.
 fn culprit<'a>(test: &Test, trace: &Trace, catalog: &'a Catalog) -> Option<&'a Operation> {
-    Some(&catalog[test.statements.get(trace.completed)?.operation()?])
+    Some(&catalog[test.operation_at(trace.completed)?])
 }
 
 fn unlinked(error: &str, build: &str) -> String {
@@ -117,13 +117,7 @@ pub(super) fn never_run(searches: &[Search; 2], scope: Option<&Scope>) -> Vec<St
     for (id, goal) in problem.code.goals.iter().enumerate() {
         let method = &problem.code.methods[goal.method];
         if missed.remove(&method.key()) {
-            let (_, why) = explain(
-                id,
-                &old.archive,
-                &problem.catalog,
-                &problem.hints,
-                &old.guide,
-            );
+            let (_, why) = explain(id, &old.archive, &problem.hints, &old.guide);
             reasons.push(format!("{}, which no test ran: {why}", method.name));
         }
     }

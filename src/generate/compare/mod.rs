@@ -81,8 +81,8 @@ impl Comparer<'_> {
         let never_run = blind_spots::never_run(&searches, self.choice.scope.as_ref());
         for search in searches {
             report.evaluations += search.evaluations();
-            report.statements += search.statements();
-            report.backstop_kills += search.losses();
+            report.statements += search.counts().statements;
+            report.backstop_kills += search.counts().losses;
             report.stopped_by = report.stopped_by.or(search.stop());
         }
         if report.evaluations == 0 && old.catalog.targets.is_empty() {

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 pub(super) use self::reuse::Reuse;
 use crate::check::{Checker, TestClass, TestRun};
 use crate::merge::{ExistingClass, header};
+use crate::paths::stem;
 use crate::plan::suite_files::{self, model_files};
 use crate::plan::{Job, Merge};
 use crate::project::text::read_source;
@@ -93,13 +94,6 @@ impl TestFile {
             failure: failure.why.clone(),
         })
     }
-}
-
-pub(super) fn stem(path: &Path) -> String {
-    path.file_stem()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned()
 }
 
 impl EarlierTests {

@@ -7,14 +7,14 @@ use crate::Result;
 use crate::generate::backend::Backend;
 use crate::generate::output::Changes;
 use crate::plan::Job;
-use crate::plan::suite_files::{language_of, test_roots};
 use crate::project::text::files_in;
 use crate::report::{ClassReport, Regression};
+use crate::source::Language;
 use crate::subject::Subject;
 
 pub(in crate::generate) fn find(job: &Job, backend: &dyn Backend) -> Result<Vec<ClassReport>> {
     let mut reports = Vec::new();
-    let roots = test_roots(&job.module).into_iter();
+    let roots = job.module.roots().into_iter();
     for root in roots.filter(|it| job.seeks_orphans && it.is_dir()) {
         for path in files_in(root)? {
             let class = backend.missing_subject(path.strip_prefix(root).unwrap_or(&path));
@@ -27,7 +27,7 @@ pub(in crate::generate) fn find(job: &Job, backend: &dyn Backend) -> Result<Vec<
 /// Reports a suite of ours, and removes it if the user has agreed to that.
 fn orphan(job: &Job, path: &Path, class: String) -> Option<ClassReport> {
     let subject = Subject {
-        language: language_of(path)?,
+        language: Language::of(path)?,
         ..job.subject(&class)
     };
     // A file without tests holds only a person's comment, which breaks no build.

@@ -1,11 +1,12 @@
 //! Decides what a class still needs, from the tests that it has and what an earlier run saved.
 
-use super::{EarlierTests, stem};
+use super::EarlierTests;
 use crate::Result;
 use crate::generate::backend::Backend;
 use crate::generate::output::{Items, coverage};
 use crate::generate::store::{self, Saved};
 use crate::merge::ExistingClass;
+use crate::paths::stem;
 use crate::plan::{Job, Task};
 use crate::render::{Draft, Junit, Style};
 use crate::report::{ClassReport, Note, Regression, SearchInputs};

@@ -23,17 +23,14 @@ pub(super) fn compile(
         Ok(classes) => classes,
         Err(error) => return Ok(Err(error)),
     };
-    let write = || -> std::io::Result<Scratch> {
-        let folder = Scratch::create()?;
-        for (name, bytes) in &classes {
-            let path = folder.path().join(name.replace('.', "/") + ".class");
-            std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-            std::fs::write(path, bytes)?;
-        }
-        Ok(folder)
-    };
-    let folder =
-        write().map_err(|it| Error::Failed(format!("cannot store a mutant's classes: {it}")))?;
+    let folder = Scratch::create()
+        .map_err(|it| Error::Failed(format!("cannot store a mutant's classes: {it}")))?;
+    for (name, bytes) in &classes {
+        crate::paths::write(
+            &folder.path().join(name.replace('.', "/") + ".class"),
+            bytes,
+        )?;
+    }
     let paths = [&[folder.path()], &job.module.class_path[..]].concat();
     Ok(Ok(CompiledSubject { paths, folder }))
 }

@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::Result;
 use crate::plan::Job;
 use crate::project::Jdk;
 use crate::report::ModuleSettings;
 use crate::runner::jvm::{Launch, Pool, Situation};
-use crate::{Error, Result};
 
 /// On Linux, a process's name for its working folder, which for a worker is scratch space.
 const WORKING_FOLDER: &str = "/proc/self/cwd";
@@ -30,11 +30,6 @@ impl Role {
         jdk: &Jdk,
         kernel_sandbox: bool,
     ) -> Result<Launch> {
-        let program = std::env::current_exe().map_err(|error| {
-            Error::Failed(format!(
-                "cannot find this program to start workers: {error}"
-            ))
-        })?;
         let mut own = Vec::new();
         if matches!(self, Self::Search) {
             // Every identity hash is 1, so that none depends on what the worker did before.
@@ -54,7 +49,7 @@ impl Role {
             );
         }
         Ok(Launch {
-            program,
+            program: crate::paths::this_program()?,
             environment: module.environment.clone(),
             situation: Arc::new(situation(module)),
             jdk: jdk.clone(),

@@ -25,6 +25,7 @@ use super::earlier::EarlierTests;
 use super::model::CompiledMutant;
 use super::state::{ClassState, RunContext};
 use crate::check::Checker;
+use crate::java::names::simple_name;
 use crate::merge::ModelSuite;
 use crate::plan::{Job, NewBuild};
 use crate::render::{Draft, Style};
@@ -102,9 +103,7 @@ impl Backend for Jvm<'_> {
         let pool = self.search.get()?;
         portability::expect_known_exceptions(&subject, &mut scenarios, self.job.jdk.version, pool)?;
         let neighbours = self.job.index.in_package(&subject.test_package).into_iter();
-        let neighbours = neighbours
-            .filter_map(|name| name.rsplit('.').next().map(String::from))
-            .collect();
+        let neighbours = neighbours.map(|it| simple_name(it).into()).collect();
         Ok(Draft::new(
             subject,
             problem,

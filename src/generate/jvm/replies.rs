@@ -58,7 +58,11 @@ pub(super) fn read(
     let mut read = match context.settings.algorithm {
         Algorithm::Llm => cases
             .iter()
-            .map(|it| Seed::new(seeds::name_of(&outline, it), origin))
+            .map(|it| Seed {
+                name: seeds::name_of(&outline, it),
+                origin,
+                ..Seed::default()
+            })
             .collect(),
         _ => seeds::read(
             jvm.job,

@@ -170,7 +170,9 @@ pub(super) fn read(
                 .collect(),
             left_out: reading.flaw,
             disagreements: reading.disagreements,
-            ..Seed::new(name_of(outline, case), origin)
+            name: name_of(outline, case),
+            origin,
+            ..Seed::default()
         });
     }
     Ok(seeds)

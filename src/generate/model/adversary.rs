@@ -41,7 +41,7 @@ impl Adversary<'_, '_, '_> {
             return Ok(());
         }
         progress.phase(&class.subject.name, "attacking the model's mutants");
-        self.requests.conversation.evaluations = checkpoint.evaluations;
+        self.requests.conversation.evaluations = checkpoint.counts.evaluations;
         let compiler = match &self.requests.facts.source {
             Some(source) => {
                 MutantCompiler::new(settings, backend, class, &source.lines, &checkpoint.archive)?
@@ -189,7 +189,7 @@ impl Adversary<'_, '_, '_> {
             searches[0].seeds = tests.to_vec();
             let found = search::find_differences(&mut searches, budget, OtherBuild::Mutant)?;
             for search in &searches {
-                report.backstop_kills += search.losses();
+                report.backstop_kills += search.counts().losses;
                 report.llm.get_or_insert_default().attack_evaluations += search.evaluations();
             }
             let builds = BuildPair::new(runner, problem, OtherBuild::Mutant, self.context.settings);

@@ -58,13 +58,7 @@ impl Stalls {
             let line = source
                 .and_then(|it| it.line(goal.line as usize))
                 .unwrap_or_default();
-            let (_, reason) = explain(
-                id,
-                archive,
-                &problem.catalog,
-                &problem.hints,
-                &checkpoint.guide,
-            );
+            let (_, reason) = explain(id, archive, &problem.hints, &checkpoint.guide);
             push_new(&mut methods, method.clone());
             push_new(
                 &mut uncovered,
@@ -81,7 +75,7 @@ impl Stalls {
                 );
             }
         }
-        requests.conversation.evaluations = checkpoint.evaluations;
+        requests.conversation.evaluations = checkpoint.counts.evaluations;
         requests.ask_for_tests(backend, class, Purpose::Stall, &|facts, tokens| {
             let mut variables = facts.about(&methods, tokens, true);
             variables.extend([

@@ -10,7 +10,7 @@ use crate::generate::store::{Checksums, checksum_of, checksum_of_text};
 use crate::merge::header;
 use crate::plan::Output;
 use crate::project::jvm_command;
-use crate::project::text::read_source;
+
 use crate::report::files;
 use crate::source::tokens::words;
 use crate::{Error, Result};
@@ -119,24 +119,12 @@ impl<'a> Changes<'a> {
     }
 
     fn write(self) -> Result<()> {
-        for Change {
-            path,
-            before,
-            after,
-        } in self.files
-        {
-            let now = path
-                .exists()
-                .then(|| read_source(&path, self.output.encoding));
-            if now.transpose().ok() != Some(before) {
-                return Err(files::left_alone(&path));
+        let encoding = self.output.encoding;
+        for change in self.files {
+            if files::current_source(&change.path, encoding).ok() != Some(change.before) {
+                return Err(files::left_alone(&change.path));
             }
-            match after {
-                Some(text) => files::write_source(&path, &text, self.output.encoding)?,
-                None => std::fs::remove_file(&path).map_err(|error| {
-                    Error::Failed(format!("cannot remove {}: {error}", path.display()))
-                })?,
-            }
+            files::write_or_remove(&change.path, change.after.as_deref(), encoding)?;
         }
         Ok(())
     }

@@ -59,11 +59,7 @@ impl<'a> Items<'a> {
         mutants: Option<&Code>,
         are_sole_kills_known: bool,
     ) {
-        let ids: BTreeSet<_> = draft
-            .scenarios()
-            .flat_map(|it| &it.kills)
-            .map(|it| it.0)
-            .collect();
+        let ids = draft.killed();
         let mut killed: Vec<_> = mutants.iter().flat_map(|it| &it.mutants).collect();
         killed.retain(|it| ids.contains(&it.id));
         killed.sort_by_key(|it| it.line);

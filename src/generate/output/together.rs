@@ -165,9 +165,13 @@ fn drop_disturbed(
     }
     let mut changes = Changes::new(&job.output);
     changes.keep_passing(file)?;
-    if let Some(saved) = store.saved(&report.class) {
-        let files = changes.checksums(saved.files.iter().map(|(path, _)| path));
-        store.write(&report.class, &saved.with(files, report))?;
+    if let Some(mut saved) = store.saved(&report.class) {
+        saved.files = changes.checksums(saved.files.iter().map(|(path, _)| path));
+        // The entry borrows the report for as long as it is written.
+        std::mem::swap(&mut saved.report, report);
+        let written = store.write(&saved.report.class, &saved);
+        *report = saved.report;
+        written?;
     }
     changes.apply()
 }

@@ -6,18 +6,16 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use super::Change;
-use crate::plan::suite_files::language_of;
 use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::ClassReport;
+use crate::source::Language;
 use crate::subject::class::package_of;
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 pub(super) struct Mirror {
     folder: TempDir,
-    /// The real roots. Each has the folder of its number.
-    roots: Vec<PathBuf>,
-    /// The encoding of each root's sources.
-    encodings: BTreeMap<PathBuf, Encoding>,
+    /// The real roots, with the encoding of their sources. Each has the folder of its number.
+    roots: Vec<(PathBuf, Encoding)>,
     /// What was copied, by its real path.
     originals: BTreeMap<PathBuf, String>,
 }
@@ -36,7 +34,7 @@ impl Mirror {
         Ok(Self {
             folder: folder.map_err(failed)?,
             roots: Vec::new(),
-            encodings: BTreeMap::new(),
+
             originals: BTreeMap::new(),
         })
     }
@@ -52,30 +50,25 @@ impl Mirror {
         encoding: Encoding,
         classes: impl Iterator<Item = &'a str>,
     ) -> Result<PathBuf> {
-        if self.roots.iter().all(|it| it != root) {
-            self.roots.push(root.into());
-            self.encodings.insert(root.into(), encoding);
+        let number = self.roots.iter().take_while(|it| it.0 != root).count();
+        if number == self.roots.len() {
+            self.roots.push((root.into(), encoding));
         }
-        let copy = self.copy_of(self.roots.iter().take_while(|it| *it != root).count());
+        let copy = self.copy_of(number);
         let packages: BTreeSet<PathBuf> = classes
             .map(|it| package_of(it).split('.').collect())
             .flat_map(|it: PathBuf| [it.join("generated"), it])
             .collect();
         for package in packages {
-            let entries = root
-                .join(&package)
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten();
-            let is_source = |path: &Path| language_of(path).is_some() && path.is_file();
-            for entry in entries.filter(|it| is_source(&it.path())) {
-                let folder = copy.join(&package);
-                std::fs::create_dir_all(&folder).map_err(failed)?;
-                std::fs::copy(entry.path(), folder.join(entry.file_name())).map_err(failed)?;
+            let is_source = |path: &PathBuf| Language::of(path).is_some() && path.is_file();
+            for source in paths::entries(&root.join(&package)).filter(is_source) {
+                let copied = copy
+                    .join(&package)
+                    .join(source.file_name().unwrap_or_default());
+                paths::write(&copied, std::fs::read(&source).map_err(failed)?)?;
                 // A source that is too large to read is one that the run cannot change either.
-                if let Ok(text) = read_source(&folder.join(entry.file_name()), encoding) {
-                    self.originals.insert(entry.path(), text);
+                if let Ok(text) = read_source(&copied, encoding) {
+                    self.originals.insert(source, text);
                 }
             }
         }
@@ -97,7 +90,7 @@ impl Mirror {
             *path = self.real(path);
         }
         for error in report.error.iter_mut() {
-            for (number, root) in self.roots.iter().enumerate() {
+            for (number, (root, _)) in self.roots.iter().enumerate() {
                 *error = error.replace(
                     &*self.copy_of(number).to_string_lossy(),
                     &root.to_string_lossy(),
@@ -142,10 +135,7 @@ impl Mirror {
     }
 
     fn encoding_of(&self, real: &Path) -> Encoding {
-        let found = self
-            .encodings
-            .iter()
-            .find(|(root, _)| real.starts_with(root));
+        let found = self.roots.iter().find(|(root, _)| real.starts_with(root));
         found.map(|(_, encoding)| *encoding).unwrap_or_default()
     }
 
@@ -156,7 +146,7 @@ impl Mirror {
     fn real(&self, path: &Path) -> PathBuf {
         let mut roots = self.roots.iter().enumerate();
         roots
-            .find_map(|(number, root)| {
+            .find_map(|(number, (root, _))| {
                 Some(root.join(path.strip_prefix(self.copy_of(number)).ok()?))
             })
             .unwrap_or_else(|| path.into())

@@ -49,9 +49,10 @@ impl Proposal {
         jobs.retain(|it| !it.tasks.is_empty());
         for job in &mut jobs {
             let classes = || job.tasks.iter().map(|it| it.choice.class.as_str());
-            job.module.out = mirror.copy(&job.module.out, job.module.java.encoding, classes())?;
-            job.module.kotlin_out =
-                mirror.copy(&job.module.kotlin_out, job.module.java.encoding, classes())?;
+            let encoding = job.module.java.encoding;
+            for root in job.module.roots_mut() {
+                *root = mirror.copy(root, encoding, classes())?;
+            }
             (job.seeks_orphans, job.output.redo, job.output.joins_edited) = (false, true, true);
         }
         watch.begin(jobs.iter().map(|it| it.tasks.len()).sum());

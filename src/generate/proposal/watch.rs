@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::generate::{Progress, SearchProgress};
+use crate::java::names::simple_name;
 use crate::report::ClassReport;
 use crate::search::{Budget, Search};
 
@@ -59,13 +60,13 @@ impl Watch {
 
     pub fn standing(&self) -> Standing {
         let state = self.state.lock();
-        let simple = |class: &str| class.rsplit('.').next().unwrap_or_default().to_owned();
+
         let count = state.classes.filter(|&it| it > 1);
         let count = count.map(|all| format!("{} of {all} classes done", state.done));
         let busy = state
             .busy
             .iter()
-            .map(|(class, it)| format!("{}: {}", simple(class), it.0));
+            .map(|(class, it)| format!("{}: {}", simple_name(class), it.0));
         let parts: Vec<_> = count.into_iter().chain(busy).collect();
         let done =
             state.done as f64 + SEARCH_SHARE * state.busy.values().map(|it| it.1).sum::<f64>();

@@ -10,10 +10,10 @@ use crate::project::build::{Module, Project, Stage};
 use crate::project::bytecode::Bytecode;
 use crate::project::git::Revision;
 use crate::project::jvm_command;
-use crate::project::text::{files_in, is_source, read_text};
+use crate::project::text::{files_in, is_source};
 use crate::report::files;
 use crate::selection::{Changes, Compiled, Sources};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// A project as it was at a revision, after its build has run.
 pub(super) struct EarlierBuild {
@@ -31,13 +31,11 @@ impl EarlierBuild {
         // Shards that share a folder must not each build in it, so they are handed one build.
         let handed = request.slurm_folder().join("revision.json");
         let modules: Vec<Module> = if request.flags.task.is_some() {
-            serde_json::from_str(&read_text(&handed)?).map_err(|error| {
-                Error::Failed(format!("cannot read {}: {error}", handed.display()))
-            })?
+            build::handed(&handed)?
         } else {
             drop(std::fs::remove_file(&handed));
             request.create_own_folder()?;
-            files::write_atomically(&folder.join(".gitignore"), "*\n")?;
+            files::create_ignored_folder(&folder)?;
             export_once(&revision, &folder)?;
             let old = Project {
                 root: revision.counterpart(&project.root, &export),
@@ -54,7 +52,7 @@ impl EarlierBuild {
             .collect();
         Ok(Self {
             bytecode: Bytecode::read(&classes, |_| true)?,
-            export: dunce::canonicalize(&export).unwrap_or(export),
+            export: paths::canonical(&export),
             revision,
             modules,
         })
@@ -235,7 +233,7 @@ fn export_once(revision: &Revision, folder: &Path) -> Result<()> {
     if copy.is_dir() {
         return Ok(());
     }
-    let failed = |error| Error::Failed(format!("cannot write {}: {error}", copy.display()));
+    let failed = Error::cannot("write", &copy);
     let is_commit =
         |name: &[u8]| name.len() == revision.commit.len() && name.iter().all(u8::is_ascii_hexdigit);
     for entry in folder.read_dir().map_err(failed)?.flatten() {

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::history;
-use super::{ModuleSubjects, Subjects};
+use super::{ModuleSubjects, Subjects, history};
 use crate::plan::build;
 use crate::plan::environment::{self, Environment};
 use crate::plan::request::Request;
@@ -14,11 +13,10 @@ use crate::plan::suite_files::has_tests;
 use crate::project::build::{Module, Project, Stage};
 use crate::project::bytecode::Bytecode;
 use crate::project::git::Revision;
-use crate::project::text::read_text;
 use crate::project::{ClassPath, Index};
 use crate::report::files;
 use crate::selection::{self, Criteria, Selection, Skip, Sources};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// A project's modules, and the classes chosen among theirs.
 pub(crate) struct Chosen {
@@ -40,11 +38,10 @@ impl BuildOutput {
     fn obtain(request: &Request, project: &Project) -> Result<Self> {
         let handed = request.slurm_folder().join("build.json");
         if request.flags.task.is_some() {
-            return serde_json::from_str(&read_text(&handed)?)
-                .map_err(|it| Error::Failed(format!("cannot read {}: {it}", handed.display())));
+            return build::handed(&handed);
         }
         let mut records = environment::given_exec_files(request)?;
-        let own_record = environment::absolute(&request.store().join("existing.exec"));
+        let own_record = paths::absolute(&request.store().join("existing.exec"));
         let stage = if request.config.only_missing && records.is_empty() && !request.flags.dry_run {
             request.create_own_folder()?;
             // JaCoCo adds to the file.
@@ -89,8 +86,7 @@ pub(super) fn find(request: &Request, project: &Project) -> Result<Subjects> {
         Ok(())
     })?;
 
-    let mut found = Subjects::new(&project.root, &selection);
-    found.recorded = request.config.only_missing.then_some(records);
+    let mut found = Vec::new();
     let is_whole = request.patterns.is_empty()
         && request.places.is_empty()
         && request.flags.methods.is_empty();
@@ -106,15 +102,22 @@ pub(super) fn find(request: &Request, project: &Project) -> Result<Subjects> {
                 .collect(),
         );
         // Generated code is nobody's to test, so it does not count toward the totals either.
-        let bystanders = selection.skipped.extract_if(.., |(choice, skip)| {
-            *skip == Skip::Trivial && module.has(&choice.class)
-        });
-        subjects.bystanders = bystanders.map(|(choice, _)| choice).collect();
+        let bystanders = selection
+            .skipped
+            .iter()
+            .filter(|(choice, skip)| *skip == Skip::Trivial && module.has(&choice.class));
+        subjects.bystanders = bystanders.map(|(choice, _)| choice.clone()).collect();
         subjects.seeks_orphans = seeks_orphans;
-        found.modules.push(subjects);
+        found.push(subjects);
     }
-    found.build = Some((build::builder(&request.config, project)?, all));
-    Ok(found)
+    Ok(Subjects {
+        modules: found,
+        recorded: request.config.only_missing.then_some(records),
+        build: Some((build::builder(&request.config, project)?, all)),
+        folder: project.root.clone(),
+        selection,
+        ..Subjects::default()
+    })
 }
 
 /// `refine` adds to the criteria what only the compiled classes can tell.

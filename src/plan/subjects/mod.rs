@@ -7,7 +7,7 @@ mod on_class_path;
 pub(super) mod replay;
 mod revisions;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::environment::Environment;
 use super::request::Request;
@@ -15,10 +15,11 @@ use super::{Against, NewBuild, Task};
 use crate::project::Index;
 use crate::project::build::{Builder, Module};
 use crate::report::Report;
-use crate::selection::{ChosenClass, Selection, Skip};
+use crate::selection::{ChosenClass, Selection};
 use crate::{Error, Result};
 
 /// The subjects of a whole run, and what the report says of their selection.
+#[derive(Default)]
 pub(super) struct Subjects {
     pub modules: Vec<ModuleSubjects>,
     /// `jacoco.exec` files of the existing tests, if only the gaps in their coverage are wanted.
@@ -29,12 +30,8 @@ pub(super) struct Subjects {
     /// The build that is to accept the new tests, with all its modules.
     pub build: Option<(Builder, Vec<Module>)>,
     pub folder: PathBuf,
-    pub skipped: Vec<(String, Skip)>,
-    /// Changed files in which only comments or layout changed.
-    pub harmless: Vec<PathBuf>,
-    /// Changed resources that no class is known to read.
-    pub unread: Vec<String>,
-    pub warnings: Vec<String>,
+    /// What is left of the selection once the modules have taken their classes.
+    pub selection: Selection,
 }
 
 /// The subjects in one module.
@@ -47,27 +44,6 @@ pub(super) struct ModuleSubjects {
     pub bystanders: Vec<ChosenClass>,
     pub seeks_orphans: bool,
     pub new_build: Option<NewBuild>,
-}
-
-impl Subjects {
-    pub fn new(folder: &Path, selection: &Selection) -> Self {
-        Self {
-            modules: Vec::new(),
-            recorded: None,
-            not_compared: Vec::new(),
-            is_comparison: false,
-            build: None,
-            folder: folder.into(),
-            skipped: selection
-                .skipped
-                .iter()
-                .map(|it| (it.0.class.clone(), it.1))
-                .collect(),
-            harmless: selection.harmless.clone(),
-            unread: selection.unread.clone(),
-            warnings: selection.warnings.clone(),
-        }
-    }
 }
 
 impl ModuleSubjects {

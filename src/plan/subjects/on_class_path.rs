@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use super::history;
-use super::{ModuleSubjects, Subjects};
+use super::{ModuleSubjects, Subjects, history};
 use crate::plan::NewBuild;
 use crate::plan::environment::{self, Environment};
 use crate::plan::request::Request;
@@ -13,7 +12,7 @@ use crate::project::bytecode::Bytecode;
 use crate::project::git::Revision;
 use crate::project::{ClassPath, Index};
 use crate::selection::{self, Criteria, Sources};
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 /// `new` is the class path to compare with.
 pub(super) fn find(request: &Request, spec: &str, new: Option<&str>) -> Result<Subjects> {
@@ -31,7 +30,7 @@ pub(super) fn find(request: &Request, spec: &str, new: Option<&str>) -> Result<S
     let files: Vec<_> = request
         .places
         .iter()
-        .map(|it| format!("**.{}*", it.file.file_stem().unwrap_or_default().display()))
+        .map(|it| format!("**.{}*", paths::stem(&it.file)))
         .collect();
     let classes = [named.clone(), index.select(&files, &environment.jdk)?].concat();
     let (bytecode, homes) = read_bytecode(&classes, &index, &class_path)?;
@@ -63,10 +62,14 @@ pub(super) fn find(request: &Request, spec: &str, new: Option<&str>) -> Result<S
             &sources,
         )?);
     }
-    let selection = selection::select(candidates, &criteria, &bytecode, &sources)?;
+    let mut selection = selection::select(candidates, &criteria, &bytecode, &sources)?;
 
-    let mut found = Subjects::new(&request.folder, &selection);
-    let mut subjects = ModuleSubjects::new(environment, selection.chosen);
+    let mut subjects = ModuleSubjects::new(environment, std::mem::take(&mut selection.chosen));
+    let mut found = Subjects {
+        folder: request.folder.clone(),
+        selection,
+        ..Subjects::default()
+    };
     if let Some(spec) = new {
         let (build, renewed) = new_build(
             environment::class_path(spec)?,

@@ -2,20 +2,17 @@
 
 use std::path::Path;
 
-use super::on_class_path;
-use super::{ModuleSubjects, Subjects};
-use crate::plan::Task;
-use crate::plan::build;
+use super::{ModuleSubjects, Subjects, on_class_path};
 use crate::plan::config::Config;
 use crate::plan::environment::{self, Environment};
 use crate::plan::request::Request;
-use crate::plan::secrets;
+use crate::plan::{Task, build, secrets};
 use crate::project::build::{Builder, Module, Stage, SuiteName};
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{ClassReport, ModuleSettings, Note, Report};
 use crate::search::Budget;
-use crate::selection::{ChosenClass, Selection, Sources};
-use crate::{Error, Result};
+use crate::selection::{ChosenClass, Sources};
+use crate::{Error, Result, paths};
 
 /// Takes from an earlier run every setting that decided its tests.
 pub(crate) fn adopt(earlier: &Report, config: &mut Config) {
@@ -42,10 +39,13 @@ pub(crate) fn adopt(earlier: &Report, config: &mut Config) {
 
 /// `new` is the class path to compare with.
 pub(super) fn find(request: &Request, earlier: &Report, new: Option<&str>) -> Result<Subjects> {
-    let mut found = Subjects::new(&request.folder, &Selection::default());
-    found.is_comparison = earlier.compared_with.is_some();
-    found.not_compared = earlier.not_compared.clone();
-    found.unread = earlier.unread_resources.clone();
+    let mut found = Subjects {
+        folder: request.folder.clone(),
+        is_comparison: earlier.compared_with.is_some(),
+        not_compared: earlier.not_compared.clone(),
+        ..Subjects::default()
+    };
+    found.selection.unread = earlier.unread_resources.clone();
     let all_settings = earlier.modules.clone();
     let arguments = arguments(request, earlier, &all_settings)?;
     let build = ask_build(request, earlier, &arguments)?;
@@ -152,8 +152,8 @@ fn subjects(
     if let Some(suffix) = &config.suffix {
         settings.suite_name = SuiteName::ending_in(suffix);
     }
-    if let Some(out) = config.out.as_deref().map(environment::absolute) {
-        (settings.out, settings.kotlin_out) = (out.clone(), out);
+    if let Some(out) = config.out.as_deref().map(paths::absolute) {
+        settings.write_to(&out);
     }
     let index = Index::build(&class_path, &jdk)?;
     let names: Vec<_> = classes.iter().map(|it| it.class.clone()).collect();

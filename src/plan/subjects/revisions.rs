@@ -3,15 +3,13 @@
 use super::history::EarlierBuild;
 use super::in_project::{self, Chosen};
 use super::{ModuleSubjects, Subjects};
-use crate::Result;
-use crate::plan::NewBuild;
-use crate::plan::build;
-use crate::plan::environment::{self, Environment};
+use crate::plan::environment::Environment;
 use crate::plan::request::Request;
+use crate::plan::{NewBuild, build};
 use crate::project::build::{Module, Project, Stage};
 use crate::project::git::Revision;
 use crate::project::{ClassPath, Index};
-use crate::selection;
+use crate::{Result, paths, selection};
 
 pub(super) fn find(request: &Request, project: &Project, reference: &str) -> Result<Subjects> {
     let revision = Revision::since(&project.root, reference)?;
@@ -34,10 +32,14 @@ pub(super) fn find(request: &Request, project: &Project, reference: &str) -> Res
         Ok(())
     })?;
 
-    let mut found = Subjects::new(&project.root, &selection);
+    let mut found = Subjects {
+        folder: project.root.clone(),
+        is_comparison: true,
+        ..Subjects::default()
+    };
     // These tests fail by design, so they stay out of the project's own.
     let out = request.config.out.clone();
-    let out = environment::absolute(&out.unwrap_or_else(|| request.own_folder().join("tests")));
+    let out = paths::absolute(&out.unwrap_or_else(|| request.own_folder().join("tests")));
     for (module, environment) in &modules {
         // A class may have moved here from another module.
         for before in earlier_build
@@ -57,7 +59,7 @@ pub(super) fn find(request: &Request, project: &Project, reference: &str) -> Res
             let mut earlier = Environment::of_module(request, before, project.tool)?;
             earlier.settings.name.clone_from(&environment.settings.name);
             (earlier.settings.style, earlier.problem) = (environment.settings.style.clone(), None);
-            (earlier.settings.out, earlier.settings.kotlin_out) = (out.clone(), out.clone());
+            earlier.settings.write_to(&out);
             // One worker holds both builds.
             earlier
                 .settings
@@ -99,6 +101,6 @@ pub(super) fn find(request: &Request, project: &Project, reference: &str) -> Res
     found.not_compared = earlier_build.bytecode.lost_in(&bytecode, |class| {
         is_wanted(earlier_build.bytecode.top_level(class))
     });
-    found.is_comparison = true;
+    found.selection = selection;
     Ok(found)
 }

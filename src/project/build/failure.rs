@@ -6,6 +6,8 @@ use std::path::Path;
 use regex::Regex;
 
 use super::secrets::PrivateValues;
+use crate::paths;
+use crate::source::Language;
 
 const MAX_LINES: usize = 60;
 
@@ -68,7 +70,7 @@ impl Failure {
         });
         Self {
             blamed: words
-                .filter(|word| word.ends_with(".java") || word.ends_with(".kt"))
+                .filter(|word| Language::of(word.as_ref()).is_some())
                 .map(String::from)
                 .collect(),
             excerpt: excerpt(&private.hide_in(&log)),
@@ -82,8 +84,7 @@ impl Failure {
     }
 
     pub fn blames(&self, file: &Path) -> bool {
-        self.blamed
-            .contains(&*file.file_name().unwrap_or_default().to_string_lossy())
+        self.blamed.contains(&*paths::file_name(&file))
     }
 
     pub(super) fn kind_of_step(&self) -> Step {

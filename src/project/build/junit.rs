@@ -1,6 +1,7 @@
 //! Which JUnit a module's build runs, and the lines to add if it runs none.
 
 use super::{Module, Tool};
+use crate::paths;
 use crate::project::jar::Jar;
 
 const JUPITER: &str = "5.14.1";
@@ -57,7 +58,7 @@ impl Module {
             four_13: has("function/ThrowingRunnable"),
             vintage_engine: has("vintage/engine/VintageTestEngine"),
             testng: self.class_path.iter().any(|entry| {
-                let name = entry.file_name().unwrap_or_default().to_string_lossy();
+                let name = paths::file_name(&entry);
                 name.strip_prefix("testng-").is_some_and(|version| {
                     version.starts_with(|first: char| first.is_ascii_digit())
                 })

@@ -9,7 +9,7 @@ use super::test_jvm::{BuildSituation, Described, TestJvm};
 use super::{JavaOptions, Tool};
 use crate::project::text::files_in;
 use crate::source::Language;
-use crate::{Error, Result};
+use crate::{Error, Result, paths};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -86,7 +86,7 @@ impl Module {
             .chain(&mut module.test_classes)
             .chain(&mut module.test_sources)
         {
-            *folder = dunce::canonicalize(&folder).unwrap_or_else(|_| folder.clone());
+            *folder = paths::canonical(&folder);
         }
         Ok(module)
     }
@@ -131,10 +131,9 @@ impl Module {
 
     /// Where a person would put a test in this language.
     pub fn test_root(&self, language: Language) -> PathBuf {
-        let name = if language == Language::Kotlin {
-            "kotlin"
-        } else {
-            "java"
+        let name = match language {
+            Language::Java => "java",
+            Language::Kotlin => "kotlin",
         };
         let mut own = self.test_sources.iter().filter(|it| !self.is_generated(it));
         let root = own.clone().find(|it| it.ends_with(name)).or(own.next());

@@ -48,7 +48,7 @@ fn write_redacted_copies<'a>(
     private: &PrivateValues,
 ) -> Result<Option<PathBuf>> {
     let folder = module.build_folder.join("testsmith-resources").join(name);
-    let failed = |error| Error::Failed(format!("cannot write {}: {error}", folder.display()));
+    let failed = Error::cannot("write", &folder);
     if folder.exists() {
         std::fs::remove_dir_all(&folder).map_err(failed)?;
     }
@@ -64,9 +64,7 @@ fn write_redacted_copies<'a>(
                 .filter_map(|root| text_of(&root.join(relative)));
             let hidden = private.hide_unless_in(&built, &sources.collect::<String>());
             if hidden != built {
-                let stand_in = folder.join(relative);
-                std::fs::create_dir_all(stand_in.parent().unwrap_or(&folder)).map_err(failed)?;
-                std::fs::write(stand_in, hidden).map_err(failed)?;
+                crate::paths::write(&folder.join(relative), hidden)?;
             }
         }
     }

@@ -6,16 +6,14 @@ mod parse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use rayon::prelude::*;
-
-use super::jar::Jar;
-use super::text::files_in;
+use super::jar::read_files;
 use crate::Result;
 
 /// Classes by binary name.
 #[derive(Default)]
 pub(crate) struct Bytecode(pub BTreeMap<String, ClassFile>);
 
+#[derive(Default)]
 pub(crate) struct ClassFile {
     pub supertypes: Vec<String>,
     pub source_name: Option<String>,
@@ -102,27 +100,11 @@ impl Bytecode {
         };
         let mut classes = BTreeMap::new();
         for entry in entries.iter().rev() {
-            let found: Vec<_> = if entry.is_dir() {
-                files_in(entry)?
-                    .par_iter()
-                    .filter_map(|path| {
-                        let name = name_of(path.strip_prefix(entry).ok()?.to_str()?)?;
-                        Some((name, ClassFile::parse(&std::fs::read(path).ok()?).ok()?))
-                    })
-                    .collect()
-            } else {
-                let jar = Jar::open(entry)?;
-                jar.files
-                    .par_iter()
-                    .filter_map(|member| {
-                        Some((
-                            name_of(&member.path)?,
-                            ClassFile::parse(&jar.read(member)?).ok()?,
-                        ))
-                    })
-                    .collect()
+            let parse = |path: &str, bytes: Option<&[u8]>| {
+                Some((name_of(path)?, ClassFile::parse(bytes?).ok()?))
             };
-            classes.extend(found);
+            let found = read_files(entry, |it| name_of(it).is_some(), parse)?;
+            classes.extend(found.into_iter().flatten());
         }
         Ok(Self(classes))
     }

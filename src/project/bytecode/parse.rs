@@ -17,15 +17,11 @@ impl ClassFile {
         let pool = class.pool();
         let digester = Digester::new(&class)?;
         let mut class_file = Self {
-            supertypes: Vec::new(),
-            source_name: None,
-            is_generated: false,
-            is_injected: false,
-            methods: Vec::new(),
-            fields: Vec::new(),
             declaration: digester.declaration(class.access_flags(), class.attributes())?,
             digest: xxhash_rust::xxh3::xxh3_64(bytes),
+            ..Self::default()
         };
+
         for supertype in class
             .super_class()
             .map(Ok)

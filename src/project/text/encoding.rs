@@ -1,6 +1,8 @@
 //! The encoding of a project's sources. It comes from the build or a byte order mark, and is never
 //! guessed.
 
+use crate::source::Language;
+
 use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::str::FromStr;
@@ -57,9 +59,9 @@ impl Encoding {
 
     /// Kotlin's sources are UTF-8, whatever the build says of Java's.
     pub fn for_file(self, path: &Path) -> Self {
-        match path.extension().is_some_and(|extension| extension == "kt") {
-            true => Self::default(),
-            false => self,
+        match Language::of(path) {
+            Some(Language::Kotlin) => Self::default(),
+            _ => self,
         }
     }
 

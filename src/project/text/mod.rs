@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use encoding::Encoding;
 
 use super::jar::Jar;
+use crate::source::Language;
 use crate::{Error, Result};
 
 /// This is far above the size of any real report, suite or configuration.
@@ -67,8 +68,7 @@ pub(crate) fn read_source_strictly(path: &Path, encoding: Encoding) -> Result<St
 }
 
 pub(crate) fn is_source(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|it| it.eq_ignore_ascii_case("java"))
+    Language::of(path) == Some(Language::Java)
 }
 
 /// The files at or below a path, in order. Links to folders are not followed.

@@ -10,6 +10,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::slashed;
+use crate::java::names::is_within;
 use crate::report::coverage::Line;
 use crate::report::strength::Survivor;
 use crate::report::view::graph::{BUG_KEY, Graph, HEAT, Node};
@@ -113,7 +114,7 @@ pub(super) fn render(view: &View, sources: &Sources) -> String {
         .findings()
         .into_iter()
         .map(|(subject, finding)| Finding {
-            is_inside: view.classes[subject].holds(&finding.class),
+            is_inside: is_within(&finding.class, view.classes[subject].name),
             subject,
             finding,
         });

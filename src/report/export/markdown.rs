@@ -1,6 +1,7 @@
 //! A summary that fits a comment on a pull request.
 
 use crate::findings::Severity;
+use crate::java::names::simple_name;
 use crate::report::summary::{overview, share};
 use crate::report::{ClassReport, Note, Report};
 
@@ -19,68 +20,47 @@ pub(super) fn render(report: &Report) -> String {
             .map(|it| format!("- {}\n", plain(it))),
     );
     let classes = || report.classes.iter();
-    let name = |it: &ClassReport| plain(it.class.rsplit('.').next().unwrap_or_default());
+    let name = |it: &ClassReport| plain(simple_name(&it.class));
 
-    let regressions = classes().flat_map(|class| {
-        class.regressions.iter().map(move |regression| {
-            let outcome = if class.error.is_some() {
-                regression.verb()
-            } else {
-                "was replaced"
-            };
-            format!(
-                "{} | {} | {outcome}: {}",
-                name(class),
-                plain(&regression.test),
-                plain(&regression.failure)
-            )
-        })
-    });
+    let (mut regressions, mut differences, mut blind_spots) = (Vec::new(), Vec::new(), Vec::new());
+    for class in classes() {
+        let name = name(class);
+        for it in &class.regressions {
+            let (test, failure) = (plain(&it.test), plain(&it.failure));
+            let outcome = class.error.as_ref().map_or("was replaced", |_| it.verb());
+            regressions.push(format!("{name} | {test} | {outcome}: {failure}"));
+        }
+        let Some(comparison) = &class.comparison else {
+            continue;
+        };
+        for it in &comparison.differences {
+            differences.push(format!(
+                "{name} | {} | {}",
+                plain(&it.test),
+                plain(&it.failure)
+            ));
+        }
+        for reason in &comparison.not_compared {
+            blind_spots.push(format!("{name} | {}", plain(reason)));
+        }
+    }
     text += &table(
         "Earlier tests that no longer pass",
         "Class | Test | Result",
         regressions,
     );
-
-    let differences = classes().flat_map(|class| {
-        class
-            .comparison
-            .iter()
-            .flat_map(|it| &it.differences)
-            .map(move |difference| {
-                format!(
-                    "{} | {} | {}",
-                    name(class),
-                    plain(&difference.test),
-                    plain(&difference.failure)
-                )
-            })
-    });
     text += &table(
         "Differences",
         "Class | Test | On the new build",
         differences,
     );
-    text += &table(
-        "Not compared",
-        "Removed",
-        report.not_compared.iter().map(|it| plain(it)),
-    );
-
-    let blind_spots = classes().flat_map(|class| {
-        let reasons = class
-            .comparison
-            .iter()
-            .flat_map(|comparison| &comparison.not_compared);
-        reasons.map(move |reason| format!("{} | {}", name(class), plain(reason)))
-    });
+    let removed = report.not_compared.iter().map(|it| plain(it));
+    text += &table("Not compared", "Removed", removed);
     text += &table("Could not be compared", "Class | Code", blind_spots);
-
     let failures = classes()
         .filter(|it| it.regressions.is_empty())
         .filter_map(|it| Some(format!("{} | {}", name(it), plain(it.error.as_ref()?))));
     text += &table("Classes that failed", "Class | Cause", failures);
-
     let mut findings: Vec<_> = classes()
         .flat_map(|it| &it.findings)
         .filter(|it| it.severity >= Severity::Medium)
@@ -114,8 +94,8 @@ pub(super) fn render(report: &Report) -> String {
     )
 }
 
-fn table(title: &str, heading: &str, rows: impl Iterator<Item = String>) -> String {
-    let rows: Vec<_> = rows.collect();
+fn table(title: &str, heading: &str, rows: impl IntoIterator<Item = String>) -> String {
+    let rows = Vec::from_iter(rows);
     if rows.is_empty() {
         return String::new();
     }

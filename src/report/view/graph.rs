@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use super::{View, is_bug, simple_name};
+use super::{View, is_bug};
+use crate::java::names::simple_name;
+use crate::java::signature;
 use crate::report::Count;
 use crate::report::coverage::MethodCoverage;
 use crate::report::summary::counted;
@@ -248,46 +250,8 @@ fn label(class: &str, nested: Option<&str>, method: &MethodCoverage) -> String {
         "<init>" => format!("new {}", simple_name(class)),
         name => format!("{owner}{name}"),
     };
-    format!("{name}({})", parameters(&method.descriptor).join(", "))
-}
-
-fn parameters(descriptor: &str) -> Vec<String> {
-    let (mut letters, mut all, mut depth) = (descriptor.chars().skip(1), Vec::new(), 0);
-    while let Some(letter) = letters.next().filter(|&it| it != ')') {
-        let class: String = letters
-            .by_ref()
-            .take(if letter == 'L' { usize::MAX } else { 0 })
-            .take_while(|&it| it != ';')
-            .collect();
-        let name = match letter {
-            '[' => {
-                depth += 1;
-                continue;
-            }
-            'B' => "byte",
-            'C' => "char",
-            'D' => "double",
-            'F' => "float",
-            'I' => "int",
-            'J' => "long",
-            'S' => "short",
-            'Z' => "boolean",
-            _ => class.rsplit(['/', '$']).next().unwrap_or_default(),
-        };
-        all.push(format!("{name}{}", "[]".repeat(std::mem::take(&mut depth))));
-    }
-    all
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_descriptor_reads_as_its_parameters_do_in_source() {
-        assert_eq!(
-            parameters("(J[[Ljava/util/Map$Entry;Z)V"),
-            ["long", "Entry[][]", "boolean"]
-        );
-    }
+    format!(
+        "{name}({})",
+        signature::brief_parameters(&method.descriptor)
+    )
 }

@@ -170,17 +170,6 @@ impl<'a> ClassView<'a> {
             .into_iter()
             .next()
     }
-
-    /// Whether a class is this one, or nested in it.
-    pub fn holds(&self, class: &str) -> bool {
-        class
-            .strip_prefix(self.name)
-            .is_some_and(|it| it.is_empty() || it.starts_with('$'))
-    }
-}
-
-pub(super) fn simple_name(class: &str) -> &str {
-    class.rsplit('.').next().unwrap_or_default()
 }
 
 /// Most findings of lower severity are a null that a caller should not have passed.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::project::text::{find_source, read_source, usual_sources};
 use crate::report::{ClassReport, Report, source_checksum};
+use crate::source::Language;
 
 pub(crate) struct Sources {
     /// The folders and jars to search, either by the path in the report or by the class's package.
@@ -27,13 +28,7 @@ impl Sources {
         ]
         .concat();
         for module in &report.modules {
-            let own: Vec<_> = module
-                .class_path
-                .iter()
-                .filter(|it| !module.test_only.contains(it))
-                .cloned()
-                .collect();
-            let usual = usual_sources(&own, "main").into_iter();
+            let usual = usual_sources(&module.main_class_path(), "main").into_iter();
             roots.extend(usual.filter(|it| !roots.contains(it)).collect::<Vec<_>>());
         }
         Self { roots }
@@ -42,10 +37,7 @@ impl Sources {
     /// If several files match, prefers the one whose text is what the run saw.
     pub fn of(&self, class: &ClassReport) -> Option<Source> {
         // A report is not trusted, so it may only bring source files into a page.
-        let is_code = |path: &&Path| {
-            path.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("java") || it.eq_ignore_ascii_case("kt"))
-        };
+        let is_code = |path: &&Path| Language::of(path).is_some();
         let path = class.source.as_deref().filter(is_code);
         let by_path = self
             .roots

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::embedded::{AGENT, KOTLIN, RUNTIME};
 use super::worker::Launch;
+use crate::paths;
 use crate::project::jvm_options;
 use crate::runner::sandbox::scratch::WorkerFolder;
 
@@ -70,7 +71,7 @@ pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &WorkerFolder) ->
         ),
         format!("-Djava.io.tmpdir={}", layout.tmp().display()),
         format!("-Dtestsmith.scratch={}", layout.scratch().display()),
-        format!("-Djava.class.path={}", path_list(&class_path)),
+        format!("-Djava.class.path={}", paths::joined(&class_path)),
         format!("-Xbootclasspath/a:{}", jars.join(RUNTIME).display()),
         format!("-javaagent:{}", jars.join(AGENT).display()),
     ]);
@@ -98,11 +99,6 @@ fn sizes_heap(arg: &str) -> bool {
     ["-Xmx", "-Xms", "-XX:MaxHeapSize=", "-XX:MaxRAM"]
         .iter()
         .any(|prefix| arg.starts_with(prefix))
-}
-
-fn path_list(paths: &[PathBuf]) -> String {
-    let paths: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
-    paths.join(if cfg!(windows) { ";" } else { ":" })
 }
 
 #[cfg(test)]

@@ -7,9 +7,9 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender, bounded, select, unbounded};
 use serde::de::DeserializeOwned;
 
-use super::supervisor::{Batch, Loss, SetupCommands, Supervisor, TEST_PATIENCE};
-use super::wire;
-use super::{Build, Command, Launch, Situation, embedded};
+use super::supervisor::{Batch, SetupCommands, Supervisor, TEST_PATIENCE};
+use super::worker::Loss;
+use super::{Build, Command, Launch, Situation, embedded, wire};
 use crate::catalog::Catalog;
 use crate::runner::bytes::Reader;
 use crate::runner::{BuildId, Execution, Mode, Pending, Purpose, Runner, Trace};

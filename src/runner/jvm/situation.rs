@@ -1,5 +1,7 @@
 //! The real variables and properties that the written tests will run with.
 
+use crate::paths::text;
+
 use std::collections::BTreeMap;
 use std::env;
 use std::fmt;
@@ -34,7 +36,6 @@ impl Situation {
             .collect();
         variables.extend(build_variables.map(|(name, value)| (name.clone(), value.clone())));
 
-        let text = |path: &Path| path.to_string_lossy().into_owned();
         let user = variables.get("USER").or(variables.get("USERNAME"));
         let facts = [
             ("user.dir", Some(text(working_folder))),

@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::Launch;
-use super::wire;
 use super::worker::{Reply, Worker};
+use super::{Launch, wire};
 use crate::catalog::Catalog;
 use crate::runner::bytes::Reader;
 use crate::runner::{Execution, Mode, Purpose, Trace};
@@ -21,24 +20,6 @@ const SETUP_PATIENCE: Duration = Duration::from_secs(120);
 
 /// The commands that a worker must have run before it can run tests, each with a serial number.
 pub(super) type SetupCommands = Arc<Mutex<Vec<(u64, Arc<[u8]>)>>>;
-
-/// A worker died or hung while at this test, which is negative if it was at none.
-#[derive(Debug)]
-pub(crate) struct Loss {
-    pub test: i32,
-    pub statement: i32,
-    pub log: String,
-}
-
-impl From<Loss> for Error {
-    fn from(loss: Loss) -> Self {
-        Self::Failed(
-            format!("a worker ended or hung outside any test\n{}", loss.log)
-                .trim_end()
-                .into(),
-        )
-    }
-}
 
 pub(super) struct Batch {
     pub catalog: Arc<Catalog>,
@@ -81,42 +62,23 @@ impl Supervisor {
         Ok(&self.last_answer)
     }
 
-    pub fn call(
-        &mut self,
-        request: &[u8],
-        patience: Duration,
-    ) -> Result<std::result::Result<Vec<u8>, Loss>> {
+    pub fn call(&mut self, request: &[u8], patience: Duration) -> Result<Reply> {
         self.set_up()?;
         self.send(request, patience)
     }
 
-    fn send(
-        &mut self,
-        request: &[u8],
-        patience: Duration,
-    ) -> Result<std::result::Result<Vec<u8>, Loss>> {
+    fn send(&mut self, request: &[u8], patience: Duration) -> Result<Reply> {
         // Unless it answers, the worker is dropped, and its successor is set up from the start.
         let applied = std::mem::take(&mut self.applied);
         let mut worker = match self.worker.take() {
             Some(worker) => worker,
             None => Worker::start(&self.launch)?,
         };
-        Ok(match worker.call(request, patience)? {
-            Reply::Answer(answer) => {
-                (self.worker, self.applied) = (Some(worker), applied);
-                Ok(answer)
-            }
-            Reply::Lost {
-                test,
-                statement,
-                log,
-                ..
-            } => Err(Loss {
-                test,
-                statement,
-                log,
-            }),
-        })
+        let reply = worker.call(request, patience)?;
+        if reply.is_ok() {
+            (self.worker, self.applied) = (Some(worker), applied);
+        }
+        Ok(reply)
     }
 
     /// One trace for each execution, or `None` if the deadline cut the batch short. Slow tests go
@@ -181,17 +143,9 @@ impl Supervisor {
         // Later tests that make the same call are likely to be its siblings, and as fatal.
         let fatal = executions[culprit]
             .test
-            .statements
-            .get(statement)
-            .and_then(|it| it.operation())
+            .operation_at(statement)
             .filter(|_| mutant == 0);
-        let is_suspect = |execution: &Execution| {
-            execution
-                .test
-                .statements
-                .iter()
-                .any(|it| fatal.is_some() && it.operation() == fatal)
-        };
+        let is_suspect = |it: &Execution| it.test.operations().any(|id| Some(id) == fatal);
         let runs = |&at: &usize| {
             at < culprit
                 || (at > culprit

@@ -49,17 +49,22 @@ pub(crate) struct Launch {
     pub kotlin: Option<Kotlin>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum Reply {
-    Answer(Vec<u8>),
-    /// The worker died, or hung and was killed. It must be replaced.
-    Lost {
-        /// What the agent last marked during this call, or -1.
-        test: i32,
-        statement: i32,
-        hung: bool,
-        log: String,
-    },
+pub(crate) type Reply = std::result::Result<Vec<u8>, Loss>;
+
+/// The worker died, or hung and was killed. It must be replaced.
+#[derive(Debug)]
+pub(crate) struct Loss {
+    /// What the agent last marked during this call, or -1.
+    pub test: i32,
+    pub statement: i32,
+    log: String,
+}
+
+impl From<Loss> for Error {
+    fn from(loss: Loss) -> Self {
+        let message = format!("a worker ended or hung outside any test\n{}", loss.log);
+        Self::Failed(message.trim_end().into())
+    }
 }
 
 /// A process with a JVM in it. Dropping it kills the process and removes its folder.
@@ -106,18 +111,17 @@ impl Worker {
         let kind = channel::send(&mut self.requests, FrameKind::Data, request)
             .and_then(|()| channel::receive(&mut self.answers, &mut answer));
         match (kind, self.watchdog.disarm()) {
-            (Ok(FrameKind::Data), false) => Ok(Reply::Answer(answer)),
+            (Ok(FrameKind::Data), false) => Ok(Ok(answer)),
             (Ok(FrameKind::Fault), false) => Err(agent_fault(&answer)),
-            (_, hung) => {
+            _ => {
                 let status = self.watchdog.kill();
-                Ok(Reply::Lost {
+                Ok(Err(Loss {
                     test: self.marker.get(Slot::Test),
                     statement: self.marker.get(Slot::Statement),
-                    hung,
                     log: format!("{}\n({status})", self.log.text())
                         .trim_start()
                         .to_owned(),
-                })
+                }))
             }
         }
     }

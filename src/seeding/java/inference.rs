@@ -3,7 +3,7 @@
 use super::log::Log;
 use super::value::{Form, Value};
 use crate::catalog::{Callee, Catalog};
-use crate::java::types::{Bindings, STRING, Type};
+use crate::java::types::{Bindings, Type};
 use crate::subject::classes::Classes;
 
 /// A call whose overload is chosen, and whose type arguments may not be.
@@ -78,13 +78,12 @@ impl Inference<'_, '_> {
 
     /// Zero if a value can be passed as it is, 1 if it needs an unchecked cast, and more if the cast may fail.
     pub fn cast_cost(&self, value: &Value, wanted: &Type) -> usize {
-        let given = match (&value.form, &value.ty) {
-            _ if !wanted.is_reference() => return 0,
-            (Form::Logged(entry), _) => self.log.type_at(*entry, self.catalog),
-            (Form::Number(number), _) => Type::Primitive(number.0),
-            (Form::Text(_), _) => Type::named(STRING),
-            (Form::Array(_), Some(ty)) => ty.clone(),
-            _ => return 0,
+        let given = match value.form {
+            Form::Array(_) => value.ty.clone(),
+            _ => value.actual_type(self.log, self.catalog),
+        };
+        let Some(given) = given.filter(|_| wanted.is_reference()) else {
+            return 0;
         };
         usize::from(!self.classes.is_assignable(&given, wanted))
             + 8 * usize::from(
@@ -98,6 +97,7 @@ impl Inference<'_, '_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::java::types::STRING;
     use crate::seeding::java::tests::with_types;
 
     #[test]

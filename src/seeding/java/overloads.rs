@@ -68,16 +68,8 @@ impl<'s> OverloadResolver<'_, 's, '_> {
                 .collect(),
             (ty, _) => ty.as_ref().map(members).unwrap_or_default(),
         };
-        let actual = match &receiver.form {
-            Form::Logged(entry) => members(&self.type_at(*entry)),
-            Form::Number(number) => members(&Type::Primitive(number.0)),
-            Form::Text(_) => Value::text(&[])
-                .ty
-                .as_ref()
-                .map(members)
-                .unwrap_or_default(),
-            _ => Vec::new(),
-        };
+        let actual = self.actual_type(receiver);
+        let actual = actual.as_ref().map(members).unwrap_or_default();
         // The search knows the subject's own class, so a call is made through that where it can be.
         let narrowed = declared.into_iter().map(|inherited| {
             actual
@@ -152,12 +144,7 @@ impl<'s> OverloadResolver<'_, 's, '_> {
     }
 
     fn fits(&self, value: &Value<'s>, wanted: &Type, phase: Phase) -> bool {
-        let actual = match &value.form {
-            Form::Number(number) => Some(Type::Primitive(number.0)),
-            Form::Text(_) => Value::text(&[]).ty,
-            Form::Logged(entry) => Some(self.type_at(*entry)),
-            _ => None,
-        };
+        let actual = self.actual_type(value);
         let converts = |given: &Type| {
             self.widens(given, wanted)
                 || (phase != Phase::Strict
@@ -202,8 +189,8 @@ impl<'s> OverloadResolver<'_, 's, '_> {
         })
     }
 
-    fn type_at(&self, entry: usize) -> Type {
-        self.log.type_at(entry, self.types.extension.catalog())
+    fn actual_type(&self, value: &Value) -> Option<Type> {
+        value.actual_type(self.log, self.types.extension.catalog())
     }
 }
 

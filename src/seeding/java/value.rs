@@ -5,6 +5,7 @@ use std::rc::Rc;
 use super::inference::Invocation;
 use super::log::Log;
 use super::number::Number;
+use crate::catalog::Catalog;
 use crate::java::source::ClassName;
 use crate::java::types::{Primitive, STRING, Type};
 use crate::runner;
@@ -80,6 +81,16 @@ impl<'s> Value<'s> {
             runner::Value::Null => Some(Self::NULL),
             runner::Value::Primitive(ty, literal) => Some(Number(*ty, literal.clone()).into()),
             runner::Value::Text(units) => Some(Self::text(units)),
+            _ => None,
+        }
+    }
+
+    /// The type that it really has, which may be narrower than the one declared.
+    pub fn actual_type(&self, log: &Log, catalog: &Catalog) -> Option<Type> {
+        match &self.form {
+            Form::Logged(entry) => Some(log.type_at(*entry, catalog)),
+            Form::Number(number) => Some(Type::Primitive(number.0)),
+            Form::Text(_) => Some(Type::named(STRING)),
             _ => None,
         }
     }

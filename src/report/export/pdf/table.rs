@@ -2,8 +2,9 @@
 
 use super::pages::{LEFT, Pages, TOP, TextStyle, WIDTH};
 use super::theme::{BODY, GREY, MUTED, RED, RULE, SHADE, STRONG, percent};
+use crate::java::names::simple_name;
 use crate::report::Count;
-use crate::report::view::{ClassView, Figures, simple_name};
+use crate::report::view::{ClassView, Figures};
 use crate::subject::class::package_of;
 
 const NAME_WIDTH: f32 = 190.0;

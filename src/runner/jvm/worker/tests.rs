@@ -72,10 +72,8 @@ fn start(adjust: impl FnOnce(&mut Launch)) -> (Worker, TempDir) {
 }
 
 fn ask(worker: &mut Worker, request: &str) -> String {
-    match worker.call(request.as_bytes(), AMPLE).unwrap() {
-        Reply::Answer(answer) => String::from_utf8(answer).unwrap(),
-        lost => panic!("{lost:?}"),
-    }
+    let reply = worker.call(request.as_bytes(), AMPLE).unwrap();
+    String::from_utf8(reply.unwrap()).unwrap()
 }
 
 #[test]
@@ -122,24 +120,17 @@ fn a_worker_does_not_inherit_the_users_variables() {
 #[test]
 fn a_death_names_its_test_and_quotes_the_log() {
     let (mut worker, _classes) = start(|_| {});
-    let reply = worker.call(b"halt", AMPLE).unwrap();
-    let Reply::Lost {
-        test: 7,
-        statement: 3,
-        hung: false,
-        log,
-    } = reply
-    else {
-        panic!("{reply:?}");
-    };
-    assert!(log.contains("last words"), "{log}");
+    let loss = worker.call(b"halt", AMPLE).unwrap().unwrap_err();
+    assert_eq!((loss.test, loss.statement), (7, 3));
+    assert!(!worker.watchdog.disarm(), "it died, and did not hang");
+    assert!(loss.log.contains("last words"), "{loss:?}");
 }
 
 #[test]
 fn a_blocked_worker_is_killed() {
     let (mut worker, _classes) = start(|_| {});
     let reply = worker.call(b"hang", Duration::from_secs(1)).unwrap();
-    assert!(matches!(reply, Reply::Lost { hung: true, .. }), "{reply:?}");
+    assert!(reply.is_err() && worker.watchdog.disarm(), "{reply:?}");
 }
 
 #[test]
