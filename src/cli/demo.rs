@@ -64,7 +64,7 @@ pub(super) fn run(options: &Demo) -> Result<Report> {
 }
 
 fn compile(jdk: &Jdk, source: &Path, classes: &Path) -> Result<()> {
-    let failed = Error::cannot_use("compile", &source);
+    let failed = Error::cannot_use("compile", source);
     std::fs::create_dir_all(classes).map_err(|it| failed(it.to_string()))?;
     let output = jvm_command(jdk.home.join("bin").join("javac"))
         .arg("-g")

@@ -62,7 +62,7 @@ impl Progress for Bar {
         if self.bar.is_hidden() && self.run_progress.classes <= FEW {
             eprintln!("{class}: {phase}");
         }
-        self.bar.set_prefix(simple_name(&class).to_owned());
+        self.bar.set_prefix(simple_name(class).to_owned());
         self.bar.set_message(phase.to_owned());
     }
 

@@ -27,7 +27,7 @@ pub(super) fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).map_err(Error::cannot_use("read", &path))
+    std::fs::read(path).map_err(Error::cannot_use("read", path))
 }
 
 /// The checksum of a file or, for a folder, of the names and checksums of its files.

@@ -185,7 +185,7 @@ fn classes_of(
     let class_path = ClassPath::from_entries(class_path.ok_or_else(|| Error::Usage("a subject needs classes, and an artifact or a classpath\n  or else a table or a sample".into()))?);
     let buggy = build(&entry.buggy_artifact, &entry.buggy_classpath)?;
     let index = Index::build(&class_path, jdk)?;
-    let named = |path: &PathBuf| Ok((paths::file_name(&path), library.checksum(path)?));
+    let named = |path: &PathBuf| Ok((paths::file_name(path), library.checksum(path)?));
     let checksums: Vec<_> = class_path
         .entries()
         .iter()

@@ -214,7 +214,7 @@ impl Trial<'_> {
 /// Waits until no other process works in a folder. Some shared file systems have no locks.
 pub(super) fn claim(folder: &Path) -> Result<File> {
     workspace::make(folder.parent().unwrap_or(folder))?;
-    let path = folder.with_file_name(format!(".{}.lock", paths::file_name(&folder)));
+    let path = folder.with_file_name(format!(".{}.lock", paths::file_name(folder)));
     let file = File::options()
         .create(true)
         .append(true)

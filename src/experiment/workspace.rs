@@ -35,7 +35,7 @@ pub(super) fn remove(folder: &Path) -> Result<()> {
 }
 
 pub(super) fn make(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(Error::cannot("make", &folder))
+    std::fs::create_dir_all(folder).map_err(Error::cannot("make", folder))
 }
 
 /// Copies a file, or the wanted files below a folder.

@@ -185,7 +185,7 @@ pub(super) fn unchanged(report: ClassReport) -> ClassReport {
 
 /// Distinct for distinct names, also where letter case is not.
 fn file_name(name: &str) -> String {
-    let plain: String = simple_name(&name)
+    let plain: String = simple_name(name)
         .chars()
         .filter(char::is_ascii_alphanumeric)
         .take(60)

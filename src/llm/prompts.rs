@@ -59,7 +59,7 @@ impl Prompts {
         let mut sources: BTreeMap<_, _> =
             BUILT_IN.map(|(name, text)| (name, text.to_owned())).into();
         for folder in folder.iter() {
-            let unreadable = Error::cannot_use("read the prompts in", &folder);
+            let unreadable = Error::cannot_use("read the prompts in", folder);
             for entry in folder.read_dir().map_err(unreadable)? {
                 let entry = entry.map_err(unreadable)?;
                 let name = entry.file_name().to_string_lossy().to_lowercase();

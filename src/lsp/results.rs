@@ -81,7 +81,7 @@ impl SourceResults {
         files::create_ignored_folder(&self.folder.with_file_name(""))?;
         let checksum = report.classes.iter().find_map(|it| it.source_checksum);
         let version = format!("{:08x}-", checksum.unwrap_or_default());
-        let is_stale = |path: &PathBuf| !paths::file_name(&path).starts_with(&version);
+        let is_stale = |path: &PathBuf| !paths::file_name(path).starts_with(&version);
         self.saved()
             .filter(is_stale)
             .for_each(|it| drop(std::fs::remove_file(it)));

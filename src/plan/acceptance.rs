@@ -202,7 +202,7 @@ impl Acceptance {
         let Some((module, root)) = self.module_of(source).filter(|_| !source.exists()) else {
             return;
         };
-        let name = paths::stem(&source);
+        let name = paths::stem(source);
         let package = source.strip_prefix(root).ok().and_then(Path::parent);
         let folders = module.test_classes.iter();
         let folders = folders.filter_map(|classes| Some(classes.join(package?)));

@@ -229,7 +229,7 @@ pub(super) fn given_exec_files(request: &Request) -> Result<Vec<PathBuf>> {
     let one = |path: &PathBuf| {
         let mut start = Vec::new();
         let read = std::fs::File::open(path).and_then(|it| it.take(3).read_to_end(&mut start));
-        read.map_err(Error::cannot_use("read", &path))?;
+        read.map_err(Error::cannot_use("read", path))?;
         (start.is_empty() || start == EXEC_MAGIC)
             .then(|| absolute(path))
             .ok_or_else(|| {

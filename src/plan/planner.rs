@@ -198,7 +198,7 @@ fn class_in(file: &Path) -> String {
         .lines()
         .find_map(|it| it.trim().strip_prefix("package "));
     let package = package.and_then(|it| it.split([';', '/']).next());
-    let stem = paths::stem(&file);
+    let stem = paths::stem(file);
     package.map_or(stem.to_string(), |it| format!("{}.{stem}", it.trim()))
 }
 

@@ -214,7 +214,7 @@ impl<'a> Request<'a> {
         });
         let merge = match &self.flags.merge_into {
             Some(file) => Merge::Into(
-                dunce::canonicalize(file).map_err(Error::cannot_use("merge into", &file))?,
+                dunce::canonicalize(file).map_err(Error::cannot_use("merge into", file))?,
             ),
             None if self.config.merge => Merge::Usual,
             None => Merge::Never,
@@ -253,7 +253,7 @@ fn folder(flags: &Options, place: Option<&SourceLocation>) -> Result<PathBuf> {
         (None, given) => given.as_deref(),
     };
     let given = given.unwrap_or(Path::new("."));
-    let mut folder = dunce::canonicalize(given).map_err(Error::cannot_use("open", &given))?;
+    let mut folder = dunce::canonicalize(given).map_err(Error::cannot_use("open", given))?;
     if folder.is_file() {
         folder.pop();
     }

@@ -18,7 +18,7 @@ impl Revision {
     /// with.
     pub fn since(folder: &Path, reference: &str) -> Result<Self> {
         let top = line(git(folder, &["rev-parse", "--show-toplevel"]))
-            .map_err(Error::cannot_use("read the history of", &folder))?;
+            .map_err(Error::cannot_use("read the history of", folder))?;
         let commit = line(git(
             folder,
             &[

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use noak::AccessFlags;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::jar::{Jar, Member};
 use super::{ClassPath, Jdk};

@@ -88,7 +88,7 @@ fn lock_file(folder: &Path) -> Result<File> {
     let cached = dirs::cache_dir().and_then(|cache| open_in(cache.join("testsmith/locks")).ok());
     cached
         .map_or_else(|| open_in(std::env::temp_dir()), Ok)
-        .map_err(Error::cannot("lock", &folder))
+        .map_err(Error::cannot("lock", folder))
 }
 
 /// The canonical path of a folder, which need not exist yet.

@@ -161,6 +161,18 @@ pub(super) fn parsed(class: &str, text: &str) -> Expr {
     }
 }
 
+/// One of Spring Data's orders, from a text such as `name: DESC`.
+fn sort(text: &str) -> Expr {
+    let Some((property, direction)) = text.split_once(": ") else {
+        return Expr::class(SORT).call("unsorted", []);
+    };
+    let ascending = Expr::class(SORT).call("by", [Expr::Literal(string(&units(property)))]);
+    match direction {
+        "DESC" => ascending.call("descending", []),
+        _ => ascending,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -207,17 +219,5 @@ mod tests {
         ] {
             assert_eq!(PRINTER.text_of_value(parsed(class, text)), source);
         }
-    }
-}
-
-/// One of Spring Data's orders, from a text such as `name: DESC`.
-fn sort(text: &str) -> Expr {
-    let Some((property, direction)) = text.split_once(": ") else {
-        return Expr::class(SORT).call("unsorted", []);
-    };
-    let ascending = Expr::class(SORT).call("by", [Expr::Literal(string(&units(property)))]);
-    match direction {
-        "DESC" => ascending.call("descending", []),
-        _ => ascending,
     }
 }

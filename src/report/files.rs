@@ -52,7 +52,7 @@ fn write_via_temporary_file(path: &Path, content: &[u8], like: Option<&Metadata>
         file.as_file().sync_all()?;
         file.persist(path).map(drop).map_err(|it| it.error)
     };
-    write().map_err(Error::cannot("write", &path))
+    write().map_err(Error::cannot("write", path))
 }
 
 /// Writes a source in the build's encoding, or in that of the byte order mark that the file has.
@@ -71,7 +71,7 @@ pub(crate) fn replace_source(path: &Path, bytes: &[u8]) -> Result<()> {
         .as_ref()
         .is_some_and(|old| std::os::unix::fs::MetadataExt::nlink(old) > 1)
     {
-        return std::fs::write(&real, bytes).map_err(Error::cannot("write", &path));
+        return std::fs::write(&real, bytes).map_err(Error::cannot("write", path));
     }
     write_via_temporary_file(&real, bytes, old.as_ref())
 }
@@ -101,7 +101,7 @@ pub(crate) fn write_json(
     } else {
         serde_json::to_string(value)
     };
-    write_atomically(path, json.map_err(Error::cannot("write", &path))? + "\n")
+    write_atomically(path, json.map_err(Error::cannot("write", path))? + "\n")
 }
 
 /// Puts each list of numbers on one line. They are most of a report, and `serde_json` gives each

@@ -55,7 +55,7 @@ impl Question {
             Language::Kotlin => "and Kotlin",
         };
         let variables = [
-            ("class", simple_name(&name).into()),
+            ("class", simple_name(name).into()),
             ("package", package_of(name).into()),
             (
                 "junit",

@@ -78,7 +78,7 @@ impl Sources {
 
     /// Whether a file is one of the main sources.
     pub fn has(&self, path: &Path) -> bool {
-        let name = paths::file_name(&path);
+        let name = paths::file_name(path);
         self.files
             .get(&*name)
             .is_some_and(|paths| paths.iter().any(|own| own == path))

@@ -199,7 +199,7 @@ impl Measurer<'_> {
     /// Mockito would otherwise attach this itself, through a socket that the sandbox forbids.
     fn mockito_agent(&self) -> Option<String> {
         let is_agent = |jar: &&PathBuf| {
-            let name = paths::file_name(&jar);
+            let name = paths::file_name(jar);
             name.starts_with("byte-buddy-agent-") && name.ends_with(".jar")
         };
         let jar = self.subject.class_path.iter().find(is_agent)?;

@@ -84,7 +84,7 @@ impl Failure {
     }
 
     pub fn blames(&self, file: &Path) -> bool {
-        self.blamed.contains(&*paths::file_name(&file))
+        self.blamed.contains(&*paths::file_name(file))
     }
 
     pub(super) fn kind_of_step(&self) -> Step {

@@ -58,7 +58,7 @@ impl Module {
             four_13: has("function/ThrowingRunnable"),
             vintage_engine: has("vintage/engine/VintageTestEngine"),
             testng: self.class_path.iter().any(|entry| {
-                let name = paths::file_name(&entry);
+                let name = paths::file_name(entry);
                 name.strip_prefix("testng-").is_some_and(|version| {
                     version.starts_with(|first: char| first.is_ascii_digit())
                 })

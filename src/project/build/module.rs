@@ -86,7 +86,7 @@ impl Module {
             .chain(&mut module.test_classes)
             .chain(&mut module.test_sources)
         {
-            *folder = paths::canonical(&folder);
+            *folder = paths::canonical(folder);
         }
         Ok(module)
     }
