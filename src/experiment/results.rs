@@ -63,8 +63,8 @@ pub(super) enum Origin {
 }
 
 /// A percentage with two decimals, or None if the total is zero.
-pub(super) fn percent(count: Count) -> Option<f64> {
-    (count.total > 0).then(|| rounded(100.0 * count.covered as f64 / count.total as f64))
+pub(super) fn percent(part: usize, total: usize) -> Option<f64> {
+    (total > 0).then(|| rounded(100.0 * part as f64 / total as f64))
 }
 
 fn rounded(value: f64) -> f64 {
@@ -105,19 +105,15 @@ impl Row {
             Ending::Finished => "ok",
         }
         .into();
-        self.compilation_rate = percent(found.files);
-        self.line_coverage = found.lines.and_then(percent);
-        self.branch_coverage = found.branches.and_then(percent);
+        let share = |it: Count| percent(it.covered, it.total);
+        self.compilation_rate = share(found.files);
+        self.line_coverage = found.lines.and_then(share);
+        self.branch_coverage = found.branches.and_then(share);
         self.own_branch_coverage = claims.branch_coverage.map(rounded);
         let nothing = (is_empty && found.settings.is_some_and(|it| it.mutation)).then_some(0.0);
         self.mutation_score = found
             .mutants
-            .and_then(|mutants| {
-                percent(Count {
-                    covered: mutants.killed,
-                    total: mutants.total,
-                })
-            })
+            .and_then(|it| percent(it.killed, it.total))
             .or(nothing);
         self.fault_detected = found.detects_fault.map(u8::from);
         (self.tests, self.suite_lines) = (Some(found.tests), Some(found.suite_lines));
@@ -141,12 +137,7 @@ impl Row {
         let gap = |more: Option<f64>, less: Option<f64>, least: f64| {
             Some(more? - less?).filter(|it| *it > least)
         };
-        let reached = found.mutants.and_then(|mutants| {
-            percent(Count {
-                covered: mutants.covered,
-                total: mutants.total,
-            })
-        });
+        let reached = found.mutants.and_then(|it| percent(it.covered, it.total));
         let mut warning_signs = found.problems.clone();
         warning_signs
             .extend((!found.refused.is_empty()).then(|| "the sandbox refused a test".into()));

@@ -128,15 +128,8 @@ impl Trial<'_> {
     }
 
     fn generate(&self, workspace: &Workspace) -> Result<Generation> {
-        let (
-            Self {
-                experiment,
-                tool,
-                subject,
-                ..
-            },
-            folder,
-        ) = (self, self.folder());
+        let (experiment, tool, subject) = (self.experiment, self.tool, self.subject);
+        let folder = self.folder();
         workspace::remove(&folder)?;
         workspace::make(&folder)?;
         workspace.clear()?;
@@ -174,7 +167,7 @@ impl Trial<'_> {
         outcome.claims.runtime = kept.collect::<Result<_>>()?;
         let generation = Generation {
             fingerprint: self.fingerprint(),
-            tool: (*tool).clone(),
+            tool: tool.clone(),
             version: tool.version.clone().or(outcome.version).unwrap_or_default(),
             checksum: if path.is_file() {
                 checksum(&path)?

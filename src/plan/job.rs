@@ -7,7 +7,6 @@ use serde::Serialize;
 
 use crate::catalog::Constants;
 use crate::findings::BugTests;
-use crate::llm;
 use crate::project::build::SuiteName;
 use crate::project::select::matches as glob_matches;
 use crate::project::text::Encoding;
@@ -19,7 +18,7 @@ use crate::seeding::TestFiles;
 use crate::selection::ChosenClass;
 use crate::source::Language;
 use crate::subject::Subject;
-use crate::{Error, Result};
+use crate::{Error, Result, llm};
 
 pub(crate) struct Job {
     pub module: ModuleSettings,
@@ -115,12 +114,8 @@ impl Job {
         if !self.index.is_empty() && self.module.test_only.is_empty() {
             return Ok(());
         }
-        let own = self
-            .module
-            .class_path
-            .iter()
-            .filter(|it| !self.module.test_only.contains(it));
-        self.index = Index::build(&ClassPath::from_entries(own.cloned().collect()), &self.jdk)?;
+        let own = ClassPath::from_entries(self.module.main_class_path());
+        self.index = Index::build(&own, &self.jdk)?;
         Ok(())
     }
 
@@ -148,14 +143,16 @@ impl Job {
 
     /// The class with its language, and the settings of this job that apply to it.
     pub fn subject(&self, class: &str) -> Subject {
-        let is_kotlin =
-            self.module.kotlin.is_some() && self.index.get(class).is_some_and(|it| it.is_kotlin);
+        let language = match self.index.get(class) {
+            Some(entry) if entry.is_kotlin && self.module.kotlin.is_some() => Language::Kotlin,
+            _ => Language::Java,
+        };
         let mut rules = self.module.application.clone();
         rules
             .classes
             .retain(|it| glob_matches(it.as_bytes(), class.as_bytes()));
         // Injection and mocks are written in Java alone.
-        rules.enabled &= !is_kotlin;
+        rules.enabled &= language == Language::Java;
         rules.is_produced = self.index.is_produced(class);
         Subject {
             rules: Arc::new(rules),
@@ -164,11 +161,7 @@ impl Job {
                 None => self.module.suite_name.clone(),
             },
             encoding: self.module.java.encoding,
-            language: if is_kotlin {
-                Language::Kotlin
-            } else {
-                Language::Java
-            },
+            language,
             ..Subject::new(class, &self.index)
         }
     }

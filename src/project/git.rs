@@ -8,6 +8,7 @@ use std::process::Command;
 use crate::{Error, Result, paths};
 
 /// The commit that the current work is compared with.
+#[derive(Clone)]
 pub(crate) struct Revision {
     pub repository: PathBuf,
     pub commit: String,

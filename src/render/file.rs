@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-pub(crate) use super::rendered::Rendered;
 use crate::source::Language;
 use crate::subject::Subject;
 

@@ -98,6 +98,16 @@ pub(crate) struct Contribution {
     pub kills: Vec<usize>,
 }
 
+impl TestKind {
+    pub fn new(is_edge_case: bool) -> Self {
+        if is_edge_case {
+            Self::Edge
+        } else {
+            Self::Basic
+        }
+    }
+}
+
 impl SuiteReport {
     /// The contribution of each test, in the order of the tests.
     pub fn contributions(&self) -> Vec<Contribution> {

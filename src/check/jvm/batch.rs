@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::check::{Fault, TestClass, TestRun};
-use crate::render::file::Rendered;
+use crate::render::Rendered;
 use crate::runner::jvm::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::source::Language;
 use crate::{Error, Result};

@@ -39,6 +39,12 @@ impl Table {
         [&self.columns].into_iter().chain(&self.rows)
     }
 
+    /// The heading and each row, as escaped cells with `gap` between them.
+    fn joined(&self, escape: fn(&str) -> String, gap: &str) -> impl Iterator<Item = String> {
+        let cells = move |line: &Vec<String>| line.iter().map(|it| escape(it)).collect::<Vec<_>>();
+        self.lines().map(move |line| cells(line).join(gap))
+    }
+
     fn is_numeric(&self, column: usize) -> bool {
         self.rows.iter().all(|row| {
             row[column].is_empty() || row[column].trim_start_matches('<').parse::<f64>().is_ok()
@@ -53,18 +59,8 @@ impl Table {
     }
 
     pub fn markdown(&self) -> String {
-        let mut lines: Vec<_> = self
-            .lines()
-            .map(|line| {
-                format!(
-                    "| {} |\n",
-                    line.iter()
-                        .map(|it| markdown::escaped(it))
-                        .collect::<Vec<_>>()
-                        .join(" | ")
-                )
-            })
-            .collect();
+        let rows = self.joined(markdown::escaped, " | ");
+        let mut lines: Vec<_> = rows.map(|it| format!("| {it} |\n")).collect();
         let rule: String = (0..self.columns.len())
             .map(|it| if self.is_numeric(it) { "--:|" } else { "---|" })
             .collect();
@@ -75,18 +71,8 @@ impl Table {
     /// The table as LaTeX, which needs the `booktabs` package.
     pub fn latex(&self) -> String {
         // The braces keep a cell's opening bracket from being read as part of the line break.
-        let mut lines: Vec<_> = self
-            .lines()
-            .map(|line| {
-                format!(
-                    "{{}}{} \\\\\n",
-                    line.iter()
-                        .map(|it| latex(it))
-                        .collect::<Vec<_>>()
-                        .join(" & ")
-                )
-            })
-            .collect();
+        let rows = self.joined(latex, " & ");
+        let mut lines: Vec<_> = rows.map(|it| format!("{{}}{it} \\\\\n")).collect();
         lines.insert(1, "\\midrule\n".into());
         let alignment: String = (0..self.columns.len())
             .map(|it| if self.is_numeric(it) { 'r' } else { 'l' })

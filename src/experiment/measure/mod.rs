@@ -133,19 +133,9 @@ impl Measurer<'_> {
         found.tests = tests.len();
         found.sandbox = runs.pop().map(|it| it.sandbox).unwrap_or_default();
         if sound.is_empty() {
-            let Features {
-                lines, branches, ..
-            } = self.target.features;
-            (found.lines, found.branches) = (
-                Some(Count {
-                    covered: 0,
-                    total: lines,
-                }),
-                Some(Count {
-                    covered: 0,
-                    total: branches,
-                }),
-            );
+            let missed = |total| Some(Count { covered: 0, total });
+            found.lines = missed(self.target.features.lines);
+            found.branches = missed(self.target.features.branches);
             found.detects_fault = self.subject.buggy.as_ref().map(|_| false);
             return Ok(Ok(()));
         }

@@ -7,18 +7,12 @@ use crate::experiment::results::percent;
 use crate::experiment::supervise::Task;
 use crate::experiment::workspace::{self, words};
 use crate::paths::{joined, text};
-use crate::report::{Count, Report};
+use crate::report::Report;
 
 pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
-    let (
-        Invocation {
-            workspace,
-            subject,
-            folder,
-            ..
-        },
-        report,
-    ) = (invocation, invocation.folder.join("report.json"));
+    let (workspace, subject, folder) =
+        (invocation.workspace, invocation.subject, invocation.folder);
+    let report = folder.join("report.json");
     let limit = if matches!(invocation.budget, Budget::Seconds(_)) {
         "--budget"
     } else {
@@ -57,12 +51,7 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
         .ok()
         .and_then(|mut it| it.classes.pop().map(|class| (it, class)))
     {
-        let share = |covered| {
-            percent(Count {
-                covered,
-                total: class.branches.total,
-            })
-        };
+        let share = |covered| percent(covered, class.branches.total);
         outcome.version = Some(report.version);
         outcome.claims.evaluations = Some(class.evaluations);
         outcome.claims.timeline = class
@@ -75,7 +64,7 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
             .coverage
             .iter()
             .all(|it| subject.measured.contains(&it.class));
-        outcome.claims.branch_coverage = percent(class.branches).filter(|_| is_comparable);
+        outcome.claims.branch_coverage = share(class.branches.covered).filter(|_| is_comparable);
     }
     Ok(outcome)
 }

@@ -98,11 +98,7 @@ impl<'a> Items<'a> {
             if let Some((kind, rationale)) =
                 seed.and_then(|it| it.kind.as_ref().zip(it.rationale.as_ref()))
             {
-                test.kind = Some(if kind == "edge" {
-                    TestKind::Edge
-                } else {
-                    TestKind::Basic
-                });
+                test.kind = Some(TestKind::new(kind == "edge"));
                 test.rationale.clone_from(rationale);
             }
             self.suite.tests.push(test);
@@ -184,13 +180,7 @@ impl<'a> Items<'a> {
                 (_, Some(it)) if it.shows_bug => TestResult::ShowsBug,
                 _ => TestResult::Passed,
             },
-            kind: rationale.as_ref().map(|rationale| {
-                if rationale.is_edge_case {
-                    TestKind::Edge
-                } else {
-                    TestKind::Basic
-                }
-            }),
+            kind: rationale.as_ref().map(|it| TestKind::new(it.is_edge_case)),
             rationale: rationale.map(|it| it.sentence).unwrap_or_default(),
             source: ran.source.clone(),
             branches: branches.map(|it| it.0).collect(),

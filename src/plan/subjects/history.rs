@@ -109,22 +109,17 @@ fn compiled<'a>(bytecode: &'a Bytecode, all: &[Module], shared: &[&Module]) -> C
     }
 }
 
-/// What has changed in a project since a reference. The revision is built only if a file differs.
+/// What has changed in a project since a reference.
 pub(super) fn changes_in_project(
     request: &Request,
     (project, modules): (&Project, &[Module]),
-    revision: Revision,
+    revision: &Revision,
     bytecode: &Bytecode,
     sources: &Sources,
 ) -> Result<Changes> {
-    let files = revision.changed_files()?;
-    if files.is_empty() {
-        return Ok(Changes::default());
-    }
-    match EarlierBuild::build(request, project, revision) {
-        Ok(earlier_build) => earlier_build.changes(modules, bytecode, sources),
-        Err(error) => Ok(by_files(&error, bytecode, &files, sources)),
-    }
+    compare_if_changed(revision, bytecode, sources, |_| {
+        EarlierBuild::build(request, project, revision.clone())?.changes(modules, bytecode, sources)
+    })
 }
 
 /// A class path comes with no build, so javac compiles its sources as they were and as they are.
@@ -135,11 +130,7 @@ pub(super) fn changes_on_class_path(
     bytecode: &Bytecode,
     sources: &Sources,
 ) -> Result<Changes> {
-    let files = revision.changed_files()?;
-    if files.is_empty() {
-        return Ok(Changes::default());
-    }
-    let compare = || {
+    compare_if_changed(revision, bytecode, sources, |files| {
         if files
             .iter()
             .any(|file| sources.has(file) && !is_source(file))
@@ -161,24 +152,30 @@ pub(super) fn changes_on_class_path(
         let old = javac(environment, &old_roots, &scratch.path().join("old"))?;
         let new = javac(environment, &roots, &scratch.path().join("new"))?;
         let [old, new] = [&old, &new].map(|bytecode| compiled(bytecode, &[], &[]));
-        Changes::between(&old, &new, &files, sources)
-    };
-    Ok(compare().unwrap_or_else(|error| by_files(&error, bytecode, &files, sources)))
+        Changes::between(&old, &new, files, sources)
+    })
 }
 
-fn by_files(
-    cause: &Error,
+/// Has `compare` build both revisions, unless no file differs.
+fn compare_if_changed(
+    revision: &Revision,
     bytecode: &Bytecode,
-    files: &BTreeSet<PathBuf>,
     sources: &Sources,
-) -> Changes {
-    let mut changes = Changes::in_files(bytecode, files, sources);
-    let cause = cause.to_string();
+    compare: impl FnOnce(&BTreeSet<PathBuf>) -> Result<Changes>,
+) -> Result<Changes> {
+    let files = revision.changed_files()?;
+    if files.is_empty() {
+        return Ok(Changes::default());
+    }
+    let cause = match compare(&files) {
+        Ok(changes) => return Ok(changes),
+        Err(error) => error.to_string(),
+    };
+    let mut changes = Changes::in_files(bytecode, &files, sources);
     changes.warnings.push(format!(
         "the earlier revision could not be compiled, so all code in the changed files counts as changed: {}",
-        cause.lines().next().unwrap_or_default()
-    ));
-    changes
+        cause.lines().next().unwrap_or_default() ));
+    Ok(changes)
 }
 
 /// Compiles the Java sources below some folders into a new one.

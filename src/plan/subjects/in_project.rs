@@ -82,7 +82,7 @@ pub(super) fn find(request: &Request, project: &Project) -> Result<Subjects> {
         let changes = |revision| {
             history::changes_in_project(request, (project, &all), revision, bytecode, sources)
         };
-        criteria.changes = revision.map(changes).transpose()?;
+        criteria.changes = revision.as_ref().map(changes).transpose()?;
         Ok(())
     })?;
 

@@ -174,6 +174,10 @@ impl<'s> Scopes<'s> {
         })
     }
 
+    pub fn field_of(&self, object: ObjectId, name: &str) -> Option<Field<'s>> {
+        self.declared_field(self.objects[object].class, Some(object), name)
+    }
+
     pub fn local(&mut self, name: &str) -> Option<&mut Value<'s>> {
         let mut frames = std::iter::successors(Some(self.frame), |&it| self.frames[it].parent);
         let frame = frames.find(|&it| self.frames[it].locals.contains_key(name))?;

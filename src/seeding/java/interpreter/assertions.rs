@@ -173,14 +173,11 @@ fn are_equal<'s>(
             )
         }
         (Form::Array(left), Form::Array(right)) => {
-            match interpreter
-                .arrays
-                .contents(*left, &interpreter.recorder.log)
-                .zip(
-                    interpreter
-                        .arrays
-                        .contents(*right, &interpreter.recorder.log),
-                ) {
+            let (arrays, log) = (&mut interpreter.arrays, &interpreter.recorder.log);
+            match arrays
+                .contents(*left, log)
+                .zip(arrays.contents(*right, log))
+            {
                 Some((left, right)) if left.len() == right.len() => {
                     let mut verdict = Some(true);
                     for (left, right) in left.iter().zip(&right) {

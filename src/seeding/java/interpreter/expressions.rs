@@ -262,11 +262,7 @@ impl<'s> Interpreter<'s, '_> {
                 Qualifier::Value(Value {
                     form: Form::Object(object),
                     ..
-                }) => self.scopes.declared_field(
-                    self.scopes.objects[object].class,
-                    Some(object),
-                    name,
-                ),
+                }) => self.scopes.field_of(object, name),
                 Qualifier::Value(owner) => return self.access_field(&owner, name, Some(value)),
                 _ => return Ok(self.recorder.notes.unread(None)),
             },

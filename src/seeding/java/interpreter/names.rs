@@ -59,16 +59,10 @@ impl<'s> Interpreter<'s, '_> {
     fn field_of(&mut self, owner: Value<'s>, name: &str) -> Flow<'s> {
         match owner.form {
             Form::Array(array) => Ok(self.arrays.length(array, &self.recorder.log)),
-            Form::Object(object) => {
-                match self.scopes.declared_field(
-                    self.scopes.objects[object].class,
-                    Some(object),
-                    name,
-                ) {
-                    Some(field) => self.load(field),
-                    None => Ok(Value::UNKNOWN),
-                }
-            }
+            Form::Object(object) => match self.scopes.field_of(object, name) {
+                Some(field) => self.load(field),
+                None => Ok(Value::UNKNOWN),
+            },
             Form::Logged(_) => self.access_field(&owner, name, None),
             _ => Ok(Value::UNKNOWN),
         }
