@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use crate::subject::code;
+use crate::subject::shape::Shape;
 
 /// Long enough for a few blocks of an archive, or to pass the size of a reader's buffer.
 pub(crate) const MAX_TEXT: usize = 4200;
@@ -16,6 +17,8 @@ pub(crate) struct Constants {
     pub texts: Vec<Arc<[u16]>>,
     /// The integers that may be characters.
     pub characters: Vec<u16>,
+    /// The documents that the code reads.
+    pub shapes: Vec<Arc<Shape>>,
 }
 
 impl Constants {
@@ -24,6 +27,7 @@ impl Constants {
         floats: Vec::new(),
         texts: Vec::new(),
         characters: Vec::new(),
+        shapes: Vec::new(),
     };
 
     /// The most of each kind that seeds may bring.
@@ -54,7 +58,10 @@ impl Constants {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.integers.is_empty() && self.floats.is_empty() && self.texts.is_empty()
+        self.integers.is_empty()
+            && self.floats.is_empty()
+            && self.texts.is_empty()
+            && self.shapes.is_empty()
     }
 
     pub(super) fn of<'a>(methods: impl Iterator<Item = &'a code::Method>) -> Self {
@@ -62,6 +69,7 @@ impl Constants {
         let mut texts = FxHashSet::default();
         for method in methods {
             constants.integers.extend(&method.integers);
+            constants.shapes.extend(method.shapes.iter().cloned());
             constants.floats.extend(
                 method
                     .float_bits

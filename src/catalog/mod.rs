@@ -38,7 +38,10 @@ pub(crate) use stand_in::{
 };
 pub(crate) use value_type::{Contract, LiteralKind, ValueType};
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use self::resolve::builder::BuildState;
+use crate::subject::shape::{Format, Scalar};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct TypeId(u32);
@@ -71,6 +74,12 @@ pub(crate) struct Catalog {
     pub targets: Vec<OperationId>,
     /// Constructors of the library's writers, whose output may suit the subject as input.
     pub writers: Vec<OperationId>,
+    /// The formats of the documents that the subject reads.
+    pub formats: BTreeSet<Format>,
+    /// By key: the type of value that the subject reads there, where it reads only one.
+    pub scalars: BTreeMap<String, Option<Scalar>>,
+    /// The recipes that make a tree from the text of a document.
+    pub parsers: Vec<OperationId>,
     pub application: Option<application::Application>,
     pub policy: Policy,
     /// Targets that no test may call, since they would use a dependency that nothing can make.

@@ -46,6 +46,15 @@ pub(super) fn classify(
         Category::NullDereference | Category::Assertion if passes_null(&test, trace, catalog) => {
             Severity::Info
         }
+        // The null is a key that the document lacks.
+        Category::NullDereference
+            if test
+                .statements
+                .iter()
+                .any(|it| it.document(catalog).is_some()) =>
+        {
+            Severity::Medium
+        }
         Category::NullDereference | Category::Assertion => Severity::High,
         Category::Conversion | Category::Exception => Severity::Low,
         _ => Severity::Medium,

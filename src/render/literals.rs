@@ -25,7 +25,7 @@ impl Bytes {
     pub fn of(bytes: &[u16]) -> Self {
         if bytes.iter().all(|&byte| byte == 0) {
             Self::Zeros
-        } else if bytes.len() > 2
+        } else if (bytes.len() > 2 || matches!(bytes, [0x5b, 0x5d] | [0x7b, 0x7d]))
             && bytes
                 .iter()
                 .all(|byte| matches!(byte, 9 | 10 | 13 | 0x20..0x7f))

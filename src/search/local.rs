@@ -11,7 +11,9 @@ use crate::goals::{Archive, NearMiss};
 use crate::java::types::Primitive;
 use crate::runner::{Distance, Execution};
 use crate::subject::code::EdgeId;
-use crate::testcase::{Literal, Operands, Statement, Test, narrow};
+use crate::testcase::{
+    Document, Literal, Operands, Statement, Test, narrow, number_in, with_number,
+};
 
 /// Of a long text, only this many characters are variables.
 const MAX_CHARACTERS: usize = 24;
@@ -96,7 +98,14 @@ impl LocalSearch {
 fn moves(catalog: &Catalog, near: &NearMiss, variable: usize) -> Vec<Test> {
     let test = near.individual.test.prefix(near.miss.statement + 1);
     let count = |at: usize| match &test.statements[at] {
-        Statement::Literal(_, Literal::Text(text)) => text.len().min(MAX_CHARACTERS) + 1,
+        Statement::Literal(_, Literal::Text(text)) => match Document::of(text, catalog) {
+            Some(document) => document
+                .values()
+                .iter()
+                .filter_map(|it| number_in(it.1))
+                .count(),
+            None => text.len().min(MAX_CHARACTERS) + 1,
+        },
         Statement::Literal(_, Literal::Integer(_) | Literal::Float(_)) => 1,
         _ => 0,
     };
@@ -119,7 +128,10 @@ fn moves(catalog: &Catalog, near: &NearMiss, variable: usize) -> Vec<Test> {
         (Some(LiteralKind::Primitive(primitive)), _) => {
             number_moves(primitive, old, near.miss.distance)
         }
-        (Some(kind), Literal::Text(text)) => text_moves(kind, text, part),
+        (Some(kind), Literal::Text(text)) => match Document::of(text, catalog) {
+            Some(document) => document_moves(&document, part, near.miss.distance),
+            None => text_moves(kind, text, part),
+        },
         _ => Vec::new(),
     };
     values
@@ -159,6 +171,22 @@ fn number_moves(primitive: Primitive, old: &Literal, distance: Distance) -> Vec<
         .collect();
     values.dedup();
     values
+}
+
+/// The variables of a document are its numbers.
+fn document_moves(document: &Document, part: usize, distance: Distance) -> Vec<Literal> {
+    let values = document.values().into_iter();
+    let mut numbers = values.filter_map(|(place, value)| Some((place, value, number_in(value)?)));
+    let Some((place, value, old)) = numbers.nth(part) else {
+        return Vec::new();
+    };
+    let primitive = match old {
+        Literal::Float(_) => Primitive::Double,
+        _ => Primitive::Long,
+    };
+    let with = |new| document.with(&place, Some(with_number(value, new))).text();
+    let moves = number_moves(primitive, &old, distance).into_iter();
+    moves.map(|new| Literal::Text(with(new).into())).collect()
 }
 
 fn text_moves(kind: LiteralKind, text: &[u16], part: usize) -> Vec<Literal> {

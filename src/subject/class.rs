@@ -227,6 +227,9 @@ impl Member {
             erased,
             recipe: description.recipe,
         };
+        if let Some(class) = member.recipe.as_ref().and_then(|it| it.gives.as_ref()) {
+            member.generic.result = Type::named(class);
+        }
         member.restore_source(owner);
         Some(member)
     }

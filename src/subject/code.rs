@@ -1,7 +1,10 @@
 //! The subject's code as the agent measured it: methods, edges and goals.
 
-use serde::Deserialize;
+use std::sync::Arc;
 
+use serde::{Deserialize, Deserializer};
+
+use super::shape::Shape;
 use super::wiring::{Expectation, Toolkit};
 
 /// One way out of a decision, in the subject or in a method that it calls.
@@ -45,6 +48,9 @@ pub(crate) struct Method {
     pub parameters: Vec<Parameter>,
     /// Owner, name and descriptor.
     pub calls: Vec<(String, String, String)>,
+    /// The documents that a call of it reads.
+    #[serde(default, deserialize_with = "shared")]
+    pub shapes: Vec<Arc<Shape>>,
     /// Only for application code, and for the subject's own methods.
     #[serde(default)]
     pub expectations: Vec<Expectation>,
@@ -92,6 +98,10 @@ pub(crate) struct Mutant {
     pub line: u32,
     pub operator: String,
     pub description: String,
+}
+
+fn shared<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Arc<Shape>>, D::Error> {
+    Ok(Vec::deserialize(from)?.into_iter().map(Arc::new).collect())
 }
 
 impl Goal {

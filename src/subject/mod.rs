@@ -11,6 +11,7 @@ pub(crate) mod recipe;
 pub(crate) mod rules;
 #[cfg(test)]
 pub(crate) mod sample;
+pub(crate) mod shape;
 pub(crate) mod wiring;
 
 use std::sync::Arc;

@@ -17,6 +17,8 @@ pub(crate) struct Recipe {
     pub inline: bool,
     /// The search uses it in tests of this language alone.
     pub only: Option<Language>,
+    /// The class of its result, where that is a library's and so the agent cannot name it.
+    pub gives: Option<String>,
 }
 
 /// The agent's `Source` annotation.
@@ -29,6 +31,7 @@ struct SourceAnnotation {
     #[serde(default)]
     inline: bool,
     only: Option<Language>,
+    gives: Option<String>,
 }
 
 impl Recipe {
@@ -50,6 +53,7 @@ impl From<SourceAnnotation> for Recipe {
             read_only_in_kotlin: source.read_only.as_deref().map(Template::parse),
             inline: source.inline,
             only: source.only,
+            gives: source.gives,
         }
     }
 }

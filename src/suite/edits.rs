@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
+use super::documents;
 use super::naming::{add_naming_edits, add_number_edits};
 use crate::catalog::{Catalog, LiteralKind, OperationId, OperationKind, TypeId};
 use crate::java::types::Primitive;
-use crate::testcase::{Input, Literal, Statement, Test, boundaries, narrow, units};
+use crate::testcase::{Document, Input, Literal, Statement, Test, boundaries, narrow, units};
 
 const MAX_SUBSTITUTES: usize = 3;
 
@@ -110,7 +111,14 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
                 (Some(kind), Literal::Text(text)) => {
                     let is_named = kind == LiteralKind::Text
                         && add_naming_edits(test, catalog, position, literal, &mut edits);
-                    if !is_named {
+                    if let Some(document) = Document::of(text, catalog) {
+                        let texts = [units("a")]
+                            .into_iter()
+                            .chain(documents::simpler(&document, catalog));
+                        edits.extend(
+                            texts.map(|it| Edit::SetLiteral(position, Literal::Text(it.into()))),
+                        );
+                    } else if !is_named {
                         add_text_edits(position, kind, text, &mut edits);
                     }
                 }
@@ -261,7 +269,7 @@ fn weight(test: &Test, catalog: &Catalog, position: usize) -> usize {
 }
 
 /// Small numbers are left alone: all zeros would cover as much, and check less.
-fn plainer_numbers(primitive: Primitive, literal: &Literal) -> Vec<Literal> {
+pub(super) fn plainer_numbers(primitive: Primitive, literal: &Literal) -> Vec<Literal> {
     let candidates: Vec<Literal> = match *literal {
         Literal::Integer(value) if primitive == Primitive::Char => [Literal::Integer(b'a'.into())]
             .into_iter()

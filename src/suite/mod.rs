@@ -9,6 +9,7 @@
 mod assertions;
 mod cover;
 mod details;
+mod documents;
 mod edits;
 mod fields;
 mod killers;

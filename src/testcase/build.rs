@@ -225,6 +225,12 @@ impl<'a> Breeder<'a> {
         if let Some(optional) = operation.optional_input(slot) {
             return Some(self.draw_optional(id, slot, optional, depth));
         }
+        if self.catalog.parsers.contains(&id) {
+            let text = self.document(None).unwrap_or_default();
+            return Some(Input::of(
+                self.push(Statement::Literal(ty, Literal::Text(text.into()))),
+            ));
+        }
         // A null in a recipe only makes the JDK throw, unless the recipe is for a container.
         let holds_anything =
             !operation.is_varargs && !self.catalog[operation.result].java.arguments().is_empty();

@@ -3,6 +3,7 @@
 mod aim;
 mod build;
 mod crossover;
+mod document;
 mod guide;
 mod injection;
 mod inspection;
@@ -14,14 +15,17 @@ mod random;
 mod regex;
 mod script;
 mod statement;
+mod structure;
 #[cfg(test)]
 pub(crate) mod tests;
 mod text;
 
 pub(crate) use aim::{Aim, Operands};
 pub(crate) use build::Breeder;
+pub(crate) use document::{Document, Place, Step, scalar_text};
 pub(crate) use guide::{Guide, Techniques, Verdict};
 pub(crate) use numbers::{boundaries, narrow};
 pub(crate) use random::Random;
 pub(crate) use script::Answer;
 pub(crate) use statement::{Input, Literal, MAX_LENGTH, Statement, Test, Text, units};
+pub(crate) use structure::{number_in, with_number};

@@ -8,6 +8,12 @@ impl Breeder<'_> {
     /// Tells whether it changed anything.
     pub(super) fn copy_operand(&mut self, operands: &Operands) -> bool {
         let slice = self.test.slice(self.test.len() - 1);
+        if !self.catalog.formats.is_empty()
+            && self.random.chance(0.7)
+            && self.copy_into_document(&slice, operands)
+        {
+            return true;
+        }
         // Either side may be the one that came from the test.
         let swapped = self.random.chance(0.25);
         match operands {

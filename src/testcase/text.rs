@@ -78,6 +78,11 @@ impl Breeder<'_> {
     }
 
     pub(super) fn text(&mut self, kind: LiteralKind) -> Vec<u16> {
+        self.draw_document()
+            .unwrap_or_else(|| self.unstructured_text(kind))
+    }
+
+    pub(super) fn unstructured_text(&mut self, kind: LiteralKind) -> Vec<u16> {
         let samples = &self.guide.samples;
         let seeded = &self.guide.seeded.texts;
         let mut text = match self.random.below(20) {
@@ -157,8 +162,14 @@ impl Breeder<'_> {
     }
 
     pub(super) fn mutate_text(&mut self, kind: LiteralKind, old: &[u16]) -> Vec<u16> {
+        self.mutate_document(old)
+            .or_else(|| self.draw_document())
+            .unwrap_or_else(|| self.mutate_unstructured(kind, old))
+    }
+
+    pub(super) fn mutate_unstructured(&mut self, kind: LiteralKind, old: &[u16]) -> Vec<u16> {
         if self.random.chance(if old.len() < 4 { 0.25 } else { 0.06 }) {
-            return self.text(kind);
+            return self.unstructured_text(kind);
         }
         let mut text = old.to_vec();
         for _ in 0..=self.random.streak(0.35, 5) {

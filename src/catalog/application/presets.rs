@@ -4,6 +4,16 @@ use crate::java::template::Template;
 use crate::java::types::{Primitive, STRING, Type};
 
 const MAX_TEXT: usize = 100;
+const JACKSON_2: &str = "com.fasterxml.jackson.databind.ObjectMapper";
+/// A mock of one of these would only stand in the way of the documents that a test gives.
+const MAPPERS: [&str; 6] = [
+    JACKSON_2,
+    "com.fasterxml.jackson.databind.json.JsonMapper",
+    "com.fasterxml.jackson.dataformat.xml.XmlMapper",
+    "tools.jackson.databind.ObjectMapper",
+    "tools.jackson.databind.json.JsonMapper",
+    "com.google.gson.Gson",
+];
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Preset {
@@ -85,13 +95,21 @@ pub(super) fn preset(ty: &Type, name: &str, given: Option<&str>) -> Option<Prese
         (_, "java.util.Set") => empty("java.util.HashSet"),
         (_, "java.util.Map") => empty("java.util.HashMap"),
         (_, "java.util.Optional") => (String::new(), "{java.util.Optional}.empty()".into()),
+        (_, class) if MAPPERS.contains(&class) => {
+            // Jackson 2 knows dates and optionals only through modules, which an application registers.
+            let modules = match class {
+                JACKSON_2 => ".findAndRegisterModules()",
+                _ => "",
+            };
+            (String::new(), format!("new {{{class}}}(){modules}"))
+        }
         _ => return None,
     };
     Some(Preset {
         descriptor: ty
             .unboxed()
             .map_or_else(|| ty.descriptor(), |it| it.code().into()),
-        is_fixed: ty.is("java.time.Clock"),
+        is_fixed: ty.is("java.time.Clock") || MAPPERS.iter().any(|it| ty.is(it)),
         text,
         // A string comes from the subject's annotation, and may hold anything that looks like a placeholder.
         source: if ty.is(STRING) {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builder::{Builder, Task};
 use super::program::{DEFAULT_TYPES, Program, takes_literal};
-use super::{members, stubs};
+use super::{members, stubs, trees};
 use crate::catalog::{
     LinkedMember, LiteralKind, Operation, OperationId, OperationKind, Role, TypeId, application,
     kotlin,
@@ -56,7 +56,9 @@ pub(super) fn add_makers(builder: &mut Builder, id: TypeId, depth: usize) {
     if ty.is("java.lang.Class") {
         return add_class_literals(builder, &ty);
     }
-    if application::add_makers(builder, &class, &ty, depth) {
+    if trees::add_makers(builder, &ty, depth)
+        || application::add_makers(builder, &class, &ty, depth)
+    {
         return;
     }
     let has_recipes = class.platform && add_recipes(builder, &ty, depth);

@@ -14,6 +14,7 @@ pub(super) mod program;
 mod serialisation;
 pub(super) mod stubs;
 mod swing;
+mod trees;
 
 use self::builder::{Builder, Task};
 use self::program::{DEFAULT_TYPES, Program, takes_literal};
@@ -36,6 +37,11 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
         index,
     };
     let mut builder = Builder::new(Catalog::default(), program);
+    let shapes = code.methods.iter().flat_map(|method| &method.shapes);
+    for shape in shapes {
+        builder.catalog.formats.extend(shape.format);
+        shape.note_scalars(&mut builder.catalog.scalars);
+    }
     builder.intern(&Type::Void);
     for primitive in Primitive::ALL {
         builder.intern(&Type::Primitive(primitive));

@@ -1,5 +1,7 @@
 //! Finds what is notable about a test's last call: its arguments, its receiver and earlier calls.
 
+use serde_json::Value;
+
 use super::{Boundary, CONSTRUCTOR, Condition, set_up};
 use crate::catalog::{Operation, OperationKind, Role};
 use crate::java::types::Primitive;
@@ -8,7 +10,7 @@ use crate::render::words::{camel_case, capitalised, lower_camel, noun, words};
 use crate::search::Problem;
 use crate::subject::kotlin::Form;
 use crate::suite::Scenario;
-use crate::testcase::{Literal, Statement};
+use crate::testcase::{Literal, Place, Statement, number_in, units};
 
 /// A factory whose name starts with one of these says nothing about the object that it makes.
 const FACTORY_VERBS: [&str; 7] = ["get", "create", "new", "of", "value", "from", "parse"];
@@ -45,6 +47,7 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
         return Vec::new();
     };
     let mut found = of_arguments(scenario, operation, problem);
+    found.extend(of_documents(scenario, problem));
     found.extend(of_earlier_calls(scenario, problem));
     if operation.has_receiver {
         found.extend(of_receiver(scenario, problem));
@@ -81,6 +84,41 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
     (usize::from(operation.has_receiver)..inputs.len())
         .filter_map(condition)
         .collect()
+}
+
+/// The values in a document are told as arguments are, by their keys.
+fn of_documents(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
+    let mut found = Vec::new();
+    for statement in scenario.test.statements[..scenario.focus].iter().rev() {
+        let Some(document) = statement.document(&problem.catalog) else {
+            continue;
+        };
+        let condition = |(place, value): &(Place, &Value)| {
+            let name = lower_camel(place.name());
+            let with = |word: &str| {
+                Some((
+                    if word == "several" { 3 } else { 5 },
+                    Condition::Words(format!("{word}{}", capitalised(&name))),
+                ))
+            };
+            match value {
+                _ if name.is_empty() || !name.starts_with(char::is_alphabetic) => None,
+                Value::Array(elements) if elements.len() > 1 => with("several"),
+                Value::Array(elements) if elements.is_empty() => with("no"),
+                Value::Object(members) if members.is_empty() => with("empty"),
+                Value::Array(_) | Value::Object(_) => None,
+                Value::Null => of_literal(&Literal::Null, None, &name),
+                Value::Bool(flag) => Some((3, Condition::Flag(name, *flag))),
+                Value::String(text) if text == place.plain_text() => with("with"),
+                _ => {
+                    let text = || Some(Literal::Text(units(value.as_str()?).into()));
+                    of_literal(&number_in(value).or_else(text)?, None, &name)
+                }
+            }
+        };
+        found.extend(document.values()[1..].iter().filter_map(condition));
+    }
+    found
 }
 
 fn of_earlier_calls(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
@@ -122,6 +160,10 @@ fn of_receiver(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
 pub(super) fn of_value(value: &Statement, name: &str, problem: &Problem) -> Option<Ranked> {
     let catalog = &problem.catalog;
     let ty = &catalog[value.ty(catalog)];
+    if let Some(document) = value.document(catalog) {
+        let is_empty = document.values().len() == 1;
+        return is_empty.then(|| (1, Condition::Boundary(Boundary::Empty, name.into())));
+    }
     let (id, inputs) = match value {
         Statement::Literal(_, literal) => return of_literal(literal, ty.java.unboxed(), name),
         Statement::Call(id, inputs) => (*id, inputs),

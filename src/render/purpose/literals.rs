@@ -70,7 +70,10 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Conditio
         (_, Literal::Float(value)) => Some((2, vec![number(&format!("{value:?}"))])),
     };
     let body = scenario.test.statements[..scenario.focus].iter().rev();
-    let mut literals: Vec<_> = body.filter_map(in_words).collect();
+    let mut literals: Vec<_> = body
+        .filter(|it| it.document(&problem.catalog).is_none())
+        .filter_map(in_words)
+        .collect();
     literals.sort_by_key(|it| it.0);
     let literals: Vec<_> = literals
         .into_iter()

@@ -6,10 +6,11 @@ import java.util.regex.Pattern;
 import org.objectweb.asm.tree.AnnotationNode;
 
 /** Reads annotations as ASM's tree holds them, where a list that would be empty is null. */
-final class Annotations {
+public final class Annotations {
   private Annotations() {}
 
-  static List<AnnotationNode> both(List<AnnotationNode> visible, List<AnnotationNode> invisible) {
+  public static List<AnnotationNode> both(
+      List<AnnotationNode> visible, List<AnnotationNode> invisible) {
     List<AnnotationNode> all = new ArrayList<>();
     if (visible != null) {
       all.addAll(visible);
@@ -36,7 +37,7 @@ final class Annotations {
   }
 
   @SuppressWarnings("unchecked")
-  static <T> T value(AnnotationNode annotation, String name, T otherwise) {
+  public static <T> T value(AnnotationNode annotation, String name, T otherwise) {
     for (int pair = 0; annotation.values != null && pair < annotation.values.size(); pair += 2) {
       if (annotation.values.get(pair).equals(name)) {
         return (T) annotation.values.get(pair + 1);

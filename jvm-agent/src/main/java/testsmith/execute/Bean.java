@@ -15,6 +15,8 @@ import testsmith.runtime.CalendarRecipes;
 import testsmith.runtime.Invoker;
 import testsmith.runtime.Journal;
 import testsmith.runtime.Mock;
+import testsmith.runtime.Parsers;
+import testsmith.runtime.TreeRecipes;
 
 /** Makes an object as a container would: constructs it, injects it, and initialises it. */
 final class Bean extends Invoker {
@@ -122,7 +124,8 @@ final class Bean extends Invoker {
       case "Ljava/time/Clock;":
         return CalendarRecipes.clock();
       default:
-        return Mock.empty(descriptor);
+        String name = Type.getType(descriptor).getClassName();
+        return Parsers.holds(name) ? TreeRecipes.mapper(name) : Mock.empty(descriptor);
     }
   }
 }

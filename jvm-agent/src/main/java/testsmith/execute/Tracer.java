@@ -6,6 +6,7 @@ import testsmith.runtime.Edges;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Jumps;
 import testsmith.runtime.Mock;
+import testsmith.runtime.Parsers;
 
 /** Writes what a test covered and how near it came to the edges that the controller watches. */
 final class Tracer {
@@ -20,6 +21,7 @@ final class Tracer {
   private final EdgeTable table;
   private final Jumps.Switch[] switches;
   private final Output out;
+  private final boolean isParserTested;
   private final boolean[] asked;
   private final byte[] probeBits;
   private final Edges.Miss progress = new Edges.Miss();
@@ -27,6 +29,7 @@ final class Tracer {
   Tracer(Build build, Output out) {
     probes = build.probes;
     table = build.plan.edges;
+    isParserTested = Parsers.holds(build.testPackage + '.');
     switches = table.switches();
     asked = new boolean[table.size()];
     probeBits = new byte[(Arrays.stream(probes).mapToInt(hits -> hits.length).sum() + 7) / 8];
@@ -57,7 +60,9 @@ final class Tracer {
     out.putByte(Mock.unansweredStatement);
     out.putByte(Mock.unansweredInput);
     if (outcome == Outcome.THREW) {
-      out.putInt(thrown.getClass().getName().hashCode());
+      // A parser has many ways to say that a text is malformed, and one test of that is enough.
+      String name = thrown.getClass().getName();
+      out.putInt(isParserTested || !Parsers.holds(name) ? name.hashCode() : 0);
       out.putByte(Outcome.isCrash(thrown) ? 1 : 0);
     } else if (outcome == Outcome.REFUSED) {
       out.putText(Guard.refusal(), MAX_REASON);

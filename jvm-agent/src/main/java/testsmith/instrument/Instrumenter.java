@@ -19,6 +19,7 @@ import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.ClassFiles;
 import testsmith.guard.CallSites;
 import testsmith.load.Origins;
+import testsmith.runtime.Parsers;
 import testsmith.runtime.StaticFields;
 
 /** Rewrites a build's classes as they load. A method that grows too large gets fewer hooks. */
@@ -122,6 +123,8 @@ public final class Instrumenter {
     ClassReader reader = new ClassReader(bytes);
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     boolean frames = hasFrames(reader.readUnsignedShort(6));
+    // Like the JDK, a parser takes no steps and keeps its caches, whose state no test can see.
+    boolean isParser = !isProjects && Parsers.holds(reader.getClassName());
     ClassVisitor limits =
         new ClassVisitor(Opcodes.ASM9, new CallSites(writer, isProjects)) {
           @Override
@@ -130,6 +133,11 @@ public final class Instrumenter {
             MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
             if (skipped.contains(name + descriptor)) {
               return next;
+            }
+            if (isParser) {
+              return name.equals("<clinit>")
+                  ? new Limits(next, true, frames)
+                  : ParserEntry.of(next, reader.getClassName(), access, name, frames);
             }
             next = new Limits(next, name.equals("<clinit>"), frames);
             return StaticAccess.of(

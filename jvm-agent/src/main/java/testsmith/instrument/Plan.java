@@ -28,6 +28,8 @@ import testsmith.describe.ClassFiles;
 import testsmith.describe.CodeFacts;
 import testsmith.describe.Digest;
 import testsmith.runtime.Edges;
+import testsmith.runtime.Parsers;
+import testsmith.shape.Shapes;
 
 /**
  * What is measured in one build. The subject's classes get probes and distances. The methods that
@@ -55,6 +57,7 @@ public final class Plan {
   private final JsonArray methods = new JsonArray();
   private final JsonArray goals = new JsonArray();
   private final InlinedLines inlined = new InlinedLines();
+  private final Shapes shapes;
   private int probeTotal;
 
   /** What a build measures. */
@@ -72,6 +75,7 @@ public final class Plan {
     mutants = measure == Measure.MUTANTS ? new Mutants(edges) : null;
     this.classFiles = classFiles;
     this.subjects = subjects;
+    shapes = new Shapes(classFiles);
     probeCounts = new int[subjects.size()];
     for (int number = 0; number < subjects.size(); number++) {
       planSubject(number, distances);
@@ -80,6 +84,10 @@ public final class Plan {
     inlined.applyTo(goals, methods);
     if (distances) {
       planCallees();
+    }
+    // A parser's own classes read no documents of any one shape.
+    if (distances && !isInParser()) {
+      shapes.addTo(methods, subjects);
     }
   }
 
@@ -179,6 +187,7 @@ public final class Plan {
           classFiles.declaringMethod(callee.getOwner(), callee.getName(), callee.getDesc());
       if (owner == null
           || subjects.contains(owner.name)
+          || (Parsers.holds(owner.name) && !isInParser())
           || !seen.add(owner.name + '.' + callee.getName() + callee.getDesc())) {
         continue;
       }
@@ -194,6 +203,10 @@ public final class Plan {
         }
       }
     }
+  }
+
+  private boolean isInParser() {
+    return subjects.stream().anyMatch(Parsers::holds);
   }
 
   private boolean planHooks(String owner, MethodNode method, Distances distances) {
@@ -220,6 +233,7 @@ public final class Plan {
       json.put("expectations", CallFacts.of(method));
     }
     callees.addAll(facts.callees());
+    shapes.add(owner, method);
     methods.add(json);
   }
 

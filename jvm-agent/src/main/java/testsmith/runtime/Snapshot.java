@@ -139,7 +139,7 @@ final class Snapshot {
       if (restorer != null && restorers.size() < MAX_CONTAINERS) {
         restorers.add(restorer);
       }
-    } else {
+    } else if (!Parsers.share(object)) {
       for (Class<?> type = object.getClass();
           type.getClassLoader() == loader;
           type = type.getSuperclass()) {

@@ -24,6 +24,9 @@ public @interface Source {
   /** {@code java} or {@code kotlin}, if the search is to use it in tests of that language alone. */
   String only() default "";
 
+  /** The class of the result, where that is a library's and so the recipe cannot declare it. */
+  String gives() default "";
+
   /** The result is immutable and cannot fail to be made, so it may be written where it is used. */
   boolean inline() default false;
 }
