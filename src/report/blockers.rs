@@ -28,50 +28,109 @@ pub(crate) enum Remedy {
 
 /// Advice for the user: one sentence, followed by valid TOML. Empty if no class has a blocker.
 pub(super) fn advice(classes: &[ClassReport]) -> Vec<String> {
-    let mut totals = BTreeMap::new();
-    for blocker in classes.iter().flat_map(|it| &it.blockers) {
-        *totals
-            .entry((blocker.remedy, blocker.name.as_str()))
-            .or_insert(0) += blocker.branches;
-    }
-    let mut worst: Vec<_> = totals.into_iter().collect();
-    worst.sort_by_key(|it| std::cmp::Reverse(it.1));
-    worst.truncate(MAX_SHOWN);
-    worst.sort_by_key(|it| it.0.0);
     let mut lines = Vec::new();
-    for group in worst.chunk_by(|left, right| left.0.0 == right.0.0) {
-        let is_static = group[0].0.0 == Remedy::MockStatic;
-        lines.push(format!(
-            "  {} = [",
-            if is_static {
-                "mock_static"
-            } else {
-                "factories"
-            }
-        ));
-        lines.extend(group.iter().map(|((_, name), branches)| {
-            let simple = name.rsplit('.').next().unwrap_or_default();
-            let mut blocked = classes.iter().filter(|it| it.blockers.iter().any(|it| it.name == *name));
-            let subject = blocked.next().map_or("", |it| &it.class);
-            let package = &subject[..subject.rfind('.').map_or(0, |it| it + 1)];
-            match is_static {
-                true => format!("    {name:?},  # its static methods stop tests short of {branches} branches"),
-                false => format!(
-                    "    {:?},  # write this class, with a static method that gives a {simple}: {branches} branches need one",
-                    format!("{package}Fixtures")
-                ),
-            }
+    let types = worst(classes, Remedy::Factories);
+    if let Some(fixtures) = fixtures_class(classes) {
+        lines.extend(types.iter().map(|(name, branches)| {
+            let simple = name.rsplit(['.', '$']).next().unwrap_or_default();
+            format!(
+                "  # {branches} branches need a public static method there that gives a {simple}"
+            )
+        }));
+        lines.insert(
+            0,
+            format!("  factories = [{fixtures:?}]  # write this class among your tests"),
+        );
+    }
+    let statics = worst(classes, Remedy::MockStatic);
+    if !statics.is_empty() {
+        lines.push("  mock_static = [".into());
+        lines.extend(statics.iter().map(|(name, branches)| {
+            format!("    {name:?},  # its static methods stop tests short of {branches} branches")
         }));
         lines.push("  ]".into());
     }
     if !lines.is_empty() {
-        lines.splice(
-            ..0,
-            [
-                "To reach more branches, add to testsmith.toml:".into(),
-                "  [application]".into(),
-            ],
-        );
+        let heading = [
+            "To reach more branches, add to testsmith.toml:",
+            "  [application]",
+        ];
+        lines.splice(..0, heading.map(String::from));
     }
     lines
+}
+
+/// The classes that a remedy is for, each once, with the most branches first.
+fn worst(classes: &[ClassReport], remedy: Remedy) -> Vec<(&str, usize)> {
+    let mut totals = BTreeMap::new();
+    for blocker in classes.iter().flat_map(|it| &it.blockers) {
+        if blocker.remedy == remedy {
+            *totals.entry(blocker.name.as_str()).or_insert(0) += blocker.branches;
+        }
+    }
+    let mut worst: Vec<_> = totals.into_iter().collect();
+    worst.sort_by_key(|it| std::cmp::Reverse(it.1));
+    worst.truncate(MAX_SHOWN);
+    worst
+}
+
+/// One class holds all the factories. It goes beside the first subject that needs one.
+fn fixtures_class(classes: &[ClassReport]) -> Option<String> {
+    let needs_one = |class: &&ClassReport| {
+        class
+            .blockers
+            .iter()
+            .any(|it| it.remedy == Remedy::Factories)
+    };
+    let subject = &classes.iter().find(needs_one)?.class;
+    let package = &subject[..subject.rfind('.').map_or(0, |dot| dot + 1)];
+    Some(format!("{package}Fixtures"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn blocked(class: &str, blockers: &[(Remedy, &str, usize)]) -> ClassReport {
+        let blocker = |&(remedy, name, branches): &(Remedy, &str, usize)| Blocker {
+            remedy,
+            name: name.into(),
+            branches,
+        };
+        ClassReport {
+            class: class.into(),
+            blockers: blockers.iter().map(blocker).collect(),
+            ..ClassReport::default()
+        }
+    }
+
+    #[test]
+    fn the_advice_is_toml_that_names_each_class_once() {
+        let (licence, session) = (
+            (Remedy::Factories, "a.Licence", 4),
+            (Remedy::MockStatic, "a.Session", 5),
+        );
+        let classes = [
+            blocked(
+                "a.Till",
+                &[licence, session, (Remedy::Factories, "a.Key", 6)],
+            ),
+            blocked("b.Safe", &[licence, session]),
+        ];
+
+        let lines = advice(&classes);
+
+        let table: toml::Table = lines[1..].join("\n").parse().unwrap();
+        assert_eq!(table["application"]["factories"], vec!["a.Fixtures"].into());
+        assert_eq!(
+            table["application"]["mock_static"],
+            vec!["a.Session"].into()
+        );
+        let licences = Vec::from_iter(lines.iter().filter(|it| it.contains("Licence")));
+        assert_eq!(
+            licences,
+            ["  # 8 branches need a public static method there that gives a Licence"]
+        );
+        assert_eq!(advice(&[blocked("a.Till", &[])]), [""; 0]);
+    }
 }

@@ -1,5 +1,6 @@
 //! The summary that is printed at the end of a run.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -169,6 +170,9 @@ pub(super) fn overview(report: &Report) -> Vec<String> {
     );
     lines.extend(report.warnings.iter().map(|it| format!("Warning: {it}")));
     lines.extend(report.errors.iter().map(|error| format!("Error: {error}")));
+    // Each module and each shard may have given the same warning.
+    let mut said = HashSet::new();
+    lines.retain(|line| said.insert(line.clone()));
     lines
 }
 

@@ -137,6 +137,12 @@ impl Guide {
         self.records[operation.index()].worked > 0
     }
 
+    /// Whether it was tried and never worked, for another reason than that a guard refused it.
+    pub fn has_only_failed(&self, operation: OperationId) -> bool {
+        let record = self.records[operation.index()];
+        record.worked == 0 && record.failed > 0
+    }
+
     /// The chance of keeping an operation that was drawn. A failure matters only where the
     /// operation is a means to something else.
     pub(super) fn acceptance(&self, operation: OperationId, must_work: bool) -> f32 {

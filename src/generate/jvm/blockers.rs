@@ -13,8 +13,8 @@ use crate::runner::jvm::Pool;
 use crate::runner::{Execution, Frame, Mode, Outcome, Runner};
 use crate::search::{Checkpoint, Problem, allowance};
 use crate::subject::classes::Classes;
-use crate::subject::code::{GoalKind, MethodId};
-use crate::testcase::Guide;
+use crate::subject::code::{Code, Goal, GoalKind, MethodId};
+use crate::subject::rules;
 
 const MANY_BRANCHES: usize = 4;
 const MAX_DIAGNOSED: usize = 200;
@@ -30,13 +30,18 @@ pub(super) fn find(
 ) -> Result<Vec<Blocker>> {
     let (problem, archive) = (&class.problem, &end.archive);
     let goals = problem.code.goals.iter().enumerate();
-    let missed: Vec<_> = goals
-        .filter(|(id, it)| it.kind == GoalKind::Branch && archive.test_for(*id).is_none())
-        .collect();
+    // Where tests got as far as a condition and it never went the other way, nothing was in the way.
+    let is_unreached = |(id, goal): &(usize, &Goal)| {
+        goal.kind == GoalKind::Branch
+            && archive.test_for(*id).is_none()
+            && !problem.code.methods[goal.method].is_initialiser()
+            && (goal.edges.iter()).all(|&edge| archive.frontier.approaches[edge].best.is_none())
+    };
+    let missed: Vec<_> = goals.filter(is_unreached).collect();
     if missed.len() < MANY_BRANCHES {
         return Ok(Vec::new());
     }
-    let mut blocked = lacking_types(problem, &end.guide);
+    let mut blocked = lacking_types(class, end);
     add_static_calls(class, archive, pool, max_steps, &mut blocked)?;
     let blocker = |((remedy, name), methods): (_, BTreeSet<_>)| Blocker {
         branches: missed
@@ -67,11 +72,8 @@ fn add_static_calls(
         code,
         hints,
     } = &class.problem;
-    if !subject.rules.enabled
-        || !with_classes(subject, pool, |classes| {
-            classes.get("org.mockito.Mockito").is_some()
-        })?
-    {
+    let can_mock = |classes: &Classes| can_mock_statics(code, classes);
+    if !subject.rules.enabled || !subject.rules.mockito || !with_classes(subject, pool, can_mock)? {
         return Ok(());
     }
     let failures = archive
@@ -126,8 +128,9 @@ fn add_static_calls(
             if callee.is_none() && !trace.threw() {
                 continue;
             }
-            if let Some(class) = static_callee(callee, &code.methods[goal.method].calls, classes)
-                .filter(|it| !subject.contains(it))
+            let calls = &code.methods[goal.method].calls;
+            if let Some(class) = static_callee(callee, calls, trace.failed_on_null_or_cast, classes)
+                .filter(|it| !subject.contains(it) && !is_listed(&subject.rules.mock_static, it))
             {
                 let reach = hints.reach[catalog[call].member].iter().map(|it| it.0);
                 blocked
@@ -139,16 +142,34 @@ fn add_static_calls(
     })
 }
 
+/// Before version 5, which gave matchers a `type`, Mockito mocks statics only if it is set up to.
+fn can_mock_statics(code: &Code, classes: &Classes) -> bool {
+    let matcher = classes.get("org.mockito.ArgumentMatcher");
+    let is_five = matcher.is_some_and(|it| it.members.iter().any(|member| member.name == "type"));
+    classes.get("org.mockito.MockedStatic").is_some()
+        && code.toolkit.as_ref().map_or(is_five, |it| it.mocks_finals)
+}
+
+fn is_listed(entries: &[String], class: &str) -> bool {
+    entries.iter().any(|entry| rules::split(entry).0 == class)
+}
+
 /// The class whose static method failed. If the caller itself failed, this is the class of a static
 /// getter that it calls, such as `SecurityContextHolder.getContext()`.
 fn static_callee(
     failed: Option<&Frame>,
     calls: &[(String, String, String)],
+    failed_on_null: bool,
     classes: &Classes,
 ) -> Option<String> {
     let is_suspect = |(owner, name, descriptor): &&(String, String, String)| {
         let is_failing_call = match failed {
-            Some(frame) => frame.class == *owner && frame.method == *name,
+            // A null that a method was given is the test's fault, and mocking it would only hide that.
+            Some(frame) => {
+                frame.class == *owner
+                    && frame.method == *name
+                    && (descriptor.starts_with("()") || !failed_on_null)
+            }
             None => {
                 descriptor.starts_with("()L")
                     && (name.starts_with("get") || name.starts_with("current"))
@@ -167,19 +188,43 @@ fn static_callee(
     calls.iter().find(is_suspect).map(|it| it.0.clone())
 }
 
-/// The class path's types that a call or a stub takes, and of which no test could make one.
-fn lacking_types(problem: &Problem, guide: &Guide) -> BlockedMethods {
-    let (catalog, hints): (&Catalog, _) = (&problem.catalog, &problem.hints);
+/// Whether no test could make a value of a type, where a factory of the team's could.
+fn needs_factory(ty: TypeId, class: &ClassState, end: &Checkpoint) -> bool {
+    let (catalog, factories): (&Catalog, _) =
+        (&class.problem.catalog, &class.subject.rules.factories);
+    let is_in_vain = |&(maker, _): &(OperationId, f32)| {
+        let owner = &catalog.members[catalog[maker].member].owner;
+        end.guide.has_only_failed(maker) && !is_listed(factories, owner)
+    };
+    let is_jdks = |name: &str| {
+        ["java.", "javax.", "org.w3c."]
+            .iter()
+            .any(|it| name.starts_with(it))
+    };
+    catalog[ty]
+        .java
+        .class_name()
+        .is_some_and(|name| !is_jdks(name))
+        && catalog[ty].source_type.is_some()
+        && catalog[ty].height != Some(0)
+        && catalog[ty].makers.iter().all(is_in_vain)
+        && catalog
+            .injection()
+            .is_none_or(|bean| catalog[bean].result != ty)
+}
+
+/// The types that a call or a stub takes and that need a factory.
+fn lacking_types(class: &ClassState, end: &Checkpoint) -> BlockedMethods {
+    let Problem {
+        catalog,
+        hints,
+        code,
+    } = &class.problem;
     let name = |ty: TypeId| {
-        let is_made = catalog[ty].height == Some(0)
-            || catalog[ty].makers.iter().any(|it| guide.has_worked(it.0));
-        let name = catalog[ty].java.class_name().filter(|name| {
-            !is_made
-                && !name.starts_with("java.")
-                && catalog
-                    .injection()
-                    .is_none_or(|bean| catalog[bean].result != ty)
-        })?;
+        let name = catalog[ty]
+            .java
+            .class_name()
+            .filter(|_| needs_factory(ty, class, end))?;
         Some((Remedy::Factories, name.to_string()))
     };
     let reach = |id: OperationId| hints.reach[catalog[id].member].iter().map(|it| it.0);
@@ -189,10 +234,14 @@ fn lacking_types(problem: &Problem, guide: &Guide) -> BlockedMethods {
         .filter(|&it| catalog[it].role == Role::Target)
     {
         let operation = &catalog[id];
-        for key in operation.inputs[..operation.required()]
-            .iter()
-            .filter_map(|&it| name(it))
-        {
+        let is_read = |&slot: &usize| {
+            operation.is_receiver(slot)
+                || hints
+                    .parameter(operation, slot, code)
+                    .is_none_or(|it| it.is_read)
+        };
+        let slots = (0..operation.required()).filter(is_read);
+        for key in slots.filter_map(|slot| name(operation.inputs[slot])) {
             let lost = catalog
                 .withdrawn
                 .iter()
