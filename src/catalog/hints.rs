@@ -53,6 +53,10 @@ impl Hints {
                 if let Some(by) = linked.kotlin.detour(&linked.descriptor) {
                     called.extend(graph.resolve(classes, &by.owner, &by.name, &by.descriptor));
                 }
+                let controller = code.controller.iter().filter(|_| linked.kind == "request");
+                for (owner, name, descriptor) in controller.flat_map(|it| &it.preparation) {
+                    called.extend(graph.resolve(classes, owner, name, descriptor));
+                }
                 graph.reach(&called)
             })
             .collect();

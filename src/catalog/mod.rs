@@ -19,6 +19,7 @@ mod stand_in;
 #[cfg(test)]
 pub(crate) mod tests;
 mod value_type;
+mod web;
 
 pub(crate) use application::{
     Accessor, Assignment, DataObject, Getters, Injection, InjectionStep, Supply,
@@ -37,6 +38,7 @@ pub(crate) use stand_in::{
     Callback, DefaultException, InputPurpose, OptionalInput, ScriptedMethod, StandIn, StandInForm,
 };
 pub(crate) use value_type::{Contract, LiteralKind, ValueType};
+pub(crate) use web::{Request, RequestField};
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{
-    DataObject, Getters, Indirect, Injection, KotlinCall, OptionalInput, ScriptedMethod, StandIn,
-    StandInForm, TypeId,
+    DataObject, Getters, Indirect, Injection, KotlinCall, OptionalInput, Request, ScriptedMethod,
+    StandIn, StandInForm, TypeId,
 };
 use crate::java::source::{ClassName, SourceType};
 use crate::subject::recipe::Recipe;
@@ -44,6 +44,8 @@ pub(crate) struct Operation {
     pub height: Option<u8>,
     /// Present in every operation, if the tests are in Kotlin.
     pub kotlin: Option<Arc<KotlinCall>>,
+    /// Present if the method is a handler, which a test reaches by sending this.
+    pub request: Option<Arc<Request>>,
     /// Present if it is a method call only to the search, and no class declares it.
     pub indirect: Option<Arc<Indirect>>,
 }
@@ -124,6 +126,7 @@ impl Operation {
             is_public: true,
             height: None,
             kotlin: None,
+            request: None,
             indirect: None,
         }
     }

@@ -271,6 +271,9 @@ pub(crate) fn can_assert_final(test: &Test, at: usize, value: &Value, catalog: &
 fn would_fail(expected: &Value, actual: &Value, ty: &Type) -> bool {
     match (expected, actual) {
         (Value::Object(_), _) => *actual == Value::Null,
+        (Value::Response(own), Value::Response(others)) => {
+            own.iter().any(|it| !it.holds_among(others))
+        }
         (Value::Same(_), _) | (Value::Null, _) | (_, Value::Null) => expected != actual,
         // Either may be equal, for all that is known of it.
         (Value::List(..), Value::Object(_)) | (_, Value::Same(_)) => false,

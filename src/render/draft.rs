@@ -130,7 +130,7 @@ impl Draft {
         });
         let fixture = Fixture::new(
             &self.subject,
-            has_fixture.then_some(&*self.problem.catalog),
+            has_fixture.then_some(&self.problem),
             self.style.junit,
         );
         let name = file::simple_name(&self.subject);

@@ -1,13 +1,14 @@
 //! What the tests of a suite share: the mocks, the subject, and the project's own set-up routines.
 
-use super::Junit;
-use super::injection::Injector;
+use super::injection::{Injector, mappers};
 use super::mockito::{self, Mocks};
 use super::tree::{Annotation, Body, Expr, Member, Method, Stmt, Type, Variable};
 use super::variables::Variables;
+use super::{Junit, web};
 use crate::catalog::{Catalog, Operation, Throws};
 use crate::catalog::{InjectionStep, Supply};
 use crate::java::source::ClassName;
+use crate::search::Problem;
 use crate::subject::Subject;
 use crate::subject::rules::split;
 
@@ -25,9 +26,10 @@ struct Routine {
 }
 
 impl Fixture {
-    /// Without a catalog it has only the project's routines, under names that no person would take,
+    /// Without a problem it has only the project's routines, under names that no person would take,
     /// so that they can be added to a person's class.
-    pub fn new(subject: &Subject, catalog: Option<&Catalog>, junit: Junit) -> Self {
+    pub fn new(subject: &Subject, problem: Option<&Problem>, junit: Junit) -> Self {
+        let catalog = problem.map(|it| &*it.catalog);
         let mut fixture = Self::default();
         let mut set_up = Routine::calling(&subject.rules.before_each);
         let mut tear_down = Routine::calling(&subject.rules.after_each);
@@ -45,6 +47,13 @@ impl Fixture {
                 set_up.throws |= !calls.is_empty() && operation.throws > Throws::Nothing;
                 set_up.calls.extend(calls);
             }
+        }
+        if let Some(mut mock_mvc) = problem.and_then(web::shared_mock_mvc) {
+            let field = Expr::variable(&mock_mvc.name);
+            set_up
+                .calls
+                .extend(mock_mvc.value.take().map(|it| field.assign(it)));
+            fixture.add_field(&["private"], None, mock_mvc);
         }
         let suffix = if catalog.is_some() {
             ""
@@ -84,8 +93,13 @@ impl Fixture {
     ) -> Vec<Expr> {
         let mocks = Mocks::new(catalog, &mut Variables::default());
         let has_annotated_mocks = self.add_mocks(catalog, operation, &mocks.names, junit);
+        let mappers = operation.injection().map(|it| mappers(catalog, it));
+        let (mappers, linking) = mappers.unwrap_or_default();
+        for mapper in mappers {
+            self.add_field(&["private", "final"], None, mapper);
+        }
         let Some(injection) = operation.injection().filter(|it| it.is_shared) else {
-            return Vec::new();
+            return linking;
         };
         let is_automatic = has_annotated_mocks && is_first && injection.is_injectable;
         let field = Variable::new(
@@ -122,7 +136,11 @@ impl Fixture {
             .iter()
             .filter(is_left)
             .map(|it| injector.step(it, subject()));
-        construction.into_iter().chain(steps).collect()
+        linking
+            .into_iter()
+            .chain(construction)
+            .chain(steps)
+            .collect()
     }
 
     /// Tells whether Mockito fills the fields itself.

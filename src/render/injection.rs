@@ -4,7 +4,7 @@ use super::dialect::Literals;
 use super::java::Java;
 use super::mockito::toolkit;
 use super::templates;
-use super::tree::{Call, Expr, Helper, Name, Type};
+use super::tree::{Call, Expr, Helper, Name, Type, Variable};
 use crate::catalog::{Catalog, Injection, Operation};
 use crate::catalog::{InjectionStep, Supply};
 use crate::testcase::units;
@@ -67,13 +67,14 @@ impl Injector<'_> {
     pub fn takes_given_value(&self, step: &InjectionStep) -> bool {
         step.supplies.iter().any(|supply| match supply {
             Supply::Input(input) | Supply::Setting(input, _) => self.given[*input].is_some(),
-            Supply::Mock(_) | Supply::Fixed(_) => false,
+            Supply::Mock(_) | Supply::Mapper(_) | Supply::Fixed(_) => false,
         })
     }
 
     fn values(&self, supplies: &[Supply]) -> Vec<Expr> {
         let value = |supply: &Supply| match supply {
             Supply::Mock(mock) => Expr::variable(&self.mocks[*mock]),
+            Supply::Mapper(mapper) => Expr::variable(&self.injection.mappers[*mapper].name),
             Supply::Input(input) => self.given[*input].clone().unwrap_or_else(Expr::null),
             Supply::Setting(input, preset) => self.given[*input]
                 .clone()
@@ -82,6 +83,30 @@ impl Injector<'_> {
         };
         supplies.iter().map(value).collect()
     }
+}
+
+/// The variables for an object's mappers, and the calls that hand the mappers to each other.
+pub(super) fn mappers(catalog: &Catalog, injection: &Injection) -> (Vec<Variable>, Vec<Expr>) {
+    let variable = |at: &usize| Expr::variable(&injection.mappers[*at].name);
+    let (mut variables, mut calls) = (Vec::new(), Vec::new());
+    for mapper in &injection.mappers {
+        let arguments = Vec::from_iter(mapper.arguments.iter().map(variable));
+        let value = Expr::construct((&mapper.constructed).into(), arguments);
+        variables.push(Variable::new(
+            (&mapper.declared).into(),
+            &mapper.name,
+            value,
+        ));
+        for (field, used) in &mapper.fields {
+            let (object, field) = (Expr::variable(&mapper.name), Java.string(&units(field)));
+            calls.push(reflective(
+                catalog,
+                Helper::SetField,
+                vec![object, field, variable(used)],
+            ));
+        }
+    }
+    (variables, calls)
 }
 
 /// A call of one of the suite's helpers for reflection, or of Spring's method of the same name.

@@ -27,6 +27,7 @@ mod templates;
 mod tree;
 mod usage;
 mod variables;
+mod web;
 mod words;
 
 use serde::{Deserialize, Serialize};

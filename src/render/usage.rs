@@ -171,6 +171,13 @@ fn counts(scenario: &Scenario) -> Vec<usize> {
         if let Value::Same(earlier) = assertion.value {
             counts[earlier] += MENTION;
         }
+        if let Value::Response(facts) = &assertion.value {
+            for fact in facts {
+                if let Value::Same(earlier) = fact.value {
+                    counts[earlier] += MENTION;
+                }
+            }
+        }
     }
     for received in scenario.details.journals.values().flatten() {
         let is_verified = scenario

@@ -12,6 +12,7 @@ pub(crate) mod fake;
 pub(crate) mod jvm;
 mod marks;
 mod observation;
+mod response;
 mod sandbox;
 mod trace;
 
@@ -20,6 +21,7 @@ pub(crate) use execution::{BuildId, Execution, Mode, Purpose};
 
 pub(crate) use marks::Marks;
 pub(crate) use observation::{Ending, Observation, Received, Value};
+pub(crate) use response::{Aspect, Fact};
 #[cfg(target_os = "linux")]
 pub(crate) use sandbox::kernel;
 pub(crate) use sandbox::scratch::Scratch;

@@ -1,6 +1,6 @@
 //! The values that a test produced, as far as an assertion could state them.
 
-use super::Marks;
+use super::{Fact, Marks};
 use crate::java::source::ClassName;
 use crate::java::types::Primitive;
 use crate::testcase::Literal;
@@ -34,6 +34,8 @@ pub(crate) enum Value {
     Journal(Vec<Received>),
     /// In an assertion: the mocked method of this number is called as the scenario's journal says.
     Verified(usize),
+    /// What a request through MockMvc got.
+    Response(Vec<Fact>),
 }
 
 /// The calls of one mocked method.
@@ -110,6 +112,7 @@ impl Value {
         match self {
             Self::Text(text) => String::from_utf16_lossy(text).contains(part),
             Self::Parsed(_, text) => text.contains(part),
+            Self::Response(facts) => facts.iter().any(|it| it.value.mentions(part)),
             Self::Array(_, elements) | Self::List(_, elements) | Self::Calls(_, elements) => {
                 elements.iter().any(|it| it.mentions(part))
             }
@@ -150,6 +153,7 @@ impl Value {
             | Self::Object(_)
             | Self::Unknown
             | Self::Journal(_)
+            | Self::Response(_)
             | Self::Verified(_) => false,
         }
     }

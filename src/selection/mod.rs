@@ -69,11 +69,24 @@ pub(crate) struct Selection {
 
 /// `candidates` are classes, each with whether it was named.
 pub(crate) fn select(
-    candidates: BTreeMap<String, bool>,
+    mut candidates: BTreeMap<String, bool>,
     criteria: &Criteria,
     bytecode: &Bytecode,
     sources: &Sources,
 ) -> Result<Selection> {
+    // A mapper's code is in the class that MapStruct generated, so choosing the one chooses both.
+    for class in bytecode.subjects() {
+        if let Some(&is_named) = bytecode.mapper_of(class).and_then(|it| candidates.get(it)) {
+            *candidates.entry(class.into()).or_default() |= is_named;
+        }
+    }
+    candidates.retain(|class, _| {
+        let is_mapper = bytecode.0.get(class).is_some_and(|it| it.is_mapper);
+        !is_mapper
+            || bytecode
+                .methods(class)
+                .any(|it| it.1.has_logic && it.1.name() != "<clinit>")
+    });
     let mut choices: Vec<_> = candidates
         .into_iter()
         .map(|(class, is_named)| ChosenClass {

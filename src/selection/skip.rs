@@ -24,7 +24,8 @@ pub(super) fn reason(choice: &ChosenClass, bytecode: &Bytecode, sources: &Source
                 .read(source)
                 .is_ok_and(|source| says_generated(&source))
     });
-    if is_marked || is_written_by_tool {
+    // What MapStruct generates follows from annotations that a person wrote, and can get wrong.
+    if (is_marked || is_written_by_tool) && bytecode.mapper_of(&choice.class).is_none() {
         return Some(Skip::Generated);
     }
     let own = bytecode
@@ -43,7 +44,7 @@ pub(super) fn reason(choice: &ChosenClass, bytecode: &Bytecode, sources: &Source
 
 fn is_trivial(method: &Method, is_enum: bool) -> bool {
     let is_lambda = method.name().contains("lambda$");
-    !method.has_logic || method.is_generated || (method.is_synthetic && !is_lambda) || method.name() == "<clinit>"
+    !(method.has_logic || (method.is_handler && !method.instructions.is_empty())) || method.is_generated || (method.is_synthetic && !is_lambda) || method.name() == "<clinit>"
         || (is_enum && matches!(method.name(), "values" | "valueOf"))
         // A class of constants often has a private constructor that only throws.
         || (method.is_private && method.signature == "<init>()V")

@@ -61,6 +61,10 @@ impl<'a> CallGraph<'a> {
         descriptor: &str,
     ) -> Vec<MethodId> {
         let candidates = self.by_name.get(name).into_iter().flatten().copied();
+        let is_generated_for_owner = |class: &str| {
+            let owner = classes.get(owner);
+            owner.is_some_and(|it| it.implementation.as_deref() == Some(class))
+        };
         let runs = |&id: &MethodId| {
             let method = &self.code.methods[id];
             method.descriptor == descriptor
@@ -68,7 +72,8 @@ impl<'a> CallGraph<'a> {
                     || name != "<init>"
                         && !owner.starts_with('[')
                         && ((method.in_subject && classes.is_subclass(&method.class, owner))
-                            || classes.is_subclass(owner, &method.class)))
+                            || classes.is_subclass(owner, &method.class)
+                            || is_generated_for_owner(&method.class)))
         };
         candidates.filter(runs).collect()
     }

@@ -68,6 +68,7 @@ pub(crate) struct Description {
     pub is_data: bool,
     #[serde(default)]
     pub fields: Vec<Field>,
+    pub implementation: Option<String>,
 }
 
 /// An instance field, which may be private.
@@ -125,6 +126,8 @@ pub(crate) struct Class {
     pub kotlin: Option<KotlinClass>,
     /// Only for a class that a container manages, or that is shaped like a service.
     pub wiring: Option<Wiring>,
+    /// Only for one of MapStruct's mappers: the class that was generated for it.
+    pub implementation: Option<String>,
     /// It is an entity, a record or a value.
     pub is_data: bool,
     /// Its own. Empty for a class of the JDK.
@@ -162,6 +165,7 @@ impl Class {
             name,
             is_hidden: description.is_hidden,
             wiring: description.wiring,
+            implementation: description.implementation,
             is_data: description.is_data,
             fields: description.fields,
             kotlin: description.kotlin,

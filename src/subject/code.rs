@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer};
 
 use super::shape::Shape;
+use super::web::Controller;
 use super::wiring::{Expectation, Toolkit};
 
 /// One way out of a decision, in the subject or in a method that it calls.
@@ -25,6 +26,8 @@ pub(crate) struct Code {
     pub mutants: Vec<Mutant>,
     /// None if tests may have no mocks.
     pub toolkit: Option<Toolkit>,
+    /// Present if tests send the subject requests.
+    pub controller: Option<Controller>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -12,6 +12,7 @@ pub(crate) mod rules;
 #[cfg(test)]
 pub(crate) mod sample;
 pub(crate) mod shape;
+pub(crate) mod web;
 pub(crate) mod wiring;
 
 use std::sync::Arc;

@@ -6,7 +6,7 @@ use super::Variation;
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::{Difference, differences};
 use crate::java::source::ClassName;
-use crate::runner::{Marks, Observation, Received, Value};
+use crate::runner::{Aspect, Marks, Observation, Received, Value};
 use crate::subject::code::MutantId;
 use crate::testcase::{Statement, Test};
 
@@ -108,7 +108,11 @@ impl Assertion {
 
     /// Takes in what the statement gave in another world. Tells whether the assertion can be kept.
     pub(super) fn admit(&mut self, value: &Value, may_use_ends: bool) -> bool {
-        match (&self.value, value) {
+        match (&mut self.value, value) {
+            (Value::Response(facts), Value::Response(others)) => {
+                facts.retain(|it| it.holds_among(others));
+                facts.iter().any(|it| it.aspect == Aspect::Status)
+            }
             (Value::Text(text), Value::Text(variant)) => {
                 self.variation.admit(text, variant, may_use_ends)
             }

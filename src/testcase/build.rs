@@ -16,6 +16,8 @@ const NULL_CHANCE: f32 = 0.04;
 /// How often a value comes from the seeds, if they have any.
 pub(super) const SEEDED_CHANCE: f32 = 0.2;
 const TRIES: usize = 12;
+/// About so many of a new request's inputs get the usual chance of being filled.
+const CHANGEABLE_FIELDS: f32 = 6.0;
 
 /// Makes one test. Every operator works on `test`, and draws from `random` alone.
 pub(crate) struct Breeder<'a> {
@@ -223,6 +225,11 @@ impl<'a> Breeder<'a> {
             return self.receiver(ty, depth).map(Input::of);
         }
         if let Some(optional) = operation.optional_input(slot) {
+            // Most changes make a request invalid, so a new one has few however many fields it has.
+            let share = CHANGEABLE_FIELDS / operation.inputs.len() as f32;
+            if operation.request.is_some() && !self.random.chance(share) {
+                return Some(Input::Default);
+            }
             return Some(self.draw_optional(id, slot, optional, depth));
         }
         if self.catalog.parsers.contains(&id) {

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use super::mocks::MockScripts;
 use super::plan::{Dependency, InjectionPlan};
 use super::usage::Usage;
-use super::{Application, decapitalised, mocks, plan, property_of, values};
+use super::{Application, Mapper, decapitalised, mocks, plan, property_of, values};
 use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::members;
 use crate::catalog::resolve::program::{DEFAULT_TYPES, Program};
@@ -123,7 +123,9 @@ pub(super) fn add_injection(
         Role::Auxiliary,
         depth,
     )?;
-    let (mut scripts, supplies, planned) = supply_dependencies(builder, &injection_plan)?;
+    let mut mappers = Vec::new();
+    let (mut scripts, supplies, planned) =
+        supply_dependencies(builder, &injection_plan, &mut mappers)?;
     for class in mocked_statics(builder.program)
         .into_iter()
         .filter(|_| role == Role::Target)
@@ -131,10 +133,14 @@ pub(super) fn add_injection(
         let name = decapitalised(class.rsplit(['.', '$']).next().unwrap_or_default());
         mocks::script_statics(builder, &mut scripts, name, &class);
     }
-    let injection = describe_injection(builder, &injection_plan, constructor, supplies, &scripts);
+    let injection = Injection {
+        mappers,
+        ..describe_injection(builder, &injection_plan, constructor, supplies, &scripts)
+    };
     let mut plan = scripts.plan(builder);
     plan["constructor"] = builder.catalog[constructor].member.into();
     plan["arity"] = injection.arguments.len().into();
+    plan["mappers"] = json!(injection.mappers);
     plan["supplies"] = planned.into();
     let step = |(it, _): &(InjectionPoint, usize)| json!({ "owner": it.owner, "name": it.name, "descriptor": it.descriptor });
     plan["steps"] = injection_plan.steps.iter().map(step).collect();
@@ -167,11 +173,12 @@ pub(super) fn add_injection(
 fn supply_dependencies(
     builder: &mut Builder,
     injection_plan: &InjectionPlan,
+    mappers: &mut Vec<Mapper>,
 ) -> Option<(MockScripts, Vec<Supply>, Vec<Json>)> {
     let made = injection_plan
         .dependencies
         .iter()
-        .filter(|it| !it.is_mocked && it.preset.is_none());
+        .filter(|it| !it.is_mocked && !it.is_mapper && it.preset.is_none());
     let required: Vec<TypeId> = made.map(|it| builder.intern(&it.ty)).collect();
     let mut scripts = MockScripts::new(required);
     let mut next_input = 0..;
@@ -181,6 +188,7 @@ fn supply_dependencies(
         ty,
         preset,
         is_mocked,
+        is_mapper,
     } in &injection_plan.dependencies
     {
         supplies.push(match preset {
@@ -199,6 +207,10 @@ fn supply_dependencies(
                     }
                     None => (Supply::Fixed(preset.source.clone()), plan),
                 }
+            }
+            None if *is_mapper => {
+                let mapper = super::mappers::add(builder.program, ty, mappers)?;
+                (Supply::Mapper(mapper), json!({ "mapper": mapper }))
             }
             None if *is_mocked => {
                 let mock = mocks::script_instance(builder, &mut scripts, name.clone(), ty);
@@ -293,7 +305,7 @@ fn describe_injection(
     let is_shared = !calls_mock
         && arguments
             .iter()
-            .all(|it| matches!(it, Supply::Mock(_) | Supply::Fixed(_)));
+            .all(|it| matches!(it, Supply::Mock(_) | Supply::Mapper(_) | Supply::Fixed(_)));
     Injection {
         is_injectable: is_shared
             && plan::is_injectable(builder.program, injection_plan, &arguments),
@@ -304,6 +316,7 @@ fn describe_injection(
         constructor,
         arguments,
         steps,
+        mappers: Vec::new(),
         is_shared,
     }
 }

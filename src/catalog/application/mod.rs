@@ -5,6 +5,7 @@ mod data;
 mod expectations;
 mod getters;
 mod injector;
+mod mappers;
 mod missing;
 mod mocks;
 mod plan;
@@ -16,6 +17,7 @@ mod values;
 
 pub(super) use getters::add_getters;
 pub(super) use injector::{add_injected_subject, is_reserved_for_injection};
+pub(crate) use mappers::Mapper;
 pub(super) use missing::withdraw_uninjected;
 pub(super) use mocks::{add_mock, add_mock_if_wide};
 pub(super) use values::{add_makers, is_injected_subject, note_parameters};
@@ -55,6 +57,7 @@ pub(crate) struct Injection {
     /// The constructor's arguments.
     pub arguments: Vec<Supply>,
     pub steps: Vec<InjectionStep>,
+    pub mappers: Vec<Mapper>,
     /// Constructing and injecting it needs nothing from a test, so the suite's set-up can do it.
     pub is_shared: bool,
     /// `@InjectMocks` would construct it as a container does and, if it takes no arguments, would
@@ -68,6 +71,7 @@ pub(crate) struct Injection {
 #[derive(Clone)]
 pub(crate) enum Supply {
     Mock(usize),
+    Mapper(usize),
     Input(usize),
     /// The position of an optional input, and the source for when a test leaves it empty.
     Setting(usize, Template),

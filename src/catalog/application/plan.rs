@@ -1,7 +1,7 @@
 //! What a container would pass, assign and call to make a class.
 
 use super::presets::Preset;
-use super::{decapitalised, mocks, presets, property_of};
+use super::{decapitalised, mappers, mocks, presets, property_of};
 use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::program::Program;
 use crate::catalog::{Role, Supply};
@@ -22,6 +22,7 @@ pub(super) struct Dependency {
     pub ty: Type,
     pub preset: Option<Preset>,
     pub is_mocked: bool,
+    pub is_mapper: bool,
 }
 
 /// How a class is made. Each step has the number of its dependencies, which follow the constructor's.
@@ -125,7 +126,8 @@ pub(super) fn plan_injection<'a>(
     }
     // Only the subject's mocks have names. Any other class takes its own as values.
     for dependency in &mut injection_plan.dependencies {
-        dependency.is_mocked &= role == Role::Target;
+        dependency.is_mapper &= role == Role::Target;
+        dependency.is_mocked &= role == Role::Target && !dependency.is_mapper;
     }
     Some(injection_plan)
 }
@@ -177,6 +179,7 @@ fn describe_dependencies(
             && mocks::is_mockable(builder, &ty)
             && !needs_real_executor(builder, &ty);
         Dependency {
+            is_mapper: mappers::is_real(builder.program, &ty),
             name,
             ty,
             preset,

@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::program::Program;
 use crate::catalog::{
-    LinkedMember, Operation, OperationId, OperationKind, Role, TypeId, application, kotlin,
+    LinkedMember, Operation, OperationId, OperationKind, Role, TypeId, application, kotlin, web,
 };
 use crate::java::signature::Signature;
 use crate::java::types;
@@ -179,6 +179,7 @@ fn add_bound(
         || !(member.is_constructor() || member.kotlin.is_some() || is_identifier(&member.name))
         || bound.signature.parameters.len() > MAX_PARAMETERS
         || subject.rules.forbids(&bound.declaring.name, &member.name)
+        || (role == Role::Target && web::is_reached_by_request(builder, member, &bound.owner.name))
         || (role != Role::Auxiliary
             && application::is_reserved_for_injection(builder, member, &bound.owner.name))
     {

@@ -18,7 +18,7 @@ mod trees;
 
 use self::builder::{Builder, Task};
 use self::program::{DEFAULT_TYPES, Program, takes_literal};
-use super::{Catalog, Role, application, kotlin};
+use super::{Catalog, Role, application, kotlin, web};
 use crate::java::signature;
 use crate::java::types::{OBJECT, Primitive, STRING, Type};
 use crate::project::Index;
@@ -50,6 +50,7 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
     // An interface in Kotlin may have methods of the compiler's alone, which leave nothing to cover.
     if !(program.is_kotlin() && code.goals.is_empty() && code.spared.is_empty()) {
         application::add_injected_subject(&mut builder);
+        web::add_requests(&mut builder);
         add_subject(&mut builder);
         add_subject_supertypes(&mut builder);
     }

@@ -21,6 +21,8 @@ pub(crate) struct ClassFile {
     pub is_generated: bool,
     /// The class is concrete, and its annotations say that a container injects its dependencies.
     pub is_injected: bool,
+    /// It has MapStruct's `@Mapper`.
+    pub is_mapper: bool,
     pub methods: Vec<Method>,
     pub fields: Vec<Field>,
     /// A hash of all bytes of the class file.
@@ -70,6 +72,8 @@ pub(crate) struct Method {
     pub is_static: bool,
     pub is_synthetic: bool,
     pub is_generated: bool,
+    /// It handles requests, so its annotations are behaviour however short it is.
+    pub is_handler: bool,
     /// It does more than move values between parameters, fields and constructors.
     pub has_logic: bool,
     /// The number of branches before JaCoCo's filters, which serves only as a measure of size.
@@ -132,6 +136,13 @@ impl Bytecode {
             );
         }
         seen
+    }
+
+    /// The mapper that MapStruct generated a class for.
+    pub fn mapper_of(&self, class: &str) -> Option<&str> {
+        let is_mapper = |name: &&String| self.0.get(*name).is_some_and(|it| it.is_mapper);
+        let mapper = self.0.get(class)?.supertypes.iter().find(is_mapper)?;
+        Some(mapper)
     }
 
     pub fn subjects(&self) -> impl Iterator<Item = &str> {

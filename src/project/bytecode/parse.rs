@@ -11,6 +11,15 @@ use noak::{AccessFlags, MStr};
 use super::digest::Digester;
 use super::{Call, ClassFile, Field, Instruction, Method, Reference};
 
+const MAPPINGS: [&str; 6] = [
+    "/GetMapping;",
+    "/PostMapping;",
+    "/PutMapping;",
+    "/PatchMapping;",
+    "/DeleteMapping;",
+    "/RequestMapping;",
+];
+
 impl ClassFile {
     pub(super) fn parse(bytes: &[u8]) -> std::result::Result<Self, DecodeError> {
         let class = Class::new(bytes)?;
@@ -38,6 +47,7 @@ impl ClassFile {
             .filter_map(|it| it.ok()?.read_content(pool).ok())
         {
             class_file.is_generated |= marks_generated(&content, pool);
+            class_file.is_mapper |= is_annotated(&content, pool, &["Lorg/mapstruct/Mapper;"]);
             if let AttributeContent::SourceFile(file) = content {
                 class_file.source_name = Some(text(pool.get(file.source_file())?.content));
             }
@@ -81,6 +91,7 @@ fn read_method<'a>(
             continue;
         };
         method.is_generated |= marks_generated(&content, pool);
+        method.is_handler |= is_annotated(&content, pool, &MAPPINGS);
         if let AttributeContent::Code(code) = content {
             read_code(&code, pool, attribute.content(), digester, &mut method)?;
         }

@@ -38,6 +38,13 @@ pub(super) fn table(Check { actual, claim, .. }: Check) -> Vec<Stmt> {
             end.into_iter()
                 .fold(that, |that, it| that.call("endsWith", [it]))
         }
+        Claim::Throws(thrown) if thrown.is_cause => {
+            let that = call("assertThatThrownBy", actual)
+                .call_below("hasCauseInstanceOf", [Expr::ClassLiteral(thrown.class)]);
+            thrown.message.into_iter().fold(that, |that, message| {
+                that.call_below("hasMessageContaining", [message])
+            })
+        }
         Claim::Throws(thrown) => {
             let is_instance = if thrown.is_exact {
                 "isExactlyInstanceOf"

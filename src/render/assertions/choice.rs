@@ -71,11 +71,13 @@ pub(in crate::render) fn of_value(
 /// That the call under test throws, returns an object, or else does not throw.
 pub(in crate::render) fn of_outcome(scope: &Scope, call: Expr) -> Check {
     let scenario = scope.usage.scenario;
+    let focus = scope.usage.operation(scenario.focus);
     let claim = match scenario.thrown.as_ref().filter(|_| !scenario.is_disabled()) {
         Some(class) => Claim::Throws(Thrown {
             class: class.into(),
             is_exact: scenario.expects_exact_class,
             message: message(scope),
+            is_cause: focus.is_some_and(|it| it.request.is_some()),
         }),
         None if scenario.returns_object => Claim::NotNull,
         None => Claim::DoesNotThrow,

@@ -5,6 +5,8 @@ use crate::render::tree::{Call, Expr, Helper, Name, Stmt, Type, Variable};
 
 pub(in crate::render) const FIVE: &str = "org.junit.jupiter.api.Assertions";
 const FOUR: &str = "org.junit.Assert";
+/// What MockMvc throws has another name in each generation of Spring.
+const WRAPPER: &str = "java.lang.Exception";
 
 pub(in crate::render) fn five(check: Check) -> Vec<Stmt> {
     common(FIVE, check)
@@ -96,7 +98,11 @@ fn common(
 }
 
 fn assert_throws(name: Name, thrown: &Thrown, action: Expr) -> Call {
-    Call::new(None, name, [Expr::ClassLiteral(thrown.class.clone())]).with_lambda(action)
+    let class = match thrown.is_cause {
+        true => Type::named(WRAPPER),
+        false => thrown.class.clone(),
+    };
+    Call::new(None, name, [Expr::ClassLiteral(class)]).with_lambda(action)
 }
 
 pub(in crate::render) fn does_not_throw(name: Name, action: Expr) -> Vec<Stmt> {
@@ -111,24 +117,30 @@ pub(in crate::render) fn examine_thrown(
     call: Call,
     thrown: Thrown,
 ) -> Vec<Stmt> {
-    let exception = Expr::variable("thrown");
-    let (ty, compared) = match thrown.message {
-        _ if thrown.is_exact => (
-            Type::named("java.lang.Throwable"),
-            [
-                Expr::ClassLiteral(thrown.class),
-                Expr::ClassOf(exception.into()),
-            ],
+    let mut exception = Expr::variable("thrown");
+    if thrown.is_cause {
+        exception = exception.call("getCause", []);
+    }
+    let same_class = [
+        Expr::ClassLiteral(thrown.class.clone()),
+        Expr::ClassOf(exception.clone().into()),
+    ];
+    let same_message = thrown
+        .message
+        .map(|message| [message, exception.call("getMessage", [])]);
+    let (ty, compared) = match same_message {
+        _ if thrown.is_cause => (
+            Type::named(WRAPPER),
+            Vec::from_iter([same_class].into_iter().chain(same_message)),
         ),
-        Some(message) => (thrown.class, [message, exception.call("getMessage", [])]),
+        _ if thrown.is_exact => (Type::named("java.lang.Throwable"), vec![same_class]),
+        Some(same_message) => (thrown.class, vec![same_message]),
         None => return vec![Stmt::Expr(call.into())],
     };
-    vec![
-        Stmt::Declare(Variable::new(ty, "thrown", Expr::from(call))),
-        Stmt::Blank,
-        Stmt::Expr(Expr::function(
-            Name::of_static(class, "assertEquals"),
-            compared,
-        )),
-    ]
+    let equal = |pair| Stmt::Expr(Expr::function(Name::of_static(class, "assertEquals"), pair));
+    let declaration = Stmt::Declare(Variable::new(ty, "thrown", Expr::from(call)));
+    [declaration, Stmt::Blank]
+        .into_iter()
+        .chain(compared.into_iter().map(equal))
+        .collect()
 }

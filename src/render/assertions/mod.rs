@@ -71,6 +71,8 @@ pub(super) struct Thrown {
     /// A subclass is to fail the test.
     pub is_exact: bool,
     pub message: Option<Expr>,
+    /// It is the cause of what is thrown, since MockMvc wraps a handler's exceptions.
+    pub is_cause: bool,
 }
 
 pub(super) fn table(library: Assertions, style: &Style) -> Table {

@@ -3,7 +3,7 @@
 use super::Block;
 use crate::catalog::{Injection, Operation};
 use crate::render::assertions::of_outcome;
-use crate::render::injection::Injector;
+use crate::render::injection::{Injector, mappers};
 use crate::render::mockito::{self, Mocks};
 use crate::render::scope::Scope;
 use crate::render::tree::{Expr, Stmt, Type, Variable};
@@ -21,6 +21,13 @@ pub(super) fn add(
     let operation = usage.operation(position)?;
     add_mocks(scope, block, &mocks.names, position, operation);
 
+    if !usage.options.has_fixture {
+        let (variables, linking) = mappers(usage.catalog, injection);
+        variables
+            .into_iter()
+            .for_each(|it| block.push(Stmt::Declare(it)));
+        linking.into_iter().for_each(|it| block.run(it));
+    }
     let inputs = usage.statements[position].inputs().iter();
     let injector = Injector {
         catalog: usage.catalog,

@@ -13,7 +13,7 @@ use super::mockito::{self, Mocks};
 use super::scope::Scope;
 use super::tree::{Expr, Stmt, Type, Variable};
 use super::usage::Usage;
-use super::{assertions, literals};
+use super::{assertions, literals, web};
 use crate::catalog::{Getters, OperationKind};
 use crate::runner::Value;
 use crate::suite::Assertion;
@@ -107,6 +107,9 @@ impl Builder<'_> {
     /// Writes a statement that is one expression, with its assertion. Gives what refers to its value.
     fn add_simple(&mut self, position: usize) -> Expr {
         let (usage, scenario) = (self.scope.usage, self.scope.usage.scenario);
+        if let Some(mock_mvc) = web::own_mock_mvc(&self.scope, position) {
+            self.block.push(Stmt::Declare(mock_mvc));
+        }
         let expression = self.expression(position);
         let is_act = position == scenario.focus && usage.catalog.policy.separates_act;
         if is_act {
@@ -126,6 +129,9 @@ impl Builder<'_> {
 
     fn expression(&mut self, position: usize) -> Expr {
         let usage = self.scope.usage;
+        if let Some(request) = usage.operation(position).and_then(|it| it.request.as_ref()) {
+            return web::perform(usage, position, request);
+        }
         let expression = match usage.operation(position).map(|it| &it.kind) {
             Some(OperationKind::Getters(getters)) => {
                 objects::read(self.read_object(position, getters), getters)
@@ -202,6 +208,10 @@ impl Builder<'_> {
                     verifications.into_iter().map(Stmt::Expr).collect(),
                 ));
             }
+        } else if let Value::Response(facts) = &assertion.value {
+            let expectation = Stmt::Expr(web::expecting(&self.scope, actual, facts));
+            self.block.push(Stmt::Assertion(number, vec![expectation]));
+            self.block.end_paragraph();
         } else if let Some(check) = assertions::of_value(&self.scope, assertion, actual) {
             self.block.assert(check, Some(number));
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Boundary, CONSTRUCTOR, Condition, set_up};
+use super::{Boundary, CONSTRUCTOR, Condition, set_up, web};
 use crate::catalog::{Operation, OperationKind, Role};
 use crate::java::types::Primitive;
 use crate::render::usage::is_composite;
@@ -46,7 +46,10 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     let Some(operation) = focus.operation().map(|id| &problem.catalog[id]) else {
         return Vec::new();
     };
-    let mut found = of_arguments(scenario, operation, problem);
+    let mut found = match &operation.request {
+        Some(request) => web::conditions(scenario, request, problem),
+        None => of_arguments(scenario, operation, problem),
+    };
     found.extend(of_documents(scenario, problem));
     found.extend(of_earlier_calls(scenario, problem));
     if operation.has_receiver {

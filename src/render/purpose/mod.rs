@@ -7,6 +7,7 @@ mod conditions;
 mod literals;
 mod outcome;
 mod set_up;
+mod web;
 
 pub(super) use choice::purposes;
 pub(super) use conditions::method;
@@ -86,6 +87,7 @@ enum Outcome {
     Effect(&'static str, String),
     /// The mocked method of this name is not called.
     Skips(String),
+    Redirects,
     Succeeds,
 }
 
@@ -213,6 +215,7 @@ impl Outcome {
             Self::ReturnsEmpty => "returnsEmpty".into(),
             Self::Effect(verb, object) => format!("{verb}{}", capitalised(object)),
             Self::Skips(method) => format!("skips{}", capitalised(method)),
+            Self::Redirects => "redirects".into(),
             Self::Succeeds => "succeeds".into(),
         }
     }
@@ -231,6 +234,7 @@ impl Outcome {
             Self::Returns(_) => "checks what it returns".into(),
             Self::Effect(verb, object) => format!("checks that it {verb} the {object}"),
             Self::Skips(method) => format!("checks that it does not call {method}"),
+            Self::Redirects => "checks where it redirects to".into(),
             Self::Succeeds => "checks that it succeeds".into(),
         }
     }

@@ -43,6 +43,7 @@ fn of_result(check: &Assertion, result: &ValueType, problem: &Problem) -> Outcom
             && text.iter().any(|unit| *unit != 0x20)
     };
     match &check.value {
+        Value::Response(facts) => super::web::outcome(facts),
         _ if check.variation.pattern.is_some() => hint(&noun(result)),
         Value::Null => value("null"),
         Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) => {

@@ -6,8 +6,8 @@ use crate::java::types::Primitive;
 use crate::runner::bytes::Reader;
 use crate::runner::trace::Trial;
 use crate::runner::{
-    BuildId, Diagnosis, Distance, Ending, Frame, Marks, Miss, Mode, Observation, Outcome, Received,
-    Trace, Value,
+    Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Marks, Miss, Mode, Observation,
+    Outcome, Received, Trace, Value,
 };
 use crate::testcase::Literal;
 
@@ -170,6 +170,17 @@ fn read_value(reader: &mut Reader) -> Option<Value> {
             Value::Journal(journal)
         }
         tag::CLASS => Value::Class(class(reader)?),
+        tag::RESPONSE => {
+            let count = reader.short()?;
+            let fact = |_| {
+                Some(Fact {
+                    aspect: *Aspect::ALL.get(usize::from(reader.byte()?))?,
+                    name: reader.string()?,
+                    value: read_value(reader)?,
+                })
+            };
+            Value::Response((0..count).map(fact).collect::<Option<_>>()?)
+        }
         tag::SAME => Value::Same(reader.byte()?.into()),
         tag::OBJECT => Value::Object(class(reader)?),
         other => match *Primitive::ALL.get(usize::from(other - tag::FIRST_PRIMITIVE))? {

@@ -112,11 +112,14 @@ final class Commands {
     ClassPath path = own == null ? classPath : readable(own);
     Build build = new Build(path, own == null ? classFiles : new ClassFiles(path), command);
     build.kotlin = scopeFor(command);
+    JsonObject controller = build.serve(command);
     builds.put(command.getInt("build"), build);
     runners.put(
         command.getInt("build"),
         build.plan.mutants == null ? new Batches(build, out)::run : new Trials(build, out)::run);
-    return build.plan.toJson();
+    JsonObject code = build.plan.toJson();
+    code.put("controller", controller);
+    return code;
   }
 
   /** Runs a written suite as JaCoCo would, and adds the probes that it hit to the result. */

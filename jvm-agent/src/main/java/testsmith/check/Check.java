@@ -25,6 +25,7 @@ import testsmith.runtime.World;
 
 /** The final check: compiles suites with the real compiler, and runs them under real JUnit. */
 public final class Check {
+  private static final String MOCK_MVC = "org/springframework/test/web/servlet/";
   private static final String WARM_UP_CLASS = "TestsmithWarmUp";
   private static final String WARM_UP_SOURCE =
       "import static org.junit.jupiter.api.Assertions.*;\n"
@@ -177,12 +178,12 @@ public final class Check {
     boolean isDefault = request.has("order") && request.isNull("order");
     Progress.at(-1, 0);
     ToolkitLoader libraries = toolkitFor(chosen);
+    Origins origins = new Origins(subject, packages);
+    if (!subject.isModular() && chosen.stream().allMatch(suite -> suite.uses(MOCK_MVC))) {
+      origins.shareWeb();
+    }
     Hooking hooking =
-        new Hooking(
-            request.getString("hooks", "none"),
-            instrumenter,
-            new Origins(subject, packages),
-            transform);
+        new Hooking(request.getString("hooks", "none"), instrumenter, origins, transform);
     SuiteLoader shared = new SuiteLoader(subject, junit, libraries, hooking, chosen);
     for (Suite suite : inOrder(chosen, order)) {
       List<String> tests = inOrder(suite.tests, order);

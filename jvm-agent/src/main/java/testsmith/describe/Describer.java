@@ -52,6 +52,8 @@ public final class Describer {
       json.put("wiring", Wiring.of(classFiles, node));
       json.put("is_data", new Stereotypes(classFiles).isData(node));
       json.put("fields", fields(node));
+      String generated = Mappers.implementationOf(classFiles, name);
+      json.put("implementation", generated == null ? null : generated.replace('/', '.'));
     }
     boolean isKotlin = kotlin != null && kotlin.of(node) != null;
     if (kotlin != null) {

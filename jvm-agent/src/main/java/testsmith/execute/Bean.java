@@ -21,6 +21,7 @@ import testsmith.runtime.TreeRecipes;
 /** Makes an object as a container would: constructs it, injects it, and initialises it. */
 final class Bean extends Invoker {
   private final Mocks mocks;
+  private final RealMappers mappers;
   private final Member constructor;
   private final int arity;
 
@@ -32,6 +33,7 @@ final class Bean extends Invoker {
 
   Bean(JsonObject plan, Build build) throws ReflectiveOperationException {
     mocks = new Mocks(plan, build);
+    mappers = new RealMappers(plan.getArray("mappers"), build.loader);
     constructor = build.member(plan.getInt("constructor"));
     arity = plan.getInt("arity");
     supplies = plan.getArray("supplies");
@@ -72,12 +74,13 @@ final class Bean extends Invoker {
   public Object invoke(Object[] inputs) throws Throwable {
     Journal journal = mocks.newJournal();
     Object[] made = mocks.make(inputs, journal);
-    Object bean = constructor.invoke(supply(0, arity, inputs, made));
+    Object[] real = mappers.make();
+    Object bean = constructor.invoke(supply(0, arity, inputs, made, real));
     journal.owner = bean;
     int next = arity;
     for (Object step : steps) {
       int count = step instanceof Field ? 1 : ((Method) step).getParameterCount();
-      Object[] values = supply(next, count, inputs, made);
+      Object[] values = supply(next, count, inputs, made, real);
       next += count;
       if (step instanceof Field) {
         ((Field) step).set(bean, values[0]);
@@ -88,12 +91,14 @@ final class Bean extends Invoker {
     return bean;
   }
 
-  private Object[] supply(int first, int count, Object[] inputs, Object[] made) {
+  private Object[] supply(int first, int count, Object[] inputs, Object[] made, Object[] real) {
     Object[] values = new Object[count];
     for (int i = 0; i < count; i++) {
       JsonObject supply = supplies.getObject(first + i);
       if (supply.has("mock")) {
         values[i] = made[supply.getInt("mock")];
+      } else if (supply.has("mapper")) {
+        values[i] = real[supply.getInt("mapper")];
       } else {
         values[i] = supply.has("input") ? inputs[supply.getInt("input")] : Answers.Special.DEFAULT;
       }

@@ -7,18 +7,26 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.KotlinScope;
+import testsmith.guard.Guards;
 import testsmith.instrument.Application;
 import testsmith.instrument.Instrumenter;
 import testsmith.instrument.Plan;
 import testsmith.load.BuildLoader;
 import testsmith.load.ClassPath;
 import testsmith.load.Origins;
+import testsmith.load.WebStack;
+import testsmith.runtime.Guard;
+import testsmith.runtime.Marks;
 import testsmith.runtime.Mock;
 import testsmith.runtime.Probes;
 import testsmith.runtime.Statics;
+import testsmith.runtime.Steps;
 import testsmith.runtime.World;
+import testsmith.web.Controller;
+import testsmith.web.Server;
 
 /** One build of a subject, instrumented in a class loader of its own. */
 public final class Build {
@@ -54,6 +62,11 @@ public final class Build {
   private final int release;
   private final Origins origins;
 
+  /** Null unless tests send the subject requests. */
+  private Controller controller;
+
+  private Server server;
+
   public Build(ClassPath classPath, ClassFiles classFiles, JsonObject request) {
     this.classFiles = classFiles;
     this.classPath = classPath;
@@ -80,6 +93,7 @@ public final class Build {
     origins = original.origins;
     instrumenter = original.instrumenter;
     descriptions = original.descriptions;
+    controller = original.controller;
     kotlin = original.kotlin;
     this.world = world;
     probes = plan.newProbes();
@@ -129,6 +143,64 @@ public final class Build {
    */
   Build copy(int part, int world) {
     return new Build(this, part, world);
+  }
+
+  /**
+   * Starts MockMvc if the subject is a controller, and describes its mappings. Null if it is none,
+   * or if Spring rejects it, and then tests call its methods. No class may have been loaded yet.
+   */
+  public JsonObject serve(JsonObject request) {
+    if (!plan.application.isApplication || namesWebStack(request.getObject("application"))) {
+      return null;
+    }
+    String subject = Bytecode.internal(request.getArray("classes").getString(0));
+    controller = Controller.of(classPath, classFiles, subject);
+    if (controller == null) {
+      return null;
+    }
+    origins.shareWeb();
+    activate();
+    Steps.start(Integer.MAX_VALUE);
+    Guard.begin();
+    try {
+      server = new Server(controller, loader);
+    } catch (Throwable rejection) {
+      rejection.printStackTrace(Guards.log());
+    } finally {
+      Guard.end();
+      statics.finish(true);
+    }
+    if (server == null || Guard.refusal() != null) {
+      return null;
+    }
+    if (plan.mutants != null) {
+      controller.numberMutants(plan.mutants);
+    }
+    return controller.toJson();
+  }
+
+  /** The shared classes cannot be rewritten for one subject, as these rules would need. */
+  private static boolean namesWebStack(JsonObject rules) {
+    return Stream.of("never_call", "mock_static")
+        .flatMap(key -> rules.getArray(key).stream())
+        .anyMatch(entry -> WebStack.holds((String) entry));
+  }
+
+  /** A copy of the build starts its own within a test, whose marks that must not change. */
+  Server server() {
+    if (server == null) {
+      int marks = Guard.marks;
+      Guard.resume();
+      try {
+        server = new Server(controller, loader);
+      } catch (Throwable rejection) {
+        throw new LinkageError("MockMvc did not start", rejection);
+      } finally {
+        Guard.pause();
+        Guard.marks = marks | (Guard.marks & Marks.REFUSED);
+      }
+    }
+    return server;
   }
 
   /** Adds the members from number {@code first} on. Those that it has already stay as they are. */

@@ -15,6 +15,7 @@ import testsmith.runtime.Guard;
 import testsmith.runtime.Invoker;
 import testsmith.runtime.Mock;
 import testsmith.runtime.Unwritable;
+import testsmith.web.Request;
 
 /**
  * Something that a statement can do: a call, a field access, a cast, an array or a stub. It runs as
@@ -163,6 +164,8 @@ final class Member {
           return new RoundTrip(build.loader.loadClass(plan.getString("type")));
         case "control":
           return new Control(plan, build);
+        case "request":
+          return new Request(plan, build.server());
         case "getters":
           return new Getters(plan, build);
         default:

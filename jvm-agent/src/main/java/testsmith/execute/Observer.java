@@ -14,6 +14,7 @@ import java.util.regex.Pattern;
 import testsmith.describe.KotlinScope;
 import testsmith.runtime.Journal;
 import testsmith.runtime.Marks;
+import testsmith.web.Response;
 
 /** Writes values as an assertion could state them. It never runs the subject's code. */
 final class Observer {
@@ -63,7 +64,22 @@ final class Observer {
 
   /** Writes a statement's result, which may be the very object that an earlier one made. */
   void putResult(Object[] values, int index) {
-    putAmong(values[index], values, index);
+    if (values[index] instanceof Response) {
+      putResponse((Response) values[index], values, index);
+    } else {
+      putAmong(values[index], values, index);
+    }
+  }
+
+  @SuppressWarnings("EnumOrdinal")
+  private void putResponse(Response response, Object[] values, int count) {
+    out.putByte(Tags.RESPONSE);
+    out.putShort(response.facts.size());
+    for (Response.Fact fact : response.facts) {
+      out.putByte(fact.aspect.ordinal());
+      out.putText(fact.name, MAX_NAME);
+      putAmong(fact.value, values, count);
+    }
   }
 
   /**

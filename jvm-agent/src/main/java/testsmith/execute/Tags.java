@@ -25,6 +25,7 @@ final class Tags {
   static final int PARSED = 20;
   static final int UNKNOWN = 21;
   static final int JOURNAL = 22;
+  static final int RESPONSE = 30;
   static final int CLASS = 23;
 
   private Tags() {}

@@ -12,6 +12,7 @@ import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.CodeFacts;
+import testsmith.describe.Mappers;
 import testsmith.describe.Stereotypes;
 import testsmith.describe.Wiring;
 import testsmith.load.ClassPath;
@@ -71,6 +72,7 @@ public final class Application {
         isEnabled
             && (!texts(rules, "classes").isEmpty()
                 || Wiring.isAnnotated(classFiles, header)
+                || Mappers.isEither(classFiles, header)
                 || (rules.getBoolean("is_produced") && !new Stereotypes(classFiles).isData(header))
                 || ((hasMockito || usesInfrastructure) && Wiring.of(classFiles, header) != null)
                 || callsMockedStatic(code));

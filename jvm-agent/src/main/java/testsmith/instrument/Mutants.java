@@ -42,6 +42,9 @@ public final class Mutants {
 
   private final Map<Integer, Integer> laterParts = new HashMap<>();
 
+  /** By name and descriptor, the number and the first line of each method of the first class. */
+  private final Map<String, int[]> starts = new HashMap<>();
+
   Mutants(EdgeTable edges) {
     this.edges = edges;
   }
@@ -61,6 +64,10 @@ public final class Mutants {
     sites.put(owner.name, new HashMap<>());
     for (int i = 0; i < methods.size(); i++) {
       MethodNode method = methods.get(i).method;
+      Flow flow = methods.get(i).flow;
+      starts.putIfAbsent(
+          method.name + method.desc,
+          new int[] {firstMethod + i, flow.line(flow.instructions.get(0))});
       if (!initialising.contains(method.name + method.desc)) {
         Site[] found = plan(owner.name, methods.get(i), firstMethod + i);
         sites.get(owner.name).put(method.name + method.desc, found);
@@ -97,17 +104,30 @@ public final class Mutants {
   private void number(Site site, int method, int line) {
     site.firstMutant = edges.allocate(site.operators.size(), method, new ArrayList<>());
     for (int i = 0; i < site.operators.size(); i++) {
-      JsonObject mutant = new JsonObject();
-      mutant.put("id", site.firstMutant + i);
-      mutant.put("method", method);
-      mutant.put("line", line);
-      mutant.put("operator", site.operators.get(i).name().toLowerCase(Locale.ROOT));
-      mutant.put("description", site.descriptions.get(i));
-      json.add(mutant);
+      String operator = site.operators.get(i).name().toLowerCase(Locale.ROOT);
+      describe(site.firstMutant + i, method, line, operator, site.descriptions.get(i));
       if (site.part > 0) {
         laterParts.put(site.firstMutant + i, site.part);
       }
     }
+  }
+
+  /** Numbers a mutant of a method's annotations. {@code method} is its name and descriptor. */
+  public int addForAnnotation(String method, String operator, String description) {
+    int[] start = starts.get(method);
+    int id = edges.allocate(1, start[0], new ArrayList<>());
+    describe(id, start[0], start[1], operator, description);
+    return id;
+  }
+
+  private void describe(int id, int method, int line, String operator, String description) {
+    JsonObject mutant = new JsonObject();
+    mutant.put("id", id);
+    mutant.put("method", method);
+    mutant.put("line", line);
+    mutant.put("operator", operator);
+    mutant.put("description", description);
+    json.add(mutant);
   }
 
   /** The instructions of {@code assert} statements and of lines that log. */

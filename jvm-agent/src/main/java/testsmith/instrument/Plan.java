@@ -27,6 +27,7 @@ import testsmith.describe.CallFacts;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.CodeFacts;
 import testsmith.describe.Digest;
+import testsmith.describe.Mappers;
 import testsmith.runtime.Edges;
 import testsmith.runtime.Parsers;
 import testsmith.shape.Shapes;
@@ -183,6 +184,11 @@ public final class Plan {
     Set<String> seen = new HashSet<>();
     while (!callees.isEmpty() && edges.size() < edgeLimit && methods.size() < methodLimit) {
       Handle callee = callees.remove();
+      String mapper = Mappers.implementationOf(classFiles, callee.getOwner());
+      if (mapper != null) {
+        callees.addFirst(
+            new Handle(Opcodes.H_INVOKEVIRTUAL, mapper, callee.getName(), callee.getDesc(), false));
+      }
       ClassNode owner =
           classFiles.declaringMethod(callee.getOwner(), callee.getName(), callee.getDesc());
       if (owner == null

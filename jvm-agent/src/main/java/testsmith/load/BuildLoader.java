@@ -115,6 +115,9 @@ public class BuildLoader extends ClassLoader {
       if (origins != null && origins.isSharedLogging(name)) {
         return classPath.loggingLoader().loadClass(name);
       }
+      if (origins != null && origins.isSharedWeb(name)) {
+        return classPath.webLoader().loadClass(name);
+      }
       // Only for a class that exists, or a loop that looks for a missing one would never be killed.
       Progress.beat();
       byte[] bytes = transform.apply(name, file.bytes);

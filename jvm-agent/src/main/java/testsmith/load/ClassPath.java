@@ -4,12 +4,14 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import testsmith.guard.LoggingHooks;
+import testsmith.guard.WebHooks;
 import testsmith.runtime.Questions;
 import testsmith.runtime.Variables;
 
@@ -30,6 +32,7 @@ public final class ClassPath {
   private final List<Root> standIns = new ArrayList<>();
 
   private BuildLoader loggingLoader;
+  private BuildLoader webLoader;
 
   /** Opens exactly these entries: the controller has expanded wildcards and manifests. */
   public ClassPath(List<String> entries) {
@@ -146,6 +149,40 @@ public final class ClassPath {
       loggingLoader = new BuildLoader(this, BuildLoader.platform(), LoggingHooks::rewrite);
     }
     return loggingLoader;
+  }
+
+  /**
+   * Holds the {@link WebStack} for all builds that share it, and its own copy of what that uses.
+   */
+  BuildLoader webLoader() {
+    if (webLoader == null) {
+      Origins origins = new Origins(this, Collections.emptySet());
+      webLoader = new BuildLoader(this, BuildLoader.platform(), origins, WebHooks::rewrite);
+    }
+    return webLoader;
+  }
+
+  public boolean isModular() {
+    return modules != null;
+  }
+
+  /**
+   * The internal names of the classes whose files hold this text, in the folders that are not named
+   * for tests.
+   */
+  public List<String> mainClassesMentioning(String text) {
+    List<String> found = new ArrayList<>();
+    for (Root root : roots) {
+      if (root instanceof FolderRoot && !root.file.getName().matches("test.*|.*Test")) {
+        for (String name : ((FolderRoot) root).classNames()) {
+          byte[] bytes = readOrNull(root, name + ".class");
+          if (bytes != null && new String(bytes, StandardCharsets.ISO_8859_1).contains(text)) {
+            found.add(name);
+          }
+        }
+      }
+    }
+    return found;
   }
 
   /** The first root that has this package, or null. */

@@ -13,6 +13,7 @@ public final class Origins {
   private final ClassPath classPath;
   private final Set<Root> underTest = new HashSet<>();
   private boolean testsLogging;
+  private boolean sharesWeb;
 
   public Origins(ClassPath classPath, Collection<String> testPackages) {
     this.classPath = classPath;
@@ -41,5 +42,14 @@ public final class Origins {
    */
   boolean isSharedLogging(String binaryName) {
     return !testsLogging && Logging.holds(binaryName);
+  }
+
+  /** Has the {@link WebStack} come from the loader that builds share for it. */
+  public void shareWeb() {
+    sharesWeb = true;
+  }
+
+  boolean isSharedWeb(String binaryName) {
+    return sharesWeb && WebStack.holds(binaryName) && !isProjects(binaryName);
   }
 }

@@ -1,0 +1,43 @@
+package testsmith.guard;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.ClassWriter;
+import testsmith.load.WebStack;
+import testsmith.runtime.Guard;
+import testsmith.runtime.Mutation;
+
+/** The hooks in the classes of the {@link WebStack}, and in its copies of what it uses. */
+public final class WebHooks {
+  private static final Edit CHORE =
+      Edit.bracket(Call.to(Guard.class, "enterChore"), Call.to(Guard.class, "exitChore"));
+  private static final Edit UNVALIDATED =
+      Edit.shortCut(Call.to(Mutation.class, "skipsValidation"), null);
+
+  private WebHooks() {}
+
+  public static byte[] rewrite(String binaryName, byte[] bytes) {
+    boolean isOwn = WebStack.holds(binaryName);
+    List<Hook> hooks = new ArrayList<>();
+    if (isOwn) {
+      hooks.add(new Hook("<clinit>", CHORE));
+    }
+    if (binaryName.equals("org.springframework.validation.DataBinder")) {
+      hooks.add(new Hook("validate", UNVALIDATED));
+    }
+    ClassReader reader = new ClassReader(bytes);
+    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+    // Spring times every request and hashes classes, and no response shows either.
+    ClassVisitor next = isOwn && !readsProperties(bytes) ? writer : new CallSites(writer, false);
+    reader.accept(new Placer(next, reader.getClassName(), hooks), 0);
+    return writer.toByteArray();
+  }
+
+  private static boolean readsProperties(byte[] bytes) {
+    String text = new String(bytes, StandardCharsets.ISO_8859_1);
+    return text.contains("java/lang/System") && text.contains("getPropert");
+  }
+}

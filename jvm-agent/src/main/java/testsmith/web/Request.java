@@ -1,0 +1,185 @@
+package testsmith.web;
+
+import com.grack.nanojson.JsonArray;
+import com.grack.nanojson.JsonObject;
+import com.grack.nanojson.JsonParser;
+import com.grack.nanojson.JsonParserException;
+import com.grack.nanojson.JsonWriter;
+import java.security.Principal;
+import java.util.List;
+import java.util.regex.Pattern;
+import testsmith.runtime.Invoker;
+import testsmith.runtime.Mutation;
+import testsmith.runtime.Unwritable;
+import testsmith.web.AnnotationMutant.Operator;
+
+/**
+ * Sends a controller one request through MockMvc, and gives the {@link Response}. The controller's
+ * {@code catalog/web/request.rs} derives the written request from the same inputs.
+ */
+public final class Request extends Invoker {
+  private static final Pattern PLAIN = Pattern.compile("[ -~]{0,300}");
+
+  /** Any other text might lead to another handler, or to none. */
+  private static final Pattern SEGMENT = Pattern.compile("[\\w-]{1,300}");
+
+  private final Server server;
+  private final Calls calls;
+  private final Handler handler;
+  private final JsonObject plan;
+  private final JsonArray fields;
+
+  public Request(JsonObject plan, Server server) {
+    this.plan = plan;
+    this.server = server;
+    calls = server.calls;
+    fields = plan.getArray("fields");
+    handler =
+        server.controller.handlers.stream()
+            .filter(it -> it.key().equals(plan.getString("handler")))
+            .findFirst()
+            .orElseThrow(() -> new NoSuchMethodError(plan.getString("handler")));
+  }
+
+  @Override
+  public Object invoke(Object[] inputs) throws Throwable {
+    String[] values = new String[fields.size()];
+    for (int at = 0; at < values.length; at++) {
+      values[at] = value(fields.getObject(at), inputs);
+    }
+    AnnotationMutant active = null;
+    for (AnnotationMutant mutant : handler.mutants) {
+      if (mutant.id > 0 && mutant.affects(values) && Mutation.fires(mutant.id)) {
+        active = mutant;
+      }
+    }
+    Object request = build(values, active);
+    Object result;
+    Mutation.skipValidation(is(active, Operator.VALIDATION));
+    try {
+      result = server.perform(inputs[0], request);
+    } finally {
+      Mutation.skipValidation(false);
+    }
+    // Advice that catches everything would make a stub that the test left out look like a response.
+    Throwable handled = calls.call(result, "getResolvedException");
+    if (handled instanceof NullPointerException || handled instanceof ClassCastException) {
+      throw handled;
+    }
+    return new Response(server, handler, result, is(active, Operator.STATUS) ? active.value : null);
+  }
+
+  /** Null for a field that the request leaves out. */
+  private static String value(JsonObject field, Object[] inputs) {
+    if (field.isNumber("omission") && Boolean.TRUE.equals(inputs[field.getInt("omission")])) {
+      return null;
+    }
+    Object input = field.isNumber("input") ? inputs[field.getInt("input")] : null;
+    JsonArray choices = field.getArray("choices");
+    if (input instanceof Integer && !choices.isEmpty()) {
+      return choices.getString(Math.floorMod((Integer) input, choices.size()));
+    }
+    if (!(input instanceof String || input instanceof Number || input instanceof Boolean)) {
+      return field.getString("usual");
+    }
+    if (!(field.getString("place").equals("path") ? SEGMENT : PLAIN)
+        .matcher(input.toString())
+        .matches()) {
+      throw new Unwritable("a text that does not belong in a request");
+    }
+    return input.toString();
+  }
+
+  private Object build(String[] values, AnnotationMutant mutant) throws Throwable {
+    String path = (is(mutant, Operator.PATH) ? "/changed" : "") + plan.getString("path");
+    if (is(mutant, Operator.DEFAULT_VALUE)) {
+      values[mutant.field] = mutant.value;
+    } else if (is(mutant, Operator.PARAMETER_NAME)) {
+      values[mutant.field] = null;
+    } else if (is(mutant, Operator.SWAPPED_VARIABLES)) {
+      String first = values[mutant.field];
+      values[mutant.field] = values[mutant.otherField];
+      values[mutant.otherField] = first;
+    }
+    for (int at = 0; at < values.length; at++) {
+      if (fields.getObject(at).getString("place").equals("path")) {
+        path = path.replace('{' + fields.getObject(at).getString("name") + '}', values[at]);
+      }
+    }
+    Object verb =
+        calls.call(calls.type("org.springframework.http.HttpMethod"), "valueOf", plan.get("verb"));
+    Class<?> builders = calls.type(Server.SERVLET + "request.MockMvcRequestBuilders");
+    Object request = calls.call(builders, "request", verb, path, new Object[0]);
+    Object json = null;
+    for (int at = 0; at < values.length; at++) {
+      JsonObject field = fields.getObject(at);
+      if (values[at] != null && field.getString("place").equals("json")) {
+        json =
+            with(
+                json,
+                field.getArray("path"),
+                field.getBoolean("is_text") ? values[at] : parsed(values[at]));
+      } else if (values[at] != null) {
+        add(request, field.getString("place"), field.getString("name"), values[at]);
+      }
+    }
+    if (plan.isString("content_type")) {
+      calls.call(request, "contentType", plan.getString("content_type"));
+    }
+    if (plan.isString("empty_json")) {
+      calls.call(
+          request, "content", json == null ? plan.get("empty_json") : JsonWriter.string(json));
+    }
+    return request;
+  }
+
+  private void add(Object request, String place, String name, String value) throws Throwable {
+    switch (place) {
+      case "parameter":
+      case "form":
+        calls.call(request, "param", name, new String[] {value});
+        break;
+      case "header":
+        calls.call(request, "header", name, new String[] {value});
+        break;
+      case "cookie":
+        Object cookie = calls.construct("org.springframework.mock.web.MockCookie", name, value);
+        calls.call(request, "cookie", Calls.arrayOf(cookie));
+        break;
+      case "principal":
+        calls.call(request, "principal", (Principal) () -> value);
+        break;
+      case "text":
+        calls.call(request, "content", value);
+        break;
+      default:
+        break;
+    }
+  }
+
+  /** The JSON, which is null at first, with a value put at the end of a path. */
+  private static Object with(Object json, List<Object> path, Object value) {
+    if (path.isEmpty()) {
+      return value;
+    }
+    List<Object> rest = path.subList(1, path.size());
+    if (path.get(0).equals(Fields.ELEMENT)) {
+      return JsonArray.from(with(json == null ? null : ((JsonArray) json).get(0), rest, value));
+    }
+    JsonObject object = json == null ? new JsonObject() : (JsonObject) json;
+    object.put((String) path.get(0), with(object.get((String) path.get(0)), rest, value));
+    return object;
+  }
+
+  private static Object parsed(String value) {
+    try {
+      return JsonParser.any().from(value);
+    } catch (JsonParserException malformed) {
+      throw new Unwritable("a value that JSON cannot hold");
+    }
+  }
+
+  private static boolean is(AnnotationMutant mutant, Operator operator) {
+    return mutant != null && mutant.operator == operator;
+  }
+}

@@ -1,0 +1,185 @@
+//! The operations that send a controller requests, in place of calls of its handlers.
+
+mod request;
+mod samples;
+
+use std::sync::Arc;
+
+pub(crate) use request::{Request, RequestField};
+
+use super::resolve::builder::Builder;
+use super::{
+    Catalog, InputPurpose, LinkedMember, Operation, OperationKind, OptionalInput, Role, Throws,
+    TypeId,
+};
+use crate::java::types::{Primitive, STRING, Type};
+use crate::subject::class::Member;
+use crate::subject::code::MethodId;
+use crate::subject::web::{Controller, ELEMENT, Field, Handler, Place};
+
+const RESULT: &str = "org.springframework.test.web.servlet.ResultActions";
+const NOT_NULL: [&str; 3] = ["NotNull", "NotBlank", "NotEmpty"];
+
+impl Catalog {
+    /// Whether any test can send a request.
+    pub fn has_requests(&self) -> bool {
+        self.targets.iter().any(|&id| self[id].request.is_some())
+    }
+}
+
+fn controller<'a>(builder: &Builder<'a>) -> Option<&'a Controller> {
+    let is_made = builder.catalog.injection().is_some();
+    builder.program.code.controller.as_ref().filter(|_| is_made)
+}
+
+/// Whether tests reach a member of the subject through requests, and so never call it.
+pub(super) fn is_reached_by_request(builder: &Builder, member: &Member, owner: &str) -> bool {
+    let is_it =
+        |name: &str, descriptor: &str| member.name == name && member.descriptor == descriptor;
+    controller(builder).is_some_and(|controller| {
+        let mut handlers = controller.handlers.iter();
+        let mut preparation = controller.preparation.iter();
+        owner == builder.program.subject.name
+            && (handlers.any(|it| is_it(&it.name, &it.descriptor))
+                || preparation.any(|it| is_it(&it.1, &it.2)))
+    })
+}
+
+pub(super) fn add_requests(builder: &mut Builder) {
+    let Some((controller, injection)) = controller(builder).zip(builder.catalog.injection()) else {
+        return;
+    };
+    let subject = builder.program.subject;
+    let (receiver, result) = (
+        builder.catalog[injection].result,
+        builder.intern(&Type::named(RESULT)),
+    );
+    // A response is observed whole, so it needs no inspectors.
+    builder.catalog.build_state.inspected.insert(result);
+    for handler in &controller.handlers {
+        if subject.rules.forbids(&subject.name, &handler.name) {
+            continue;
+        }
+        let mut operation = Operation {
+            name: handler.name.clone(),
+            has_receiver: true,
+            throws: Throws::Exception,
+            role: Role::Target,
+            is_declared_in_subject: true,
+            ..Operation::plain(OperationKind::Method, None, vec![receiver], result)
+        };
+        let request = describe_request(builder, handler, &mut operation);
+        let member = LinkedMember {
+            has_receiver: true,
+            plan: serde_json::json!(request),
+            ..LinkedMember::plain("request", &subject.name, &handler.name, &handler.descriptor)
+        };
+        operation.request = Some(Arc::new(request));
+        builder.add(operation, member, 0);
+    }
+}
+
+/// Also gives the operation an optional input for each way in which a test can change the request.
+fn describe_request(
+    builder: &mut Builder,
+    handler: &Handler,
+    operation: &mut Operation,
+) -> Request {
+    let program = builder.program;
+    let method = program.method_id(&program.subject.name, &handler.name, &handler.descriptor);
+    let mut add_input = |name: &str, ty: TypeId| {
+        operation.inputs.push(ty);
+        operation.optional_inputs.push(OptionalInput {
+            name: name.into(),
+            purpose: InputPurpose::Setting,
+            readers: Vec::from_iter(method),
+        });
+        operation.inputs.len() - 1
+    };
+    let flag = builder.intern(&Type::Primitive(Primitive::Boolean));
+    let mut fields = Vec::new();
+    for (field, ordinal) in handler.fields.iter().zip(1..) {
+        let sample = samples::sample(field, ordinal);
+        let is_string = field.descriptor == Type::named(STRING).descriptor();
+        let ty = builder.intern(&match field {
+            _ if is_string => Type::named(STRING),
+            _ if samples::is_boolean(field) => Type::Primitive(Primitive::Boolean),
+            _ => Type::Primitive(Primitive::Int),
+        });
+        let is_sent = is_usually_sent(builder, handler, method, field);
+        let is_free = field.fixed.is_none();
+        let may_be_left_out = is_sent && is_free && field.place != Place::Path;
+        let (labels, choices): (_, Vec<_>) = sample.choices.into_iter().unzip();
+        fields.push(RequestField {
+            place: field.place,
+            name: field.path.join("."),
+            path: field.path.clone(),
+            is_text: is_string || !choices.is_empty(),
+            usual: is_sent.then(|| field.fixed.clone().unwrap_or(sample.usual)),
+            input: is_free.then(|| add_input(field.name(), ty)),
+            omission: may_be_left_out.then(|| add_input(field.name(), flag)),
+            choices,
+            labels,
+        });
+    }
+    let is_array = |it: &Field| it.path.first().is_some_and(|it| it == ELEMENT);
+    let empty_json = match handler.fields.iter().any(is_array) {
+        true => "[]",
+        false => "{}",
+    };
+    Request {
+        handler: format!("{}{}", handler.name, handler.descriptor),
+        verb: handler.verb.clone(),
+        path: handler.path.clone(),
+        content_type: handler.content_type.clone(),
+        empty_json: handler.has_json.then_some(empty_json),
+        fields,
+    }
+}
+
+/// A client sends what is required, and fills in a form or a body. It leaves identifiers to the
+/// server, and sends of an object within another only the first property that could name it.
+fn is_usually_sent(
+    builder: &Builder,
+    handler: &Handler,
+    method: Option<MethodId>,
+    field: &Field,
+) -> bool {
+    if !matches!(field.place, Place::Form | Place::Json) {
+        return field.is_required;
+    }
+    let depth = field.path.iter().filter(|it| *it != ELEMENT).count();
+    if handler.verb == "GET" {
+        return depth == 1 && method.is_some_and(|it| is_read(builder, it, field));
+    }
+    let is_entered =
+        |it: &Field| it.name() != "id" && it.attribute("Schema", "accessMode") != Some("READ_ONLY");
+    let holder = |it: &Field| it.path[..it.path.len().saturating_sub(1)].to_vec();
+    let mut siblings = handler
+        .fields
+        .iter()
+        .filter(|it| holder(it) == holder(field));
+    let is_first = siblings
+        .find(|it| is_entered(it))
+        .is_some_and(|it| it.path == field.path);
+    let is_needed = field.has_any(&NOT_NULL);
+    match depth {
+        0 | 1 => is_needed || is_entered(field),
+        2 if field.is_in_optional => {
+            !field.path.iter().any(|it| it == ELEMENT)
+                && (is_first || (is_needed && field.place == Place::Json))
+        }
+        _ => !field.is_in_optional && (is_needed || is_first),
+    }
+}
+
+/// Whether the handler itself calls the field's getter.
+fn is_read(builder: &Builder, method: MethodId, field: &Field) -> bool {
+    let calls = &builder.program.code.methods[method].calls;
+    calls.iter().any(|(_, name, _)| {
+        let mut properties = ["get", "is", ""]
+            .iter()
+            .filter_map(|it| name.strip_prefix(it));
+        properties.any(|it| it.eq_ignore_ascii_case(field.name()))
+    })
+}

@@ -1,0 +1,151 @@
+//! A request for one handler, and what a test's inputs make of it.
+//!
+//! With no input filled, it is the request that a well-behaved client would send. Each input
+//! changes or leaves out one field, so a minimised test differs from that only where it matters.
+
+use serde::Serialize;
+
+use crate::subject::web::{ELEMENT, Place};
+
+/// The agent's `Request` takes it as JSON, and derives the same values from the same inputs.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Request {
+    /// The name and the descriptor of the method.
+    pub handler: String,
+    pub verb: String,
+    pub path: String,
+    pub content_type: Option<String>,
+    /// The body when every field is left out. None if the body is not JSON.
+    pub empty_json: Option<&'static str>,
+    pub fields: Vec<RequestField>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct RequestField {
+    pub place: Place,
+    /// As a form names it, such as `address.city`.
+    pub name: String,
+    pub path: Vec<String>,
+    /// JSON has it in quotes.
+    pub is_text: bool,
+    /// What is sent unless a test says otherwise.
+    pub usual: Option<String>,
+    /// The position of the input that gives it another value.
+    pub input: Option<usize>,
+    /// If there are any, that input is a number that picks one of these.
+    pub choices: Vec<String>,
+    /// What each choice is called in the name of a test.
+    #[serde(skip)]
+    pub labels: Vec<String>,
+    /// The position of the input that leaves it out, if it is true.
+    pub omission: Option<usize>,
+}
+
+impl RequestField {
+    /// The position of the choice that a number picks.
+    pub fn choice(&self, number: i64) -> Option<usize> {
+        let count = self.choices.len() as i64;
+        (count > 0).then(|| number.rem_euclid(count) as usize)
+    }
+}
+
+impl Request {
+    /// The JSON body with these values, in pieces that each end after one of them.
+    pub fn json(&self, values: &[Option<String>]) -> Option<Vec<String>> {
+        let empty = self.empty_json?;
+        let closing = |open: &[String]| -> String {
+            let brackets = open.iter().rev();
+            brackets
+                .map(|it| if it == ELEMENT { ']' } else { '}' })
+                .collect()
+        };
+        let mut pieces: Vec<String> = Vec::new();
+        let mut open: &[String] = &[];
+        for (field, value) in self.fields.iter().zip(values) {
+            let Some(value) = value.as_ref().filter(|_| field.place == Place::Json) else {
+                continue;
+            };
+            let shared = open.iter().zip(&field.path).take_while(|it| it.0 == it.1);
+            let shared = shared.count();
+            if let Some(last) = pieces.last_mut() {
+                *last += &(closing(open.get(shared + 1..).unwrap_or_default()) + ", ");
+            }
+            let mut piece = String::new();
+            for (depth, name) in field.path.iter().enumerate().skip(shared) {
+                let is_open = depth == shared && !pieces.is_empty();
+                piece += &match name.as_str() {
+                    ELEMENT => "[".into(),
+                    _ if is_open => format!("{}: ", quoted(name)),
+                    _ => format!("{{{}: ", quoted(name)),
+                };
+            }
+            piece += &if field.is_text {
+                quoted(value)
+            } else {
+                value.clone()
+            };
+            pieces.push(piece);
+            open = &field.path;
+        }
+        match pieces.last_mut() {
+            Some(last) => *last += &closing(open),
+            None => pieces.push(empty.into()),
+        }
+        Some(pieces)
+    }
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn body(fields: &[(&str, Option<&str>)]) -> String {
+        let field = |(name, _): &(&str, _)| RequestField {
+            place: Place::Json,
+            name: String::new(),
+            path: name.split('.').map(String::from).collect(),
+            is_text: !name.ends_with("id"),
+            usual: None,
+            input: None,
+            choices: Vec::new(),
+            labels: Vec::new(),
+            omission: None,
+        };
+        let request = Request {
+            handler: String::new(),
+            verb: "POST".into(),
+            path: "/".into(),
+            content_type: None,
+            empty_json: Some("{}"),
+            fields: fields.iter().map(field).collect(),
+        };
+        let values = Vec::from_iter(fields.iter().map(|it| it.1.map(String::from)));
+        request.json(&values).unwrap().concat()
+    }
+
+    #[test]
+    fn fields_nest_in_objects_and_arrays() {
+        let json = body(&[
+            ("title", Some("a \"b\"")),
+            ("authors.[].id", Some("1")),
+            ("authors.[].born", None),
+            ("authors.[].name", Some("Ada")),
+            ("tags.[]", Some("new")),
+            ("shelf.id", Some("2")),
+        ]);
+
+        assert_eq!(
+            json,
+            r#"{"title": "a \"b\"", "authors": [{"id": 1, "name": "Ada"}], "tags": ["new"], "shelf": {"id": 2}}"#
+        );
+    }
+
+    #[test]
+    fn a_body_with_every_field_left_out_is_still_json() {
+        assert_eq!(body(&[("title", None)]), "{}");
+    }
+}

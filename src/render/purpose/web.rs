@@ -1,0 +1,54 @@
+//! Finds what is notable about a request, and the outcome that its response shows.
+
+use super::conditions::{Ranked, of_value};
+use super::{Condition, Outcome};
+use crate::catalog::{Request, RequestField};
+use crate::render::web::{Change, changes, status_name, status_of};
+use crate::render::words::{camel_case, capitalised, lower_camel, words};
+use crate::runner::{Aspect, Fact};
+use crate::search::Problem;
+use crate::suite::Scenario;
+use crate::testcase::Literal;
+
+/// The fields in which the request differs from the usual one.
+pub(super) fn conditions(scenario: &Scenario, request: &Request, problem: &Problem) -> Vec<Ranked> {
+    let condition = |(field, change): (&RequestField, Option<Change>)| {
+        let name = lower_camel(&field.name);
+        let described = |word: &str| {
+            let words = lower_camel(word) + &capitalised(&name);
+            (1, Condition::Words(words))
+        };
+        Some(match change? {
+            Change::LeftOut => (0, Condition::Missing(name)),
+            Change::Choice(at) => described(&field.labels[at]),
+            Change::Literal(value) => match (of_value(value, &name, problem), value.literal()) {
+                (Some((..=1, boundary)), _) => (1, boundary),
+                (Some(flag @ (_, Condition::Flag(..))), _) => flag,
+                (_, Some(Literal::Text(_))) if field.usual.is_some() => (5, described("other").1),
+                (Some(number), _) if field.usual.is_some() => number,
+                _ => (2, described("with").1),
+            },
+        })
+    };
+    let changes = changes(&scenario.test.statements, scenario.focus, request);
+    let fields = request.fields.iter().zip(changes);
+    fields.filter_map(condition).collect()
+}
+
+pub(super) fn outcome(facts: &[Fact]) -> Outcome {
+    let first = |aspect: Aspect| facts.iter().find(|it| it.aspect == aspect);
+    let last_part = |text: &str| {
+        let words = words(text.rsplit(['/', ' ']).next().unwrap_or_default());
+        camel_case(&words[..words.len().min(5)])
+    };
+    if first(Aspect::Redirect).is_some() {
+        Outcome::Redirects
+    } else if let Some(error) = first(Aspect::FieldError).or(first(Aspect::ObjectError)) {
+        Outcome::Effect("rejects", last_part(&error.name))
+    } else if let Some(view) = first(Aspect::View).and_then(Fact::text) {
+        Outcome::Effect("shows", last_part(&view))
+    } else {
+        let code = facts.iter().find_map(status_of).unwrap_or_default();
+        Outcome::ReturnsValue(status_name(code).map_or_else(|| code.to_string(), String::from))
+    }
+}

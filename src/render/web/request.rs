@@ -1,0 +1,115 @@
+//! Writes a request with MockMvc's builders.
+
+use super::{MOCK_MVC, chain, function, string};
+use crate::catalog::{Catalog, Request, RequestField};
+use crate::java::types::{Primitive, Type as JavaType};
+use crate::render::tree::{Expr, Type};
+use crate::render::usage::Usage;
+use crate::subject::web::Place;
+use crate::testcase::{Literal, Statement};
+
+const BUILDERS: &str = "org.springframework.test.web.servlet.request.MockMvcRequestBuilders";
+/// The widest piece of a JSON body that is written as one string.
+const MAX_PIECE: usize = 56;
+
+/// How a test departs from the usual request in one field.
+pub(in crate::render) enum Change<'a> {
+    LeftOut,
+    /// The position of one of the field's choices.
+    Choice(usize),
+    Literal(&'a Statement),
+}
+
+/// For each field of the request at a position, how the test changes it.
+pub(in crate::render) fn changes<'a>(
+    statements: &'a [Statement],
+    position: usize,
+    request: &Request,
+) -> Vec<Option<Change<'a>>> {
+    let given = |slot: Option<usize>| {
+        let statement = &statements[statements[position].inputs()[slot?].position()?];
+        Some((statement, statement.literal()?))
+    };
+    let change = |field: &RequestField| {
+        if given(field.omission).is_some_and(|it| *it.1 == Literal::Integer(1)) {
+            return Some(Change::LeftOut);
+        }
+        let (statement, literal) = given(field.input)?;
+        let choice = match literal {
+            Literal::Integer(number) => field.choice(*number),
+            Literal::Null => return None,
+            _ => None,
+        };
+        Some(choice.map_or(Change::Literal(statement), Change::Choice))
+    };
+    request.fields.iter().map(change).collect()
+}
+
+/// The call of `perform` for the request at a position.
+pub(in crate::render) fn perform(usage: &Usage, position: usize, request: &Request) -> Expr {
+    let changes = changes(usage.statements, position, request);
+    let value = |(field, change): (&RequestField, Option<Change>)| match change {
+        None => field.usual.clone(),
+        Some(Change::LeftOut) => None,
+        Some(Change::Choice(at)) => Some(field.choices[at].clone()),
+        Some(Change::Literal(statement)) => text_of(statement, usage.catalog),
+    };
+    let values: Vec<_> = request.fields.iter().zip(changes).map(value).collect();
+
+    let mut path = request.path.clone();
+    let mut links = Vec::new();
+    for (field, value) in request.fields.iter().zip(&values) {
+        let Some(value) = value else { continue };
+        let pair = vec![string(&field.name), string(value)];
+        match field.place {
+            Place::Path => path = path.replace(&format!("{{{}}}", field.name), value),
+            Place::Parameter | Place::Form => links.push(("param", pair)),
+            Place::Header => links.push(("header", pair)),
+            Place::Cookie => {
+                let class = Type::named("org.springframework.mock.web.MockCookie");
+                links.push(("cookie", vec![Expr::construct(class, pair)]));
+            }
+            Place::Principal => links.push(("principal", vec![string(value).deferred()])),
+            Place::Text => links.push(("content", vec![string(value)])),
+            Place::Json => {}
+        }
+    }
+    let content_type = request.content_type.as_deref().map(|name| match name {
+        "application/json" => {
+            Expr::class("org.springframework.http.MediaType").field("APPLICATION_JSON")
+        }
+        _ => string(name),
+    });
+    links.extend(content_type.map(|it| ("contentType", vec![it])));
+    links.extend(
+        request
+            .json(&values)
+            .map(|it| ("content", vec![joined(it)])),
+    );
+
+    let start = function(BUILDERS, &request.verb.to_lowercase(), [string(&path)]);
+    let is_long = links.len() > 1;
+    Expr::variable(MOCK_MVC).call("perform", [chain(start, links, is_long)])
+}
+
+fn text_of(statement: &Statement, catalog: &Catalog) -> Option<String> {
+    let is_boolean = catalog[statement.ty(catalog)].java == JavaType::Primitive(Primitive::Boolean);
+    match statement.literal()? {
+        Literal::Integer(flag) if is_boolean => Some((*flag != 0).to_string()),
+        Literal::Integer(number) => Some(number.to_string()),
+        Literal::Text(text) => Some(String::from_utf16_lossy(text)),
+        Literal::Null | Literal::Float(_) => None,
+    }
+}
+
+/// The pieces as a sum of strings that each fit on a line.
+fn joined(pieces: Vec<String>) -> Expr {
+    let mut lines: Vec<String> = Vec::new();
+    for piece in pieces {
+        match lines.last_mut() {
+            Some(last) if last.len() + piece.len() <= MAX_PIECE => *last += &piece,
+            _ => lines.push(piece),
+        }
+    }
+    Expr::concatenation(lines.iter().map(|it| string(it)))
+}
