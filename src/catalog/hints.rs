@@ -6,7 +6,8 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Catalog, Constants, InputPurpose, Operation, OperationId, OperationKind, Role, TypeId,
+    Catalog, Constants, IndirectForm, InputPurpose, Operation, OperationId, OperationKind, Role,
+    TypeId,
 };
 use crate::subject::calls::CallGraph;
 use crate::subject::classes::Classes;
@@ -61,8 +62,8 @@ impl Hints {
             })
             .collect();
         for operation in &catalog.operations {
-            if let Some(indirect) = &operation.indirect {
-                reach[operation.member] = graph.reach(&indirect.runs);
+            if let Some(methods) = operation.called_back() {
+                reach[operation.member] = graph.reach(methods);
             }
         }
         let mut scopes = Vec::new();
@@ -187,7 +188,7 @@ impl Hints {
     ) -> Option<(MethodId, &'a code::Method)> {
         self.reach[operation.member]
             .first()
-            .filter(|_| operation.indirect.is_none())
+            .filter(|_| operation.called_back().is_none())
             .map(|&(id, _)| (id, &code.methods[id]))
     }
 
@@ -221,9 +222,11 @@ impl Hints {
             )
             .then(|| optional.name.clone());
         }
-        if operation.indirect.is_some() {
-            let is_value = slot > 0 && slot + 1 == operation.inputs.len();
-            return is_value.then(|| "input".into());
+        if let Some(IndirectForm::Control { takes_value, .. }) =
+            operation.indirect.as_ref().map(|it| &it.form)
+        {
+            let is_value = *takes_value && slot + 1 == operation.inputs.len();
+            return (slot > 0).then(|| if is_value { "input" } else { "index" }.into());
         }
         match operation.kotlin.as_ref().zip(operation.kotlin_input(slot)) {
             Some((call, input)) if call.form == Form::Setter && input.is_last => {

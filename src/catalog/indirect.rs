@@ -1,19 +1,25 @@
-//! Calls that run the subject's code by way of the JDK, which a test writes in a form of their own.
+//! Operations that involve the JDK as well as the subject, and that a test writes in a form of their own.
 
-use super::TypeId;
+use super::{OperationId, TypeId};
 use crate::subject::code::MethodId;
 
-/// The operation's first input is the object that the call is about.
 pub(crate) struct Indirect {
     pub form: IndirectForm,
-    /// The subject's methods that the JDK may call.
+    /// The subject's methods that the JDK may call. Empty if the test calls the subject itself.
     pub runs: Vec<MethodId>,
 }
 
 pub(crate) enum IndirectForm {
-    /// Serialises the object and reads it back.
+    /// Makes a call that gives a future, and then these calls, which wait for its result.
+    Joined {
+        call: OperationId,
+        waits: &'static [&'static str],
+    },
+    /// Calls a constructor, and at the end of the test this method of the object.
+    Closed { call: OperationId, closer: String },
+    /// Serialises the first input and reads it back.
     RoundTrip,
-    /// Calls methods of one of the object's Swing controls, each on the result of the one before.
+    /// Calls methods of one of the first input's Swing controls, each on the result of the one before.
     Control {
         locator: Locator,
         calls: &'static [&'static str],
@@ -27,7 +33,7 @@ pub(crate) enum IndirectForm {
 /// How a test gets at a control.
 #[derive(Clone)]
 pub(crate) enum Locator {
-    /// The object is a control itself.
+    /// The first input is a control itself.
     Itself,
     Field(String),
     Getter(String),

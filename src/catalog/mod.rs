@@ -111,7 +111,7 @@ impl Catalog {
         };
         2 * stub
             + 2 * usize::from(operation.is_internal)
-            + 16 * usize::from(operation.is_tampering())
+            + 16 * usize::from(operation.is_tampering() || operation.has_better_route)
             + self[operation.result].nesting.saturating_sub(2)
     }
 

@@ -3,10 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{
-    DataObject, Getters, Indirect, Injection, KotlinCall, OptionalInput, Request, ScriptedMethod,
-    StandIn, StandInForm, TypeId,
+    DataObject, Getters, Indirect, IndirectForm, Injection, KotlinCall, OptionalInput, Request,
+    ScriptedMethod, StandIn, StandInForm, TypeId,
 };
 use crate::java::source::{ClassName, SourceType};
+use crate::subject::code::MethodId;
 use crate::subject::recipe::Recipe;
 
 /// A member with all its types known.
@@ -40,13 +41,15 @@ pub(crate) struct Operation {
     /// It is a detail of another class, open to the test only because they share a package.
     pub is_internal: bool,
     pub is_public: bool,
+    /// Another operation usually reaches its code as a person would.
+    pub has_better_route: bool,
     /// The least nesting of calls that makes its inputs. None if they cannot be made.
     pub height: Option<u8>,
     /// Present in every operation, if the tests are in Kotlin.
     pub kotlin: Option<Arc<KotlinCall>>,
     /// Present if the method is a handler, which a test reaches by sending this.
     pub request: Option<Arc<Request>>,
-    /// Present if it is a method call only to the search, and no class declares it.
+    /// Present if it is one call to the search, and something more in the written test.
     pub indirect: Option<Arc<Indirect>>,
 }
 
@@ -124,6 +127,7 @@ impl Operation {
             is_declared_in_subject: false,
             is_internal: false,
             is_public: true,
+            has_better_route: false,
             height: None,
             kotlin: None,
             request: None,
@@ -144,6 +148,34 @@ impl Operation {
                 vec![self.inputs[0], self.result],
                 TypeId::VOID,
             )
+        }
+    }
+
+    /// None unless the test calls a member of the subject by way of the JDK.
+    pub fn called_back(&self) -> Option<&[MethodId]> {
+        let indirect = self.indirect.as_ref()?;
+        matches!(
+            indirect.form,
+            IndirectForm::RoundTrip | IndirectForm::Control { .. }
+        )
+        .then_some(&indirect.runs)
+    }
+
+    pub fn is_round_trip(&self) -> bool {
+        matches!(
+            self.indirect.as_deref(),
+            Some(Indirect {
+                form: IndirectForm::RoundTrip,
+                ..
+            })
+        )
+    }
+
+    /// The method that the test calls on the result when it ends.
+    pub fn closer(&self) -> Option<&str> {
+        match &self.indirect.as_ref()?.form {
+            IndirectForm::Closed { closer, .. } => Some(closer),
+            _ => None,
         }
     }
 

@@ -6,12 +6,14 @@ use smallvec::smallvec;
 
 use super::{Assertion, Details, Need, Scenario, fields, verifications};
 use crate::Result;
-use crate::catalog::{Catalog, LiteralKind, OperationKind, Role, TypeId};
+use crate::catalog::{Catalog, LiteralKind, Operation, OperationKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
+use crate::java::types::Primitive;
 use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Runner, Trace, Value};
 use crate::testcase::{Input, Literal, Statement, Test};
 
 const MAX_STATE_CHECKS: usize = 3;
+const MAX_COPIED_FIELDS: usize = 6;
 const MAX_INSPECTED_OBJECTS: usize = 4;
 const MAX_SPARE_INSPECTIONS: usize = 32;
 
@@ -315,7 +317,26 @@ fn add_state_assertions(
                 &catalog[inspection.call.ty(catalog)].java,
             )
     };
-    let is_change = |it: &Inspection| is_plain(it) && it.before.as_ref() != Some(&it.after);
+    let call = &scenario.test.statements[focus];
+    let operation = call.operation().map(|id| &catalog[id]);
+    let is_copy = operation.is_some_and(Operation::is_round_trip);
+    // That a control holds what was put into it says nothing about the subject.
+    let entered = call
+        .uses()
+        .skip(1)
+        .last()
+        .filter(|_| operation.is_some_and(|it| it.called_back().is_some()));
+    let entered = entered.and_then(|at| scenario.test.statements[at].literal().cloned());
+    let is_echo = |value: &Value| match (value, &entered) {
+        (Value::Text(shown), Some(Literal::Text(typed))) => shown[..] == typed[..],
+        (Value::Primitive(ty, shown), Some(entered)) => {
+            *ty != Primitive::Boolean && shown == entered
+        }
+        _ => false,
+    };
+    let is_change = |it: &Inspection| {
+        is_plain(it) && it.before.as_ref() != Some(&it.after) && !is_echo(&it.after)
+    };
     scenario.changes_state = inspections.iter().any(is_change);
     inspections.sort_by_key(|inspection| match scenario.changes_state {
         true => (
@@ -336,6 +357,8 @@ fn add_state_assertions(
                 && is_plain(&inspection)
                 && values.is_empty());
         let need = match values.len() {
+            // No mutant stands for a field that a copy loses.
+            count if is_copy && is_telling && count < MAX_COPIED_FIELDS => Need::Always,
             count if !is_telling || count >= room || values.contains(&inspection.after) => {
                 Need::Spare
             }

@@ -26,4 +26,5 @@ mod search;
 mod seeds;
 mod snapshots;
 mod suites;
+mod threads;
 mod workspace;

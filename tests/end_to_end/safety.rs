@@ -37,7 +37,7 @@ fn does_no_harm(flags: &str) {
     assert!(
         run.class()["uncovered"]
             .to_string()
-            .contains("stopped by a guard: the code starts a thread")
+            .contains("stopped by a guard: the code leaves a thread running")
     );
 }
 

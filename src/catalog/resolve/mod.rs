@@ -14,6 +14,7 @@ pub(super) mod program;
 mod serialisation;
 pub(super) mod stubs;
 mod swing;
+mod threads;
 mod trees;
 
 use self::builder::{Builder, Task};
@@ -59,6 +60,7 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
     makers::add_writers(&mut builder);
     serialisation::add_round_trips(&mut builder);
     swing::add_actions(&mut builder);
+    threads::add_waiting_calls(&mut builder);
     finish(builder)
 }
 

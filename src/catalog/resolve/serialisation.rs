@@ -30,6 +30,11 @@ pub(super) fn add_round_trips(builder: &mut Builder) {
     if runs.is_empty() || builder.program.is_kotlin() {
         return;
     }
+    // A stand-in for a stream is long, and need not hold what any object would write.
+    for operation in &mut builder.catalog.operations {
+        operation.has_better_route |=
+            operation.is_declared_in_subject && HOOKS.iter().any(|hook| hook.0 == operation.name);
+    }
     let indirect = Arc::new(Indirect {
         form: IndirectForm::RoundTrip,
         runs,

@@ -14,7 +14,7 @@ use super::scope::Scope;
 use super::tree::{Expr, Stmt, Type, Variable};
 use super::usage::Usage;
 use super::{assertions, literals, web};
-use crate::catalog::{Getters, OperationKind};
+use crate::catalog::{Getters, Operation, OperationKind};
 use crate::runner::Value;
 use crate::suite::Assertion;
 
@@ -32,6 +32,12 @@ pub(super) fn body(usage: &Usage, dialect: &'static dyn Dialect) -> Vec<Stmt> {
             Some(variable) => variable,
             None => builder.add_simple(position),
         };
+        if let Some(closer) = usage.operation(position).and_then(Operation::closer)
+            && matches!(value, Expr::Variable(_))
+        {
+            let closing = Stmt::Expr(value.clone().call(closer, []));
+            builder.block.enclose_rest(Vec::new(), vec![closing]);
+        }
         builder.scope.values.push(value);
         if usage.scenario.posting_events.contains(&position) {
             builder.block.run(super::java::await_events());
@@ -168,14 +174,20 @@ impl Builder<'_> {
     fn evaluate(&mut self, position: usize, expression: Expr, is_asserted: bool) -> Expr {
         let Self { scope, block, .. } = self;
         let usage = scope.usage;
+        let is_closed = usage
+            .operation(position)
+            .and_then(Operation::closer)
+            .is_some();
         if position == usage.scenario.focus && usage.asserts_outcome() {
             block.assert(assertions::of_outcome(scope, expression.clone()), None);
         } else if !is_asserted
+            && !is_closed
             && !usage.scenario.posting_events.contains(&position)
             && is_inline(scope, position, &expression)
         {
             // Its user writes it.
         } else if usage.counts[position] > 0
+            || is_closed
             || (is_asserted && scope.dialect.needs_variable(scope, position))
         {
             let (variable, declaration) = scope.declare(position, expression);

@@ -1,21 +1,39 @@
-//! Builds the calls that reach the subject by way of the JDK.
+//! Builds the operations that involve the JDK as well as the subject.
 
-use crate::catalog::{IndirectForm, Locator};
+use crate::catalog::{IndirectForm, Locator, OperationId};
 use crate::render::scope::Scope;
 use crate::render::tree::{Body, Expr, Helper, Type};
 
 pub(super) fn call(scope: &Scope, form: &IndirectForm, inputs: &[usize]) -> Expr {
+    let plain = |id: OperationId| super::call(scope, &scope.usage.catalog[id], inputs);
+    match form {
+        IndirectForm::Joined { call, waits } => waits
+            .iter()
+            .fold(plain(*call), |future, name| future.call(name, [])),
+        IndirectForm::Closed { call, .. } => plain(*call),
+        IndirectForm::RoundTrip => Expr::function(Helper::RoundTrip, [scope.value(inputs[0])]),
+        IndirectForm::Control {
+            locator,
+            calls,
+            arguments,
+            takes_value,
+        } => {
+            let argument = match takes_value {
+                true => scope.value(inputs[inputs.len() - 1]),
+                false => Expr::literal(0),
+            };
+            calls
+                .iter()
+                .fold(control(scope, locator, inputs), |target, name| {
+                    target.call(name, vec![argument.clone(); *arguments])
+                })
+        }
+    }
+}
+
+fn control(scope: &Scope, locator: &Locator, inputs: &[usize]) -> Expr {
     let object = scope.value(inputs[0]);
-    let IndirectForm::Control {
-        locator,
-        calls,
-        arguments,
-        takes_value,
-    } = form
-    else {
-        return Expr::function(Helper::RoundTrip, [object]);
-    };
-    let control = match locator {
+    match locator {
         Locator::Itself => object,
         Locator::Field(name) => object.field(name),
         Locator::Getter(name) => object.call(name, []),
@@ -25,14 +43,7 @@ pub(super) fn call(scope: &Scope, form: &IndirectForm, inputs: &[usize]) -> Expr
             Expr::function(Helper::Children, [object, Expr::ClassLiteral(class)])
                 .call("get", [index])
         }
-    };
-    let argument = match takes_value {
-        true => scope.value(inputs[inputs.len() - 1]),
-        false => Expr::literal(0),
-    };
-    calls.iter().fold(control, |target, name| {
-        target.call(name, vec![argument.clone(); *arguments])
-    })
+    }
 }
 
 /// Returns once Swing has run the events that were posted before it.

@@ -32,6 +32,7 @@ final class Control extends Invoker {
   private final List<Method> calls = new ArrayList<>();
 
   private final boolean isAction;
+  private final boolean selects;
 
   /** Whether the action's arguments are the last input, and not zero. */
   private final boolean takesValue;
@@ -42,6 +43,7 @@ final class Control extends Invoker {
     isItself = plan.getBoolean("is_itself");
     index = plan.getInt("index", -1);
     isAction = plan.getBoolean("is_action");
+    selects = plan.getArray("calls").contains("setSelectedIndex");
     takesValue = plan.getBoolean("takes_value");
     Class<?> owner = type;
     for (Object name : plan.getArray("calls")) {
@@ -57,7 +59,8 @@ final class Control extends Invoker {
       return Journal.UNKNOWN;
     }
     Object argument = takesValue ? inputs[inputs.length - 1] : Integer.valueOf(0);
-    if (isAction && (argument == null || !isUsable((Component) value))) {
+    boolean selectsNothing = selects && (Integer) argument < 0;
+    if (isAction && (argument == null || selectsNothing || !isUsable((Component) value))) {
       throw new Unwritable("a control that nobody could use");
     }
     for (Method call : calls) {

@@ -160,6 +160,10 @@ final class Member {
           return new Mocks(plan, build);
         case "data":
           return new DataObject(plan, build);
+        case "joined":
+          return new Joined(plan, build);
+        case "closed":
+          return new Closed(plan, build);
         case "round_trip":
           return new RoundTrip(build.loader.loadClass(plan.getString("type")));
         case "control":

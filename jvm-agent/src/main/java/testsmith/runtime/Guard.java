@@ -65,10 +65,7 @@ public final class Guard {
     if (!isTested()) {
       return;
     }
-    if (Threads.areStarted) {
-      Threads.finish();
-    }
-    Pools.forget();
+    Pools.finish();
     tested = null;
     update();
     String leftBehind = Settings.restore(Thread.currentThread());

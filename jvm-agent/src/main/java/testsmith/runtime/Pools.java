@@ -22,6 +22,8 @@ public final class Pools {
 
   private static final List<Object> own = new ArrayList<>();
 
+  private static final List<Runnable> closers = new ArrayList<>();
+
   private static Method doExec;
 
   private Pools() {}
@@ -105,7 +107,18 @@ public final class Pools {
     return Math.max(size >> (2 + World.number() % 4), 1);
   }
 
-  static void forget() {
+  public static void closeAfterTest(Runnable closer) {
+    closers.add(closer);
+  }
+
+  /** Runs the closers, the last first, and then ends the test's threads. */
+  static void finish() {
+    while (!closers.isEmpty()) {
+      closers.remove(closers.size() - 1).run();
+    }
+    if (Threads.areStarted) {
+      Threads.finish();
+    }
     own.clear();
   }
 
