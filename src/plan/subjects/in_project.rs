@@ -86,7 +86,7 @@ pub(super) fn find(request: &Request, project: &Project) -> Result<Subjects> {
         Ok(())
     })?;
 
-    let mut found = Vec::new();
+    let (mut found, mut skipped) = (Vec::new(), selection.skipped.clone());
     let is_whole = request.patterns.is_empty()
         && request.places.is_empty()
         && request.flags.methods.is_empty();
@@ -102,11 +102,10 @@ pub(super) fn find(request: &Request, project: &Project) -> Result<Subjects> {
                 .collect(),
         );
         // Generated code is nobody's to test, so it does not count toward the totals either.
-        let bystanders = selection
-            .skipped
-            .iter()
-            .filter(|(choice, skip)| *skip == Skip::Trivial && module.has(&choice.class));
-        subjects.bystanders = bystanders.map(|(choice, _)| choice.clone()).collect();
+        let bystanders = skipped.extract_if(.., |(choice, skip)| {
+            *skip == Skip::Trivial && module.has(&choice.class)
+        });
+        subjects.bystanders = bystanders.map(|(choice, _)| choice).collect();
         subjects.seeks_orphans = seeks_orphans;
         found.push(subjects);
     }
