@@ -6,6 +6,7 @@
 pub(crate) mod application;
 mod constants;
 mod extension;
+mod folder;
 mod hints;
 mod indirect;
 mod kotlin;
@@ -26,6 +27,7 @@ pub(crate) use application::{
 };
 pub(crate) use constants::{Constants, MAX_TEXT};
 pub(crate) use extension::{Callee, Extension};
+pub(crate) use folder::{Folder, FolderSetter};
 pub(crate) use hints::Hints;
 pub(crate) use indirect::{Indirect, IndirectForm, Locator};
 pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType, Projection};
@@ -82,6 +84,7 @@ pub(crate) struct Catalog {
     pub scalars: BTreeMap<String, Option<Scalar>>,
     /// The recipes that make a tree from the text of a document.
     pub parsers: Vec<OperationId>,
+    pub folder: Option<Folder>,
     pub application: Option<application::Application>,
     pub policy: Policy,
     /// Targets that no test may call, since they would use a dependency that nothing can make.

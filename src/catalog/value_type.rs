@@ -44,6 +44,7 @@ pub(crate) struct ValueType {
     pub simple_name: String,
     pub(super) nesting: usize,
     pub literal: Option<LiteralKind>,
+    pub is_closeable: bool,
     /// Its values are the successive answers of a mock. No other type accepts them.
     pub is_sequence: bool,
     /// Operations that give a value of this type, each with the sum of the weights so far.

@@ -137,8 +137,10 @@ fn declared_exceptions(usage: &Usage) -> Throws {
         .chain(restoring)
         .flatten();
     let awaiting = usage.scenario.posting_events.first();
+    let closing = usage.scenario.resources.iter().map(|_| Throws::Exception);
     operations
         .map(|id| usage.catalog[id].throws)
+        .chain(closing)
         .chain(awaiting.map(|_| Throws::Exception))
         .fold(mockito::declared_exceptions(usage), Ord::max)
 }

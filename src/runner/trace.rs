@@ -3,7 +3,7 @@
 use super::bytes::Reader;
 use super::{Diagnosis, Ending, Marks, Observation};
 use crate::subject::code::{EdgeId, MutantId};
-use crate::testcase::Operands;
+use crate::testcase::{FileUse, Operands};
 
 /// How far an execution was from covering an edge. It is never zero, and never NaN.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -85,6 +85,7 @@ pub(crate) struct Trace {
     pub failed_on_null_or_cast: bool,
     pub marks: Marks,
     pub misses: Vec<Miss>,
+    pub files: Vec<FileUse>,
     pub observation: Option<Box<Observation>>,
     pub diagnosis: Option<Box<Diagnosis>>,
     pub trials: Vec<Trial>,

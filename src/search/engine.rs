@@ -8,6 +8,7 @@ use std::sync::atomic::AtomicBool;
 use super::budget::POLISH;
 use super::differential::Comparison;
 use super::evaluator::{Batch, Evaluator};
+use super::files::FileRequests;
 use super::local::LocalSearch;
 use super::objectives::{self, Objectives};
 use super::offspring::{Plan, Streams};
@@ -37,6 +38,7 @@ pub(crate) struct Search<'a> {
     /// For breeding.
     pub(super) streams: Streams,
     repairs: Repairs,
+    file_requests: FileRequests,
     on_batch: &'a dyn Fn(&Search),
 }
 
@@ -65,6 +67,7 @@ impl<'a> Search<'a> {
             random: Random::new(seed, 0),
             streams: Streams::new(seed),
             repairs: Repairs::default(),
+            file_requests: FileRequests::default(),
             on_batch,
         };
         search.update_objectives();
@@ -112,6 +115,7 @@ impl<'a> Search<'a> {
             archive: &mut self.archive,
             objectives: &self.objectives,
             repairs: &mut self.repairs,
+            file_requests: &mut self.file_requests,
             random: &mut self.random,
             uses_stepping_stones: self.settings.techniques.stepping_stones,
         }
@@ -218,6 +222,7 @@ impl<'a> Search<'a> {
         if Repairs::is_worthwhile(individual, self.problem, &self.objectives, &self.archive) {
             self.repairs.add(individual, &mut self.random);
         }
+        self.file_requests.add(individual, &mut self.random);
         self.archive.suspects.add(individual, catalog);
     }
 

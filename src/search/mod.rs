@@ -14,6 +14,7 @@ mod engine;
 mod evaluator;
 #[cfg(test)]
 mod example;
+mod files;
 #[cfg(test)]
 pub(crate) mod fixture;
 mod learning;

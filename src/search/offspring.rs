@@ -12,6 +12,9 @@ use crate::testcase::{Aim, Breeder, Guide, Random};
 /// parent needed. With this chance it gets eight times as many, and so on up to the limit.
 const MORE_STEPS_CHANCE: f32 = 0.05;
 
+/// How often a mutation of a test that used files gives it another file.
+const FURNISH_CHANCE: f32 = 0.2;
+
 /// How one new test is to be made.
 pub(super) enum Plan {
     Fresh,
@@ -21,6 +24,8 @@ pub(super) enum Plan {
     Aim(Individual, Aim),
     /// Fill in the optional inputs whose absence made a test fail.
     Repair(Individual),
+    /// Give a test the files that its subject asked for.
+    Furnish(Individual),
     /// Go on from a test, and end with a call that may reach a method.
     Extend(Individual, Option<MethodId>),
 }
@@ -30,6 +35,7 @@ impl Plan {
         match self {
             Self::Fresh => 0,
             Self::Repair(parent)
+            | Self::Furnish(parent)
             | Self::Mutate(parent)
             | Self::Extend(parent, _)
             | Self::Aim(parent, _) => parent.trace.steps,
@@ -45,6 +51,12 @@ impl Plan {
         let test = match self {
             Self::Fresh => breeder.fresh(),
             Self::Repair(parent) => breeder.repairing(&parent.test, parent.trace.unanswered),
+            Self::Furnish(parent) => breeder.furnishing(&parent.test, &parent.trace.files),
+            Self::Mutate(parent) | Self::Aim(parent, _)
+                if !parent.trace.files.is_empty() && breeder.random.chance(FURNISH_CHANCE) =>
+            {
+                breeder.furnishing(&parent.test, &parent.trace.files)
+            }
             Self::Mutate(parent) => breeder.mutating(&parent.test),
             Self::Cross(first, second) => breeder.crossing(&first.prefix(), &second.test),
             Self::Aim(parent, aim) => breeder.aiming(&parent.test, aim),

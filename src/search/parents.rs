@@ -1,6 +1,7 @@
 //! Chooses parents from the archive and its frontier, and plans what to breed from them.
 
 use super::Problem;
+use super::files::FileRequests;
 use super::objectives::Objectives;
 use super::offspring::Plan;
 use crate::catalog::Role;
@@ -86,6 +87,7 @@ pub(super) struct Parents<'a> {
     pub archive: &'a mut Archive,
     pub objectives: &'a Objectives,
     pub repairs: &'a mut Repairs,
+    pub file_requests: &'a mut FileRequests,
     pub random: &'a mut Random,
     pub uses_stepping_stones: bool,
 }
@@ -96,7 +98,10 @@ impl Parents<'_> {
         if !self.repairs.0.is_empty() && self.random.chance(REPAIR_CHANCE) {
             return Plan::Repair(self.repairs.take(self.random));
         }
-        self.try_plan(uncovered).unwrap_or(Plan::Fresh)
+        let asking = self.file_requests.draw(self.random).map(Plan::Furnish);
+        asking
+            .or_else(|| self.try_plan(uncovered))
+            .unwrap_or(Plan::Fresh)
     }
 
     fn try_plan(&mut self, uncovered: &Uncovered) -> Option<Plan> {

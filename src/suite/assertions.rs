@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::{Assertion, Details, Need, Scenario, fields, verifications};
+use super::{Assertion, Details, Need, Scenario, fields, files, verifications};
 use crate::Result;
 use crate::catalog::{Catalog, LiteralKind, Operation, OperationKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
@@ -99,6 +99,7 @@ pub(crate) fn add_assertions(
                 .filter(|&at| seen.results[at].0.has_any(Marks::POSTS_EVENTS))
                 .collect(),
             marks: trace.marks,
+            resources: files::resources(&body, seen, catalog),
             ..Scenario::new(body.clone())
         };
         if policy.verifies_calls {
@@ -133,6 +134,7 @@ pub(crate) fn add_assertions(
             verifications::add_verifications(&mut scenario, catalog);
         }
         if !trace.threw() {
+            files::add_file_assertions(&mut scenario, &trace, catalog, run)?;
             add_last_resort(&mut scenario, &body, seen, catalog);
         }
         add_spare_assertions(&mut scenario, &body, seen, catalog);
@@ -385,7 +387,7 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
     });
     let (marks, result) = &seen.results[focus];
     // Another machine may lack the property or the thread that was asked for.
-    scenario.returns_object = is_call
+    scenario.returns_object = (is_call || scenario.resources.contains(&focus))
         && !marks.has_any(Marks::ENVIRONMENT | Marks::INHERITED_ENVIRONMENT)
         && !matches!(result, Value::Null | Value::Primitive(..));
     if scenario.checks.iter().any(|it| it.need == Need::Always)

@@ -12,6 +12,7 @@ mod details;
 mod documents;
 mod edits;
 mod fields;
+mod files;
 mod killers;
 mod minimise;
 mod naming;

@@ -27,6 +27,8 @@ pub(crate) struct Scenario {
     /// The inspecting calls show something that the focus changed, not something that it kept.
     pub changes_state: bool,
     pub restorers: Vec<Restorer>,
+    /// The statements whose values the test closes at its end.
+    pub resources: Vec<usize>,
     /// The statements after which the test waits for Swing's events.
     pub posting_events: Vec<usize>,
     /// Everything that it depended on when it was observed.
@@ -156,6 +158,7 @@ impl Scenario {
             returns_object: false,
             changes_state: false,
             restorers: Vec::new(),
+            resources: Vec::new(),
             posting_events: Vec::new(),
             marks: Marks::default(),
             is_for_coverage: false,
@@ -254,6 +257,7 @@ impl Scenario {
                 .checks
                 .iter()
                 .all(|assertion| assertion.statement != position)
+                && self.test.use_counts()[position] == 0
             {
                 self.test.remove(|at| at == position);
                 self.checks.iter_mut().for_each(|assertion| {

@@ -31,7 +31,7 @@ impl Breeder<'_> {
         // What follows cannot bring this call any nearer.
         self.test = parent.prefix(aim.statement + 1);
         if self.random.chance(0.5) {
-            let slice = self.test.slice(aim.statement);
+            let slice = self.slice(aim.statement);
             self.test
                 .remove(|at| slice.binary_search_by(|other| at.cmp(other)).is_err());
         }
@@ -57,7 +57,7 @@ impl Breeder<'_> {
 
     fn nudge(&mut self, method: MethodId) {
         let last = self.test.len() - 1;
-        let slice = self.test.slice(last);
+        let slice = self.slice(last);
         let statements = &self.test.statements;
         let literal = self.random.choose(
             slice

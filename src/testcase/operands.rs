@@ -7,7 +7,7 @@ use crate::catalog::{LiteralKind, OperationKind};
 impl Breeder<'_> {
     /// Tells whether it changed anything.
     pub(super) fn copy_operand(&mut self, operands: &Operands) -> bool {
-        let slice = self.test.slice(self.test.len() - 1);
+        let slice = self.slice(self.test.len() - 1);
         if !self.catalog.formats.is_empty()
             && self.random.chance(0.7)
             && self.copy_into_document(&slice, operands)

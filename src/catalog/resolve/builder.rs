@@ -161,6 +161,11 @@ impl<'a> Builder<'a> {
             simple_name: simple_name.unwrap_or_else(|| element.to_string()),
             nesting: ty.nesting(),
             literal: LiteralKind::of(ty),
+            is_closeable: ty.class_name().is_some_and(|name| {
+                self.program
+                    .classes
+                    .is_subclass(name, "java.lang.AutoCloseable")
+            }),
             is_sequence: false,
             makers: Vec::new(),
             subject_makers: Vec::new(),

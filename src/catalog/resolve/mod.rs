@@ -5,6 +5,7 @@
 //! the result.
 
 pub(super) mod builder;
+mod folder;
 pub(super) mod inspectors;
 mod link;
 pub(super) mod makers;
@@ -58,6 +59,7 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
     add_tested_types(&mut builder);
     run_tasks(&mut builder);
     makers::add_writers(&mut builder);
+    folder::add_folder(&mut builder);
     serialisation::add_round_trips(&mut builder);
     swing::add_actions(&mut builder);
     threads::add_waiting_calls(&mut builder);

@@ -178,7 +178,15 @@ impl Builder<'_> {
             .operation(position)
             .and_then(Operation::closer)
             .is_some();
-        if position == usage.scenario.focus && usage.asserts_outcome() {
+        if usage.scenario.resources.contains(&position) {
+            let name = scope.name(position);
+            let ty = scope.dialect.variable_type(usage, position);
+            block.enclose_rest(vec![Variable::new(ty, &name, expression)], Vec::new());
+            if position == usage.scenario.focus && usage.asserts_outcome() {
+                block.assert(assertions::of_outcome(scope, Expr::variable(&name)), None);
+            }
+            return Expr::Variable(name);
+        } else if position == usage.scenario.focus && usage.asserts_outcome() {
             block.assert(assertions::of_outcome(scope, expression.clone()), None);
         } else if !is_asserted
             && !is_closed

@@ -70,6 +70,9 @@ fn of_result(check: &Assertion, result: &ValueType, problem: &Problem) -> Outcom
 /// For a test that does not check the result itself.
 fn of_effect(scenario: &Scenario, result: &ValueType, problem: &Problem) -> Outcome {
     let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
+    if let Some(effect) = of_files(scenario, catalog) {
+        return effect;
+    }
     let next = statements.get(scenario.focus + 1);
     if let Some((inspector, object)) = next.and_then(|it| it.operation().zip(it.uses().next())) {
         let name = catalog[inspector].name.as_str();
@@ -100,6 +103,20 @@ fn of_effect(scenario: &Scenario, result: &ValueType, problem: &Problem) -> Outc
         None if scenario.returns_object => Outcome::Returns(noun(result)),
         None => Outcome::Succeeds,
     }
+}
+
+fn of_files(scenario: &Scenario, catalog: &Catalog) -> Option<Outcome> {
+    let (folder, statements) = (catalog.folder.as_ref()?, &scenario.test.statements);
+    scenario.checks.iter().find_map(|check| {
+        let look = statements[check.statement].operation();
+        let verb = match check.value {
+            _ if look == Some(folder.lines) => "writes",
+            _ if look != Some(folder.exists) => return None,
+            Value::Primitive(_, Literal::Integer(0)) => "deletes",
+            _ => "creates",
+        };
+        Some(Outcome::Effect(verb, "file".into()))
+    })
 }
 
 /// The status of the result if the test checks the result, or else a call that it verifies.

@@ -9,7 +9,7 @@ use crate::runner::{
     Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Marks, Miss, Mode, Observation,
     Outcome, Received, Trace, Value,
 };
-use crate::testcase::Literal;
+use crate::testcase::{FileUse, FileWay, Literal};
 
 const NULL_OR_CAST: [u32; 2] = [
     hash_code("java.lang.NullPointerException"),
@@ -41,6 +41,9 @@ pub(in crate::runner::jvm) fn decode(
         4 => Outcome::Exhausted,
         _ => Outcome::Unlinked(reader.string()?),
     };
+    let files = (0..reader.byte()?)
+        .map(|_| read_file_use(reader))
+        .collect::<Option<_>>()?;
     let start = reader.0;
     let probe_bytes = reader.bytes(probes.div_ceil(8))?.len();
     let taken_count = usize::from(reader.short()?);
@@ -100,10 +103,25 @@ pub(in crate::runner::jvm) fn decode(
         unanswered,
         marks,
         misses,
+        files,
         observation,
         raw,
         probe_bytes,
         taken_count,
+    })
+}
+
+fn read_file_use(reader: &mut Reader) -> Option<FileUse> {
+    let ways = [
+        FileWay::Missed,
+        FileWay::Listed,
+        FileWay::Changed,
+        FileWay::Strayed,
+    ];
+    Some(FileUse {
+        way: *ways.get(usize::from(reader.byte()?))?,
+        statement: reader.byte()?.into(),
+        name: reader.string()?,
     })
 }
 

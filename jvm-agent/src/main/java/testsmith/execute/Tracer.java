@@ -3,6 +3,7 @@ package testsmith.execute;
 import java.util.Arrays;
 import testsmith.instrument.EdgeTable;
 import testsmith.runtime.Edges;
+import testsmith.runtime.FileUses;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Jumps;
 import testsmith.runtime.Mock;
@@ -68,6 +69,13 @@ final class Tracer {
       out.putText(Guard.refusal(), MAX_REASON);
     } else if (outcome == Outcome.UNLINKED) {
       out.putText(String.valueOf(thrown), MAX_REASON);
+    }
+    out.putByte(FileUses.all().size());
+    for (int i = 0; i < FileUses.all().size(); i++) {
+      FileUses.Use use = FileUses.all().get(i);
+      out.putByte(use.way.ordinal());
+      out.putByte(use.statement);
+      out.putText(use.name, MAX_REASON);
     }
     putProbes();
     out.putShort(Edges.takenCount);

@@ -29,7 +29,9 @@ public final class FileAccess {
     String text = text(path);
     if (Folders.isOwn(text) || Folders.isTemporaryRoot(text)) {
       Guard.mark(Marks.FILES);
+      FileUses.note(FileUses.Way.MISSED, text);
     } else if (!Folders.isReadable(text) && !Guard.isInitialising()) {
+      FileUses.note(FileUses.Way.STRAYED, text);
       Guard.refuse("reads a file outside its temporary folder");
     }
   }
@@ -40,6 +42,9 @@ public final class FileAccess {
       Guard.refuseDamage("lists the shared temporary folder");
     }
     read(path);
+    if (path != null && Guard.watching()) {
+      FileUses.note(FileUses.Way.LISTED, text(path));
+    }
   }
 
   public static void readClassPathFolder() {
@@ -54,7 +59,9 @@ public final class FileAccess {
     }
     if (Folders.isOwn(text(path)) || Folders.isTemporaryRoot(text(path))) {
       Guard.mark(Marks.FILES);
+      FileUses.note(FileUses.Way.CHANGED, text(path));
     } else if (!(Guard.inLoggingChore() && StandInFiles.isLog(text(path)))) {
+      FileUses.note(FileUses.Way.STRAYED, text(path));
       Guard.refuseDamage(WRITES);
     }
   }

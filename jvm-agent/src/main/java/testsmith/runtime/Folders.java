@@ -78,6 +78,19 @@ final class Folders {
     return temporary.contains(normalise(path));
   }
 
+  /** The rest of a path below a folder, with slashes. Null if it lies elsewhere. */
+  static String nameWithin(String folder, String path) {
+    String outer = normalise(folder) + '/';
+    String inner = normalise(path) + '/';
+    if (!inner.startsWith(outer)) {
+      return null;
+    }
+    // On Windows the normal form is in lower case, so the name is taken from the path if it can be.
+    String name = inner.substring(outer.length(), Math.max(inner.length() - 1, outer.length()));
+    String spelled = path.substring(Math.max(path.length() - name.length(), 0)).replace('\\', '/');
+    return spelled.equalsIgnoreCase(name) ? spelled : name;
+  }
+
   static boolean isReadable(String path) {
     return isUnder(readable, path);
   }
