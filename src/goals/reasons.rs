@@ -23,7 +23,7 @@ pub(crate) fn explain(
     if archive.test_for(id).is_some() || archive.is_fluke(id) {
         return (
             "unstable",
-            "covered only under some clock, locale, hash code or order of tests".into(),
+            "covered only under some clock, locale, hash code, or order of tests or threads".into(),
         );
     }
     let near = goal

@@ -51,7 +51,7 @@ public final class Pools {
     if (!Threads.mayStart()) {
       return false;
     }
-    if (Schedule.isSearchs() || Threads.count() > MAX_FORKED_THREADS) {
+    if (Schedule.isDefault() || Threads.count() > MAX_FORKED_THREADS) {
       execute(task);
     } else {
       Object pool = Threads.currentPool();

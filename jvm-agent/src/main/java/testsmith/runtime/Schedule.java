@@ -22,8 +22,13 @@ final class Schedule {
     choices = 0;
   }
 
-  static boolean isSearchs() {
+  static boolean isDefault() {
     return World.number() == 0;
+  }
+
+  /** Whether no task runs until the test waits. */
+  static boolean isLate() {
+    return World.number() == LATE || World.number() == LATE_AND_REVERSED;
   }
 
   /** One of some threads, which are in the order of starting. */

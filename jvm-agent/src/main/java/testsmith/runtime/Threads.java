@@ -296,7 +296,7 @@ public final class Threads {
     Guard.marks = 0;
     for (TestThread each : all) {
       // Of tasks that were waited for together, the first to fail or to win may end the wait.
-      boolean isOwed = Schedule.isSearchs() || each.isDetached;
+      boolean isOwed = Schedule.isDefault() || (Schedule.isLate() && each.isDetached);
       if (Guard.refusal() != null || (isOwed && !each.hasBegun && !each.hasEnded)) {
         stopAll(LEAVES);
       }
@@ -312,7 +312,7 @@ public final class Threads {
     }
     // In the search's world, the test's first wait has let every task run that it could wait for.
     if ((Guard.marks & (Marks.FILES | Marks.WROTE_STATIC)) != 0
-        || (Schedule.isSearchs() && Steps.used() > steps)) {
+        || (Schedule.isDefault() && Steps.used() > steps)) {
       stopAll(LEAVES);
     }
     Guard.marks |= marks;
@@ -343,7 +343,7 @@ public final class Threads {
       Schedule.restart();
       all = new TestThread[] {first};
       firstUnawaited = 1;
-      offersLeft = Schedule.isSearchs() ? 0 : MAX_OFFERS;
+      offersLeft = Schedule.isDefault() ? 0 : MAX_OFFERS;
       areStarted = true;
     }
     TestThread[] more = Arrays.copyOf(all, all.length + 1);
