@@ -88,11 +88,11 @@ pub(crate) enum ExpectationKind {
     Called,
     /// It ignores the result.
     Dropped,
-    /// It passes a lambda that gives the type.
+    /// It passes a lambda or a mapper that gives the type.
     Produced,
     /// It passes the type's class literal.
     Literal,
-    /// It casts the result to the type.
+    /// It casts the result to the type, or assigns it to a variable of that generic type.
     Cast,
     Caught,
     /// It passes a lambda or an anonymous class, and the callee has a parameter of the type.

@@ -149,56 +149,50 @@ pub(super) fn bind_as_called(program: Program, called: &CalledMethod) -> Binding
         let class = Type::Class("java.lang.Class".into(), vec![literal.clone()]);
         classes.unify(&signature.parameters[*position], &class, &mut bindings);
     }
+    let mut guessed = bindings.clone();
+    for cast in expected_types(program, called, ExpectationKind::Cast).iter().filter(|it| !it.has_variables()) {
+        classes.unify(&signature.result, cast, &mut guessed);
+    }
     for variable in &signature.variables {
         if types::bound(&bindings, &variable.name).is_some() {
             continue;
         }
         let limit = variable.bounds[0].substitute(&bindings);
-        let limit = if limit.has_variables() {
-            limit.erased()
-        } else {
-            limit
-        };
-        let is_result = signature.result == Type::Variable(variable.name.clone());
-        let casts = expected_types(program, called, ExpectationKind::Cast)
-            .into_iter()
-            .filter(|_| is_result);
+        let limit = if limit.has_variables() { limit.erased() } else { limit };
+        let is_in_result = signature.result.any(&|it| *it == Type::Variable(variable.name.clone()));
         let produced = expected_types(program, called, ExpectationKind::Produced).into_iter();
-        let is_in_result = signature
-            .result
-            .any(&|it| *it == Type::Variable(variable.name.clone()));
-        let guesses = produced.chain(as_callers_return(program, called, &variable.name));
-        let guess = casts
-            .chain(guesses.filter(|_| is_in_result))
-            .find(|it| limit.is(OBJECT) && !it.is(OBJECT) && classes.can_name(it));
+        let guess = (types::bound(&guessed, &variable.name).cloned().into_iter())
+            .chain(produced.filter(|_| is_in_result))
+            .find(|it| !it.is(OBJECT) && classes.is_assignable(it, &limit) && classes.can_name(it));
         bindings.push((variable.name.clone(), guess.unwrap_or(limit)));
     }
     bindings
 }
 
-/// What a variable of a result such as `List<T>` must be, if a caller hands that result on or wraps
-/// one of its elements.
-fn as_callers_return(program: Program, called: &CalledMethod, variable: &str) -> Option<Type> {
-    let is_element = called.signature.result.arguments() == [Type::Variable(variable.into())];
-    called
-        .callers
-        .iter()
-        .filter(|_| is_element)
-        .find_map(|&id| {
-            let caller = &program.code.methods[id];
-            let class = program.classes.get(&caller.class)?;
-            let member = class
-                .members
-                .iter()
-                .find(|it| it.name == caller.name && it.descriptor == caller.descriptor)?;
-            match member.generic.result.arguments() {
-                [element] if !element.has_variables() => Some(element.without_wildcard().clone()),
-                [] if program.classes.of(&member.generic.result)?.is_data => {
-                    Some(member.generic.result.clone())
-                }
-                _ => None,
+/// The narrower types that callers take a result to be, as when they cast it or it is a raw list.
+/// Each comes with those callers.
+pub(super) fn narrower_results(program: Program, called: &CalledMethod, result: &Type) -> Vec<(Type, Vec<MethodId>)> {
+    let classes = program.classes;
+    let is_raw = classes.of(result).is_some_and(|it| it.variables.len() == 1) && result.arguments().is_empty();
+    let narrowed = |cast: Type| match (result, cast.arguments()) {
+        (Type::Class(name, _), [element]) if is_raw => Some(Type::Class(name.clone(), vec![element.without_wildcard().clone()])),
+        _ => (cast.class_name() != result.class_name() && classes.is_assignable(&cast, result)).then_some(cast),
+    };
+    let mut found: Vec<(Type, Vec<MethodId>)> = Vec::new();
+    for &caller in &called.callers {
+        let own = CalledMethod { callers: vec![caller], ..called.clone() };
+        let mut types: Vec<_> = expected_types(program, &own, ExpectationKind::Cast).into_iter().filter_map(narrowed).collect();
+        // A generic type is followed by the cast to its erasure.
+        types.dedup_by(|erased, generic| *erased == generic.erased());
+        for ty in types.into_iter().filter(|it| !it.has_variables() && classes.can_name(it)) {
+            match found.iter_mut().find(|it| it.0 == ty) {
+                Some((_, callers)) => callers.push(caller),
+                None => found.push((ty, vec![caller])),
             }
-        })
+        }
+    }
+    found.truncate(MAX_TOKENS);
+    found
 }
 
 /// The exceptions that the subject catches around a call, of those that it may throw.

@@ -62,27 +62,25 @@ impl MockScripts {
         &mut self,
         called: &CalledMethod,
         method: &ScriptedMethod,
+        results: Vec<(TypeId, Vec<MethodId>)>,
         failures: &[TypeId],
         later: Option<TypeId>,
         mut callbacks: Vec<Json>,
     ) -> Json {
         let number = self.operation.scripted_methods.len();
-        let mut add_input = |types: &[TypeId], purpose: InputPurpose| -> Vec<usize> {
-            let optional = || OptionalInput {
-                name: match &method.key {
-                    Some(Key::Text(key)) if is_identifier(key) => key.clone(),
-                    _ => method.name.clone(),
-                },
-                readers: called.callers.clone(),
-                purpose,
-            };
-            types
-                .iter()
-                .filter_map(|&ty| self.add_input(ty, optional()))
-                .collect()
+        let optional = |purpose, readers| OptionalInput {
+            name: match &method.key {
+                Some(Key::Text(key)) if is_identifier(key) => key.clone(),
+                _ => method.name.clone(),
+            },
+            readers,
+            purpose,
         };
-        let result = Vec::from_iter(Some(method.result).filter(|&it| it != TypeId::VOID));
-        let answer = add_input(&result, InputPurpose::Answer(number)).pop();
+        let results = results.into_iter().filter(|it| it.0 != TypeId::VOID);
+        let answers: Vec<_> = results.filter_map(|(ty, readers)| self.add_input(ty, optional(InputPurpose::Answer(number), readers))).collect();
+        let mut add_input = |types: &[TypeId], purpose: InputPurpose| -> Vec<usize> {
+            types.iter().filter_map(|&ty| self.add_input(ty, optional(purpose, called.callers.clone()))).collect()
+        };
         let failures = add_input(failures, InputPurpose::Failure(number));
         let later = later.and_then(|ty| add_input(&[ty], InputPurpose::Later(number)).pop());
         for (callback, plan) in method.callbacks.iter().zip(&mut callbacks) {
@@ -99,7 +97,7 @@ impl MockScripts {
             "key": method.key,
             "selector": called.token.as_ref().map(|it| it.1.to_string()),
             "selector_at": called.token.as_ref().map(|it| it.0),
-            "answer": answer,
+            "answers": answers,
             "later": later,
             "failures": failures,
             "callbacks": callbacks,
@@ -376,18 +374,12 @@ fn script_method(
         .iter()
         .map(|it| it.substitute(&bindings))
         .collect();
-    let mut result = signature.result.substitute(&bindings);
-    let is_narrower = |cast: &Type| {
-        cast.class_name() != result.class_name()
-            && classes.can_name(cast)
-            && classes.is_assignable(cast, &result)
-    };
-    if let Some(cast) = expectations::expected_types(builder.program, called, ExpectationKind::Cast)
-        .into_iter()
-        .find(is_narrower)
-    {
-        result = cast;
+    let declared = signature.result.substitute(&bindings);
+    let mut results = expectations::narrower_results(builder.program, called, &declared);
+    if results.len() < 2 {
+        results = vec![(results.pop().map_or(declared, |it| it.0), called.callers.clone())];
     }
+    let result = results[0].0.clone();
     let fits = |ty: &Type| !takes_literal(&result) && classes.is_assignable(ty, &result);
     let may_echo = parameters.first().is_some_and(|first| {
         fits(first) && classes.of(first).is_some_and(|it| !it.platform)
@@ -471,7 +463,8 @@ fn script_method(
         && !is_fluent
         && expectations::is_repeated(builder, called);
     let later = has_sequence.then(|| builder.sequence_of(method.result));
-    let plan = scripts.add_inputs_of(called, &method, &failures, later, callback_plans);
+    let results = results.into_iter().filter_map(|(ty, readers)| Some((builder.nameable(&ty)?, readers))).collect();
+    let plan = scripts.add_inputs_of(called, &method, results, &failures, later, callback_plans);
     scripts.methods.push(plan);
     scripts.operation.scripted_methods.push(method);
 }

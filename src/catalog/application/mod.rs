@@ -206,7 +206,7 @@ impl Catalog {
 }
 
 /// Whether the type is one of a framework's containers or fakes.
-pub(super) fn is_real_object(ty: &Type) -> bool {
+pub(crate) fn is_real_object(ty: &Type) -> bool {
     real::getters_of(ty).is_some()
 }
 

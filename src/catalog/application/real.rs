@@ -4,10 +4,10 @@ use std::rc::Rc;
 
 use super::data;
 use crate::catalog::Role;
-use crate::catalog::resolve::builder::Builder;
+use crate::catalog::resolve::builder::{Builder, Task};
 use crate::catalog::resolve::members;
 use crate::catalog::resolve::program::{DEFAULT_TYPES, Program};
-use crate::java::types::Type;
+use crate::java::types::{STRING, Type};
 use crate::subject::class::Class;
 
 /// A class of Spring's that stands for some types.
@@ -23,6 +23,8 @@ struct RealObject {
     getters: &'static [&'static str],
 }
 
+/// What a real object is made from counts as no further from the subject than this.
+const MAX_DEPTH: usize = 2;
 const NEW: &[(&str, &str)] = &[("<init>", "()")];
 
 const fn plain(stands_for: &'static [&'static str], class: &'static str) -> RealObject {
@@ -57,7 +59,7 @@ const REAL_OBJECTS: [RealObject; 16] = [
     },
     RealObject {
         members: &[("<init>", "(Ljava/util/List;")],
-        ..plain(&["Page", "Slice"], "data.domain.PageImpl")
+        getters: &["getContent", "getTotalElements"], ..plain(&["Page", "Slice"], "data.domain.PageImpl")
     },
     RealObject {
         members: &[("of", "(II)")],
@@ -75,9 +77,9 @@ const REAL_OBJECTS: [RealObject; 16] = [
             ),
             ("ok", "(Ljava/lang/Object;)"),
         ],
-        ..plain(&["ResponseEntity", "HttpEntity"], "http.ResponseEntity")
+        getters: &["getStatusCode", "getBody", "getHeaders"], ..plain(&["ResponseEntity", "HttpEntity"], "http.ResponseEntity")
     },
-    plain(&["HttpHeaders"], "http.HttpHeaders"),
+    RealObject { getters: &["getLocation"], ..plain(&["HttpHeaders"], "http.HttpHeaders") },
     plain(&["MultiValueMap"], "util.LinkedMultiValueMap"),
     plain(&["Environment"], "mock.env.MockEnvironment"),
     plain(
@@ -165,11 +167,12 @@ pub(super) fn add_real_object(builder: &mut Builder, ty: &Type, depth: usize) ->
         .iter()
         .filter(|it| !it.needs_receiver() && is_listed(&it.name, &it.descriptor))
     {
-        made = data::add_started_by(builder, &class, member, ty, depth.min(2)).or(made);
+        made = data::add_started_by(builder, &class, member, ty, depth.min(MAX_DEPTH)).or(made);
     }
     let Some(made) = made.map(|id| builder.catalog[builder.catalog[id].result].java.clone()) else {
         return false;
     };
+    narrow_maps(builder, &made);
     for modifier in builder.program.classes.instance_members(&made) {
         let member = modifier.member();
         if is_listed(&member.name, &member.descriptor) {
@@ -184,4 +187,17 @@ pub(super) fn add_real_object(builder: &mut Builder, ty: &Type, depth: usize) ->
         }
     }
     true
+}
+
+/// A real object that keeps its state in a map gets a new one, and never another argument of the test's.
+fn narrow_maps(builder: &mut Builder, made: &Type) {
+    let text = Type::named(STRING);
+    let (made, map) = (builder.intern(made), builder.intern(&Type::Class("java.util.HashMap".into(), vec![text.clone(), text])));
+    for id in builder.catalog.operation_ids() {
+        let operation = &builder.catalog[id];
+        if operation.result == made && operation.inputs.first().is_some_and(|&it| builder.catalog[it].java.is("java.util.Map")) {
+            builder.catalog.operations[id.index()].inputs[0] = map;
+            builder.queue(Task::AddMakers(map), MAX_DEPTH);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! Decides which values are written where they are used, and so get no variable.
 
+use crate::catalog::application::is_real_object;
 use crate::catalog::{LiteralKind, Operation, OperationKind, Throws};
 use crate::render::scope::Scope;
 use crate::render::tree::Expr;
@@ -72,7 +73,8 @@ pub(super) fn is_inline(scope: &Scope, position: usize, expression: &Expr) -> bo
 /// Whether the value only becomes a property, an answer or an element.
 fn is_handed_on(usage: &Usage, position: usize) -> bool {
     usage.sole_user(position).is_some_and(|(_, user, _)| {
-        let is_container = matches!(user.kind, OperationKind::Array | OperationKind::Recipe(_));
+        let is_container = matches!(user.kind, OperationKind::Array | OperationKind::Recipe(_))
+            || (!user.has_receiver && is_real_object(&usage.catalog[user.result].java));
         is_composite(user) || (is_container && usage.catalog.policy.inlines_elements)
     })
 }

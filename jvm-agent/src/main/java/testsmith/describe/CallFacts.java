@@ -1,5 +1,8 @@
 package testsmith.describe;
 
+import org.objectweb.asm.tree.LocalVariableNode;
+import org.objectweb.asm.tree.VarInsnNode;
+
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.BitSet;
@@ -45,16 +48,27 @@ public final class CallFacts {
 
   private void addTypes() {
     Type literal = null;
+    // The class of a mapper that was just made from a literal, which the next call is likely to give.
+    Type mapped = null;
     for (AbstractInsnNode node : method.instructions) {
       if (node instanceof LdcInsnNode && ((LdcInsnNode) node).cst instanceof Type) {
         literal = (Type) ((LdcInsnNode) node).cst;
       } else if (node instanceof MethodInsnNode) {
         MethodInsnNode call = (MethodInsnNode) node;
+        String assigned = assignedTo(call);
+        if (assigned != null && CallKeys.mayBeMocked(call)) {
+          add(call, "cast", assigned);
+        }
         if (CallKeys.mayHaveKey(call)) {
+          if (mapped != null) {
+            add(call, "produced", mapped);
+            mapped = null;
+          }
           add(call, "called", Type.getObjectType(call.owner));
         }
         if (literal != null && call.desc.matches(".*Ljava/lang/Class;.*\\).*")) {
           add(call, "literal", literal);
+          mapped = call.getOpcode() == Opcodes.INVOKESTATIC ? literal : null;
           literal = null;
         }
         AbstractInsnNode next = call.getNext();
@@ -65,6 +79,31 @@ public final class CallFacts {
         }
       }
     }
+  }
+
+  /** The generic signature of the variable or the result that a call's value becomes, or null. */
+  private String assignedTo(MethodInsnNode call) {
+    AbstractInsnNode next = call.getNext();
+    next = next != null && next.getOpcode() == Opcodes.CHECKCAST ? next.getNext() : next;
+    while (next != null && next.getOpcode() < 0) {
+      next = next.getNext();
+    }
+    if (next != null && next.getOpcode() == Opcodes.ARETURN && method.signature != null) {
+      return method.signature.replaceAll(".*\\)|\\^.*", "");
+    }
+    if (next == null || next.getOpcode() != Opcodes.ASTORE || method.localVariables == null) {
+      return null;
+    }
+    int at = method.instructions.indexOf(next);
+    for (LocalVariableNode local : method.localVariables) {
+      // A variable's range starts just after its first assignment.
+      if (local.index == ((VarInsnNode) next).var
+          && method.instructions.indexOf(local.start) <= at + 1
+          && at < method.instructions.indexOf(local.end)) {
+        return local.signature;
+      }
+    }
+    return null;
   }
 
   private void addCaught() {
@@ -135,11 +174,15 @@ public final class CallFacts {
   }
 
   private void add(MethodInsnNode call, String way, Type type) {
+    add(call, way, type.getDescriptor());
+  }
+
+  private void add(MethodInsnNode call, String way, String signature) {
     JsonObject fact = new JsonObject();
     fact.put("callee", call.name);
     fact.put("key", keys.get(call));
     fact.put("way", way);
-    fact.put("descriptor", type.getDescriptor());
+    fact.put("descriptor", signature);
     found.add(fact);
   }
 }

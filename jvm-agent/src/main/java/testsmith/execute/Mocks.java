@@ -39,7 +39,7 @@ final class Mocks extends Invoker {
       JsonObject method = all.getObject(number);
       Mock.Script script = new Mock.Script();
       script.number = number;
-      script.answer = method.getInt("answer", -1);
+      script.answers = Member.positions(method, "answers");
       script.later = method.getInt("later", -1);
       JsonArray callbacks = method.getArray("callbacks");
       script.callbacks = new Callback[callbacks.size()];

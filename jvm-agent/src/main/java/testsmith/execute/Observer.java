@@ -310,7 +310,8 @@ final class Observer {
   }
 
   static boolean isPlainList(Object value) {
-    return positionIn(PLAIN_LISTS, value) >= 0;
+    return positionIn(PLAIN_LISTS, value) >= 0
+        || value.getClass().getName().startsWith("java.util.ImmutableCollections$List");
   }
 
   private static boolean isBoxed(Object value) {

@@ -1,5 +1,7 @@
 package testsmith.execute;
 
+import testsmith.runtime.Steps;
+
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -62,12 +64,21 @@ final class Spellings {
           digits instanceof BigInteger && ((BigInteger) digits).bitLength() > 3 * MAX_LENGTH;
       text = isHuge ? null : value.toString();
     } else if (name.equals("org.springframework.data.domain.PageRequest")) {
-      Matcher page = PAGE.matcher(value.toString());
+      Matcher page = PAGE.matcher(countedText(value));
       text = page.matches() ? page.replaceFirst("$1 $2 $3") : null;
     } else if (name.equals("org.springframework.data.domain.Sort")) {
-      text = SORT.matcher(value.toString()).matches() ? value.toString() : null;
+      text = SORT.matcher(countedText(value)).matches() ? countedText(value) : null;
     }
     return text != null && text.length() <= MAX_LENGTH ? text : null;
+  }
+
+  /** A library's code counts steps, of which the test may have none left. */
+  private static String countedText(Object value) {
+    try {
+      return value.toString();
+    } catch (Steps.Exhausted late) {
+      return "";
+    }
   }
 
   /** The text of one of JDBC's dates, which depends on the time zone. Null for any other value. */

@@ -38,10 +38,10 @@ public final class Mock {
     /** Its place among the methods of the statement's mocks. */
     public int number;
 
-    /** Positions among the statement's inputs. There is none where it is negative. */
-    public int answer;
+    /** Positions among the statement's inputs. The first that is filled gives the answer. */
+    public int[] answers;
 
-    /** That input is an array of the answers to the calls after the first. */
+    /** The position of an array of the answers to the calls after the first, or -1. */
     public int later;
 
     public int[] failures;
@@ -173,7 +173,10 @@ public final class Mock {
         throw (Throwable) inputs[failure];
       }
     }
-    Object answer = script.answer < 0 ? Answers.Special.DEFAULT : inputs[script.answer];
+    Object answer = Answers.Special.DEFAULT;
+    for (int input : script.answers) {
+      answer = answer == Answers.Special.DEFAULT ? inputs[input] : answer;
+    }
     for (Callback callback : script.callbacks) {
       if (callback.isWanted(inputs)) {
         Object result = callback.run(arguments, inputs);
@@ -186,9 +189,9 @@ public final class Mock {
     }
     if (answer == Answers.Special.DEFAULT) {
       Object fallback = unstubbed(self, method, arguments);
-      if (script.answer >= 0 && fallback == null) {
+      if (script.answers.length == 1 && fallback == null) {
         unansweredStatement = journal.statement;
-        unansweredInput = script.answer;
+        unansweredInput = script.answers[0];
       }
       return fallback;
     }
