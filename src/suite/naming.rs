@@ -15,6 +15,13 @@ struct NamedUse {
     is_property: bool,
 }
 
+impl NamedUse {
+    /// A parameter and the property that it is looked up by may share a value.
+    fn is_apart_from(&self, other: &Self) -> bool {
+        self.name != other.name || (self.is_property && other.is_property)
+    }
+}
+
 /// A setting comes first, as its name is often its preset.
 fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
     let users = test
@@ -84,7 +91,6 @@ pub(super) fn add_naming_edits(
     let Some((first, others)) = uses.split_first() else {
         return false;
     };
-    // A parameter and the property that it is looked up by may be alike. Two objects' properties may not.
     let is_taken = |text: &Literal, by: &NamedUse, before: usize| {
         let alike = (0..before).filter(|&at| test.statements[at].literal() == Some(text));
         by.is_property
@@ -96,7 +102,7 @@ pub(super) fn add_naming_edits(
         |by: &NamedUse, before: usize| texts_for(&by.name).find(|it| !is_taken(it, by, before));
     for other in others
         .iter()
-        .filter(|it| it.name != first.name || (it.is_property && first.is_property))
+        .filter(|it| it.is_apart_from(first))
     {
         edits.extend(free(other, test.len()).map(|literal| Edit::Unshare {
             position: other.position,
@@ -133,7 +139,7 @@ pub(super) fn add_number_edits(
             .take(2)
     };
     let uses = named_uses(test, catalog, position);
-    for other in uses.iter().skip(1).filter(|it| it.name != uses[0].name) {
+    for other in uses.iter().skip(1).filter(|it| it.is_apart_from(&uses[0])) {
         edits.extend(free().take(1).map(|literal| Edit::Unshare {
             position: other.position,
             slot: other.slot,

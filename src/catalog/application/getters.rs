@@ -127,7 +127,7 @@ fn add_captures(builder: &mut Builder, maker: OperationId) -> Vec<OperationId> {
             };
             // A message or a set of parameters that the subject built is checked even if it is a framework's.
             let is_built =
-                |ty: &Type| made.contains(ty) && classes.of(ty).is_some_and(|it| !it.platform);
+                |ty: &Type| made.contains(ty) && classes.of(ty).is_some_and(|it| it.is_data);
             let is_concrete = |ty: &&Type| is_inspected(builder.program, ty) || is_built(ty);
             let fitting = made.iter().filter(|it| classes.is_assignable(it, declared));
             let types = [declared].into_iter().chain(fitting).filter(is_concrete);

@@ -12,7 +12,7 @@ use crate::catalog::{
     InputPurpose, Operation, OperationId, OperationKind, OptionalInput, Role, ScriptedMethod,
     StandIn, StandInForm, TypeId,
 };
-use crate::java::types::{Bindings, OBJECT, Primitive, Type};
+use crate::java::types::{Bindings, Name, OBJECT, Primitive, Type};
 use crate::subject::class::{Class, Member};
 use crate::subject::classes::{Inherited, is_identifier};
 use crate::subject::code::MethodId;
@@ -410,7 +410,11 @@ fn script_method(
             .iter()
             .any(|it| result.is(&format!("java.util.{it}")));
     let has_variables = !signature.variables.is_empty();
-    let is_inferred = selector.is_some() || matches!(signature.result, Type::Variable(_));
+    // The matchers of an overloaded method state their types.
+    let is_in_parameter = |name: &Name| signature.parameters.iter().any(|it| it.any(&|part| *part == Type::Variable(name.clone())));
+    let is_inferred = selector.is_some()
+        || matches!(signature.result, Type::Variable(_))
+        || (called.is_overloaded && signature.variables.iter().all(|it| is_in_parameter(&it.name)));
     let entry_points = builder
         .catalog
         .build_state

@@ -1,5 +1,9 @@
 package testsmith.execute;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+
 import testsmith.runtime.Steps;
 
 import java.math.BigDecimal;
@@ -45,11 +49,10 @@ final class Spellings {
           UUID.class,
           URI.class);
 
-  /** Spring Data's texts, where the order is by one property or by none. */
-  private static final Pattern SORT = Pattern.compile("UNSORTED|[\\w.]+: (ASC|DESC)");
+  private static final String SPRING_DATA = "org.springframework.data.domain.";
 
-  private static final Pattern PAGE =
-      Pattern.compile("Page request \\[number: (\\d+), size (\\d+), sort: (" + SORT + ")]");
+  /** The fields of an order that heeds case, and leaves nulls to the database. */
+  private static final Pattern PLAIN_ORDER = Pattern.compile("\\[(ASC|DESC), ([\\w.]+), false, NATIVE]");
 
   private Spellings() {}
 
@@ -63,22 +66,47 @@ final class Spellings {
       boolean isHuge =
           digits instanceof BigInteger && ((BigInteger) digits).bitLength() > 3 * MAX_LENGTH;
       text = isHuge ? null : value.toString();
-    } else if (name.equals("org.springframework.data.domain.PageRequest")) {
-      Matcher page = PAGE.matcher(countedText(value));
-      text = page.matches() ? page.replaceFirst("$1 $2 $3") : null;
-    } else if (name.equals("org.springframework.data.domain.Sort")) {
-      text = SORT.matcher(countedText(value)).matches() ? countedText(value) : null;
+    } else if (name.equals(SPRING_DATA + "PageRequest")) {
+      List<Object> state = state(value);
+      String order = state.size() == 3 ? order(state.get(2)) : null;
+      text = order == null ? null : state.get(0) + " " + state.get(1) + " " + order;
+    } else if (name.equals(SPRING_DATA + "Sort")) {
+      text = order(value);
     }
     return text != null && text.length() <= MAX_LENGTH ? text : null;
   }
 
-  /** A library's code counts steps, of which the test may have none left. */
-  private static String countedText(Object value) {
-    try {
-      return value.toString();
-    } catch (Steps.Exhausted late) {
-      return "";
+  /** One of Spring Data's orders, if it is by one property or by none. */
+  private static String order(Object sort) {
+    List<Object> state = sort.getClass().getName().endsWith(".Sort") ? state(sort) : null;
+    if (state == null || state.size() != 1 || !(state.get(0) instanceof List)) {
+      return null;
     }
+    List<?> orders = (List<?>) state.get(0);
+    if (orders.size() != 1) {
+      return orders.isEmpty() ? "UNSORTED" : null;
+    }
+    Matcher plain = PLAIN_ORDER.matcher(state(orders.get(0)).toString());
+    return plain.matches() ? plain.group(2) + ": " + plain.group(1) : null;
+  }
+
+  /** An object's fields, the superclass's first. Its getters would count steps and leave marks. */
+  private static List<Object> state(Object value) {
+    List<Object> state = new ArrayList<>();
+    try {
+      for (Class<?> type = value.getClass(); type != Object.class; type = type.getSuperclass()) {
+        int at = 0;
+        for (Field field : type.getDeclaredFields()) {
+          if (!Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
+            field.setAccessible(true);
+            state.add(at++, field.get(value));
+          }
+        }
+      }
+    } catch (IllegalAccessException | RuntimeException closed) {
+      state.clear();
+    }
+    return state;
   }
 
   /** The text of one of JDBC's dates, which depends on the time zone. Null for any other value. */
