@@ -53,7 +53,8 @@ public final class CallSites extends ClassVisitor {
   private Handle standIn(
       boolean isStatic, boolean isSuper, String owner, String name, String descriptor) {
     String declarer = isStatic && owner.equals(threadSubclass) ? THREAD : owner;
-    return StandIns.of(isStatic, isSuper, declarer, name, descriptor);
+    Handle standIn = StandIns.of(isStatic, isSuper, declarer, name, descriptor);
+    return !isProjects && StandIns.HASH.equals(standIn) ? StandIns.HASH_IN_DEPENDENCY : standIn;
   }
 
   private final class Calls extends MethodVisitor {

@@ -55,6 +55,18 @@ public final class Identity {
     return hash;
   }
 
+  /**
+   * The same in a dependency. A framework hashes classes to find them in its caches, which shows in
+   * no result, so other hashes are tried but nothing is distrusted for it.
+   */
+  public static int hashInDependency(Object object) {
+    if (object instanceof Class) {
+      Guard.mark(Marks.IDENTITY);
+      return object.hashCode();
+    }
+    return hashOf(object);
+  }
+
   public static int hashCode(Object object) {
     int hash = Objects.hashCode(object);
     hashed(object);
