@@ -6,7 +6,12 @@ use crate::subject::classes::is_identifier;
 
 /// A name for a value of a type: `reader` for a `JsonReader`, `bytes` for a `byte[]`.
 pub(super) fn noun(ty: &ValueType) -> String {
-    let words = words(&ty.simple_name);
+    let mut words = words(&ty.simple_name);
+    // `OwnerControllerV2` is a controller, and `OwnerMapperImpl` a mapper.
+    let is_version = |word: &str| word.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+    if words.len() > 1 {
+        words.pop_if(|word| word == "impl" || is_version(word));
+    }
     let kept = if words.len() > 2 || ty.simple_name.len() > 12 {
         1
     } else {

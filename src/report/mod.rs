@@ -123,6 +123,9 @@ pub(crate) struct ClassReport {
     pub regressions: Vec<Regression>,
     pub dropped_tests: usize,
     pub drop_reasons: Vec<String>,
+    /// Why a controller's tests call its handlers, though the project has MockMvc.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mock_mvc_failure: Option<String>,
     pub branches: Count,
     pub lines: Count,
     pub uncovered: Vec<Uncovered>,

@@ -28,6 +28,8 @@ pub(crate) struct Code {
     pub toolkit: Option<Toolkit>,
     /// Present if tests send the subject requests.
     pub controller: Option<Controller>,
+    /// Why they do not, if the subject is a controller that MockMvc rejected.
+    pub mock_mvc_failure: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]

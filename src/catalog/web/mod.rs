@@ -115,6 +115,7 @@ fn describe_request(
             name: field.path.join("."),
             path: field.path.clone(),
             is_text: is_string || !choices.is_empty(),
+            is_relative: samples::is_relative(field),
             usual: is_sent.then(|| field.fixed.clone().unwrap_or(sample.usual)),
             input: is_free.then(|| add_input(field.name(), ty)),
             omission: may_be_left_out.then(|| add_input(field.name(), flag)),

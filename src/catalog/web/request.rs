@@ -4,6 +4,7 @@
 //! changes or leaves out one field, so a minimised test differs from that only where it matters.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::subject::web::{ELEMENT, Place};
 
@@ -28,6 +29,8 @@ pub(crate) struct RequestField {
     pub path: Vec<String>,
     /// JSON has it in quotes.
     pub is_text: bool,
+    /// It is a date, and its values are numbers of years from the day on which the test runs.
+    pub is_relative: bool,
     /// What is sent unless a test says otherwise.
     pub usual: Option<String>,
     /// The position of the input that gives it another value.
@@ -50,8 +53,9 @@ impl RequestField {
 }
 
 impl Request {
-    /// The JSON body with these values, in pieces that each end after one of them.
-    pub fn json(&self, values: &[Option<String>]) -> Option<Vec<String>> {
+    /// The JSON body with the fields that have values: the text before each with the field's
+    /// position, and the text after the last.
+    pub fn json(&self, values: &[Option<String>]) -> Option<(Vec<(String, usize)>, String)> {
         let empty = self.empty_json?;
         let closing = |open: &[String]| -> String {
             let brackets = open.iter().rev();
@@ -59,44 +63,30 @@ impl Request {
                 .map(|it| if it == ELEMENT { ']' } else { '}' })
                 .collect()
         };
-        let mut pieces: Vec<String> = Vec::new();
+        let mut pieces = Vec::new();
         let mut open: &[String] = &[];
-        for (field, value) in self.fields.iter().zip(values) {
-            let Some(value) = value.as_ref().filter(|_| field.place == Place::Json) else {
-                continue;
-            };
+        let fields = self.fields.iter().enumerate();
+        for (at, field) in fields.filter(|(at, it)| it.place == Place::Json && values[*at].is_some()) {
             let shared = open.iter().zip(&field.path).take_while(|it| it.0 == it.1);
             let shared = shared.count();
-            if let Some(last) = pieces.last_mut() {
-                *last += &(closing(open.get(shared + 1..).unwrap_or_default()) + ", ");
-            }
-            let mut piece = String::new();
+            let mut before = match open.get(shared + 1..) {
+                Some(ended) => closing(ended) + ", ",
+                None => String::new(),
+            };
             for (depth, name) in field.path.iter().enumerate().skip(shared) {
                 let is_open = depth == shared && !pieces.is_empty();
-                piece += &match name.as_str() {
+                before += &match name.as_str() {
                     ELEMENT => "[".into(),
-                    _ if is_open => format!("{}: ", quoted(name)),
-                    _ => format!("{{{}: ", quoted(name)),
+                    _ if is_open => format!("{}: ", Value::from(name.as_str())),
+                    _ => format!("{{{}: ", Value::from(name.as_str())),
                 };
             }
-            piece += &if field.is_text {
-                quoted(value)
-            } else {
-                value.clone()
-            };
-            pieces.push(piece);
+            pieces.push((before, at));
             open = &field.path;
         }
-        match pieces.last_mut() {
-            Some(last) => *last += &closing(open),
-            None => pieces.push(empty.into()),
-        }
-        Some(pieces)
+        let end = if pieces.is_empty() { empty.into() } else { closing(open) };
+        Some((pieces, end))
     }
-}
-
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
 }
 
 #[cfg(test)]
@@ -108,7 +98,8 @@ mod tests {
             place: Place::Json,
             name: String::new(),
             path: name.split('.').map(String::from).collect(),
-            is_text: !name.ends_with("id"),
+            is_text: false,
+            is_relative: false,
             usual: None,
             input: None,
             choices: Vec::new(),
@@ -124,23 +115,25 @@ mod tests {
             fields: fields.iter().map(field).collect(),
         };
         let values = Vec::from_iter(fields.iter().map(|it| it.1.map(String::from)));
-        request.json(&values).unwrap().concat()
+        let (pieces, end) = request.json(&values).unwrap();
+        let filled = pieces.into_iter().map(|(before, at)| before + fields[at].1.unwrap());
+        filled.chain([end]).collect()
     }
 
     #[test]
     fn fields_nest_in_objects_and_arrays() {
         let json = body(&[
-            ("title", Some("a \"b\"")),
+            ("title", Some("7")),
             ("authors.[].id", Some("1")),
             ("authors.[].born", None),
-            ("authors.[].name", Some("Ada")),
-            ("tags.[]", Some("new")),
+            ("authors.[].name", Some("8")),
+            ("tags.[]", Some("9")),
             ("shelf.id", Some("2")),
         ]);
 
         assert_eq!(
             json,
-            r#"{"title": "a \"b\"", "authors": [{"id": 1, "name": "Ada"}], "tags": ["new"], "shelf": {"id": 2}}"#
+            r#"{"title": 7, "authors": [{"id": 1, "name": 8}], "tags": [9], "shelf": {"id": 2}}"#
         );
     }
 

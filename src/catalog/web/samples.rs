@@ -19,12 +19,21 @@ const TEXTS: [(&str, &str); 12] = [
     ("url", URL),
     ("title", "Dune"),
 ];
+const ISO_DATE: &str = "yyyy-MM-dd";
+const FORMATS: [&str; 2] = ["DateTimeFormat", "JsonFormat"];
 const EMAIL: &str = "ada@example.com";
 const URL: &str = "https://example.com";
 
 /// Which days a test may send, with their words in its name. They stay in the past or in the
 /// future for as long as the test is kept.
 const DAYS: [(&str, i32); 3] = [("past", 2020), ("future", 2099), ("distant", 1900)];
+
+/// The same for a date that is relative, in years from today.
+const YEARS: [(&str, &str); 3] = [("past", "-1"), ("future", "1"), ("distant", "-100")];
+
+/// The annotations whose demands on a date are known.
+const PLAIN_DATE: &str = "NotNull Nullable Valid Past PastOrPresent Future FutureOrPresent \
+    Column Schema JsonProperty Parameter RequestParam";
 
 /// What a field can hold.
 pub(super) struct Sample {
@@ -50,7 +59,24 @@ pub(super) fn is_boolean(field: &Field) -> bool {
     matches!(&*field.descriptor, "Z" | "Ljava/lang/Boolean;")
 }
 
+/// Whether a date has a constraint of the project's own. It may bound the date's age on both sides,
+/// and then no fixed day would stay valid.
+pub(super) fn is_relative(field: &Field) -> bool {
+    let is_known = |name: &String| PLAIN_DATE.split_whitespace().any(|it| it == name);
+    field.descriptor == "Ljava/time/LocalDate;"
+        && matches!(field.place, Place::Json | Place::Form | Place::Parameter)
+        && format_of(field).is_none_or(|it| it == ISO_DATE)
+        && (field.annotations.keys()).any(|it| !is_known(it) && !FORMATS.contains(&it.as_str()))
+}
+
+fn format_of(field: &Field) -> Option<&str> {
+    FORMATS.iter().find_map(|it| field.attribute(it, "pattern"))
+}
+
 fn choices(field: &Field, ordinal: i64) -> Vec<(String, String)> {
+    if is_relative(field) {
+        return YEARS.map(|it| (it.0.into(), it.1.into())).into();
+    }
     let class = field.descriptor.trim_end_matches(';');
     let default_format = match class.strip_prefix("Ljava/") {
         Some("util/UUID") => {
@@ -60,16 +86,13 @@ fn choices(field: &Field, ordinal: i64) -> Vec<(String, String)> {
                 ("other".into(), uuid(100 + ordinal)),
             ];
         }
-        Some("time/LocalDate") => "yyyy-MM-dd",
+        Some("time/LocalDate") => ISO_DATE,
         Some("time/LocalTime") => "HH:mm:ss",
         Some("time/LocalDateTime") => "yyyy-MM-dd'T'HH:mm:ss",
         Some(name) if name.starts_with("time/") => "yyyy-MM-dd'T'HH:mm:ssX",
         _ => return Vec::from_iter(field.constants.iter().map(|it| (it.clone(), it.clone()))),
     };
-    let format = ["DateTimeFormat", "JsonFormat"]
-        .iter()
-        .find_map(|it| field.attribute(it, "pattern"))
-        .unwrap_or(default_format);
+    let format = format_of(field).unwrap_or(default_format);
     let moment = |&(label, year): &(&str, i32)| {
         let parts = [
             ("yyyy", year.to_string()),

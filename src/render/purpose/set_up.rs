@@ -94,6 +94,13 @@ fn property(method: &str) -> String {
     if words.len() > 1 && ["get", "is"].contains(&words[0].as_str()) {
         words.remove(0);
     }
+    // `findOwnerById` gives an owner.
+    if let [verb, rest @ ..] = &words[..]
+        && ["find", "load"].contains(&verb.as_str())
+    {
+        let found = rest.iter().take_while(|it| *it != "by").filter(|it| *it != "all");
+        words = Some(Vec::from_iter(found.cloned())).filter(|it| !it.is_empty()).unwrap_or_else(|| vec!["results".into()]);
+    }
     camel_case(&words[..words.len().min(3)])
 }
 

@@ -60,7 +60,11 @@ pub(in crate::render) fn perform(usage: &Usage, position: usize, request: &Reque
     let mut links = Vec::new();
     for (field, value) in request.fields.iter().zip(&values) {
         let Some(value) = value else { continue };
-        let pair = vec![string(&field.name), string(value)];
+        let text = match field.is_relative {
+            true => years_from_now(value).call("toString", []),
+            false => string(value),
+        };
+        let pair = vec![string(&field.name), text];
         match field.place {
             Place::Path => path = path.replace(&format!("{{{}}}", field.name), value),
             Place::Parameter | Place::Form => links.push(("param", pair)),
@@ -82,9 +86,7 @@ pub(in crate::render) fn perform(usage: &Usage, position: usize, request: &Reque
     });
     links.extend(content_type.map(|it| ("contentType", vec![it])));
     links.extend(
-        request
-            .json(&values)
-            .map(|it| ("content", vec![joined(it)])),
+        json(request, &values).map(|it| ("content", vec![it])),
     );
 
     let start = function(BUILDERS, &request.verb.to_lowercase(), [string(&path)]);
@@ -102,14 +104,36 @@ fn text_of(statement: &Statement, catalog: &Catalog) -> Option<String> {
     }
 }
 
-/// The pieces as a sum of strings that each fit on a line.
-fn joined(pieces: Vec<String>) -> Expr {
-    let mut lines: Vec<String> = Vec::new();
-    for piece in pieces {
-        match lines.last_mut() {
-            Some(last) if last.len() + piece.len() <= MAX_PIECE => *last += &piece,
-            _ => lines.push(piece),
+fn years_from_now(years: &str) -> Expr {
+    let today = Expr::class("java.time.LocalDate").call("now", []);
+    match years.strip_prefix('-') {
+        Some(years) => today.call("minusYears", [Expr::literal(years)]),
+        None => today.call("plusYears", [Expr::literal(years)]),
+    }
+}
+
+/// The JSON body, as a sum of strings that each fit on a line.
+fn json(request: &Request, values: &[Option<String>]) -> Option<Expr> {
+    let (pieces, end) = request.json(values)?;
+    let (mut parts, mut line) = (Vec::new(), String::new());
+    for (before, at) in pieces {
+        let (field, value) = (&request.fields[at], values[at].as_deref()?);
+        let (ending, start) = before.split_at(before.find(", ").map_or(0, |comma| comma + 2));
+        let member = match field {
+            _ if field.is_relative => format!("{start}\""),
+            _ if field.is_text => format!("{start}{}", serde_json::Value::from(value)),
+            _ => format!("{start}{value}"),
+        };
+        line += ending;
+        if !ending.is_empty() && line.len() + member.len() > MAX_PIECE {
+            parts.push(string(&std::mem::take(&mut line)));
+        }
+        line += &member;
+        if field.is_relative {
+            parts.extend([string(&line), years_from_now(value)]);
+            line = "\"".into();
         }
     }
-    Expr::concatenation(lines.iter().map(|it| string(it)))
+    parts.push(string(&(line + &end)));
+    Some(Expr::concatenation(parts))
 }

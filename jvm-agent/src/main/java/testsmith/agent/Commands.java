@@ -112,13 +112,13 @@ final class Commands {
     ClassPath path = own == null ? classPath : readable(own);
     Build build = new Build(path, own == null ? classFiles : new ClassFiles(path), command);
     build.kotlin = scopeFor(command);
-    JsonObject controller = build.serve(command);
+    Map<String, Object> web = build.serve(command);
     builds.put(command.getInt("build"), build);
     runners.put(
         command.getInt("build"),
         build.plan.mutants == null ? new Batches(build, out)::run : new Trials(build, out)::run);
     JsonObject code = build.plan.toJson();
-    code.put("controller", controller);
+    code.putAll(web);
     return code;
   }
 

@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import testsmith.describe.ClassFiles;
 import testsmith.describe.KotlinScope;
-import testsmith.guard.Guards;
 import testsmith.instrument.Application;
 import testsmith.instrument.Instrumenter;
 import testsmith.instrument.Plan;
@@ -146,37 +145,43 @@ public final class Build {
   }
 
   /**
-   * Starts MockMvc if the subject is a controller, and describes its mappings. Null if it is none,
-   * or if Spring rejects it, and then tests call its methods. No class may have been loaded yet.
+   * Starts MockMvc if the subject is a controller, and describes its mappings. If Spring rejects
+   * it, this says why instead, and tests call its methods. No class may have been loaded yet.
    */
-  public JsonObject serve(JsonObject request) {
-    if (!plan.application.isApplication || namesWebStack(request.getObject("application"))) {
-      return null;
+  public Map<String, Object> serve(JsonObject request) {
+    if (plan.application.isApplication && !namesWebStack(request.getObject("application"))) {
+      String subject = Bytecode.internal(request.getArray("classes").getString(0));
+      controller = Controller.of(classPath, classFiles, subject);
     }
-    String subject = Bytecode.internal(request.getArray("classes").getString(0));
-    controller = Controller.of(classPath, classFiles, subject);
     if (controller == null) {
-      return null;
+      return Collections.emptyMap();
     }
     origins.shareWeb();
-    activate();
-    Steps.start(Integer.MAX_VALUE);
-    Guard.begin();
-    try {
-      server = new Server(controller, loader);
-    } catch (Throwable rejection) {
-      rejection.printStackTrace(Guards.log());
-    } finally {
-      Guard.end();
-      statics.finish(true);
-    }
-    if (server == null || Guard.refusal() != null) {
-      return null;
+    String failure = startServer();
+    if (failure != null) {
+      return Collections.singletonMap("mock_mvc_failure", failure);
     }
     if (plan.mutants != null) {
       controller.numberMutants(plan.mutants);
     }
-    return controller.toJson();
+    return Collections.singletonMap("controller", controller.toJson());
+  }
+
+  /** Gives what went wrong, or null. It is guarded, since it runs the project's initialisers. */
+  private String startServer() {
+    activate();
+    Steps.start(Integer.MAX_VALUE);
+    Guard.begin();
+    String failure = null;
+    try {
+      server = new Server(controller, loader);
+    } catch (Throwable rejection) {
+      failure = Server.describe(rejection);
+    } finally {
+      Guard.end();
+      statics.finish(true);
+    }
+    return Guard.refusal() != null ? "it " + Guard.refusal() : failure;
   }
 
   /** The shared classes cannot be rewritten for one subject, as these rules would need. */

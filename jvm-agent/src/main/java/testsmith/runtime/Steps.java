@@ -7,6 +7,7 @@ public final class Steps {
 
   private static final int ELEMENTS_PER_STEP = 16;
   private static final int SLOW_CALL = 3000;
+  private static final int REQUEST = 2000;
   private static final int INITIALISER_BUDGET = 200_000_000;
 
   /** Thrown at every step past a limit, so that catching it does not help a loop go on. */
@@ -81,6 +82,11 @@ public final class Steps {
   /** Charges for a JDK call that is slow whatever its arguments, so that the search shuns it. */
   public static void slowCall() {
     spend(SLOW_CALL);
+  }
+
+  /** Charges for the work of Spring's, whose classes count no steps. */
+  public static void request() {
+    spend(REQUEST);
   }
 
   public static void enterInitialiser() {

@@ -1,5 +1,8 @@
 package testsmith.web;
 
+import testsmith.runtime.Steps;
+import java.time.LocalDate;
+
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
@@ -42,10 +45,15 @@ public final class Request extends Invoker {
   }
 
   @Override
+  @SuppressWarnings("JavaTimeDefaultTimeZone")
   public Object invoke(Object[] inputs) throws Throwable {
+    Steps.request();
     String[] values = new String[fields.size()];
     for (int at = 0; at < values.length; at++) {
       values[at] = value(fields.getObject(at), inputs);
+      if (values[at] != null && fields.getObject(at).getBoolean("is_relative")) {
+        values[at] = LocalDate.now().plusYears(Integer.parseInt(values[at])).toString();
+      }
     }
     AnnotationMutant active = null;
     for (AnnotationMutant mutant : handler.mutants) {

@@ -17,6 +17,7 @@ public final class Response {
   private static final String BINDING_RESULT = "org.springframework.validation.BindingResult.";
   private static final int MAX_JSON_FACTS = 24;
   private static final int MAX_ELEMENTS = 2;
+  private static final int NO_CONTENT = 204;
   private static final Pattern IDENTIFIER = Pattern.compile("[A-Za-z_]\\w*");
 
   /** Headers that Spring or a server adds by itself. */
@@ -77,7 +78,10 @@ public final class Response {
     }
     new TreeMap<>(calls.<Map<String, Object>>call(result, "getFlashMap"))
         .forEach((name, value) -> add(Aspect.FLASH, name, value));
-    addBody(response, server.controller.hasJsonPath);
+    // A real server sends no body with this status, whatever the handler gives.
+    if (status != NO_CONTENT) {
+      addBody(response, server.controller.hasJsonPath);
+    }
   }
 
   private boolean isNamed(String name) throws Throwable {

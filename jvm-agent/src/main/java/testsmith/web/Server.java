@@ -15,6 +15,8 @@ import testsmith.runtime.Unwritable;
 public final class Server {
   static final String SERVLET = "org.springframework.test.web.servlet.";
 
+  private static final int MAX_CAUSES = 20;
+
   final Controller controller;
   final Calls calls;
   private final Object instance;
@@ -38,6 +40,15 @@ public final class Server {
     unsafe.setAccessible(true);
     instance = calls.call(unsafe.get(null), "allocateInstance", type);
     mockMvc = build();
+  }
+
+  /** The innermost cause, on one line. Spring's wrappers only say which bean it was making. */
+  public static String describe(Throwable rejection) {
+    Throwable cause = rejection;
+    for (int depth = 0; cause.getCause() != null && depth < MAX_CAUSES; depth++) {
+      cause = cause.getCause();
+    }
+    return cause.toString().replaceAll("[^!-~]+", " ");
   }
 
   private Object build() throws Throwable {
