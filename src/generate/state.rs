@@ -60,7 +60,9 @@ pub(super) struct ClassState<'r> {
 
 impl<'r> ClassState<'r> {
     pub fn new(subject: Subject, problem: Problem, report: &'r mut ClassReport) -> Self {
-        report.mock_mvc_failure.clone_from(&problem.code.mock_mvc_failure);
+        report
+            .mock_mvc_failure
+            .clone_from(&problem.code.mock_mvc_failure);
         Self {
             subject,
             problem,

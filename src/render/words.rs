@@ -8,7 +8,10 @@ use crate::subject::classes::is_identifier;
 pub(super) fn noun(ty: &ValueType) -> String {
     let mut words = words(&ty.simple_name);
     // `OwnerControllerV2` is a controller, and `OwnerMapperImpl` a mapper.
-    let is_version = |word: &str| word.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+    let is_version = |word: &str| {
+        word.strip_prefix('v')
+            .is_some_and(|it| it.parse::<u8>().is_ok())
+    };
     if words.len() > 1 {
         words.pop_if(|word| word == "impl" || is_version(word));
     }

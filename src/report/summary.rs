@@ -314,6 +314,11 @@ fn describe(class: &ClassReport, explain: bool) -> String {
             class.findings.len() - shown.len()
         ));
     }
+    if let Some(failure) = &class.mock_mvc_failure {
+        lines.push(format!(
+            "  its handlers are called directly, since MockMvc did not start: {failure}"
+        ));
+    }
     if class.dropped_tests > 0 {
         lines.push(format!(
             "  dropped by the final check: {}",

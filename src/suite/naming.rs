@@ -100,10 +100,7 @@ pub(super) fn add_naming_edits(
     };
     let free =
         |by: &NamedUse, before: usize| texts_for(&by.name).find(|it| !is_taken(it, by, before));
-    for other in others
-        .iter()
-        .filter(|it| it.is_apart_from(first))
-    {
+    for other in others.iter().filter(|it| it.is_apart_from(first)) {
         edits.extend(free(other, test.len()).map(|literal| Edit::Unshare {
             position: other.position,
             slot: other.slot,

@@ -150,7 +150,10 @@ pub(super) fn bind_as_called(program: Program, called: &CalledMethod) -> Binding
         classes.unify(&signature.parameters[*position], &class, &mut bindings);
     }
     let mut guessed = bindings.clone();
-    for cast in expected_types(program, called, ExpectationKind::Cast).iter().filter(|it| !it.has_variables()) {
+    for cast in expected_types(program, called, ExpectationKind::Cast)
+        .iter()
+        .filter(|it| !it.has_variables())
+    {
         classes.unify(&signature.result, cast, &mut guessed);
     }
     for variable in &signature.variables {
@@ -158,8 +161,14 @@ pub(super) fn bind_as_called(program: Program, called: &CalledMethod) -> Binding
             continue;
         }
         let limit = variable.bounds[0].substitute(&bindings);
-        let limit = if limit.has_variables() { limit.erased() } else { limit };
-        let is_in_result = signature.result.any(&|it| *it == Type::Variable(variable.name.clone()));
+        let limit = if limit.has_variables() {
+            limit.erased()
+        } else {
+            limit
+        };
+        let is_in_result = signature
+            .result
+            .any(&|it| *it == Type::Variable(variable.name.clone()));
         let produced = expected_types(program, called, ExpectationKind::Produced).into_iter();
         let guess = (types::bound(&guessed, &variable.name).cloned().into_iter())
             .chain(produced.filter(|_| is_in_result))
@@ -171,20 +180,38 @@ pub(super) fn bind_as_called(program: Program, called: &CalledMethod) -> Binding
 
 /// The narrower types that callers take a result to be, as when they cast it or it is a raw list.
 /// Each comes with those callers.
-pub(super) fn narrower_results(program: Program, called: &CalledMethod, result: &Type) -> Vec<(Type, Vec<MethodId>)> {
+pub(super) fn narrower_results(
+    program: Program,
+    called: &CalledMethod,
+    result: &Type,
+) -> Vec<(Type, Vec<MethodId>)> {
     let classes = program.classes;
-    let is_raw = classes.of(result).is_some_and(|it| it.variables.len() == 1) && result.arguments().is_empty();
+    let is_raw = classes.of(result).is_some_and(|it| it.variables.len() == 1)
+        && result.arguments().is_empty();
     let narrowed = |cast: Type| match (result, cast.arguments()) {
-        (Type::Class(name, _), [element]) if is_raw => Some(Type::Class(name.clone(), vec![element.without_wildcard().clone()])),
-        _ => (cast.class_name() != result.class_name() && classes.is_assignable(&cast, result)).then_some(cast),
+        (Type::Class(name, _), [element]) if is_raw => Some(Type::Class(
+            name.clone(),
+            vec![element.without_wildcard().clone()],
+        )),
+        _ => (cast.class_name() != result.class_name() && classes.is_assignable(&cast, result))
+            .then_some(cast),
     };
     let mut found: Vec<(Type, Vec<MethodId>)> = Vec::new();
     for &caller in &called.callers {
-        let own = CalledMethod { callers: vec![caller], ..called.clone() };
-        let mut types: Vec<_> = expected_types(program, &own, ExpectationKind::Cast).into_iter().filter_map(narrowed).collect();
+        let own = CalledMethod {
+            callers: vec![caller],
+            ..called.clone()
+        };
+        let mut types: Vec<_> = expected_types(program, &own, ExpectationKind::Cast)
+            .into_iter()
+            .filter_map(narrowed)
+            .collect();
         // A generic type is followed by the cast to its erasure.
         types.dedup_by(|erased, generic| *erased == generic.erased());
-        for ty in types.into_iter().filter(|it| !it.has_variables() && classes.can_name(it)) {
+        for ty in types
+            .into_iter()
+            .filter(|it| !it.has_variables() && classes.can_name(it))
+        {
             match found.iter_mut().find(|it| it.0 == ty) {
                 Some((_, callers)) => callers.push(caller),
                 None => found.push((ty, vec![caller])),

@@ -77,9 +77,16 @@ impl MockScripts {
             purpose,
         };
         let results = results.into_iter().filter(|it| it.0 != TypeId::VOID);
-        let answers: Vec<_> = results.filter_map(|(ty, readers)| self.add_input(ty, optional(InputPurpose::Answer(number), readers))).collect();
+        let answers: Vec<_> = results
+            .filter_map(|(ty, readers)| {
+                self.add_input(ty, optional(InputPurpose::Answer(number), readers))
+            })
+            .collect();
         let mut add_input = |types: &[TypeId], purpose: InputPurpose| -> Vec<usize> {
-            types.iter().filter_map(|&ty| self.add_input(ty, optional(purpose, called.callers.clone()))).collect()
+            types
+                .iter()
+                .filter_map(|&ty| self.add_input(ty, optional(purpose, called.callers.clone())))
+                .collect()
         };
         let failures = add_input(failures, InputPurpose::Failure(number));
         let later = later.and_then(|ty| add_input(&[ty], InputPurpose::Later(number)).pop());
@@ -377,7 +384,10 @@ fn script_method(
     let declared = signature.result.substitute(&bindings);
     let mut results = expectations::narrower_results(builder.program, called, &declared);
     if results.len() < 2 {
-        results = vec![(results.pop().map_or(declared, |it| it.0), called.callers.clone())];
+        results = vec![(
+            results.pop().map_or(declared, |it| it.0),
+            called.callers.clone(),
+        )];
     }
     let result = results[0].0.clone();
     let fits = |ty: &Type| !takes_literal(&result) && classes.is_assignable(ty, &result);
@@ -411,10 +421,19 @@ fn script_method(
             .any(|it| result.is(&format!("java.util.{it}")));
     let has_variables = !signature.variables.is_empty();
     // The matchers of an overloaded method state their types.
-    let is_in_parameter = |name: &Name| signature.parameters.iter().any(|it| it.any(&|part| *part == Type::Variable(name.clone())));
+    let is_in_parameter = |name: &Name| {
+        signature
+            .parameters
+            .iter()
+            .any(|it| it.any(&|part| *part == Type::Variable(name.clone())))
+    };
     let is_inferred = selector.is_some()
         || matches!(signature.result, Type::Variable(_))
-        || (called.is_overloaded && signature.variables.iter().all(|it| is_in_parameter(&it.name)));
+        || (called.is_overloaded
+            && signature
+                .variables
+                .iter()
+                .all(|it| is_in_parameter(&it.name)));
     let entry_points = builder
         .catalog
         .build_state
@@ -467,7 +486,10 @@ fn script_method(
         && !is_fluent
         && expectations::is_repeated(builder, called);
     let later = has_sequence.then(|| builder.sequence_of(method.result));
-    let results = results.into_iter().filter_map(|(ty, readers)| Some((builder.nameable(&ty)?, readers))).collect();
+    let results = results
+        .into_iter()
+        .filter_map(|(ty, readers)| Some((builder.nameable(&ty)?, readers)))
+        .collect();
     let plan = scripts.add_inputs_of(called, &method, results, &failures, later, callback_plans);
     scripts.methods.push(plan);
     scripts.operation.scripted_methods.push(method);

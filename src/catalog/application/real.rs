@@ -59,7 +59,8 @@ const REAL_OBJECTS: [RealObject; 16] = [
     },
     RealObject {
         members: &[("<init>", "(Ljava/util/List;")],
-        getters: &["getContent", "getTotalElements"], ..plain(&["Page", "Slice"], "data.domain.PageImpl")
+        getters: &["getContent", "getTotalElements"],
+        ..plain(&["Page", "Slice"], "data.domain.PageImpl")
     },
     RealObject {
         members: &[("of", "(II)")],
@@ -77,9 +78,13 @@ const REAL_OBJECTS: [RealObject; 16] = [
             ),
             ("ok", "(Ljava/lang/Object;)"),
         ],
-        getters: &["getStatusCode", "getBody", "getHeaders"], ..plain(&["ResponseEntity", "HttpEntity"], "http.ResponseEntity")
+        getters: &["getStatusCode", "getBody", "getHeaders"],
+        ..plain(&["ResponseEntity", "HttpEntity"], "http.ResponseEntity")
     },
-    RealObject { getters: &["getLocation"], ..plain(&["HttpHeaders"], "http.HttpHeaders") },
+    RealObject {
+        getters: &["getLocation"],
+        ..plain(&["HttpHeaders"], "http.HttpHeaders")
+    },
     plain(&["MultiValueMap"], "util.LinkedMultiValueMap"),
     plain(&["Environment"], "mock.env.MockEnvironment"),
     plain(
@@ -192,10 +197,21 @@ pub(super) fn add_real_object(builder: &mut Builder, ty: &Type, depth: usize) ->
 /// A real object that keeps its state in a map gets a new one, and never another argument of the test's.
 fn narrow_maps(builder: &mut Builder, made: &Type) {
     let text = Type::named(STRING);
-    let (made, map) = (builder.intern(made), builder.intern(&Type::Class("java.util.HashMap".into(), vec![text.clone(), text])));
+    let (made, map) = (
+        builder.intern(made),
+        builder.intern(&Type::Class(
+            "java.util.HashMap".into(),
+            vec![text.clone(), text],
+        )),
+    );
     for id in builder.catalog.operation_ids() {
         let operation = &builder.catalog[id];
-        if operation.result == made && operation.inputs.first().is_some_and(|&it| builder.catalog[it].java.is("java.util.Map")) {
+        if operation.result == made
+            && operation
+                .inputs
+                .first()
+                .is_some_and(|&it| builder.catalog[it].java.is("java.util.Map"))
+        {
             builder.catalog.operations[id.index()].inputs[0] = map;
             builder.queue(Task::AddMakers(map), MAX_DEPTH);
         }

@@ -66,7 +66,9 @@ impl Request {
         let mut pieces = Vec::new();
         let mut open: &[String] = &[];
         let fields = self.fields.iter().enumerate();
-        for (at, field) in fields.filter(|(at, it)| it.place == Place::Json && values[*at].is_some()) {
+        for (at, field) in
+            fields.filter(|(at, it)| it.place == Place::Json && values[*at].is_some())
+        {
             let shared = open.iter().zip(&field.path).take_while(|it| it.0 == it.1);
             let shared = shared.count();
             let mut before = match open.get(shared + 1..) {
@@ -84,7 +86,11 @@ impl Request {
             pieces.push((before, at));
             open = &field.path;
         }
-        let end = if pieces.is_empty() { empty.into() } else { closing(open) };
+        let end = if pieces.is_empty() {
+            empty.into()
+        } else {
+            closing(open)
+        };
         Some((pieces, end))
     }
 }
@@ -116,7 +122,9 @@ mod tests {
         };
         let values = Vec::from_iter(fields.iter().map(|it| it.1.map(String::from)));
         let (pieces, end) = request.json(&values).unwrap();
-        let filled = pieces.into_iter().map(|(before, at)| before + fields[at].1.unwrap());
+        let filled = pieces
+            .into_iter()
+            .map(|(before, at)| before + fields[at].1.unwrap());
         filled.chain([end]).collect()
     }
 

@@ -98,8 +98,13 @@ fn property(method: &str) -> String {
     if let [verb, rest @ ..] = &words[..]
         && ["find", "load"].contains(&verb.as_str())
     {
-        let found = rest.iter().take_while(|it| *it != "by").filter(|it| *it != "all");
-        words = Some(Vec::from_iter(found.cloned())).filter(|it| !it.is_empty()).unwrap_or_else(|| vec!["results".into()]);
+        let found = rest
+            .iter()
+            .take_while(|it| *it != "by")
+            .filter(|it| *it != "all");
+        words = Some(Vec::from_iter(found.cloned()))
+            .filter(|it| !it.is_empty())
+            .unwrap_or_else(|| vec!["results".into()]);
     }
     camel_case(&words[..words.len().min(3)])
 }

@@ -85,9 +85,7 @@ pub(in crate::render) fn perform(usage: &Usage, position: usize, request: &Reque
         _ => string(name),
     });
     links.extend(content_type.map(|it| ("contentType", vec![it])));
-    links.extend(
-        json(request, &values).map(|it| ("content", vec![it])),
-    );
+    links.extend(json(request, &values).map(|it| ("content", vec![it])));
 
     let start = function(BUILDERS, &request.verb.to_lowercase(), [string(&path)]);
     let is_long = links.len() > 1;

@@ -179,7 +179,7 @@ public final class Check {
     Progress.at(-1, 0);
     ToolkitLoader libraries = toolkitFor(chosen);
     Origins origins = new Origins(subject, packages);
-    if (!subject.isModular() && chosen.stream().allMatch(suite -> suite.uses(MOCK_MVC))) {
+    if (!subject.isModular() && chosen.stream().anyMatch(suite -> suite.uses(MOCK_MVC))) {
       origins.shareWeb();
     }
     Hooking hooking =

@@ -9,6 +9,7 @@ import org.objectweb.asm.ClassWriter;
 import testsmith.load.WebStack;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Mutation;
+import testsmith.runtime.Steps;
 
 /** The hooks in the classes of the {@link WebStack}, and in its copies of what it uses. */
 public final class WebHooks {
@@ -16,6 +17,8 @@ public final class WebHooks {
       Edit.bracket(Call.to(Guard.class, "enterChore"), Call.to(Guard.class, "exitChore"));
   private static final Edit UNVALIDATED =
       Edit.shortCut(Call.to(Mutation.class, "skipsValidation"), null);
+
+  private static final Edit HANDLER = Edit.bracket(null, Call.to(Steps.class, "exitHandler"));
 
   private WebHooks() {}
 
@@ -27,6 +30,11 @@ public final class WebHooks {
     }
     if (binaryName.equals("org.springframework.validation.DataBinder")) {
       hooks.add(new Hook("validate", UNVALIDATED));
+    } else if (binaryName.endsWith(".web.method.support.InvocableHandlerMethod")) {
+      hooks.add(new Hook("doInvoke", HANDLER));
+    } else if (binaryName.endsWith(".test.web.servlet.setup.AbstractMockMvcBuilder")) {
+      // It starts a validator, which looks for its settings among the JDK's files.
+      hooks.add(new Hook("build", CHORE));
     }
     ClassReader reader = new ClassReader(bytes);
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);

@@ -173,7 +173,7 @@ public final class Guard {
 
   public static void mark(int mark) {
     if (watching()) {
-      marks |= mark;
+      marks |= relevant(mark);
     }
   }
 
@@ -226,7 +226,15 @@ public final class Guard {
 
   /** Whether setting this mark would change anything, for marks that are costly to decide. */
   static boolean lacks(int mark) {
-    return watching() && (marks & mark) == 0;
+    return watching() && (marks & mark) == 0 && relevant(mark) != 0;
+  }
+
+  /**
+   * Spring asks about the machine while it fills its caches, in whichever test comes first, and no
+   * response shows that. But its validators do compare dates with the clock.
+   */
+  private static int relevant(int mark) {
+    return Steps.isInWebStack() ? mark & (Marks.CLOCK | Marks.FILES) : mark;
   }
 
   /** Records why the test must not be written, without stopping it. */

@@ -25,6 +25,7 @@ public final class Steps {
   private static int left = Integer.MAX_VALUE;
   private static int budget;
   private static int depth;
+  private static boolean isInRequest;
   private static int leftOutsideInitialiser;
   private static int depthOutsideInitialiser;
 
@@ -85,8 +86,25 @@ public final class Steps {
   }
 
   /** Charges for the work of Spring's, whose classes count no steps. */
-  public static void request() {
+  public static void enterRequest() {
     spend(REQUEST);
+    isInRequest = true;
+  }
+
+  public static void exitRequest() {
+    isInRequest = false;
+  }
+
+  /** A handler that throws skips {@link #leave}, and Spring then carries on. */
+  public static void exitHandler() {
+    if (isInRequest) {
+      depth = 0;
+    }
+  }
+
+  /** Whether Spring is handling a request, and has not called any code that counts steps. */
+  static boolean isInWebStack() {
+    return isInRequest && depth == 0 && initialising == 0;
   }
 
   public static void enterInitialiser() {

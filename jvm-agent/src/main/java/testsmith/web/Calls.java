@@ -1,6 +1,7 @@
 package testsmith.web;
 
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -12,6 +13,7 @@ import java.util.Map;
 /** Calls Spring by name, since each project brings its own version of it. */
 final class Calls {
   private final ClassLoader loader;
+  private final Map<String, Class<?>> types = new HashMap<>();
 
   /** By the class, the name and the classes of the arguments. */
   private final Map<List<Object>, Method> methods = new HashMap<>();
@@ -21,13 +23,16 @@ final class Calls {
   }
 
   Class<?> type(String name) throws ClassNotFoundException {
-    return loader.loadClass(name);
+    if (!types.containsKey(name)) {
+      types.put(name, loader.loadClass(name));
+    }
+    return types.get(name);
   }
 
   /** Takes the constructor whose parameters are exactly the classes of the arguments. */
   Object construct(String className, Object... arguments) throws ReflectiveOperationException {
     Class<?>[] types = Arrays.stream(arguments).map(Object::getClass).toArray(Class<?>[]::new);
-    java.lang.reflect.Constructor<?> constructor = type(className).getDeclaredConstructor(types);
+    Constructor<?> constructor = type(className).getDeclaredConstructor(types);
     constructor.setAccessible(true);
     return constructor.newInstance(arguments);
   }

@@ -1,18 +1,17 @@
 package testsmith.web;
 
-import testsmith.runtime.Steps;
-import java.time.LocalDate;
-
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import com.grack.nanojson.JsonWriter;
 import java.security.Principal;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.regex.Pattern;
 import testsmith.runtime.Invoker;
 import testsmith.runtime.Mutation;
+import testsmith.runtime.Steps;
 import testsmith.runtime.Unwritable;
 import testsmith.web.AnnotationMutant.Operator;
 
@@ -47,7 +46,6 @@ public final class Request extends Invoker {
   @Override
   @SuppressWarnings("JavaTimeDefaultTimeZone")
   public Object invoke(Object[] inputs) throws Throwable {
-    Steps.request();
     String[] values = new String[fields.size()];
     for (int at = 0; at < values.length; at++) {
       values[at] = value(fields.getObject(at), inputs);
@@ -61,20 +59,24 @@ public final class Request extends Invoker {
         active = mutant;
       }
     }
-    Object request = build(values, active);
-    Object result;
+    Steps.enterRequest();
     Mutation.skipValidation(is(active, Operator.VALIDATION));
     try {
-      result = server.perform(inputs[0], request);
+      Object result = server.perform(inputs[0], build(values, active));
+      return respond(result, is(active, Operator.STATUS) ? active.value : null);
     } finally {
       Mutation.skipValidation(false);
+      Steps.exitRequest();
     }
+  }
+
+  private Response respond(Object result, String changedStatus) throws Throwable {
     // Advice that catches everything would make a stub that the test left out look like a response.
     Throwable handled = calls.call(result, "getResolvedException");
     if (handled instanceof NullPointerException || handled instanceof ClassCastException) {
       throw handled;
     }
-    return new Response(server, handler, result, is(active, Operator.STATUS) ? active.value : null);
+    return new Response(server, result, changedStatus);
   }
 
   /** Null for a field that the request leaves out. */

@@ -58,7 +58,7 @@ public final class Response {
   private int jsonFacts;
 
   /** {@code changedStatus} names the status that a mutant replaces, or is null. */
-  Response(Server server, Handler handler, Object result, String changedStatus) throws Throwable {
+  Response(Server server, Object result, String changedStatus) throws Throwable {
     calls = server.calls;
     Object response = calls.call(result, "getResponse");
     status = calls.call(response, "getStatus");
