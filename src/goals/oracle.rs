@@ -212,6 +212,8 @@ pub(crate) fn is_statable(value: &Value, ty: &Type) -> bool {
         Value::Object(_)
         | Value::Same(_)
         | Value::Class(_)
+        | Value::Map(_)
+        | Value::Set(_)
         | Value::Unknown
         | Value::Journal(_) => false,
         Value::List(..) => {

@@ -188,10 +188,7 @@ fn counts(scenario: &Scenario) -> Vec<usize> {
             .calls
             .iter()
             .flatten()
-            .flat_map(|argument| match argument {
-                Value::Array(_, elements) | Value::List(_, elements) => &elements[..],
-                other => std::slice::from_ref(other),
-            });
+            .flat_map(|it| it.elements().iter().chain([it]));
         for argument in arguments {
             // The result of the call under test gets a variable only for the sake of a verification.
             if let &Value::Same(earlier) = argument

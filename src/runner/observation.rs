@@ -20,6 +20,10 @@ pub(crate) enum Value {
     List(u32, Vec<Value>),
     /// The very object that the statement at this position gave.
     Same(usize),
+    /// As an argument of a mock: a small map, with each key before its value.
+    Map(Vec<Value>),
+    /// As an argument of a mock: a small set.
+    Set(Vec<Value>),
     /// A class, as an argument of a mock.
     Class(ClassName),
     /// The nearest class that a test can name.
@@ -113,10 +117,19 @@ impl Value {
             Self::Text(text) => String::from_utf16_lossy(text).contains(part),
             Self::Parsed(_, text) => text.contains(part),
             Self::Response(facts) => facts.iter().any(|it| it.value.mentions(part)),
-            Self::Array(_, elements) | Self::List(_, elements) | Self::Calls(_, elements) => {
-                elements.iter().any(|it| it.mentions(part))
-            }
-            _ => false,
+            _ => self.elements().iter().any(|it| it.mentions(part)),
+        }
+    }
+
+    /// What an array or a collection holds, as far as that is known.
+    pub fn elements(&self) -> &[Self] {
+        match self {
+            Self::Array(_, elements)
+            | Self::List(_, elements)
+            | Self::Calls(_, elements)
+            | Self::Map(elements)
+            | Self::Set(elements) => elements,
+            _ => &[],
         }
     }
 
@@ -124,6 +137,7 @@ impl Value {
     pub fn is_argument(&self) -> bool {
         match self {
             Self::Same(_) | Self::Class(_) => true,
+            Self::Map(elements) | Self::Set(elements) => elements.iter().all(Self::is_argument),
             Self::Text(text) => text.len() <= Self::MAX_ARGUMENT_TEXT,
             Self::Array(length, elements) | Self::List(length, elements) => {
                 *length as usize == elements.len() && elements.iter().all(Self::is_argument)
@@ -149,6 +163,8 @@ impl Value {
             }
             Self::LongText(_)
             | Self::Class(_)
+            | Self::Map(_)
+            | Self::Set(_)
             | Self::Same(_)
             | Self::Object(_)
             | Self::Unknown

@@ -24,8 +24,9 @@ pub(super) fn inspecting_calls(
             .iter()
             .find(|it| it.method == method && it.is_complete())
     };
-    let is_hidden =
-        |value: &Value| matches!(value, Value::Object(_) | Value::List(..)) && !value.is_argument();
+    let is_hidden = |value: &Value| {
+        matches!(value, Value::Object(_) | Value::List(..) | Value::Map(_)) && !value.is_argument()
+    };
     let mut inspecting_calls = body.fields(catalog, |at, method| received(at, method).is_some());
     inspecting_calls.retain(|call| {
         let getters = call.operation().and_then(|id| catalog[id].getters());

@@ -1,5 +1,6 @@
 //! Injected classes, with the real Mockito and AssertJ, and without them.
 
+use std::collections::BTreeSet;
 use std::env::{join_paths, split_paths};
 
 use crate::workspace::{Run, Workspace, succeeded};
@@ -161,4 +162,47 @@ fn the_steady_part_of_an_argument_or_a_message_is_asserted() {
             r#"assertEquals(String.format("Till %d is closed", 3), thrown.getMessage());"#,
         ],
     );
+}
+
+#[test]
+fn without_mockito_a_wide_interface_gets_a_proxy_that_answers_by_column_and_by_row() {
+    let run = Workspace::with("depot.Shelves").generate("out", "depot.Shelves", FLAGS);
+
+    run.assert_complete();
+    assert_has(
+        &run.source,
+        &[
+            "stub(ResultSet.class)",
+            "\"select * from shelf where aisle = ? and floor = ?\"",
+            "\"next\").thenReturn(true, true, true, false);",
+            "\"getInt\", \"load\").thenReturn(",
+            "\"setString\", 1, \"aisle\").verifyTimes(1);",
+        ],
+    );
+}
+
+#[test]
+fn a_produced_class_is_injected_and_gets_valid_entities_and_calls_of_its_listener() {
+    let run = Workspace::with("depot.Beans").generate("out", "depot.Dispatch", FLAGS);
+
+    run.assert_complete();
+    assert_has(
+        &run.source,
+        &[
+            "dispatch = new Dispatch(carrier);",
+            "parcel.setLabel(\"label\");",
+            "setField(parcel, \"id\", ",
+            "getArgument(1).lost();",
+            "Collections.singletonMap(\"signedBy\", ",
+        ],
+    );
+    let bill = run.source.split("\"bill\", ").nth(1).unwrap();
+    let numbers: BTreeSet<_> = bill
+        .split(')')
+        .next()
+        .unwrap()
+        .split(", ")
+        .map(|it| it.trim_end_matches('L'))
+        .collect();
+    assert_eq!(numbers.len(), 3, "{}", run.source);
 }

@@ -290,18 +290,28 @@ fn describe_injection(
         .into_iter()
         .chain(methods(InjectionPointKind::Setter))
         .collect();
-    let calls_mock = early
+    // A mock that is assigned to a field arrives after the constructor has run.
+    let fields = steps
         .iter()
-        .filter_map(|it| builder.program.method_id(&it.0, &it.1, &it.2))
-        .any(|method| {
-            scripts.operation.scripted_methods.iter().any(|scripted| {
-                builder
-                    .catalog
-                    .build_state
-                    .usage
-                    .leads_to(method, &scripted.callers)
-            })
-        });
+        .filter(|it| it.is_field)
+        .flat_map(|it| &it.supplies);
+    let is_late = |mock: usize| {
+        fields
+            .clone()
+            .any(|it| matches!(it, Supply::Mock(own) if *own == mock))
+    };
+    let usage = &builder.catalog.build_state.usage;
+    let calls_mock = early.iter().any(|(owner, name, descriptor)| {
+        let mut called = scripts
+            .operation
+            .scripted_methods
+            .iter()
+            .filter(|it| name != "<init>" || !is_late(it.stand_in));
+        builder
+            .program
+            .method_id(owner, name, descriptor)
+            .is_some_and(|method| called.any(|it| usage.leads_to(method, &it.callers)))
+    });
     let is_shared = !calls_mock
         && arguments
             .iter()

@@ -1,7 +1,7 @@
 //! Groups the calls that a mocked method received by their arguments, as far as a test can state them.
 
 use super::MockedMethod;
-use crate::java::types::{STRING, Type as JavaType};
+use crate::java::types::{OBJECT, STRING, Type as JavaType};
 use crate::render::scope::Scope;
 use crate::render::tree::Expr;
 use crate::runner::Value;
@@ -9,13 +9,6 @@ use crate::subject::wiring::Key;
 use crate::suite::TextPattern;
 use crate::testcase::units;
 
-/// The types of the parameters that a list's literal can be compared with.
-const LIST_TYPES: [&str; 4] = [
-    "java.util.List",
-    "java.util.Collection",
-    "java.lang.Iterable",
-    "java.lang.Object",
-];
 /// A longer text, such as a query, is written in pieces of about this length.
 const PIECE: usize = 70;
 
@@ -179,12 +172,30 @@ fn argument(scope: &Scope, value: &Value, ty: &JavaType) -> Option<Argument> {
                 .is_reference()
                 .then(|| Argument::Elements(elements.iter().map(stated).collect()))
         }
-        (Value::List(_, elements), _) => {
-            let elements: Option<_> = elements.iter().map(|it| exact(scope, it)).collect();
-            let fits = is_plain && value.is_argument() && LIST_TYPES.iter().any(|it| ty.is(it));
-            elements
-                .filter(|_| fits)
-                .map(|it| Argument::Exact(scope.dialect.list(it)))
+        (Value::List(_, elements) | Value::Map(elements) | Value::Set(elements), _) => {
+            let (interface, empty, single) = match value {
+                Value::Map(_) => ("java.util.Map", "emptyMap", "singletonMap"),
+                Value::Set(_) => ("java.util.Set", "emptySet", "singleton"),
+                _ => ("java.util.List", "", ""),
+            };
+            let fits = [
+                interface,
+                "java.util.Collection",
+                "java.lang.Iterable",
+                OBJECT,
+            ]
+            .iter()
+            .any(|it| ty.is(it));
+            let elements: Option<Vec<_>> = elements.iter().map(|it| exact(scope, it)).collect();
+            let elements = elements.filter(|_| fits && is_plain && value.is_argument())?;
+            Some(Argument::Exact(match (value, elements.len()) {
+                (Value::List(..), _) => scope.dialect.list(elements),
+                (_, 0) => Expr::class("java.util.Collections").call(empty, []),
+                (Value::Set(_), 1) | (Value::Map(_), 2) => {
+                    Expr::class("java.util.Collections").call(single, elements)
+                }
+                _ => Expr::class(interface).call("of", elements),
+            }))
         }
         _ => exact(scope, value).map(Argument::Exact),
     }

@@ -187,6 +187,8 @@ fn read_value(reader: &mut Reader) -> Option<Value> {
             }
             Value::Journal(journal)
         }
+        tag::MAP => Value::Map(reader.int().and_then(|_| elements(reader))?),
+        tag::SET => Value::Set(reader.int().and_then(|_| elements(reader))?),
         tag::CLASS => Value::Class(class(reader)?),
         tag::RESPONSE => {
             let count = reader.short()?;

@@ -38,6 +38,8 @@ mod tag {
     pub const PARSED: u8 = 20;
     pub const UNKNOWN: u8 = 21;
     pub const JOURNAL: u8 = 22;
-    pub const RESPONSE: u8 = 30;
     pub const CLASS: u8 = 23;
+    pub const MAP: u8 = 24;
+    pub const SET: u8 = 25;
+    pub const RESPONSE: u8 = 30;
 }

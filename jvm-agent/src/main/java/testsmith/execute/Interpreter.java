@@ -29,6 +29,7 @@ final class Interpreter {
   private final Output out;
   final Tracer tracer;
   private final Observer observer;
+  private final JournalWriter journalWriter;
   private final Diagnosis diagnosis;
   private final Routine beforeEach;
   private final Routine afterEach;
@@ -55,6 +56,7 @@ final class Interpreter {
     tracer = new Tracer(build, out);
     observer =
         new Observer(out, build.testPackage, build.kotlin, build.plan.application.isApplication);
+    journalWriter = new JournalWriter(observer, out, build.plan.application.hasCollectionFactories);
     beforeEach = new Routine(build.plan.application.beforeEach, build.loader);
     afterEach = new Routine(build.plan.application.afterEach, build.loader);
     diagnosis = new Diagnosis(build.classFiles, out);
@@ -228,7 +230,7 @@ final class Interpreter {
     for (int index = 0; index < done; index++) {
       Journal journal = Journal.of(values[index]);
       if (journal != null && journal.statement == index) {
-        marks |= observer.putJournal(journal, values, done);
+        marks |= journalWriter.put(journal, values, done);
       } else {
         observer.putFinal(values[index], Answers.callsReceived(index));
       }

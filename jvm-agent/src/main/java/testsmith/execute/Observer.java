@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import testsmith.describe.KotlinScope;
 import testsmith.runtime.Journal;
-import testsmith.runtime.Marks;
 import testsmith.web.Response;
 
 /** Writes values as an assertion could state them. It never runs the subject's code. */
@@ -82,73 +81,8 @@ final class Observer {
     }
   }
 
-  /**
-   * Writes the calls that a statement's mocks received, during the first {@code done} statements.
-   * Gives the marks for what the written arguments depend on.
-   */
-  int putJournal(Journal journal, Object[] values, int done) {
-    int marks = 0;
-    out.putByte(Tags.JOURNAL);
-    for (int method = 0; method < journal.counts.length; method++) {
-      if (journal.counts[method] > 0) {
-        out.putByte(1);
-        out.putShort(method);
-        out.putInt(journal.counts[method]);
-        int rows = Math.min(journal.counts[method], Journal.MAX_ROWS);
-        out.putByte(rows);
-        for (int row = 0; row < rows; row++) {
-          out.putByte(journal.calls[method][row].length);
-          for (Object argument : journal.calls[method][row]) {
-            marks |= putArgument(argument, values, done, true);
-          }
-        }
-      }
-    }
-    out.putByte(0);
-    return marks;
-  }
-
-  /** The elements of an array or a list may be the test's own objects too. */
-  private int putArgument(Object value, Object[] values, int done, boolean mayHold) {
-    String date = value == null || !statesParsed ? null : Spellings.inZone(value);
-    boolean isArray = value instanceof Object[];
-    if (date != null) {
-      putParsed(value, date);
-      return Marks.ZONE;
-    }
-    if (value instanceof Class && isVisible((Class<?>) value) && isPlainClass((Class<?>) value)) {
-      out.putByte(Tags.CLASS);
-      putClass((Class<?>) value);
-    } else if (mayHold
-        && (isArray || (value != null && isPlainList(value)))
-        && !holds(values, done, value)) {
-      Object[] elements = isArray ? (Object[]) value : ((List<?>) value).toArray();
-      int shown = elements.length <= MAX_ELEMENTS ? elements.length : 0;
-      int marks = 0;
-      out.putByte(isArray ? Tags.ARRAY : Tags.LIST);
-      out.putInt(elements.length);
-      out.putByte(shown);
-      for (int i = 0; i < shown; i++) {
-        marks |= putArgument(elements[i], values, done, false);
-      }
-      return marks;
-    } else {
-      putAmong(value, values, done);
-    }
-    return 0;
-  }
-
-  private static boolean isPlainClass(Class<?> type) {
-    return !type.isArray() && !type.isPrimitive();
-  }
-
   @SuppressWarnings("ReferenceEquality")
-  private static boolean holds(Object[] values, int count, Object value) {
-    return Arrays.stream(values, 0, count).anyMatch(it -> it == value);
-  }
-
-  @SuppressWarnings("ReferenceEquality")
-  private void putAmong(Object value, Object[] values, int count) {
+  void putAmong(Object value, Object[] values, int count) {
     boolean isPlain =
         value == null
             || value == Journal.UNKNOWN
@@ -247,7 +181,7 @@ final class Observer {
   }
 
   /** Writes the nearest class, of this one and its superclasses, that a test can name. */
-  private void putClass(Class<?> actual) {
+  void putClass(Class<?> actual) {
     byte[] known = spellings.get(actual.getName());
     if (known != null) {
       out.putBytes(known);
@@ -303,7 +237,7 @@ final class Observer {
     return statesParsed ? Spellings.of(value) : null;
   }
 
-  private void putParsed(Object value, String text) {
+  void putParsed(Object value, String text) {
     out.putByte(Tags.PARSED);
     out.putText(value.getClass().getName(), MAX_NAME);
     out.putText(text, Spellings.MAX_LENGTH);
@@ -333,7 +267,7 @@ final class Observer {
     return -1;
   }
 
-  private boolean isVisible(Class<?> type) {
+  boolean isVisible(Class<?> type) {
     return visible.computeIfAbsent(type.getName(), name -> findVisible(type));
   }
 

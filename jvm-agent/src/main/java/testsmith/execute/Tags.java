@@ -25,8 +25,10 @@ final class Tags {
   static final int PARSED = 20;
   static final int UNKNOWN = 21;
   static final int JOURNAL = 22;
-  static final int RESPONSE = 30;
   static final int CLASS = 23;
+  static final int MAP = 24;
+  static final int SET = 25;
+  static final int RESPONSE = 30;
 
   private Tags() {}
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import org.objectweb.asm.Handle;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.ClassFiles;
@@ -23,6 +24,9 @@ public final class Application {
 
   /** The subject gets its dependencies injected, or talks to a database or a container. */
   public final boolean isApplication;
+
+  /** The subject was compiled for Java 9 or later. */
+  public final boolean hasCollectionFactories;
 
   /** Tests may have mocks. */
   final boolean isEnabled;
@@ -65,6 +69,7 @@ public final class Application {
           .forEach(it -> mockedStatics.add(it.replaceFirst("#.*", "").replace('.', '/')));
     }
     ClassNode header = classFiles.header(subject);
+    hasCollectionFactories = header != null && (header.version & 0xffff) >= Opcodes.V9;
     isEnabled = rules.getBoolean("enabled") && header != null;
     ClassNode code = isEnabled ? ClassFiles.parse(classFiles.bytes(subject), 0) : null;
     boolean usesInfrastructure = isEnabled && Stereotypes.usesInfrastructure(code);

@@ -40,6 +40,10 @@ public final class Answers {
     observed = observing ? new ArrayList<>() : null;
   }
 
+  static boolean isObserved() {
+    return observed != null;
+  }
+
   /** Null if the statement made no stub. */
   public static List<String> callsReceived(int statement) {
     for (int i = 0; i < observed.size(); i++) {

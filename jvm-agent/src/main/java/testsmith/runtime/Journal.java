@@ -1,7 +1,9 @@
 package testsmith.runtime;
 
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The calls that the mocks of one statement received. */
 public final class Journal {
@@ -23,6 +25,13 @@ public final class Journal {
 
   /** What the statement gave. */
   public Object owner;
+
+  /**
+   * By array or collection that was passed: what it held at first. Null unless the test is
+   * observed.
+   */
+  private final Map<Object, Object[]> firstContents =
+      Answers.isObserved() ? new IdentityHashMap<>() : null;
 
   public Journal(int methods) {
     counts = new int[methods];
@@ -47,6 +56,9 @@ public final class Journal {
 
   /** Gives the number of the call, counted from zero. */
   int note(int method, Object[] given) {
+    for (int i = 0; firstContents != null && i < given.length; i++) {
+      firstContents.computeIfAbsent(given[i], Contents::of);
+    }
     int call = counts[method]++;
     if (call == 0) {
       calls[method] = new Object[MAX_ROWS][];
@@ -60,6 +72,13 @@ public final class Journal {
       rest[i] = isSame(rest[i], given[i]) ? rest[i] : UNKNOWN;
     }
     return call;
+  }
+
+  /** Whether an array or a collection holds other things than when it was first passed. */
+  public boolean hasChanged(Object argument) {
+    Object[] first = firstContents.get(argument);
+    Object[] now = Contents.of(argument);
+    return first == null || now == null || first.length != now.length || !startsAlike(now, first);
   }
 
   /** Whether a method has parameters, and was given the same arguments in its first call. */
