@@ -35,16 +35,6 @@ impl Header {
         let class = Class::new(bytes)?;
         let name = class_name(&class, class.this_class())?;
 
-        let mut supertypes = Vec::new();
-        for supertype in class
-            .super_class()
-            .map(Ok)
-            .into_iter()
-            .chain(class.interfaces())
-        {
-            supertypes.push(class_name(&class, supertype?)?);
-        }
-
         let hidden = AccessFlags::PRIVATE | AccessFlags::SYNTHETIC;
         let mut descriptors = Vec::new();
         for method in class.methods() {
@@ -84,7 +74,7 @@ impl Header {
             flags: declared_flags(&class, &name).unwrap_or(class.access_flags()),
             is_kotlin: mentions(b"Lkotlin/Metadata;"),
             name,
-            supertypes,
+            supertypes: supertypes(&class)?,
             returned: returned.into_iter().map(dotted).collect(),
         })
     }
@@ -103,6 +93,13 @@ fn constructed(class: &Class) -> Vec<String> {
             .filter(|_| name.as_bytes() == b"<init>")
     };
     pool.iter().cloned().filter_map(owner).collect()
+}
+
+/// The superclass, then the interfaces.
+pub(crate) fn supertypes(class: &Class) -> Result<Vec<String>, DecodeError> {
+    let superclass = class.super_class().map(Ok).into_iter();
+    let all = superclass.chain(class.interfaces());
+    all.map(|index| class_name(class, index?)).collect()
 }
 
 fn class_name<'a>(

@@ -10,6 +10,7 @@ use noak::{AccessFlags, MStr};
 
 use super::digest::Digester;
 use super::{Call, ClassFile, Field, Instruction, Method, Reference};
+use crate::java::classfile::supertypes;
 
 const MAPPINGS: [&str; 6] = [
     "/GetMapping;",
@@ -26,21 +27,12 @@ impl ClassFile {
         let pool = class.pool();
         let digester = Digester::new(&class)?;
         let mut class_file = Self {
+            supertypes: supertypes(&class)?,
             declaration: digester.declaration(class.access_flags(), class.attributes())?,
             digest: xxhash_rust::xxh3::xxh3_64(bytes),
             ..Self::default()
         };
 
-        for supertype in class
-            .super_class()
-            .map(Ok)
-            .into_iter()
-            .chain(class.interfaces())
-        {
-            class_file
-                .supertypes
-                .push(dotted(pool.retrieve(supertype?)?.name));
-        }
         for content in class
             .attributes()
             .into_iter()
@@ -140,6 +132,10 @@ fn read_code<'a>(
             hash,
         })
         .collect();
+    let called = |index| {
+        let item = pool.get(cpool::Index::<Item>::new(index)?)?;
+        Ok::<_, DecodeError>(Vec::from_iter(callee(pool, item)))
+    };
     for instruction in code.raw_instructions() {
         let (at, op) = instruction?;
         let line = line_at(at.as_u32());
@@ -148,19 +144,9 @@ fn read_code<'a>(
             .references
             .extend(referred.map(|reference| (line, reference)));
         let calls = match &op {
-            Op::InvokeVirtual { index } => Vec::from_iter(call(
-                pool,
-                pool.get(*index)?.class,
-                pool.get(*index)?.name_and_type,
-            )),
-            Op::InvokeInterface { index, .. } => Vec::from_iter(call(
-                pool,
-                pool.get(*index)?.class,
-                pool.get(*index)?.name_and_type,
-            )),
-            Op::InvokeSpecial { index } | Op::InvokeStatic { index } => {
-                Vec::from_iter(callee(pool, pool.get(*index)?))
-            }
+            Op::InvokeVirtual { index } => called(index.as_u16())?,
+            Op::InvokeInterface { index, .. } => called(index.as_u16())?,
+            Op::InvokeSpecial { index } | Op::InvokeStatic { index } => called(index.as_u16())?,
             Op::InvokeDynamic { index } => {
                 let site = pool.retrieve(*index)?;
                 // A record's own methods are made this way.
@@ -327,18 +313,11 @@ fn callee<'a>(pool: &ConstantPool<'a>, item: &Item<'a>) -> Option<Call> {
         Item::MethodHandle(it) => pool.get(it.reference).ok()?,
         other => other,
     };
-    match item {
-        Item::MethodRef(it) => call(pool, it.class, it.name_and_type),
-        Item::InterfaceMethodRef(it) => call(pool, it.class, it.name_and_type),
-        _ => None,
-    }
-}
-
-fn call<'a>(
-    pool: &ConstantPool<'a>,
-    class: cpool::Index<cpool::Class<'a>>,
-    member: cpool::Index<cpool::NameAndType<'a>>,
-) -> Option<Call> {
+    let (class, member) = match item {
+        Item::MethodRef(it) => (it.class, it.name_and_type),
+        Item::InterfaceMethodRef(it) => (it.class, it.name_and_type),
+        _ => return None,
+    };
     let member = pool.retrieve(member).ok()?;
     Some(Call {
         owner: dotted(pool.retrieve(class).ok()?.name),

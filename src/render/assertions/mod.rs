@@ -157,6 +157,7 @@ mod tests {
         let claim = Claim::Throws(Thrown {
             class: Type::named("java.lang.Error"),
             is_exact: false,
+            is_cause: false,
             message: Some(Expr::literal("\"no\"")),
         });
 

@@ -49,6 +49,7 @@ mod tests {
             let thrown = Thrown {
                 class: Type::named("kotlin.Error"),
                 is_exact: false,
+                is_cause: false,
                 message: None,
             };
             let actual = Expr::function("fail", []).deferred();
