@@ -40,7 +40,7 @@ pub(crate) use stand_in::{
     Callback, DefaultException, InputPurpose, OptionalInput, ScriptedMethod, StandIn, StandInForm,
 };
 pub(crate) use value_type::{Contract, LiteralKind, ValueType};
-pub(crate) use web::{Request, RequestField};
+pub(crate) use web::{Choice, Request, RequestField};
 
 use std::collections::{BTreeMap, BTreeSet};
 

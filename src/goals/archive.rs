@@ -32,6 +32,8 @@ pub(crate) enum Target {
     Goal(usize),
     /// A method of the subject deliberately throws a class of exception. Both are hashes of names.
     Exception { method: u32, class: u32 },
+    /// A request for a handler is rejected with this status.
+    Rejection(OperationId, u16),
 }
 
 impl Target {
@@ -42,11 +44,19 @@ impl Target {
                     && !is_artefact(trace, catalog)
                     && code.goals[goal].is_covered(|it| trace.has_probe(it))
             }
-            Self::Exception { .. } => Self::thrown(catalog, test, trace) == Some(self),
+            Self::Exception { .. } | Self::Rejection(..) => {
+                Self::thrown(catalog, test, trace) == Some(self)
+            }
         }
     }
 
     pub fn thrown(catalog: &Catalog, test: &Test, trace: &Trace) -> Option<Self> {
+        if let Some(status) = trace.rejection.filter(|_| trace.outcome == Outcome::Passed) {
+            let request = test
+                .operations()
+                .filter(|&id| catalog[id].request.is_some());
+            return Some(Self::Rejection(request.last()?, status));
+        }
         let Outcome::Threw {
             class,
             is_crash: false,

@@ -81,6 +81,8 @@ pub(crate) struct Trace {
     pub nulls: u8,
     /// The statement and the optional input that would script the last mocked call that gave null.
     pub unanswered: Option<(u8, u8)>,
+    /// The status with which its last request was rejected, from 400 to 499.
+    pub rejection: Option<u16>,
     /// It threw because it dereferenced null, or made a cast that failed.
     pub failed_on_null_or_cast: bool,
     pub marks: Marks,

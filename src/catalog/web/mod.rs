@@ -5,7 +5,7 @@ mod samples;
 
 use std::sync::Arc;
 
-pub(crate) use request::{Request, RequestField};
+pub(crate) use request::{Choice, Request, RequestField};
 
 use super::resolve::builder::Builder;
 use super::{
@@ -96,7 +96,7 @@ fn describe_request(
         });
         operation.inputs.len() - 1
     };
-    let flag = builder.intern(&Type::Primitive(Primitive::Boolean));
+    let number = builder.intern(&Type::Primitive(Primitive::Int));
     let mut fields = Vec::new();
     for (field, ordinal) in handler.fields.iter().zip(1..) {
         let sample = samples::sample(field, ordinal);
@@ -109,7 +109,16 @@ fn describe_request(
         let is_sent = is_usually_sent(builder, handler, method, field);
         let is_free = field.fixed.is_none();
         let may_be_left_out = is_sent && is_free && field.place != Place::Path;
-        let (labels, choices): (_, Vec<_>) = sample.choices.into_iter().unzip();
+        let omission = may_be_left_out.then(|| Choice {
+            label: "no".into(),
+            text: None,
+        });
+        let faults = Vec::from_iter(
+            omission
+                .into_iter()
+                .chain(samples::violations(field, &sample.usual)),
+        );
+        let choices = sample.choices;
         fields.push(RequestField {
             place: field.place,
             name: field.path.join("."),
@@ -118,9 +127,9 @@ fn describe_request(
             is_relative: samples::is_relative(field),
             usual: is_sent.then(|| field.fixed.clone().unwrap_or(sample.usual)),
             input: is_free.then(|| add_input(field.name(), ty)),
-            omission: may_be_left_out.then(|| add_input(field.name(), flag)),
+            fault: (!faults.is_empty()).then(|| add_input(field.name(), number)),
             choices,
-            labels,
+            faults,
         });
     }
     let is_array = |it: &Field| it.path.first().is_some_and(|it| it == ELEMENT);
@@ -133,6 +142,10 @@ fn describe_request(
         verb: handler.verb.clone(),
         path: handler.path.clone(),
         content_type: handler.content_type.clone(),
+        has_dates: handler
+            .fields
+            .iter()
+            .any(|it| it.descriptor.starts_with("Ljava/time/")),
         empty_json: handler.has_json.then_some(empty_json),
         fields,
     }

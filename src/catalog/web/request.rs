@@ -18,6 +18,7 @@ pub(crate) struct Request {
     pub content_type: Option<String>,
     /// The body when every field is left out. None if the body is not JSON.
     pub empty_json: Option<&'static str>,
+    pub has_dates: bool,
     pub fields: Vec<RequestField>,
 }
 
@@ -36,19 +37,33 @@ pub(crate) struct RequestField {
     /// The position of the input that gives it another value.
     pub input: Option<usize>,
     /// If there are any, that input is a number that picks one of these.
-    pub choices: Vec<String>,
-    /// What each choice is called in the name of a test.
-    #[serde(skip)]
-    pub labels: Vec<String>,
-    /// The position of the input that leaves it out, if it is true.
-    pub omission: Option<usize>,
+    pub choices: Vec<Choice>,
+    /// The position of the input that picks one of the faults instead.
+    pub fault: Option<usize>,
+    /// The ways for a client to get it wrong.
+    pub faults: Vec<Choice>,
 }
 
-impl RequestField {
-    /// The position of the choice that a number picks.
-    pub fn choice(&self, number: i64) -> Option<usize> {
-        let count = self.choices.len() as i64;
-        (count > 0).then(|| number.rem_euclid(count) as usize)
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Choice {
+    /// What it is called in the name of a test.
+    #[serde(skip)]
+    pub label: String,
+    /// None leaves the field out.
+    pub text: Option<String>,
+}
+
+impl Choice {
+    pub(super) fn new(label: &str, text: impl ToString) -> Self {
+        Self {
+            label: label.into(),
+            text: Some(text.to_string()),
+        }
+    }
+
+    /// The one that a number picks. None if there are none.
+    pub fn among(choices: &[Self], number: i64) -> Option<&Self> {
+        choices.get(number.checked_rem_euclid(choices.len() as i64)? as usize)
     }
 }
 
@@ -109,8 +124,8 @@ mod tests {
             usual: None,
             input: None,
             choices: Vec::new(),
-            labels: Vec::new(),
-            omission: None,
+            fault: None,
+            faults: Vec::new(),
         };
         let request = Request {
             handler: String::new(),
@@ -118,6 +133,7 @@ mod tests {
             path: "/".into(),
             content_type: None,
             empty_json: Some("{}"),
+            has_dates: false,
             fields: fields.iter().map(field).collect(),
         };
         let values = Vec::from_iter(fields.iter().map(|it| it.1.map(String::from)));

@@ -2,7 +2,7 @@
 
 use super::conditions::{Ranked, of_value};
 use super::{Condition, Outcome};
-use crate::catalog::{Request, RequestField};
+use crate::catalog::{Choice, Request, RequestField};
 use crate::render::web::{Change, changes, status_name, status_of};
 use crate::render::words::{camel_case, capitalised, lower_camel, words};
 use crate::runner::{Aspect, Fact};
@@ -19,8 +19,8 @@ pub(super) fn conditions(scenario: &Scenario, request: &Request, problem: &Probl
             (1, Condition::Words(words))
         };
         Some(match change? {
-            Change::LeftOut => (0, Condition::Missing(name)),
-            Change::Choice(at) => described(&field.labels[at]),
+            Change::Choice(Choice { text: None, .. }) => (0, Condition::Missing(name)),
+            Change::Choice(choice) => (0, described(&choice.label).1),
             Change::Literal(value) => match (of_value(value, &name, problem), value.literal()) {
                 (Some((..=1, boundary)), _) => (1, boundary),
                 (Some(flag @ (_, Condition::Flag(..))), _) => flag,

@@ -1,7 +1,7 @@
 //! Writes a request with MockMvc's builders.
 
 use super::{MOCK_MVC, chain, function, string};
-use crate::catalog::{Catalog, Request, RequestField};
+use crate::catalog::{Catalog, Choice, Request, RequestField};
 use crate::java::types::{Primitive, Type as JavaType};
 use crate::render::tree::{Expr, Type};
 use crate::render::usage::Usage;
@@ -14,9 +14,7 @@ const MAX_PIECE: usize = 56;
 
 /// How a test departs from the usual request in one field.
 pub(in crate::render) enum Change<'a> {
-    LeftOut,
-    /// The position of one of the field's choices.
-    Choice(usize),
+    Choice(&'a Choice),
     Literal(&'a Statement),
 }
 
@@ -24,23 +22,22 @@ pub(in crate::render) enum Change<'a> {
 pub(in crate::render) fn changes<'a>(
     statements: &'a [Statement],
     position: usize,
-    request: &Request,
+    request: &'a Request,
 ) -> Vec<Option<Change<'a>>> {
     let given = |slot: Option<usize>| {
         let statement = &statements[statements[position].inputs()[slot?].position()?];
         Some((statement, statement.literal()?))
     };
-    let change = |field: &RequestField| {
-        if given(field.omission).is_some_and(|it| *it.1 == Literal::Integer(1)) {
-            return Some(Change::LeftOut);
-        }
-        let (statement, literal) = given(field.input)?;
-        let choice = match literal {
-            Literal::Integer(number) => field.choice(*number),
-            Literal::Null => return None,
-            _ => None,
-        };
-        Some(choice.map_or(Change::Literal(statement), Change::Choice))
+    let picked = |slot: Option<usize>, choices: &'a [Choice]| match given(slot)?.1 {
+        Literal::Integer(number) => Choice::among(choices, *number),
+        _ => None,
+    };
+    let change = |field: &'a RequestField| {
+        let choice = picked(field.fault, &field.faults).or(picked(field.input, &field.choices));
+        let literal = given(field.input).filter(|it| *it.1 != Literal::Null);
+        choice
+            .map(Change::Choice)
+            .or(literal.map(|it| Change::Literal(it.0)))
     };
     request.fields.iter().map(change).collect()
 }
@@ -50,8 +47,7 @@ pub(in crate::render) fn perform(usage: &Usage, position: usize, request: &Reque
     let changes = changes(usage.statements, position, request);
     let value = |(field, change): (&RequestField, Option<Change>)| match change {
         None => field.usual.clone(),
-        Some(Change::LeftOut) => None,
-        Some(Change::Choice(at)) => Some(field.choices[at].clone()),
+        Some(Change::Choice(choice)) => choice.text.clone(),
         Some(Change::Literal(statement)) => text_of(statement, usage.catalog),
     };
     let values: Vec<_> = request.fields.iter().zip(changes).map(value).collect();

@@ -30,6 +30,7 @@ pub(in crate::runner::jvm) fn decode(
     let (code, completed, steps) = (reader.byte()?, reader.byte()?.into(), reader.int()?);
     let (slowest, nulls) = (reader.byte()?.into(), reader.byte()?);
     let unanswered = Some((reader.byte()?, reader.byte()?)).filter(|it| it.0 != u8::MAX);
+    let rejection = Some(reader.short()?).filter(|&status| status != 0);
     let outcome = match code {
         0 => Outcome::Passed,
         1 => Outcome::Threw {
@@ -101,6 +102,7 @@ pub(in crate::runner::jvm) fn decode(
         slowest,
         nulls,
         unanswered,
+        rejection,
         marks,
         misses,
         files,

@@ -162,7 +162,7 @@ public final class Build {
       return Collections.singletonMap("mock_mvc_failure", failure);
     }
     if (plan.mutants != null) {
-      controller.numberMutants(plan.mutants);
+      controller.addMutants(plan.mutants);
     }
     return Collections.singletonMap("controller", controller.toJson());
   }

@@ -8,6 +8,7 @@ import testsmith.runtime.Guard;
 import testsmith.runtime.Jumps;
 import testsmith.runtime.Mock;
 import testsmith.runtime.Parsers;
+import testsmith.runtime.Requests;
 
 /** Writes what a test covered and how near it came to the edges that the controller watches. */
 final class Tracer {
@@ -60,6 +61,7 @@ final class Tracer {
     out.putByte(Math.min(Mock.nulls, Byte.MAX_VALUE));
     out.putByte(Mock.unansweredStatement);
     out.putByte(Mock.unansweredInput);
+    out.putShort(Requests.rejection);
     if (outcome == Outcome.THREW) {
       // A parser has many ways to say that a text is malformed, and one test of that is enough.
       String name = thrown.getClass().getName();
@@ -86,6 +88,7 @@ final class Tracer {
   /** Writing the probes clears them, so they need it again only if more code has run. */
   void clear(boolean probesToo) {
     Edges.clear();
+    Requests.rejection = 0;
     for (int i = 0; probesToo && i < probes.length; i++) {
       Arrays.fill(probes[i], false);
     }

@@ -8,7 +8,7 @@ import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.ClassWriter;
 import testsmith.load.WebStack;
 import testsmith.runtime.Guard;
-import testsmith.runtime.Mutation;
+import testsmith.runtime.Requests;
 import testsmith.runtime.Steps;
 
 /** The hooks in the classes of the {@link WebStack}, and in its copies of what it uses. */
@@ -16,9 +16,12 @@ public final class WebHooks {
   private static final Edit CHORE =
       Edit.bracket(Call.to(Guard.class, "enterChore"), Call.to(Guard.class, "exitChore"));
   private static final Edit UNVALIDATED =
-      Edit.shortCut(Call.to(Mutation.class, "skipsValidation"), null);
+      Edit.shortCut(Call.to(Requests.class, "skipsValidation"), null);
 
   private static final Edit HANDLER = Edit.bracket(null, Call.to(Steps.class, "exitHandler"));
+
+  private static final Edit EXCUSE =
+      Edit.around(Call.to(Requests.class, "excuse", Call.Operand.FIRST), null);
 
   private WebHooks() {}
 
@@ -30,6 +33,8 @@ public final class WebHooks {
     }
     if (binaryName.equals("org.springframework.validation.DataBinder")) {
       hooks.add(new Hook("validate", UNVALIDATED));
+    } else if (binaryName.endsWith(".beanvalidation.SpringValidatorAdapter")) {
+      hooks.add(new Hook("processConstraintViolations", EXCUSE));
     } else if (binaryName.endsWith(".web.method.support.InvocableHandlerMethod")) {
       hooks.add(new Hook("doInvoke", HANDLER));
     } else if (binaryName.endsWith(".test.web.servlet.setup.AbstractMockMvcBuilder")) {

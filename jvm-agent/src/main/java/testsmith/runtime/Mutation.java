@@ -47,18 +47,7 @@ public final class Mutation {
 
   private static int active = Edges.NONE;
 
-  private static boolean skipsValidation;
-
   private Mutation() {}
-
-  /** Has Spring's binders validate nothing, as for a parameter without {@code Valid}. */
-  public static void skipValidation(boolean skips) {
-    skipsValidation = skips;
-  }
-
-  public static boolean skipsValidation() {
-    return skipsValidation;
-  }
 
   public static void activate(int mutant) {
     active = mutant;

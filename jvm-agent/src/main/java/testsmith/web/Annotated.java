@@ -2,6 +2,7 @@ package testsmith.web;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import java.util.Arrays;
 import java.util.List;
 import org.objectweb.asm.tree.AnnotationNode;
 
@@ -26,6 +27,14 @@ final class Annotated {
       json.putIfAbsent(name.replace(";", ""), attributes);
     }
     return this;
+  }
+
+  /** A copy with no annotations but these. */
+  Annotated only(String... annotations) {
+    Annotated copy = new Annotated();
+    copy.json.putAll(json);
+    copy.json.keySet().retainAll(Arrays.asList(annotations));
+    return copy;
   }
 
   boolean has(String annotation) {

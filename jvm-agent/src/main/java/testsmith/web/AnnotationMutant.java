@@ -2,7 +2,10 @@ package testsmith.web;
 
 import com.grack.nanojson.JsonObject;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import testsmith.runtime.Mutation;
 
 /**
  * A change to one of a handler's annotations.
@@ -18,12 +21,18 @@ final class AnnotationMutant {
     DEFAULT_VALUE,
     SWAPPED_VARIABLES,
     VALIDATION,
+    CONSTRAINT,
     STATUS
   }
 
+  private static final Pattern CONSTRAINTS =
+      Pattern.compile(
+          "Not(Null|Blank|Empty)|Size|Length|Pattern|Email|URL|(Decimal)?(Min|Max)|Range"
+              + "|(Positive|Negative)(OrZero)?|(Past|Future)(OrPresent)?|Assert(True|False)");
+
   final String description;
 
-  /** Zero until the build that holds the mutants has numbered it. */
+  /** Zero until it is numbered. */
   int id;
 
   final Operator operator;
@@ -33,12 +42,20 @@ final class AnnotationMutant {
 
   int otherField;
 
-  /** The changed default, or the name of the declared status. */
+  /** The changed default, the name of the declared status, or a constraint and its property. */
   String value;
+
+  /** The class that declares that property. */
+  String owner;
 
   private AnnotationMutant(Operator operator, String description) {
     this.operator = operator;
     this.description = description;
+  }
+
+  /** Notes that a test has reached it, and tells whether it is switched on and has an effect. */
+  boolean fires(boolean hasEffect) {
+    return Mutation.replace(0, hasEffect ? 1 : 0, id) == 1;
   }
 
   /** Whether it would change a request with these values, of which those left out are null. */
@@ -50,12 +67,16 @@ final class AnnotationMutant {
         return values[field] == null;
       case SWAPPED_VARIABLES:
         return !Objects.equals(values[field], values[otherField]);
+      case CONSTRAINT:
+        // That shows only once the validator has run.
+        return false;
       default:
         return true;
     }
   }
 
-  static void addAll(Handler handler) {
+  /** Handlers that validate the same class share the mutants of its {@code constraints}. */
+  static void addAll(Handler handler, Map<String, AnnotationMutant> constraints) {
     add(handler, Operator.PATH, "changed the path " + handler.path());
     List<Object> fields = handler.fields.json;
     int variable = -1;
@@ -74,6 +95,8 @@ final class AnnotationMutant {
         variable = field.has("default") ? at : variable;
       } else if (field.has("default")) {
         addForNamed(handler, field, at);
+      } else if (field.getBoolean("is_validated") && field.has("owner")) {
+        addForConstraints(handler, field, constraints);
       }
     }
     if (handler.declaration.parameters.stream()
@@ -99,6 +122,26 @@ final class AnnotationMutant {
       } else {
         mutant.value =
             preset.equals("true") ? "false" : preset.equals("false") ? "true" : "changed";
+      }
+    }
+  }
+
+  private static void addForConstraints(
+      Handler handler, JsonObject field, Map<String, AnnotationMutant> constraints) {
+    String owner = field.getString("owner");
+    String property = field.getString("property");
+    for (String name : field.getObject("annotations").keySet()) {
+      boolean isIdle = name.equals("NotNull") && field.getString("descriptor").length() == 1;
+      if (CONSTRAINTS.matcher(name).matches() && !isIdle) {
+        String description = "removed @" + name + " from " + owner + '.' + property;
+        AnnotationMutant mutant =
+            constraints.computeIfAbsent(
+                description, it -> new AnnotationMutant(Operator.CONSTRAINT, it));
+        mutant.value = name + ' ' + property;
+        mutant.owner = owner;
+        if (!handler.mutants.contains(mutant)) {
+          handler.mutants.add(mutant);
+        }
       }
     }
   }

@@ -3,9 +3,11 @@ package testsmith.web;
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.ClassNode;
@@ -102,11 +104,15 @@ public final class Controller {
     return json;
   }
 
-  public void numberMutants(Mutants mutants) {
+  public void addMutants(Mutants mutants) {
+    Map<String, AnnotationMutant> constraints = new HashMap<>();
     for (Handler handler : handlers) {
+      AnnotationMutant.addAll(handler, constraints);
       for (AnnotationMutant mutant : handler.mutants) {
         String operator = mutant.operator.name().toLowerCase(Locale.ROOT);
-        mutant.id = mutants.addForAnnotation(handler.key(), operator, mutant.description);
+        if (mutant.id == 0) {
+          mutant.id = mutants.addForAnnotation(handler.key(), operator, mutant.description);
+        }
       }
     }
   }

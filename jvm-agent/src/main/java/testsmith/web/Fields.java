@@ -75,10 +75,14 @@ final class Fields {
     if (wrapper.matches()) {
       boolean isOptional = "Optional".equals(wrapper.group(1));
       if (isOptional || isJson || isScalar(signature)) {
-        JsonObject inner = within(common, annotated);
+        JsonObject inner = new JsonObject(common);
         inner.put("is_required", inner.getBoolean("is_required") && !isOptional);
         List<String> longer = isJson && !isOptional ? joined(path, ELEMENT) : path;
-        add(inner, longer, content(wrapper), isOptional ? annotated : new Annotated());
+        add(
+            inner,
+            longer,
+            content(wrapper),
+            isOptional ? annotated : annotated.only("NotNull", "NotEmpty", "Valid"));
       }
     } else if (isScalar(signature) && json.size() < MAX_FIELDS) {
       JsonObject field = new JsonObject(common);
@@ -95,12 +99,18 @@ final class Fields {
     }
   }
 
-  /** What lies within a property is needed only if the property is. */
+  /** What lies within a property is needed, or validated, only if the property is. */
   private JsonObject within(JsonObject common, Annotated holder) {
     JsonObject inner = new JsonObject(common);
     boolean isNeeded = open.isEmpty() || holder.among("NotNull", "NotEmpty") != null;
+    boolean isReached = open.isEmpty() ? hasValidator() : common.getBoolean("is_validated");
+    inner.put("is_validated", isReached && holder.among("Valid", "Validated") != null);
     inner.put("is_in_optional", common.getBoolean("is_in_optional") || !isNeeded);
     return inner;
+  }
+
+  private boolean hasValidator() {
+    return classFiles.header("org/hibernate/validator/HibernateValidator") != null;
   }
 
   private void addProperties(JsonObject common, List<String> path, ClassNode owner) {
@@ -129,7 +139,10 @@ final class Fields {
       int hidden = Opcodes.ACC_STATIC | Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC;
       if (isBound && (field.access & hidden) == 0 && !(isJson && annotated.has("JsonIgnore"))) {
         String signature = field.signature != null ? field.signature : field.desc;
-        add(common, joined(path, name), signature, annotated);
+        JsonObject own = new JsonObject(common);
+        own.put("owner", owner.name.replace('/', '.'));
+        own.put("property", field.name);
+        add(own, joined(path, name), signature, annotated);
       }
     }
   }

@@ -92,7 +92,6 @@ final class Handler {
     handler.addUnboundVariables();
     handler.addConditions("params", "parameter");
     handler.addConditions("headers", "header");
-    AnnotationMutant.addAll(handler);
     return handler;
   }
 

@@ -5,12 +5,13 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonParser;
 import com.grack.nanojson.JsonParserException;
 import com.grack.nanojson.JsonWriter;
+import java.lang.annotation.Annotation;
 import java.security.Principal;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.regex.Pattern;
 import testsmith.runtime.Invoker;
-import testsmith.runtime.Mutation;
+import testsmith.runtime.Requests;
 import testsmith.runtime.Steps;
 import testsmith.runtime.Unwritable;
 import testsmith.web.AnnotationMutant.Operator;
@@ -46,27 +47,54 @@ public final class Request extends Invoker {
   @Override
   @SuppressWarnings("JavaTimeDefaultTimeZone")
   public Object invoke(Object[] inputs) throws Throwable {
+    // Every such request reads the clock, or the search would prefer those that leave a date out.
+    LocalDate today = plan.getBoolean("has_dates") ? LocalDate.now() : null;
     String[] values = new String[fields.size()];
     for (int at = 0; at < values.length; at++) {
       values[at] = value(fields.getObject(at), inputs);
       if (values[at] != null && fields.getObject(at).getBoolean("is_relative")) {
-        values[at] = LocalDate.now().plusYears(Integer.parseInt(values[at])).toString();
+        values[at] = today.plusYears(Integer.parseInt(values[at])).toString();
       }
     }
     AnnotationMutant active = null;
     for (AnnotationMutant mutant : handler.mutants) {
-      if (mutant.id > 0 && mutant.affects(values) && Mutation.fires(mutant.id)) {
-        active = mutant;
-      }
+      active = mutant.fires(mutant.affects(values)) ? mutant : active;
     }
     Steps.enterRequest();
-    Mutation.skipValidation(is(active, Operator.VALIDATION));
+    Requests.isUnvalidated = is(active, Operator.VALIDATION);
+    Requests.isExcused = this::isExcused;
     try {
       Object result = server.perform(inputs[0], build(values, active));
-      return respond(result, is(active, Operator.STATUS) ? active.value : null);
+      Response response = respond(result, is(active, Operator.STATUS) ? active.value : null);
+      Requests.rejection = response.status / 100 == 4 ? response.status : 0;
+      return response;
     } finally {
-      Mutation.skipValidation(false);
+      Requests.isUnvalidated = false;
+      Requests.isExcused = null;
       Steps.exitRequest();
+    }
+  }
+
+  /** A violation infects the mutant that removes its constraint. */
+  private boolean isExcused(Object violation) {
+    try {
+      Object descriptor = calls.call(violation, "getConstraintDescriptor");
+      Annotation constraint = calls.call(descriptor, "getAnnotation");
+      String path = calls.<Object>call(violation, "getPropertyPath").toString();
+      String name =
+          constraint.annotationType().getSimpleName()
+              + ' '
+              + path.substring(path.lastIndexOf('.') + 1);
+      for (AnnotationMutant mutant : handler.mutants) {
+        if (is(mutant, Operator.CONSTRAINT)
+            && mutant.value.equals(name)
+            && calls.type(mutant.owner).isInstance(calls.call(violation, "getLeafBean"))) {
+          return mutant.fires(true);
+        }
+      }
+      return false;
+    } catch (Throwable failure) {
+      throw new LinkageError("cannot read a violation", failure);
     }
   }
 
@@ -81,13 +109,14 @@ public final class Request extends Invoker {
 
   /** Null for a field that the request leaves out. */
   private static String value(JsonObject field, Object[] inputs) {
-    if (field.isNumber("omission") && Boolean.TRUE.equals(inputs[field.getInt("omission")])) {
-      return null;
+    Object fault = field.isNumber("fault") ? inputs[field.getInt("fault")] : null;
+    if (fault instanceof Integer) {
+      return pick(field.getArray("faults"), (Integer) fault);
     }
     Object input = field.isNumber("input") ? inputs[field.getInt("input")] : null;
     JsonArray choices = field.getArray("choices");
     if (input instanceof Integer && !choices.isEmpty()) {
-      return choices.getString(Math.floorMod((Integer) input, choices.size()));
+      return pick(choices, (Integer) input);
     }
     if (!(input instanceof String || input instanceof Number || input instanceof Boolean)) {
       return field.getString("usual");
@@ -98,6 +127,10 @@ public final class Request extends Invoker {
       throw new Unwritable("a text that does not belong in a request");
     }
     return input.toString();
+  }
+
+  private static String pick(JsonArray choices, int number) {
+    return choices.getObject(Math.floorMod(number, choices.size())).getString("text");
   }
 
   private Object build(String[] values, AnnotationMutant mutant) throws Throwable {

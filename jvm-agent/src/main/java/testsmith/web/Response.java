@@ -54,7 +54,7 @@ public final class Response {
 
   public final List<Fact> facts = new ArrayList<>();
   private final Calls calls;
-  private final int status;
+  final int status;
   private int jsonFacts;
 
   /** {@code changedStatus} names the status that a mutant replaces, or is null. */
