@@ -56,6 +56,8 @@ pub(crate) struct ScriptedMethod {
     pub kotlin: Option<KotlinCall>,
 
     pub is_overloaded: bool,
+    /// The parameters at which an overload takes another type, and so might be chosen instead.
+    pub contested_parameters: Vec<usize>,
     /// The compiler would not infer the type that Mockito's `thenReturn` takes.
     pub is_loosely_typed: bool,
     /// The script is only for the calls that pass this class literal at this position.

@@ -27,7 +27,8 @@ pub(super) struct CalledMethod<'a> {
     pub signature: &'a Signature,
     pub bindings: Bindings,
     pub descriptors: &'a [String],
-    pub is_overloaded: bool,
+    /// The other methods of its name that a call with as many arguments could mean.
+    pub overloads: Vec<&'a Member>,
     pub callers: Vec<MethodId>,
     /// Only the calls that pass this class literal at this position are meant.
     pub token: Option<(usize, Type)>,

@@ -339,18 +339,14 @@ fn script_methods(
         }
         let is_overload = |other: &&Member| {
             other.name == member.name
+                && other.descriptor != member.descriptor
                 && !other.is_field()
                 && (other.erased.parameters.len() == member.erased.parameters.len()
                     || other.access.is_varargs())
         };
         let (signature, bindings) = inherited.signature();
         let called = CalledMethod {
-            is_overloaded: members
-                .iter()
-                .map(Inherited::member)
-                .filter(is_overload)
-                .count()
-                > 1,
+            overloads: members.iter().map(Inherited::member).filter(is_overload).collect(),
             descriptors: &inherited.descriptors,
             member,
             signature,
@@ -429,8 +425,7 @@ fn script_method(
     };
     let is_inferred = selector.is_some()
         || matches!(signature.result, Type::Variable(_))
-        || (called.is_overloaded
-            && signature
+        || (!called.overloads.is_empty() && signature
                 .variables
                 .iter()
                 .all(|it| is_in_parameter(&it.name)));
@@ -446,13 +441,18 @@ fn script_method(
             .into_iter()
             .unzip(),
     };
+    let is_contested = |&at: &usize| {
+        let mut others = called.overloads.iter().filter(|it| it.erased.parameters.len() == parameters.len());
+        others.any(|it| it.erased.parameters[at] != member.erased.parameters[at])
+    };
     let method = ScriptedMethod {
         stand_in: scripts.operation.stand_ins.len() - 1,
         name: member.name.clone(),
         parameters: parameters.iter().map(|it| builder.nameable(it)).collect(),
         result: builder.nameable(&result).unwrap_or(TypeId::VOID),
         is_varargs: member.access.is_varargs(),
-        is_overloaded: called.is_overloaded,
+        is_overloaded: !called.overloads.is_empty(),
+        contested_parameters: (0..parameters.len()).filter(is_contested).collect(),
         is_loosely_typed: result.any(&Type::is_wildcard)
             || signature.result.captures(&bindings)
             || (has_variables && !is_inferred)

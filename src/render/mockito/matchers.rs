@@ -54,7 +54,7 @@ pub(super) fn call(
             (Argument::Exact(value), _) => {
                 let stated = value_or_matcher(value, are_exact);
                 // Another overload may suit the argument better than one that takes anything.
-                let is_ambiguous = (method.is_overloaded || is_rest)
+                let is_ambiguous = (method.contested_parameters.contains(&at) || is_rest)
                     && (*value == Expr::null() || ty.is_some_and(|it| it.java.is(OBJECT)));
                 match ty.and_then(|it| it.source_type.as_ref()) {
                     Some(ty) if is_ambiguous => stated.cast(ty.into()),
