@@ -346,7 +346,11 @@ fn script_methods(
         };
         let (signature, bindings) = inherited.signature();
         let called = CalledMethod {
-            overloads: members.iter().map(Inherited::member).filter(is_overload).collect(),
+            overloads: members
+                .iter()
+                .map(Inherited::member)
+                .filter(is_overload)
+                .collect(),
             descriptors: &inherited.descriptors,
             member,
             signature,
@@ -425,7 +429,8 @@ fn script_method(
     };
     let is_inferred = selector.is_some()
         || matches!(signature.result, Type::Variable(_))
-        || (!called.overloads.is_empty() && signature
+        || (!called.overloads.is_empty()
+            && signature
                 .variables
                 .iter()
                 .all(|it| is_in_parameter(&it.name)));
@@ -442,7 +447,10 @@ fn script_method(
             .unzip(),
     };
     let is_contested = |&at: &usize| {
-        let mut others = called.overloads.iter().filter(|it| it.erased.parameters.len() == parameters.len());
+        let mut others = called
+            .overloads
+            .iter()
+            .filter(|it| it.erased.parameters.len() == parameters.len());
         others.any(|it| it.erased.parameters[at] != member.erased.parameters[at])
     };
     let method = ScriptedMethod {

@@ -56,11 +56,11 @@ public final class Identity {
   }
 
   /**
-   * The same in a dependency. A framework hashes classes to find them in its caches, which shows in
+   * The same in a dependency. A framework hashes types to find them in its caches, which shows in
    * no result, so other hashes are tried but nothing is distrusted for it.
    */
   public static int hashInDependency(Object object) {
-    if (object instanceof Class) {
+    if (object instanceof Type) {
       Guard.mark(Marks.IDENTITY);
       return object.hashCode();
     }
