@@ -36,4 +36,14 @@ impl Folder {
     pub fn is_filled_by(&self, id: OperationId) -> bool {
         id == self.make_file || id == self.make_folder
     }
+
+    pub fn is_handed_over_by(&self, id: OperationId) -> bool {
+        self.setters
+            .iter()
+            .any(|it| it.setter == id || it.getter == Some(id))
+    }
+
+    pub fn is_inspected_by(&self, id: OperationId) -> bool {
+        id == self.lines || id == self.exists
+    }
 }

@@ -7,17 +7,22 @@ use crate::goals::Individual;
 use crate::subject::code::EdgeId;
 use crate::testcase::{FileWay, Random};
 
-const MAX_WAITING: usize = 64;
-/// So many tests that got equally far are always kept. Later ones are kept ever more rarely.
-const ALWAYS_KEPT: f32 = 24.0;
+const MAX_WAITING: usize = 256;
+/// The first test to go some way gets this many tries, the second half as many, and so on.
+const TRIES_FOR_FIRST: f32 = 12.0;
 /// The share of plans that go to these tests, while any are waiting.
 const CHANCE: f32 = 0.3;
+
+const MAX_STAGES: usize = 6;
+
+/// The way in which a test last used a file, and how many it had used.
+type Stage = (FileWay, usize);
 
 #[derive(Default)]
 pub(super) struct FileRequests {
     waiting: Vec<Individual>,
-    /// By the call, the way of asking and the last edge that was taken: how many tests have asked.
-    counts: FxHashMap<(Option<OperationId>, FileWay, Option<EdgeId>), u32>,
+    /// How many tests have asked, by their call, an edge that they took and the stage they were at.
+    counts: FxHashMap<(Option<OperationId>, Option<EdgeId>, Stage), u32>,
 }
 
 impl FileRequests {
@@ -26,15 +31,22 @@ impl FileRequests {
         let Some(last) = trace.files.last() else {
             return;
         };
-        let call = individual.test.statements.get(last.statement);
-        let place = (
-            call.and_then(|it| it.operation()),
-            last.way,
-            trace.taken().next_back().map(|it| it.0),
-        );
-        let count = self.counts.entry(place).or_default();
-        *count += 1;
-        if random.chance(ALWAYS_KEPT / *count as f32) {
+        let stage = (last.way, trace.files.len().min(MAX_STAGES));
+        let call = individual
+            .test
+            .statements
+            .get(last.statement)
+            .and_then(|it| it.operation());
+        let edges = trace.taken().map(|(edge, _)| Some(edge)).chain([None]);
+        let count = |edge| {
+            let count = self.counts.entry((call, edge, stage)).or_default();
+            *count += 1;
+            *count
+        };
+        let rarest = edges.map(count).min().unwrap_or(1);
+        // A test may need several files, and any one try to supply them may fail.
+        let tries = TRIES_FOR_FIRST / rarest as f32 + random.unit();
+        for _ in 0..tries as usize {
             if self.waiting.len() == MAX_WAITING {
                 self.waiting.swap_remove(random.below(MAX_WAITING));
             }

@@ -3,12 +3,23 @@
 
 use std::sync::Arc;
 
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, Role};
 use crate::runner::{Execution, Marks, Outcome, Trace};
-use crate::testcase::{Guide, Statement, Test, Verdict};
+use crate::testcase::{FileWay, Guide, Statement, Test, Verdict};
 
 pub(super) fn learn(guide: &mut Guide, catalog: &Catalog, test: &Test, trace: &Trace) {
     let uses_files = trace.marks.has_any(Marks::FILES);
+    for used in trace.files.iter().filter(|it| it.way == FileWay::Changed) {
+        let call = test
+            .statements
+            .get(used.statement)
+            .and_then(Statement::operation);
+        if trace.outcome == Outcome::Passed
+            && call.is_some_and(|id| catalog[id].role == Role::Target)
+        {
+            guide.add_changed_file(&used.name);
+        }
+    }
     let completed = test.statements.iter().take(trace.completed);
     for operation in completed.filter_map(Statement::operation) {
         guide.record(operation, Verdict::Worked);

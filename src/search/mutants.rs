@@ -13,7 +13,7 @@ use crate::Result;
 use crate::goals::{Archive, Individual, Kills};
 use crate::runner::{Execution, Mode, Outcome};
 use crate::subject::code::{Code, MutantId};
-use crate::testcase::Random;
+use crate::testcase::{Random, Test};
 
 /// The credit starts this far below zero, so that coverage has the start of the search to itself.
 const HEAD_START: f64 = 3e6;
@@ -131,7 +131,14 @@ impl MutantSearch {
         let bodies = executions.iter().map(|it| it.test.len()).collect();
         let Problem { catalog, hints, .. } = search.problem;
         for Execution { test, .. } in &mut executions {
-            *test = Arc::new(test.inspected(catalog, hints, &mut search.random, inspections));
+            let (random, files) = (&mut search.random, &search.guide.changed_files);
+            *test = Arc::new(match &catalog.folder {
+                Some(folder) if !files.is_empty() && random.chance(0.5) => {
+                    let look = random.one_of([folder.lines, folder.lines, folder.exists]);
+                    Test::clone(test).looking_at(&files[random.below(files.len())], look, catalog)
+                }
+                _ => test.inspected(catalog, hints, random, inspections),
+            });
         }
         let mode = Mode::trial(search.settings.max_steps, self.kills.alive.clone());
         let purpose = search.tracker.next_purpose();

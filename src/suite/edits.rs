@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::documents;
 use super::naming::{add_naming_edits, add_number_edits};
+use super::{documents, files};
 use crate::catalog::{Catalog, LiteralKind, OperationId, OperationKind, TypeId};
 use crate::java::types::Primitive;
 use crate::testcase::{Document, Input, Literal, Statement, Test, boundaries, narrow, units};
@@ -89,7 +89,9 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
         add_call_edits(test, catalog, position, uses[position] > 0, &mut edits);
     }
     for (position, statement) in test.statements.iter().enumerate() {
-        if let Statement::Literal(ty, literal) = statement {
+        if !files::add_file_edits(test, catalog, position, &mut edits)
+            && let Statement::Literal(ty, literal) = statement
+        {
             match (catalog[*ty].literal, literal) {
                 (
                     Some(LiteralKind::Primitive(primitive @ (Primitive::Int | Primitive::Long))),

@@ -1,14 +1,80 @@
-//! Asserts what the call under test wrote in the temporary folder, and finds what a test must close.
+//! Simplifies the files that a test makes, asserts those that the call under test wrote, and finds
+//! what a test must close.
 
-use smallvec::smallvec;
-
+use super::edits::Edit;
 use super::{Assertion, Need, Scenario};
 use crate::Result;
 use crate::catalog::{Catalog, OperationId};
 use crate::runner::{Execution, Marks, Observation, Outcome, Trace, Value};
-use crate::testcase::{FileWay, Input, Literal, Statement, Test, units};
+use crate::testcase::{FileWay, Literal, Statement, Test, units};
 
 const MAX_CHECKED_FILES: usize = 4;
+
+/// Adds the edits for a statement that concerns the folder. Tells whether it needs no others.
+pub(super) fn add_file_edits(
+    test: &Test,
+    catalog: &Catalog,
+    position: usize,
+    edits: &mut Vec<Edit>,
+) -> bool {
+    let Some(folder) = &catalog.folder else {
+        return false;
+    };
+    let plain = |text: &str| Literal::Text(units(text).into());
+    let (statement, slot) = (
+        &test.statements[position],
+        test.slot_in_file(position, catalog),
+    );
+    // An argument that is a path or a file's name only by chance becomes a plain text.
+    let is_path = statement
+        .operation()
+        .is_some_and(|id| [folder.folder_text, folder.path_text].contains(&id));
+    for (user, call) in test
+        .statements
+        .iter()
+        .enumerate()
+        .filter(|_| is_path || slot == Some(0))
+    {
+        let is_other = call
+            .operation()
+            .is_some_and(|id| !folder.is_filled_by(id) && !folder.is_inspected_by(id));
+        let slots = call
+            .inputs()
+            .iter()
+            .enumerate()
+            .filter(|it| is_other && it.1.position() == Some(position));
+        edits.extend(slots.map(|(slot, _)| Edit::Unshare {
+            position: user,
+            slot,
+            literal: plain("a"),
+        }));
+    }
+    match (slot, statement.literal()) {
+        (Some(0), Some(Literal::Text(name))) => {
+            let name = String::from_utf16_lossy(name);
+            let start = name.rfind('/').map_or(0, |slash| slash + 1);
+            let end = name
+                .rfind('.')
+                .filter(|&dot| dot >= start)
+                .unwrap_or(name.len());
+            let stems = ["a", "b", "1", "2"];
+            let renamed = stems.map(|stem| [&name[..start], stem, &name[end..]].concat());
+            let outer = start.checked_sub(1).map(|slash| name[..slash].to_owned());
+            let names = outer.into_iter().chain(
+                renamed
+                    .into_iter()
+                    .filter(|_| !stems.contains(&&name[start..end])),
+            );
+            edits.extend(names.map(|name| Edit::SetLiteral(position, plain(&name))));
+            true
+        }
+        (Some(_), Some(content)) if *content != plain("") => {
+            edits.push(Edit::SetLiteral(position, plain("")));
+            false
+        }
+        _ => false,
+    }
+}
 
 /// Checks the lines of each file that the focus changed or, failing that, whether it exists.
 pub(super) fn add_file_assertions(
@@ -35,7 +101,7 @@ pub(super) fn add_file_assertions(
     for name in names.iter().filter(|name| !is_outer(name)) {
         let looks = [folder.lines, folder.exists].into_iter().flat_map(|look| {
             [focus + 1, focus]
-                .map(|length| looking(scenario.test.prefix(length), look, name, catalog))
+                .map(|length| scenario.test.prefix(length).looking_at(name, look, catalog))
         });
         let traces = run(&Vec::from_iter(looks.map(Execution::from)))?;
         let change = |(look, traces): (OperationId, &[Trace])| {
@@ -49,7 +115,7 @@ pub(super) fn add_file_assertions(
             continue;
         };
         room -= 1;
-        scenario.test = looking(std::mem::take(&mut scenario.test), look, name, catalog);
+        scenario.test = std::mem::take(&mut scenario.test).looking_at(name, look, catalog);
         scenario.checks.push(Assertion::result(
             scenario.test.len() - 1,
             value,
@@ -57,13 +123,6 @@ pub(super) fn add_file_assertions(
         ));
     }
     Ok(())
-}
-
-fn looking(mut test: Test, look: OperationId, name: &str, catalog: &Catalog) -> Test {
-    let call = Statement::Call(look, smallvec![Input::of(test.len())]);
-    let name = Statement::Literal(catalog[look].inputs[0], Literal::Text(units(name).into()));
-    test.statements.extend([name, call]);
-    test
 }
 
 fn last_value(trace: &Trace) -> Option<&Value> {

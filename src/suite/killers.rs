@@ -57,6 +57,16 @@ pub(crate) fn minimise_killers(
     let count = alive.last().map_or(0, |last| last + 1);
     let prefix = |(chosen, mutants): (usize, Vec<MutantId>)| {
         let test = &shrunk[chosen].0.test;
+        // The assertions about files are chosen anew, from what the call before it changes.
+        if catalog.folder.as_ref().is_some_and(|it| {
+            test.operations()
+                .last()
+                .is_some_and(|id| it.is_inspected_by(id))
+        }) {
+            let mut body = test.prefix(test.len() - 1);
+            body.prune(catalog);
+            return TestPrefix::of(&Arc::new(body));
+        }
         let mut infections = traces[chosen]
             .misses
             .iter()

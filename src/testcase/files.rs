@@ -5,7 +5,9 @@ use smallvec::smallvec;
 
 use super::text::fit;
 use super::{Breeder, Input, Literal, Statement, Test, units};
-use crate::catalog::{Folder, FolderSetter, InputPurpose, LiteralKind, OperationId, TypeId};
+use crate::catalog::{
+    Catalog, Folder, FolderSetter, InputPurpose, LiteralKind, OperationId, TypeId,
+};
 use crate::subject::shape::Format;
 
 /// Names in a folder often start with a number that orders them.
@@ -34,6 +36,27 @@ pub(crate) enum FileWay {
     Listed,
     Changed,
     Strayed,
+}
+
+impl Test {
+    /// The test, followed by a look at a file's lines or at whether it exists.
+    pub fn looking_at(mut self, name: &str, look: OperationId, catalog: &Catalog) -> Self {
+        let call = Statement::Call(look, smallvec![Input::of(self.len())]);
+        let name = Statement::Literal(catalog[look].inputs[0], Literal::Text(units(name).into()));
+        self.statements.extend([name, call]);
+        self
+    }
+
+    /// The input that a literal is, if it is the name or the content of something that the test
+    /// puts in its folder. The name is the first.
+    pub fn slot_in_file(&self, literal: usize, catalog: &Catalog) -> Option<usize> {
+        let folder = catalog.folder.as_ref()?;
+        let mut calls = self
+            .statements
+            .iter()
+            .filter(|it| it.operation().is_some_and(|id| folder.is_filled_by(id)));
+        calls.find_map(|call| call.uses().position(|used| used == literal))
+    }
 }
 
 impl Breeder<'_> {

@@ -7,6 +7,7 @@ use crate::catalog::{Catalog, Constants, Hints, OperationId};
 
 /// Observed operands are kept in rings of this size, so that memory stays flat.
 const MAX_OBSERVED: usize = 256;
+const MAX_CHANGED_FILES: usize = 12;
 const MAX_SAMPLES: usize = 200;
 const MIN_SEEDED_SAMPLE: usize = 200;
 
@@ -79,6 +80,8 @@ pub(crate) struct Guide {
     pub(super) seeded: Constants,
     /// Whole inputs that the library's own writer made.
     pub samples: Vec<Text>,
+    /// The names of files in the temporary folder that the subject has changed.
+    pub changed_files: Vec<String>,
     /// The targets, weighted by the uncovered code that they lead to.
     pub(super) demand: Vec<(OperationId, f32)>,
     records: Vec<Record>,
@@ -92,6 +95,7 @@ impl Guide {
             observed: Constants::default(),
             seeded: Constants::default(),
             samples: Vec::new(),
+            changed_files: Vec::new(),
             demand: Vec::new(),
             records: vec![Record::default(); catalog.operation_ids().count()],
             observations: 0,
@@ -201,6 +205,14 @@ impl Guide {
                 );
             }
             Operands::None | Operands::Pattern(..) => {}
+        }
+    }
+
+    pub fn add_changed_file(&mut self, name: &str) {
+        if self.changed_files.len() < MAX_CHANGED_FILES
+            && !self.changed_files.iter().any(|it| it == name)
+        {
+            self.changed_files.push(name.into());
         }
     }
 

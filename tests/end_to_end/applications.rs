@@ -1,7 +1,6 @@
 //! Injected classes, with the real Mockito and AssertJ, and without them.
 
 use std::collections::BTreeSet;
-use std::env::{join_paths, split_paths};
 
 use crate::workspace::{Run, Workspace, succeeded};
 
@@ -17,29 +16,8 @@ mock_static = ["clinic.Session"]
 never_call = ["clinic.Records#wipe"]
 "#;
 
-/// Its class path is in the file `path`.
 pub fn clinic() -> Workspace {
-    let clinic = Workspace::copy_of("clinic");
-    succeeded(clinic.tool("mvn").args([
-        "--batch-mode",
-        "--quiet",
-        "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath",
-        "-Dmdep.outputFile=jars",
-    ]));
-    let jars = clinic.read("jars");
-    let sources = clinic
-        .files("clinic")
-        .into_keys()
-        .map(|it| format!("clinic/{it}"));
-    succeeded(
-        clinic
-            .tool("javac")
-            .args(["-g", "-d", "classes", "-cp", &jars])
-            .args(sources),
-    );
-    let entries = ["classes".into()].into_iter().chain(split_paths(&jars));
-    clinic.write("path", join_paths(entries).unwrap().as_encoded_bytes());
-    clinic
+    Workspace::with_dependencies("clinic")
 }
 
 fn generate(clinic: &Workspace, out: &str, flags: &str) -> Run {
@@ -48,7 +26,7 @@ fn generate(clinic: &Workspace, out: &str, flags: &str) -> Run {
 }
 
 #[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
+pub fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "no {part} in\n{text}");
     }

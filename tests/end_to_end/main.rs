@@ -9,6 +9,7 @@ mod endpoint;
 mod errors;
 mod experiments;
 mod findings;
+mod inputs;
 mod jacoco;
 mod kotlin;
 mod machine;

@@ -127,6 +127,37 @@ impl Workspace {
         workspace
     }
 
+    /// A compiled copy of a fixture that has a POM and one package of its name. Its class path is in
+    /// the file `path`.
+    pub fn with_dependencies(name: &str) -> Self {
+        let workspace = Self::copy_of(name);
+        succeeded(workspace.tool("mvn").args([
+            "--batch-mode",
+            "--quiet",
+            "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath",
+            "-Dmdep.outputFile=jars",
+        ]));
+        let jars = workspace.read("jars");
+        let sources = workspace
+            .files(name)
+            .into_keys()
+            .map(|it| format!("{name}/{it}"));
+        succeeded(
+            workspace
+                .tool("javac")
+                .args(["-g", "-d", "classes", "-cp", &jars])
+                .args(sources),
+        );
+        let entries = ["classes".into()]
+            .into_iter()
+            .chain(std::env::split_paths(&jars));
+        workspace.write(
+            "path",
+            std::env::join_paths(entries).unwrap().as_encoded_bytes(),
+        );
+        workspace
+    }
+
     pub fn compile(&self, fixture: &str) {
         let fixtures = fixtures();
         let source = fixtures.join(fixture.replace('.', "/") + ".java");

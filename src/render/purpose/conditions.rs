@@ -51,6 +51,7 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
         None => of_arguments(scenario, operation, problem),
     };
     found.extend(of_documents(scenario, problem));
+    found.extend(of_files(scenario, problem));
     found.extend(of_earlier_calls(scenario, problem));
     if operation.has_receiver {
         found.extend(of_receiver(scenario, problem));
@@ -124,9 +125,35 @@ fn of_documents(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
     found
 }
 
+/// The files and folders that the test makes, the last first.
+fn of_files(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
+    let (statements, folder) = (&scenario.test.statements, problem.catalog.folder.as_ref());
+    let condition = |call: &Statement| {
+        call.operation()
+            .filter(|&id| folder.is_some_and(|it| it.is_filled_by(id)))?;
+        let Literal::Text(name) = statements[call.uses().next()?].literal()? else {
+            return None;
+        };
+        let last = name.rsplit(|&unit| unit == u16::from(b'/')).next()?;
+        Some((
+            4,
+            Condition::Words(format!("with{}File", first_words(last)?)),
+        ))
+    };
+    statements[..scenario.focus]
+        .iter()
+        .rev()
+        .filter_map(condition)
+        .collect()
+}
+
 fn of_earlier_calls(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
     let earlier = scenario.test.statements[..scenario.focus].iter().rev();
-    let calls = earlier.filter_map(|it| Some(&problem.catalog[it.operation()?]));
+    let folder = problem.catalog.folder.as_ref();
+    let ids = earlier
+        .filter_map(Statement::operation)
+        .filter(|&id| !folder.is_some_and(|it| it.is_handed_over_by(id)));
+    let calls = ids.map(|id| &problem.catalog[id]);
     let changes = calls.filter(|call| {
         matches!(call.kind, OperationKind::Method)
             && call.has_receiver

@@ -69,9 +69,14 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Conditio
         (_, Literal::Integer(value)) => Some((2, vec![number(&value.to_string())])),
         (_, Literal::Float(value)) => Some((2, vec![number(&format!("{value:?}"))])),
     };
-    let body = scenario.test.statements[..scenario.focus].iter().rev();
+    let (test, catalog) = (&scenario.test, &problem.catalog);
+    // Documents and the names of files have conditions of their own.
+    let body = (0..scenario.focus)
+        .rev()
+        .filter(|&at| test.slot_in_file(at, catalog) != Some(0));
     let mut literals: Vec<_> = body
-        .filter(|it| it.document(&problem.catalog).is_none())
+        .map(|at| &test.statements[at])
+        .filter(|it| it.document(catalog).is_none())
         .filter_map(in_words)
         .collect();
     literals.sort_by_key(|it| it.0);

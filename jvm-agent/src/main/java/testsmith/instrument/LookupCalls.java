@@ -1,5 +1,7 @@
 package testsmith.instrument;
 
+import java.util.regex.Pattern;
+
 import java.util.HashMap;
 import java.util.Map;
 import org.objectweb.asm.Opcodes;
@@ -11,6 +13,7 @@ final class LookupCalls {
   private static final String OBJECT = "Ljava/lang/Object;";
   private static final String STRING = "Ljava/lang/String;";
   private static final String TEXT = "Ljava/lang/CharSequence;";
+  private static final Pattern NUMBERS = Pattern.compile("java/(lang/(Short|Integer|Long|Float|Double)|math/Big(Integer|Decimal))");
   private static final Map<String, String> HOOKS = new HashMap<>();
 
   static {
@@ -38,7 +41,7 @@ final class LookupCalls {
   /** Code that copies the call's first two operands to its hook, and leaves the stack as it was. */
   static AbstractInsnNode[] before(MethodInsnNode call, int edge) {
     String name = hookName(call);
-    if (name.equals("empty")) {
+    if (name.equals("empty") || name.equals("number")) {
       return new AbstractInsnNode[] {
         Hooks.op(Opcodes.DUP), Hooks.push(edge), Hooks.call("Lookups", name, "(" + OBJECT + "I)V")
       };
@@ -59,6 +62,10 @@ final class LookupCalls {
   }
 
   private static String hookName(MethodInsnNode call) {
+    boolean makesNumber = call.name.equals("<init>") || call.name.equals("valueOf") || call.name.startsWith("parse");
+    if (makesNumber && NUMBERS.matcher(call.owner).matches() && call.desc.startsWith("(" + STRING + ")")) {
+      return "number";
+    }
     if (!call.owner.startsWith("java/") || call.getOpcode() == Opcodes.INVOKESPECIAL) {
       return null;
     }

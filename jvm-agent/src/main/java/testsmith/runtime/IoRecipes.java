@@ -162,6 +162,14 @@ public final class IoRecipes {
     return path.toFile();
   }
 
+  @Source("$0.toUri().toURL()")
+  public static URL fileUrl(Path path) throws IOException {
+    if (!path.isAbsolute()) {
+      throw new Unwritable("an address in the working folder");
+    }
+    return path.toUri().toURL();
+  }
+
   @Source("{java.nio.channels.FileChannel}.open($0)")
   public static FileChannel channel(Path path) throws IOException {
     return FileChannel.open(path);

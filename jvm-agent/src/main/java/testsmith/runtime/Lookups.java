@@ -22,6 +22,8 @@ import java.util.regex.Pattern;
 public final class Lookups {
   private static final int MAX_KEYS = 24;
 
+  private static final Pattern NUMBER = Pattern.compile("[0-9]{1,2}");
+
   private Lookups() {}
 
   public static void equal(Object left, Object right, int edge) {
@@ -85,6 +87,13 @@ public final class Lookups {
       if (keys != null || isText(value)) {
         report(edge, keys != null ? keys.size() : text(value).length(), 0);
       }
+    }
+  }
+
+  /** For a call that parses a number, and so ends the test unless its text is one. */
+  public static void number(Object text, int edge) {
+    if (isWanted(edge) && text instanceof String) {
+      matcher(NUMBER, text, edge);
     }
   }
 
