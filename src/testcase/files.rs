@@ -152,19 +152,28 @@ impl Breeder<'_> {
 
     /// A name that the code mentions, or one with an extension that it mentions.
     fn file_name(&mut self) -> String {
-        let constants = [
-            self.context,
-            self.context,
-            &self.hints.own,
-            &self.hints.callees,
-        ];
-        let texts = self.random.one_of(constants).texts.iter();
         let is_name = |text: &String| {
-            let is_extension = |it: &str| !it.is_empty() && it.chars().all(char::is_alphanumeric);
+            let is_extension = |it: &str| {
+                !it.is_empty()
+                    && it
+                        .chars()
+                        .all(|it| it.is_ascii_lowercase() || it.is_ascii_digit())
+            };
             !text.contains([' ', '/']) && text.rsplit_once('.').is_some_and(|it| is_extension(it.1))
         };
-        let names = texts.map(|it| String::from_utf16_lossy(it)).filter(is_name);
-        let name = self.random.choose(names).unwrap_or_else(|| ".txt".into());
+        let sources = [self.context, &self.hints.own, &self.hints.callees];
+        let name = sources[self.random.below(2)..]
+            .iter()
+            .find_map(|constants| {
+                let texts = constants
+                    .texts
+                    .iter()
+                    .map(|it| String::from_utf16_lossy(it));
+                self.random
+                    .choose(texts.filter(is_name))
+                    .filter(|_| self.random.chance(0.7))
+            });
+        let name = name.unwrap_or_else(|| ".txt".into());
         let stem = self.random.one_of(STEMS);
         match name.rsplit_once('.') {
             _ if self.random.chance(0.1) => self.random.one_of([stem, ".hidden"]).into(),

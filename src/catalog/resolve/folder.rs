@@ -14,7 +14,7 @@ const PATH: &str = "java.nio.file.Path";
 /// Words that tell a setter which takes a path as a text.
 const PATH_WORDS: [&str; 7] = ["Dir", "Folder", "Path", "File", "Home", "Root", "Location"];
 /// The types nearest to the subject come first in the catalog, and only those are searched.
-const MAX_OWNERS: usize = 60;
+const MAX_OWNERS: usize = 24;
 
 /// Does nothing unless the subject or its callees use files.
 pub(super) fn add_folder(builder: &mut Builder) {

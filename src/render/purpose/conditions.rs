@@ -135,10 +135,7 @@ fn of_files(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
             return None;
         };
         let last = name.rsplit(|&unit| unit == u16::from(b'/')).next()?;
-        Some((
-            4,
-            Condition::Words(format!("with{}File", first_words(last)?)),
-        ))
+        Some((4, Condition::Words(format!("with{}", first_words(last)?))))
     };
     statements[..scenario.focus]
         .iter()

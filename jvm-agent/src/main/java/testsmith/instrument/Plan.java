@@ -22,6 +22,7 @@ import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.CallFacts;
 import testsmith.describe.ClassFiles;
@@ -201,11 +202,31 @@ public final class Plan {
         withCode.put(owner.name, ClassFiles.parse(classFiles.bytes(owner.name), 0));
         callees.add(new Handle(Opcodes.H_INVOKESTATIC, owner.name, "<clinit>", "()V", false));
       }
+      if (callee.getName().equals("<init>") && !owner.interfaces.isEmpty()) {
+        addMethodsOnFiles(withCode.get(owner.name));
+      }
       for (MethodNode method : withCode.get(owner.name).methods) {
         if (method.name.equals(callee.getName()) && method.desc.equals(callee.getDesc())) {
           Flow flow = new Flow(method.instructions);
           planHooks(owner.name, method, new Distances(flow, edges, methods.size()));
           addMethod(owner.name, method, false);
+        }
+      }
+    }
+  }
+
+  /**
+   * A call through an interface names no code. Where the object that is made for it uses files, its
+   * constants and comparisons are all that tells which files a test needs.
+   */
+  private void addMethodsOnFiles(ClassNode made) {
+    for (MethodNode method : made.methods) {
+      for (AbstractInsnNode node : method.instructions) {
+        if (node instanceof MethodInsnNode
+            && (((MethodInsnNode) node).owner.startsWith("java/io/File")
+                || ((MethodInsnNode) node).owner.startsWith("java/nio/file/"))) {
+          callees.add(
+              new Handle(Opcodes.H_INVOKEVIRTUAL, made.name, method.name, method.desc, false));
         }
       }
     }
