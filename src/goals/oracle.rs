@@ -279,6 +279,9 @@ fn would_fail(expected: &Value, actual: &Value, ty: &Type) -> bool {
         (Value::Same(_), _) | (Value::Null, _) | (_, Value::Null) => expected != actual,
         // Either may be equal, for all that is known of it.
         (Value::List(..), Value::Object(_)) | (_, Value::Same(_)) => false,
+        _ if expected.holds_own_objects() => {
+            actual.holds_own_objects() || length(expected) != length(actual)
+        }
         _ if !expected.is_literal() => length(expected) != length(actual),
         (Value::Array(_, own), Value::Array(_, others))
             if own.len() == others.len() && !own.is_empty() =>

@@ -168,8 +168,15 @@ fn counts(scenario: &Scenario) -> Vec<usize> {
         if assertion.at_end || checks_both_ends {
             counts[assertion.statement] += MENTION;
         }
-        if let Value::Same(earlier) = assertion.value {
-            counts[earlier] += MENTION;
+        let elements = assertion
+            .value
+            .elements()
+            .iter()
+            .filter(|_| assertion.value.holds_own_objects());
+        for value in elements.chain([&assertion.value]) {
+            if let Value::Same(earlier) = *value {
+                counts[earlier] += MENTION;
+            }
         }
         if let Value::Response(facts) = &assertion.value {
             for fact in facts {

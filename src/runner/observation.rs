@@ -121,6 +121,11 @@ impl Value {
         }
     }
 
+    /// Whether it is a list of the test's own objects.
+    pub fn holds_own_objects(&self) -> bool {
+        matches!(self, Self::List(_, elements) if !elements.is_empty() && elements.iter().all(|it| matches!(it, Self::Same(_))))
+    }
+
     /// What an array or a collection holds, as far as that is known.
     pub fn elements(&self) -> &[Self] {
         match self {

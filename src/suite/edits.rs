@@ -40,6 +40,11 @@ pub(super) enum Edit {
         position: usize,
         slot: usize,
     },
+    /// Give an empty input a plain value. This alone makes a test longer, so it must spare the subject a null.
+    Fill {
+        position: usize,
+        slot: usize,
+    },
     SetLiteral(usize, Literal),
     /// Give one input a literal of its own, in place of one that others take too.
     Unshare {
@@ -432,6 +437,9 @@ impl Edit {
                 test.statements[*position].set_input(*slot, Input::of(0));
                 test.statements
                     .insert(0, Statement::Literal(ty, literal.clone()));
+            }
+            &Self::Fill { position, slot } => {
+                test = super::filling::filled(original, position, slot, catalog)
             }
             Self::SetLiteral(position, literal) => {
                 test = test.with_literal(*position, literal.clone())

@@ -35,7 +35,11 @@ pub(super) fn inspecting_calls(
                 Some(((method, argument, _), call)) => received(object, method)
                     .and_then(|it| it.calls.get(call)?.get(argument))
                     .is_some_and(is_hidden),
-                None => is_hidden(&seen.results[object].1),
+                // The length of a list is asserted as the result itself.
+                None => {
+                    is_hidden(&seen.results[object].1)
+                        && (getters.is_some() || !matches!(seen.results[object].1, Value::List(..)))
+                }
             },
         )
     });

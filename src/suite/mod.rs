@@ -13,6 +13,7 @@ mod documents;
 mod edits;
 mod fields;
 mod files;
+mod filling;
 mod killers;
 mod minimise;
 mod naming;

@@ -6,15 +6,18 @@
 use std::sync::Arc;
 
 use super::edits::{Edit, edits};
+use super::filling::empty_inputs;
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Individual;
 use crate::runner::{Execution, Outcome, Trace};
 use crate::search::allowance;
-use crate::testcase::Test;
+use crate::testcase::{MAX_LENGTH, Test};
 
 /// An edit that hangs costs seconds, and its neighbours are likely to hang too.
 const LOSS: u64 = 40_000_000;
+/// The most statements that filling an input adds.
+const FILL_LENGTH: usize = 41;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Limits {
@@ -67,7 +70,7 @@ pub(crate) fn shrink<T>(
     judge: impl Fn(&[Candidate<T>]) -> Result<Verdicts>,
 ) -> Result<Vec<(Individual, T)>> {
     let start = |(individual, purpose): (Individual, T)| Shrinker {
-        edits: edits(&individual.test, catalog),
+        edits: edits_of(&individual, catalog),
         individual,
         purpose,
         cursor: 0,
@@ -98,6 +101,15 @@ pub(crate) fn shrink<T>(
         .collect())
 }
 
+fn edits_of(individual: &Individual, catalog: &Catalog) -> Vec<Edit> {
+    let mut edits = edits(&individual.test, catalog);
+    if individual.trace.nulls > 0 && individual.test.len() + FILL_LENGTH <= MAX_LENGTH {
+        let empty = empty_inputs(&individual.test, catalog).into_iter();
+        edits.extend(empty.map(|(position, slot)| Edit::Fill { position, slot }));
+    }
+    edits
+}
+
 impl<T> Shrinker<T> {
     /// How many edits to try at once. Only the first that succeeds is used, and successes come in
     /// runs, so few are tried just after one.
@@ -125,12 +137,21 @@ impl<T> Shrinker<T> {
     fn advance(&mut self, verdicts: Vec<Option<Individual>>, catalog: &Catalog) {
         let tried = verdicts.len();
         let mut verdicts = verdicts.into_iter().enumerate();
-        let accepted = verdicts.find_map(|(offset, it)| Some((offset, it?)));
+        let accepted = verdicts.find_map(|(offset, verdict)| {
+            let (old, new) = (self.individual.trace.nulls, verdict.as_ref()?.trace.nulls);
+            let is_fill = matches!(
+                self.edits[(self.cursor + offset) % self.edits.len()],
+                Edit::Fill { .. }
+            );
+            verdict
+                .filter(|_| new < old || (new == old && !is_fill))
+                .map(|it| (offset, it))
+        });
         self.tried += tried;
         self.cursor = (self.cursor + accepted.as_ref().map_or(tried, |it| it.0)) % self.edits.len();
         self.failures += tried;
         if let Some((_, individual)) = accepted {
-            self.edits = edits(&individual.test, catalog);
+            self.edits = edits_of(&individual, catalog);
             self.individual = individual;
             self.failures = 0;
         }

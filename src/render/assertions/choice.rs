@@ -25,6 +25,10 @@ pub(in crate::render) fn of_value(
         expected,
         read: literals.size(actual.clone(), of, is_nullable),
     };
+    let own_object = |element: &Value| match *element {
+        Value::Same(earlier) if scope.has_variable(earlier) => Some(scope.value(earlier)),
+        _ => None,
+    };
     let claim = match (&assertion.variation.pattern, value) {
         (Some(TextPattern::Whole(pieces)), _) => Claim::Equal(literals.portable_string(pieces)),
         (Some(TextPattern::Ends { start, end }), _) => {
@@ -37,6 +41,11 @@ pub(in crate::render) fn of_value(
         (_, Value::Same(earlier)) => Claim::Equal(scope.value(*earlier)),
         (_, Value::LongText(length)) => size(*length as usize, Container::Text),
         (_, Value::Text(text)) if !value.is_literal() => size(text.len(), Container::Text),
+        (_, Value::List(_, elements))
+            if value.holds_own_objects() && elements.iter().all(|it| own_object(it).is_some()) =>
+        {
+            Claim::Equal(literals.list(elements.iter().filter_map(own_object).collect()))
+        }
         (_, Value::List(count, _)) if !value.is_literal() => size(*count as usize, Container::List),
         (_, Value::List(_, elements))
             if has_plain_elements(&ty.java) && !elements.contains(&Value::Null) =>

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import testsmith.describe.KotlinScope;
+import testsmith.runtime.Contents;
 import testsmith.runtime.Journal;
 import testsmith.web.Response;
 
@@ -65,9 +66,23 @@ final class Observer {
   void putResult(Object[] values, int index) {
     if (values[index] instanceof Response) {
       putResponse((Response) values[index], values, index);
+    } else if (statesParsed && isNewList(values, index)) {
+      // Its elements may be the test's own objects, as when a service filters what a mock gave it.
+      Object[] elements = ((List<?>) values[index]).toArray();
+      out.putByte(Tags.LIST);
+      out.putInt(elements.length);
+      out.putByte(elements.length);
+      Arrays.stream(elements).forEach(it -> putAmong(it, values, index));
     } else {
       putAmong(values[index], values, index);
     }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean isNewList(Object[] values, int index) {
+    return values[index] instanceof List
+        && Contents.of(values[index]) != null
+        && Arrays.stream(values, 0, index).noneMatch(it -> it == values[index]);
   }
 
   @SuppressWarnings("EnumOrdinal")
