@@ -38,7 +38,8 @@ pub(super) fn inspecting_calls(
                 // The length of a list is asserted as the result itself.
                 None => {
                     is_hidden(&seen.results[object].1)
-                        && (getters.is_some() || !matches!(seen.results[object].1, Value::List(..)))
+                        && (getters.is_some_and(|it| it.steps[0].name() != "size")
+                            || !matches!(seen.results[object].1, Value::List(..)))
                 }
             },
         )

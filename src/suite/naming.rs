@@ -15,11 +15,16 @@ struct NamedUse {
     is_property: bool,
 }
 
-impl NamedUse {
-    /// A parameter and the property that it is looked up by may share a value.
-    fn is_apart_from(&self, other: &Self) -> bool {
-        self.name != other.name || (self.is_property && other.is_property)
-    }
+/// The uses that would be better with a value of their own, the last first. A parameter and the
+/// property that it is looked up by may share one.
+fn to_unshare(uses: &[NamedUse]) -> impl Iterator<Item = &NamedUse> {
+    let are_apart = |one: &NamedUse, other: &NamedUse| {
+        !std::ptr::eq(one, other)
+            && (one.name != other.name || (one.is_property && other.is_property))
+    };
+    uses.iter()
+        .rev()
+        .filter(move |own| uses.iter().any(|other| are_apart(own, other)))
 }
 
 /// A setting comes first, as its name is often its preset.
@@ -88,7 +93,7 @@ pub(super) fn add_naming_edits(
     edits: &mut Vec<Edit>,
 ) -> bool {
     let uses = named_uses(test, catalog, position);
-    let Some((first, others)) = uses.split_first() else {
+    let Some(first) = uses.first() else {
         return false;
     };
     let is_taken = |text: &Literal, by: &NamedUse, before: usize| {
@@ -100,7 +105,7 @@ pub(super) fn add_naming_edits(
     };
     let free =
         |by: &NamedUse, before: usize| texts_for(&by.name).find(|it| !is_taken(it, by, before));
-    for other in others.iter().filter(|it| it.is_apart_from(first)) {
+    for other in to_unshare(&uses) {
         edits.extend(free(other, test.len()).map(|literal| Edit::Unshare {
             position: other.position,
             slot: other.slot,
@@ -136,7 +141,7 @@ pub(super) fn add_number_edits(
             .take(2)
     };
     let uses = named_uses(test, catalog, position);
-    for other in uses.iter().skip(1).filter(|it| it.is_apart_from(&uses[0])) {
+    for other in to_unshare(&uses) {
         edits.extend(free().take(1).map(|literal| Edit::Unshare {
             position: other.position,
             slot: other.slot,

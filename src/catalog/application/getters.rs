@@ -240,19 +240,19 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
     let Some(class) = classes.of(ty) else {
         return Vec::new();
     };
+    let element = ty.arguments().first().map(Type::without_wildcard);
+    let element = element.filter(|it| is_project_data(builder.program, it));
     if ty.is("java.util.List") {
-        let element = ty
-            .arguments()
-            .first()
-            .map(Type::without_wildcard)
-            .filter(|it| is_project_data(builder.program, it));
         let at = |index: i64| {
             element.map(|ty| extended(Accessor::Element(index as usize), -1 - index, ty.clone()))
         };
         return (0..ELEMENTS).filter_map(at).collect();
     }
     let listed = real::getters_of(ty);
-    let mut chains = Vec::new();
+    let only = element
+        .filter(|_| is_unordered(ty))
+        .map(|it| extended(Accessor::FirstElement, -1, it.clone()));
+    let mut chains = Vec::from_iter(only);
     for inherited in classes.instance_members(ty) {
         let (member, (signature, bindings)) = (inherited.member(), inherited.signature());
         let name = member.name.clone();
@@ -371,8 +371,13 @@ pub(super) fn is_project_data(program: Program, ty: &Type) -> bool {
         && class.wiring.is_none()
 }
 
+fn is_unordered(ty: &Type) -> bool {
+    ty.is("java.util.Collection") || ty.is("java.util.Set")
+}
+
 fn is_holder(program: Program, ty: &Type) -> bool {
     ty.is("java.util.List")
+        || is_unordered(ty)
         || ty.is("java.util.Optional")
         || program.classes.as_supertype(ty, "java.util.Map").is_some()
 }

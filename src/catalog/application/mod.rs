@@ -131,13 +131,15 @@ pub(crate) enum Accessor {
     Field(String),
     /// The element of a list at this index.
     Element(usize),
+    /// The first element of any other collection. Unless that is a list, it must be the only one.
+    FirstElement,
 }
 
 impl Accessor {
     pub fn name(&self) -> &str {
         match self {
             Self::Method(name) | Self::Keyed(name, _) | Self::Field(name) => name,
-            Self::Element(_) => "get",
+            Self::Element(_) | Self::FirstElement => "get",
         }
     }
 }

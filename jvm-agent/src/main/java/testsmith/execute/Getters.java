@@ -2,7 +2,9 @@ package testsmith.execute;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import java.util.Collection;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.function.IntFunction;
 import testsmith.runtime.Invoker;
 import testsmith.runtime.Journal;
@@ -49,13 +51,24 @@ final class Getters extends Invoker {
       try {
         value =
             step < 0
-                ? ((List<?>) value).get(-1 - step)
+                ? element((Collection<?>) value, -1 - step)
                 : members.apply(step).invoke(new Object[] {value, keys.get(i)});
       } catch (RuntimeException fromGetter) {
         return Journal.UNKNOWN;
       }
     }
     return value;
+  }
+
+  /** Only a list promises an order. */
+  private static Object element(Collection<?> elements, int index) {
+    if (elements instanceof List) {
+      return ((List<?>) elements).get(index);
+    }
+    if (elements.size() != 1) {
+      throw new NoSuchElementException();
+    }
+    return elements.iterator().next();
   }
 
   private Object capture(Journal journal) {
