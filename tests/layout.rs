@@ -1,11 +1,12 @@
 //! The modules of `src` stand in one order, and each uses only those before it. So no import
-//! circle spans two modules. The stages that all languages share do not name the JVM. `docs/design.md` says what each module is for.
+//! circle spans two modules. The stages that all languages share do not name the JVM.
+//! `docs/design.md` says what each module is for.
 
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 const ORDER: [&str; 28] = [
     "error",
@@ -89,12 +90,17 @@ fn later_modules_used(path: &Path, code: &str) -> Vec<&'static str> {
     later.filter(|it| names.contains(*it)).collect()
 }
 
-/// The words of the code that belong to the JVM. Declaring a module is no use of it.
+/// The words of the code that belong to the JVM. Declaring a module is no use of it, and
+/// `Index(..)` is a variant of some enum, not the index of a class path.
 fn jvm_words(code: TokenStream) -> Vec<String> {
     let (mut found, mut previous) = (Vec::new(), String::new());
-    for token in code {
+    let mut tokens = code.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let is_called = matches!(tokens.peek(), Some(TokenTree::Group(next))
+            if next.delimiter() == Delimiter::Parenthesis);
         match token {
             TokenTree::Group(group) => found.extend(jvm_words(group.stream())),
+            TokenTree::Ident(word) if word == "Index" && is_called => {}
             TokenTree::Ident(word) => {
                 let word = word.to_string();
                 let is_java_reader = previous == "seeding" && word == "java";
@@ -158,6 +164,7 @@ fn a_use_of_the_jvm_is_seen_and_a_mention_is_not() {
 
     assert_eq!(seen("use crate::runner::{Mode, jvm::Build};"), ["jvm"]);
     assert_eq!(seen("fn f(job: &Job) { g(job.jdk.version) }"), ["jdk"]);
+    assert_eq!(seen("fn f(it: &Index) { Step::Index(0) }"), ["Index"]);
     assert_eq!(seen("use crate::seeding::java::Reader;"), ["java"]);
     assert!(seen(r#"mod jvm; const A: &str = "jvm"; // jvm"#).is_empty());
 }
