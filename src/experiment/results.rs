@@ -106,9 +106,9 @@ impl Row {
         }
         .into();
         let share = |it: Count| percent(it.covered, it.total);
-        self.compilation_rate = share(found.files);
         self.line_coverage = found.lines.and_then(share);
         self.branch_coverage = found.branches.and_then(share);
+        self.compilation_rate = share(found.files);
         self.own_branch_coverage = claims.branch_coverage.map(rounded);
         let nothing = (is_empty && found.settings.is_some_and(|it| it.mutation)).then_some(0.0);
         self.mutation_score = found

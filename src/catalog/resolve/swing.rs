@@ -261,8 +261,9 @@ fn add(
         inputs.push(builder.intern(&Value::Number.ty()));
     }
     inputs.extend(takes_value.then(|| builder.intern(&usage.takes.ty())));
-    let (first, rest) = control.noun.split_at(control.noun.ceil_char_boundary(1));
-    let noun = first.to_uppercase() + rest;
+    let mut letters = control.noun.chars();
+    let first = letters.next().into_iter().flat_map(char::to_uppercase);
+    let noun: String = first.chain(letters).collect();
     let indirect = Indirect {
         form: IndirectForm::Control {
             locator: control.locator.clone(),
