@@ -21,6 +21,8 @@ const HEAD_START: f64 = 3e6;
 const GAINING: u64 = 2500;
 /// With everything covered, the search ends after this many runs without a kill.
 const PATIENCE: u64 = 25_000;
+/// A run that sends a request is slower, and counts as this many toward that patience.
+const REQUEST_WEIGHT: u64 = 4;
 const BATCH: usize = 96;
 /// An archived test meets all its mutants for the first time, so it makes many runs.
 const ARCHIVED_PER_BATCH: usize = 12;
@@ -230,6 +232,11 @@ impl MutantSearch {
 
     fn collect(&mut self, batch: Batch, bodies: Vec<usize>, search: &mut Search) -> Result<()> {
         let (catalog, tracker) = (&search.problem.catalog, &mut search.tracker);
+        let weight = if catalog.has_requests() {
+            REQUEST_WEIGHT
+        } else {
+            1
+        };
         let Some(traces) = batch.pending.wait()? else {
             tracker.stop = Some(Stop::Budget);
             return Ok(());
@@ -255,7 +262,7 @@ impl MutantSearch {
             counts.evaluations += trace.trials.len() as u64;
             self.runs += trace.trials.len() as u64;
             self.credit -= trace.whole_effort() as f64;
-            self.idle += counts.evaluations - before;
+            self.idle += weight * (counts.evaluations - before);
             self.kills.add(&execution.test, body, trace, catalog);
             if self.kills.alive.len() < alive {
                 self.idle = 0;

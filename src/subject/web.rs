@@ -70,6 +70,13 @@ pub(crate) enum Place {
     Text,
 }
 
+impl Handler {
+    /// Its name, then its descriptor.
+    pub fn key(&self) -> String {
+        format!("{}{}", self.name, self.descriptor)
+    }
+}
+
 impl Field {
     /// The last name in its path.
     pub fn name(&self) -> &str {

@@ -120,6 +120,8 @@ pub(crate) enum Assignment {
     Keyed(String, String),
     Field,
     PrivateField,
+    /// It is added to the collection that this getter gives.
+    Element(String),
 }
 
 /// One link in a chain of getters.

@@ -2,7 +2,9 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Assignment, DataProperty, getters, mocks, presets, property_of, values};
+use super::{
+    Assignment, DataProperty, decapitalised, getters, mocks, presets, property_of, values,
+};
 use crate::catalog::resolve::builder::Builder;
 use crate::catalog::resolve::program::Program;
 use crate::catalog::{InputPurpose, OptionalInput, TypeId};
@@ -102,8 +104,51 @@ impl<'a> Properties<'a> {
             }
         }
         if getters::is_project_data(builder.program, self.ty) {
+            for getter in &members {
+                self.add_elements(builder, &class, getter);
+            }
             self.add_private_fields(builder);
         }
+    }
+
+    /// Adds two elements for a collection in a final field, which a test fills through its getter.
+    fn add_elements(
+        &mut self,
+        builder: &mut Builder,
+        class: &Class,
+        getter: &Inherited,
+    ) -> Option<()> {
+        let classes = builder.program.classes;
+        let (member, (signature, bindings)) = (getter.member(), getter.signature());
+        let name =
+            property_of(&member.name, "get").filter(|_| member.descriptor.starts_with("()"))?;
+        fields_of(builder.program, self.ty).find(|it| it.name == name && it.access.is_final())?;
+        let collection = classes.as_supertype(
+            &signature.result.substitute(&bindings),
+            "java.util.Collection",
+        )?;
+        let element = collection
+            .arguments()
+            .first()
+            .filter(|it| !it.is_wildcard())?;
+        let noun = classes.of(element)?.simple_name.clone()?;
+        let readers = readers_of(builder, self.ty, &name);
+        if readers.is_empty() || !classes.may_access(&getter.class, member.access) {
+            return None;
+        }
+        let plan = json!({ "member": values::link_method(builder, class, member, "method"), "is_element": true });
+        for name in [decapitalised(&noun), format!("other{noun}")] {
+            let assignment = Assignment::Element(member.name.clone());
+            self.add(
+                builder,
+                name,
+                element,
+                readers.clone(),
+                assignment,
+                plan.clone(),
+            );
+        }
+        Some(())
     }
 
     /// For a method such as `setParameter(name, value)`, adds each name that the subject gets.

@@ -98,8 +98,16 @@ fn describe_request(
     };
     let number = builder.intern(&Type::Primitive(Primitive::Int));
     let mut fields = Vec::new();
-    for (field, ordinal) in handler.fields.iter().zip(1..) {
-        let sample = samples::sample(field, ordinal);
+    let variables = handler.path.matches('{').count();
+    let mut ordinals = variables + 1..;
+    for field in &handler.fields {
+        // The variables count from 1 along the path, and the other fields go on from there.
+        let start = handler.path.split_once(&format!("{{{}}}", field.name()));
+        let ordinal = match start.filter(|_| field.place == Place::Path) {
+            Some((start, _)) => start.matches('{').count() + 1,
+            None => ordinals.next().unwrap_or_default(),
+        };
+        let sample = samples::sample(field, ordinal as i64);
         let is_string = field.descriptor == Type::named(STRING).descriptor();
         let ty = builder.intern(&match field {
             _ if is_string => Type::named(STRING),
@@ -138,7 +146,7 @@ fn describe_request(
         false => "{}",
     };
     Request {
-        handler: format!("{}{}", handler.name, handler.descriptor),
+        handler: handler.key(),
         verb: handler.verb.clone(),
         path: handler.path.clone(),
         content_type: handler.content_type.clone(),

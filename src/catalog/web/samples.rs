@@ -4,7 +4,7 @@ use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::Choice;
-use crate::subject::web::{Field, Place};
+use crate::subject::web::{ELEMENT, Field, Place};
 
 /// Texts for fields whose names end so.
 const TEXTS: [(&str, &str); 12] = [
@@ -175,11 +175,22 @@ fn text(field: &Field) -> String {
         .name()
         .replace(|it: char| !it.is_ascii_alphanumeric(), "");
     let known = TEXTS.iter().find(|it| name.to_lowercase().ends_with(it.0));
+    // A test's own objects hold their properties' names, and what is submitted should differ.
+    let nouns: Vec<_> = field.path.iter().filter(|it| *it != ELEMENT).collect();
+    let title = String::from_iter(nouns.iter().flat_map(|noun| {
+        let mut letters = noun.chars().filter(char::is_ascii_alphanumeric);
+        letters
+            .next()
+            .map(|it| it.to_ascii_uppercase())
+            .into_iter()
+            .chain(letters)
+    }));
     let likely = [
         field.has_any(&["Email"]).then_some(EMAIL),
         field.has_any(&["URL"]).then_some(URL),
         field.attribute("Schema", "example"),
         known.map(|it| it.1),
+        Some(&*title).filter(|_| matches!(field.place, Place::Form | Place::Json)),
         Some(&name),
     ];
     let alternatives = field.attribute("Pattern", "regexp").into_iter();

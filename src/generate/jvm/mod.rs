@@ -3,6 +3,7 @@
 mod blockers;
 mod builds;
 mod calls;
+mod handlers;
 mod launch;
 mod missing;
 mod portability;

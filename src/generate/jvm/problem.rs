@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::handlers;
 use crate::Result;
 use crate::catalog::{self, Hints};
 use crate::project::Index;
@@ -14,7 +15,27 @@ use crate::subject::code::Code;
 
 /// Has the workers instrument a subject, and resolves what its tests can do.
 pub(crate) fn prepare(subject: &Subject, index: &Index, pool: &mut Pool) -> Result<Problem> {
+    let problem = prepare_calling(&[], subject, index, pool)?;
+    match &handlers::unreached(&problem, pool)?[..] {
+        [] => Ok(problem),
+        unreached => prepare_calling(unreached, subject, index, pool),
+    }
+}
+
+/// Tests will call these handlers directly, each given by its name and descriptor.
+fn prepare_calling(
+    handlers: &[String],
+    subject: &Subject,
+    index: &Index,
+    pool: &mut Pool,
+) -> Result<Problem> {
     let mut code = pool.load(subject, true)?;
+    code.controller.take_if(|controller| {
+        controller
+            .handlers
+            .retain(|it| !handlers.contains(&it.key()));
+        controller.handlers.is_empty()
+    });
     code.spare_lombok();
     let code = Arc::new(code);
     let problem = with_classes(subject, pool, |classes| {

@@ -33,6 +33,7 @@ pub(super) fn add_with_setters(
         block.run(match &object.properties[number].assignment {
             Assignment::Setter(setter) => target.call(setter, [value]),
             Assignment::Keyed(setter, key) => target.call(setter, [text(key), value]),
+            Assignment::Element(getter) => target.call(getter, []).call("add", [value]),
             Assignment::Field => target.field(name).assign(value),
             Assignment::PrivateField => reflective(
                 scope.usage.catalog,

@@ -4,6 +4,7 @@ import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.lang.reflect.Field;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -35,6 +36,9 @@ final class DataObject extends Invoker {
     int member;
 
     Field field;
+
+    /** The member is a getter, and the value is added to the collection that it gives. */
+    boolean isElement;
 
     /** If not null, the setter takes it before the value. */
     String key;
@@ -70,6 +74,7 @@ final class DataObject extends Invoker {
     Property property = new Property();
     property.member = plan.getInt("member", -1);
     property.key = plan.getString("key");
+    property.isElement = plan.getBoolean("is_element");
     property.penalty = plan.getInt("penalty");
     if (property.member < 0) {
       property.field = field(build, plan.getString("owner"), plan.getString("field"));
@@ -118,10 +123,23 @@ final class DataObject extends Invoker {
       property.field.set(object, value);
       return object;
     }
+    if (property.isElement) {
+      add(members.apply(property.member).invoke(new Object[] {object}), value);
+      return object;
+    }
     Object[] arguments =
         property.key == null
             ? new Object[] {object, value}
             : new Object[] {object, property.key, value};
     return members.apply(property.member).invoke(arguments);
+  }
+
+  @SuppressWarnings("unchecked")
+  private static void add(Object collection, Object element) {
+    try {
+      ((Collection<Object>) collection).add(element);
+    } catch (UnsupportedOperationException readOnly) {
+      throw new Unwritable("a collection that cannot be changed");
+    }
   }
 }

@@ -13,6 +13,7 @@ public final class Origins {
   private final ClassPath classPath;
   private final Set<Root> underTest = new HashSet<>();
   private boolean testsLogging;
+  private boolean testsWeb;
   private boolean sharesWeb;
 
   public Origins(ClassPath classPath, Collection<String> testPackages) {
@@ -22,6 +23,7 @@ public final class Origins {
       Root root = classPath.rootOfPackage(name);
       underTest.add(root != null ? root : classPath.rootOfPackage(BuildLoader.packageOf(name)));
       testsLogging |= Logging.holds(name + '.');
+      testsWeb |= WebStack.holds(name + '.');
     }
   }
 
@@ -44,12 +46,12 @@ public final class Origins {
     return !testsLogging && Logging.holds(binaryName);
   }
 
-  /** Has the {@link WebStack} come from the loader that builds share for it. */
+  /** Has the {@link WebStack} come from the loader that builds share, unless it is under test. */
   public void shareWeb() {
-    sharesWeb = true;
+    sharesWeb = !testsWeb;
   }
 
   boolean isSharedWeb(String binaryName) {
-    return sharesWeb && WebStack.holds(binaryName) && !isProjects(binaryName);
+    return sharesWeb && WebStack.holds(binaryName);
   }
 }

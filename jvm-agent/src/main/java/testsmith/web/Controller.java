@@ -16,6 +16,7 @@ import testsmith.describe.ClassFiles;
 import testsmith.describe.Wiring;
 import testsmith.instrument.Mutants;
 import testsmith.load.ClassPath;
+import testsmith.load.WebStack;
 
 /** A Spring MVC controller whose tests can send it requests, as its class files declare it. */
 public final class Controller {
@@ -79,7 +80,10 @@ public final class Controller {
         return null;
       }
     }
-    if (header == null || (header.access & NO_INSTANCES) != 0 || classPath.isModular()) {
+    if (header == null
+        || (header.access & NO_INSTANCES) != 0
+        || classPath.isModular()
+        || WebStack.holds(subject.replace('/', '.'))) {
       return null;
     }
     List<ClassNode> ancestry = new ArrayList<>();

@@ -26,6 +26,9 @@ final class Handler {
   private static final Pattern VARIABLE =
       Pattern.compile("\\{\\*?([^:{}]+)(?::((?:[^{}]|\\{[^{}]*\\})*))?\\}");
 
+  /** An innermost placeholder, which a standalone MockMvc replaces by its default. */
+  private static final Pattern DEFAULTED = Pattern.compile("\\$\\{[^:{}]*:([^{}]*)\\}");
+
   /** The parameters that Spring supplies with no help from the request. */
   private static final Pattern SUPPLIED =
       Pattern.compile(
@@ -139,7 +142,10 @@ final class Handler {
     String start = ofClass.all("RequestMapping", "value", "path").getString(0, "");
     String end = declaration.annotated.all(mapping, "value", "path").getString(0, "");
     String joined = "/" + start + (end.isEmpty() ? "" : "/" + end);
-    return joined.replaceAll("\\$\\{[^:}]*:([^}]*)\\}", "$1").replaceAll("/+", "/");
+    while (DEFAULTED.matcher(joined).find()) {
+      joined = DEFAULTED.matcher(joined).replaceAll("$1");
+    }
+    return joined.replaceAll("/+", "/");
   }
 
   private String withPlainVariables(String template) {
@@ -224,7 +230,7 @@ final class Handler {
     if (!parameter.signature.contains("<")) {
       forms.add(Type.getType(parameter.signature).getClassName());
     }
-    if (!isLoaded || isValidated(parameter) || (countObjects() == 1 && !verb().equals("GET"))) {
+    if (!isLoaded || isValidated(parameter) || countObjects() == 1) {
       Fields form = fields.another();
       form.add(common("form", true), new ArrayList<>(), parameter.signature, parameter.annotated);
       for (Object element : form.json) {

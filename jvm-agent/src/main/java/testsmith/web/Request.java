@@ -65,6 +65,9 @@ public final class Request extends Invoker {
     Requests.isExcused = this::isExcused;
     try {
       Object result = server.perform(inputs[0], build(values, active));
+      if (active == null && calls.call(result, "getHandler") == null) {
+        throw new Unwritable("a request that no handler takes");
+      }
       Response response = respond(result, is(active, Operator.STATUS) ? active.value : null);
       Requests.rejection = response.status / 100 == 4 ? response.status : 0;
       return response;
