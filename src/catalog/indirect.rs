@@ -17,6 +17,8 @@ pub(crate) enum IndirectForm {
     },
     /// Calls a constructor, and at the end of the test this method of the object.
     Closed { call: OperationId, closer: String },
+    /// Makes a call on Swing's event thread, and waits for it.
+    OnEventThread { call: OperationId },
     /// Serialises the first input and reads it back.
     RoundTrip,
     /// Calls methods of one of the first input's Swing controls, each on the result of the one before.

@@ -1,5 +1,5 @@
-//! Adds the calls with which a person keeps threads from outliving a test: joining a future that
-//! the subject gives, and closing a subject that has a pool of its own.
+//! Adds the calls with which a person deals with threads in a test: joining a future that the subject
+//! gives, closing a subject that has a pool of its own, and calling it on Swing's event thread.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use super::builder::Builder;
 use super::program::Program;
 use crate::catalog::{
     Indirect, IndirectForm, LinkedMember, Operation, OperationId, OperationKind, Role, Throws,
+    TypeId,
 };
 use crate::java::types::Type;
 
@@ -45,6 +46,9 @@ pub(super) fn add_waiting_calls(builder: &mut Builder) {
         let operation = &builder.catalog[id];
         if operation.role == Role::Target && operation.is_declared_in_subject {
             match operation.kind {
+                OperationKind::Method if operation.result == TypeId::VOID => {
+                    add_on_event_thread(builder, id)
+                }
                 OperationKind::Method => add_joined(builder, id),
                 OperationKind::Constructor => add_closed(builder, id),
                 _ => None,
@@ -110,6 +114,28 @@ fn add_closed(builder: &mut Builder, id: OperationId) -> Option<OperationId> {
     add_in_place_of(builder, id, operation, form, ("closed", plan))
 }
 
+fn add_on_event_thread(builder: &mut Builder, id: OperationId) -> Option<OperationId> {
+    let own = builder
+        .program
+        .code
+        .methods
+        .iter()
+        .filter(|it| it.in_subject);
+    let mut calls = own.flat_map(|it| &it.calls);
+    let asks = calls.any(|call| ["isEventDispatchThread", "isDispatchThread"].contains(&&*call.1));
+    // A `Runnable` cannot throw a checked exception.
+    if !asks || builder.catalog[id].throws != Throws::Nothing {
+        return None;
+    }
+    let operation = Operation {
+        throws: Throws::Exception,
+        ..builder.catalog[id].clone()
+    };
+    let plan = json!({ "call": operation.member });
+    let form = IndirectForm::OnEventThread { call: id };
+    add_in_place_of(builder, id, operation, form, ("on_event_thread", plan))
+}
+
 fn makes_threads(owner: &str, method: &str) -> bool {
     match owner {
         "java.util.concurrent.Executors" => method.starts_with("new"),
@@ -118,7 +144,7 @@ fn makes_threads(owner: &str, method: &str) -> bool {
     }
 }
 
-/// The plain call stays, for a future that never completes or an object that cannot be closed.
+/// The plain call stays for what only it can reach, such as a future that never completes.
 fn add_in_place_of(
     builder: &mut Builder,
     plain: OperationId,

@@ -11,6 +11,7 @@ pub(super) fn call(scope: &Scope, form: &IndirectForm, inputs: &[usize]) -> Expr
             .iter()
             .fold(plain(*call), |future, name| future.call(name, [])),
         IndirectForm::Closed { call, .. } => plain(*call),
+        IndirectForm::OnEventThread { call } => invoke_and_wait(plain(*call).deferred()),
         IndirectForm::RoundTrip => Expr::function(Helper::RoundTrip, [scope.value(inputs[0])]),
         IndirectForm::Control {
             locator,
@@ -48,6 +49,9 @@ fn control(scope: &Scope, locator: &Locator, inputs: &[usize]) -> Expr {
 
 /// Returns once Swing has run the events that were posted before it.
 pub(in crate::render) fn await_events() -> Expr {
-    let nothing = Expr::Lambda(Vec::new(), Body::OneLine(Vec::new()));
-    Expr::class("javax.swing.SwingUtilities").call("invokeAndWait", [nothing])
+    invoke_and_wait(Expr::Lambda(Vec::new(), Body::OneLine(Vec::new())))
+}
+
+fn invoke_and_wait(event: Expr) -> Expr {
+    Expr::class("javax.swing.SwingUtilities").call("invokeAndWait", [event])
 }

@@ -162,6 +162,8 @@ final class Member {
           return new DataObject(plan, build);
         case "joined":
           return new Joined(plan, build);
+        case "on_event_thread":
+          return new OnEventThread(plan, build);
         case "closed":
           return new Closed(plan, build);
         case "round_trip":
