@@ -42,10 +42,11 @@ pub(crate) use stand_in::{
 pub(crate) use value_type::{Contract, LiteralKind, ValueType};
 pub(crate) use web::{Choice, Request, RequestField};
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use self::resolve::builder::BuildState;
-use crate::subject::shape::{Format, Scalar};
+use crate::subject::shape::{Format, Shape};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct TypeId(u32);
@@ -80,8 +81,7 @@ pub(crate) struct Catalog {
     pub writers: Vec<OperationId>,
     /// The formats of the documents that the subject reads.
     pub formats: BTreeSet<Format>,
-    /// By key: the type of value that the subject reads there, where it reads only one.
-    pub scalars: BTreeMap<String, Option<Scalar>>,
+    pub shapes: Vec<Arc<Shape>>,
     /// The recipes that make a tree from the text of a document.
     pub parsers: Vec<OperationId>,
     pub folder: Option<Folder>,

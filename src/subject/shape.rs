@@ -42,20 +42,4 @@ pub(crate) struct Shape {
 impl Shape {
     /// The key that stands for those which the code computes or iterates over.
     pub const ANY: &str = "*";
-
-    /// Notes the type that is read at each key inside it, or None where several are.
-    pub fn note_scalars(&self, by_key: &mut BTreeMap<String, Option<Scalar>>) {
-        for (key, shape) in &self.keys {
-            for &scalar in &shape.scalars {
-                let known = by_key.entry(key.clone()).or_insert(Some(scalar));
-                *known = known.filter(|it| *it == scalar);
-            }
-        }
-        let inner = self
-            .keys
-            .values()
-            .chain(self.element.as_deref())
-            .chain(&self.variants);
-        inner.for_each(|shape| shape.note_scalars(by_key));
-    }
 }

@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::edits::plainer_numbers;
 use crate::catalog::Catalog;
 use crate::java::types::Primitive;
-use crate::subject::shape::{Format, Scalar};
-use crate::testcase::{Document, Literal, Place, Step, number_in, scalar_text, with_number};
+use crate::subject::shape::{Format, Scalar, Shape};
+use crate::testcase::{Document, Literal, Place, number_in, scalar_text, with_number};
 
 /// Removals come first, of the outermost values first.
 pub(super) fn simpler(document: &Document, catalog: &Catalog) -> Vec<Vec<u16>> {
@@ -16,11 +16,12 @@ pub(super) fn simpler(document: &Document, catalog: &Catalog) -> Vec<Vec<u16>> {
         .skip(1)
         .map(|(place, _)| document.with(place, None));
     let replacements = values.iter().flat_map(|(place, value)| {
-        let read = match place.0.last() {
-            Some(Step::Key(key)) if document.format == Format::Json => catalog.scalars.get(key),
-            _ => None,
-        };
-        let typed = read.and_then(|&scalar| of_type(scalar?, place, value));
+        let shapes = document.shapes_at(place, &catalog.shapes);
+        let is_typed = |it: &&&Shape| document.format == Format::Json && it.scalars.len() == 1;
+        let typed = shapes
+            .iter()
+            .find(is_typed)
+            .and_then(|shape| of_type(shape, place, value));
         let plainer = typed.unwrap_or_else(|| plainer(place, value)).into_iter();
         plainer.map(|new| document.with(place, Some(new)))
     });
@@ -36,13 +37,19 @@ pub(super) fn simpler(document: &Document, catalog: &Catalog) -> Vec<Vec<u16>> {
 
 /// Values of the type that the subject reads, in place of one that it only puts up with. None if
 /// the value has that type.
-fn of_type(scalar: Scalar, place: &Place, value: &Value) -> Option<Vec<Value>> {
-    Some(match (scalar, value) {
+fn of_type(shape: &Shape, place: &Place, value: &Value) -> Option<Vec<Value>> {
+    Some(match (shape.scalars[0], value) {
         (Scalar::Boolean, Value::Bool(_))
         | (Scalar::Text, Value::String(_))
         | (Scalar::Integer | Scalar::Decimal, Value::Number(_)) => return None,
         (Scalar::Boolean, _) => vec![true.into(), false.into()],
-        (Scalar::Text, _) => vec![place.plain_text().into(), scalar_text(value).into()],
+        (Scalar::Text, _) => {
+            let samples = shape.samples.iter().take(3).cloned();
+            samples
+                .chain([place.plain_text().into(), scalar_text(value)])
+                .map(Value::from)
+                .collect()
+        }
         _ => vec![1.into(), 0.into()],
     })
 }
@@ -65,7 +72,11 @@ fn plainer(place: &Place, value: &Value) -> Vec<Value> {
             let numbers = plainer_numbers(primitive, &number)
                 .into_iter()
                 .chain(nearer);
-            numbers.map(|it| with_number(value, it)).collect()
+            let named = value.is_string().then(|| plain.into());
+            named
+                .into_iter()
+                .chain(numbers.map(|it| with_number(value, it)))
+                .collect()
         }
         (None, Some(text)) if text.is_ascii() => {
             let (front, back) = text.split_at(text.len() / 2);

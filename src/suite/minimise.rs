@@ -1,5 +1,6 @@
 //! Chooses few tests from the archive, and shrinks each while it still meets its targets.
 
+use super::completion::complete;
 use super::cover::cover;
 use super::shrink::{Candidate, Limits, Verdicts, effort_of, shrink};
 use crate::Result;
@@ -27,10 +28,10 @@ pub(crate) fn minimise(
     for (individual, targets) in shrink(chosen, &problem.catalog, LIMITS, judge)? {
         shrunk.extend(split(individual, &targets, problem, runner, steps)?);
     }
-    Ok(choose(&shrunk, archive, problem)
+    choose(&shrunk, archive, problem)
         .into_iter()
-        .map(|(individual, _)| individual)
-        .collect())
+        .map(|(individual, _)| complete(individual, problem, runner, steps))
+        .collect()
 }
 
 /// Makes separate tests of calls that have nothing to do with one another, if no target is lost.

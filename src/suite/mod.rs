@@ -7,6 +7,7 @@
 //! 4. `strength` keeps those that kill mutants, and `redundancy` drops the tests that add nothing.
 
 mod assertions;
+mod completion;
 mod cover;
 mod details;
 mod documents;

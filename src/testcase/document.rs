@@ -156,7 +156,7 @@ pub(crate) fn scalar_text(value: &Value) -> String {
 }
 
 /// Whether a key of XML leads to elements, and not to an attribute or to text.
-pub(super) fn is_tag(key: &str) -> bool {
+pub(crate) fn is_tag(key: &str) -> bool {
     !key.starts_with(['@', '#'])
 }
 

@@ -108,12 +108,21 @@ impl Breeder<'_> {
     fn supply(&mut self, folder: &Folder, used: &FileUse) {
         let name = used.name.as_str();
         let (parent, last) = name.rsplit_once('/').unwrap_or(("", name));
-        let file_chance = if last.contains('.') { 0.95 } else { 0.35 };
+        // Names such as `.git` and `conf.d` are as often those of folders.
+        let has_extension = last
+            .rsplit_once('.')
+            .is_some_and(|(stem, extension)| !stem.is_empty() && extension.len() > 1);
+        let file_chance = if has_extension { 1.0 } else { 0.4 };
         match used.way {
             FileWay::Listed => {
                 for _ in 0..=self.random.streak(0.5, 3) {
-                    let entry = format!("{name}/{}", self.file_name());
                     let is_file = self.random.chance(0.85);
+                    let own = if is_file {
+                        self.file_name()
+                    } else {
+                        self.random.one_of(STEMS).into()
+                    };
+                    let entry = format!("{name}/{own}");
                     self.make_entry(folder, entry.trim_start_matches('/'), is_file);
                 }
             }

@@ -23,7 +23,7 @@ mod text;
 
 pub(crate) use aim::{Aim, Operands};
 pub(crate) use build::Breeder;
-pub(crate) use document::{Document, Place, Step, scalar_text};
+pub(crate) use document::{Document, Place, Step, is_tag, scalar_text};
 pub(crate) use files::{FileUse, FileWay};
 pub(crate) use guide::{Guide, Techniques, Verdict};
 pub(crate) use numbers::{boundaries, narrow};

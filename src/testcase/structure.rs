@@ -1,5 +1,7 @@
 //! Makes and mutates documents, from the keys and types that the subject reads.
 
+use std::sync::Arc;
+
 use serde_json::{Map, Value};
 
 use super::document::{is_tag, scalar_text};
@@ -68,7 +70,9 @@ impl<'a> Breeder<'a> {
     fn value(&mut self, shapes: &[&Shape], place: &Place, draft: &mut Draft) -> Value {
         draft.room = draft.room.saturating_sub(1);
         let mut shapes = shapes.to_vec();
+        // A new value may be of another alternative than the one that it replaces.
         let variants = Vec::from_iter(shapes.iter().flat_map(|it| &it.variants));
+        shapes.retain(|shape| !variants.iter().any(|it| std::ptr::eq(*it, *shape)));
         shapes.extend(self.random.pick(&variants));
         let has_keys = shapes.iter().any(|it| !it.keys.is_empty());
         let has_elements = shapes.iter().any(|it| it.element.is_some());
@@ -201,15 +205,7 @@ impl<'a> Breeder<'a> {
     fn edited(&mut self, document: &Document, root: &Shape) -> Document {
         let values = document.values();
         let (place, old) = &values[self.random.below(values.len())];
-        let mut shapes = vec![root];
-        let mut value = &document.root;
-        for step in &place.0 {
-            shapes = inside(&with_variant(shapes, value), step);
-            value = match step {
-                Step::Key(key) => &value[key],
-                Step::Index(at) => &value[at],
-            };
-        }
+        let shapes = document.shapes_below(root, place);
         let mut draft = Draft::new(document.format, self.random.one_of([0.5, 1.0]));
         let is_inner = place.0.len() > 2 * usize::from(document.format == Format::Xml);
         let step = match (self.random.below(20), old) {
@@ -226,7 +222,7 @@ impl<'a> Breeder<'a> {
                 return document.with(place, self.random.pick(&others).cloned());
             }
             (6.., Value::Object(members)) => {
-                let keys = self.keys(&with_variant(shapes.clone(), old), place, document.format);
+                let keys = self.keys(&shapes, place, document.format);
                 let missing = keys.iter().filter(|key| !members.contains_key(*key));
                 self.random.choose(missing).cloned().map(Step::Key)
             }
@@ -247,7 +243,7 @@ impl<'a> Breeder<'a> {
             _ => None,
         };
         let (shapes, place) = match step {
-            Some(step) => (inside(&with_variant(shapes, old), &step), place.then(step)),
+            Some(step) => (inside(&shapes, &step), place.then(step)),
             None => (shapes, place.clone()),
         };
         document.with(&place, Some(self.value(&shapes, &place, &mut draft)))
@@ -292,6 +288,30 @@ impl<'a> Breeder<'a> {
         };
         self.test = self.test.with_literal(*at, Literal::Text(text.into()));
         true
+    }
+}
+
+impl Document {
+    /// What the code reads at a place, by the one of `roots` that the document is most like.
+    pub fn shapes_at<'a>(&self, place: &Place, roots: &'a [Arc<Shape>]) -> Vec<&'a Shape> {
+        let fitting = roots
+            .iter()
+            .rev()
+            .filter(|it| it.format == Some(self.format));
+        let root = fitting.max_by_key(|root| likeness(root, &self.root));
+        root.map_or_else(Vec::new, |root| self.shapes_below(root, place))
+    }
+
+    fn shapes_below<'a>(&self, root: &'a Shape, place: &Place) -> Vec<&'a Shape> {
+        let (mut shapes, mut value) = (with_variant(vec![root], &self.root), &self.root);
+        for step in &place.0 {
+            value = match step {
+                Step::Key(key) => &value[key],
+                Step::Index(at) => &value[at],
+            };
+            shapes = with_variant(inside(&shapes, step), value);
+        }
+        shapes
     }
 }
 

@@ -42,7 +42,7 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
     let shapes = code.methods.iter().flat_map(|method| &method.shapes);
     for shape in shapes {
         builder.catalog.formats.extend(shape.format);
-        shape.note_scalars(&mut builder.catalog.scalars);
+        builder.catalog.shapes.push(shape.clone());
     }
     builder.intern(&Type::Void);
     for primitive in Primitive::ALL {

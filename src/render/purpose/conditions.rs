@@ -116,7 +116,17 @@ fn of_documents(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
                 Value::String(text) if text == place.plain_text() => with("with"),
                 _ => {
                     let text = || Some(Literal::Text(units(value.as_str()?).into()));
-                    of_literal(&number_in(value).or_else(text)?, None, &name)
+                    // A date has no words, but its year may tell it from another.
+                    let year = || {
+                        Some((
+                            5,
+                            Condition::Number(
+                                name.clone(),
+                                value.as_str()?.split('-').next()?.parse().ok()?,
+                            ),
+                        ))
+                    };
+                    of_literal(&number_in(value).or_else(text)?, None, &name).or_else(year)
                 }
             }
         };

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /**
  * What the running test's subject did with files. From this the search learns which files a test
@@ -36,6 +37,7 @@ public final class FileUses {
   }
 
   private static final int MAX_USES = 24;
+  private static final Pattern UNPORTABLE = Pattern.compile("[<>:\"|?*\\\\\\p{Cntrl}]");
   private static final List<Use> uses = new ArrayList<>();
 
   /** By their lower case: the names that the test has used. */
@@ -64,6 +66,9 @@ public final class FileUses {
           way == Way.STRAYED ? path : Folders.nameWithin(TempFolder.ROOT.toString(), path);
       if (name != null && way != Way.STRAYED) {
         checkSpelling(name);
+        if (UNPORTABLE.matcher(name).find() || ('/' + name).contains(TempFolder.ROOT.toString())) {
+          Guard.reject("uses a name that not every system allows a file");
+        }
       }
       if (name != null && isNew(way, name) && (way != Way.MISSED || !new File(path).exists())) {
         uses.add(new Use(way, name));
