@@ -92,7 +92,7 @@ fn evaluate_seeds(search: &mut Search) -> Result<Vec<Individual>> {
     Ok(evaluated)
 }
 
-/// Runs calls of each target with combinations of boundary values.
+/// Runs the first requests, and calls of each target with combinations of boundary values.
 fn evaluate_boundary_tests(search: &mut Search) -> Result<Vec<Individual>> {
     let Problem {
         catalog,
@@ -102,12 +102,17 @@ fn evaluate_boundary_tests(search: &mut Search) -> Result<Vec<Individual>> {
     let (runner, seed) = (search.evaluator.runner, search.streams.seed);
     let steps = search.settings.max_steps;
     seeding::sample_writers(catalog, hints, &mut search.guide, runner, seed, steps)?;
-    let tests = seeding::pairwise(catalog, hints, &search.guide, code, seed);
-    let executions: Vec<_> = tests
-        .into_iter()
-        .map(|test| Execution::limited(test, allowance(0)))
-        .collect();
-    evaluate_in_small_batches(search, &executions)
+    let requests = seeding::requests(catalog, hints, &search.guide, seed);
+    let calls = seeding::pairwise(catalog, hints, &search.guide, code, seed);
+    let limited = |test| Execution::limited(test, allowance(0));
+    let [requests, calls] = [requests, calls].map(|it| Vec::from_iter(it.into_iter().map(limited)));
+    let mut evaluated = evaluate_in_small_batches(search, &requests)?;
+    // A request that breaks a constraint covers nothing, and only the mutants show its worth.
+    if let Some(mutant_search) = &mut search.mutant_search {
+        mutant_search.add_seeds(&evaluated);
+    }
+    evaluated.extend(evaluate_in_small_batches(search, &calls)?);
+    Ok(evaluated)
 }
 
 fn evaluate_in_small_batches(search: &mut Search, tests: &[Execution]) -> Result<Vec<Individual>> {

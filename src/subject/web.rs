@@ -40,7 +40,7 @@ pub(crate) struct Field {
     pub constants: Vec<String>,
     /// Spring rejects a request without it, or without the form or the body that it is part of.
     pub is_required: bool,
-    /// It lies within a property that may be left out.
+    /// It is read-only, or lies deep within a property that may be left out.
     #[serde(default)]
     pub is_in_optional: bool,
     /// The regular expression in the path.
@@ -78,10 +78,21 @@ impl Handler {
 }
 
 impl Field {
-    /// The last name in its path.
+    /// The names in its path.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.path
+            .iter()
+            .map(String::as_str)
+            .filter(|it| *it != ELEMENT)
+    }
+
     pub fn name(&self) -> &str {
-        let last = self.path.iter().rfind(|it| *it != ELEMENT);
-        last.map_or("value", String::as_str)
+        self.names().last().unwrap_or("body")
+    }
+
+    /// Whether it stands for a whole array in JSON. The fields of the element follow it.
+    pub fn is_array(&self) -> bool {
+        self.descriptor == ELEMENT
     }
 
     pub fn has_any(&self, annotations: &[&str]) -> bool {

@@ -15,7 +15,7 @@ use super::{
 use crate::java::types::{Primitive, STRING, Type};
 use crate::subject::class::Member;
 use crate::subject::code::MethodId;
-use crate::subject::web::{Controller, ELEMENT, Field, Handler, Place};
+use crate::subject::web::{Controller, Field, Handler, Place};
 
 const RESULT: &str = "org.springframework.test.web.servlet.ResultActions";
 const NOT_NULL: [&str; 3] = ["NotNull", "NotBlank", "NotEmpty"];
@@ -115,7 +115,7 @@ fn describe_request(
             _ => Type::Primitive(Primitive::Int),
         });
         let is_sent = is_usually_sent(builder, handler, method, field);
-        let is_free = field.fixed.is_none();
+        let is_free = field.fixed.is_none() && !field.is_array();
         let may_be_left_out = is_sent && is_free && field.place != Place::Path;
         let omission = may_be_left_out.then(|| Choice {
             label: "no".into(),
@@ -129,7 +129,7 @@ fn describe_request(
         let choices = sample.choices;
         fields.push(RequestField {
             place: field.place,
-            name: field.path.join("."),
+            name: Vec::from_iter(field.names()).join("."),
             path: field.path.clone(),
             is_text: is_string || !choices.is_empty(),
             is_relative: samples::is_relative(field),
@@ -140,8 +140,8 @@ fn describe_request(
             faults,
         });
     }
-    let is_array = |it: &Field| it.path.first().is_some_and(|it| it == ELEMENT);
-    let empty_json = match handler.fields.iter().any(is_array) {
+    let is_whole_body = |it: &Field| it.is_array() && it.path.is_empty();
+    let empty_json = match handler.fields.iter().any(is_whole_body) {
         true => "[]",
         false => "{}",
     };
@@ -160,39 +160,35 @@ fn describe_request(
 }
 
 /// A client sends what is required, and fills in a form or a body. It leaves identifiers to the
-/// server, and sends of an object within another only the first property that could name it.
+/// server, and of a deeply nested object it sends only the first property that could name it.
 fn is_usually_sent(
     builder: &Builder,
     handler: &Handler,
     method: Option<MethodId>,
     field: &Field,
 ) -> bool {
+    if field.is_array() {
+        return false;
+    }
     if !matches!(field.place, Place::Form | Place::Json) {
         return field.is_required;
     }
-    let depth = field.path.iter().filter(|it| *it != ELEMENT).count();
+    let depth = field.names().count();
     if handler.verb == "GET" {
         return depth == 1 && method.is_some_and(|it| is_read(builder, it, field));
     }
-    let is_entered =
-        |it: &Field| it.name() != "id" && it.attribute("Schema", "accessMode") != Some("READ_ONLY");
+    let is_entered = |it: &Field| it.name() != "id";
     let holder = |it: &Field| it.path[..it.path.len().saturating_sub(1)].to_vec();
     let mut siblings = handler
         .fields
         .iter()
-        .filter(|it| holder(it) == holder(field));
+        .filter(|it| holder(it) == holder(field) && !it.is_array());
     let is_first = siblings
         .find(|it| is_entered(it))
         .is_some_and(|it| it.path == field.path);
     let is_needed = field.has_any(&NOT_NULL);
-    match depth {
-        0 | 1 => is_needed || is_entered(field),
-        2 if field.is_in_optional => {
-            !field.path.iter().any(|it| it == ELEMENT)
-                && (is_first || (is_needed && field.place == Place::Json))
-        }
-        _ => !field.is_in_optional && (is_needed || is_first),
-    }
+    let filled_depth = if field.place == Place::Json { 2 } else { 1 };
+    !field.is_in_optional && (is_needed || is_first || (depth <= filled_depth && is_entered(field)))
 }
 
 /// Whether the handler itself calls the field's getter.

@@ -84,6 +84,10 @@ impl Request {
         for (at, field) in
             fields.filter(|(at, it)| it.place == Place::Json && values[*at].is_some())
         {
+            // An array that has a value of its own is empty.
+            if !pieces.is_empty() && field.path.starts_with(open) {
+                continue;
+            }
             let shared = open.iter().zip(&field.path).take_while(|it| it.0 == it.1);
             let shared = shared.count();
             let mut before = match open.get(shared + 1..) {
@@ -159,6 +163,17 @@ mod tests {
             json,
             r#"{"title": 7, "authors": [{"id": 1, "name": 8}], "tags": [9], "shelf": {"id": 2}}"#
         );
+    }
+
+    #[test]
+    fn an_emptied_array_loses_its_element() {
+        let json = body(&[
+            ("tags", Some("[]")),
+            ("tags.[].id", Some("1")),
+            ("id", Some("2")),
+        ]);
+
+        assert_eq!(json, r#"{"tags": [], "id": 2}"#);
     }
 
     #[test]

@@ -4,7 +4,7 @@ use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::Choice;
-use crate::subject::web::{ELEMENT, Field, Place};
+use crate::subject::web::{Field, Place};
 
 /// Texts for fields whose names end so.
 const TEXTS: [(&str, &str); 12] = [
@@ -176,8 +176,7 @@ fn text(field: &Field) -> String {
         .replace(|it: char| !it.is_ascii_alphanumeric(), "");
     let known = TEXTS.iter().find(|it| name.to_lowercase().ends_with(it.0));
     // A test's own objects hold their properties' names, and what is submitted should differ.
-    let nouns: Vec<_> = field.path.iter().filter(|it| *it != ELEMENT).collect();
-    let title = String::from_iter(nouns.iter().flat_map(|noun| {
+    let title = String::from_iter(field.names().flat_map(|noun| {
         let mut letters = noun.chars().filter(char::is_ascii_alphanumeric);
         letters
             .next()
@@ -243,6 +242,9 @@ fn shortest_match(pattern: &str) -> Option<String> {
 
 /// Values that each break one of the field's constraints by as little as they can.
 pub(super) fn violations(field: &Field, usual: &str) -> Vec<Choice> {
+    if field.is_array() {
+        return vec![Choice::new("empty", "[]")];
+    }
     if !field.descriptor.ends_with("/String;") {
         let [least, most] = bounds(field);
         let small = least.map(|it| Choice::new("tooSmall", it.saturating_sub(1)));

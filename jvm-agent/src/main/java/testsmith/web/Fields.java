@@ -15,11 +15,15 @@ import testsmith.describe.ClassFiles;
 
 /** The fields of a request: each single value that it can carry, with forms and JSON flattened. */
 final class Fields {
-  /** In a field's path, the only element of an array. */
+  /** In a field's path, the only element of an array. As a type, a whole array. */
   static final String ELEMENT = "[]";
 
   private static final int MAX_FIELDS = 60;
   private static final int MAX_NESTING = 3;
+
+  /** Objects that are nested more deeply are sent only if they are required. */
+  private static final int FILLED_NESTING = 2;
+
   private static final Pattern SCALAR =
       Pattern.compile(
           "[ZBSIJFD]|Ljava/(lang/(String|Boolean|Byte|Short|Integer|Long|Float|Double)"
@@ -77,6 +81,9 @@ final class Fields {
       if (isOptional || isJson || isScalar(signature)) {
         JsonObject inner = new JsonObject(common);
         inner.put("is_required", inner.getBoolean("is_required") && !isOptional);
+        if (isJson && !isOptional && !open.contains(content(wrapper))) {
+          addField(common, path, ELEMENT, new Annotated());
+        }
         List<String> longer = isJson && !isOptional ? joined(path, ELEMENT) : path;
         add(
             inner,
@@ -84,13 +91,8 @@ final class Fields {
             content(wrapper),
             isOptional ? annotated : annotated.only("NotNull", "NotEmpty", "Valid"));
       }
-    } else if (isScalar(signature) && json.size() < MAX_FIELDS) {
-      JsonObject field = new JsonObject(common);
-      field.put("path", new JsonArray(path));
-      field.put("descriptor", signature);
-      field.put("constants", constants(signature));
-      field.put("annotations", annotated.json);
-      json.add(field);
+    } else if (isScalar(signature)) {
+      addField(common, path, signature, annotated);
     } else if (isObject(signature) && open.size() < MAX_NESTING && !open.contains(signature)) {
       JsonObject inner = within(common, annotated);
       open.add(signature);
@@ -99,10 +101,21 @@ final class Fields {
     }
   }
 
+  private void addField(JsonObject common, List<String> path, String type, Annotated annotated) {
+    if (json.size() < MAX_FIELDS) {
+      JsonObject field = new JsonObject(common);
+      field.put("path", new JsonArray(path));
+      field.put("descriptor", type);
+      field.put("constants", constants(type));
+      field.put("annotations", annotated.json);
+      json.add(field);
+    }
+  }
+
   /** What lies within a property is needed, or validated, only if the property is. */
   private JsonObject within(JsonObject common, Annotated holder) {
     JsonObject inner = new JsonObject(common);
-    boolean isNeeded = open.isEmpty() || holder.among("NotNull", "NotEmpty") != null;
+    boolean isNeeded = open.size() < FILLED_NESTING || holder.among("NotNull", "NotEmpty") != null;
     boolean isReached = open.isEmpty() ? hasValidator() : common.getBoolean("is_validated");
     inner.put("is_validated", isReached && holder.among("Valid", "Validated") != null);
     inner.put("is_in_optional", common.getBoolean("is_in_optional") || !isNeeded);
@@ -140,6 +153,11 @@ final class Fields {
       if (isBound && (field.access & hidden) == 0 && !(isJson && annotated.has("JsonIgnore"))) {
         String signature = field.signature != null ? field.signature : field.desc;
         JsonObject own = new JsonObject(common);
+        if ("READ_ONLY".equals(annotated.first("Schema", "accessMode"))
+            && !annotated.has("NotNull")) {
+          own.put("is_in_optional", true);
+          own.put("is_validated", false);
+        }
         own.put("owner", owner.name.replace('/', '.'));
         own.put("property", field.name);
         add(own, joined(path, name), signature, annotated);

@@ -208,6 +208,10 @@ public final class Request extends Invoker {
     if (path.isEmpty()) {
       return value;
     }
+    if (json instanceof JsonArray && ((JsonArray) json).isEmpty()) {
+      // The test has emptied this array, so its element is left out.
+      return json;
+    }
     List<Object> rest = path.subList(1, path.size());
     if (path.get(0).equals(Fields.ELEMENT)) {
       return JsonArray.from(with(json == null ? null : ((JsonArray) json).get(0), rest, value));

@@ -20,6 +20,9 @@ public final class Response {
   private static final int NO_CONTENT = 204;
   private static final Pattern IDENTIFIER = Pattern.compile("[A-Za-z_]\\w*");
 
+  /** The members of an error's body that only repeat the request or the status. */
+  private static final Pattern ECHO = Pattern.compile("status|instance|path");
+
   /** Headers that Spring or a server adds by itself. */
   private static final Pattern ROUTINE =
       Pattern.compile("(?i)Content-(Type|Length|Language)|Vary|Date|Expires|Accept.*|Set-Cookie");
@@ -148,7 +151,8 @@ public final class Response {
         for (Map.Entry<String, Object> member : ((JsonObject) json).entrySet()) {
           Object value = member.getValue();
           if (nested == (value instanceof JsonObject || value instanceof JsonArray)
-              && IDENTIFIER.matcher(member.getKey()).matches()) {
+              && IDENTIFIER.matcher(member.getKey()).matches()
+              && !(status >= 400 && path.equals("$") && ECHO.matcher(member.getKey()).matches())) {
             addJson(path + '.' + member.getKey(), value);
           }
         }
