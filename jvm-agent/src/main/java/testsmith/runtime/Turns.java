@@ -42,6 +42,8 @@ final class Turns {
     give(next);
   }
 
+  @SuppressWarnings(
+      "StaticGuardedByInstance") // The monitor only keeps the wake-up from being lost.
   static void give(TestThread next) {
     TestThread current = holder;
     current.isSwitching = true;

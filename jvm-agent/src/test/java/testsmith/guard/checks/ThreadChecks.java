@@ -210,6 +210,7 @@ public final class ThreadChecks {
     equal("a schedule replays", inWorld(9, race), inWorld(9, race));
   }
 
+  @SuppressWarnings("JdkObsolete") // The buffer is wanted for its monitor.
   private static void leftRunning() {
     AtomicBoolean ran = new AtomicBoolean();
     Thread thread = new Thread(() -> ran.set(true));
