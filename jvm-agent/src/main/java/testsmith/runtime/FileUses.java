@@ -38,6 +38,9 @@ public final class FileUses {
 
   private static final int MAX_USES = 24;
   private static final Pattern UNPORTABLE = Pattern.compile("[<>:\"|?*\\\\\\p{Cntrl}]");
+  private static final String[] WORKER_FOLDERS = {
+    System.getProperty("user.dir"), System.getProperty("java.io.tmpdir")
+  };
   private static final List<Use> uses = new ArrayList<>();
 
   /** By their lower case: the names that the test has used. */
@@ -63,7 +66,7 @@ public final class FileUses {
     Guard.pause();
     try {
       String name =
-          way == Way.STRAYED ? path : Folders.nameWithin(TempFolder.ROOT.toString(), path);
+          way == Way.STRAYED ? steady(path) : Folders.nameWithin(TempFolder.ROOT.toString(), path);
       if (name != null && way != Way.STRAYED) {
         checkSpelling(name);
         if (UNPORTABLE.matcher(name).find() || ('/' + name).contains(TempFolder.ROOT.toString())) {
@@ -87,6 +90,17 @@ public final class FileUses {
         Guard.reject("uses names of files that differ only in case");
       }
     }
+  }
+
+  /** A path without the worker's own folders, whose names must not steer the search. */
+  private static String steady(String path) {
+    for (String folder : WORKER_FOLDERS) {
+      String name = Folders.nameWithin(folder, path);
+      if (name != null) {
+        return name;
+      }
+    }
+    return path;
   }
 
   private static boolean isNew(Way way, String name) {
