@@ -25,7 +25,7 @@ pub(super) fn reason(choice: &ChosenClass, bytecode: &Bytecode, sources: &Source
                 .is_ok_and(|source| says_generated(&source))
     });
     // What MapStruct generates follows from annotations that a person wrote, and can get wrong.
-    if (is_marked || is_written_by_tool) && bytecode.mapper_of(&choice.class).is_none() {
+    if is_marked || (is_written_by_tool && bytecode.mapper_of(&choice.class).is_none()) {
         return Some(Skip::Generated);
     }
     let own = bytecode
@@ -89,7 +89,76 @@ fn says_generated(source: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeMap;
+
     use super::*;
+    use crate::project::bytecode::{ClassFile, Instruction};
+    use crate::selection::{Criteria, select};
+
+    /// The classes that a run chooses among these, if it is given only the first.
+    fn chosen(classes: Vec<(&str, ClassFile)>) -> Vec<String> {
+        let candidates = BTreeMap::from([(classes[0].0.to_owned(), false)]);
+        let bytecode = Bytecode(
+            classes
+                .into_iter()
+                .map(|(name, it)| (name.into(), it))
+                .collect(),
+        );
+        let criteria = Criteria {
+            skips_generated: true,
+            skips_trivial: true,
+            ..Criteria::default()
+        };
+        let selection = select(candidates, &criteria, &bytecode, &Sources::default()).unwrap();
+        selection.chosen.into_iter().map(|it| it.class).collect()
+    }
+
+    fn class_with(method: Method) -> ClassFile {
+        let instructions = vec![Instruction { line: 1, hash: 0 }];
+        ClassFile {
+            methods: vec![Method {
+                instructions,
+                ..method
+            }],
+            ..ClassFile::default()
+        }
+    }
+
+    #[test]
+    fn a_handler_that_only_returns_a_constant_is_not_trivial() {
+        let home = |is_handler| {
+            vec![(
+                "Home",
+                class_with(Method {
+                    is_handler,
+                    ..Method::default()
+                }),
+            )]
+        };
+
+        assert_eq!(chosen(home(true)), ["Home"]);
+        assert!(chosen(home(false)).is_empty());
+    }
+
+    #[test]
+    fn choosing_a_mapper_chooses_the_class_that_was_generated_for_it() {
+        let mapper = ClassFile {
+            is_mapper: true,
+            ..ClassFile::default()
+        };
+        let generated = ClassFile {
+            supertypes: vec!["Cars".into()],
+            ..class_with(Method {
+                has_logic: true,
+                ..Method::default()
+            })
+        };
+
+        assert_eq!(
+            chosen(vec![("Cars", mapper), ("CarsImpl", generated)]),
+            ["CarsImpl"]
+        );
+    }
 
     #[test]
     fn only_a_banner_or_the_classs_own_annotation_says_that_it_is_generated() {

@@ -28,4 +28,5 @@ mod seeds;
 mod snapshots;
 mod suites;
 mod threads;
+mod web;
 mod workspace;

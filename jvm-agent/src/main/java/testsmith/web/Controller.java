@@ -55,7 +55,9 @@ public final class Controller {
     }
     boolean showsViews = false;
     for (Declaration method : methods) {
-      if (isMapped(method) && method.owner.equals(ancestry.get(0).name)) {
+      if (isMapped(method)
+          && method.owner.equals(ancestry.get(0).name)
+          && !Handler.readsUndeclared(method, methods)) {
         Handler handler = Handler.of(method, ofClass, preparers, classFiles);
         if (handler != null) {
           handlers.add(handler);

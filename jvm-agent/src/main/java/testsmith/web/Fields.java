@@ -136,7 +136,7 @@ final class Fields {
     for (FieldNode field : owner.fields) {
       Annotated annotated = new Annotated().with(field.visibleAnnotations);
       boolean isBound =
-          isJson || (field.access & Opcodes.ACC_FINAL) != 0 && field.signature == null;
+          isJson || ((field.access & Opcodes.ACC_FINAL) != 0 && field.signature == null);
       for (MethodNode method : owner.methods) {
         if (method.name.matches("(?i)(get|is|set)?" + Pattern.quote(field.name))) {
           annotated.with(method.visibleAnnotations);

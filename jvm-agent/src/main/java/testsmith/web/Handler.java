@@ -11,9 +11,8 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.objectweb.asm.Type;
-import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.MethodInsnNode;
 import testsmith.describe.ClassFiles;
+import testsmith.describe.CodeFacts;
 
 /** A method that handles requests, and what a request for it is made of. */
 final class Handler {
@@ -44,11 +43,13 @@ final class Handler {
           ".*\\).*/(Callable|\\w*Future|CompletionStage|DeferredResult|WebAsyncTask|\\w*Emitter"
               + "|StreamingResponseBody|Mono|Flux|Publisher)[<;].*");
 
-  /** Calls that read what no annotation names. A stand-in for the request can vary those. */
-  private static final Pattern UNDECLARED =
+  private static final Pattern RAW =
       Pattern.compile(
-          ".*(Request|Session)\\.get(Parameter|Header|Attribute|Cookies|InputStream|Reader|Part"
-              + "|UserPrincipal|QueryString).*");
+          ".*((javax|jakarta)/servlet|org/springframework/web)/[\\w/]*(Request|Session)\\b.*");
+
+  /** Calls that read what no annotation names. Only a direct call lets a test vary that. */
+  private static final Pattern UNDECLARED =
+      Pattern.compile("is\\w+|get(?!Method|RequestUR[IL]|ContextPath|Session|Description)\\w+");
 
   final List<AnnotationMutant> mutants = new ArrayList<>();
   final Declaration declaration;
@@ -80,7 +81,7 @@ final class Handler {
       Declaration method, Annotated ofClass, List<Declaration> preparers, ClassFiles classFiles) {
     String signature =
         method.method.signature != null ? method.method.signature : method.method.desc;
-    if (DEFERRED.matcher(signature).matches() || readsUndeclared(method)) {
+    if (DEFERRED.matcher(signature).matches()) {
       return null;
     }
     Handler handler = new Handler(method, ofClass, classFiles);
@@ -302,16 +303,14 @@ final class Handler {
     return JsonObject.builder().value("place", place).value("is_required", isRequired).done();
   }
 
-  private static boolean readsUndeclared(Declaration declaration) {
-    for (AbstractInsnNode node : declaration.method.instructions) {
-      if (node instanceof MethodInsnNode) {
-        MethodInsnNode call = (MethodInsnNode) node;
-        if (call.owner.matches("(javax|jakarta|org/springframework/web)/.*")
-            && UNDECLARED.matcher(call.owner + '.' + call.name).matches()) {
-          return true;
-        }
-      }
-    }
-    return false;
+  /** Whether the method takes the request or the session, and some code of the class reads one. */
+  static boolean readsUndeclared(Declaration handler, List<Declaration> all) {
+    return RAW.matcher(handler.method.desc).matches()
+        && all.stream()
+            .flatMap(it -> new CodeFacts(it.method).callees().stream())
+            .anyMatch(
+                call ->
+                    RAW.matcher(call.getOwner()).matches()
+                        && UNDECLARED.matcher(call.getName()).matches());
   }
 }

@@ -1,0 +1,41 @@
+//! Controllers through MockMvc and MapStruct's mappers, on Spring 5.
+
+use crate::applications::assert_has;
+use crate::workspace::{Workspace, succeeded};
+
+#[test]
+fn controllers_are_sent_requests_that_kill_the_mutants_of_their_annotations() {
+    let hotel = Workspace::with_dependencies("hotel");
+
+    let flags = "--classpath @path --class hotel.*Controller --junit 4 --evaluations 8000 --jobs 1";
+    let run = hotel.finish("out", succeeded(&mut hotel.command("out", flags)));
+
+    assert_has(
+        &hotel.read("out/hotel/GuestControllerGeneratedTest.java"),
+        &[
+            ".param(\"passport\", \"123456\")",
+            ".param(\"id\", ",
+            "model().attributeHasFieldErrorCode(\"guest\", ",
+            "redirectedUrl(\"/guests\")",
+            "flash().attribute(\"message\", \"Welcome\")",
+            "assertEquals(IllegalStateException.class, thrown.getCause().getClass());",
+        ],
+    );
+    assert_has(
+        &hotel.read("out/hotel/StayControllerGeneratedTest.java"),
+        &[
+            "setField(stayMapper, \"guestMapper\", guestMapper);",
+            ".setControllerAdvice(new Errors())",
+            "get(\"/api/floors/1/rooms/2\")",
+            "content().string(\"Nobody stays there\")",
+            "status().isBadRequest()",
+            r#"\"nights\": 0"#,
+            "header().string(\"Location\", ",
+            "verify(register).cancel(\"reference\", \"ada\");",
+        ],
+    );
+    for class in run.report["classes"].as_array().unwrap() {
+        assert_eq!(class["uncovered"], serde_json::json!([]));
+        assert_eq!(class["mutation"]["survivors"], serde_json::json!([]));
+    }
+}
