@@ -48,7 +48,11 @@ pub(super) fn unreached(problem: &Problem, runner: &dyn Runner) -> Result<Vec<St
         .iter()
         .zip(&traces)
         .filter(|((_, request), trace)| {
-            is_turned_away(trace) && !is_entered(&request.handler, trace)
+            // An exception is Spring's own if none of the controller's code ran, as for a missing session.
+            let mut preparation = code.controller.iter().flat_map(|it| &it.preparation);
+            let is_springs = trace.threw()
+                && !preparation.any(|it| is_entered(&format!("{}{}", it.1, it.2), trace));
+            (is_springs || is_turned_away(trace)) && !is_entered(&request.handler, trace)
         });
     Ok(unreached
         .map(|((_, request), _)| request.handler.clone())
