@@ -10,7 +10,7 @@ use crate::goals::Individual;
 use crate::runner::{Execution, Mode, Observation, Runner, Trace, Value};
 use crate::search::Problem;
 use crate::subject::shape::{Format, Scalar, Shape};
-use crate::testcase::{Document, Literal, Place, Step, Test, is_tag};
+use crate::testcase::{Document, FileWay, Literal, Place, Step, Test, is_tag};
 
 /// The most values that one test is offered.
 const MAX_OFFERS: usize = 16;
@@ -45,7 +45,8 @@ pub(super) fn complete(
         let is_same_path =
             new.outcome == old.outcome && new.marks == old.marks && new.probes().eq(old.probes());
         let seen = old.observation.as_deref().zip(new.observation.as_deref());
-        if is_same_path && seen.is_some_and(|(old, new)| may_show(old, new)) {
+        let writes = new.files.iter().any(|it| it.way == FileWay::Changed);
+        if is_same_path && (writes || seen.is_some_and(|(old, new)| may_show(old, new))) {
             individual = Individual::new(test.into(), new.clone(), &problem.catalog);
             old = new;
         }

@@ -31,6 +31,10 @@ impl Printer for KotlinPrinter {
         }
     }
 
+    fn closing_call(&self) -> Option<&'static str> {
+        Some(".use ")
+    }
+
     fn terminator(&self) -> &'static str {
         ""
     }

@@ -30,6 +30,11 @@ pub(super) trait Printer {
     /// What ends a statement.
     fn terminator(&self) -> &'static str;
 
+    /// The call that closes a value after a block, in a language whose `try` takes no resources.
+    fn closing_call(&self) -> Option<&'static str> {
+        None
+    }
+
     /// A call from its name on.
     fn call(&self, out: &mut Document, call: &Call);
     fn cast(&self, out: &mut Document, ty: &Type, value: &Expr);
@@ -243,6 +248,13 @@ impl dyn Printer {
         body: &[Stmt],
         finally: &[Stmt],
     ) {
+        if let ([resource], [], Some(closing)) = (resources, finally, self.closing_call()) {
+            self.variable(out, resource);
+            out.new_line();
+            self.word(out, &resource.name);
+            out.code(closing);
+            return self.block(out, body);
+        }
         out.code("try ");
         if let [first, others @ ..] = resources {
             out.code("(");

@@ -314,7 +314,6 @@ public final class Shapes {
   private Origin ofLibrary(MethodInsnNode call, List<Origin> arguments) {
     Origin first = arguments.isEmpty() ? Origin.UNKNOWN : arguments.get(0);
     Origin all = arguments.stream().reduce(Origin.UNKNOWN, Origin::or);
-    Type result = Type.getReturnType(call.desc);
     if (call.name.equals("<init>")) {
       if (call.desc.matches("\\(L(java/lang/String|org/json/JSONTokener);\\)V")) {
         first.places.forEach(root -> root.format = Format.JSON);
