@@ -149,6 +149,20 @@ pub(crate) struct Member {
 }
 
 impl Class {
+    /// Whether it is injected or mocked. A bean that only holds values, such as a form's, is not.
+    pub fn is_collaborator(&self) -> bool {
+        let injects = |wiring: &Wiring| {
+            wiring
+                .points
+                .iter()
+                .any(|it| it.name != "<init>" || it.descriptor != "()V")
+        };
+        let has_setter = self.members.iter().any(|it| it.name.starts_with("set"));
+        self.wiring
+            .as_ref()
+            .is_some_and(|it| injects(it) || !(self.is_data && has_setter))
+    }
+
     pub fn new(
         name: Name,
         description: Description,

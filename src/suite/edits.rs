@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::naming::{add_naming_edits, add_number_edits};
 use super::{documents, files};
-use crate::catalog::{Catalog, LiteralKind, OperationId, OperationKind, TypeId};
+use crate::catalog::{Catalog, InputPurpose, LiteralKind, OperationId, OperationKind, TypeId};
 use crate::java::types::Primitive;
 use crate::testcase::{Document, Input, Literal, Statement, Test, boundaries, narrow, units};
 
@@ -45,6 +45,13 @@ pub(super) enum Edit {
         position: usize,
         slot: usize,
     },
+    /// Have a mock answer with a copy of a data object that the test uses elsewhere too.
+    Copy {
+        position: usize,
+        slot: usize,
+    },
+    /// Make an argument the identifier of an entity. This too must make the test less odd.
+    Align(usize, Literal),
     SetLiteral(usize, Literal),
     /// Give one input a literal of its own, in place of one that others take too.
     Unshare {
@@ -149,12 +156,35 @@ fn add_call_edits(
     let operation = &catalog[*id];
     let needs = wanted_types(test, catalog, position);
     let fits = |ty: TypeId| needs.iter().all(|&(wanted, _)| catalog.accepts(wanted, ty));
+    // If a mock gives back an object that another one holds already, no test sees it being put there.
+    let is_held = |value: usize| {
+        (0..test.len()).any(|at| {
+            test.statements[at]
+                .filled(catalog)
+                .any(|it| it.1 == InputPurpose::Property && it.2 == Input::of(value))
+        })
+    };
+    let is_data = |at: usize| {
+        test.statements[at]
+            .operation()
+            .is_some_and(|id| catalog[id].data_object().is_some())
+    };
+    for (slot, purpose, input) in test.statements[position].filled(catalog) {
+        if matches!(purpose, InputPurpose::Answer(_))
+            && input
+                .position()
+                .is_some_and(|it| is_data(it) && is_held(it))
+        {
+            edits.push(Edit::Copy { position, slot });
+        }
+    }
     if is_used {
         let is_receiver = needs.iter().any(|&(_, is_receiver)| is_receiver);
         let stands_in = |&at: &usize| {
             let other = &test.statements[at];
             fits(other.ty(catalog))
                 && !other.is_null()
+                && !(is_data(at) && is_held(at) != is_held(position))
                 && !(is_receiver && other.literal().is_some())
         };
         edits.extend(
@@ -441,7 +471,18 @@ impl Edit {
             &Self::Fill { position, slot } => {
                 test = super::filling::filled(original, position, slot, catalog)
             }
-            Self::SetLiteral(position, literal) => {
+            &Self::Copy { position, slot } => {
+                let Some(object) = original.statements[position].inputs()[slot].position() else {
+                    return test;
+                };
+                test.statements
+                    .iter_mut()
+                    .for_each(|it| it.renumber(|used| used + usize::from(used >= position)));
+                test.statements[position].set_input(slot, Input::of(position));
+                test.statements
+                    .insert(position, original.statements[object].clone());
+            }
+            Self::SetLiteral(position, literal) | Self::Align(position, literal) => {
                 test = test.with_literal(*position, literal.clone())
             }
             Self::Blank {

@@ -3,6 +3,7 @@
 
 use smallvec::smallvec;
 
+use super::edits::Edit;
 use crate::catalog::{Catalog, InputPurpose, LiteralKind, TypeId};
 use crate::java::types::{Primitive, Type};
 use crate::testcase::{Input, Literal, Statement, Test, units};
@@ -29,6 +30,40 @@ pub(super) fn empty_inputs(test: &Test, catalog: &Catalog) -> Vec<(usize, usize)
         }
     }
     found
+}
+
+/// Edits that give one of the last call's numbers the identifier of one of the test's entities, so that
+/// a mock finds the entity that it is asked for.
+pub(super) fn alignments(test: &Test, catalog: &Catalog) -> Vec<Edit> {
+    let identifiers = test.statements.iter().flat_map(|statement| {
+        let is_id = |slot: usize| {
+            statement
+                .operation()
+                .and_then(|id| catalog.name_of_input(id, slot))
+                == Some("id")
+        };
+        let inputs = statement
+            .inputs()
+            .iter()
+            .enumerate()
+            .filter(move |it| is_id(it.0));
+        inputs.filter_map(|it| it.1.position())
+    });
+    let numbers = |at: &usize| matches!(test.statements[*at].literal(), Some(Literal::Integer(_)));
+    let mut edits = Vec::new();
+    for identifier in identifiers.filter(numbers) {
+        let arguments = test.statements.last().into_iter().flat_map(Statement::uses);
+        let alike = arguments.filter(numbers).filter(|&at| {
+            test.statements[at].ty(catalog) == test.statements[identifier].ty(catalog)
+        });
+        edits.extend(alike.filter_map(|at| {
+            Some(Edit::Align(
+                at,
+                test.statements[identifier].literal()?.clone(),
+            ))
+        }));
+    }
+    edits
 }
 
 pub(super) fn filled(original: &Test, position: usize, slot: usize, catalog: &Catalog) -> Test {

@@ -3,7 +3,7 @@
 
 use super::edits::Edit;
 use crate::catalog::application::decapitalised;
-use crate::catalog::{Catalog, InputPurpose};
+use crate::catalog::{Catalog, InputPurpose, OperationKind, Role};
 use crate::java::types::{Primitive, Type};
 use crate::testcase::{Input, Literal, Test, units};
 
@@ -12,19 +12,13 @@ struct NamedUse {
     position: usize,
     slot: usize,
     name: String,
-    is_property: bool,
+    /// It is an argument of the subject, and not part of an object or an answer.
+    is_argument: bool,
 }
 
-/// The uses that would be better with a value of their own, the last first. A parameter and the
-/// property that it is looked up by may share one.
+/// The uses that would be better with a value of their own, the last first.
 fn to_unshare(uses: &[NamedUse]) -> impl Iterator<Item = &NamedUse> {
-    let are_apart = |one: &NamedUse, other: &NamedUse| {
-        !std::ptr::eq(one, other)
-            && (one.name != other.name || (one.is_property && other.is_property))
-    };
-    uses.iter()
-        .rev()
-        .filter(move |own| uses.iter().any(|other| are_apart(own, other)))
+    uses.iter().rev().filter(|_| uses.len() > 1)
 }
 
 /// A setting comes first, as its name is often its preset.
@@ -38,7 +32,14 @@ fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
     let mut found = Vec::new();
     for (position, id, user) in users.filter_map(|(at, it)| Some((at, it.operation()?, it))) {
         for slot in (0..user.inputs().len()).filter(|&it| user.inputs()[it] == Input::of(value)) {
-            let Some(name) = catalog.name_of_input(id, slot) else {
+            let is_parameter = matches!(
+                catalog[id].kind,
+                OperationKind::Constructor | OperationKind::Method | OperationKind::DataObject(_)
+            );
+            let Some(name) = catalog
+                .name_of_input(id, slot)
+                .or(is_parameter.then_some("text"))
+            else {
                 continue;
             };
             let noun = name
@@ -49,7 +50,7 @@ fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
                 position,
                 slot,
                 name: noun.map_or_else(|| name.to_owned(), decapitalised),
-                is_property: purpose == Some(InputPurpose::Property),
+                is_argument: catalog[id].role == Role::Target && purpose.is_none(),
             };
             found.insert(
                 if purpose == Some(InputPurpose::Setting) {
@@ -96,16 +97,20 @@ pub(super) fn add_naming_edits(
     let Some(first) = uses.first() else {
         return false;
     };
+    // An argument may be alike with the property of that name, by which its object is looked up.
+    let is_lookup = |one: &NamedUse, other: &NamedUse| {
+        one.name == other.name && one.is_argument != other.is_argument
+    };
     let is_taken = |text: &Literal, by: &NamedUse, before: usize| {
         let alike = (0..before).filter(|&at| test.statements[at].literal() == Some(text));
-        by.is_property
-            && alike
-                .flat_map(|at| named_uses(test, catalog, at))
-                .any(|it| it.is_property)
+        alike
+            .flat_map(|at| named_uses(test, catalog, at))
+            .any(|it| !is_lookup(&it, by))
     };
     let free =
         |by: &NamedUse, before: usize| texts_for(&by.name).find(|it| !is_taken(it, by, before));
-    for other in to_unshare(&uses) {
+    let may_share = matches!(&uses[..], [one, other] if is_lookup(one, other));
+    for other in to_unshare(&uses).filter(|_| !may_share) {
         edits.extend(free(other, test.len()).map(|literal| Edit::Unshare {
             position: other.position,
             slot: other.slot,
@@ -118,8 +123,8 @@ pub(super) fn add_naming_edits(
     is_named
 }
 
-/// Replaces each of a whole number's plainer values by one that the test does not have yet. As an
-/// identifier or an amount, 1 reads better than 0 or -1.
+/// Replaces each of a whole number's plainer values by one that the test does not have yet. The code is
+/// likely to have 0 and 1 as constants, so those would hide a mistake too.
 pub(super) fn add_number_edits(
     test: &Test,
     catalog: &Catalog,
@@ -135,7 +140,7 @@ pub(super) fn add_number_edits(
         })
     };
     let free = || {
-        (1..)
+        (2..)
             .map(Literal::Integer)
             .filter(|it| !is_taken(it, test.len()))
             .take(2)
@@ -148,12 +153,12 @@ pub(super) fn add_number_edits(
             literal,
         }));
     }
-    let is_odd = value <= 0 || is_taken(&Literal::Integer(value), position);
+    let is_odd = value <= 1 || is_taken(&Literal::Integer(value), position);
     let is_large = |it: &Literal| value > 10 && matches!(*it, Literal::Integer(own) if own < value);
     let first: Vec<_> = free().filter(|it| is_odd || is_large(it)).collect();
     plainer.retain(|it| {
         !is_taken(it, test.len())
-            && (!matches!(it, Literal::Integer(..=0)) || !(-1..=100).contains(&value))
+            && (!matches!(it, Literal::Integer(..=1)) || !(-1..=100).contains(&value))
     });
     edits.extend(
         first
@@ -176,20 +181,20 @@ mod tests {
             .type_ids()
             .find(|&it| catalog[it].java == Type::Primitive(Primitive::Int))
             .unwrap();
-        let statements = [1, 2, 1]
+        let statements = [2, 3, 2]
             .map(|it| Statement::Literal(int, Literal::Integer(it)))
             .into();
         let test = Test { statements };
         let proposed = |position: usize| {
             let mut edits = Vec::new();
-            add_number_edits(&test, &catalog, position, 1, Vec::new(), &mut edits);
+            add_number_edits(&test, &catalog, position, 2, Vec::new(), &mut edits);
             edits
         };
 
         assert!(proposed(0).is_empty());
         assert!(matches!(
             proposed(2)[0],
-            Edit::SetLiteral(2, Literal::Integer(3))
+            Edit::SetLiteral(2, Literal::Integer(4))
         ));
     }
 }

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::edits::{Edit, edits};
-use super::filling::empty_inputs;
+use super::filling::{alignments, empty_inputs};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Individual;
@@ -106,6 +106,7 @@ fn edits_of(individual: &Individual, catalog: &Catalog) -> Vec<Edit> {
     if individual.trace.nulls > 0 && individual.test.len() + FILL_LENGTH <= MAX_LENGTH {
         let empty = empty_inputs(&individual.test, catalog).into_iter();
         edits.extend(empty.map(|(position, slot)| Edit::Fill { position, slot }));
+        edits.extend(alignments(&individual.test, catalog));
     }
     edits
 }
@@ -139,12 +140,12 @@ impl<T> Shrinker<T> {
         let mut verdicts = verdicts.into_iter().enumerate();
         let accepted = verdicts.find_map(|(offset, verdict)| {
             let (old, new) = (self.individual.trace.nulls, verdict.as_ref()?.trace.nulls);
-            let is_fill = matches!(
+            let must_gain = matches!(
                 self.edits[(self.cursor + offset) % self.edits.len()],
-                Edit::Fill { .. }
+                Edit::Fill { .. } | Edit::Align(..)
             );
             verdict
-                .filter(|_| new < old || (new == old && !is_fill))
+                .filter(|_| new < old || (new == old && !must_gain))
                 .map(|it| (offset, it))
         });
         self.tried += tried;

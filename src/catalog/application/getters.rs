@@ -368,7 +368,7 @@ pub(super) fn is_project_data(program: Program, ty: &Type) -> bool {
         && !class.platform
         && !class.access.is_abstract()
         && !class.access.is_enum()
-        && class.wiring.is_none()
+        && !class.is_collaborator()
 }
 
 fn is_unordered(ty: &Type) -> bool {

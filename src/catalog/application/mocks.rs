@@ -140,7 +140,7 @@ pub(super) fn is_mockable(builder: &Builder, ty: &Type) -> bool {
         false => {
             let can_be_made =
                 !class.access.is_abstract() && !data::starts(builder.program, &class).is_empty();
-            (can_be_made && class.wiring.is_none() && (class.is_data || is_container))
+            (can_be_made && !class.is_collaborator() && (class.is_data || is_container))
                 || real::has_real_object(builder.program, ty)
         }
     };

@@ -36,7 +36,7 @@ const fn plain(stands_for: &'static [&'static str], class: &'static str) -> Real
     }
 }
 
-const REAL_OBJECTS: [RealObject; 16] = [
+const REAL_OBJECTS: [RealObject; 17] = [
     plain(&["Model", "ModelMap"], "ui.ExtendedModelMap"),
     RealObject {
         getters: &["getFlashAttributes"],
@@ -115,6 +115,13 @@ const REAL_OBJECTS: [RealObject; 16] = [
             "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;[B)",
         )],
         ..plain(&["MultipartFile"], "mock.web.MockMultipartFile")
+    },
+    RealObject {
+        members: &[("<init>", "(Ljava/lang/String;)")],
+        ..plain(
+            &["GrantedAuthority"],
+            "security.core.authority.SimpleGrantedAuthority",
+        )
     },
     plain(&["KeyHolder"], "jdbc.support.GeneratedKeyHolder"),
 ];

@@ -54,11 +54,11 @@ pub(in crate::catalog) fn add_makers(
     if class.is_data && class.access.is_abstract() && add_subclasses(builder, class, depth) {
         return true;
     }
-    if class.wiring.is_some() || class.access.is_abstract() {
+    if class.is_collaborator() || class.access.is_abstract() {
         let is_made = mocks::add_mock(builder, ty).is_some()
-            || (class.wiring.is_some()
+            || (class.is_collaborator()
                 && injector::add_injection(builder, class, ty, Role::Maker, depth).is_some());
-        return is_made || !factories.is_empty() || class.wiring.is_some();
+        return is_made || !factories.is_empty() || class.is_collaborator();
     }
     let is_made = depth <= MAX_DATA_DEPTH && data::add_data(builder, class, ty, depth);
     if !is_made || data::has_hidden_state(builder, ty) {

@@ -179,11 +179,33 @@ impl Program<'_> {
         let method = self
             .method_id(class, name, descriptor)
             .map(|id| &self.code.methods[id]);
-        method
-            .iter()
-            .flat_map(|it| &it.parameters)
-            .map(|it| it.name.clone())
-            .collect()
+        match method {
+            None if name == "<init>" => self.names_by_fields(class, descriptor).unwrap_or_default(),
+            _ => method
+                .iter()
+                .flat_map(|it| &it.parameters)
+                .map(|it| it.name.clone())
+                .collect(),
+        }
+    }
+
+    /// Guesses that a constructor takes its class's fields in their order. A parameter gets no name if
+    /// the fields of its type are more or fewer than the parameters.
+    fn names_by_fields(self, class: &str, descriptor: &str) -> Option<Vec<Option<String>>> {
+        let (class, parameters) = (
+            self.classes.get(class)?,
+            signature::member(descriptor)?.parameters,
+        );
+        let name = |(at, ty): (usize, &Type)| {
+            let fields: Vec<_> = class
+                .fields
+                .iter()
+                .filter(|it| it.ty().is_some_and(|it| it.erased() == *ty))
+                .collect();
+            let count = |before: usize| parameters[..before].iter().filter(|it| *it == ty).count();
+            (fields.len() == count(parameters.len())).then(|| fields[count(at)].name.clone())
+        };
+        Some(parameters.iter().enumerate().map(name).collect())
     }
 }
 

@@ -1,6 +1,6 @@
 package testsmith.describe;
 
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.objectweb.asm.Opcodes;
@@ -38,7 +38,7 @@ final class CallKeys {
 
   /** Each key is a {@code String} or an {@code Integer}. */
   static Map<MethodInsnNode, Object> of(MethodNode method) {
-    Map<MethodInsnNode, Object> keys = new IdentityHashMap<>();
+    Map<MethodInsnNode, Object> keys = new HashMap<>();
     Frame<SourceValue>[] frames = null;
     for (AbstractInsnNode node : method.instructions) {
       if (!(node instanceof MethodInsnNode) || !mayHaveKey((MethodInsnNode) node)) {

@@ -26,6 +26,9 @@ public final class CodeFacts extends MethodVisitor {
   private final Set<Integer> localsRead = new LinkedHashSet<>();
   private final Set<Handle> callees = new LinkedHashSet<>();
 
+  /** The name of an enum's constant that was just read, which the code may use as a text. */
+  private String lastConstant;
+
   public CodeFacts(MethodNode method) {
     super(Opcodes.ASM9);
     this.method = method;
@@ -130,6 +133,8 @@ public final class CodeFacts extends MethodVisitor {
   public void visitFieldInsn(int opcode, String owner, String name, String descriptor) {
     boolean reads = opcode == Opcodes.GETFIELD || opcode == Opcodes.GETSTATIC;
     (reads ? fieldsRead : fieldsWritten).add(name);
+    lastConstant =
+        opcode == Opcodes.GETSTATIC && descriptor.equals('L' + owner + ';') ? name : null;
   }
 
   @Override
@@ -151,6 +156,10 @@ public final class CodeFacts extends MethodVisitor {
   @Override
   public void visitMethodInsn(int opcode, String owner, String name, String desc, boolean itf) {
     callees.add(new Handle(Opcodes.H_INVOKEVIRTUAL, owner, name, desc, false));
+    if (lastConstant != null && (name.equals("name") || name.equals("toString"))) {
+      texts.add(lastConstant);
+    }
+    lastConstant = null;
   }
 
   @Override

@@ -159,6 +159,7 @@ public final class Mock {
       if (script.selects(arguments)) {
         Object answer = follow(script, self, method, arguments);
         requireConsistent(method, arguments, answer);
+        nulls += Identifiers.contradicts(method, arguments, answer) ? 1 : 0;
         return answer;
       }
     }
