@@ -20,7 +20,7 @@ pub(crate) struct Policy {
     /// Mutations fill and change optional inputs, such as a mock's answers and a data object's
     /// properties. The hints say which of those each call can read.
     pub fills_optional_inputs: bool,
-    /// A container that a recipe makes may hold null.
+    /// An array, or a container that a recipe makes, may hold null.
     pub allows_null_elements: bool,
     /// Typical amounts of money are among the constants that literals are drawn from.
     pub seeds_amounts: bool,

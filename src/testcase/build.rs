@@ -244,7 +244,11 @@ impl<'a> Breeder<'a> {
         let holds_anything = holds_anything && self.catalog.policy.allows_null_elements;
         let nullable = self.catalog[ty].java.is_reference()
             && operation.accepts_null(slot)
-            && (holds_anything || !matches!(operation.kind, OperationKind::Recipe(_)));
+            && match operation.kind {
+                OperationKind::Recipe(_) => holds_anything,
+                OperationKind::Array => self.catalog.policy.allows_null_elements,
+                _ => true,
+            };
         if nullable
             && self.random.chance(if depth == 0 {
                 NULL_CHANCE * 1.5

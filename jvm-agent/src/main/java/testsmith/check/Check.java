@@ -178,14 +178,24 @@ public final class Check {
     boolean isDefault = request.has("order") && request.isNull("order");
     Progress.at(-1, 0);
     ToolkitLoader libraries = toolkitFor(chosen);
-    Origins origins = new Origins(subject, packages);
-    if (!subject.isModular() && chosen.stream().anyMatch(suite -> suite.uses(MOCK_MVC))) {
-      origins.shareWeb();
-    }
-    Hooking hooking =
-        new Hooking(request.getString("hooks", "none"), instrumenter, origins, transform);
-    SuiteLoader shared = new SuiteLoader(subject, junit, libraries, hooking, chosen);
+    // Only suites that send requests take the web stack from its own loader. Another suite might
+    // mix
+    // the stack's classes with its own copy of a library that they use.
+    Map<Boolean, SuiteLoader> loaders = new HashMap<>();
     for (Suite suite : inOrder(chosen, order)) {
+      SuiteLoader shared =
+          loaders.computeIfAbsent(
+              !subject.isModular() && suite.uses(MOCK_MVC),
+              sendsRequests -> {
+                Origins origins = new Origins(subject, packages);
+                if (sendsRequests) {
+                  origins.shareWeb();
+                }
+                Hooking hooking =
+                    new Hooking(
+                        request.getString("hooks", "none"), instrumenter, origins, transform);
+                return new SuiteLoader(subject, junit, libraries, hooking, chosen);
+              });
       List<String> tests = inOrder(suite.tests, order);
       if (isDefault) {
         tests.sort(Comparator.comparingInt(String::hashCode));
@@ -195,7 +205,7 @@ public final class Check {
       if (alone && !suite.uses("org/mockito/")) {
         for (String test : tests) {
           List<Suite> own = Collections.singletonList(suite.withOnly(test));
-          SuiteLoader fresh = new SuiteLoader(subject, junit, libraries, hooking, own);
+          SuiteLoader fresh = new SuiteLoader(subject, junit, libraries, shared.hooking, own);
           new Trial(suite, Collections.singletonList(test), fresh, verdicts).run(junit);
         }
       } else if (!tests.isEmpty()) {

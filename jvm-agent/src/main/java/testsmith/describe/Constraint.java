@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -72,13 +73,16 @@ public final class Constraint {
   String example() {
     if (field.desc.equals("Ljava/lang/String;")) {
       String name = field.name;
-      List<String> texts = new ArrayList<>(Arrays.asList(name, name + "@example.com"));
+      List<String> texts = new ArrayList<>(Collections.singleton(name));
       for (String filler : Arrays.asList(name, "1234567890", "ABCDEFGHIJ")) {
         String repeated = String.join("", Collections.nCopies(MAX_EXAMPLE, filler));
         for (int length = 1; length <= MAX_EXAMPLE; length++) {
           texts.add(repeated.substring(0, length));
         }
       }
+      texts.add(
+          name.toLowerCase(Locale.ROOT).endsWith("email") ? 0 : texts.size(),
+          name + "@example.com");
       return texts.stream().filter(this::allows).findFirst().orElse(null);
     }
     boolean isWhole = field.desc.matches("[IJ]|Ljava/lang/(Integer|Long);");
