@@ -1,5 +1,5 @@
 //! The last step in a project: its own formatter runs on our files, and its build is asked whether it
-//! accepts them. If it does not, the project is put back as it was.
+//! accepts them. If it does not, the files that it names are put back as they were, or else all are.
 
 use std::path::{Path, PathBuf};
 
@@ -11,6 +11,9 @@ use crate::report::journal::{Entry, Journal};
 use crate::report::{Report, files};
 use crate::source::Language;
 use crate::{Result, paths};
+
+/// A build often stops at its first check that fails, so it may name further files next time.
+const MAX_WITHDRAWALS: usize = 3;
 
 pub(crate) struct Acceptance {
     builder: Builder,
@@ -97,7 +100,7 @@ impl Acceptance {
                 "asking {} whether it accepts the tests",
                 self.builder.project.tool.name()
             );
-            if let Some(failure) = self.check()? {
+            if let Some(failure) = self.withdraw_blamed(&mut verdict)? {
                 self.judge(&failure, &mut verdict)?;
             }
         }
@@ -144,6 +147,34 @@ impl Acceptance {
         self.journal.record(&changed, || self.builder.check())
     }
 
+    /// Undoes the files that the build names, for as long as others are left. Gives the failure that
+    /// remains, if there is one.
+    fn withdraw_blamed(&self, verdict: &mut Verdict) -> Result<Option<Failure>> {
+        for _ in 0..MAX_WITHDRAWALS {
+            let Some(failure) = self.check()? else {
+                return Ok(None);
+            };
+            let entries = self.journal.entries().into_iter();
+            let (blamed, others): (Vec<_>, Vec<_>) =
+                entries.partition(|it| failure.blames(&it.path));
+            if blamed.is_empty() || others.is_empty() {
+                return Ok(Some(failure));
+            }
+            for entry in &blamed {
+                if let Ok(bytes) = std::fs::read(&entry.path) {
+                    self.keep_copy(&entry.path, &bytes)?;
+                }
+            }
+            self.undo(&blamed)?;
+            verdict.undone.extend(blamed.into_iter().map(|it| it.path));
+            verdict.rejection = Some(self.explain(
+                "some of the new tests, so their files were left as they were",
+                &failure,
+            ));
+        }
+        self.check()
+    }
+
     /// Undoes the run, unless the build fails without our changes too and has nothing against them.
     fn judge(&self, failure: &Failure, verdict: &mut Verdict) -> Result<()> {
         let entries = self.journal.entries();
@@ -155,8 +186,11 @@ impl Acceptance {
             let undone = self.undo(&entries)?;
             let is_blamed = entries.iter().any(|entry| failure.blames(&entry.path));
             if is_blamed || self.builder.check()?.is_none() {
-                verdict.rejection = Some(self.explain(failure));
-                verdict.undone = entries.iter().map(|entry| entry.path.clone()).collect();
+                verdict.rejection =
+                    Some(self.explain("the new tests, so the project was left as it was", failure));
+                verdict
+                    .undone
+                    .extend(entries.iter().map(|entry| entry.path.clone()));
                 let mut written = entries
                     .iter()
                     .zip(contents)
@@ -187,9 +221,9 @@ impl Acceptance {
         files::write_atomically(&self.rejected_folder.join(relative), bytes)
     }
 
-    fn explain(&self, failure: &Failure) -> String {
+    fn explain(&self, what: &str, failure: &Failure) -> String {
         format!(
-            "the build rejects the new tests, so the project was left as it was\n{}\n  \
+            "the build rejects {what}\n{}\n  \
              the tests are in {}\n  \
              give a licence with --header, or have that check pass over generated tests, and run again",
             failure.excerpt,

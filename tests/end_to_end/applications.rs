@@ -163,7 +163,7 @@ fn without_mockito_a_wide_interface_gets_a_proxy_that_answers_by_column_and_by_r
 fn a_produced_class_is_injected_and_gets_valid_entities_and_calls_of_its_listener() {
     let run = Workspace::with("depot.Beans").generate("out", "depot.Dispatch", FLAGS);
 
-    run.assert_complete();
+    assert_eq!(run.class()["mutation"]["survivors"], serde_json::json!([]));
     assert_has(
         &run.source,
         &[

@@ -139,6 +139,46 @@ fn tests_that_a_late_check_of_mavens_rejects_are_taken_back() {
 }
 
 #[test]
+fn a_check_that_names_one_suite_costs_only_that_one() {
+    let project = Workspace::copy_of("demanding");
+    project.edit(
+        "pom.xml",
+        "value=\"@author\"",
+        "value=\"class TillGenerated\"",
+    );
+    project.edit(
+        "pom.xml",
+        "\"minimum\" value=\"1\"",
+        "\"minimum\" value=\"0\"",
+    );
+    project.edit(
+        "pom.xml",
+        "\"maximum\" value=\"1\"",
+        "\"maximum\" value=\"0\"",
+    );
+
+    let output = run(
+        &project,
+        &format!("{GENERATE} --class FlatTax --no-skip --build-arg -Pauthors"),
+        1,
+    );
+
+    assert!(
+        output.contains("the build rejects some of the new tests"),
+        "{output}"
+    );
+    assert_eq!(
+        Vec::from_iter(project.files("src/test/java/depot").into_keys()),
+        ["FlatTaxGeneratedSpec.java"]
+    );
+    assert!(
+        project
+            .path(&format!("testsmith-out/report.rejected/{SUITE}"))
+            .exists()
+    );
+}
+
+#[test]
 fn a_suite_that_no_longer_compiles_does_not_stop_a_merge() {
     let shop = Workspace::copy_of("shop");
     let generate = "generate --evaluations 300 --jobs 1 --no-mutants --class";

@@ -29,7 +29,7 @@ fn controllers_are_sent_requests_that_kill_the_mutants_of_their_annotations() {
             "get(\"/api/floors/1/rooms/2\")",
             "content().string(\"Nobody stays there\")",
             "status().isBadRequest()",
-            r#"\"nights\": 0"#,
+            r#"\"nights\": 31"#,
             "header().string(\"Location\", ",
             "verify(register).cancel(\"reference\", \"ada\");",
         ],

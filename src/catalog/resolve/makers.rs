@@ -266,6 +266,10 @@ fn add_declared_makers(
         let mut own: Vec<_> = owner.members.iter().filter(makes).collect();
         // A class's own instance methods need an instance first, and are found as its modifiers.
         own.retain(|member| !(member.needs_receiver() && position < family.len()));
+        // A build's checks may forbid such a constant, and the JDK has a better way to each.
+        own.retain(|member| {
+            !(owner.platform && member.is_field() && member.access.is_deprecated())
+        });
         own.sort_by_key(|member| awkwardness(member));
         // Interleaved, so that one class with many overloads does not crowd out the others.
         let spacing = if position == 0 { 1 } else { 4 };
