@@ -16,6 +16,7 @@ fn controllers_are_sent_requests_that_kill_the_mutants_of_their_annotations() {
             ".param(\"passport\", \"123456\")",
             ".param(\"id\", ",
             "model().attributeHasFieldErrorCode(\"guest\", ",
+            "verify(events).publishEvent(",
             "redirectedUrl(\"/guests\")",
             "flash().attribute(\"message\", \"Welcome\")",
             "assertEquals(IllegalStateException.class, thrown.getCause().getClass());",

@@ -11,14 +11,11 @@ import java.util.regex.Pattern;
 import testsmith.guard.Guards;
 import testsmith.load.BuildLoader;
 import testsmith.load.ClassPath;
-import testsmith.load.WebStack;
 
 /** Holds the project's Mockito and AssertJ for all runs, since each takes a second to load. */
 final class ToolkitLoader extends BuildLoader {
   private static final Pattern OWN =
       Pattern.compile("(org\\.mockito|net\\.bytebuddy|org\\.objenesis|org\\.assertj)\\.");
-  private static final Pattern FRAMEWORK =
-      Pattern.compile("org\\.springframework|ja(karta|vax)\\.(servlet|validation)");
   private static final String INSTALLER = "net.bytebuddy.agent.Installer";
 
   private final JUnitLoader junit;
@@ -36,10 +33,6 @@ final class ToolkitLoader extends BuildLoader {
 
   @Override
   protected Class<?> findClass(String name) throws ClassNotFoundException {
-    // Mockito would otherwise mock this loader's copy, where a suite's comes from the web stack.
-    if (WebStack.holds(name) && FRAMEWORK.matcher(name).lookingAt()) {
-      throw new ClassNotFoundException(name);
-    }
     return SuiteLoader.isJUnit(name) && junit.has(name)
         ? junit.loadClass(name)
         : super.findClass(name);

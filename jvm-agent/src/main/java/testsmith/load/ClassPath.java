@@ -157,7 +157,18 @@ public final class ClassPath {
   BuildLoader webLoader() {
     if (webLoader == null) {
       Origins origins = new Origins(this, Collections.emptySet());
-      webLoader = new BuildLoader(this, BuildLoader.platform(), origins, WebHooks::rewrite);
+      webLoader =
+          new BuildLoader(this, BuildLoader.platform(), origins, WebHooks::rewrite) {
+            @Override
+            protected Class<?> findClass(String name) throws ClassNotFoundException {
+              // A mock of one of the stack's types would use this copy of Mockito, and not the
+              // test's.
+              if (name.startsWith("org.mockito.")) {
+                throw new ClassNotFoundException(name);
+              }
+              return super.findClass(name);
+            }
+          };
     }
     return webLoader;
   }
