@@ -182,10 +182,9 @@ fn add_call_edits(
         let is_receiver = needs.iter().any(|&(_, is_receiver)| is_receiver);
         let stands_in = |&at: &usize| {
             let other = &test.statements[at];
-            fits(other.ty(catalog))
-                && !other.is_null()
-                && !(is_data(at) && is_held(at) != is_held(position))
-                && !(is_receiver && other.literal().is_some())
+            let would_alias = is_data(at) && is_held(at) != is_held(position);
+            let is_literal_receiver = is_receiver && other.literal().is_some();
+            fits(other.ty(catalog)) && !(other.is_null() || would_alias || is_literal_receiver)
         };
         edits.extend(
             (0..position)
