@@ -2,10 +2,6 @@ package testsmith.execute;
 
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
-
-import testsmith.runtime.Steps;
-
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.net.URI;
@@ -20,6 +16,7 @@ import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.YearMonth;
 import java.time.ZonedDateTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -52,7 +49,8 @@ final class Spellings {
   private static final String SPRING_DATA = "org.springframework.data.domain.";
 
   /** The fields of an order that heeds case, and leaves nulls to the database. */
-  private static final Pattern PLAIN_ORDER = Pattern.compile("\\[(ASC|DESC), ([\\w.]+), false, NATIVE]");
+  private static final Pattern PLAIN_ORDER =
+      Pattern.compile("\\[(ASC|DESC), ([\\w.]+), false, NATIVE]");
 
   private Spellings() {}
 

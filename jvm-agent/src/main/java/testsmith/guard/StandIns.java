@@ -21,7 +21,8 @@ final class StandIns {
   static final Handle HASHED_RECORD = hook("Identity", "hashedRecord", "(" + OBJECT + ")V");
 
   static final Handle HASH = hook("Identity", "hashOf", "(" + OBJECT + ")I");
-  static final Handle HASH_IN_DEPENDENCY = hook("Identity", "hashInDependency", "(" + OBJECT + ")I");
+  static final Handle HASH_IN_DEPENDENCY =
+      hook("Identity", "hashInDependency", "(" + OBJECT + ")I");
   private static final Handle IDENTITY_HASH =
       hook("Identity", "identityHashCode", "(" + OBJECT + ")I");
   private static final Handle WAIT = hook("Blocking", "waitOn", "(" + OBJECT + "J)V");

@@ -1,9 +1,8 @@
 package testsmith.instrument;
 
-import java.util.regex.Pattern;
-
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -13,7 +12,8 @@ final class LookupCalls {
   private static final String OBJECT = "Ljava/lang/Object;";
   private static final String STRING = "Ljava/lang/String;";
   private static final String TEXT = "Ljava/lang/CharSequence;";
-  private static final Pattern NUMBERS = Pattern.compile("java/(lang/(Short|Integer|Long|Float|Double)|math/Big(Integer|Decimal))");
+  private static final Pattern NUMBERS =
+      Pattern.compile("java/(lang/(Short|Integer|Long|Float|Double)|math/Big(Integer|Decimal))");
   private static final Map<String, String> HOOKS = new HashMap<>();
 
   static {
@@ -62,8 +62,11 @@ final class LookupCalls {
   }
 
   private static String hookName(MethodInsnNode call) {
-    boolean makesNumber = call.name.equals("<init>") || call.name.equals("valueOf") || call.name.startsWith("parse");
-    if (makesNumber && NUMBERS.matcher(call.owner).matches() && call.desc.startsWith("(" + STRING + ")")) {
+    boolean makesNumber =
+        call.name.equals("<init>") || call.name.equals("valueOf") || call.name.startsWith("parse");
+    if (makesNumber
+        && NUMBERS.matcher(call.owner).matches()
+        && call.desc.startsWith("(" + STRING + ")")) {
       return "number";
     }
     if (!call.owner.startsWith("java/") || call.getOpcode() == Opcodes.INVOKESPECIAL) {
