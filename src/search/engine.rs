@@ -222,7 +222,8 @@ impl<'a> Search<'a> {
         if Repairs::is_worthwhile(individual, self.problem, &self.objectives, &self.archive) {
             self.repairs.add(individual, &mut self.random);
         }
-        self.file_requests.add(individual, &mut self.random);
+        self.file_requests
+            .add(individual, catalog, &mut self.random);
         self.archive.suspects.add(individual, catalog);
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::catalog::OperationId;
+use crate::catalog::{Catalog, OperationId, Role};
 use crate::goals::Individual;
 use crate::subject::code::EdgeId;
 use crate::testcase::{FileWay, Random};
@@ -26,7 +26,7 @@ pub(super) struct FileRequests {
 }
 
 impl FileRequests {
-    pub fn add(&mut self, individual: &Individual, random: &mut Random) {
+    pub fn add(&mut self, individual: &Individual, catalog: &Catalog, random: &mut Random) {
         let trace = &individual.trace;
         let Some(last) = trace.files.last() else {
             return;
@@ -37,6 +37,10 @@ impl FileRequests {
             .statements
             .get(last.statement)
             .and_then(|it| it.operation());
+        // Files are slow, so none is spent on a call that only makes an argument for the subject.
+        if call.is_none_or(|id| catalog[id].role != Role::Target) {
+            return;
+        }
         let edges = trace.taken().map(|(edge, _)| Some(edge)).chain([None]);
         let count = |edge| {
             let count = self.counts.entry((call, edge, stage)).or_default();
