@@ -1,8 +1,5 @@
 package testsmith.describe;
 
-import org.objectweb.asm.tree.LocalVariableNode;
-import org.objectweb.asm.tree.VarInsnNode;
-
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.BitSet;
@@ -17,10 +14,12 @@ import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.LocalVariableNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 import org.objectweb.asm.tree.TypeInsnNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /** What a method expects of the calls that it makes, which says what a mock should answer. */
 public final class CallFacts {
@@ -48,7 +47,8 @@ public final class CallFacts {
 
   private void addTypes() {
     Type literal = null;
-    // The class of a mapper that was just made from a literal, which the next call is likely to give.
+    // The class of a mapper that was just made from a literal, which the next call is likely to
+    // give.
     Type mapped = null;
     for (AbstractInsnNode node : method.instructions) {
       if (node instanceof LdcInsnNode && ((LdcInsnNode) node).cst instanceof Type) {
