@@ -179,8 +179,7 @@ public final class Check {
     Progress.at(-1, 0);
     ToolkitLoader libraries = toolkitFor(chosen);
     // Only suites that send requests take the web stack from its own loader. Another suite might
-    // mix
-    // the stack's classes with its own copy of a library that they use.
+    // mix the stack's classes with its own copy of a library that they use.
     Map<Boolean, SuiteLoader> loaders = new HashMap<>();
     for (Suite suite : inOrder(chosen, order)) {
       SuiteLoader shared =

@@ -130,12 +130,13 @@ final class Observer {
 
   @SuppressWarnings("ReferenceEquality")
   private void putWellFormed(Object value, int depth) {
+    String spelling = value == null ? null : spelling(value);
     if (value == null) {
       out.putByte(Tags.NULL);
     } else if (value == Journal.UNKNOWN) {
       out.putByte(Tags.UNKNOWN);
-    } else if (spelling(value) != null) {
-      putParsed(value, spelling(value));
+    } else if (spelling != null) {
+      putParsed(value, spelling);
     } else if (isBoxed(value)) {
       putBoxed(value);
     } else if (value instanceof String) {
