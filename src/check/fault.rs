@@ -6,6 +6,18 @@ use crate::render::Rendered;
 
 const MAX_DESCRIPTION: usize = 300;
 
+/// Why a test is at fault if its worker did not survive it.
+pub(super) const LOST: &str = "hangs or ends the JVM";
+
+/// Parts of the messages for a test that was skipped, or that asked the made-up machine.
+const INCONCLUSIVE: [&str; 5] = [
+    "JUnit did not run this test",
+    "JUnit skipped this test",
+    "TestAbortedException",
+    "AssumptionViolatedException",
+    "in code that reads a variable, a property or a file of the machine",
+];
+
 #[derive(Default, Deserialize)]
 pub(crate) struct Fault {
     pub class: String,
@@ -30,6 +42,13 @@ impl Fault {
 
     pub fn is_compile_error(&self) -> bool {
         self.method.is_none()
+    }
+
+    /// Whether the build would see this fault too. Otherwise the sandbox may be its only cause.
+    pub fn is_conclusive(&self) -> bool {
+        let message = self.message.as_deref().unwrap_or_default();
+        self.refused.as_deref().is_none_or(|it| it == LOST)
+            && !INCONCLUSIVE.iter().any(|it| message.contains(it))
     }
 
     /// The position of the test that is at fault. None for a fault outside any test.

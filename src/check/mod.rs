@@ -18,6 +18,7 @@ use crate::Result;
 use crate::render::file::{path_of, qualified};
 use crate::render::{Draft, Rendered};
 use crate::subject::Subject;
+use crate::subject::code::MutantId;
 
 /// Compiles and runs test classes. Whatever fails is repaired or removed, until nothing does.
 pub(crate) trait Checker {
@@ -37,6 +38,13 @@ pub(crate) trait Checker {
         measured: &Subject,
     ) -> Result<BTreeSet<usize>>;
 
+    /// Those of some mutants that a passing suite kills. None if one of them took the worker down.
+    fn killed_by(
+        &self,
+        suite: &dyn TestClass,
+        mutants: &[MutantId],
+    ) -> Result<Option<BTreeSet<MutantId>>>;
+
     /// Removes the tests that pass on this checker's build, or do not compile there. Gives the name
     /// of each that is left, and how it fails.
     fn keep_failing(&self, draft: &mut Draft) -> Result<Vec<(String, String)>>;
@@ -55,6 +63,11 @@ pub(crate) trait TestClass {
 
     /// False only where the search has seen that no test leaves static state changed in any way.
     fn may_change_static_state(&self) -> bool {
+        true
+    }
+
+    /// False for a person's tests, which need only pass as they are run on the build's machine.
+    fn must_be_portable(&self) -> bool {
         true
     }
 

@@ -3,7 +3,7 @@
 use std::mem::replace;
 
 use super::{Fault, TestClass};
-use crate::merge::{ExistingClass, Merged, ModelSuite};
+use crate::merge::{ExistingClass, Failure, Merged, ModelSuite};
 use crate::render::file::{self};
 use crate::render::{Draft, Rendered};
 use crate::runner::Marks;
@@ -128,14 +128,24 @@ impl TestClass for ExistingClass {
         if faults.is_empty() || self.remove_imports_on(&lines) {
             return Vec::new();
         }
+        // The check puts a runner of its own in place of the class's.
+        let has_runner = file.text.contains("@RunWith");
         let removed = self.remove_tests(|test| {
             let fault = faults.iter().find(|fault| fault.affects(file, test))?;
-            Some((fault.describe(), !fault.is_compile_error()))
+            Some(Failure {
+                why: fault.describe(),
+                compiles: !fault.is_compile_error(),
+                is_conclusive: fault.is_compile_error() || (fault.is_conclusive() && !has_runner),
+            })
         });
         removed
             .iter()
-            .map(|it| format!("{}: {}", it.test, it.why))
+            .map(|it| format!("{}: {}", it.test, it.failure.why))
             .collect()
+    }
+
+    fn must_be_portable(&self) -> bool {
+        !self.is_persons
     }
 }
 
@@ -207,7 +217,7 @@ mod tests {
         });
 
         assert_eq!(reasons, ["one: expected 1"]);
-        assert!(class.failures[0].compiles && !class.text.contains("Used"));
+        assert!(class.failures[0].failure.compiles && !class.text.contains("Used"));
     }
 
     #[test]

@@ -15,6 +15,8 @@ pub(crate) struct ExistingClass {
     simple_name: String,
     /// What is left of the source, once failing tests are taken out.
     pub text: String,
+    /// A person wrote the class, or has edited it.
+    pub is_persons: bool,
     pub failures: Vec<RemovedTest>,
     /// The imports that were taken out because they no longer compile.
     pub broken_imports: Vec<String>,
@@ -24,10 +26,17 @@ pub(crate) struct ExistingClass {
 #[derive(Clone)]
 pub(crate) struct RemovedTest {
     pub test: String,
-    pub why: String,
-    pub compiles: bool,
+    pub failure: Failure,
     /// It carries the comment that merging leaves.
     pub is_merged: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Failure {
+    pub why: String,
+    pub compiles: bool,
+    /// The test would fail in the build too, and not only by the rules of the final check.
+    pub is_conclusive: bool,
 }
 
 impl ExistingClass {
@@ -37,6 +46,7 @@ impl ExistingClass {
         Some(Self {
             subject: subject.clone(),
             simple_name: simple_name.into(),
+            is_persons: false,
             text: text.into(),
             failures: Vec::new(),
             broken_imports: Vec::new(),
@@ -107,7 +117,7 @@ impl ExistingClass {
     }
 
     pub fn merged_tests(&self) -> usize {
-        self.text.matches(MERGED_COMMENT).count()
+        self.cases().iter().filter(|it| it.is_merged).count()
     }
 
     /// None for a class that uses no JUnit yet.
@@ -149,19 +159,15 @@ impl ExistingClass {
     }
 
     /// Removes failing tests, and then the imports that are not used. Given a test's position,
-    /// `failure` says why it fails and whether it compiles.
-    pub fn remove_tests(
-        &mut self,
-        failure: impl Fn(usize) -> Option<(String, bool)>,
-    ) -> &[RemovedTest] {
+    /// `failure` says why it fails.
+    pub fn remove_tests(&mut self, failure: impl Fn(usize) -> Option<Failure>) -> &[RemovedTest] {
         let (before, mut ranges) = (self.failures.len(), Vec::new());
         for (number, test) in self.test_members().into_iter().enumerate() {
-            if let Some((why, compiles)) = failure(number) {
+            if let Some(failure) = failure(number) {
                 self.failures.push(RemovedTest {
                     is_merged: self.text[test.range.clone()].contains(MERGED_COMMENT),
                     test: test.name,
-                    why,
-                    compiles,
+                    failure,
                 });
                 ranges.push(test.range);
             }

@@ -30,7 +30,7 @@ impl<'a> Merged<'a> {
             host,
             is_marked,
         };
-        merged.draft.is_standalone |= is_marked || !merged.shares_set_up();
+        merged.draft.is_standalone |= !merged.shares_set_up();
         if let Some(merge) = merged.merge() {
             let is_new = |test: &Member| merge.host.tests().all(|it| it.checksum != test.checksum);
             let mut are_new = merge.donor.tests().map(is_new);
@@ -258,6 +258,13 @@ fn spliced(source: &str, mut insertions: Vec<Insertion>, names: Vec<String>) -> 
         rendered.text.pop();
     }
     rendered
+}
+
+/// Whether a source has all the lines of an earlier one, in their order.
+pub(crate) fn only_inserts(before: &str, after: &str) -> bool {
+    let mut later = after.split_inclusive('\n');
+    let mut earlier = before.split_inclusive('\n');
+    earlier.all(|line| later.any(|it| it == line))
 }
 
 /// A line with each level of indentation changed from one text to another.

@@ -2,7 +2,9 @@
 
 use super::checksum::checksum;
 use super::language::LanguageRules;
-use super::layout::{Import, Layout, Member, is_class_name, line_end, unqualified_names};
+use super::layout::{
+    Import, Layout, Member, TEST_ANNOTATIONS, is_class_name, line_end, unqualified_names,
+};
 use crate::source::syntax::{Node, SourceFile};
 
 pub(super) const RULES: LanguageRules = LanguageRules {
@@ -65,12 +67,14 @@ fn member(source: &str, start: usize, node: Node) -> Member {
         .field("name")
         .map_or(whole.start..whole.start, Node::range);
     let stray_semicolon = usize::from(source[whole.end..].starts_with(';'));
+    let rows = node.annotation(&["CsvSource", "ValueSource", "EnumSource"]);
+    let rows = rows.map_or("", |it| &source[it.range()]);
     Member {
         range: start..line_end(source, whole.end + stray_semicolon).max(start),
         name: source[name.clone()].into(),
         name_at: name.start,
-        is_test: node.annotation(&["Test"]).is_some(),
+        is_test: node.annotation(&TEST_ANNOTATIONS).is_some(),
         is_field: declarator.is_some(),
-        checksum: checksum(&source[name.end..whole.end]),
+        checksum: checksum(&format!("{rows}{}", &source[name.end..whole.end])),
     }
 }

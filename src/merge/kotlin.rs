@@ -5,7 +5,7 @@
 
 use super::checksum::checksum;
 use super::language::LanguageRules;
-use super::layout::{Import, Layout, Member, is_class_name, line_end};
+use super::layout::{Import, Layout, Member, TEST_ANNOTATIONS, is_class_name, line_end};
 use crate::source::tokens::{Token, TokenKind, tokens};
 
 pub(super) const RULES: LanguageRules = LanguageRules {
@@ -120,7 +120,7 @@ fn member(source: &str, start: usize, tokens: &[&Token]) -> Member {
             while matches!(text(at + 1), "." | ":") {
                 at += 2;
             }
-            is_test |= text(at) == "Test";
+            is_test |= TEST_ANNOTATIONS.contains(&text(at));
             at += usize::from(text(at + 1) == "(");
         } else if tokens[at].kind == TokenKind::Word {
             name = at;

@@ -8,6 +8,10 @@ use crate::render::literals::ascii;
 use crate::source::Language;
 use crate::source::tokens::{TokenKind, tokens};
 
+/// What the final check runs as one test. That includes a nested class with all its tests.
+pub(super) const TEST_ANNOTATIONS: [&str; 4] =
+    ["Test", "ParameterizedTest", "RepeatedTest", "Nested"];
+
 pub(super) struct Layout {
     /// Where a first import would go.
     pub after_package: usize,
@@ -30,7 +34,7 @@ pub(super) struct Member {
     pub name_at: usize,
     pub is_test: bool,
     pub is_field: bool,
-    /// The checksum of what follows the name, by which a renamed test is recognised.
+    /// The checksum of its rows and of what follows the name, by which a renamed test is recognised.
     pub checksum: u32,
 }
 
@@ -163,7 +167,7 @@ mod tests {
             [
                 ("a".into(), false, true),
                 ("b".into(), true, false),
-                ("C".into(), false, false)
+                ("C".into(), true, false)
             ]
         );
     }

@@ -14,8 +14,8 @@ mod rationale;
 mod revise;
 mod snippet;
 
-pub(crate) use existing::ExistingClass;
-pub(crate) use insert::{MERGED_COMMENT, Merged, usual_names};
+pub(crate) use existing::{ExistingClass, Failure};
+pub(crate) use insert::{MERGED_COMMENT, Merged, only_inserts, usual_names};
 pub(crate) use model_suite::ModelSuite;
 pub(crate) use rationale::rationale_of;
 pub(crate) use revise::Revision;

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::request::Request;
-use crate::merge::header;
+use crate::merge::{header, only_inserts};
 use crate::project::build::{Builder, Failure, Module};
 use crate::project::text::{Encoding, files_in, read_source};
 use crate::report::journal::{Entry, Journal};
@@ -40,6 +40,25 @@ impl GeneratedFile {
         let renewed = header::replace_code(&text, header::code_of(&text), self.fingerprint)
             .unwrap_or_else(|| header::with_footer(&text, self.fingerprint));
         files::write_source(&self.path, &renewed, self.encoding)
+    }
+}
+
+/// A person's file that has got new tests.
+struct JoinedFile {
+    path: PathBuf,
+    original: Vec<u8>,
+    unformatted: Vec<u8>,
+}
+
+impl JoinedFile {
+    /// Undoes a formatter's work if it has changed more than the new lines.
+    fn keep_persons_lines(&self) -> Result<()> {
+        let formatted = std::fs::read(&self.path).unwrap_or_default();
+        let text = String::from_utf8_lossy;
+        match only_inserts(&text(&self.original), &text(&formatted)) {
+            true => Ok(()),
+            false => files::replace_source(&self.path, &self.unformatted),
+        }
     }
 }
 
@@ -111,20 +130,41 @@ impl Acceptance {
     fn format(&self, verdict: &mut Verdict) -> Result<()> {
         let formatted = self.modules.iter().filter(|module| module.has_formatter);
         let own: Vec<_> = formatted.flat_map(generated_files).collect();
-        if own.is_empty() {
+        let joined = self.joined_files(&own);
+        if own.is_empty() && joined.is_empty() {
             return Ok(());
         }
         eprintln!("formatting the tests with the build's formatter");
-        let paths: Vec<_> = own.iter().map(|file| file.path.clone()).collect();
+        let paths = own.iter().map(|file| &file.path);
+        let paths = Vec::from_iter(paths.chain(joined.iter().map(|file| &file.path)).cloned());
         let failure = self.journal.record(&paths, || {
             let failure = self.builder.format(&paths)?;
             own.iter().try_for_each(GeneratedFile::renew_header)?;
+            joined.iter().try_for_each(JoinedFile::keep_persons_lines)?;
             Ok(failure)
         })?;
         verdict.warnings.extend(
             failure.map(|failure| format!("the build's formatter failed\n{}", failure.excerpt)),
         );
         Ok(())
+    }
+
+    /// The person's files that this run has added tests to, in modules that have a formatter.
+    fn joined_files(&self, own: &[GeneratedFile]) -> Vec<JoinedFile> {
+        let joined = |entry: Entry| {
+            let has_formatter = self.module_of(&entry.path)?.0.has_formatter;
+            let is_joined = has_formatter && own.iter().all(|it| it.path != entry.path);
+            Some(JoinedFile {
+                original: entry.old_bytes().filter(|_| is_joined)?,
+                unformatted: std::fs::read(&entry.path).ok()?,
+                path: entry.path,
+            })
+        };
+        self.journal
+            .entries()
+            .into_iter()
+            .filter_map(joined)
+            .collect()
     }
 
     /// Some builds rewrite sources as they run, which must not make our files look like a person's.

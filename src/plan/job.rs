@@ -76,9 +76,10 @@ pub(crate) struct Output {
     /// Search even where nothing has changed.
     #[serde(skip)]
     pub redo: bool,
-    /// Add to a suite that a person has edited. Proposals do, as the person sees the change first.
+    /// Add to a class that a person wrote under the suite's name. Proposals do, as the person sees the
+    /// change first.
     #[serde(skip)]
-    pub joins_edited: bool,
+    pub joins_handwritten: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Serialize)]

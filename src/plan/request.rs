@@ -234,7 +234,7 @@ impl<'a> Request<'a> {
             accept: self.flags.accept,
             switches_junit: self.flags.accept && self.config.junit.is_some(),
             redo: self.flags.redo,
-            joins_edited: false,
+            joins_handwritten: false,
             merge,
         })
     }

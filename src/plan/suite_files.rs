@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use super::{Merge, Output};
-use crate::merge::{MERGED_COMMENT, ModelSuite, usual_names};
+use crate::merge::{MERGED_COMMENT, ModelSuite, header, usual_names};
+use crate::paths;
 use crate::project::Index;
 use crate::project::text::read_source;
-use crate::render::Draft;
+use crate::render::{Draft, file};
 use crate::report::ModuleSettings;
 use crate::source::Language;
 use crate::subject::Subject;
+use crate::subject::class::package_of;
 
 /// A model's files are numbered, with gaps where some were removed. A gap this long ends the list.
 const MAX_GAP: usize = 8;
@@ -32,6 +34,42 @@ pub(crate) fn handwritten_paths(module: &ModuleSettings, subject: &Subject) -> V
     let (own, extension) = (own_path(module, subject), subject.language.extension());
     let path = |name| own.with_file_name(name).with_extension(extension);
     usual_names(subject).map(path).into()
+}
+
+/// The suites of ours that a person has given another name, which still has the subject's in it.
+pub(crate) fn renamed_paths(
+    module: &ModuleSettings,
+    subject: &Subject,
+    index: &Index,
+) -> Vec<PathBuf> {
+    let (own, class) = (own_path(module, subject), file::stem(subject));
+    let is_named_after_it = |name: &str| {
+        // `LedgerEntryTest` is no test of `Ledger` if there is a class `LedgerEntry`.
+        let is_anothers = |other: &&str| {
+            let other = other
+                .rsplit('.')
+                .next()
+                .unwrap_or_default()
+                .replace('$', "_");
+            other.len() > class.len() && name.contains(&other) && other != name
+        };
+        name.contains(&class)
+            && !index
+                .in_package(package_of(&subject.name))
+                .iter()
+                .any(is_anothers)
+    };
+    let is_renamed = |path: &PathBuf| {
+        *path != own
+            && path.extension() == own.extension()
+            && is_named_after_it(&paths::stem(path))
+            && !ModelSuite::is_at(path)
+            && read_source(path, module.java.encoding)
+                .is_ok_and(|text| header::was_generated(&text) && !header::is_untouched(&text))
+    };
+    let mut renamed = Vec::from_iter(paths::entries(&own.with_file_name("")).filter(is_renamed));
+    renamed.sort();
+    renamed
 }
 
 /// The files with a model's tests of a subject, each with its number.
@@ -65,6 +103,7 @@ pub(super) fn has_tests(
             read_source(path, module.java.encoding).is_ok_and(|text| text.contains(MERGED_COMMENT))
         };
         own_path(module, &subject).exists()
+            || !renamed_paths(module, &subject, index).is_empty()
             || model_files(module, &subject).next().is_some()
             || (output.merge == Merge::Usual
                 && handwritten_paths(module, &subject).iter().any(has_merged))

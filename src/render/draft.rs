@@ -25,6 +25,8 @@ pub(crate) struct Draft {
     pub tests: Vec<Entry>,
     /// Each test makes its own mocks and subject, because the class that it joins has another set-up.
     pub is_standalone: bool,
+    /// The mutants that the tests of that class are known to kill.
+    pub killed_by_host: BTreeSet<MutantId>,
     style: Style,
     neighbours: Vec<String>,
     /// The compiler's warnings about the fields and the set-up that the tests share.
@@ -70,6 +72,7 @@ impl Draft {
             problem,
             tests: scenarios.into_iter().map(entry).collect(),
             is_standalone: false,
+            killed_by_host: BTreeSet::new(),
             style,
             neighbours,
             suppressed: BTreeSet::new(),
@@ -91,7 +94,7 @@ impl Draft {
     /// The mutants that some test kills.
     pub fn killed(&self) -> BTreeSet<MutantId> {
         let kills = self.scenarios().flat_map(|it| &it.kills);
-        kills.map(|it| it.0).collect()
+        &kills.map(|it| it.0).collect() | &self.killed_by_host
     }
 
     /// One for each test.

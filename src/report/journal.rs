@@ -87,7 +87,7 @@ impl Entry {
         (hash_of(&entry.path) == entry.after).then_some(entry)
     }
 
-    fn old_bytes(&self) -> Option<Vec<u8>> {
+    pub fn old_bytes(&self) -> Option<Vec<u8>> {
         BASE64_STANDARD.decode(self.before.as_ref()?).ok()
     }
 

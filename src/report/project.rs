@@ -99,7 +99,7 @@ pub(crate) enum Note {
     Unchanged,
     NothingToAdd,
     Unreachable,
-    /// A person has edited its suite, so we no longer change it.
+    /// A test class that a person wrote has its suite's name.
     Edited,
     /// The run ended before its turn.
     Postponed,

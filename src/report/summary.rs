@@ -223,7 +223,9 @@ pub(super) fn outcome(class: &ClassReport) -> String {
     match (&class.error, class.note) {
         (Some(error), _) => format!("failed: {error}"),
         _ if class.comparison.is_some() => verdict(class),
-        (_, Some(Note::Edited)) => "its suite was edited by a person, and is left alone".into(),
+        (_, Some(Note::Edited)) => {
+            "a person's test class has its suite's name, and only --merge adds to that".into()
+        }
         (_, Some(Note::Postponed)) => "not reached in time".into(),
         (_, Some(Note::Unreachable)) => "no test can reach its code".into(),
         (_, Some(Note::NothingToAdd)) => "nothing to add to the tests that it has".into(),

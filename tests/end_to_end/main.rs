@@ -21,6 +21,7 @@ mod released;
 mod reports;
 mod reproducibility;
 mod review;
+mod reviewed;
 mod safety;
 mod scale;
 mod search;

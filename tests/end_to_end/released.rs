@@ -58,7 +58,7 @@ fn a_suite_is_renewed_only_while_it_is_untouched() {
     let edited = suite.replace("void constructor_succeeds", "void canBeMade");
     workspace.write(file, &edited);
     let said = generate();
-    assert!(said.contains("edited"), "{said}");
+    assert!(said.contains("unchanged"), "{said}");
     assert_eq!(workspace.read(file), edited);
 
     workspace.write(file, suite);

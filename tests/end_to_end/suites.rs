@@ -154,21 +154,19 @@ fn a_constant_is_put_back_and_nothing_is_asserted_of_the_worker() {
 }
 
 #[test]
-fn our_own_file_is_replaced_until_a_person_edits_it() {
+fn a_persons_class_under_the_suites_name_is_left_alone() {
     let workspace = Workspace::with("lab.Vault");
-    workspace.generate("out", "lab.Vault", "--evaluations 100 --jobs 1");
-    let run = workspace.generate("out", "lab.Vault", "--evaluations 200 --jobs 1");
-    let edited = run
-        .source
-        .replacen("@Test", "// Checked by hand.\n    @Test", 1);
-    fs::write(&run.file, &edited).unwrap();
+    let (file, own) = (
+        "out/lab/VaultTest.java",
+        "package lab;\n\nclass VaultTest {\n}\n",
+    );
+    workspace.write(file, own);
 
-    let output = workspace
-        .command("out", "--classpath classes --class lab.Vault")
-        .output()
-        .unwrap();
+    let said = workspace.run(
+        "generate --classpath classes --class lab.Vault --out out --suffix Test",
+        1,
+    );
 
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stdout).contains("edited by a person"));
-    assert_eq!(fs::read_to_string(&run.file).unwrap(), edited);
+    assert!(said.contains("left alone"), "{said}");
+    assert_eq!(workspace.read(file), own);
 }

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use crate::check::fault::LOST;
 use crate::check::{Fault, TestClass, TestRun};
 use crate::render::Rendered;
 use crate::runner::jvm::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::source::Language;
 use crate::{Error, Result};
 
-const TIMEOUT: Duration = Duration::from_secs(15);
+pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
 /// Before the first test, the worker analyses the classes that these suites measure.
 const TIMEOUT_PER_SUITE: Duration = Duration::from_millis(100);
 
@@ -226,7 +227,7 @@ impl<'a> Batch<'a> {
         faults.push(Fault {
             class: self.classes[at].clone(),
             method: Some(name.clone()),
-            refused: Some("hangs or ends the JVM".into()),
+            refused: Some(LOST.into()),
             ..Fault::default()
         });
         Ok(None)

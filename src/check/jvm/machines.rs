@@ -24,7 +24,8 @@ pub(super) fn run_on_other_machines(
     suites: &[&mut dyn TestClass],
     faults: &mut Vec<Fault>,
 ) -> Result<()> {
-    let all = batch.all();
+    let mut all = batch.all();
+    all.retain(|&at| suites[at].must_be_portable());
     let run = |round: Round, chosen: &[usize], faults: &mut Vec<Fault>| match batch.is_lost() {
         false if !chosen.is_empty() => batch.run(&Command::Check(round), chosen, faults).map(drop),
         _ => Ok(()),

@@ -13,11 +13,14 @@ use super::{Checker, Fault, TestClass, VerifiedSuite};
 use crate::render::Draft;
 use crate::runner::jvm::{Build, Command, Pool};
 use crate::subject::Subject;
+use crate::subject::code::MutantId;
 use crate::{Error, Result};
 
 const MAX_ROUNDS: usize = 12;
 /// After this many rounds, a test that still fails is dropped rather than edited again.
 const EDITING_ROUNDS: usize = 5;
+
+const STEPS_ON_A_MUTANT: u32 = 10_000_000;
 
 /// The probes that each suite of a batch hits.
 type Probes = Vec<BTreeSet<usize>>;
@@ -65,6 +68,24 @@ impl Checker for Pool {
             Ok(Vec::new())
         })?;
         Ok(probes)
+    }
+
+    fn killed_by(
+        &self,
+        suite: &dyn TestClass,
+        mutants: &[MutantId],
+    ) -> Result<Option<BTreeSet<MutantId>>> {
+        let batch = Batch::new(self, &[suite]);
+        if batch.all().is_empty() || !batch.compile()?.is_empty() {
+            return Ok(Some(BTreeSet::new()));
+        }
+        let command = Command::Kill {
+            subject: Build::mutants(suite.subject()),
+            steps: STEPS_ON_A_MUTANT,
+            round: batch.round(&[0], "together", None, 0),
+            mutants,
+        };
+        Ok(self.ask_within(&command, batch::TIMEOUT)?.ok())
     }
 
     fn keep_failing(&self, draft: &mut Draft) -> Result<Vec<(String, String)>> {

@@ -2,6 +2,7 @@
 //! a search, and has the new suite drafted, checked and written.
 
 mod assertions;
+mod gaps;
 mod narrowing;
 mod stages;
 #[cfg(test)]
@@ -15,6 +16,7 @@ use super::compare::Comparer;
 use super::earlier::{EarlierTests, Reuse};
 use super::output::{Changes, Items, SuiteWriter};
 use super::progress::Stopwatch;
+use super::stabiliser::steps_with_assertions;
 use super::state::RunContext;
 use super::store::{Saved, Store};
 use crate::llm::Model;
@@ -73,7 +75,7 @@ impl Generator<'_> {
             return comparer.compare(self.backend, self.model.as_mut(), subject, report);
         }
         let mut earlier = EarlierTests::find(job, &subject)?;
-        if let Some(path) = &earlier.edited {
+        if let Some(path) = &earlier.in_the_way {
             if choice.is_named {
                 return Err(files::left_alone(path));
             }
@@ -110,7 +112,17 @@ impl Generator<'_> {
                     inputs: &inputs,
                     style: &style,
                 };
-                let drafted = stages.run(self.backend, self.model.as_mut(), subject, report)?;
+                let mut drafted = stages.run(self.backend, self.model.as_mut(), subject, report)?;
+                if let Some(host) = earlier.handwritten_host() {
+                    let steps = steps_with_assertions(context.settings);
+                    gaps::keep_missing(
+                        self.backend,
+                        &mut drafted,
+                        &host.class,
+                        &inputs.covered,
+                        steps,
+                    )?;
+                }
                 let fingerprint = drafted.draft.problem.code.fingerprint();
                 context
                     .progress

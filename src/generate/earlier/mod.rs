@@ -1,4 +1,4 @@
-//! The tests that a subject already has from us. They are rerun before anything is written.
+//! The tests that a subject already has from us, edited or not. They are rerun before anything is written.
 
 pub(super) mod orphans;
 
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use self::reuse::Reuse;
 use crate::check::{Checker, TestClass, TestRun};
-use crate::merge::{ExistingClass, header};
+use crate::merge::{ExistingClass, MERGED_COMMENT, header};
 use crate::paths::stem;
 use crate::plan::suite_files::{self, model_files};
 use crate::plan::{Job, Merge};
@@ -25,6 +25,8 @@ pub(super) struct TestFile {
     pub original: String,
     /// None if a person wrote the file, or has edited it.
     pub header: Option<header::Header>,
+    /// It began as a suite of ours, and a person has edited it since.
+    pub is_reviewed: bool,
     /// Without the opening comments, if it is ours.
     pub class: ExistingClass,
 }
@@ -36,8 +38,8 @@ pub(super) struct EarlierTests {
     pub others: Vec<TestFile>,
     /// The highest number among a model's files, edited or not.
     pub model_files: usize,
-    /// Our file for the subject, if a person has edited it and it must be left alone.
-    pub edited: Option<PathBuf>,
+    /// A person's own test class that has the suite's name, and must be left alone.
+    pub in_the_way: Option<PathBuf>,
     /// The probes that the passing tests hit.
     pub probes: BTreeSet<usize>,
     /// The passing tests of each file, in the order of `files`.
@@ -53,6 +55,7 @@ impl TestFile {
         Some(Self {
             path: path.into(),
             header: Some(header),
+            is_reviewed: false,
             class,
             original,
         })
@@ -73,25 +76,42 @@ impl TestFile {
             class.package() == subject.test_package
                 && path.extension() == Some(subject.language.extension().as_ref())
         });
+        let mut class = class.ok_or_else(unfit)?;
+        class.is_persons = true;
         Ok(Self {
             path: path.into(),
             header: None,
-            class: class.ok_or_else(unfit)?,
+            is_reviewed: header::was_generated(&original),
+            class,
             original,
         })
     }
 
+    /// A file under a name that we give, whether it is still ours or not.
+    fn generated_or_reviewed(path: &Path, subject: &Subject) -> Result<Self> {
+        Self::generated(path, subject).map_or_else(
+            || {
+                let file = Self::handwritten(path, subject)?;
+                Ok(Self {
+                    is_reviewed: true,
+                    ..file
+                })
+            },
+            Ok,
+        )
+    }
+
     pub fn regressions(&self) -> impl Iterator<Item = Regression> {
-        let ours = self
-            .class
-            .failures
-            .iter()
-            .filter(|it| self.header.is_some() || it.is_merged);
-        ours.map(|failure| Regression {
+        let reported = self.class.failures.iter().filter(|test| {
+            self.header.is_some()
+                || test.is_merged
+                || (self.is_reviewed && test.failure.is_conclusive)
+        });
+        reported.map(|test| Regression {
             file: self.path.clone(),
-            test: failure.test.clone(),
-            compiles: failure.compiles,
-            failure: failure.why.clone(),
+            test: test.test.clone(),
+            compiles: test.failure.compiles,
+            failure: test.failure.why.clone(),
         })
     }
 }
@@ -105,24 +125,44 @@ impl EarlierTests {
             Merge::Usual => usual.iter().find(|it| it.is_file() && **it != own),
             Merge::Into(path) => Some(path),
         };
-        let mut earlier = Self {
-            host: TestFile::generated(&own, subject),
-            ..Self::default()
-        };
-        let is_joined = job.output.joins_edited && earlier.host.is_none() && own.exists();
-        if let Some(path) = handwritten.or(is_joined.then_some(&own)) {
-            earlier
-                .others
-                .extend(earlier.host.replace(TestFile::handwritten(path, subject)?));
+        let mut earlier = Self::default();
+        // In order of preference for new tests.
+        let mut files = Vec::new();
+        files.extend(
+            handwritten
+                .map(|it| TestFile::handwritten(it, subject))
+                .transpose()?,
+        );
+        // With a suffix such as `Test`, the suite's name may be that of a class that was never ours.
+        let is_handwritten = usual.contains(&own)
+            && job.output.merge == Merge::Never
+            && !job.output.joins_handwritten
+            && read_source(&own, subject.encoding)
+                .is_ok_and(|it| !it.contains(MERGED_COMMENT) && !header::was_generated(&it));
+        if is_handwritten {
+            earlier.in_the_way = Some(own);
+        } else if own.exists() && handwritten != Some(&own) {
+            files.push(TestFile::generated_or_reviewed(&own, subject)?);
         }
-        earlier.edited = Some(own).filter(|it| earlier.host.is_none() && it.exists());
+        let mut renamed = suite_files::renamed_paths(&job.module, subject, &job.index);
+        renamed.retain(|it| handwritten != Some(it));
+        files.extend(
+            renamed
+                .iter()
+                .filter_map(|it| TestFile::handwritten(it, subject).ok()),
+        );
+        let mut files = files.into_iter();
+        (earlier.host, earlier.others) = (files.next(), files.collect());
+        earlier.in_the_way.take_if(|_| earlier.host.is_some());
         let in_java = Subject {
             language: Language::Java,
             ..subject.clone()
         };
         for (number, path) in model_files(&job.module, &in_java) {
             earlier.model_files = number;
-            earlier.others.extend(TestFile::generated(&path, &in_java));
+            earlier
+                .others
+                .extend(TestFile::generated_or_reviewed(&path, &in_java).ok());
         }
         Ok(earlier)
     }
@@ -137,7 +177,7 @@ impl EarlierTests {
 
     /// The fingerprint of the code that our suite was written for, if all of it was searched.
     pub fn fingerprint(&self) -> Option<u32> {
-        self.host.as_ref()?.header.as_ref()?.subject
+        header::read(&self.host.as_ref()?.original)?.subject
     }
 
     pub fn files(&self) -> impl Iterator<Item = &TestFile> {
@@ -177,11 +217,11 @@ impl EarlierTests {
         )))
     }
 
-    /// How many of our tests are left.
+    /// How many tests are left that we wrote, or that are in a suite that we began.
     pub fn kept(&self) -> usize {
         self.files()
             .map(|file| {
-                if file.header.is_some() {
+                if file.header.is_some() || file.is_reviewed {
                     file.class.tests().len()
                 } else {
                     file.class.merged_tests()

@@ -35,6 +35,18 @@ impl Reuse<'_> {
         if self.job.output.redo || self.switches_junit() || self.task.replayed.is_some() {
             return false;
         }
+        // What a reviewer has taken out of a suite stays out, for as long as its code is the same.
+        if self.earlier.host.as_ref().is_some_and(|it| it.is_reviewed)
+            && self.earlier.fingerprint() == Some(code.fingerprint())
+            && self
+                .task
+                .choice
+                .scope
+                .as_ref()
+                .is_none_or(|it| it.is_change)
+        {
+            return true;
+        }
         match saved {
             Some(saved) if saved.request == request => saved.fingerprint == code.fingerprint(),
             // The user has asked for another seed, a longer search or the like.

@@ -7,7 +7,7 @@ use std::process::Stdio;
 
 use crate::generate::earlier::TestFile;
 use crate::generate::store::{Checksums, checksum_of, checksum_of_text};
-use crate::merge::header;
+use crate::merge::{header, only_inserts};
 use crate::plan::Output;
 use crate::project::jvm_command;
 
@@ -35,7 +35,8 @@ impl<'a> Changes<'a> {
         }
     }
 
-    /// Plans to write a source, with a header unless the file is a person's. If the file already has
+    /// Plans to write a source, with a header unless the file is a person's, which is formatted only if
+    /// that changes none of its lines. If the file already has
     /// that source, nothing changes, not even the fingerprint in its header.
     pub fn put(
         &mut self,
@@ -48,7 +49,9 @@ impl<'a> Changes<'a> {
             Some(file) if checksum_of_text(&file.original) == checksum_of_text(source) => {
                 return Ok(());
             }
-            Some(file) if file.header.is_none() => source.to_owned(),
+            Some(file) if file.header.is_none() => Some(self.formatted(source, path)?)
+                .filter(|formatted| only_inserts(&file.original, formatted))
+                .unwrap_or_else(|| source.to_owned()),
             _ => {
                 let source = self.formatted(source, path)?;
                 let replaced =
@@ -184,7 +187,7 @@ mod tests {
             accept: false,
             switches_junit: false,
             redo: false,
-            joins_edited: false,
+            joins_handwritten: false,
         }
     }
 

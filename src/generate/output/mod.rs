@@ -110,7 +110,7 @@ impl SuiteWriter<'_> {
             (None, None) => {}
         }
         report.file = source.is_some().then_some(path);
-        for file in &earlier.others {
+        for file in earlier.others.iter().filter(|it| it.header.is_some()) {
             changes.keep_passing(file)?;
         }
         for (suite, verified) in model_suites.iter().zip(&verified[1..]) {

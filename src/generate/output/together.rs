@@ -157,7 +157,7 @@ fn drop_disturbed(
         .retain(|test| test.file != file.path || gone.iter().all(|it| it.test != test.name));
     report.drop_reasons.extend(
         gone.iter()
-            .map(|it| format!("{}: after other suites: {}", it.test, it.why)),
+            .map(|it| format!("{}: after other suites: {}", it.test, it.failure.why)),
     );
     if report.file.as_ref() == Some(&file.path) {
         coverage::count(&code, &left.probes, report);

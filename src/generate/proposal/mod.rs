@@ -53,7 +53,11 @@ impl Proposal {
             for root in job.module.roots_mut() {
                 *root = mirror.copy(root, encoding, classes())?;
             }
-            (job.seeks_orphans, job.output.redo, job.output.joins_edited) = (false, true, true);
+            (
+                job.seeks_orphans,
+                job.output.redo,
+                job.output.joins_handwritten,
+            ) = (false, true, true);
         }
         watch.begin(jobs.iter().map(|it| it.tasks.len()).sum());
         let run = Run {

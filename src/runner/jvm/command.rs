@@ -12,6 +12,7 @@ use crate::project::build::JavaOptions;
 use crate::runner::BuildId;
 use crate::source::Language;
 use crate::subject::Subject;
+use crate::subject::code::MutantId;
 use crate::subject::rules::Rules;
 
 #[derive(Serialize)]
@@ -53,6 +54,15 @@ pub(crate) enum Command<'a> {
     /// Runs one under JaCoCo's probes.
     Cover {
         subject: Build<'a>,
+        #[serde(flatten)]
+        round: Round<'a>,
+    },
+    /// Runs one on each of some mutants, and answers with those that it kills.
+    Kill {
+        subject: Build<'a>,
+        mutants: &'a [MutantId],
+        /// How many steps a test may take before its mutant is taken to loop.
+        steps: u32,
         #[serde(flatten)]
         round: Round<'a>,
     },

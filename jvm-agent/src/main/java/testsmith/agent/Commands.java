@@ -20,7 +20,9 @@ import testsmith.execute.Output;
 import testsmith.execute.Trials;
 import testsmith.load.ClassPath;
 import testsmith.record.Records;
+import testsmith.runtime.Edges;
 import testsmith.runtime.Guard;
+import testsmith.runtime.Mutation;
 import testsmith.runtime.Probes;
 import testsmith.runtime.Variables;
 
@@ -75,6 +77,8 @@ final class Commands {
             command, classFiles, () -> check().run(command, subject, (name, bytes) -> bytes));
       case "cover":
         return cover(command);
+      case "kill":
+        return kill(command);
       case "recorded":
         return new Records(classFiles, command.getArray("classes")).read(command.getArray("files"));
       case "analyse":
@@ -137,6 +141,29 @@ final class Commands {
             () -> check().run(command, classPath, build.instrumenter::forCoverage, afterTest));
     hits.addTo(result);
     return result;
+  }
+
+  /** Runs a written suite on each of some mutants, and answers with those on which a test fails. */
+  private JsonArray kill(JsonObject command) {
+    Build build = new Build(classPath, classFiles, command.getObject("subject"));
+    JsonArray killed = new JsonArray();
+    for (Object number : command.getArray("mutants")) {
+      int mutant = ((Number) number).intValue();
+      Edges.watch(mutant);
+      Mutation.activate(mutant);
+      try {
+        JsonObject result =
+            Rounds.run(
+                command, classFiles, () -> check().run(command, build.instrumenter::withMutants));
+        if (!result.getArray("failures").isEmpty()) {
+          killed.add(mutant);
+        }
+      } finally {
+        Mutation.activate(Edges.NONE);
+        Edges.watchNothing(Edges.LIMIT);
+      }
+    }
+    return killed;
   }
 
   /** Null unless the command is about tests in Kotlin. */

@@ -192,7 +192,11 @@ public final class Check {
                 }
                 Hooking hooking =
                     new Hooking(
-                        request.getString("hooks", "none"), instrumenter, origins, transform);
+                        request.getString("hooks", "none"),
+                        request.getInt("steps", Integer.MAX_VALUE),
+                        instrumenter,
+                        origins,
+                        transform);
                 return new SuiteLoader(subject, junit, libraries, hooking, chosen);
               });
       List<String> tests = inOrder(suite.tests, order);

@@ -49,6 +49,10 @@ final class Failure {
     return new Failure(line, thrown.getClass().getName() + cause, refused);
   }
 
+  Failure inRow(String row) {
+    return new Failure(line, message + ", in row " + valid(row), refused);
+  }
+
   /** Whether a class was missing or could not be initialised. */
   static boolean isUnlinked(Throwable thrown) {
     Throwable cause = thrown;
@@ -73,8 +77,11 @@ final class Failure {
         depth++) {
       cause = cause.getCause();
     }
-    text = cause.equals(thrown) ? text : "Mockito failed on " + cause;
-    // Half a surrogate pair would make the answer invalid JSON for the controller.
+    return valid(cause.equals(thrown) ? text : "Mockito failed on " + cause);
+  }
+
+  /** Half a surrogate pair would make the answer invalid JSON for the controller. */
+  private static String valid(String text) {
     StringBuilder message = new StringBuilder();
     text.codePoints()
         .limit(LONGEST_MESSAGE)

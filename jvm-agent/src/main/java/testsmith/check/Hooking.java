@@ -9,6 +9,9 @@ import testsmith.runtime.Statics;
 final class Hooking {
   final Origins origins;
 
+  /** How many steps a test may take, in classes that count them. */
+  final int steps;
+
   private final CheckInstrumenter instrumenter;
   private final BiFunction<String, byte[], byte[]> probes;
   private final String hooks;
@@ -20,10 +23,12 @@ final class Hooking {
    */
   Hooking(
       String hooks,
+      int steps,
       CheckInstrumenter instrumenter,
       Origins origins,
       BiFunction<String, byte[], byte[]> probes) {
     this.hooks = hooks;
+    this.steps = steps;
     this.instrumenter = instrumenter;
     this.origins = origins;
     this.probes = probes;

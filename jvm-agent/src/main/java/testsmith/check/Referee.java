@@ -10,6 +10,9 @@ public interface Referee {
   /** Says that a test is about to be set up. Saying so again for the same test does nothing. */
   void starting(String test);
 
+  /** Names the row of a parameterised test that has just started. */
+  void inRow(String row);
+
   /** Runs code of the test class, as opposed to JUnit's own, under the guards. */
   <T> T guarded(Action<T> action) throws Throwable;
 

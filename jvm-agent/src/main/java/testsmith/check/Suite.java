@@ -2,6 +2,7 @@ package testsmith.check;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,11 +16,17 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AnnotationNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InnerClassNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /** One compiled test class, with its nested classes. */
 final class Suite {
-  private static final String JUPITER_TEST = "Lorg/junit/jupiter/api/Test;";
+  private static final String[] JUPITER_TESTS = {
+    "Lorg/junit/jupiter/api/Test;",
+    "Lorg/junit/jupiter/api/RepeatedTest;",
+    "Lorg/junit/jupiter/params/ParameterizedTest;"
+  };
+  private static final String NESTED = "Lorg/junit/jupiter/api/Nested;";
   private static final String VINTAGE_TEST = "Lorg/junit/Test;";
   private static final String RUN_WITH = "Lorg/junit/runner/RunWith;";
   private static final String GUARDED_RUNNER = "testsmith/check/junit/GuardedRunner";
@@ -29,7 +36,10 @@ final class Suite {
   final Map<String, byte[]> classes;
   final boolean usesJUnit4;
 
-  /** The names of the test methods, in the order of the source, which reflection does not give. */
+  /**
+   * The names of the test methods, in the order of the source, which reflection does not give. Each
+   * {@code @Nested} class follows, as one test.
+   */
   final List<String> tests = new ArrayList<>();
 
   final List<String> disabled = new ArrayList<>();
@@ -41,12 +51,19 @@ final class Suite {
     new ClassReader(compiled.get(name)).accept(type, 0);
     boolean vintage = false;
     for (MethodNode method : type.methods) {
-      vintage |= has(method, VINTAGE_TEST);
-      if (has(method, VINTAGE_TEST) || has(method, JUPITER_TEST)) {
-        tests.add(method.name);
+      List<AnnotationNode> annotations = method.visibleAnnotations;
+      vintage |= has(annotations, VINTAGE_TEST);
+      if (has(annotations, VINTAGE_TEST) || has(annotations, JUPITER_TESTS)) {
+        addTest(method.name, annotations);
       }
-      if (has(method, "Lorg/junit/jupiter/api/Disabled;") || has(method, "Lorg/junit/Ignore;")) {
-        disabled.add(method.name);
+    }
+    for (InnerClassNode inner : type.innerClasses) {
+      if (type.name.equals(inner.outerName)) {
+        ClassNode nested = new ClassNode();
+        new ClassReader(compiled.get(inner.name.replace('/', '.'))).accept(nested, 0);
+        if (has(nested.visibleAnnotations, NESTED)) {
+          addTest(inner.innerName, nested.visibleAnnotations);
+        }
       }
     }
     usesJUnit4 = vintage;
@@ -82,16 +99,24 @@ final class Suite {
   /** Whether its code names a class of the package with this internal name. */
   boolean uses(String inPackage) {
     return !name.startsWith(inPackage.replace('/', '.'))
-        && new String(classes.get(name), StandardCharsets.ISO_8859_1).contains(inPackage);
+        && classes.values().stream()
+            .anyMatch(bytes -> new String(bytes, StandardCharsets.ISO_8859_1).contains(inPackage));
   }
 
   String nameOf(String test) {
     return name + "#" + test;
   }
 
-  private static boolean has(MethodNode method, String annotation) {
-    return method.visibleAnnotations != null
-        && method.visibleAnnotations.stream().anyMatch(found -> found.desc.equals(annotation));
+  private void addTest(String test, List<AnnotationNode> annotations) {
+    tests.add(test);
+    if (has(annotations, "Lorg/junit/jupiter/api/Disabled;", "Lorg/junit/Ignore;")) {
+      disabled.add(test);
+    }
+  }
+
+  private static boolean has(List<AnnotationNode> annotations, String... wanted) {
+    return annotations != null
+        && annotations.stream().anyMatch(found -> Arrays.asList(wanted).contains(found.desc));
   }
 
   /** JUnit 4 has no way to add an extension from outside the class. */

@@ -30,6 +30,7 @@ final class Trial implements Referee {
   private Failure shared;
 
   private String running;
+  private String row;
   private ClassLoader outerLoader;
 
   Trial(Suite suite, List<String> tests, SuiteLoader loader, Verdicts verdicts) {
@@ -71,6 +72,11 @@ final class Trial implements Referee {
   }
 
   @Override
+  public void inRow(String row) {
+    this.row = row;
+  }
+
+  @Override
   public <T> T guarded(Action<T> action) throws Throwable {
     boolean outsideTests = running == null;
     if (outsideTests) {
@@ -93,7 +99,10 @@ final class Trial implements Referee {
   @Override
   public void finished(Throwable failure) {
     if (running != null) {
-      outcomes.put(running, disarm(failure));
+      Failure outcome = disarm(failure);
+      // A test with several rows keeps its first failure.
+      outcomes.putIfAbsent(running, outcome == null || row == null ? outcome : outcome.inRow(row));
+      row = null;
       verdicts.afterTest.accept(suite.nameOf(running));
       running = null;
     }
@@ -127,7 +136,7 @@ final class Trial implements Referee {
     outerLoader = Thread.currentThread().getContextClassLoader();
     Thread.currentThread().setContextClassLoader(loader);
     loader.statics.activate();
-    Steps.start(Integer.MAX_VALUE);
+    Steps.start(loader.hooking.steps);
     if (loader.hooking.triesFinalisers()) {
       Lifecycle.keepFinalisable();
     }

@@ -77,6 +77,35 @@ public final class Instrumenter {
     return StaticAccess.of(next, classFiles, origins, fields, "", Opcodes.ACC_PUBLIC, "", "()V");
   }
 
+  /**
+   * With the first part of the mutants, for written tests to run on. Steps are counted, since a
+   * mutant may loop.
+   */
+  public byte[] withMutants(String binaryName, byte[] original) {
+    Map<String, Site[]> sites = plan.mutants.sitesOf(binaryName.replace('.', '/'));
+    if (sites == null) {
+      return original;
+    }
+    ClassReader reader = new ClassReader(Schemata.compile(original, sites, 0));
+    ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
+    boolean frames = hasFrames(reader.readUnsignedShort(6));
+    ClassVisitor limits =
+        new ClassVisitor(Opcodes.ASM9, writer) {
+          @Override
+          public MethodVisitor visitMethod(
+              int access, String name, String descriptor, String signature, String[] thrown) {
+            MethodVisitor next = super.visitMethod(access, name, descriptor, signature, thrown);
+            return name.equals("<clinit>") ? next : new Limits(next, false, frames);
+          }
+        };
+    reader.accept(limits, 0);
+    try {
+      return writer.toByteArray();
+    } catch (MethodTooLargeException | ClassTooLargeException tooLarge) {
+      return original;
+    }
+  }
+
   /** With JaCoCo's probes alone. Like JaCoCo, this gives up on a class that cannot hold them. */
   public byte[] forCoverage(String binaryName, byte[] original) {
     try {

@@ -20,7 +20,9 @@ public final class GuardedExtension implements InvocationInterceptor {
       ExtensionContext context)
       throws Throwable {
     // Listeners hear of a test only after its instance is made.
-    context.getTestMethod().ifPresent(test -> Driver.referee().starting(test.getName()));
+    context
+        .getTestMethod()
+        .ifPresent(test -> Driver.starting(context.getRequiredTestClass(), test.getName()));
     return Driver.referee().guarded(invocation::proceed);
   }
 
@@ -44,6 +46,15 @@ public final class GuardedExtension implements InvocationInterceptor {
 
   @Override
   public void interceptTestMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> call,
+      ExtensionContext context)
+      throws Throwable {
+    Driver.referee().guarded(invocation::proceed);
+  }
+
+  @Override
+  public void interceptTestTemplateMethod(
       Invocation<Void> invocation,
       ReflectiveInvocationContext<Method> call,
       ExtensionContext context)

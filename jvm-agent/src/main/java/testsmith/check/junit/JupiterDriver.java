@@ -3,8 +3,9 @@ package testsmith.check.junit;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.engine.JupiterTestEngine;
+import org.junit.platform.commons.annotation.Testable;
+import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.engine.DiscoverySelector;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 
@@ -20,8 +21,14 @@ public final class JupiterDriver extends Driver {
     List<DiscoverySelector> selectors = new ArrayList<>();
     for (String test : tests) {
       for (Method method : methods) {
-        if (method.getName().equals(test) && method.isAnnotationPresent(Test.class)) {
+        if (method.getName().equals(test)
+            && AnnotationSupport.isAnnotated(method, Testable.class)) {
           selectors.add(DiscoverySelectors.selectMethod(testClass, method));
+        }
+      }
+      for (Class<?> nested : testClass.getDeclaredClasses()) {
+        if (nested.getSimpleName().equals(test)) {
+          selectors.add(DiscoverySelectors.selectClass(nested));
         }
       }
     }
