@@ -24,7 +24,7 @@ pub(super) fn classify(
         Language::Java | Language::Kotlin => (jvm::accident, jvm::equals_throws),
     };
     let kind = match &trace.outcome {
-        Outcome::Threw { .. } => accident(diagnosis)?,
+        Outcome::Threw { .. } => accident(diagnosis, trace.crashed())?,
         Outcome::Refused(action) if action.starts_with("exits") => Category::Exit,
         _ => return None,
     };

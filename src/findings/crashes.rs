@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::classify::classify;
-use super::{BugTests, Category, Cause, Failure, Finding, SHRINKING, Severity, group};
+use super::{BugTests, Cause, Failure, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Individual;
-use crate::runner::{Execution, Mode, Outcome, Runner};
+use crate::runner::{Execution, Mode, Outcome, Runner, Trace};
 use crate::search::allowance;
 use crate::subject::Subject;
 use crate::suite::{Bug, Candidate, Scenario, effort_of, shrink};
@@ -68,30 +68,26 @@ pub(crate) fn crashes<'a>(
     Ok(shrunk.into_iter().map(finding).collect())
 }
 
-/// Marks the scenarios that end in a likely bug, and gives the cause of each.
+/// Marks the scenarios that end in a likely bug, and gives the cause of each. If such tests are
+/// not wanted, this removes all that crash.
 pub(crate) fn label(
-    scenarios: &mut [Scenario],
+    scenarios: &mut Vec<Scenario>,
     style: BugTests,
     subject: &Subject,
     catalog: &Catalog,
     runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Cause>> {
-    let throwing: Vec<_> = scenarios
-        .iter_mut()
-        .filter(|it| it.thrown.is_some())
-        .collect();
-    let executions: Vec<_> = throwing.iter().map(|it| it.test.clone().into()).collect();
+    let throwing = scenarios.iter().filter(|it| it.thrown.is_some());
+    let executions: Vec<_> = throwing.map(|it| it.test.clone().into()).collect();
+    let mut traces = runner.run(diagnosing(steps), &executions)?.into_iter();
     let mut causes = Vec::new();
-    for (scenario, trace) in throwing
-        .into_iter()
-        .zip(runner.run(diagnosing(steps), &executions)?)
-    {
-        // An exception that a JDK call threw on purpose is often what the caller is meant to get.
-        let found = classify(&scenario.test, &trace, subject, catalog);
-        if let Some((cause, severity)) =
-            found.filter(|it| !matches!(it.0.kind, Category::Conversion | Category::Exception))
-        {
+    scenarios.retain_mut(|scenario| {
+        let trace = scenario.thrown.as_ref().and_then(|_| traces.next());
+        let Some(trace) = trace.filter(Trace::crashed) else {
+            return true;
+        };
+        if let Some((cause, severity)) = classify(&scenario.test, &trace, subject, catalog) {
             let label = match severity {
                 Severity::Info => format!("Unchecked null argument: {}", cause.describe()),
                 Severity::Low => format!("Possible bug: {}", cause.describe()),
@@ -104,6 +100,7 @@ pub(crate) fn label(
             });
             causes.push(cause);
         }
-    }
+        style != BugTests::Omitted
+    });
     Ok(causes)
 }

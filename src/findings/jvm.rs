@@ -5,26 +5,24 @@ use crate::catalog::Catalog;
 use crate::runner::{Diagnosis, Frame};
 use crate::testcase::Test;
 
-/// The kind of an exception that the code did not mean to throw.
-pub(super) fn accident(diagnosis: &Diagnosis) -> Option<Category> {
+/// The kind of bug that an exception shows. `is_crash` says that the code did not choose it.
+pub(super) fn accident(diagnosis: &Diagnosis, is_crash: bool) -> Option<Category> {
     let name = diagnosis.exception.rsplit('.').next()?;
     let mut inside = diagnosis.frames.iter().take_while(|it| !it.on_class_path);
-    if inside.clone().any(|it| it.class.contains("$Testsmith")) {
+    if inside.any(|it| it.class.contains("$Testsmith")) {
         return None;
     }
     if name == "AssertionError" {
         return Some(Category::Assertion);
     }
-    // The code asked the JDK to check: `Objects.requireNonNull`, `Math.addExact` and the like.
-    let is_asked = inside.by_ref().last().is_some_and(|frame| {
-        frame.class == "java.util.Objects"
-            || frame.method.ends_with("Exact")
-            || frame.method == "orElseThrow"
-    });
-    if diagnosis.is_constructed || diagnosis.is_declared || is_asked {
+    // Some other class may have refused its input on purpose, which is no bug either.
+    if diagnosis.is_constructed || diagnosis.is_declared {
         return None;
     }
     Some(match name {
+        "NumberFormatException" => Category::Conversion,
+        _ if !is_crash => return None,
+        "IllegalArgumentException" => return None,
         "NullPointerException" => Category::NullDereference,
         "NegativeArraySizeException" | "BufferUnderflowException" => Category::Bounds,
         _ if name.ends_with("IndexOutOfBoundsException") => Category::Bounds,
@@ -33,9 +31,6 @@ pub(super) fn accident(diagnosis: &Diagnosis) -> Option<Category> {
         "NoSuchElementException" | "EmptyStackException" | "ConcurrentModificationException" => {
             Category::Iteration
         }
-        "NumberFormatException" => Category::Conversion,
-        // The JDK's own argument checks are as deliberate as the subject's.
-        "IllegalArgumentException" => return None,
         _ if diagnosis.frames.first()?.on_class_path => return None,
         _ => Category::Exception,
     })
@@ -78,36 +73,23 @@ mod tests {
     }
 
     #[test]
-    fn a_null_dereference_is_an_accident_unless_the_code_checked_for_it() {
-        let (null, own) = ("java.lang.NullPointerException", ("a.Ledger", "add"));
-        assert_eq!(
-            accident(&thrown(null, &[own])),
-            Some(Category::NullDereference)
-        );
-        let check = ("java.util.Objects", "requireNonNull");
-        assert_eq!(accident(&thrown(null, &[check, own])), None);
-        assert_eq!(
-            accident(&thrown(null, &[check, ("java.util.TreeMap", "get"), own])),
-            Some(Category::NullDereference)
-        );
-        assert_eq!(
-            accident(&Diagnosis {
-                is_constructed: true,
-                ..thrown(null, &[own])
-            }),
-            None
-        );
+    fn only_an_exception_that_nobody_chose_shows_a_bug() {
+        let null = thrown("java.lang.NullPointerException", &[("a.Ledger", "add")]);
+        assert_eq!(accident(&null, true), Some(Category::NullDereference));
+        assert_eq!(accident(&null, false), None);
+        let checked = Diagnosis {
+            is_constructed: true,
+            ..null
+        };
+        assert_eq!(accident(&checked, true), None);
     }
 
     #[test]
     fn a_failed_assert_counts_although_the_code_throws_it() {
-        let failed = thrown("java.lang.AssertionError", &[("a.Ledger", "add")]);
-        assert_eq!(
-            accident(&Diagnosis {
-                is_constructed: true,
-                ..failed
-            }),
-            Some(Category::Assertion)
-        );
+        let failed = Diagnosis {
+            is_constructed: true,
+            ..thrown("java.lang.AssertionError", &[("a.Ledger", "add")])
+        };
+        assert_eq!(accident(&failed, true), Some(Category::Assertion));
     }
 }

@@ -57,12 +57,14 @@ pub(crate) enum Category {
     Exception,
 }
 
-/// How the suite shows a test that ends in a likely bug.
+/// What becomes of a test that ends in a crash.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum BugTests {
-    /// It expects the crash, under a comment
+    /// It is left out
     #[default]
+    Omitted,
+    /// It expects the crash, under a comment
     Labelled,
     /// It expects no crash, and is disabled
     Disabled,

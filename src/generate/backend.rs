@@ -11,6 +11,7 @@ use super::state::{ClassState, RunContext};
 use crate::check::Checker;
 use crate::merge::ModelSuite;
 use crate::plan::{Job, NewBuild};
+use crate::project::Javadoc;
 use crate::render::{Draft, Style};
 use crate::report::{Blocker, Calls, ClassCoverage, Regression, SeedOrigin};
 use crate::runner::{Runner, Scratch};
@@ -127,6 +128,11 @@ pub(super) trait Backend: Send {
     /// Reads the tests that the user has given as seeds.
     fn read_seed_tests(&mut self, _: RunContext, _: &mut ClassState) -> Result<()> {
         Ok(())
+    }
+
+    /// What the documentation of a class tells its callers.
+    fn javadoc(&self, _class: &str) -> Javadoc {
+        Javadoc::default()
     }
 
     /// Paths of this machine that no assertion may contain.

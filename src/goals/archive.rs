@@ -19,6 +19,11 @@ const MAX_TRIES_FOR_STEP: u32 = 400;
 /// given up.
 const MAX_FLUKES: u16 = 200;
 
+/// After this many tests that covered a goal only on their way to a crash, the goal is given up.
+const MAX_CRASHES: u16 = 5000;
+/// Of the tests that crash after covering such a goal, one in so many is tried without its last call.
+const RETRY_INTERVAL: u16 = 8;
+
 /// An exception that takes more calls than this to provoke is not worth a test for its own sake.
 const MAX_CALLS_FOR_EXCEPTION: usize = 3;
 
@@ -74,7 +79,9 @@ impl Target {
             hash.wrapping_mul(31).wrapping_add(byte.into())
         });
         let is_plain = test.operations().count() <= MAX_CALLS_FOR_EXCEPTION;
-        (operation.is_declared_in_subject && is_plain && !is_scripted)
+        // A check for null is too common and too dull to have a test of its own.
+        let is_dull = is_scripted || trace.failed_on_null_or_cast;
+        (operation.is_declared_in_subject && is_plain && !is_dull)
             .then_some(Self::Exception { method, class })
     }
 }
@@ -98,6 +105,8 @@ pub(crate) struct Archive {
     exceptions: BTreeMap<Target, Individual>,
     /// By goal: how many tests covered it in one world only.
     flukes: Vec<u16>,
+    /// By goal: how many tests covered it and crashed, while no other test covered it.
+    crashes: Vec<u16>,
     goals_of_probe: Vec<Vec<u32>>,
     goals_of_edge: Vec<Vec<u32>>,
     /// Why the first test to take each edge could not be kept, if it could not.
@@ -127,6 +136,7 @@ impl Archive {
             ceilings: vec![u32::MAX; code.probes],
             exceptions: BTreeMap::new(),
             flukes: vec![0; code.goals.len()],
+            crashes: vec![0; code.goals.len()],
             obstacles: vec![None; code.edges.len()],
             unusable_tests: BTreeMap::new(),
             covered: 0,
@@ -177,11 +187,9 @@ impl Archive {
             for &goal in &self.goals_of_probe[probe] {
                 if individual.cost < self.costs[goal as usize] {
                     self.costs[goal as usize] = individual.cost;
-                    self.covered += usize::from(
-                        self.best[goal as usize]
-                            .replace(individual.clone())
-                            .is_none(),
-                    );
+                    let was_covered = self.is_covered(goal as usize);
+                    self.best[goal as usize] = Some(individual.clone());
+                    self.covered += usize::from(!was_covered && !individual.trace.crashed());
                 }
             }
         }
@@ -199,6 +207,24 @@ impl Archive {
         missed
             .into_iter()
             .for_each(|goal| self.flukes[goal] = self.flukes[goal].saturating_add(1));
+    }
+
+    /// Notes the goals that a test covered before it crashed, and that still lack a better test.
+    /// Tells whether to try it without its last call, which those goals may not need.
+    pub fn count_crashes(&mut self, trace: &Trace) -> bool {
+        let mut goals: Vec<_> = self.goals_of(trace).collect();
+        goals.retain(|&goal| !self.is_covered(goal) && self.crashes[goal] < MAX_CRASHES);
+        goals.dedup();
+        goals.iter().for_each(|&goal| self.crashes[goal] += 1);
+        let is_due = |count: u16| count <= RETRY_INTERVAL || count.is_multiple_of(RETRY_INTERVAL);
+        goals.iter().any(|&goal| is_due(self.crashes[goal]))
+    }
+
+    /// For a suite that is to pin no crash.
+    pub fn forget_crashes(&mut self) {
+        for best in &mut self.best {
+            best.take_if(|it| it.trace.crashed());
+        }
     }
 
     /// Notes where a test that can never be written went.
@@ -235,12 +261,15 @@ impl Archive {
     }
 
     pub fn covered_branches(&self) -> usize {
-        self.code
-            .goals
-            .iter()
-            .zip(&self.best)
-            .filter(|(goal, best)| goal.kind == GoalKind::Branch && best.is_some())
+        let goals = self.code.goals.iter().enumerate();
+        goals
+            .filter(|(id, goal)| goal.kind == GoalKind::Branch && self.is_covered(*id))
             .count()
+    }
+
+    /// Whether a test covers the goal without crashing.
+    pub fn is_covered(&self, goal: usize) -> bool {
+        self.test_for(goal).is_some_and(|it| !it.trace.crashed())
     }
 
     pub fn test_for(&self, goal: usize) -> Option<&Individual> {
@@ -253,9 +282,11 @@ impl Archive {
 
     /// Whether the search should go on looking for a test, or a sounder one, for a goal.
     pub fn is_open(&self, goal: usize) -> bool {
-        self.best[goal]
-            .as_ref()
-            .is_none_or(|best| best.trace.marks.has_any(Marks::SHAKY))
+        let is_unsound = |best: &Individual| match best.trace.crashed() {
+            true => self.crashes[goal] < MAX_CRASHES,
+            false => best.trace.marks.has_any(Marks::SHAKY),
+        };
+        self.best[goal].as_ref().is_none_or(is_unsound)
             && self.flukes[goal] < MAX_FLUKES
             && !self.code.methods[self.code.goals[goal].method].is_initialiser()
     }
@@ -363,6 +394,25 @@ mod tests {
             [2, 5]
         );
         assert_eq!(archive.covered_count(), 2);
+    }
+
+    #[test]
+    fn a_goal_that_only_a_crash_covers_stays_open_and_goes_to_any_other_test() {
+        let mut archive = archive();
+        let short = covering(0b11, 1, Marks::default());
+        let mut trace = Trace::clone(&short.trace);
+        trace.outcome = Outcome::Threw {
+            class: 0,
+            is_crash: true,
+        };
+
+        archive.add(&Individual::new(short.test, trace, &Catalog::default()));
+        assert!(archive.is_open(0) && archive.covered_count() == 0);
+        archive.add(&covering(0b01, 150, Marks::default()));
+        archive.forget_crashes();
+
+        assert!(!archive.is_open(0) && archive.covered_count() == 1);
+        assert!(archive.test_for(1).is_none());
     }
 
     #[test]

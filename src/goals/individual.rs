@@ -15,6 +15,8 @@ const DETOUR: u32 = 12;
 const FURTHER_CALL: u32 = 30;
 /// In statements: the cost of a property or an answer that the subject used, and that was null.
 const NULL: u32 = 4;
+/// In statements: the cost of ending in a crash, to which any other test is preferred.
+const CRASH: u32 = 10_000;
 const MAX_NULLS: u8 = 12;
 
 #[derive(Clone)]
@@ -109,7 +111,7 @@ pub(crate) fn penalty(trace: &Trace) -> u32 {
     marked
         + NULL * u32::from(trace.nulls.min(MAX_NULLS))
         + match trace.outcome {
-            Outcome::Threw { is_crash: true, .. } => 50,
+            Outcome::Threw { is_crash: true, .. } => CRASH,
             Outcome::Threw { .. } => 8,
             _ => 0,
         }

@@ -6,6 +6,9 @@ use crate::runner::Outcome;
 use crate::subject::code::Goal;
 use crate::testcase::{Guide, Operands};
 
+/// The code for a goal that only tests which crash have covered.
+pub(crate) const CRASH: &str = "crash";
+
 /// Gives a code for programs to read, and a sentence for people.
 pub(crate) fn explain(
     id: usize,
@@ -19,6 +22,9 @@ pub(crate) fn explain(
             "initialiser",
             "in a static initialiser, which takes no input".into(),
         );
+    }
+    if archive.test_for(id).is_some() && !archive.is_covered(id) {
+        return (CRASH, "covered only by a test that then crashes".into());
     }
     if archive.test_for(id).is_some() || archive.is_fluke(id) {
         return (

@@ -97,8 +97,9 @@ pub(crate) struct Seeds {
     pub tests: TestFiles,
     pub value_paths: Vec<PathBuf>,
     pub values: Constants,
-    /// Where a model's context comes from: the subjects' sources, and tests that are no seeds.
+    /// Where the subjects' sources are, for their Javadoc and for a model.
     pub source_path: Vec<PathBuf>,
+    /// Tests that a model is shown, and that are no seeds.
     pub examples: TestFiles,
 }
 

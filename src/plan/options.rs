@@ -137,7 +137,7 @@ pub(crate) struct Options {
     /// A command that reads a source from standard input and prints it formatted
     #[arg(long, value_name = "COMMAND", help_heading = OUTPUT)]
     pub formatter: Option<String>,
-    /// How to write a test that ends in a likely bug [default: labelled]
+    /// What becomes of a test that only pins a crash [default: omitted]
     #[arg(long, value_name = "STYLE", help_heading = OUTPUT)]
     pub bug_tests: Option<BugTests>,
     /// Exit with 1 if there is a finding at least this severe

@@ -59,20 +59,19 @@ pub(super) fn load(request: &Request, environment: &Environment, has_model: bool
         value_paths,
         ..Seeds::default()
     };
-    if has_model {
-        seeds.source_path = all(&config.source_path);
-        if let Some(missing) = seeds.source_path.iter().find(|it| !it.exists()) {
-            return Err(Error::Usage(format!(
-                "{} does not exist\n  give --source-path a folder or a jar of sources",
-                missing.display()
-            )));
-        }
-        if seeds.source_path.is_empty() {
-            seeds.source_path = environment.sources.clone();
-        }
-        if seeds.test_paths.is_empty() {
-            seeds.examples = load_tests(&environment.test_sources).unwrap_or_default();
-        }
+    seeds.source_path = all(&config.source_path);
+    if let Some(missing) = seeds.source_path.iter().find(|it| !it.exists()) {
+        return Err(Error::Usage(format!(
+            "{} does not exist\n  give --source-path a folder or a jar of sources",
+            missing.display()
+        )));
+    }
+    if seeds.source_path.is_empty() {
+        seeds.source_path.clone_from(&environment.sources);
+        seeds.source_path.retain(|it| it.exists());
+    }
+    if has_model && seeds.test_paths.is_empty() {
+        seeds.examples = load_tests(&environment.test_sources).unwrap_or_default();
     }
     Ok(seeds)
 }

@@ -129,6 +129,9 @@ pub(crate) struct ClassReport {
     pub branches: Count,
     pub lines: Count,
     pub uncovered: Vec<Uncovered>,
+    /// How many of those only tests that crash have reached.
+    #[serde(default)]
+    pub crash_only_branches: usize,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blockers: Vec<Blocker>,
     pub missed_lines: Vec<MissedLines>,

@@ -138,6 +138,10 @@ pub(super) fn overview(report: &Report) -> Vec<String> {
                 .count(),
         ),
         (
+            "Branches reached only by a crash (--bug-tests labelled covers them)",
+            classes().map(|it| it.crash_only_branches).sum(),
+        ),
+        (
             "Classes unchanged since an earlier run (--redo searches them again)",
             noted(Note::Unchanged),
         ),
@@ -314,6 +318,12 @@ fn describe(class: &ClassReport, explain: bool) -> String {
         lines.push(format!(
             "  {more} findings in the report: {}",
             class.findings.len() - shown.len()
+        ));
+    }
+    if class.crash_only_branches > 0 {
+        lines.push(format!(
+            "  branches reached only by a crash (--bug-tests labelled covers them): {}",
+            class.crash_only_branches
         ));
     }
     if let Some(failure) = &class.mock_mvc_failure {

@@ -9,7 +9,7 @@ pub(crate) struct Diagnosis {
     pub message: String,
     /// The line at the top of the stack creates the exception itself.
     pub is_constructed: bool,
-    /// It is checked, or a method on the stack lists it.
+    /// It is checked, or a method on the stack names it in `throws` or in its Javadoc.
     pub is_declared: bool,
     /// The innermost first, down to the test's call.
     pub frames: Vec<Frame>,

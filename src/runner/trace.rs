@@ -32,7 +32,8 @@ impl Distance {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Outcome {
     Passed,
-    /// `class` is a hash of the exception's name. A crash is an accident such as a null dereference.
+    /// `class` is a hash of the exception's name. A crash is an exception that the code did not
+    /// choose, such as a null dereference.
     Threw {
         class: u32,
         is_crash: bool,

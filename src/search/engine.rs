@@ -185,6 +185,9 @@ impl<'a> Search<'a> {
             self.record(&individual, &mut unconfirmed);
             individuals.push(individual);
         }
+        for shortened in self.evaluator.without_crashes(&individuals, &mut self.archive)? {
+            self.record(&shortened, &mut unconfirmed);
+        }
         self.evaluator.confirm(&unconfirmed, &mut self.archive)?;
         if self.archive.covered_count() > covered {
             self.tracker.note_new_goal();

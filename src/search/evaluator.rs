@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::allowance;
 use crate::Result;
-use crate::goals::{Archive, Individual};
+use crate::catalog::Role;
+use crate::goals::{Archive, Individual, is_artefact};
 use crate::runner::{BuildId, Execution, Mode, Pending, Purpose, Runner, Trace};
 use crate::subject::code::EdgeId;
 
@@ -67,6 +69,32 @@ impl<'a> Evaluator<'a> {
     pub fn drain(&mut self) -> Result<()> {
         let mut batches = self.running.drain(..);
         batches.try_for_each(|batch| batch.pending.wait().map(drop))
+    }
+
+    /// Reruns some of the tests that crashed without their last call, since a trace does not say
+    /// what was covered before it.
+    pub fn without_crashes(
+        &self,
+        individuals: &[Individual],
+        archive: &mut Archive,
+    ) -> Result<Vec<Individual>> {
+        let catalog = archive.catalog.clone();
+        let is_target = |id| catalog[id].role == Role::Target;
+        let mut executions = Vec::new();
+        for crashed in individuals.iter().filter(|it| it.trace.crashed()) {
+            if !is_artefact(&crashed.trace, &catalog) && archive.count_crashes(&crashed.trace) {
+                let mut test = crashed.prefix();
+                test.prune(&catalog);
+                if test.operations().any(is_target) {
+                    executions.push(Execution::limited(test, allowance(crashed.trace.steps)));
+                }
+            }
+        }
+        let traces = self.runner.run(self.mode(), &executions)?;
+        let runs = executions.into_iter().zip(traces);
+        Ok(runs
+            .map(|(execution, trace)| Individual::new(execution.test, trace, &catalog))
+            .collect())
     }
 
     /// Reruns tests that read the clock, the locale or the like in other worlds, and archives each

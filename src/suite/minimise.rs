@@ -95,10 +95,10 @@ fn choose(
     let entries: Vec<_> = archive.entries().collect();
     let flaws = |trace: &Trace| {
         (
+            trace.crashed(),
             trace.marks.has_any(Marks::LEAKS),
             trace.marks.has_any(Marks::SHAKY),
             trace.marks.has_any(Marks::MACHINE),
-            trace.crashed(),
             trace.marks.has_any(Marks::READ_SETTING),
             trace.marks.has_any(Marks::LEFT_CHANGED),
         )

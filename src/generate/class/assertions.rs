@@ -114,7 +114,8 @@ impl<'a> AssertionChooser<'a> {
         findings: impl Iterator<Item = &'f Finding>,
     ) -> Result<Vec<Scenario>> {
         let deserves_test = |finding: &&Finding| {
-            self.inputs.covered.is_empty()
+            self.bug_tests != BugTests::Omitted
+                && self.inputs.covered.is_empty()
                 && finding.severity >= Severity::Medium
                 && !finding.diagnosis.exception.is_empty()
         };
@@ -155,8 +156,8 @@ impl<'a> AssertionChooser<'a> {
         Ok(scenarios)
     }
 
-    /// Marks the scenarios that end in a likely bug, and gives the causes of those bugs.
-    fn label_bugs(&self, scenarios: &mut [Scenario]) -> Result<Vec<Cause>> {
+    /// Marks or removes the scenarios that end in a likely bug, and gives the causes of those bugs.
+    fn label_bugs(&self, scenarios: &mut Vec<Scenario>) -> Result<Vec<Cause>> {
         findings::label(
             scenarios,
             self.bug_tests,

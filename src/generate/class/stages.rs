@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::assertions::AssertionChooser;
-use crate::findings::{self, Finding};
+use crate::findings::{self, BugTests, Finding};
 use crate::generate::backend::Backend;
 use crate::generate::model::ModelStages;
 use crate::generate::output::{Drafted, MutantResults};
@@ -39,7 +39,7 @@ impl Stages<'_> {
         &self,
         backend: &mut dyn Backend,
         model: Option<&mut Model>,
-        subject: Subject,
+        mut subject: Subject,
         report: &mut ClassReport,
     ) -> Result<Drafted> {
         let (
@@ -51,6 +51,7 @@ impl Stages<'_> {
         let mut stopwatch = Stopwatch::start();
 
         progress.phase(&subject.name, "reading");
+        subject.documented = Arc::new(backend.javadoc(&subject.name).exceptions());
         let mut problem = backend.load(&subject)?;
         inputs.narrow(&mut problem);
         let mut class = ClassState::new(subject, problem, report);
@@ -102,10 +103,13 @@ impl Stages<'_> {
         let goals = 0..problem.code.goals.len();
         let covered = goals
             .clone()
-            .filter(|&it| archive.test_for(it).is_some())
+            .filter(|&it| archive.is_covered(it))
             .collect();
         let reason = |goal| explain(goal, &archive, &problem.hints, &guide);
         let reasons = goals.map(reason).collect();
+        if self.context.bug_tests == BugTests::Omitted {
+            archive.forget_crashes();
+        }
 
         let tests = suite::minimise(&archive, problem, backend.runner()?, settings.max_steps)?;
         class.report.phase_seconds.minimise = stopwatch.restart();

@@ -29,6 +29,8 @@ use crate::check::Checker;
 use crate::java::names::simple_name;
 use crate::merge::ModelSuite;
 use crate::plan::{Job, NewBuild};
+use crate::project::Javadoc;
+use crate::project::text::usual_sources;
 use crate::render::{Draft, Style};
 use crate::report::{Blocker, Calls, ClassCoverage, Regression, SeedOrigin};
 use crate::runner::Runner;
@@ -213,6 +215,13 @@ impl Backend for Jvm<'_> {
 
     fn read_seed_tests(&mut self, context: RunContext, class: &mut ClassState) -> Result<()> {
         seeds::read_given(self.job, context, self.search.get_mut()?, class)
+    }
+
+    fn javadoc(&self, class: &str) -> Javadoc {
+        let Job { seeds, module, .. } = self.job;
+        let beside = usual_sources(&module.class_path, "main");
+        let roots = [&seeds.source_path[..], &beside].concat();
+        Javadoc::read(&roots, class, module.java.encoding)
     }
 
     fn local_paths(&self) -> BTreeSet<String> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::check::VerifiedSuite;
+use crate::goals::CRASH;
 use crate::report::{ClassReport, Count, MissedLines, Uncovered};
 use crate::subject::code::{Code, Goal, GoalKind};
 
@@ -65,6 +66,7 @@ pub(in crate::generate) fn describe(
             GoalKind::Line => {}
         }
     }
+    report.crash_only_branches = report.uncovered.iter().filter(|it| it.kind == CRASH).count();
     let missed = |((kind, reason), lines): ((&str, _), _)| MissedLines {
         kind: kind.into(),
         reason,

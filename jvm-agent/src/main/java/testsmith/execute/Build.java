@@ -46,6 +46,9 @@ public final class Build {
   private final boolean[][] initialiserProbes;
   final BuildLoader loader;
   final ClassFiles classFiles;
+  final Ownership ownership;
+  final Frames frames;
+  final Promises promises;
   private final ClassPath classPath;
   private final Map<String, MockClass> mockClasses = new HashMap<>();
   private final Map<String, Mock.Maker> constructions = new HashMap<>();
@@ -72,6 +75,9 @@ public final class Build {
     plan = plan(classPath, classFiles, request);
     testPackage = request.getString("test_package");
     release = request.getInt("release");
+    ownership = new Ownership(classPath, classFiles, request.getArray("classes").getString(0, ""));
+    frames = new Frames(classFiles);
+    promises = new Promises(this, request.getObject("documented", new JsonObject()));
     origins = new Origins(classPath, Collections.singleton(testPackage));
     instrumenter = new Instrumenter(classFiles, plan, origins);
     descriptions = new JsonArray();
@@ -89,6 +95,9 @@ public final class Build {
     plan = original.plan;
     testPackage = original.testPackage;
     release = original.release;
+    ownership = original.ownership;
+    frames = original.frames;
+    promises = original.promises;
     origins = original.origins;
     instrumenter = original.instrumenter;
     descriptions = original.descriptions;

@@ -41,6 +41,7 @@ final class Member {
 
   private final JsonObject json;
   private final String kind;
+  private final String nameAndDescriptor;
   private final String generatedName;
   private final Build build;
 
@@ -59,6 +60,7 @@ final class Member {
     this.generatedName = generatedName;
     this.build = build;
     kind = json.getString("kind");
+    nameAndDescriptor = json.getString("name", "") + json.getString("descriptor", "");
     isSyntax = kind.equals("cast") || kind.equals("element");
     isArray = kind.equals("array");
     String owner = json.getString("owner", "");
@@ -84,6 +86,11 @@ final class Member {
     }
     // Only the subject calls mocks, since a written test could not tell its own calls apart.
     return !hasReceiver || (inputs[0] != null && !(inputs[0] instanceof Mock.Instance));
+  }
+
+  /** Whether the contract of one of the JDK's types has this call throw so. */
+  boolean prescribes(Throwable thrown, Object[] inputs) {
+    return hasReceiver && Promises.isPrescribed(thrown, inputs[0], nameAndDescriptor);
   }
 
   /** Looks only into what can be read without running the subject's code. */

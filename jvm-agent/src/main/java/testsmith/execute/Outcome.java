@@ -39,15 +39,4 @@ enum Outcome {
   boolean isUsable() {
     return this == PASSED || this == THREW || this == INVALID;
   }
-
-  /** Whether an exception is an accident rather than a deliberate check. */
-  static boolean isCrash(Throwable thrown) {
-    return thrown instanceof NullPointerException
-        || thrown instanceof ClassCastException
-        || thrown instanceof ArrayIndexOutOfBoundsException
-        || thrown instanceof StringIndexOutOfBoundsException
-        || thrown instanceof NegativeArraySizeException
-        || thrown instanceof ArrayStoreException
-        || thrown instanceof AssertionError;
-  }
 }

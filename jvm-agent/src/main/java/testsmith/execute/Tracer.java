@@ -53,7 +53,7 @@ final class Tracer {
   }
 
   @SuppressWarnings("EnumOrdinal")
-  void put(Outcome outcome, int done, Throwable thrown, int steps, int slowest) {
+  void put(Outcome outcome, int done, Throwable thrown, boolean isAccident, int steps, int slowest) {
     out.putByte(outcome.ordinal());
     out.putByte(done);
     out.putInt(steps);
@@ -66,7 +66,7 @@ final class Tracer {
       // A parser has many ways to say that a text is malformed, and one test of that is enough.
       String name = thrown.getClass().getName();
       out.putInt(isParserTested || !Parsers.holds(name) ? name.hashCode() : 0);
-      out.putByte(Outcome.isCrash(thrown) ? 1 : 0);
+      out.putByte(isAccident ? 1 : 0);
     } else if (outcome == Outcome.REFUSED) {
       out.putText(Guard.refusal(), MAX_REASON);
     } else if (outcome == Outcome.UNLINKED) {

@@ -143,6 +143,14 @@ public final class ClassPath {
     return file;
   }
 
+  /** Whether a class lies in the subject's jar or in a folder, as a build's other modules do. */
+  public boolean isOfSameProject(String binaryName, String subject) {
+    ClassFile file = find(binaryName);
+    ClassFile own = find(subject);
+    return file != null
+        && (file.root instanceof FolderRoot || (own != null && own.root.equals(file.root)));
+  }
+
   /** Holds the logging frameworks for all builds, and its own copy of whatever they use. */
   BuildLoader loggingLoader() {
     if (loggingLoader == null) {
