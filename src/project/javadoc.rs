@@ -59,7 +59,11 @@ impl Javadoc {
         let clauses = ["superclass", "super_interfaces", "extends_interfaces"];
         let named = clauses.iter().filter_map(|it| node.child(it));
         let named = named.flat_map(Node::descendants);
-        parents.extend(named.filter(|it| it.kind() == "type_identifier").map(Node::text));
+        parents.extend(
+            named
+                .filter(|it| it.kind() == "type_identifier")
+                .map(Node::text),
+        );
         let body = body.child("enum_body_declarations").unwrap_or(body);
         for member in body.children() {
             match member.kind() {
@@ -73,9 +77,15 @@ impl Javadoc {
     }
 
     fn add(&mut self, class: &str, method: &str, declaration: Node) {
-        if let Some(comment) = declaration.comment().filter(|it| it.text().starts_with("/**")) {
+        if let Some(comment) = declaration
+            .comment()
+            .filter(|it| it.text().starts_with("/**"))
+        {
             let words = comment.text().split_whitespace().filter(|&it| it != "*");
-            let text = self.comments.entry((class.into(), method.into())).or_default();
+            let text = self
+                .comments
+                .entry((class.into(), method.into()))
+                .or_default();
             text.extend(words.flat_map(|word| [word, " "]));
         }
     }
@@ -144,7 +154,10 @@ mod tests {
 
         let found = Javadoc::from_sources("shop.Cart$Kind", source_of).exceptions();
 
-        let found: Vec<_> = found.iter().map(|it| format!("{} {:?}", it.0, it.1)).collect();
+        let found: Vec<_> = found
+            .iter()
+            .map(|it| format!("{} {:?}", it.0, it.1))
+            .collect();
         assert_eq!(
             found,
             [

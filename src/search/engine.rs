@@ -185,7 +185,10 @@ impl<'a> Search<'a> {
             self.record(&individual, &mut unconfirmed);
             individuals.push(individual);
         }
-        for shortened in self.evaluator.without_crashes(&individuals, &mut self.archive)? {
+        for shortened in self
+            .evaluator
+            .without_crashes(&individuals, &mut self.archive)?
+        {
             self.record(&shortened, &mut unconfirmed);
         }
         self.evaluator.confirm(&unconfirmed, &mut self.archive)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::allowance;
 use crate::Result;
-use crate::catalog::Role;
+use crate::catalog::{OperationId, Role};
 use crate::goals::{Archive, Individual, is_artefact};
 use crate::runner::{BuildId, Execution, Mode, Pending, Purpose, Runner, Trace};
 use crate::subject::code::EdgeId;
@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
         archive: &mut Archive,
     ) -> Result<Vec<Individual>> {
         let catalog = archive.catalog.clone();
-        let is_target = |id| catalog[id].role == Role::Target;
+        let is_target = |id: OperationId| catalog[id].role == Role::Target;
         let mut executions = Vec::new();
         for crashed in individuals.iter().filter(|it| it.trace.crashed()) {
             if !is_artefact(&crashed.trace, &catalog) && archive.count_crashes(&crashed.trace) {

@@ -1,5 +1,7 @@
 //! What a team tells us about its code, in the `[application]` table of `testsmith.toml`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 
 use super::classes::is_identifier;
@@ -24,6 +26,9 @@ pub(crate) struct Rules {
     /// A `@Bean` or `@Produces` method makes the subject. This is found out, and never configured.
     #[serde(skip_deserializing, skip_serializing_if = "std::ops::Not::not")]
     pub is_produced: bool,
+    /// By `class#method`: the exceptions that its Javadoc names. These too are found out.
+    #[serde(skip_deserializing, skip_serializing_if = "BTreeMap::is_empty")]
+    pub documented: BTreeMap<String, BTreeSet<String>>,
 }
 
 impl Default for Rules {
@@ -38,6 +43,7 @@ impl Default for Rules {
             mock_static: Vec::new(),
             never_call: Vec::new(),
             is_produced: false,
+            documented: BTreeMap::new(),
         }
     }
 }

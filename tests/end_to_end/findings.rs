@@ -17,7 +17,7 @@ fn three_bugs_with_many_ways_in_are_three_findings() {
     let run = Workspace::with("lab.Planted").generate(
         "out",
         "lab.Planted",
-        "--evaluations 20000 --jobs 1",
+        "--evaluations 20000 --jobs 1 --bug-tests labelled",
     );
     assert_eq!(
         findings(&run, &["high", "medium", "low", "info"]),

@@ -51,7 +51,7 @@ impl Stages<'_> {
         let mut stopwatch = Stopwatch::start();
 
         progress.phase(&subject.name, "reading");
-        subject.documented = Arc::new(backend.javadoc(&subject.name).exceptions());
+        Arc::make_mut(&mut subject.rules).documented = backend.javadoc(&subject.name).exceptions();
         let mut problem = backend.load(&subject)?;
         inputs.narrow(&mut problem);
         let mut class = ClassState::new(subject, problem, report);
@@ -101,10 +101,7 @@ impl Stages<'_> {
             archive.forget_exceptions();
         }
         let goals = 0..problem.code.goals.len();
-        let covered = goals
-            .clone()
-            .filter(|&it| archive.is_covered(it))
-            .collect();
+        let covered = goals.clone().filter(|&it| archive.is_covered(it)).collect();
         let reason = |goal| explain(goal, &archive, &problem.hints, &guide);
         let reasons = goals.map(reason).collect();
         if self.context.bug_tests == BugTests::Omitted {

@@ -66,7 +66,11 @@ pub(in crate::generate) fn describe(
             GoalKind::Line => {}
         }
     }
-    report.crash_only_branches = report.uncovered.iter().filter(|it| it.kind == CRASH).count();
+    report.crash_only_branches = report
+        .uncovered
+        .iter()
+        .filter(|it| it.kind == CRASH)
+        .count();
     let missed = |((kind, reason), lines): ((&str, _), _)| MissedLines {
         kind: kind.into(),
         reason,

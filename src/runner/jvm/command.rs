@@ -87,7 +87,6 @@ pub(crate) struct Build<'a> {
     language: Language,
     measure: &'static str,
     application: &'a Rules,
-    documented: &'a BTreeMap<String, BTreeSet<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     class_path: Option<&'a [PathBuf]>,
 }
@@ -101,7 +100,6 @@ impl<'a> Build<'a> {
             release: subject.release,
             language: subject.language,
             application: &subject.rules,
-            documented: &subject.documented,
             measure: if distances { "DISTANCES" } else { "COVERAGE" },
             class_path: None,
         }

@@ -32,16 +32,24 @@ final class Accidents {
   /** By the exception's class and its frames. A search meets the same few again and again. */
   private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
 
+  private Throwable expected;
+
   Accidents(Build build) {
     this.build = build;
     frames = build.frames;
     promises = build.promises;
   }
 
+  /** Notes an exception that a contract of the JDK's prescribes for the call that threw it. */
+  void expect(Throwable thrown) {
+    expected = thrown;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
   boolean isAccident(Throwable thrown) {
     Throwable cause = unwrapped(thrown);
     Class<?> type = cause.getClass();
-    if (build.ownership.isProjects(type.getName()) || !hasPlainStack(type)) {
+    if (thrown == expected || build.ownership.isProjects(type.getName()) || !hasPlainStack(type)) {
       return false;
     }
     List<StackTraceElement> stack = Frames.of(cause);
@@ -77,10 +85,13 @@ final class Accidents {
   private boolean isChosen(Class<?> type, List<StackTraceElement> stack) {
     int own = 0;
     boolean isFromLibrary = false;
-    for (; own < stack.size() && !build.ownership.isProjects(stack.get(own).getClassName()); own++) {
+    for (;
+        own < stack.size() && !build.ownership.isProjects(stack.get(own).getClassName());
+        own++) {
       isFromLibrary |= frames.isOnClassPath(stack.get(own));
     }
-    if (!stack.isEmpty() && Frames.isStub(stack.get(0))) {
+    // The test has made the exception, for a mock or a stub to throw.
+    if (stack.isEmpty() || Frames.isStub(stack.get(0))) {
       return type != NullPointerException.class && type != ClassCastException.class;
     }
     if (type == AssertionError.class) {
@@ -122,7 +133,9 @@ final class Accidents {
         .anyMatch(frame -> build.ownership.isSubjects(frame.getClassName()));
   }
 
-  /** Whether the caller has a library check a precondition, or make an exception for it to throw. */
+  /**
+   * Whether the caller has a library check a precondition, or make an exception for it to throw.
+   */
   private boolean isAskedFor(StackTraceElement callee, StackTraceElement caller) {
     for (AbstractInsnNode node : frames.instructions(caller)) {
       if (node instanceof MethodInsnNode
@@ -131,7 +144,8 @@ final class Accidents {
           return true;
         }
         // The compiler checks so for a null before a method reference or a switch.
-        if (node.getPrevious().getOpcode() == Opcodes.DUP && node.getNext().getOpcode() == Opcodes.POP) {
+        if (node.getPrevious().getOpcode() == Opcodes.DUP
+            && node.getNext().getOpcode() == Opcodes.POP) {
           return false;
         }
       }

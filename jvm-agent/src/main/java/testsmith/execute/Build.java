@@ -49,6 +49,7 @@ public final class Build {
   final Ownership ownership;
   final Frames frames;
   final Promises promises;
+  final Accidents accidents;
   private final ClassPath classPath;
   private final Map<String, MockClass> mockClasses = new HashMap<>();
   private final Map<String, Mock.Maker> constructions = new HashMap<>();
@@ -77,7 +78,10 @@ public final class Build {
     release = request.getInt("release");
     ownership = new Ownership(classPath, classFiles, request.getArray("classes").getString(0, ""));
     frames = new Frames(classFiles);
-    promises = new Promises(this, request.getObject("documented", new JsonObject()));
+    promises =
+        new Promises(
+            this, request.getObject("application").getObject("documented", new JsonObject()));
+    accidents = new Accidents(this);
     origins = new Origins(classPath, Collections.singleton(testPackage));
     instrumenter = new Instrumenter(classFiles, plan, origins);
     descriptions = new JsonArray();
@@ -98,6 +102,7 @@ public final class Build {
     ownership = original.ownership;
     frames = original.frames;
     promises = original.promises;
+    accidents = original.accidents;
     origins = original.origins;
     instrumenter = original.instrumenter;
     descriptions = original.descriptions;

@@ -88,11 +88,6 @@ final class Member {
     return !hasReceiver || (inputs[0] != null && !(inputs[0] instanceof Mock.Instance));
   }
 
-  /** Whether the contract of one of the JDK's types has this call throw so. */
-  boolean prescribes(Throwable thrown, Object[] inputs) {
-    return hasReceiver && Promises.isPrescribed(thrown, inputs[0], nameAndDescriptor);
-  }
-
   /** Looks only into what can be read without running the subject's code. */
   private static boolean holdsNull(Object value) {
     if (value instanceof Object[]) {
@@ -114,13 +109,16 @@ final class Member {
     if (block != null) {
       return block.with(invoker, inputs);
     }
-    if (!isSyntax) {
-      return invoker.invoke(inputs);
-    }
     try {
       return invoker.invoke(inputs);
-    } catch (RuntimeException mistake) {
-      throw new Unwritable("a failed cast or index");
+    } catch (RuntimeException thrown) {
+      if (isSyntax) {
+        throw new Unwritable("a failed cast or index");
+      }
+      if (hasReceiver && Promises.isPrescribed(thrown, inputs[0], nameAndDescriptor)) {
+        build.accidents.expect(thrown);
+      }
+      throw thrown;
     }
   }
 

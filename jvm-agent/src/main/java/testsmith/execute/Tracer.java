@@ -23,6 +23,7 @@ final class Tracer {
   private final EdgeTable table;
   private final Jumps.Switch[] switches;
   private final Output out;
+  private final Accidents accidents;
   private final boolean isParserTested;
   private final boolean[] asked;
   private final byte[] probeBits;
@@ -30,6 +31,7 @@ final class Tracer {
 
   Tracer(Build build, Output out) {
     probes = build.probes;
+    accidents = build.accidents;
     table = build.plan.edges;
     isParserTested = Parsers.holds(build.testPackage + '.');
     switches = table.switches();
@@ -53,7 +55,7 @@ final class Tracer {
   }
 
   @SuppressWarnings("EnumOrdinal")
-  void put(Outcome outcome, int done, Throwable thrown, boolean isAccident, int steps, int slowest) {
+  void put(Outcome outcome, int done, Throwable thrown, int steps, int slowest) {
     out.putByte(outcome.ordinal());
     out.putByte(done);
     out.putInt(steps);
@@ -66,7 +68,7 @@ final class Tracer {
       // A parser has many ways to say that a text is malformed, and one test of that is enough.
       String name = thrown.getClass().getName();
       out.putInt(isParserTested || !Parsers.holds(name) ? name.hashCode() : 0);
-      out.putByte(isAccident ? 1 : 0);
+      out.putByte(accidents.isAccident(thrown) ? 1 : 0);
     } else if (outcome == Outcome.REFUSED) {
       out.putText(Guard.refusal(), MAX_REASON);
     } else if (outcome == Outcome.UNLINKED) {
