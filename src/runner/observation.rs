@@ -30,7 +30,7 @@ pub(crate) enum Value {
     Object(ClassName),
     /// The number of calls that a stub received, and their texts unless there are too many.
     Calls(u32, Vec<Value>),
-    /// The class and the text of a number, a date or the like. Only in application code.
+    /// The class and the text of a number, a date or the like.
     Parsed(String, String),
     /// A chain of getters broke off, or an argument differed between calls.
     Unknown,
@@ -77,7 +77,7 @@ pub(crate) struct Observation {
     pub finals: Vec<Value>,
     /// If the test threw: the classes that it could expect, the nearest first.
     pub thrown: Vec<ClassName>,
-    /// In application code, the exception's message, if reading it runs no code.
+    /// The exception's message, if reading it runs no code.
     pub message: Option<Vec<u16>>,
     pub ending: Ending,
 }

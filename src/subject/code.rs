@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer};
 
+use super::decision::{Decision, Return};
 use super::shape::Shape;
 use super::web::Controller;
 use super::wiring::{Expectation, Toolkit};
@@ -23,6 +24,9 @@ pub(crate) struct Code {
     #[serde(skip)]
     pub spared: Vec<Goal>,
     pub edges: Vec<Edge>,
+    /// Those of the subject's own methods, in the order of their edges.
+    pub decisions: Vec<Decision>,
+    pub returns: Vec<Return>,
     pub mutants: Vec<Mutant>,
     /// None if tests may have no mocks.
     pub toolkit: Option<Toolkit>,
@@ -40,6 +44,8 @@ pub(crate) struct Method {
     pub in_subject: bool,
     /// It is one of Kotlin's inline functions, which a caller in Kotlin has a copy of.
     pub is_inline: bool,
+    /// It only reads a field, or only assigns its parameters to fields.
+    pub is_accessor: bool,
     /// A hash of its instructions.
     pub digest: i32,
     pub integers: Vec<i64>,

@@ -4,6 +4,7 @@ pub(crate) mod calls;
 pub(crate) mod class;
 pub(crate) mod classes;
 pub(crate) mod code;
+pub(crate) mod decision;
 mod generics;
 pub(crate) mod kotlin;
 mod lombok;

@@ -9,7 +9,10 @@ import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
 
 /** What a method's code mentions: constants, types that it tests for, fields and callees. */
 public final class CodeFacts extends MethodVisitor {
@@ -63,12 +66,39 @@ public final class CodeFacts extends MethodVisitor {
     json.put("fields_written", new JsonArray(fieldsWritten));
     json.put("parameters", parameters());
     json.put("calls", calls);
+    json.put("is_accessor", isAccessor());
     // Kotlin's compiler leaves this local for debuggers.
     json.put(
         "is_inline",
         method.localVariables != null
             && method.localVariables.stream()
                 .anyMatch(it -> it.name.equals("$i$f$" + method.name)));
+  }
+
+  /** Whether the method only reads one field, or only assigns its parameters to fields. */
+  private boolean isAccessor() {
+    for (AbstractInsnNode node : method.instructions) {
+      int opcode = node.getOpcode();
+      boolean isMove =
+          opcode < 0
+              || node instanceof VarInsnNode
+              || opcode == Opcodes.GETFIELD
+              || opcode == Opcodes.PUTFIELD
+              || (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN);
+      boolean callsSuper = opcode == Opcodes.INVOKESPECIAL && method.name.equals("<init>");
+      if (!isMove && !callsSuper && !checksKotlinsNull(node)) {
+        return false;
+      }
+    }
+    return method.desc.endsWith(")V")
+        ? fieldsRead.isEmpty()
+        : method.desc.startsWith("()") && fieldsRead.size() == 1 && fieldsWritten.isEmpty();
+  }
+
+  private static boolean checksKotlinsNull(AbstractInsnNode node) {
+    AbstractInsnNode call = node.getOpcode() == Opcodes.LDC ? node.getNext() : node;
+    return call instanceof MethodInsnNode
+        && ((MethodInsnNode) call).name.equals("checkNotNullParameter");
   }
 
   private JsonArray parameters() {

@@ -53,10 +53,8 @@ final class Observer {
   private final Output out;
   private final String testPackage;
   private final KotlinScope kotlin;
-  private final boolean statesParsed;
 
-  Observer(Output out, String testPackage, KotlinScope kotlin, boolean statesParsed) {
-    this.statesParsed = statesParsed;
+  Observer(Output out, String testPackage, KotlinScope kotlin) {
     this.kotlin = kotlin;
     this.out = out;
     this.testPackage = testPackage;
@@ -66,7 +64,7 @@ final class Observer {
   void putResult(Object[] values, int index) {
     if (values[index] instanceof Response) {
       putResponse((Response) values[index], values, index);
-    } else if (statesParsed && isNewList(values, index)) {
+    } else if (isNewList(values, index)) {
       // Its elements may be the test's own objects, as when a service filters what a mock gave it.
       Object[] elements = ((List<?>) values[index]).toArray();
       out.putByte(Tags.LIST);
@@ -103,7 +101,7 @@ final class Observer {
             || value == Journal.UNKNOWN
             || value instanceof String
             || value instanceof Enum;
-    if (!isPlain && !isBoxed(value) && spelling(value) == null) {
+    if (!isPlain && !isBoxed(value) && Spellings.of(value) == null) {
       for (int earlier = 0; earlier < count; earlier++) {
         if (values[earlier] == value) {
           out.putByte(Tags.SAME);
@@ -130,7 +128,7 @@ final class Observer {
 
   @SuppressWarnings("ReferenceEquality")
   private void putWellFormed(Object value, int depth) {
-    String spelling = value == null ? null : spelling(value);
+    String spelling = value == null ? null : Spellings.of(value);
     if (value == null) {
       out.putByte(Tags.NULL);
     } else if (value == Journal.UNKNOWN) {
@@ -181,12 +179,11 @@ final class Observer {
     out.putByte(0);
   }
 
-  /** Writes null outside application code, and where the exception's class makes up the message. */
+  /** Writes null where the exception's class makes up the message. */
   void putMessage(Throwable thrown) {
     String message = null;
     try {
-      if (statesParsed
-          && thrown != null
+      if (thrown != null
           && thrown.getClass().getMethod("getMessage").getDeclaringClass() == Throwable.class) {
         message = thrown.getMessage();
       }
@@ -247,10 +244,6 @@ final class Observer {
     } else {
       out.putLong(((Number) value).longValue());
     }
-  }
-
-  private String spelling(Object value) {
-    return statesParsed ? Spellings.of(value) : null;
   }
 
   void putParsed(Object value, String text) {

@@ -24,7 +24,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The texts from which a test of application code can make an equal value. The controller's
+ * The texts from which a test can make an equal value. The controller's
  * render/literals.rs writes the source for each class.
  */
 final class Spellings {

@@ -60,6 +60,7 @@ public final class Plan {
   private final JsonArray goals = new JsonArray();
   private final InlinedLines inlined = new InlinedLines();
   private final Shapes shapes;
+  private final Decisions decisions;
   private int probeTotal;
 
   /** What a build measures. */
@@ -78,6 +79,7 @@ public final class Plan {
     this.classFiles = classFiles;
     this.subjects = subjects;
     shapes = new Shapes(classFiles);
+    decisions = new Decisions(classFiles);
     probeCounts = new int[subjects.size()];
     for (int number = 0; number < subjects.size(); number++) {
       planSubject(number, distances);
@@ -108,6 +110,8 @@ public final class Plan {
     json.put("probes", probeTotal);
     json.put("methods", methods);
     json.put("goals", goals);
+    json.put("decisions", decisions.decisions);
+    json.put("returns", decisions.returns);
     json.put("edges", edges.toJson());
     json.put("mutants", mutants == null ? new JsonArray() : mutants.json);
     return json;
@@ -161,6 +165,7 @@ public final class Plan {
       Distances planned = new Distances(coverage.flow, edges, methods.size());
       if (distances && planHooks(name, coverage.method, planned)) {
         planned.planDependence(name, coverage.method);
+        decisions.add(header, coverage, planned, methods.size(), probeTotal);
       }
       if (mutants == null) {
         addGoals(coverage, planned);
