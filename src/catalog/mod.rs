@@ -5,6 +5,7 @@
 
 pub(crate) mod application;
 mod constants;
+mod examples;
 mod extension;
 mod folder;
 mod hints;
@@ -26,6 +27,7 @@ pub(crate) use application::{
     Accessor, Assignment, DataObject, Getters, Injection, InjectionStep, Supply,
 };
 pub(crate) use constants::{Constants, MAX_TEXT};
+pub(crate) use examples::examples;
 pub(crate) use extension::{Callee, Extension};
 pub(crate) use folder::{Folder, FolderSetter};
 pub(crate) use hints::Hints;
@@ -87,6 +89,8 @@ pub(crate) struct Catalog {
     pub folder: Option<Folder>,
     pub application: Option<application::Application>,
     pub policy: Policy,
+    /// By member: the names of its parameters, where they are known.
+    parameters: Vec<Vec<Option<String>>>,
     /// Targets that no test may call, since they would use a dependency that nothing can make.
     pub withdrawn: Vec<OperationId>,
     build_state: BuildState,
@@ -98,7 +102,8 @@ impl Catalog {
     }
 
     /// How many statements a reader would accept in order to be spared this operation. A real
-    /// object is preferred to a stub, a public member to an internal one, and a flat type to a nested.
+    /// object is preferred to a stub, a public member to an internal one, a class's own constructor to another
+    /// class's method, and a flat type to a nested.
     pub fn awkwardness(&self, id: OperationId) -> usize {
         let operation = &self[id];
         let stub = match &operation.kind {
@@ -112,7 +117,14 @@ impl Catalog {
             OperationKind::DataObject(data) => usize::from(!data.is_favoured),
             _ => 0,
         };
+        let is_method = matches!(operation.kind, OperationKind::Method);
+        let is_detour = match operation.role {
+            Role::Maker => operation.owner_type != self[operation.result].erased_type,
+            Role::Target => !operation.is_public,
+            _ => false,
+        };
         2 * stub
+            + 3 * usize::from(is_method && is_detour)
             + 2 * usize::from(operation.is_internal)
             + 16 * usize::from(operation.is_tampering() || operation.has_better_route)
             + self[operation.result].nesting.saturating_sub(2)
@@ -126,6 +138,28 @@ impl Catalog {
             && (self.policy.keeps_unused_objects
                 || operation.role != Role::Maker
                 || operation.has_receiver)
+    }
+
+    /// What an input is called where it arrives.
+    pub fn name_of_input(&self, id: OperationId, slot: usize) -> Option<&str> {
+        let operation = &self[id];
+        if let Some(optional) = operation
+            .optional_input(slot)
+            .filter(|_| !operation.is_stub())
+        {
+            return Some(&optional.name);
+        }
+        // In Kotlin, the JVM's parameters are not the source's.
+        if let Some(input) = operation.kotlin_input(slot) {
+            return Some(&*input.name).filter(|it| !it.is_empty());
+        }
+        let operation = operation
+            .data_object()
+            .map_or(operation, |data| &self[data.start]);
+        let names = self.parameters.get(operation.member)?;
+        names
+            .get(slot.checked_sub(operation.has_receiver.into())?)?
+            .as_deref()
     }
 
     pub fn operation_ids(&self) -> impl Iterator<Item = OperationId> + use<> {

@@ -39,8 +39,6 @@ pub(crate) struct Policy {
     // Minimising.
     /// Shrinking tries to remove runs of statements, and statements whose value is still used.
     pub removes_used_statements: bool,
-    /// Literals look like the domain's: a text is its parameter's name, and an amount is 1, not 0.
-    pub prefers_domain_literals: bool,
 
     // Choosing assertions.
     /// The calls that mocks received are compared between runs, and verified.
@@ -55,9 +53,6 @@ pub(crate) struct Policy {
     pub separates_act: bool,
     /// A value that is only put into an array or a recipe is written in place, without a variable.
     pub inlines_elements: bool,
-    /// A test is named for the set-up that tells it from the method's other tests, and not for its
-    /// literals, its calls of other classes or a result that is one of its own values.
-    pub names_by_set_up: bool,
     /// Set-up that the tests share is written once, in fields of the class.
     pub shares_set_up: bool,
 }
@@ -77,13 +72,11 @@ impl Policy {
         blames_set_up_for_nulls: false,
         trusts_distances_with_identity: false,
         removes_used_statements: true,
-        prefers_domain_literals: false,
         verifies_calls: false,
         has_strict_stubs: false,
         inspects_result_fields: false,
         separates_act: false,
         inlines_elements: false,
-        names_by_set_up: false,
         shares_set_up: false,
     };
 
@@ -101,13 +94,11 @@ impl Policy {
         blames_set_up_for_nulls: true,
         trusts_distances_with_identity: true,
         removes_used_statements: false,
-        prefers_domain_literals: true,
         verifies_calls: true,
         has_strict_stubs: false,
         inspects_result_fields: true,
         separates_act: true,
         inlines_elements: true,
-        names_by_set_up: true,
         shares_set_up: true,
     };
 }

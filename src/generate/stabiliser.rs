@@ -42,7 +42,7 @@ impl<'a> Stabiliser<'a> {
     /// that few are lost after the choice among them.
     pub fn candidates(&self, prefixes: &[TestPrefix]) -> Result<Vec<Scenario>> {
         let mut scenarios =
-            suite::add_assertions(prefixes, &self.problem.catalog, self.runner, self.max_steps)?;
+            suite::add_assertions(prefixes, self.problem, self.runner, self.max_steps)?;
         for path in &self.local_paths {
             scenarios.iter_mut().for_each(|it| it.forget(path));
         }
@@ -61,7 +61,8 @@ impl<'a> Stabiliser<'a> {
     pub fn stabilise(&self, scenarios: &mut Vec<Scenario>) -> Result<()> {
         self.rerun_in_search_workers(scenarios)?;
         self.rerun_in_second_runner(scenarios)?;
-        suite::mark_passing_changes(scenarios, self.runner, self.max_steps)
+        suite::mark_passing_changes(scenarios, self.runner, self.max_steps)?;
+ suite::add_paths(scenarios, self.problem, self.runner, self.max_steps)
     }
 
     fn rerun_in_search_workers(&self, scenarios: &mut Vec<Scenario>) -> Result<()> {

@@ -195,6 +195,24 @@ impl Class {
         })
     }
 
+    /// Whether a constructor is there only for JPA or the like, and leaves the object empty.
+    pub fn is_only_for_frameworks(&self, constructor: &Member) -> bool {
+        let is_hidden = |it: &Member| !it.access.is_public() && it.erased.parameters.is_empty();
+        let is_other_way = |it: &Member| match it.is_constructor() {
+            true => !is_hidden(it),
+            false => !it.is_field() && it.access.is_static() && it.erased.result.is(&self.name),
+        };
+        constructor.is_constructor()
+            && is_hidden(constructor)
+            && self.members.iter().any(is_other_way)
+    }
+
+    /// Whether a member is the `valueOf` or the `values` that the compiler gives an enum.
+    pub fn is_enum_lookup(&self, member: &Member) -> bool {
+        let is_by_name = member.name == "valueOf" && member.descriptor.starts_with("(Ljava/lang/String;)");
+        self.access.is_enum() && (is_by_name || (member.name == "values" && member.descriptor.starts_with("()[")))
+    }
+
     pub fn package(&self) -> &str {
         package_of(&self.name)
     }

@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
+use super::focus::is_hash_code;
+use super::state::{MAX_STATE_CHECKS, add_state_assertions};
 use super::{Assertion, Details, Need, Scenario, fields, files, verifications};
 use crate::Result;
-use crate::catalog::{Catalog, LiteralKind, Operation, OperationKind, Role, TypeId};
+use crate::catalog::{Catalog, LiteralKind, OperationKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
-use crate::java::types::Primitive;
 use crate::runner::{Execution, Marks, Mode, Observation, Outcome, Runner, Trace, Value};
+use crate::search::Problem;
 use crate::testcase::{Input, Literal, Statement, Test};
 
-const MAX_STATE_CHECKS: usize = 3;
-const MAX_COPIED_FIELDS: usize = 6;
 const MAX_INSPECTED_OBJECTS: usize = 4;
-const MAX_SPARE_INSPECTIONS: usize = 32;
 
 /// A test that has no assertions yet.
 pub(crate) struct TestPrefix {
@@ -71,11 +70,12 @@ pub(super) struct Inspection {
 /// Gives each test every assertion that it could make, each marked with how much it is needed.
 pub(crate) fn add_assertions(
     prefixes: &[TestPrefix],
-    catalog: &Catalog,
+    problem: &Problem,
     runner: &dyn Runner,
     steps: u32,
 ) -> Result<Vec<Scenario>> {
     let run = |executions: &[Execution]| runner.run(Mode::observing(steps), executions);
+    let catalog = &*problem.catalog;
     let policy = catalog.policy;
     let stripped = policy
         .fills_optional_inputs
@@ -104,6 +104,8 @@ pub(crate) fn add_assertions(
         };
         if policy.verifies_calls {
             scenario.details = Details::of(&body, seen, catalog);
+        } else {
+            scenario.details.message = seen.message.clone();
         }
         if !trace.threw() {
             add_final_assertions(&mut scenario, seen, catalog);
@@ -127,7 +129,7 @@ pub(crate) fn add_assertions(
                     catalog,
                     run,
                 )?;
-                add_state_assertions(&mut scenario, inspections, catalog);
+                add_state_assertions(&mut scenario, inspections, seen, problem);
             }
         }
         if policy.verifies_calls {
@@ -137,6 +139,9 @@ pub(crate) fn add_assertions(
             files::add_file_assertions(&mut scenario, &trace, catalog, run)?;
             add_last_resort(&mut scenario, &body, seen, catalog);
         }
+        // A call whose result a test drops looks like a step that does not matter.
+        let earlier = scenario.checks.iter_mut().filter(|it| !it.is_about(body.len() - 1));
+        earlier.for_each(|it| it.need = Need::Always);
         add_spare_assertions(&mut scenario, &body, seen, catalog);
         scenarios.push(scenario);
     }
@@ -152,6 +157,16 @@ fn result_assertions(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<
         };
         let value = &seen.results[at].1;
         let is_focus = at + 1 == test.len();
+        // A hash code may change with any refactoring, but an equal object's changes with it.
+        if is_hash_code(operation) && !is_focus {
+            continue;
+        } else if is_hash_code(operation)
+            && test.operation_at(at - 1) == statement.operation()
+            && seen.results[at - 1].1 == *value
+        {
+            checks.push(Assertion::result(at, Value::Same(at - 1), Need::Always));
+            continue;
+        }
         // What `add` and `put` return while a test is set up is noise.
         let is_routine = matches!(
             value,
@@ -305,80 +320,6 @@ fn shown(test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Value> {
     (is_sound && can_assert_result(test, test.len() - 1, value, catalog)).then(|| value.clone())
 }
 
-fn add_state_assertions(
-    scenario: &mut Scenario,
-    mut inspections: Vec<Inspection>,
-    catalog: &Catalog,
-) {
-    let focus = scenario.focus;
-    let is_plain = |inspection: &Inspection| {
-        inspection.after.is_literal()
-            && inspection.call.inputs().len() == 1
-            && is_statable(
-                &inspection.after,
-                &catalog[inspection.call.ty(catalog)].java,
-            )
-    };
-    let call = &scenario.test.statements[focus];
-    let operation = call.operation().map(|id| &catalog[id]);
-    let is_copy = operation.is_some_and(Operation::is_round_trip);
-    // That a control holds what was put into it says nothing about the subject.
-    let entered = call
-        .uses()
-        .skip(1)
-        .last()
-        .filter(|_| operation.is_some_and(|it| it.called_back().is_some()));
-    let entered = entered.and_then(|at| scenario.test.statements[at].literal().cloned());
-    let is_echo = |value: &Value| match (value, &entered) {
-        (Value::Text(shown), Some(Literal::Text(typed))) => shown[..] == typed[..],
-        (Value::Primitive(ty, shown), Some(entered)) => {
-            *ty != Primitive::Boolean && shown == entered
-        }
-        _ => false,
-    };
-    let is_change = |it: &Inspection| {
-        is_plain(it) && it.before.as_ref() != Some(&it.after) && !is_echo(&it.after)
-    };
-    scenario.changes_state = inspections.iter().any(is_change);
-    inspections.sort_by_key(|inspection| match scenario.changes_state {
-        true => (
-            !is_change(inspection),
-            inspection.object != focus,
-            is_blank(&inspection.after),
-        ),
-        false => (!is_plain(inspection), false, false),
-    });
-    let is_checked = scenario.checks.iter().any(|it| it.need == Need::Always);
-    let mut values: Vec<Value> = Vec::new();
-    for inspection in inspections.into_iter().take(MAX_SPARE_INSPECTIONS) {
-        let room = MAX_STATE_CHECKS - usize::from(is_checked || is_blank(&inspection.after));
-        // If nothing that can be seen changed, that too is behaviour.
-        let is_telling = is_change(&inspection)
-            || (!scenario.changes_state
-                && !is_checked
-                && is_plain(&inspection)
-                && values.is_empty());
-        let need = match values.len() {
-            // No mutant stands for a field that a copy loses.
-            count if is_copy && is_telling && count < MAX_COPIED_FIELDS => Need::Always,
-            count if !is_telling || count >= room || values.contains(&inspection.after) => {
-                Need::Spare
-            }
-            0 => Need::Always,
-            _ => Need::Usual,
-        };
-        values.extend((need != Need::Spare).then(|| inspection.after.clone()));
-        if !scenario.test.statements[focus + 1..].contains(&inspection.call) {
-            scenario.checks.push(Assertion::result(
-                scenario.test.len(),
-                inspection.after,
-                need,
-            ));
-            scenario.test.statements.push(inspection.call);
-        }
-    }
-}
-
 /// If no change shows, a test may still assert which stub was called, or which object it got.
 fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
     let focus = scenario.focus;
@@ -426,6 +367,9 @@ fn add_spare_assertions(
                 .iter()
                 .any(|it| it.statement == at && it.at_end == at_end)
         };
+        if body.operation_at(at).is_some_and(|id| is_hash_code(&catalog[id])) {
+            continue;
+        }
         let (result, last) = (&seen.results[at].1, &seen.finals[at]);
         let spares = [
             (

@@ -11,6 +11,7 @@ impl Details {
         let is_shaky = tainted(test, seen).contains(&true);
         let mut details = Self {
             message: seen.message.clone().filter(|_| !is_shaky),
+            asserts_message: true,
             ..Self::default()
         };
         for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {

@@ -1,9 +1,9 @@
-//! The ways to make a test simpler, the largest changes first. Each is strictly simpler, so shrinking ends.
+//! The ways to make a test simpler, the largest changes first. None undoes another, so shrinking ends.
 
 use std::ops::Range;
 
 use super::naming::{add_naming_edits, add_number_edits};
-use super::{documents, files};
+use super::{documents, files, filling};
 use crate::catalog::{Catalog, InputPurpose, LiteralKind, OperationId, OperationKind, TypeId};
 use crate::java::types::Primitive;
 use crate::testcase::{Document, Input, Literal, Statement, Test, boundaries, narrow, units};
@@ -40,11 +40,13 @@ pub(super) enum Edit {
         position: usize,
         slot: usize,
     },
-    /// Give an empty input a plain value. This alone makes a test longer, so it must spare the subject a null.
+    /// Give an empty input a plain value. This makes a test longer, so it must spare the subject a null.
     Fill {
         position: usize,
         slot: usize,
     },
+    /// Pass a plain value in place of a null, so that a null which stays is one that matters.
+    FillNull(usize),
     /// Have a mock answer with a copy of a data object that the test uses elsewhere too.
     Copy {
         position: usize,
@@ -105,10 +107,11 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
             && let Statement::Literal(ty, literal) = statement
         {
             match (catalog[*ty].literal, literal) {
+                (_, Literal::Null) => edits.extend(filling::for_null(test, position, catalog)),
                 (
                     Some(LiteralKind::Primitive(primitive @ (Primitive::Int | Primitive::Long))),
                     &Literal::Integer(value),
-                ) if policy.prefers_domain_literals => {
+                ) => {
                     add_number_edits(
                         test,
                         catalog,
@@ -259,7 +262,7 @@ fn add_call_edits(
             .map(|it| it.0)
             .filter(is_plain)
             .collect();
-        makers.sort_by_key(|&maker| catalog[maker].inputs.len());
+        makers.sort_by_key(|&it| catalog[it].inputs.len() + catalog.awkwardness(it));
         edits.extend(
             makers
                 .into_iter()
@@ -468,8 +471,9 @@ impl Edit {
                     .insert(0, Statement::Literal(ty, literal.clone()));
             }
             &Self::Fill { position, slot } => {
-                test = super::filling::filled(original, position, slot, catalog)
+                test = filling::filled(original, position, slot, catalog)
             }
+            &Self::FillNull(position) => test = filling::without_null(original, position, catalog),
             &Self::Copy { position, slot } => {
                 let Some(object) = original.statements[position].inputs()[slot].position() else {
                     return test;

@@ -2,6 +2,7 @@
 //! to its mocks. `Policy::inspects_result_fields` chooses this over inspecting the receiver.
 
 use super::assertions::{Inspection, is_blank};
+use super::state::trend;
 use super::{Assertion, Need, Scenario};
 use crate::catalog::{Accessor, Catalog};
 use crate::goals::{can_assert_result, is_statable};
@@ -126,6 +127,8 @@ pub(super) fn add_field_assertions(
         }
     }
     scenario.changes_state = needs.contains(&Need::Always);
+    let first = needs.iter().position(|it| *it == Need::Always);
+    scenario.trend = first.and_then(|at| trend(&inspections[at]));
     let is_result =
         |at: &usize| inspections[*at].object == focus && root(&inspections[*at]).0.is_none();
     if (0..inspections.len())

@@ -1,12 +1,12 @@
-//! Plain values for the properties and answers that a test left empty. A subject that copies a null
+//! Plain values for the arguments, properties and answers that a test left empty. A subject that copies a null
 //! or a zero looks the same as one that copies nothing, so a test is stronger with them filled.
 
 use smallvec::smallvec;
 
 use super::edits::Edit;
 use crate::catalog::{Catalog, InputPurpose, LiteralKind, TypeId};
-use crate::java::types::{Primitive, Type};
-use crate::testcase::{Input, Literal, Statement, Test, units};
+use crate::java::types::{OBJECT, Primitive, Type};
+use crate::testcase::{Input, Literal, MAX_LENGTH, Statement, Test, units};
 
 /// The position and the slot of each empty property or answer that has a plain value.
 pub(super) fn empty_inputs(test: &Test, catalog: &Catalog) -> Vec<(usize, usize)> {
@@ -81,13 +81,32 @@ pub(super) fn filled(original: &Test, position: usize, slot: usize, catalog: &Ca
     test
 }
 
+/// None if the null at a position has no plain value to stand in for it.
+pub(super) fn for_null(test: &Test, position: usize, catalog: &Catalog) -> Option<Edit> {
+    let added = plain_value(test.statements[position].ty(catalog), catalog).len();
+    (added > 0 && test.len() + added <= MAX_LENGTH).then_some(Edit::FillNull(position))
+}
+
+pub(super) fn without_null(original: &Test, position: usize, catalog: &Catalog) -> Test {
+    let mut test = original.clone();
+    let mut value = plain_value(test.statements[position].ty(catalog), catalog);
+    for statement in &mut test.statements {
+        statement.renumber(|used| used + (value.len() - 1) * usize::from(used >= position));
+    }
+    for statement in &mut value {
+        statement.renumber(|used| used + position);
+    }
+    test.statements.splice(position..=position, value);
+    test
+}
+
 /// Statements of which the last gives a value of the type. Empty if that takes more than literals.
 fn plain_value(ty: TypeId, catalog: &Catalog) -> Vec<Statement> {
     let substitutes = catalog[ty]
         .substitutes
         .iter()
         .copied()
-        .filter(|_| catalog[ty].java.unboxed().is_some());
+        .filter(|_| catalog[ty].java.unboxed().is_some() || catalog[ty].java.is(OBJECT));
     if let Some(literal) = [ty]
         .into_iter()
         .chain(substitutes)
@@ -102,15 +121,15 @@ fn plain_value(ty: TypeId, catalog: &Catalog) -> Vec<Statement> {
             .map(|&it| plain_literal(it, catalog));
         let mut statements: Vec<_> = literals
             .collect::<Option<_>>()
-            .filter(|_| !maker.is_stub() && maker.injection().is_none())?;
+            .filter(|_| !maker.is_stub() && !maker.has_receiver && maker.injection().is_none())?;
         let mut inputs = smallvec![Input::Default; maker.inputs.len()];
         (0..statements.len()).for_each(|at| inputs[at] = Input::of(at));
         statements.push(Statement::Call(id, inputs));
-        Some(statements)
+        Some((catalog.awkwardness(id), statements))
     });
     // A value that is made from one literal can differ from the test's others, and a constant cannot.
-    made.min_by_key(|it| it.len().abs_diff(2))
-        .unwrap_or_default()
+    made.min_by_key(|(awkwardness, it)| awkwardness + it.len().abs_diff(2))
+        .map_or_else(Vec::new, |it| it.1)
 }
 
 fn plain_literal(ty: TypeId, catalog: &Catalog) -> Option<Statement> {

@@ -4,10 +4,10 @@ use super::completion::complete;
 use super::cover::cover;
 use super::shrink::{Candidate, Limits, Verdicts, effort_of, shrink};
 use crate::Result;
+use crate::catalog::{Operation, OperationKind, Role};
 use crate::goals::{Archive, Individual, Target, penalty};
 use crate::runner::{Execution, Marks, Mode, Runner, Trace};
 use crate::search::Problem;
-use crate::testcase::Test;
 
 const LIMITS: Limits = Limits {
     edits_per_test: 2500,
@@ -24,66 +24,59 @@ pub(crate) fn minimise(
 ) -> Result<Vec<Individual>> {
     let chosen = choose(&archive.tests(), archive, problem);
     let judge = |it: &[Candidate<_>]| judge(it, problem, runner, steps);
-    let mut shrunk = Vec::new();
+    let (mut shrunk, mut parts) = (Vec::new(), Vec::new());
     for (individual, targets) in shrink(chosen, &problem.catalog, LIMITS, judge)? {
-        shrunk.extend(split(individual, &targets, problem, runner, steps)?);
+        match split(&individual, targets, problem, judge)? {
+            own if matches!(&own[..], [(only, _)] if only.test == individual.test) => {
+                shrunk.push(individual)
+            }
+            own => parts.extend(own),
+        }
     }
+    let parts = shrink(parts, &problem.catalog, LIMITS, judge)?;
+    shrunk.extend(parts.into_iter().map(|it| it.0));
     choose(&shrunk, archive, problem)
         .into_iter()
         .map(|(individual, _)| complete(individual, problem, runner, steps))
         .collect()
 }
 
-/// Makes separate tests of calls that have nothing to do with one another, if no target is lost.
+/// Gives each target to the shortest start of the test that meets it. Once those are shrunk, every
+/// statement of a test is there for the sake of its last call.
 fn split(
-    individual: Individual,
-    targets: &[Target],
+    individual: &Individual,
+    mut targets: Vec<Target>,
     problem: &Problem,
-    runner: &dyn Runner,
-    steps: u32,
-) -> Result<Vec<Individual>> {
-    let test = &individual.test;
-    let mut slices: Vec<Vec<usize>> = Vec::new();
-    for last in (0..test.len()).rev() {
-        if !slices.iter().flatten().any(|&at| at == last) {
-            slices.push(test.slice(last));
+    judge: impl Fn(&[Candidate<Vec<Target>>]) -> Result<Verdicts>,
+) -> Result<Vec<(Individual, Vec<Target>)>> {
+    let Problem { catalog, code, .. } = problem;
+    let (test, uses) = (&individual.test, individual.test.use_counts());
+    let is_step = |&at: &usize| {
+        let call = test.operation_at(at).map(|id| &catalog[id]);
+        let is_method = |it: &Operation| matches!(it.kind, OperationKind::Method);
+        call.is_some_and(|it| it.role == Role::Target && (is_method(it) || uses[at] == 0))
+    };
+    let purpose = Vec::new();
+    let start = |last: usize| {
+        let mut start = test.prefix(last + 1);
+        start.prune(catalog);
+        Candidate {
+            test: start.into(),
+            parent: individual,
+            purpose: &purpose,
         }
-    }
-    // Static state and files connect calls in ways that a slice does not show.
-    if slices.len() < 2 || is_marked(&individual.trace) {
-        return Ok(vec![individual]);
-    }
-    let part = |slice: &Vec<usize>| {
-        let mut part = Test::clone(test);
-        part.remove(|at| !slice.contains(&at));
-        Execution::from(part)
     };
-    let parts: Vec<_> = slices.iter().map(part).collect();
-    let traces = runner.run(Mode::plain(steps), &parts)?;
-    let parts: Vec<_> = parts
-        .into_iter()
-        .zip(traces)
-        .map(|(part, trace)| Individual::new(part.test, trace, &problem.catalog))
-        .collect();
-    let is_met = |target: &Target| {
-        parts
-            .iter()
-            .any(|it| target.is_met(&problem.code, &problem.catalog, &it.test, &it.trace))
-    };
-    let is_sound = parts.iter().all(|part| {
-        part.trace.is_usable()
-            && !is_marked(&part.trace)
-            && penalty(&part.trace) <= penalty(&individual.trace)
-    });
-    Ok(if is_sound && targets.iter().all(is_met) {
-        parts
-    } else {
-        vec![individual]
-    })
-}
-
-fn is_marked(trace: &Trace) -> bool {
-    trace.marks.without(Marks::FROM_INITIALISERS) != Marks::default()
+    let ends = (0..test.len().saturating_sub(1)).filter(is_step);
+    let (starts, _) = judge(&Vec::from_iter(ends.map(start)))?;
+    let mut parts = Vec::new();
+    for start in starts.into_iter().flatten() {
+        let is_met = |it: &mut Target| it.is_met(code, catalog, &start.test, &start.trace);
+        let met = Vec::from_iter(targets.extract_if(.., is_met));
+        parts.push((start, met));
+    }
+    parts.push((individual.clone(), targets));
+    parts.retain(|it| !it.1.is_empty());
+    Ok(parts)
 }
 
 /// A test may stand for a target only if it is as sound as the best that was found for it.

@@ -1,10 +1,12 @@
 //! Turns the archive into scenarios that are ready to be written. The stages are, in order:
 //!
 //! 1. `minimise` and `killers` choose few tests and `shrink` them.
-//! 2. `assertions` finds everything that each test could assert, and `restore` undoes its changes
-//!    to static settings.
+//! 2. `focus` decides which call a test is about, `assertions` finds everything that it could assert,
+//!    and `restore` undoes its changes to static settings.
 //! 3. `stability` drops the assertions that vary.
-//! 4. `strength` keeps those that kill mutants, and `redundancy` drops the tests that add nothing.
+//! 4. `strength` keeps those that kill mutants, and `pointless` and `redundancy` drop the tests that
+//!    add nothing.
+//! 5. `path` records the decisions that a test is named by.
 
 mod assertions;
 mod completion;
@@ -15,14 +17,18 @@ mod edits;
 mod fields;
 mod files;
 mod filling;
+mod focus;
 mod killers;
 mod minimise;
 mod naming;
+mod path;
+mod pointless;
 mod redundancy;
 mod restore;
 mod scenario;
 mod shrink;
 mod stability;
+mod state;
 mod strength;
 #[cfg(test)]
 mod tests;
@@ -30,8 +36,12 @@ mod text;
 mod verifications;
 
 pub(crate) use assertions::{TestPrefix, add_assertions};
+pub(crate) use focus::refocused;
 pub(crate) use killers::minimise_killers;
 pub(crate) use minimise::minimise;
+pub(crate) use naming::name_of_plain_text;
+pub(crate) use path::{Path, Step, add_paths};
+pub(crate) use pointless::{drop_pointless, is_pointless};
 pub(crate) use redundancy::drop_redundant;
 pub(crate) use restore::{add_restorers, mark_passing_changes};
 pub(crate) use scenario::{Assertion, Bug, Details, Need, Restorer, Scenario};

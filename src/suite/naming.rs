@@ -1,11 +1,11 @@
-//! Edits that make the literals in a test of application code look like the domain's. A text gets
+//! Edits that make a test's literals look like the domain's. A text gets
 //! the name of what it stands for, and no two values are alike, so that a swap shows.
 
 use super::edits::Edit;
 use crate::catalog::application::decapitalised;
-use crate::catalog::{Catalog, InputPurpose, OperationKind, Role};
+use crate::catalog::{Catalog, InputPurpose, OperationKind, Role, examples};
 use crate::java::types::{Primitive, Type};
-use crate::testcase::{Input, Literal, Test, units};
+use crate::testcase::{Input, Literal, MAX_LENGTH, Test, units};
 
 /// A statement and a slot that take a value, with the name under which they do.
 struct NamedUse {
@@ -17,18 +17,14 @@ struct NamedUse {
 }
 
 /// The uses that would be better with a value of their own, the last first.
-fn to_unshare(uses: &[NamedUse]) -> impl Iterator<Item = &NamedUse> {
-    uses.iter().rev().filter(|_| uses.len() > 1)
+fn to_unshare<'a>(uses: &'a [NamedUse], test: &Test) -> impl Iterator<Item = &'a NamedUse> {
+    let has_room = test.len() < MAX_LENGTH;
+    uses.iter().rev().filter(move |_| uses.len() > 1 && has_room)
 }
 
 /// A setting comes first, as its name is often its preset.
 fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
-    let users = test
-        .statements
-        .iter()
-        .enumerate()
-        .skip(value)
-        .filter(|_| catalog.policy.prefers_domain_literals);
+    let users = test.statements.iter().enumerate().skip(value);
     let mut found = Vec::new();
     for (position, id, user) in users.filter_map(|(at, it)| Some((at, it.operation()?, it))) {
         for slot in (0..user.inputs().len()).filter(|&it| user.inputs()[it] == Input::of(value)) {
@@ -38,6 +34,7 @@ fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
             );
             let Some(name) = catalog
                 .name_of_input(id, slot)
+                .filter(|it| it.len() > 1 && !it.contains('$'))
                 .or(is_parameter.then_some("text"))
             else {
                 continue;
@@ -67,22 +64,17 @@ fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
 
 /// The plain texts for a name, of which a test uses the first that is free.
 fn texts_for(name: &str) -> impl Iterator<Item = Literal> {
-    let is_address = name.to_lowercase().ends_with("email");
-    (1..10).map(move |number| {
-        let numbered = if number == 1 {
-            name.to_owned()
-        } else {
-            format!("{name}{number}")
-        };
-        Literal::Text(
-            units(&if is_address {
-                format!("{numbered}@example.com")
-            } else {
-                numbered
-            })
-            .into(),
-        )
-    })
+    let examples = examples(name).iter().skip(1).map(|it| (*it).to_owned());
+    let numbered = (2..10).map(move |number| format!("{name}{number}"));
+    let texts = examples.chain([name.to_owned()]).chain(numbered);
+    texts.map(|it| Literal::Text(units(&it).into()))
+}
+
+/// If the literal at a position is a plain text, the name that it stands for.
+pub(crate) fn name_of_plain_text(test: &Test, catalog: &Catalog, position: usize) -> Option<String> {
+    let text = test.statements[position].literal()?;
+    let mut names = named_uses(test, catalog, position).into_iter().map(|it| it.name);
+    names.find(|name| texts_for(name).any(|it| it == *text))
 }
 
 /// Tells whether the text is as plain as it can be.
@@ -110,7 +102,7 @@ pub(super) fn add_naming_edits(
     let free =
         |by: &NamedUse, before: usize| texts_for(&by.name).find(|it| !is_taken(it, by, before));
     let may_share = matches!(&uses[..], [one, other] if is_lookup(one, other));
-    for other in to_unshare(&uses).filter(|_| !may_share) {
+    for other in to_unshare(&uses, test).filter(|_| !may_share) {
         edits.extend(free(other, test.len()).map(|literal| Edit::Unshare {
             position: other.position,
             slot: other.slot,
@@ -146,7 +138,7 @@ pub(super) fn add_number_edits(
             .take(2)
     };
     let uses = named_uses(test, catalog, position);
-    for other in to_unshare(&uses) {
+    for other in to_unshare(&uses, test) {
         edits.extend(free().take(1).map(|literal| Edit::Unshare {
             position: other.position,
             slot: other.slot,

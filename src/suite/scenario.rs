@@ -1,8 +1,9 @@
 //! A scenario: a test with its assertions, and all else that writing it depends on.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
-use super::Variation;
+use super::{Path, Variation};
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::{Difference, differences};
 use crate::java::source::ClassName;
@@ -26,6 +27,9 @@ pub(crate) struct Scenario {
     pub returns_object: bool,
     /// The inspecting calls show something that the focus changed, not something that it kept.
     pub changes_state: bool,
+    /// Whether the first of them shows more or less than before the focus.
+    pub trend: Option<Ordering>,
+    pub path: Path,
     pub restorers: Vec<Restorer>,
     /// The statements whose values the test closes at its end.
     pub resources: Vec<usize>,
@@ -42,7 +46,7 @@ pub(crate) struct Scenario {
     pub details: Details,
 }
 
-/// What was seen of a test of application code, which its source depends on.
+/// What was seen of a test, which its source depends on.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Details {
     /// By statement: what its mocks received. A count of zero stands for one that varies.
@@ -52,6 +56,8 @@ pub(crate) struct Details {
     /// The message of the exception.
     pub message: Option<Vec<u16>>,
     pub message_variation: Variation,
+    /// The message is to be asserted, and not only to name the test.
+    pub asserts_message: bool,
     /// By statement, method, call and position: the texts among the arguments that have varied.
     pub variations: BTreeMap<[usize; 4], Variation>,
 }
@@ -108,6 +114,18 @@ impl Assertion {
         }
     }
 
+    /// Whether it checks what the call at `focus` did, and not a step of the set-up.
+    pub fn is_about(&self, focus: usize) -> bool {
+        self.statement >= focus || self.at_end
+    }
+
+    /// Whether it compares two numbers of the test's, and they are equal in a run.
+    pub(super) fn finds_equal_numbers(&self, run: &Observation) -> bool {
+        let result = |at: usize| run.results.get(at).map(|it| &it.1);
+        let own = result(self.statement).filter(|it| matches!(it, Value::Primitive(..)));
+        matches!(self.value, Value::Same(earlier) if own.is_some() && own == result(earlier))
+    }
+
     /// Takes in what the statement gave in another world. Tells whether the assertion can be kept.
     pub(super) fn admit(&mut self, value: &Value, may_use_ends: bool) -> bool {
         match (&mut self.value, value) {
@@ -126,7 +144,7 @@ impl Assertion {
     fn rejects(&self, run: &Observation) -> bool {
         match (&self.variation.pattern, run.results.get(self.statement)) {
             (Some(pattern), Some((_, Value::Text(text)))) => pattern.rejects(text),
-            _ => true,
+            _ => !self.finds_equal_numbers(run),
         }
     }
 }
@@ -157,6 +175,8 @@ impl Scenario {
             checks: Vec::new(),
             returns_object: false,
             changes_state: false,
+            trend: None,
+            path: Path::default(),
             restorers: Vec::new(),
             resources: Vec::new(),
             posting_events: Vec::new(),
@@ -177,7 +197,7 @@ impl Scenario {
     pub(super) fn has_main_assertion(&self) -> bool {
         self.checks
             .iter()
-            .any(|assertion| assertion.need == Need::Always)
+            .any(|it| it.need == Need::Always && it.is_about(self.focus))
     }
 
     pub fn is_disabled(&self) -> bool {

@@ -306,14 +306,17 @@ fn holds_in(
     // One that was never reached is judged in the next round.
     trace.completed < assertion.statement
         || (trace.completed > assertion.statement
-            && value.is_some_and(|it| assertion.admit(it, may_use_ends)))
+            && (assertion.finds_equal_numbers(seen) || value.is_some_and(|it| assertion.admit(it, may_use_ends))))
 }
 
-/// What the test was about has varied, so it is now about the plainest thing that has not.
+/// What the test was about has varied, so it is now about the plainest effect that has not.
 fn promote_assertion(scenario: &mut Scenario) {
     let focus = scenario.focus;
+    let statements = &scenario.test.statements;
     let candidates = scenario.checks.iter_mut().filter(|assertion| {
-        (assertion.statement > focus || assertion.at_end) && assertion.value.is_literal()
+        let shows_result = statements[assertion.statement].uses().next() == Some(focus);
+        let is_related = assertion.need == Need::Usual || assertion.at_end || shows_result;
+        is_related && assertion.is_about(focus) && assertion.value.is_literal()
     });
     if let Some(assertion) =
         candidates.min_by_key(|assertion| (assertion.need, is_blank(&assertion.value)))

@@ -14,7 +14,7 @@ use crate::testcase::{Literal, Statement};
 fn scenarios(problem: &Problem, tests: &[&[i64]]) -> Vec<Scenario> {
     let prefix = |codes: &&[i64]| TestPrefix::of(&fixture::test(problem, codes));
     let prefixes: Vec<_> = tests.iter().map(prefix).collect();
-    add_assertions(&prefixes, &problem.catalog, RUNNER, STEPS).unwrap()
+    add_assertions(&prefixes, problem, RUNNER, STEPS).unwrap()
 }
 
 fn analysis(problem: &Problem) -> MutationAnalysis<'_> {
@@ -49,15 +49,15 @@ fn minimising_leaves_one_plain_call_for_each_branch() {
 }
 
 #[test]
-fn an_earlier_result_is_asserted_only_if_it_kills_a_mutant() {
+fn the_result_of_an_earlier_call_is_asserted_too() {
     let problem = fixture::problem();
     let mut scenarios = scenarios(&problem, &[&[5, CODE, 7]]);
     let mut analysis = analysis(&problem);
 
     analysis.choose_checks(&mut scenarios).unwrap();
 
-    assert_eq!(asserted(&scenarios[0]), [(3, int(1)), (5, int(0))]);
-    assert_eq!(scenarios[0].kills, [(MUTANT, vec![0])]);
+    assert_eq!(asserted(&scenarios[0]), [(1, int(0)), (3, int(1)), (5, int(0))]);
+    assert_eq!(scenarios[0].kills, [(MUTANT, vec![1])]);
     assert!(analysis.alive.is_empty());
 }
 

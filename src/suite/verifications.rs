@@ -107,7 +107,8 @@ pub(super) fn add_verifications(scenario: &mut Scenario, catalog: &Catalog) {
                 was_called,
                 catalog,
             ) {
-                let is_stated = method.is_command && was_called && room > 0;
+                // One test that a resource is closed is enough, and a mutant asks for that.
+ let is_stated = method.is_command && method.name != "close" && was_called && room > 0;
                 room -= usize::from(is_stated);
                 let need = if is_stated { Need::Always } else { Need::Spare };
                 scenario.checks.push(Assertion {

@@ -27,8 +27,7 @@ pub(super) fn add_data(builder: &mut Builder, class: &Rc<Class>, ty: &Type, dept
     is_made
 }
 
-/// The constructors, factories and constants that a test may begin an object with. A constructor
-/// that is not public is often there for JPA alone, and leaves the object empty.
+/// The constructors, factories and constants that a test may begin an object with.
 pub(super) fn starts<'a>(program: Program, class: &'a Class) -> Vec<&'a Member> {
     let members = class.members.iter().filter(|member| {
         program.classes.may_access(class, member.access)
@@ -36,10 +35,7 @@ pub(super) fn starts<'a>(program: Program, class: &'a Class) -> Vec<&'a Member> 
                 || (member.access.is_static() && member.erased.result.is(&class.name)))
     });
     let (constants, mut starts): (Vec<_>, Vec<_>) = members.partition(|it| it.is_field());
-    let is_for_jpa = |it: &Member| !it.access.is_public() && it.erased.parameters.is_empty();
-    if !starts.iter().all(|it| is_for_jpa(it)) {
-        starts.retain(|it| !is_for_jpa(it));
-    }
+    starts.retain(|it| !class.is_only_for_frameworks(it));
     starts.sort_by_key(|it| (it.access.is_deprecated(), it.erased.parameters.len()));
     let is_bean = starts
         .first()

@@ -20,7 +20,7 @@ pub(super) use injector::{add_injected_subject, is_reserved_for_injection};
 pub(crate) use mappers::Mapper;
 pub(super) use missing::withdraw_uninjected;
 pub(super) use mocks::{add_mock, add_mock_if_wide};
-pub(super) use values::{add_makers, is_injected_subject, note_parameters};
+pub(super) use values::{add_makers, is_injected_subject};
 
 use super::{Catalog, Operation, OperationId, OperationKind, TypeId};
 use crate::java::source::ClassName;
@@ -35,8 +35,6 @@ pub(crate) struct Application {
     pub subject: Name,
     /// What makes the subject, once in a test. None if nothing can.
     pub injection: Option<OperationId>,
-    /// By member: the names of its parameters, where they are known.
-    parameters: Vec<Vec<Option<String>>>,
 }
 
 impl Application {
@@ -45,7 +43,6 @@ impl Application {
             toolkit: toolkit.clone(),
             subject: subject.into(),
             injection: None,
-            parameters: Vec::new(),
         }
     }
 }
@@ -184,28 +181,6 @@ impl Catalog {
     /// The operation that makes the subject by injection.
     pub fn injection(&self) -> Option<OperationId> {
         self.application.as_ref()?.injection
-    }
-
-    /// In application code, what an input is called where it arrives.
-    pub fn name_of_input(&self, id: OperationId, slot: usize) -> Option<&str> {
-        let operation = &self[id];
-        if let Some(optional) = operation
-            .optional_input(slot)
-            .filter(|_| !operation.is_stub())
-        {
-            return Some(&optional.name);
-        }
-        let operation = operation
-            .data_object()
-            .map_or(operation, |data| &self[data.start]);
-        let names = self
-            .application
-            .as_ref()?
-            .parameters
-            .get(operation.member)?;
-        names
-            .get(slot.checked_sub(operation.has_receiver.into())?)?
-            .as_deref()
     }
 }
 

@@ -81,23 +81,6 @@ fn add_subclasses(builder: &mut Builder, class: &Class, depth: usize) -> bool {
     !types.is_empty()
 }
 
-/// Records the names of parameters, after which a test's literals are chosen.
-pub(in crate::catalog) fn note_parameters(builder: &mut Builder) {
-    if builder.catalog.application.is_some() {
-        let members = builder.catalog.members.iter();
-        let names = members
-            .map(|member| {
-                builder
-                    .program
-                    .parameter_names(&member.owner, &member.name, &member.descriptor)
-            })
-            .collect();
-        if let Some(application) = &mut builder.catalog.application {
-            application.parameters = names;
-        }
-    }
-}
-
 /// The subject is only ever made by injection.
 pub(in crate::catalog) fn is_injected_subject(builder: &Builder, class: &str) -> bool {
     let subject = builder.program.subject;

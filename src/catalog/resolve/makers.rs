@@ -286,8 +286,7 @@ fn add_declared_makers(
     let mut remaining = breadth + 2;
     for (_, owner, member) in candidates {
         let is_constant = member.is_field() && owner.access.is_enum() && owner.name == class.name;
-        let is_lookup = owner.access.is_enum() && member.name == "valueOf";
-        if (remaining > 0 || is_constant) && !is_lookup {
+        if (remaining > 0 || is_constant) && !owner.is_enum_lookup(member) {
             let added = members::add_declared(
                 builder,
                 owner,

@@ -62,6 +62,9 @@ pub(in crate::catalog) fn add_declared_with(
     if member.is_constructor() && (class.access.is_abstract() || class.access.is_enum()) {
         return None;
     }
+    if role != Role::Auxiliary && class.is_data && class.is_only_for_frameworks(member) {
+        return None;
+    }
     let signature = &member.generic;
     let result = if member.is_constructor() {
         class.own_type()

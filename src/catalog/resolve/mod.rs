@@ -20,7 +20,7 @@ mod trees;
 
 use self::builder::{Builder, Task};
 use self::program::{DEFAULT_TYPES, Program, takes_literal};
-use super::{Catalog, Role, application, kotlin, web};
+use super::{Catalog, LinkedMember, Role, application, kotlin, web};
 use crate::java::signature;
 use crate::java::types::{OBJECT, Primitive, STRING, Type};
 use crate::project::Index;
@@ -70,7 +70,10 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
 pub(super) fn finish(mut builder: Builder) -> Catalog {
     run_tasks(&mut builder);
     inspectors::add_inspectors(&mut builder);
-    application::note_parameters(&mut builder);
+    let names = |it: &LinkedMember| {
+        (builder.program).parameter_names(&it.owner, &it.name, &it.descriptor)
+    };
+    builder.catalog.parameters = builder.catalog.members.iter().map(names).collect();
     link::link(&mut builder.catalog, builder.program.classes);
     if application::withdraw_uninjected(&mut builder) {
         link::link(&mut builder.catalog, builder.program.classes);
@@ -100,7 +103,7 @@ fn add_subject(builder: &mut Builder) {
             for member in class
                 .members
                 .iter()
-                .filter(|member| !member.needs_receiver())
+                .filter(|member| !member.needs_receiver() && !class.is_enum_lookup(member))
             {
                 let role = if member.is_field() {
                     Role::Maker

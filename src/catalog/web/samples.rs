@@ -4,29 +4,13 @@ use regex::Regex;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use super::Choice;
+use crate::catalog::examples::{EMAIL, URL, examples};
 use crate::subject::web::{Field, Place};
 
-/// Texts for fields whose names end so.
-const TEXTS: [(&str, &str); 12] = [
-    ("firstname", "Ada"),
-    ("lastname", "Lovelace"),
-    ("username", "ada"),
-    ("email", EMAIL),
-    ("phone", "6085551023"),
-    ("address", "12 Mill Lane"),
-    ("street", "Mill Lane"),
-    ("city", "London"),
-    ("country", "GB"),
-    ("currency", "EUR"),
-    ("url", URL),
-    ("title", "Dune"),
-];
 /// A limit on a text's length that is greater than this is ignored.
 const MAX_LENGTH: usize = 4000;
 const ISO_DATE: &str = "yyyy-MM-dd";
 const FORMATS: [&str; 2] = ["DateTimeFormat", "JsonFormat"];
-const EMAIL: &str = "ada@example.com";
-const URL: &str = "https://example.com";
 
 /// Which days a test may send, with their words in its name. They stay in the past or in the
 /// future for as long as the test is kept.
@@ -174,7 +158,6 @@ fn text(field: &Field) -> String {
     let name = field
         .name()
         .replace(|it: char| !it.is_ascii_alphanumeric(), "");
-    let known = TEXTS.iter().find(|it| name.to_lowercase().ends_with(it.0));
     // A test's own objects hold their properties' names, and what is submitted should differ.
     let title = String::from_iter(field.names().flat_map(|noun| {
         let mut letters = noun.chars().filter(char::is_ascii_alphanumeric);
@@ -188,7 +171,7 @@ fn text(field: &Field) -> String {
         field.has_any(&["Email"]).then_some(EMAIL),
         field.has_any(&["URL"]).then_some(URL),
         field.attribute("Schema", "example"),
-        known.map(|it| it.1),
+        examples(&name).first().copied(),
         Some(&*title).filter(|_| matches!(field.place, Place::Form | Place::Json)),
         Some(&name),
     ];

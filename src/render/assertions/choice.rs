@@ -5,7 +5,7 @@ use super::{Check, Claim, Thrown};
 use crate::catalog::ValueType;
 use crate::java::types::{Primitive, Type as JavaType};
 use crate::render::dialect::{Container, Literals};
-use crate::render::purpose::own_message_text;
+use crate::render::purpose::has_own_message;
 use crate::render::scope::Scope;
 use crate::render::tree::{Expr, Type};
 use crate::runner::Value;
@@ -105,7 +105,9 @@ pub(in crate::render) fn of_outcome(scope: &Scope, call: Expr) -> Check {
 /// The exception's message, if the subject wrote it.
 fn message(scope: &Scope) -> Option<Expr> {
     let details = &scope.usage.scenario.details;
-    own_message_text(scope.usage.scenario, scope.usage.problem)?;
+    if !details.asserts_message || !has_own_message(scope.usage.scenario, scope.usage.problem) {
+ return None;
+ }
     Some(match &details.message_variation.pattern {
         Some(TextPattern::Whole(pieces)) => scope.dialect.portable_string(pieces),
         _ => scope.dialect.string(details.message.as_ref()?),

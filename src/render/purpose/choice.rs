@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::conditions::{Ranked, conditions, method};
+use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, conditions, method};
 use super::outcome::outcome;
 use super::{Condition, Purpose, literals};
 use crate::search::Problem;
 use crate::suite::Scenario;
 
-const MAX_PAIRS: usize = 4;
+const MAX_PAIRS: usize = 6;
 
 /// One purpose for each scenario.
 pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) -> Vec<Purpose> {
@@ -17,17 +17,12 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
     let mut names = HashSet::new();
     let mut purposes = Vec::new();
     for (at, scenario) in scenarios.iter().enumerate() {
-        let mut ranked = notable[at].clone();
-        let mut literals = Vec::new();
-        if problem.catalog.policy.names_by_set_up {
-            let siblings = (0..scenarios.len()).filter(|&it| methods[it] == methods[at]);
-            let siblings: Vec<_> = siblings.map(|it| &notable[it][..]).collect();
-            prefer_rare(&mut ranked, &siblings, scenario.thrown.is_some());
-        } else {
-            literals = literals::conditions(scenario, problem);
-        }
-        let conditions: Vec<_> = ranked.into_iter().map(|it| it.1).collect();
-        let alternatives = alternatives(&conditions, &literals);
+        let siblings = (0..scenarios.len()).filter(|&it| methods[it] == methods[at]);
+        let siblings: Vec<_> = siblings.map(|it| &notable[it][..]).collect();
+        let has_thrown = scenario.thrown.is_some();
+        let ranked = most_telling(&notable[at], &siblings, has_thrown);
+        let literals = literals::conditions(scenario, problem);
+        let alternatives = alternatives(&ranked, &literals, has_thrown);
         let outcome = outcome(scenario, problem);
         let purpose = |conditions: &Vec<Condition>, number| Purpose {
             method: methods[at].clone(),
@@ -46,51 +41,60 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
     purposes
 }
 
-/// Where tests have much set-up, the part that describes one best is the part that the method's
-/// other tests lack. `siblings` are the conditions of all the method's tests, this one included.
-fn prefer_rare(conditions: &mut Vec<Ranked>, siblings: &[&[Ranked]], throws: bool) {
-    let uses = |condition: &Ranked| siblings.iter().filter(|it| it.contains(condition)).count();
-    conditions.retain(|condition| {
-        condition.0 == 0 || uses(condition) < siblings.len() || (throws && condition.0 <= 2)
+/// What describes a test best is what the method's other tests lack. `siblings` are the conditions
+/// of all the method's tests, this one included.
+fn most_telling(own: &[Ranked], siblings: &[&[Ranked]], has_thrown: bool) -> Vec<Ranked> {
+    let uses = |condition: &Condition| {
+        let has_it = |others: &&&[Ranked]| others.iter().any(|it| it.1 == *condition);
+        siblings.iter().filter(has_it).count()
+    };
+    let mut ranked = own.to_vec();
+    let always_told = if has_thrown { ORDINARY } else { NOTABLE };
+    ranked.retain(|(rank, condition)| {
+        uses(condition) < siblings.len()
+            || *rank == DECISIVE
+            || (*rank <= always_told && (siblings.len() == 1 || has_thrown))
     });
-    conditions.sort_by_cached_key(|condition| match condition.0 {
-        0 => 0,
-        rank => usize::from(rank) + 2 * uses(condition),
+    ranked.sort_by_cached_key(|(rank, condition)| match *rank {
+        DECISIVE => 0,
+        rank => usize::from(rank) + uses(condition).min(5),
     });
+    ranked
 }
 
-/// The lists of conditions that a name could state, the best first. The last is empty.
-fn alternatives(conditions: &[Condition], literals: &[Condition]) -> Vec<Vec<Condition>> {
-    let single = conditions.iter().chain(literals).map(|it| vec![it.clone()]);
-    let pair = |first: &Condition, second: &Condition| vec![first.clone(), second.clone()];
-    let pairs = conditions.iter().enumerate().flat_map(|(at, first)| {
-        conditions[at + 1..]
-            .iter()
-            .map(move |second| pair(first, second))
-    });
-    let with_literals = conditions
-        .iter()
-        .take(1)
-        .flat_map(|first| literals.iter().map(move |literal| pair(first, literal)));
-    single
-        .chain(pairs.take(MAX_PAIRS))
-        .chain(with_literals)
-        .chain([Vec::new()])
-        .collect()
+/// The lists of conditions that a name could state, the best first. The ordinary case needs none.
+fn alternatives(ranked: &[Ranked], literals: &[Condition], has_thrown: bool) -> Vec<Vec<Condition>> {
+    let best = ranked.first().filter(|it| it.0 <= ORDINARY || has_thrown);
+    let start = Vec::from_iter(best.map(|it| it.1.clone()));
+    let others = ranked[start.len()..].iter().map(|it| &it.1);
+    let others = others.take(MAX_PAIRS).chain(literals);
+    let longer = others.map(|it| [&start[..], std::slice::from_ref(it)].concat());
+    [start.clone()].into_iter().chain(longer).collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::conditions::SLIGHT;
     use super::*;
 
+    fn ranked(rank: u8, words: &str) -> Ranked {
+        (rank, Condition::Words(words.into()))
+    }
+
     #[test]
-    fn set_up_that_all_tests_of_a_method_have_is_not_stated() {
-        let [shared, own] = ["withUser", "withOrder"].map(|it| (2, Condition::Words(it.into())));
-        let (first, second) = (vec![shared.clone(), own.clone()], vec![shared]);
-        let mut conditions = first.clone();
+    fn what_all_tests_of_a_method_have_is_not_stated() {
+        let [shared, own] = ["withUser", "withOrder"].map(|it| ranked(NOTABLE, it));
+        let (first, second) = ([shared.clone(), own.clone()], [shared]);
 
-        prefer_rare(&mut conditions, &[&first, &second], false);
+        assert_eq!(most_telling(&first, &[&first, &second], false), [own]);
+    }
 
-        assert_eq!(conditions, [own]);
+    #[test]
+    fn a_slight_condition_is_stated_only_to_tell_two_names_apart() {
+        let slight = ranked(SLIGHT, "withName");
+
+        let alternatives = alternatives(std::slice::from_ref(&slight), &[], false);
+
+        assert_eq!(alternatives, [vec![], vec![slight.1]]);
     }
 }

@@ -1,22 +1,33 @@
-//! Finds what is notable about a test's last call: its arguments, its receiver and earlier calls.
+//! Finds what is notable about a test's last call: its decisions, its arguments, its receiver and
+//! earlier calls. Shrinking has made every value plain that could be, so one that is odd matters.
+
+use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Boundary, CONSTRUCTOR, Condition, set_up, web};
+use super::{Boundary, CONSTRUCTOR, Condition, decisions, set_up, web};
 use crate::catalog::{Operation, OperationKind, Role};
 use crate::java::types::Primitive;
 use crate::render::usage::is_composite;
 use crate::render::words::{camel_case, capitalised, lower_camel, noun, words};
 use crate::search::Problem;
 use crate::subject::kotlin::Form;
-use crate::suite::Scenario;
-use crate::testcase::{Literal, Place, Statement, number_in, units};
+use crate::suite::{Scenario, name_of_plain_text};
+use crate::testcase::{Literal, Place, Statement, Test, number_in, units};
 
 /// A factory whose name starts with one of these says nothing about the object that it makes.
 const FACTORY_VERBS: [&str; 7] = ["get", "create", "new", "of", "value", "from", "parse"];
 
 /// A condition with its rank, which is lower for the more notable.
 pub(super) type Ranked = (u8, Condition);
+
+/// It is the reason for the outcome.
+pub(super) const DECISIVE: u8 = 0;
+pub(super) const NOTABLE: u8 = 1;
+/// It is worth stating where another test of the method differs in it.
+pub(super) const ORDINARY: u8 = 3;
+/// It is stated only to tell two names apart.
+pub(super) const SLIGHT: u8 = 5;
 
 /// The name of the method that a scenario is about.
 pub(in crate::render) fn method(scenario: &Scenario, problem: &Problem) -> String {
@@ -46,43 +57,40 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     let Some(operation) = focus.operation().map(|id| &problem.catalog[id]) else {
         return Vec::new();
     };
-    let mut found = match &operation.request {
+    let mut found = decisions::conditions(scenario);
+    found.extend(match &operation.request {
         Some(request) => web::conditions(scenario, request, problem),
         None => of_arguments(scenario, operation, problem),
-    };
+    });
     found.extend(of_documents(scenario, problem));
     found.extend(of_files(scenario, problem));
     found.extend(of_earlier_calls(scenario, problem));
     if operation.has_receiver {
         found.extend(of_receiver(scenario, problem));
     }
-    if problem.catalog.policy.names_by_set_up {
-        // A text that repeats its parameter's name, as in `nameName`, says nothing.
-        found.retain(|(_, condition)| {
-            let words = words(&condition.words());
-            let (first, second) = words.split_at(words.len() / 2);
-            first != second
-        });
-        found.extend(set_up::conditions(scenario, problem));
-    }
+    found.extend(set_up::conditions(scenario, problem));
     found.sort_by_key(|(rank, _)| *rank);
-    found.dedup();
+    let mut told = HashSet::new();
+    found.retain(|(_, condition)| told.insert(condition.words().to_lowercase()));
     found
 }
 
 fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -> Vec<Ranked> {
-    let statements = &scenario.test.statements;
-    let inputs = statements[scenario.focus].inputs();
+    let inputs = scenario.test.statements[scenario.focus].inputs();
     let condition = |slot: usize| {
-        let argument = &statements[inputs[slot].position()?];
+        let argument = inputs[slot].position()?;
+        let parameter = problem.hints.parameter(operation, slot, &problem.code);
+        if parameter.is_some_and(|it| !it.is_read) {
+            return None;
+        }
         let declared = problem.hints.parameter_name(operation, slot, &problem.code);
         let name = declared
             .map(|it| lower_camel(&it))
             .filter(|it| it.len() > 1)
             .unwrap_or_else(|| noun(&problem.catalog[operation.input_type(slot)]));
         match operation.has_receiver && inputs[slot] == inputs[0] {
-            true => Some((0, Condition::Boundary(Boundary::Receiver, name))),
-            false => of_value(argument, &name, problem),
+            true => Some((NOTABLE, Condition::Boundary(Boundary::Receiver, name))),
+            false => of_value(&scenario.test, argument, &name, problem),
         }
     };
     (usize::from(operation.has_receiver)..inputs.len())
@@ -101,7 +109,7 @@ fn of_documents(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
             let name = lower_camel(place.name());
             let with = |word: &str| {
                 Some((
-                    if word == "several" { 3 } else { 5 },
+                    if word == "several" { ORDINARY } else { SLIGHT },
                     Condition::Words(format!("{word}{}", capitalised(&name))),
                 ))
             };
@@ -112,14 +120,13 @@ fn of_documents(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
                 Value::Object(members) if members.is_empty() => with("empty"),
                 Value::Array(_) | Value::Object(_) => None,
                 Value::Null => of_literal(&Literal::Null, None, &name),
-                Value::Bool(flag) => Some((3, Condition::Flag(name, *flag))),
+                Value::Bool(flag) => Some((ORDINARY, Condition::Flag(name, *flag))),
                 Value::String(text) if text == place.plain_text() => with("with"),
                 _ => {
                     let text = || Some(Literal::Text(units(value.as_str()?).into()));
                     // A date has no words, but its year may tell it from another.
                     let year = || {
-                        Some((
-                            5,
+                        Some((SLIGHT,
                             Condition::Number(
                                 name.clone(),
                                 value.as_str()?.split('-').next()?.parse().ok()?,
@@ -145,7 +152,7 @@ fn of_files(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
             return None;
         };
         let last = name.rsplit(|&unit| unit == u16::from(b'/')).next()?;
-        Some((4, Condition::Words(format!("with{}", first_words(last)?))))
+        Some((ORDINARY, Condition::Words(format!("with{}", first_words(last)?))))
     };
     statements[..scenario.focus]
         .iter()
@@ -154,27 +161,34 @@ fn of_files(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
         .collect()
 }
 
+/// The calls that changed an object which the last call is given.
 fn of_earlier_calls(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
-    let earlier = scenario.test.statements[..scenario.focus].iter().rev();
-    let folder = problem.catalog.folder.as_ref();
-    let ids = earlier
-        .filter_map(Statement::operation)
-        .filter(|&id| !folder.is_some_and(|it| it.is_handed_over_by(id)));
-    let calls = ids.map(|id| &problem.catalog[id]);
-    let changes = calls.filter(|call| {
-        matches!(call.kind, OperationKind::Method)
+    let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
+    let uses = scenario.test.use_counts();
+    let change = |at: usize| {
+        let id = statements[at].operation()?;
+        let call = &catalog[id];
+        let is_change = matches!(call.kind, OperationKind::Method)
             && call.has_receiver
-            && call.role != Role::Inspector
-            && (!problem.catalog.policy.names_by_set_up || call.role == Role::Target)
-            && call
-                .kotlin
-                .as_ref()
-                .is_none_or(|it| it.form != Form::Getter)
-    });
-    changes
-        .take(2)
-        .map(|it| (2, Condition::After(name_of(it))))
-        .collect()
+            && call.role > Role::Inspector
+            && (uses[at] == 0 || call.inputs[0] == call.result)
+            && !catalog.folder.as_ref().is_some_and(|it| it.is_handed_over_by(id))
+            && (call.kotlin.as_ref()).is_none_or(|it| it.form != Form::Getter);
+        is_change.then_some(call)
+    };
+    let changes: Vec<_> = (0..scenario.focus).rev().filter_map(change).collect();
+    let own = method(scenario, problem);
+    let condition = |call: &&Operation| match name_of(call) {
+        name if name == own => {
+            let count = changes.iter().filter(|it| it.name == call.name).count();
+            (ORDINARY - 1, Condition::Repeated(count))
+        }
+        name if call.role == Role::Target && !name.starts_with("set") => {
+            (ORDINARY, Condition::After(name))
+        }
+        name => (SLIGHT - 1, Condition::After(name)),
+    };
+    changes.iter().take(2).map(condition).collect()
 }
 
 fn of_receiver(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
@@ -190,16 +204,20 @@ fn of_receiver(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     ) && !maker.has_receiver
         && !is_generic
         && !maker.is_singleton();
-    is_named.then(|| (3, Condition::On(maker.name.clone())))
+    let rank = if maker.inputs.is_empty() { ORDINARY } else { SLIGHT };
+    is_named.then(|| (rank, Condition::On(maker.name.clone())))
 }
 
 /// What is notable about the value that a parameter or a property of this name is given.
-pub(super) fn of_value(value: &Statement, name: &str, problem: &Problem) -> Option<Ranked> {
-    let catalog = &problem.catalog;
+pub(super) fn of_value(test: &Test, at: usize, name: &str, problem: &Problem) -> Option<Ranked> {
+    let (catalog, value) = (&problem.catalog, &test.statements[at]);
+    if name_of_plain_text(test, catalog, at).is_some() {
+        return None;
+    }
     let ty = &catalog[value.ty(catalog)];
     if let Some(document) = value.document(catalog) {
         let is_empty = document.values().len() == 1;
-        return is_empty.then(|| (1, Condition::Boundary(Boundary::Empty, name.into())));
+        return is_empty.then(|| (NOTABLE, Condition::Boundary(Boundary::Empty, name.into())));
     }
     let (id, inputs) = match value {
         Statement::Literal(_, literal) => return of_literal(literal, ty.java.unboxed(), name),
@@ -207,25 +225,25 @@ pub(super) fn of_value(value: &Statement, name: &str, problem: &Problem) -> Opti
     };
     Some(match catalog[id].kind {
         OperationKind::Array if inputs.is_empty() => {
-            (1, Condition::Boundary(Boundary::EmptyArray, name.into()))
+            (NOTABLE + 1, Condition::Boundary(Boundary::EmptyArray, name.into()))
         }
         OperationKind::Array if inputs.len() > 1 => {
-            (4, Condition::Words(format!("several{}", capitalised(name))))
+            (ORDINARY, Condition::Words(format!("several{}", capitalised(name))))
         }
-        OperationKind::Read { .. } if catalog[id].is_singleton() => (1, Condition::Words(noun(ty))),
+        OperationKind::Read { .. } if catalog[id].is_singleton() => (ORDINARY, Condition::Words(noun(ty))),
         OperationKind::Read { is_constant: true } => {
-            (1, Condition::Constant(catalog[id].name.clone()))
+            (SLIGHT - 1, Condition::Constant(catalog[id].name.clone()))
         }
         _ => return None,
     })
 }
 
 fn of_literal(literal: &Literal, primitive: Option<Primitive>, name: &str) -> Option<Ranked> {
-    let boundary = |boundary| (1, Condition::Boundary(boundary, name.into()));
+    let boundary = |boundary| (NOTABLE, Condition::Boundary(boundary, name.into()));
     Some(match (primitive, literal) {
-        (_, Literal::Null) => (0, Condition::Boundary(Boundary::Null, name.into())),
+        (_, Literal::Null) => boundary(Boundary::Null),
         (Some(Primitive::Boolean), Literal::Integer(value)) => {
-            (3, Condition::Flag(name.into(), *value != 0))
+            (SLIGHT - 1, Condition::Flag(name.into(), *value != 0))
         }
         (Some(Primitive::Char), _) => return None,
         (_, Literal::Integer(0) | Literal::Float(0.0)) => boundary(Boundary::Zero),
@@ -233,16 +251,14 @@ fn of_literal(literal: &Literal, primitive: Option<Primitive>, name: &str) -> Op
         (_, Literal::Float(value)) if value.is_nan() => boundary(Boundary::Nan),
         (_, Literal::Float(value)) if value.is_infinite() => boundary(Boundary::Infinite),
         (_, Literal::Integer(..0) | Literal::Float(..0.0)) => boundary(Boundary::Negative),
-        (_, Literal::Integer(value)) => (4, Condition::Number(name.into(), *value)),
-        (_, Literal::Float(_)) => (
-            4,
-            Condition::Words(format!("positive{}", capitalised(name))),
+        (_, Literal::Integer(value)) => (SLIGHT, Condition::Number(name.into(), *value)),
+        (_, Literal::Float(_)) => (SLIGHT, Condition::Words(format!("positive{}", capitalised(name))),
         ),
         (_, Literal::Text(text)) if text.is_empty() => boundary(Boundary::Empty),
         (_, Literal::Text(text)) if text.iter().all(|&unit| unit <= 0x20) => {
             boundary(Boundary::Blank)
         }
-        (_, Literal::Text(text)) => (4, Condition::Words(format!("{name}{}", first_words(text)?))),
+        (_, Literal::Text(text)) => (ORDINARY, Condition::Words(format!("{name}{}", first_words(text)?))),
     })
 }
 
@@ -252,7 +268,7 @@ fn first_words(text: &[u16]) -> Option<String> {
     words.retain(|word| {
         word.is_ascii() && word.starts_with(char::is_alphabetic) && word.len() <= 12
     });
-    (words.concat().len() > 1).then(|| capitalised(&camel_case(&words[..words.len().min(2)])))
+    (words.concat().len() > 3).then(|| capitalised(&camel_case(&words[..words.len().min(2)])))
 }
 
 #[cfg(test)]
@@ -267,12 +283,12 @@ mod tests {
             (rank, condition.words())
         };
 
-        assert_eq!(condition(Literal::Null), (0, "nullSize".into()));
-        assert_eq!(condition(Literal::Integer(-3)), (1, "negativeSize".into()));
-        assert_eq!(condition(Literal::Integer(7)), (4, "size7".into()));
+        assert_eq!(condition(Literal::Null), (NOTABLE, "nullSize".into()));
+        assert_eq!(condition(Literal::Integer(-3)), (NOTABLE, "negativeSize".into()));
+        assert_eq!(condition(Literal::Integer(7)), (SLIGHT, "size7".into()));
         assert_eq!(
             condition(Literal::Text(units("very big one").into())),
-            (4, "sizeVeryBig".into())
+            (ORDINARY, "sizeVeryBig".into())
         );
     }
 }

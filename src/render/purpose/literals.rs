@@ -5,7 +5,7 @@ use crate::catalog::LiteralKind;
 use crate::java::types::Primitive;
 use crate::render::words::{capitalised, words};
 use crate::search::Problem;
-use crate::suite::Scenario;
+use crate::suite::{Scenario, name_of_plain_text};
 use crate::testcase::{Literal, Statement};
 
 const MAX_LITERALS: usize = 4;
@@ -70,10 +70,11 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Conditio
         (_, Literal::Float(value)) => Some((2, vec![number(&format!("{value:?}"))])),
     };
     let (test, catalog) = (&scenario.test, &problem.catalog);
-    // Documents and the names of files have conditions of their own.
+    // Documents and the names of files have conditions of their own, and a plain text needs none.
     let body = (0..scenario.focus)
         .rev()
-        .filter(|&at| test.slot_in_file(at, catalog) != Some(0));
+        .filter(|&at| test.slot_in_file(at, catalog) != Some(0))
+        .filter(|&at| name_of_plain_text(test, catalog, at).is_none());
     let mut literals: Vec<_> = body
         .map(|at| &test.statements[at])
         .filter(|it| it.document(catalog).is_none())
@@ -110,15 +111,18 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Conditio
     all.map(condition).collect()
 }
 
-fn number(digits: &str) -> String {
+pub(super) fn number(digits: &str) -> String {
+    let digits = match digits.contains('.') && !digits.contains('e') {
+        true => digits.trim_end_matches('0').trim_end_matches('.'),
+        false => digits,
+    };
     digits
-        .trim_end_matches(".0")
         .replace('-', "Minus")
         .replace('.', "Point")
 }
 
 /// Words and the names of signs. A sign that repeats is named once.
-fn tokens(text: &[u16]) -> Vec<String> {
+pub(super) fn tokens(text: &[u16]) -> Vec<String> {
     let letters: Vec<char> = String::from_utf16_lossy(text).chars().collect();
     let runs = letters.chunk_by(|left, right| {
         left == right || (left.is_ascii_alphanumeric() && right.is_ascii_alphanumeric())

@@ -4,16 +4,19 @@
 
 mod choice;
 mod conditions;
+mod decisions;
 mod literals;
 mod outcome;
+mod results;
 mod set_up;
+mod terms;
 mod web;
 
 pub(super) use choice::purposes;
 pub(super) use conditions::method;
-pub(super) use set_up::own_message_text;
+pub(super) use set_up::has_own_message;
 
-use super::words::{capitalised, lower_camel, upper_camel, words};
+use super::words::{camel_case, capitalised, lower_camel, upper_camel, words};
 
 /// Stands for the method's name in a test of a constructor.
 pub(super) const CONSTRUCTOR: &str = "constructor";
@@ -36,6 +39,8 @@ pub(super) struct Purpose {
 /// Something notable about a call. A `String` is a parameter's name unless its variant says otherwise.
 #[derive(Clone, Debug, PartialEq)]
 enum Condition {
+    /// What held at one of the subject's decisions, as words with spaces between them.
+    Decided { text: String, is_edge_case: bool },
     Boundary(Boundary, String),
     Flag(String, bool),
     Number(String, i64),
@@ -43,6 +48,8 @@ enum Condition {
     Constant(String),
     /// The method of this name was called earlier.
     After(String),
+    /// The method under test has been called so many times before.
+    Repeated(usize),
     /// The receiver came from the factory or the constant of this name.
     On(String),
     /// A mock has nothing of this name to give.
@@ -85,10 +92,12 @@ enum Outcome {
     Returns(String),
     /// A verb and its object, as in `sets` and `total`.
     Effect(&'static str, String),
+    /// A verb and a state, as in `becomes` and `frozen`.
+    State(&'static str, String),
     /// The mocked method of this name is not called.
     Skips(String),
     Redirects,
-    Succeeds,
+    DoesNotThrow,
 }
 
 impl Purpose {
@@ -100,6 +109,7 @@ impl Purpose {
             conditions += &match condition {
                 _ if conditions.is_empty() => words,
                 Condition::Literals(_) | Condition::EmptyText => capitalised(&words),
+                _ if words.starts_with("with") => capitalised(&words),
                 _ => format!("And{}", capitalised(&words)),
             };
         }
@@ -139,6 +149,8 @@ impl Condition {
             Self::Boundary(boundary, name) => {
                 format!("{}{}", boundary.terms().0, capitalised(name))
             }
+            Self::Decided { text, .. } => joined_words(text),
+            Self::Repeated(count) => format!("{}Call", ordinal(*count)),
             Self::Flag(name, value) => format!("{name}{}", capitalised(&value.to_string())),
             Self::Number(name, value) => format!("{name}{value}"),
             Self::Constant(name) => lower_camel(name),
@@ -156,6 +168,8 @@ impl Condition {
     fn phrase(&self) -> Option<String> {
         Some(match self {
             Self::Boundary(boundary, name) => format!("with {} for {name}", boundary.terms().1),
+            Self::Decided { text, .. } => format!("in the case \"{text}\""),
+            Self::Repeated(count) => format!("a {} time", ordinal(*count)),
             Self::Flag(name, value) => format!("with {value} for {name}"),
             Self::Number(name, value) => format!("with {value} for {name}"),
             Self::Constant(name) => format!("with {name}"),
@@ -170,6 +184,7 @@ impl Condition {
     fn is_edge_case(&self) -> bool {
         match self {
             Self::Boundary(..) | Self::Missing(_) | Self::EmptyText => true,
+            Self::Decided { is_edge_case, .. } => *is_edge_case,
             Self::Constant(name) => words(name)
                 .first()
                 .is_some_and(|it| it == "min" || it == "max"),
@@ -210,13 +225,13 @@ impl Outcome {
             Self::Crashes(exception) => format!("crashesWith{}", short(exception)),
             Self::DoesNotCrash => "doesNotCrash".into(),
             Self::ReturnsValue(what) | Self::Returns(what) => {
-                format!("returns{}", capitalised(what))
+                joined_words(&format!("returns {what}"))
             }
             Self::ReturnsEmpty => "returnsEmpty".into(),
-            Self::Effect(verb, object) => format!("{verb}{}", capitalised(object)),
+            Self::Effect(verb, rest) | Self::State(verb, rest) => joined_words(&format!("{verb} {rest}")),
             Self::Skips(method) => format!("skips{}", capitalised(method)),
             Self::Redirects => "redirects".into(),
-            Self::Succeeds => "succeeds".into(),
+            Self::DoesNotThrow => "doesNotThrow".into(),
         }
     }
 
@@ -233,11 +248,24 @@ impl Outcome {
             Self::ReturnsEmpty => "checks that it returns an empty value".into(),
             Self::Returns(_) => "checks what it returns".into(),
             Self::Effect(verb, object) => format!("checks that it {verb} the {object}"),
+            Self::State(verb, state) => format!("checks that it {verb} {state}"),
             Self::Skips(method) => format!("checks that it does not call {method}"),
             Self::Redirects => "checks where it redirects to".into(),
-            Self::Succeeds => "checks that it succeeds".into(),
+            Self::DoesNotThrow => "checks that it throws nothing".into(),
         }
     }
+}
+
+/// Words with spaces between them as part of a name.
+fn joined_words(text: &str) -> String {
+    let mut name = camel_case(&Vec::from_iter(text.split(' ').map(String::from)));
+    name.retain(|it| it.is_alphanumeric() || it == '_');
+    name
+}
+
+/// Of a call that follows so many others.
+fn ordinal(earlier: usize) -> &'static str {
+    ["second", "third", "fourth"].get(earlier - 1).unwrap_or(&"further")
 }
 
 #[cfg(test)]

@@ -1,14 +1,21 @@
 //! Finds the one outcome that a test's name states: an exception, a result or an effect.
 
+use std::cmp::Ordering;
+
 use super::conditions::method;
+use super::results::{of_result, returned_noun};
+use super::terms::{property, spaced};
 use super::{CONSTRUCTOR, Outcome};
-use crate::catalog::{Catalog, ValueType};
+use crate::catalog::{Accessor, Catalog};
 use crate::java::types::Primitive;
-use crate::render::words::{camel_case, lower_camel, noun, words};
+use crate::render::words::{lower_camel, noun};
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::suite::{Assertion, Need, Scenario};
 use crate::testcase::Literal;
+
+/// A name tells of so many of the properties that a test checks.
+const MAX_PROPERTIES: usize = 2;
 
 pub(super) fn outcome(scenario: &Scenario, problem: &Problem) -> Outcome {
     if scenario.is_disabled() {
@@ -19,90 +26,97 @@ pub(super) fn outcome(scenario: &Scenario, problem: &Problem) -> Outcome {
         (Some(thrown), None) => return Outcome::Throws(thrown.simple_name().into()),
         (None, _) => {}
     }
-    let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
-    if let Some(outcome) = of_status_or_verification(scenario, catalog) {
+    if let Some(outcome) = of_status_or_verification(scenario, &problem.catalog) {
         return outcome;
     }
-    let result = &catalog[statements[scenario.focus].ty(catalog)];
-    match scenario
-        .checks
-        .iter()
-        .find(|it| it.statement == scenario.focus)
-    {
-        Some(check) => of_result(check, result, problem),
-        None => of_effect(scenario, result, problem),
-    }
-}
-
-fn of_result(check: &Assertion, result: &ValueType, problem: &Problem) -> Outcome {
-    let value = |word: &str| Outcome::ReturnsValue(word.into());
-    let hint = |words: &str| Outcome::Returns(words.into());
-    let is_phrase = |text: &[u16]| {
-        text.len() <= 20
-            && text.iter().all(|unit| matches!(unit, 0x20 | 0x61..=0x7a))
-            && text.iter().any(|unit| *unit != 0x20)
-    };
-    match &check.value {
-        Value::Response(facts) => super::web::outcome(facts),
-        _ if check.variation.pattern.is_some() => hint(&noun(result)),
-        Value::Null => value("null"),
-        Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) => {
-            value(&(*flag != 0).to_string())
+    let mut checks = scenario.checks.iter();
+    match checks.find(|it| it.statement == scenario.focus) {
+        // That a builder gives itself back matters less than what it keeps.
+        Some(check) if matches!(check.value, Value::Same(_)) && scenario.changes_state => {
+            of_inspections(scenario, problem).unwrap_or_else(|| of_result(check, scenario, problem))
         }
-        Value::Primitive(Primitive::Char, _) => hint("char"),
-        Value::Primitive(_, Literal::Integer(0) | Literal::Float(0.0)) => value("zero"),
-        Value::Primitive(_, Literal::Integer(number @ 1..1000)) => value(&number.to_string()),
-        Value::Primitive(_, Literal::Integer(..0) | Literal::Float(..0.0)) => hint("negative"),
-        Value::Primitive(_, Literal::Float(number)) if number.is_nan() => value("NaN"),
-        Value::Primitive(..) => hint("positive"),
-        Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
-        Value::Array(0, _) | Value::List(0, _) => Outcome::ReturnsEmpty,
-        Value::Text(text) if is_phrase(text) => hint(&lower_camel(&String::from_utf16_lossy(text))),
-        Value::Enum(_, constant) => hint(&lower_camel(constant)),
-        Value::Same(_) if !problem.catalog.policy.names_by_set_up => hint("same"),
-        Value::Parsed(_, text) if text.len() <= 4 && text.bytes().all(|it| it.is_ascii_digit()) => {
-            value(text)
-        }
-        _ => hint(&noun(result)),
+        Some(check) => of_result(check, scenario, problem),
+        None => of_effect(scenario, problem),
     }
 }
 
 /// For a test that does not check the result itself.
-fn of_effect(scenario: &Scenario, result: &ValueType, problem: &Problem) -> Outcome {
+fn of_effect(scenario: &Scenario, problem: &Problem) -> Outcome {
     let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
-    if let Some(effect) = of_files(scenario, catalog) {
+    if let Some(effect) = of_files(scenario, catalog).or_else(|| of_inspections(scenario, problem)) {
         return effect;
     }
-    let next = statements.get(scenario.focus + 1);
-    if let Some((inspector, object)) = next.and_then(|it| it.operation().zip(it.uses().next())) {
-        let name = catalog[inspector].name.as_str();
-        let mut property = words(name);
-        property.retain(|word| !["get", "is", "has", "to"].contains(&word.as_str()));
-        return match (name, scenario.changes_state) {
-            _ if object == scenario.focus && method(scenario, problem) != CONSTRUCTOR => {
-                Outcome::Returns(noun(result))
-            }
-            ("toString", true) => Outcome::Effect("changes", "state".into()),
-            ("toString", false) => Outcome::Effect("keeps", "state".into()),
-            (_, true) => Outcome::Effect("sets", camel_case(&property)),
-            (_, false) => Outcome::Effect("keeps", camel_case(&property)),
-        };
+    let name = |it: &Assertion| noun(&catalog[statements[it.statement].ty(catalog)]);
+    match scenario.checks.iter().find(|it| it.at_end) {
+        Some(stub) if matches!(stub.value, Value::Calls(..)) => Outcome::Effect("calls", name(stub)),
+        Some(argument) => Outcome::Effect("changes", name(argument)),
+        None if scenario.returns_object => Outcome::Returns(returned_noun(scenario, problem)),
+        None => Outcome::DoesNotThrow,
     }
-    match scenario
-        .checks
-        .iter()
-        .find(|it| matches!(it.value, Value::Calls(..)))
-    {
-        Some(stub) => Outcome::Effect(
-            "calls",
-            noun(&catalog[statements[stub.statement].ty(catalog)]),
-        ),
-        None if scenario.checks.iter().any(|it| it.at_end) => {
-            Outcome::Effect("changes", "argument".into())
-        }
-        None if scenario.returns_object => Outcome::Returns(noun(result)),
-        None => Outcome::Succeeds,
-    }
+}
+
+/// What the getters show that the test calls after the call under test.
+fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
+    let (catalog, statements, focus) = (&problem.catalog, &scenario.test.statements, scenario.focus);
+    let object = |check: &Assertion| statements[check.statement].uses().next();
+    let mut checks: Vec<_> = scenario.checks.iter().filter(|it| it.statement > focus).collect();
+    checks.sort_by_key(|it| it.need);
+    let first = *checks.first()?;
+    checks.retain(|it| object(it) == object(first) && it.need == first.need);
+    let mut names: Vec<_> = checks.iter().filter_map(|it| shown(it, scenario, catalog)).collect();
+    names.dedup();
+    let is_new = object(first) == Some(focus);
+    let Some(name) = names.first().cloned() else {
+        let owner = noun(&catalog[statements[object(first)?].ty(catalog)]);
+        return Some(match (is_new, scenario.changes_state) {
+            (true, _) if method(scenario, problem) == CONSTRUCTOR => Outcome::Effect("creates", owner),
+            (true, _) => Outcome::Returns(returned_noun(scenario, problem)),
+            (_, true) => Outcome::Effect("updates", owner),
+            (_, false) => Outcome::Effect("keeps", owner),
+        });
+    };
+    let flag = match first.value {
+        Value::Primitive(Primitive::Boolean, Literal::Integer(0)) => Some(format!("not {name}")),
+        Value::Primitive(Primitive::Boolean, _) => Some(name.clone()),
+        _ => None,
+    };
+    let all = match (&first.value, names.len()) {
+        (Value::Enum(_, constant), 1) => format!("{name} {}", spaced(constant)),
+        (value, 1) if *value == Value::Null || matches!(value, Value::List(0, _)) => format!("no {name}"),
+        _ => names[..names.len().min(MAX_PROPERTIES)].join(" and "),
+    };
+    let is_made = method(scenario, problem) == CONSTRUCTOR;
+    let is_list = matches!(first.value, Value::List(..));
+    Some(match (flag.filter(|_| names.len() == 1), scenario.trend) {
+        (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
+        (Some(flag), _) if is_new => Outcome::Returns(format!("{flag} {}", returned_noun(scenario, problem))),
+        _ if is_new && is_made && all.starts_with("no ") => Outcome::State("has", all),
+        _ if is_new && is_made => Outcome::Effect("sets", all),
+        _ if is_new => Outcome::Returns(format!("{} with {all}", returned_noun(scenario, problem))),
+        (Some(flag), _) if scenario.changes_state => Outcome::State("becomes", flag),
+        (Some(flag), _) => Outcome::State("stays", flag),
+        _ if !scenario.changes_state => Outcome::Effect("keeps", name),
+        _ if first.value == Value::Null => Outcome::Effect("clears", name),
+        _ if method(scenario, problem).starts_with("set") => Outcome::Effect("sets", all),
+        (_, Some(Ordering::Greater)) if is_list => Outcome::Effect("adds to", name),
+        (_, Some(Ordering::Less)) if is_list => Outcome::Effect("removes from", name),
+        (_, Some(Ordering::Greater)) => Outcome::Effect("increases", name),
+        (_, Some(Ordering::Less)) => Outcome::Effect("decreases", name),
+        _ => Outcome::Effect("sets", all),
+    })
+}
+
+/// The property that an assertion is about. None if it is about the whole object.
+fn shown(check: &Assertion, scenario: &Scenario, catalog: &Catalog) -> Option<String> {
+    let getter = &catalog[scenario.test.operation_at(check.statement)?];
+    let name = match getter.getters().and_then(|it| it.steps.last()) {
+        Some(Accessor::Keyed(_, key)) => key,
+        _ => &getter.name,
+    };
+    let is_whole = ["toString", "equals", "get", "toArray", "toByteArray"].contains(&&**name);
+    let name = property(name);
+    let name = name.strip_prefix("has ").map_or(name.clone(), |it| format!("with {it}"));
+    Some(name).filter(|it| !is_whole && !it.is_empty())
 }
 
 fn of_files(scenario: &Scenario, catalog: &Catalog) -> Option<Outcome> {

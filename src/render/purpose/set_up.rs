@@ -1,18 +1,23 @@
 //! Finds what is notable about a test's set-up: its data objects, its stubs and the message that
 //! they lead to.
 
+use std::cmp::Reverse;
+
 use super::Condition;
-use super::conditions::{Ranked, of_value};
-use crate::catalog::{Catalog, InputPurpose, Role, ScriptedMethod};
+use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT, of_value};
+use super::terms;
+use crate::catalog::{Catalog, InputPurpose, ScriptedMethod};
 use crate::java::types::Primitive;
 use crate::render::usage::is_composite;
-use crate::render::words::{camel_case, capitalised, words};
+use crate::render::words::{camel_case, capitalised, lower_camel, words};
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::suite::Scenario;
-use crate::testcase::{Input, Literal, Statement, units};
+use crate::testcase::{Input, Literal, Test};
 
 const MAX_WORDS: usize = 6;
+/// A name does not end in one of these.
+const LINKS: [&str; 10] = ["with", "for", "of", "in", "to", "id", "but", "and", "is", "by"];
 /// A shorter text may be part of a message by chance.
 const MIN_MESSAGE_TEXT: usize = 5;
 
@@ -23,14 +28,14 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
         let Some((id, operation)) = statement.operation().map(|id| (id, &catalog[id])) else {
             continue;
         };
-        if operation.role == Role::Target && !is_composite(operation) {
+        if position == scenario.focus && !is_composite(operation) {
             continue;
         }
         for (slot, input) in statement.inputs().iter().enumerate() {
             let Some(name) = catalog.name_of_input(id, slot) else {
                 continue;
             };
-            let value = input.position().map(|at| &statements[at]);
+            let value = input.position();
             let with = |name: &str| Condition::Words(format!("with{}", capitalised(name)));
             match (
                 operation
@@ -40,13 +45,13 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
                 value,
             ) {
                 (Some(InputPurpose::Failure(_)), Some(_)) => {
-                    found.push((0, Condition::Words(format!("{name}Fails"))))
+                    found.push((DECISIVE, Condition::Words(format!("{name}Fails"))))
                 }
                 (Some(InputPurpose::Later(_)), Some(_)) => {
-                    found.push((2, Condition::Words(format!("{}Changes", property(name)))));
+                    found.push((ORDINARY, Condition::Words(format!("{}Changes", property(name)))));
                 }
                 (Some(InputPurpose::Callback(_)), _) if *input != Input::Default => {
-                    found.push((4, Condition::Words(format!("{name}CallsBack"))));
+                    found.push((SLIGHT - 1, Condition::Words(format!("{name}CallsBack"))));
                 }
                 (Some(InputPurpose::Answer(number)), None)
                     if *input == Input::Default
@@ -60,16 +65,16 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
                     found.extend(query.map(|it| of_unstubbed(it, catalog)));
                 }
                 (Some(InputPurpose::Answer(_)), Some(value)) => {
-                    let condition = of_property(value, &property(name), problem);
-                    found.push(condition.unwrap_or_else(|| (4, with(&property(name)))));
+                    let condition = of_property(&scenario.test, value, &property(name), problem);
+                    found.push(condition.unwrap_or_else(|| (SLIGHT - 1, with(&property(name)))));
                 }
                 (purpose, Some(value)) => {
-                    let condition = of_property(value, name, problem);
-                    let is_notable = condition.as_ref().is_some_and(|it| it.0 <= 1);
+                    let condition = of_property(&scenario.test, value, name, problem);
+                    let is_notable = condition.as_ref().is_some_and(|it| it.0 <= ORDINARY);
                     found.extend(condition);
                     found.extend(
                         (purpose == Some(InputPurpose::Property) && !is_notable)
-                            .then(|| (2, with(name))),
+                            .then(|| (SLIGHT - 1, with(name))),
                     );
                 }
                 _ => {}
@@ -79,51 +84,35 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     found
 }
 
-/// A short message says best why the subject threw.
+/// The start of the message says why the subject threw, where no short condition does.
 fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
-    let mut words = words(&own_message_text(scenario, problem)?);
-    words.retain(|it| it.is_ascii() && !["a", "an", "the", "this"].contains(&it.as_str()));
-    (2..=MAX_WORDS)
-        .contains(&words.len())
-        .then(|| (0, Condition::Words(camel_case(&words))))
+    let message = String::from_utf16_lossy(scenario.details.message.as_ref()?);
+    let first = own_texts(&message, problem).min_by_key(|it| (message.find(it), Reverse(it.len())))?;
+    let mut words = words(first.split(['.', ':', ';']).find(|it| !it.trim().is_empty())?);
+    words.retain(|it| it.is_ascii() && !["a", "an", "the", "this", "sorry"].contains(&it.as_str()));
+    let is_whole = words.len() <= MAX_WORDS;
+    words.truncate(MAX_WORDS);
+    while words.pop_if(|it| LINKS.contains(&it.as_str())).is_some() {}
+    let rank = if is_whole { DECISIVE } else { ORDINARY };
+    (words.len() > 1).then(|| (rank, Condition::Words(camel_case(&words))))
 }
 
-/// What a method gives, going by its name: `balance` for `getBalance`.
 fn property(method: &str) -> String {
-    let mut words = words(method);
-    if words.len() > 1 && ["get", "is"].contains(&words[0].as_str()) {
-        words.remove(0);
-    }
-    // `findOwnerById` gives an owner.
-    if let [verb, rest @ ..] = &words[..]
-        && ["find", "load"].contains(&verb.as_str())
-    {
-        let found = rest
-            .iter()
-            .take_while(|it| *it != "by")
-            .filter(|it| *it != "all");
-        words = Some(Vec::from_iter(found.cloned()))
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| vec!["results".into()]);
-    }
-    camel_case(&words[..words.len().min(3)])
+    Some(lower_camel(&terms::property(method)))
+        .filter(|it| !it.is_empty())
+        .unwrap_or_else(|| "results".into())
 }
 
-fn of_property(value: &Statement, name: &str, problem: &Problem) -> Option<Ranked> {
-    match (
-        value.literal(),
-        problem.catalog[value.ty(&problem.catalog)].java.unboxed(),
-    ) {
-        (Some(Literal::Text(text)), _) if **text == *units(name) => None,
+fn of_property(test: &Test, at: usize, name: &str, problem: &Problem) -> Option<Ranked> {
+    let value = &test.statements[at];
+    let primitive = problem.catalog[value.ty(&problem.catalog)].java.unboxed();
+    match (value.literal(), primitive) {
         (Some(Literal::Integer(1)), Some(Primitive::Boolean)) => {
-            Some((1, Condition::Words(name.into())))
+            Some((ORDINARY, Condition::Words(name.into())))
         }
         // Any other identifier would have served as well.
-        _ if words(name).last().is_some_and(|it| it == "id") => None,
-        (Some(Literal::Integer(_) | Literal::Text(_)), _) => {
-            of_value(value, name, problem).map(|(rank, condition)| (rank + 2, condition))
-        }
-        _ => of_value(value, name, problem),
+        _ if words(name).last().is_some_and(|it| it == "id") && !value.is_null() => None,
+        _ => of_value(test, at, name, problem).map(|(rank, condition)| (rank + 2, condition)),
     }
 }
 
@@ -134,33 +123,28 @@ fn of_unstubbed(method: &ScriptedMethod, catalog: &Catalog) -> Ranked {
     let element = element.filter(|it| !it.starts_with("java."));
     let property = property(&method.name);
     match element.and_then(|it| it.rsplit(['.', '$']).next()) {
-        Some(class) => (2, Condition::Missing(class.into())),
-        None if !result.is_reference() => (
-            4,
-            Condition::Words(format!("not{}", capitalised(&property))),
+        Some(class) => (NOTABLE + 1, Condition::Missing(class.into())),
+        None if !result.is_reference() => (SLIGHT, Condition::Words(format!("not{}", capitalised(&property))),
         ),
-        None => (5, Condition::Missing(property)),
+        None => (SLIGHT, Condition::Missing(property)),
     }
 }
 
-/// The longest text in the subject's code that is part of the exception's message. A message with no
-/// such part is a library's or the JDK's, and may change with its version.
-pub(in crate::render) fn own_message_text(
-    scenario: &Scenario,
-    problem: &Problem,
-) -> Option<String> {
+/// Whether the exception's message has a text of the subject's code in it. Any other is a library's
+/// or the JDK's, and may change with its version.
+pub(in crate::render) fn has_own_message(scenario: &Scenario, problem: &Problem) -> bool {
     let message = scenario.details.message.as_ref();
-    let message = message.filter(|it| it.len() <= Value::MAX_LITERAL_TEXT)?;
-    let message = String::from_utf16_lossy(message);
+    let message = message.filter(|it| it.len() <= Value::MAX_LITERAL_TEXT);
+    let message = message.map(|it| String::from_utf16_lossy(it));
+    message.is_some_and(|it| !it.contains("java.") && own_texts(&it, problem).next().is_some())
+}
+
+fn own_texts(message: &str, problem: &Problem) -> impl Iterator<Item = String> {
     let own = problem.code.methods.iter().filter(|it| it.in_subject);
-    let texts = own
-        .flat_map(|it| &it.texts)
-        .map(|it| String::from_utf16_lossy(it));
+    let texts = own.flat_map(|it| &it.texts);
     texts
-        .flat_map(|text| between_specifiers(&text))
+        .flat_map(|text| between_specifiers(&String::from_utf16_lossy(text)))
         .filter(|it| it.trim().len() >= MIN_MESSAGE_TEXT && message.contains(it))
-        .max_by_key(String::len)
-        .filter(|_| !message.contains("java."))
 }
 
 /// The parts of a text that `String.format` would leave as they are.

@@ -1,6 +1,6 @@
 //! Finds what is notable about a request, and the outcome that its response shows.
 
-use super::conditions::{Ranked, of_value};
+use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT, of_value};
 use super::{Condition, Outcome};
 use crate::catalog::{Choice, Request, RequestField};
 use crate::render::web::{Change, changes, status_name, status_of};
@@ -8,25 +8,27 @@ use crate::render::words::{camel_case, capitalised, lower_camel, words};
 use crate::runner::{Aspect, Fact};
 use crate::search::Problem;
 use crate::suite::Scenario;
-use crate::testcase::Literal;
+use crate::testcase::{Literal, Statement};
 
 /// The fields in which the request differs from the usual one.
 pub(super) fn conditions(scenario: &Scenario, request: &Request, problem: &Problem) -> Vec<Ranked> {
+    let test = &scenario.test;
+    let position = |value: &Statement| test.statements.element_offset(value);
     let condition = |(field, change): (&RequestField, Option<Change>)| {
         let name = lower_camel(&field.name);
         let described = |word: &str| {
             let words = lower_camel(word) + &capitalised(&name);
-            (1, Condition::Words(words))
+            Condition::Words(words)
         };
         Some(match change? {
-            Change::Choice(Choice { text: None, .. }) => (0, Condition::Missing(name)),
-            Change::Choice(choice) => (0, described(&choice.label).1),
-            Change::Literal(value) => match (of_value(value, &name, problem), value.literal()) {
-                (Some((..=1, boundary)), _) => (1, boundary),
+            Change::Choice(Choice { text: None, .. }) => (DECISIVE, Condition::Missing(name)),
+            Change::Choice(choice) => (DECISIVE, described(&choice.label)),
+            Change::Literal(value) => match (of_value(test, position(value)?, &name, problem), value.literal()) {
+                (Some((..=NOTABLE, boundary)), _) => (NOTABLE, boundary),
                 (Some(flag @ (_, Condition::Flag(..))), _) => flag,
-                (_, Some(Literal::Text(_))) if field.usual.is_some() => (5, described("other").1),
+                (_, Some(Literal::Text(_))) if field.usual.is_some() => (SLIGHT, described("other")),
                 (Some(number), _) if field.usual.is_some() => number,
-                _ => (2, described("with").1),
+                _ => (ORDINARY + 1, described("with")),
             },
         })
     };

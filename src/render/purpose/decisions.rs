@@ -1,0 +1,332 @@
+//! Puts the decisions that a test's call took into words, such as `amountAboveBalance`.
+
+use super::Condition;
+use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT};
+use super::terms::{is_collaborator, joined, measured, noun, singular, spaced};
+use crate::subject::decision::{Relation, Term};
+use crate::suite::{Scenario, Step};
+
+/// A longer phrase is used only where no shorter one will do.
+const SHORT: usize = 4;
+const MAX_WORDS: usize = 7;
+const EQUALITIES: &str = "equals equalsIgnoreCase contentEquals areEqual isEqual equal deepEquals \
+    sameValueAs sameIdentityAs";
+
+/// What holds at an edge.
+#[derive(Debug, PartialEq)]
+struct Phrase {
+    text: String,
+    interest: Interest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Interest {
+    /// Something is missing, empty, zero or negative.
+    EdgeCase,
+    Notable,
+    /// What holds for most inputs, such as that a value is not null.
+    Usual,
+}
+
+/// The last decision comes first, since the earlier ones only led to it.
+pub(super) fn conditions(scenario: &Scenario) -> Vec<Ranked> {
+    let steps = scenario.path.steps.iter().rev();
+    steps
+        .filter_map(|it| condition(it, scenario.thrown.is_some()))
+        .collect()
+}
+
+fn condition(step: &Step, has_thrown: bool) -> Option<Ranked> {
+    let decision = &step.decision;
+    let right = match &decision.right {
+        Term::Number(code) if decision.is_character => {
+            &Term::Text(char::from_u32(code.parse().ok()?)?.into())
+        }
+        right => right,
+    };
+    let Phrase { text, interest } = phrase(&decision.left, decision.relation, right)?;
+    // Every loop ends, so that says something only if it never began.
+    let is_loop = is_counter(&decision.left) || is_call_of(&decision.left, &["hasNext", "next"]);
+    let length = text.split(' ').count();
+    if length > MAX_WORDS || (is_loop && step.went_both_ways && interest != Interest::Usual) {
+        return None;
+    }
+    let rank = match interest {
+        _ if decision.throws && has_thrown => DECISIVE,
+        _ if step.is_at_boundary && !is_loop && !step.went_both_ways => NOTABLE,
+        _ if step.passes_check => SLIGHT,
+        Interest::Usual => ORDINARY + u8::from(step.went_both_ways),
+        _ => NOTABLE + u8::from(step.went_both_ways),
+    };
+    let is_long = length > SHORT || matches!(decision.left, Term::Operation(..));
+    let is_edge_case = interest == Interest::EdgeCase || step.is_at_boundary;
+    Some((
+        rank + u8::from(is_long),
+        Condition::Decided { text, is_edge_case },
+    ))
+}
+
+fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
+    use Relation::{Above, AtLeast, AtMost, Below, Equal, Unequal};
+    let is_fixed = |it: &Term| matches!(it, Term::Constant(_) | Term::Number(_) | Term::Text(_));
+    let is_zero = matches!(right, Term::Number(it) if it == "0")
+        || matches!(right, Term::Constant(it) if it == "ZERO");
+    match (relation, right) {
+        (Relation::True | Relation::False, _) => predicate(left, relation == Relation::True),
+        (Relation::Other, _) => notable(format!("other {}", noun(left)?)),
+        _ if (is_fixed(left) || *left == Term::Null) && !is_fixed(right) => {
+            phrase(right, relation.mirrored(), left)
+        }
+        (Equal, Term::Null) if is_parameter(left) => edge_case(format!("null {}", noun(left)?)),
+        (Equal, Term::Null) => edge_case(format!("no {}", noun(left)?)),
+        (_, Term::Null) => usual(format!("with {}", noun(left)?)),
+        _ if *left == Term::This || *right == Term::This => match relation {
+            Equal => edge_case("same instance".into()),
+            _ => usual("other instance".into()),
+        },
+        _ if is_counter(left) => match relation {
+            Below | Unequal => usual(format!("with {}", noun(measured(right)?)?)),
+            _ => edge_case(format!("empty {}", noun(measured(right)?)?)),
+        },
+        _ if is_zero && is_call_of(left, &["compareTo", "compare"]) => match operands(left)[..] {
+            [.., first, second] => phrase(first, relation, second),
+            _ => None,
+        },
+        _ if is_zero && is_call_of(left, &["signum"]) => {
+            phrase(operands(left).first()?, relation, right)
+        }
+        (_, Term::Number(limit)) if is_call_of(left, &["indexOf", "lastIndexOf"]) => {
+            let (text, part) = (noun(operands(left).first()?)?, noun(operands(left).get(1)?)?);
+            match (relation, &**limit) {
+                (Below, "0") | (Equal, "-1") => notable(format!("{text} without {part}")),
+                (AtLeast | Above | Equal, "0") | (Above | Unequal, "-1") => {
+                    notable(format!("{text} with {part}"))
+                }
+                _ => None,
+            }
+        }
+        (_, Term::Number(limit)) if let Some(size) = of_size(left, relation, limit) => Some(size),
+        _ if is_zero => {
+            let name = noun(left)?;
+            match relation {
+                Equal => edge_case(format!("zero {name}")),
+                Below => edge_case(format!("negative {name}")),
+                AtMost => edge_case(format!("non positive {name}")),
+                Above => usual(format!("positive {name}")),
+                Unequal => usual(format!("non zero {name}")),
+                _ => usual(format!("non negative {name}")),
+            }
+        }
+        _ => {
+            let (name, other) = (noun(left)?, noun(right)?);
+            let is_alike = name.ends_with(&other) || other.ends_with(&name);
+            match relation {
+                Equal if is_fixed(right) => notable(format!("{name} is {other}")),
+                Unequal if is_fixed(right) => usual(format!("{name} not {other}")),
+                Equal if is_alike => notable(format!("same {name}")),
+                Unequal if is_alike => notable(format!("different {name}")),
+                _ => {
+                    let other = if name == other { "other" } else { &other };
+                    let word = match relation {
+                        Equal => "equals",
+                        Unequal => "differs from",
+                        Below => "below",
+                        Above => "above",
+                        AtLeast => "at least",
+                        _ => "at most",
+                    };
+                    notable(format!("{name} {word} {other}"))
+                }
+            }
+        }
+    }
+}
+
+fn of_size(size: &Term, relation: Relation, limit: &str) -> Option<Phrase> {
+    use Relation::{Above, AtLeast, AtMost, Below, Equal, Unequal};
+    let whole = measured(size)?;
+    let name = noun(whole).unwrap_or_default();
+    let is_plural = singular(&name) != name;
+    match (relation, limit) {
+        (Equal | AtMost, "0") | (Below, "1") => edge_case(joined([Some("empty"), Some(&name)])),
+        (Unequal | Above, "0") | (AtLeast, "1") => usual(joined([Some("non empty"), Some(&name)])),
+        (Equal, "1") if is_plural => notable(format!("one {}", singular(&name))),
+        (Above, "1") | (AtLeast, "2") if is_plural => notable(format!("several {name}")),
+        _ => None,
+    }
+}
+
+fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
+    let name = match term {
+        Term::InstanceOf(value, class) => {
+            let verb = if holds { "is" } else { "is not" };
+            return notable(format!("{} {verb} {}", noun(value)?, spaced(class)));
+        }
+        Term::Member { name, .. } => name,
+        Term::Variable { name, origin, .. } if name.len() <= 2 || name == "result" => {
+            return predicate(origin, holds);
+        }
+        _ => return statement(None, &noun(term)?, None, holds),
+    };
+    let operands = operands(term);
+    let first = operands.first().and_then(|it| noun(it));
+    let lacks = |word: &str, is_lacking: bool| match is_lacking {
+        true => edge_case(joined([Some(word), first.as_deref()])),
+        false if word == "no" => usual(format!("with {}", first.as_deref()?)),
+        false => usual(joined([Some("non"), Some(word), first.as_deref()])),
+    };
+    match &**name {
+        "isEmpty" | "isNullOrEmpty" => lacks("empty", holds),
+        "isNotEmpty" | "hasLength" | "hasNext" | "next" => lacks("empty", !holds),
+        "isBlank" | "isNullOrBlank" => lacks("blank", holds),
+        "isNotBlank" | "hasText" => lacks("blank", !holds),
+        "isNull" => lacks("no", holds),
+        "isPresent" | "nonNull" => lacks("no", !holds),
+        _ if EQUALITIES.split_whitespace().any(|it| it == name) => match (&operands[..], holds) {
+            ([left, right], true) => phrase(left, Relation::Equal, right),
+            ([left, right], false) => phrase(left, Relation::Unequal, right),
+            _ => statement(None, "equal", None, holds),
+        },
+        _ => {
+            let second = operands.get(1).and_then(|it| noun(it));
+            match first {
+                Some(owner) if is_collaborator(&owner) => statement(None, &spaced(name), None, holds),
+                _ => statement(first.as_deref(), &spaced(name), second.as_deref(), holds),
+            }
+        }
+    }
+}
+
+/// A flag or a call as a sentence: `pet is new`, `text does not start with dash`, `not frozen`.
+fn statement(subject: Option<&str>, claim: &str, object: Option<&str>, holds: bool) -> Option<Phrase> {
+    let claim = claim.strip_prefix("get ").unwrap_or(claim);
+    let (verb, rest) = claim.split_once(' ').unwrap_or((claim, ""));
+    let stem = verb.strip_suffix("es").filter(|it| it.ends_with("ch"));
+    let stem = stem.or(verb.strip_suffix('s').filter(|it| !it.ends_with(['s', 'u'])));
+    let verb = match (verb, holds) {
+        ("is", _) if subject.is_none() => if holds { "" } else { "not" }.into(),
+        (_, true) => verb.to_owned(),
+        ("is", _) => "is not".into(),
+        ("has", _) => "has no".into(),
+        ("can", _) => "cannot".into(),
+        _ => stem.map_or_else(|| format!("not {verb}"), |it| format!("does not {it}")),
+    };
+    let object = object.filter(|it| !claim.ends_with(it));
+    let text = joined([subject, Some(&verb), Some(rest), object]);
+    match holds {
+        true => notable(text),
+        false => usual(text),
+    }
+}
+
+/// The receiver of a call unless that is the subject itself, and then its arguments.
+fn operands(term: &Term) -> Vec<&Term> {
+    match term {
+        Term::Member {
+            receiver,
+            arguments,
+            ..
+        } => {
+            let receiver = receiver.as_deref().filter(|it| **it != Term::This);
+            receiver.into_iter().chain(arguments).collect()
+        }
+        Term::Variable { origin, .. } => operands(origin),
+        _ => Vec::new(),
+    }
+}
+
+fn is_call_of(term: &Term, names: &[&str]) -> bool {
+    match term {
+        Term::Member { name, .. } => names.contains(&&**name),
+        Term::Variable { origin, .. } => is_call_of(origin, names),
+        _ => false,
+    }
+}
+
+fn is_parameter(term: &Term) -> bool {
+    matches!(term, Term::Variable { is_parameter, .. } if *is_parameter)
+}
+
+fn is_counter(term: &Term) -> bool {
+    matches!(term, Term::Variable { is_counter, name, .. } if *is_counter || name == "i")
+}
+
+fn edge_case(text: String) -> Option<Phrase> {
+    let interest = Interest::EdgeCase;
+    Some(Phrase { text, interest })
+}
+
+fn notable(text: String) -> Option<Phrase> {
+    let interest = Interest::Notable;
+    Some(Phrase { text, interest })
+}
+
+fn usual(text: String) -> Option<Phrase> {
+    let interest = Interest::Usual;
+    Some(Phrase { text, interest })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Relation::*;
+
+    fn variable(name: &str) -> Term {
+        Term::Variable {
+            name: name.into(),
+            is_parameter: true,
+            is_counter: false,
+            origin: Term::Unknown.into(),
+        }
+    }
+
+    fn call(receiver: Term, name: &str, arguments: &[Term]) -> Term {
+        Term::Member {
+            name: name.into(),
+            receiver: Some(receiver.into()),
+            arguments: arguments.to_vec(),
+        }
+    }
+
+    #[test]
+    fn a_comparison_is_told_in_the_words_of_the_source() {
+        let number = |digits: &str| Term::Number(digits.into());
+        let balance = call(Term::This, "balance", &[]);
+        let order = call(variable("price"), "compareTo", &[balance.clone()]);
+        let size = call(variable("entries"), "size", &[]);
+        let found = call(variable("ownerRepository"), "findById", &[variable("id")]);
+        let status = call(variable("order"), "getStatus", &[]);
+        let closed = Term::Constant("CLOSED".into());
+        for (left, relation, right, text) in [
+            (&variable("amount"), Above, &balance, "amount above balance"),
+            (&order, Below, &number("0"), "price below balance"),
+            (&number("0"), Above, &balance, "negative balance"),
+            (&size, Equal, &number("1"), "one entry"),
+            (&found, Equal, &Term::Null, "no owner"),
+            (&closed, Equal, &status, "status is closed"),
+            (&Term::This, Equal, &variable("o"), "same instance"),
+        ] {
+            assert_eq!(phrase(left, relation, right).unwrap().text, text);
+        }
+    }
+
+    #[test]
+    fn a_call_that_gave_false_is_negated_as_english_would() {
+        let dash = [Term::Text("-".into())];
+        let ids = ["pet", "other"].map(|it| call(variable(it), "getId", &[]));
+        for (term, text) in [
+            (call(variable("pet"), "isNew", &[]), "pet is not new"),
+            (call(Term::This, "frozen", &[]), "not frozen"),
+            (call(variable("name"), "hasText", &[]), "blank name"),
+            (call(ids[0].clone(), "equals", &ids[1..]), "different id"),
+            (call(variable("flag"), "startsWith", &dash), "flag does not start with minus"),
+        ] {
+            assert_eq!(predicate(&term, false).unwrap().text, text);
+        }
+    }
+
+    #[test]
+    fn a_value_without_a_name_gives_no_phrase() {
+        assert_eq!(phrase(&variable(""), Equal, &Term::Null), None);
+    }
+}

@@ -1,0 +1,182 @@
+//! Puts what the call under test returned into words.
+
+use super::Outcome;
+use super::conditions::method;
+use super::literals::number;
+use super::terms::{self, plural, singular, spaced};
+use crate::catalog::{InputPurpose, ValueType};
+use crate::java::types::{Primitive, Type};
+use crate::render::words::{noun, words};
+use crate::runner::Value;
+use crate::search::Problem;
+use crate::subject::decision::Term;
+use crate::suite::{Assertion, Scenario, name_of_plain_text};
+use crate::testcase::{Input, Literal};
+
+const MAX_DIGITS: usize = 7;
+const MAX_WORDS: usize = 5;
+const COUNTS: [&str; 4] = ["no", "one", "two", "three"];
+
+pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Problem) -> Outcome {
+    let value = |word: &str| Outcome::ReturnsValue(word.into());
+    let named = || Outcome::Returns(returned_noun(scenario, problem));
+    match &check.value {
+        Value::Response(facts) => super::web::outcome(facts),
+        _ if check.variation.pattern.is_some() => named(),
+        Value::Null => value("null"),
+        Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) => {
+            value(&(*flag != 0).to_string())
+        }
+        Value::Primitive(Primitive::Char, Literal::Integer(unit)) => {
+            Outcome::Returns(super::literals::tokens(&[*unit as u16]).join(" "))
+        }
+        Value::Primitive(_, Literal::Integer(whole)) => of_number(&whole.to_string(), scenario, problem),
+        Value::Primitive(_, Literal::Float(real)) if real.is_nan() => value("NaN"),
+        Value::Primitive(_, Literal::Float(real)) if real.is_infinite() => value("infinity"),
+        Value::Primitive(_, Literal::Float(real)) => of_number(&real.to_string(), scenario, problem),
+        Value::Parsed(_, text) if text.parse::<f64>().is_ok() => of_number(text, scenario, problem),
+        Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
+        Value::Array(0, _) | Value::List(0, _) => Outcome::ReturnsEmpty,
+        Value::Text(text) => of_text(text, scenario, problem).unwrap_or_else(named),
+        Value::Enum(_, constant) => Outcome::Returns(spaced(constant)),
+        Value::Same(earlier) => of_own_object(*earlier, scenario, problem),
+        Value::Array(count, _) | Value::List(count, _) if (*count as usize) < COUNTS.len() => {
+            let elements = returned_noun(scenario, problem);
+            Outcome::Returns(match (count, singular(&elements)) {
+                (_, one) if one == elements => elements,
+                (1, one) => format!("one {one}"),
+                _ => format!("{} {elements}", COUNTS[*count as usize]),
+            })
+        }
+        _ => named(),
+    }
+}
+
+/// What the source calls the result, or else its class.
+pub(super) fn returned_noun(scenario: &Scenario, problem: &Problem) -> String {
+    let catalog = &problem.catalog;
+    let ty = &catalog[scenario.test.statements[scenario.focus].ty(catalog)];
+    let is_general = ty.java.class_name().is_none_or(|it| it.starts_with("java."));
+    let own = type_noun(ty);
+    match (&scenario.path.returned, name_in_source(scenario)) {
+        (Some(Term::Constant(_)), Some(name)) => name,
+        _ if !is_general || element_of(ty).is_some() => own,
+        (_, Some(name)) => name,
+        _ => {
+            let method = method(scenario, problem);
+            let named = terms::property(&method);
+            Some(named).filter(|it| !it.is_empty() && *it != spaced(&method)).unwrap_or(own)
+        }
+    }
+}
+
+/// The name of the variable, the field or the constant that the method returned.
+fn name_in_source(scenario: &Scenario) -> Option<String> {
+    let returned = scenario.path.returned.as_ref()?;
+    let is_named = match returned {
+        Term::Member { receiver, arguments, .. } => receiver.is_some() && arguments.is_empty(),
+        Term::Variable { name, .. } => name.len() > 2 && name != "builder" && name != "buffer",
+        other => matches!(other, Term::Constant(_)),
+    };
+    terms::noun(returned).filter(|it| is_named && it.len() > 3 && it.split(' ').count() < MAX_WORDS)
+}
+
+/// The last words of a class's name. A collection is named by its elements.
+fn type_noun(ty: &ValueType) -> String {
+    let last_words = |name: &str| {
+        let mut words = words(name.rsplit(['.', '$']).next().unwrap_or(name));
+        words.pop_if(|it| it == "impl");
+        words[words.len().saturating_sub(2)..].join(" ")
+    };
+    match element_of(ty) {
+        Some(element) if ty.java.is("java.util.Optional") => last_words(element),
+        Some(element) => plural(&last_words(element)),
+        None if ty.java.class_name().is_some_and(|it| !it.starts_with("java.")) => {
+            last_words(&ty.simple_name)
+        }
+        None => spaced(&noun(ty)),
+    }
+}
+
+/// The class of the project's that one of the JDK's containers holds.
+fn element_of(ty: &ValueType) -> Option<&str> {
+    let element = match (&ty.java, ty.java.arguments()) {
+        (Type::Array(element), _) => element,
+        (_, [element]) if ty.java.class_name()?.starts_with("java.util.") => element,
+        _ => return None,
+    };
+    let class = element.without_wildcard().class_name()?;
+    Some(&**class).filter(|it| !it.starts_with("java."))
+}
+
+fn of_number(digits: &str, scenario: &Scenario, problem: &Problem) -> Outcome {
+    let is_zero = digits.parse() == Ok(0.0);
+    let is_short = digits.len() <= MAX_DIGITS;
+    match (&scenario.path.returned, name_in_source(scenario)) {
+        (Some(Term::Constant(_)), Some(name)) => Outcome::Returns(name),
+        (Some(Term::Variable { .. }), Some(name)) if is_zero => Outcome::Returns(format!("zero {name}")),
+        (Some(Term::Variable { .. }), Some(name)) if is_short => {
+            Outcome::Returns(format!("{name} of {}", number(digits)))
+        }
+        _ if is_zero => Outcome::ReturnsValue("zero".into()),
+        _ if is_short => Outcome::Returns(number(digits)),
+        _ if digits.starts_with('-') => Outcome::Returns("negative".into()),
+        _ => Outcome::Returns(returned_noun(scenario, problem)),
+    }
+}
+
+/// The test's own texts that it holds, or else its words if they are few.
+fn of_text(text: &[u16], scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
+    let whole = String::from_utf16_lossy(text);
+    let mut included = Vec::new();
+    for at in 0..scenario.focus {
+        if let Some(Literal::Text(own)) = scenario.test.statements[at].literal()
+            && let Some(name) = name_of_plain_text(&scenario.test, &problem.catalog, at)
+        {
+            let name = spaced(&name);
+            if **own == *text {
+                return Some(Outcome::Returns(name));
+            }
+            included.extend(whole.contains(&String::from_utf16_lossy(own)).then_some(name));
+        }
+    }
+    included.dedup();
+    if !included.is_empty() {
+        included.truncate(2);
+        return Some(Outcome::Effect("includes", included.join(" and ")));
+    }
+    // A view or a path is told by its last part.
+    let last = whole.rsplit('/').find(|it| it.starts_with(char::is_alphabetic));
+    let last = last.filter(|_| !whole.contains(' ')).unwrap_or(&whole);
+    let words = words(last);
+    let is_word = |it: &String| it.len() > 1 && it.bytes().all(|it| it.is_ascii_lowercase());
+    match whole.starts_with("redirect:") {
+        true => Some(Outcome::Redirects),
+        false => ((1..=MAX_WORDS).contains(&words.len()) && words.iter().all(is_word) && last.len() > 2)
+            .then(|| Outcome::Returns(words.join(" "))),
+    }
+}
+
+/// The result is the very object that the statement at `earlier` gave.
+fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outcome {
+    let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
+    let (call, noun) = (&statements[scenario.focus], returned_noun(scenario, problem));
+    let has_receiver = call.operation().is_some_and(|id| catalog[id].has_receiver);
+    let giver = statements.iter().find_map(|statement| {
+        let operation = &catalog[statement.operation()?];
+        let mut inputs = statement.filled(catalog);
+        let (_, purpose, _) = inputs.find(|it| it.2 == Input::of(earlier))?;
+        let InputPurpose::Answer(number) = purpose else {
+            return None;
+        };
+        let mock = &operation.stand_ins[operation.scripted_methods.get(number)?.stand_in];
+        words(&catalog[mock.ty].simple_name).pop()
+    });
+    match (call.uses().position(|it| it == earlier), giver) {
+        _ if method(scenario, problem) == "hashCode" => Outcome::State("is", "same for equal object".into()),
+        (Some(0), _) if has_receiver => Outcome::ReturnsValue("itself".into()),
+        (Some(_), _) => Outcome::Returns(format!("given {noun}")),
+        (None, Some(giver)) => Outcome::Returns(format!("{noun} from {giver}")),
+        (None, None) => Outcome::Returns(noun),
+    }
+}

@@ -1,0 +1,72 @@
+//! Decides which call a test is about. The search ends a test wherever its goal is met, and that may
+//! be in a call that a person would only use to check another.
+
+use std::sync::Arc;
+
+use super::TestPrefix;
+use crate::catalog::{Operation, OperationKind, TypeId};
+use crate::search::Problem;
+use crate::testcase::{MAX_LENGTH, Statement, Test};
+
+/// A test that ends in a plain getter is about the call before it, and one that ends in `hashCode`
+/// is about an equal object's having the same.
+pub(crate) fn refocused(prefix: TestPrefix, problem: &Problem) -> TestPrefix {
+    let (test, catalog) = (&prefix.body, &*problem.catalog);
+    let Some(last) = test.operation_at(test.len().saturating_sub(1)) else {
+        return prefix;
+    };
+    let last = &catalog[last];
+    if is_hash_code(last) {
+        return with_twin(test, problem).map_or(prefix, |it| TestPrefix::of(&Arc::new(it)));
+    }
+    let body = test.prefix(test.len() - 1);
+    let before = body.statements.last().and_then(Statement::operation);
+    let is_getter = last.has_receiver && last.result != TypeId::VOID && is_accessor(last, problem);
+    match before.map(|id| &catalog[id]) {
+        Some(before) if is_getter && (before.has_effect() || before.data_object().is_some()) => {
+            let inspecting_call = test.statements.last().cloned();
+            let earlier = refocused(TestPrefix::of(&Arc::new(body)), problem);
+            let uses_earlier = |call: &Statement| call.uses().all(|at| at < earlier.body.len());
+            match inspecting_call.as_ref().is_some_and(uses_earlier) {
+                true => TestPrefix {
+                    inspecting_call,
+                    ..earlier
+                },
+                false => prefix,
+            }
+        }
+        _ => prefix,
+    }
+}
+
+/// Whether it only reads a field, or only assigns fields.
+pub(super) fn is_accessor(operation: &Operation, problem: &Problem) -> bool {
+    let callee = problem.hints.callee(operation, &problem.code);
+    matches!(
+        operation.kind,
+        OperationKind::Read { .. } | OperationKind::Write
+    ) || (operation.request.is_none() && callee.is_some_and(|it| it.1.is_accessor))
+}
+
+pub(super) fn is_hash_code(operation: &Operation) -> bool {
+    operation.name == "hashCode" && operation.has_receiver && operation.inputs.len() == 1
+}
+
+/// The test with a second copy of itself before its last call. None if the copy would not be
+/// another object, or could not equal the first.
+fn with_twin(test: &Test, problem: &Problem) -> Option<Test> {
+    let catalog = &problem.catalog;
+    let (call, set_up) = test.statements.split_last()?;
+    let receiver = &catalog[test.operation_at(call.uses().next()?)?];
+    let is_copyable = |id| catalog[id].stand_ins.is_empty() && catalog[id].injection().is_none();
+    let is_constant = matches!(receiver.kind, OperationKind::Read { .. });
+    if is_constant || 2 * test.len() > MAX_LENGTH || !test.operations().all(is_copyable) {
+        return None;
+    }
+    let mut twin = test.statements.clone();
+    for statement in &mut twin {
+        statement.renumber(|used| used + set_up.len());
+    }
+    let statements = [set_up, &twin, std::slice::from_ref(call)].concat();
+    Some(Test { statements })
+}

@@ -1,0 +1,74 @@
+//! Drops the tests that a reviewer would find pointless, unless a branch needs them.
+
+use super::assertions::is_blank;
+use super::focus::{is_accessor, is_hash_code};
+use super::{Assertion, Need, Scenario};
+use crate::Result;
+use crate::catalog::{OperationKind, TypeId};
+use crate::runner::{Mode, Runner, Value};
+use crate::search::Problem;
+use crate::subject::code::GoalKind;
+
+/// Whether a test only exercises an accessor, or checks nothing that its call is for. `others` are
+/// the suite's other tests.
+pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &Problem) -> bool {
+    let focus = |it: &Scenario| it.test.operation_at(it.focus);
+    let Some(call) = focus(scenario).map(|id| &problem.catalog[id]) else {
+        return true;
+    };
+    let is_main = |it: &&Assertion| it.need == Need::Always && it.is_about(scenario.focus);
+    let mut main = scenario.checks.iter().filter(is_main);
+    let constructs = matches!(
+        call.kind,
+        OperationKind::Constructor | OperationKind::DataObject(_) | OperationKind::Injection(_)
+    );
+    if scenario.thrown.is_some() || scenario.bug.is_some() {
+        false
+    } else if is_hash_code(call) {
+        !main.any(|it| matches!(it.value, Value::Same(_)))
+    } else if constructs {
+        main.all(|it| is_blank(&it.value))
+    } else if is_accessor(call, problem) {
+        true
+    } else {
+        // That a check lets a value pass is worth a test where it rejects another.
+        let rejects = |it: &Scenario| it.thrown.is_some() && focus(it) == focus(scenario);
+        main.next().is_none() && !(call.result == TypeId::VOID && others.iter().any(rejects))
+    }
+}
+
+/// Gives the scenarios that it dropped.
+pub(crate) fn drop_pointless(
+    scenarios: &mut Vec<Scenario>,
+    problem: &Problem,
+    runner: &dyn Runner,
+    steps: u32,
+) -> Result<Vec<Scenario>> {
+    let mut doubtful: Vec<_> = (0..scenarios.len())
+        .filter(|&at| is_pointless(&scenarios[at], scenarios, problem))
+        .collect();
+    if doubtful.is_empty() {
+        return Ok(Vec::new());
+    }
+    let executions: Vec<_> = scenarios.iter().map(|it| it.test.clone().into()).collect();
+    let traces = runner.run(Mode::plain(steps), &executions)?;
+    let branches = problem.code.goals.iter();
+    let covering: Vec<Vec<_>> = branches
+        .filter(|goal| goal.kind == GoalKind::Branch)
+        .map(|goal| {
+            let covers = |at: &usize| goal.is_covered(|it| traces[*at].has_probe(it));
+            (0..traces.len()).filter(covers).collect()
+        })
+        .collect();
+
+    doubtful.sort_by_key(|&at| std::cmp::Reverse(scenarios[at].focus));
+    let mut is_kept = vec![true; scenarios.len()];
+    for at in doubtful {
+        let is_other = |other: &usize| *other != at && is_kept[*other];
+        is_kept[at] = (covering.iter()).any(|it| it.contains(&at) && !it.iter().any(is_other));
+    }
+    let mut is_kept = is_kept.into_iter();
+    Ok(Vec::from_iter(
+        scenarios.extract_if(.., |_| is_kept.next() == Some(false)),
+    ))
+}
