@@ -26,6 +26,9 @@ pub(crate) fn explain(
     if archive.test_for(id).is_some() && !archive.is_covered(id) {
         return (CRASH, "covered only by a test that then crashes".into());
     }
+    if archive.test_for(id).is_some() && archive.code.methods[goal.method].is_accessor {
+ return pointless();
+ }
     if archive.test_for(id).is_some() || archive.is_fluke(id) {
         return (
             "unstable",
@@ -54,6 +57,12 @@ pub(crate) fn explain(
         ),
         (None, None) => unreached(goal, archive, hints, guide),
     }
+}
+
+/// The reason for a line that a test reaches, where that test is not worth writing.
+pub(crate) fn pointless() -> (&'static str, String) {
+    let sentence = "its test would only exercise an accessor, or have nothing to assert";
+    ("pointless", sentence.into())
 }
 
 fn stopped(outcome: &Outcome) -> String {

@@ -37,13 +37,13 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     }
 }
 
-/// Gives the scenarios that it dropped.
+/// Gives the goals that the dropped scenarios met.
 pub(crate) fn drop_pointless(
     scenarios: &mut Vec<Scenario>,
     problem: &Problem,
     runner: &dyn Runner,
     steps: u32,
-) -> Result<Vec<Scenario>> {
+) -> Result<Vec<usize>> {
     let mut doubtful: Vec<_> = (0..scenarios.len())
         .filter(|&at| is_pointless(&scenarios[at], scenarios, problem))
         .collect();
@@ -67,8 +67,13 @@ pub(crate) fn drop_pointless(
         let is_other = |other: &usize| *other != at && is_kept[*other];
         is_kept[at] = (covering.iter()).any(|it| it.contains(&at) && !it.iter().any(is_other));
     }
+    let dropped: Vec<_> = traces.iter().zip(&is_kept).filter(|it| !it.1).collect();
+    let goals = &problem.code.goals;
+    let was_met = |&goal: &usize| {
+        (dropped.iter()).any(|(trace, _)| goals[goal].is_covered(|it| trace.has_probe(it)))
+    };
+    let met = (0..goals.len()).filter(was_met).collect();
     let mut is_kept = is_kept.into_iter();
-    Ok(Vec::from_iter(
-        scenarios.extract_if(.., |_| is_kept.next() == Some(false)),
-    ))
+    scenarios.retain(|_| is_kept.next() == Some(true));
+    Ok(met)
 }

@@ -33,6 +33,8 @@ pub(super) struct ChosenScenarios {
     pub survivals: Vec<Survival>,
     /// How many of the tests that coverage needed were dropped as unstable.
     pub unstable_tests: usize,
+    /// The goals of the tests that were dropped as pointless.
+    pub pointless_goals: Vec<usize>,
     pub are_sole_kills_known: bool,
 }
 
@@ -62,8 +64,7 @@ impl<'a> AssertionChooser<'a> {
         findings: &[Finding],
         kills: Option<&Kills>,
     ) -> Result<ChosenScenarios> {
-        let prefixes: Vec<_> = tests.iter().map(|it| TestPrefix::of(&it.test)).collect();
-        let mut scenarios = self.stabiliser.candidates(&prefixes)?;
+        let mut scenarios = self.candidates(tests.iter().map(|it| TestPrefix::of(&it.test)))?;
         for scenario in &mut scenarios {
             scenario.is_for_coverage = true;
         }
@@ -71,8 +72,11 @@ impl<'a> AssertionChooser<'a> {
         let unshown = findings.iter().filter(|it| !shown.contains(&it.cause));
         scenarios.extend(self.for_findings(unshown)?);
 
-        let unstable =
-            |left: &[Scenario]| tests.len() - left.iter().filter(|it| it.is_for_coverage).count();
+        let for_coverage = |left: &[Scenario]| left.iter().filter(|it| it.is_for_coverage).count();
+        let lost = tests.len() - for_coverage(&scenarios);
+        let mut pointless_goals = self.drop_pointless(&mut scenarios)?;
+        let wanted = lost + for_coverage(&scenarios);
+        let unstable = |left: &[Scenario]| wanted - for_coverage(left);
         let Some(kills) = kills else {
             for scenario in &mut scenarios {
                 scenario.retain_assertions(|_, assertion| assertion.need != Need::Spare);
@@ -81,6 +85,7 @@ impl<'a> AssertionChooser<'a> {
             return Ok(ChosenScenarios {
                 unstable_tests: unstable(&scenarios),
                 scenarios,
+                pointless_goals,
                 survivals: Vec::new(),
                 are_sole_kills_known: false,
             });
@@ -90,9 +95,11 @@ impl<'a> AssertionChooser<'a> {
         // A likely bug's test will change when the bug is fixed, so it is relied on last.
         scenarios.sort_by_key(|it| it.bug.is_some());
         analysis.choose_checks(&mut scenarios)?;
-        scenarios.extend(self.for_survivors(kills, &mut analysis)?);
+        scenarios.extend(self.for_survivors(kills, &mut analysis, &scenarios)?);
         self.stabiliser.stabilise(&mut scenarios)?;
         let unstable_tests = unstable(&scenarios);
+        // What a test was about may have turned out to vary.
+        pointless_goals.extend(self.drop_pointless(&mut scenarios)?);
         suite::drop_redundant(
             &mut scenarios,
             &analysis,
@@ -105,6 +112,7 @@ impl<'a> AssertionChooser<'a> {
             scenarios,
             survivals: analysis.survivals,
             unstable_tests,
+            pointless_goals,
         })
     }
 
@@ -135,6 +143,7 @@ impl<'a> AssertionChooser<'a> {
         &self,
         kills: &Kills,
         analysis: &mut MutationAnalysis,
+        others: &[Scenario],
     ) -> Result<Vec<Scenario>> {
         let mutants = kills.code.mutants.iter();
         let alive: Vec<_> = mutants
@@ -149,11 +158,21 @@ impl<'a> AssertionChooser<'a> {
             self.runner,
             self.max_steps,
         )?;
-        let mut scenarios = self.stabiliser.candidates(&prefixes)?;
+        let mut scenarios = self.candidates(prefixes)?;
         self.label_bugs(&mut scenarios)?;
+        scenarios.retain(|it| !suite::is_pointless(it, others, self.problem));
         analysis.choose_checks(&mut scenarios)?;
         scenarios.retain(|it| !it.kills.is_empty());
         Ok(scenarios)
+    }
+
+    fn candidates(&self, prefixes: impl IntoIterator<Item = TestPrefix>) -> Result<Vec<Scenario>> {
+        let refocused = prefixes.into_iter().map(|it| suite::refocused(it, self.problem));
+        self.stabiliser.candidates(&Vec::from_iter(refocused))
+    }
+
+    fn drop_pointless(&self, scenarios: &mut Vec<Scenario>) -> Result<Vec<usize>> {
+        suite::drop_pointless(scenarios, self.problem, self.runner, self.max_steps)
     }
 
     /// Marks or removes the scenarios that end in a likely bug, and gives the causes of those bugs.

@@ -14,7 +14,7 @@ use crate::generate::progress::Stopwatch;
 use crate::{Result, suite};
 
 use crate::generate::state::{ClassState, RunContext};
-use crate::goals::{Archive, Individual, Kills, Suspects, explain};
+use crate::goals::{Archive, Individual, Kills, Suspects, explain, pointless};
 use crate::llm::Model;
 use crate::merge::ModelSuite;
 use crate::render::Style;
@@ -103,7 +103,7 @@ impl Stages<'_> {
         let goals = 0..problem.code.goals.len();
         let covered = goals.clone().filter(|&it| archive.is_covered(it)).collect();
         let reason = |goal| explain(goal, &archive, &problem.hints, &guide);
-        let reasons = goals.map(reason).collect();
+        let mut reasons: Vec<_> = goals.map(reason).collect();
         if self.context.bug_tests == BugTests::Omitted {
             archive.forget_crashes();
         }
@@ -123,6 +123,9 @@ impl Stages<'_> {
             .or(mutants.clone().map(Kills::new));
         let chooser = AssertionChooser::new(backend, self.context, subject, problem, inputs)?;
         let mut chosen = chooser.choose(&tests, &findings, kills.as_ref())?;
+        for &goal in &chosen.pointless_goals {
+ reasons[goal] = pointless();
+ }
         class.report.dropped_tests = chosen.unstable_tests;
         class.report.drop_reasons = vec![UNSTABLE.into(); chosen.unstable_tests];
         class.report.phase_seconds.assert = stopwatch.restart();
