@@ -62,7 +62,7 @@ impl<'a> Stabiliser<'a> {
         self.rerun_in_search_workers(scenarios)?;
         self.rerun_in_second_runner(scenarios)?;
         suite::mark_passing_changes(scenarios, self.runner, self.max_steps)?;
- suite::add_paths(scenarios, self.problem, self.runner, self.max_steps)
+        suite::add_paths(scenarios, self.problem, self.runner, self.max_steps)
     }
 
     fn rerun_in_search_workers(&self, scenarios: &mut Vec<Scenario>) -> Result<()> {

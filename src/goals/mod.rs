@@ -16,5 +16,5 @@ pub(crate) use oracle::{
     Difference, can_assert_final, can_assert_result, differences, is_statable, is_verifiable,
     sound_difference, tainted,
 };
-pub(crate) use reasons::{CRASH, explain, pointless};
+pub(crate) use reasons::{CRASH, POINTLESS, explain, pointless};
 pub(crate) use suspects::{Suspects, is_modest};

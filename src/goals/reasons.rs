@@ -27,8 +27,8 @@ pub(crate) fn explain(
         return (CRASH, "covered only by a test that then crashes".into());
     }
     if archive.test_for(id).is_some() && archive.code.methods[goal.method].is_accessor {
- return pointless();
- }
+        return pointless();
+    }
     if archive.test_for(id).is_some() || archive.is_fluke(id) {
         return (
             "unstable",
@@ -59,10 +59,12 @@ pub(crate) fn explain(
     }
 }
 
+pub(crate) const POINTLESS: &str = "pointless";
+
 /// The reason for a line that a test reaches, where that test is not worth writing.
 pub(crate) fn pointless() -> (&'static str, String) {
     let sentence = "its test would only exercise an accessor, or have nothing to assert";
-    ("pointless", sentence.into())
+    (POINTLESS, sentence.into())
 }
 
 fn stopped(outcome: &Outcome) -> String {

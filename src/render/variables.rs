@@ -54,6 +54,7 @@ pub(super) fn suggestions(usage: &Usage, position: usize) -> Vec<String> {
             _ => operation.name.strip_prefix("get"),
         };
         suggestions.extend(property.filter(|it| it.len() > 2).map(lower_camel));
+        suggestions.extend((operation.name == "hashCode").then(|| "hash".into()));
         if position == usage.scenario.focus && matches!(operation.kind, OperationKind::Method) {
             suggestions.push("result".into());
         }

@@ -99,6 +99,8 @@ pub(crate) enum Note {
     Unchanged,
     NothingToAdd,
     Unreachable,
+    /// Its tests would only exercise accessors, or have nothing to assert.
+    Pointless,
     /// A test class that a person wrote has its suite's name.
     Edited,
     /// The run ended before its turn.

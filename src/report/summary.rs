@@ -232,6 +232,7 @@ pub(super) fn outcome(class: &ClassReport) -> String {
         }
         (_, Some(Note::Postponed)) => "not reached in time".into(),
         (_, Some(Note::Unreachable)) => "no test can reach its code".into(),
+        (_, Some(Note::Pointless)) => "it has nothing that is worth a test".into(),
         (_, Some(Note::NothingToAdd)) => "nothing to add to the tests that it has".into(),
         _ if class.tests == 0 => "its tests were removed".into(),
         _ => format!(

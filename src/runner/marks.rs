@@ -26,9 +26,6 @@ impl Marks {
     pub const SCHEDULE: Self = Self(1 << 17);
     pub const POSTS_EVENTS: Self = Self(1 << 18);
 
-    /// What a test got from class initialisers. No other test of the same code would do better.
-    pub const FROM_INITIALISERS: Self =
-        Self(Self::INHERITED.0 | Self::INHERITED_CHANCE.0 | Self::INHERITED_ENVIRONMENT.0);
     /// What differs from one `World` to another, and may change which branches a test takes.
     pub const WORLDLY: Self =
         Self(Self::CLOCK.0 | Self::RANDOM.0 | Self::LOCALE.0 | Self::ZONE.0 | Self::SCHEDULE.0);
@@ -40,10 +37,6 @@ impl Marks {
         !self.has_any(
             Self::SHAKY | Self::CLOCK | Self::RANDOM | Self::READ_SETTING | Self::LEFT_CHANGED,
         )
-    }
-
-    pub fn without(self, others: Self) -> Self {
-        Self(self.0 & !others.0)
     }
 
     pub fn has_any(self, of: Self) -> bool {

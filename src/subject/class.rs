@@ -209,8 +209,10 @@ impl Class {
 
     /// Whether a member is the `valueOf` or the `values` that the compiler gives an enum.
     pub fn is_enum_lookup(&self, member: &Member) -> bool {
-        let is_by_name = member.name == "valueOf" && member.descriptor.starts_with("(Ljava/lang/String;)");
-        self.access.is_enum() && (is_by_name || (member.name == "values" && member.descriptor.starts_with("()[")))
+        let is_by_name =
+            member.name == "valueOf" && member.descriptor.starts_with("(Ljava/lang/String;)");
+        self.access.is_enum()
+            && (is_by_name || (member.name == "values" && member.descriptor.starts_with("()[")))
     }
 
     pub fn package(&self) -> &str {

@@ -140,7 +140,10 @@ pub(crate) fn add_assertions(
             add_last_resort(&mut scenario, &body, seen, catalog);
         }
         // A call whose result a test drops looks like a step that does not matter.
-        let earlier = scenario.checks.iter_mut().filter(|it| !it.is_about(body.len() - 1));
+        let earlier = scenario
+            .checks
+            .iter_mut()
+            .filter(|it| !it.is_about(body.len() - 1));
         earlier.for_each(|it| it.need = Need::Always);
         add_spare_assertions(&mut scenario, &body, seen, catalog);
         scenarios.push(scenario);
@@ -182,10 +185,19 @@ fn result_assertions(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<
             && is_statable(value, &catalog[operation.result].java)
         {
             let need = if is_focus { Need::Always } else { Need::Usual };
-            checks.push(Assertion::result(at, value.clone(), need));
+            checks.push(Assertion::result(at, without_missing_id(value), need));
         }
     }
     checks
+}
+
+/// A mock gives no identifier to what it saves, and a redirect to `/orders/null` shows only that.
+fn without_missing_id(value: &Value) -> Value {
+    let mut value = value.clone();
+    if let Value::Response(facts) = &mut value {
+        facts.retain(|it| !it.value.mentions("/null"));
+    }
+    value
 }
 
 /// The arrays and lists that the last call was given, and changed.
@@ -225,7 +237,19 @@ fn inspecting_calls(
     let (body, focus) = (&scenario.test, scenario.focus);
     let ty = |at: usize| &catalog[body.statements[at].ty(catalog)];
     let mut objects: Vec<usize> = Vec::new();
-    for object in [focus].into_iter().chain(body.related()) {
+    // The receiver may have changed an object that an earlier call gave it.
+    let is_own = |&at: &usize| {
+        ty(at)
+            .java
+            .class_name()
+            .is_some_and(|it| !it.starts_with("java."))
+    };
+    let is_void = body.statements[focus].ty(catalog) == TypeId::VOID;
+    let held = body
+        .slice(focus)
+        .into_iter()
+        .filter(|at| is_void && is_own(at));
+    for object in [focus].into_iter().chain(body.related()).chain(held) {
         let is_stated = scenario
             .checks
             .iter()
@@ -367,7 +391,10 @@ fn add_spare_assertions(
                 .iter()
                 .any(|it| it.statement == at && it.at_end == at_end)
         };
-        if body.operation_at(at).is_some_and(|id| is_hash_code(&catalog[id])) {
+        if body
+            .operation_at(at)
+            .is_some_and(|id| is_hash_code(&catalog[id]))
+        {
             continue;
         }
         let (result, last) = (&seen.results[at].1, &seen.finals[at]);

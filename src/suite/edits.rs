@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::literals::{add_text_edits, plainer_numbers, tidying};
 use super::naming::{add_naming_edits, add_number_edits};
 use super::{documents, files, filling};
-use crate::catalog::{Catalog, InputPurpose, LiteralKind, OperationId, OperationKind, TypeId};
+use crate::catalog::{
+    Catalog, InputPurpose, LiteralKind, Operation, OperationId, OperationKind, TypeId,
+};
 use crate::java::types::Primitive;
-use crate::testcase::{Document, Input, Literal, Statement, Test, boundaries, narrow, units};
+use crate::testcase::{Document, Input, Literal, Statement, Test, boundaries, units};
 
 const MAX_SUBSTITUTES: usize = 3;
 
@@ -31,6 +34,12 @@ pub(super) enum Edit {
     Remake {
         position: usize,
         maker: OperationId,
+    },
+    /// Use a constructor or a factory that takes only the inputs in these slots.
+    Shorten {
+        position: usize,
+        maker: OperationId,
+        slots: Vec<usize>,
     },
     DropInput {
         position: usize,
@@ -137,6 +146,9 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
                         );
                     } else if !is_named {
                         add_text_edits(position, kind, text, &mut edits);
+                        edits.extend(
+                            tidying(test, position, text).filter(|_| kind == LiteralKind::Text),
+                        );
                     }
                 }
                 _ => {}
@@ -189,9 +201,16 @@ fn add_call_edits(
             let is_literal_receiver = is_receiver && other.literal().is_some();
             fits(other.ty(catalog)) && !(other.is_null() || would_alias || is_literal_receiver)
         };
+        // A value that is written in place costs no line, and one that is shared would hide a swap.
+        let is_in_place = match &operation.kind {
+            OperationKind::Recipe(recipe) => recipe.inline && weight(test, catalog, position) <= 2,
+            kind => matches!(kind, OperationKind::Read { is_constant: true }),
+        };
+        edits.extend(shorter_makers(operation, position, catalog).take(MAX_SUBSTITUTES));
         edits.extend(
             (0..position)
                 .rev()
+                .filter(|_| !is_in_place)
                 .filter(stands_in)
                 .take(MAX_SUBSTITUTES)
                 .map(|earlier| Edit::Bypass { position, earlier }),
@@ -282,6 +301,35 @@ fn add_call_edits(
     }
 }
 
+/// The overloads of a constructor or a factory that take only some of its arguments.
+fn shorter_makers(
+    own: &Operation,
+    position: usize,
+    catalog: &Catalog,
+) -> impl Iterator<Item = Edit> {
+    let makers = catalog[own.result].makers.iter().map(|it| it.0);
+    makers.filter_map(move |maker| {
+        let other = &catalog[maker];
+        let is_plain = |it: &Operation| {
+            matches!(it.kind, OperationKind::Constructor | OperationKind::Method)
+                && !it.has_receiver
+        };
+        let is_overload = (&other.name, other.result) == (&own.name, own.result)
+            && is_plain(own)
+            && is_plain(other)
+            && !other.has_better_route
+            && other.inputs.len() < own.inputs.len();
+        let mut left = (0..own.inputs.len()).filter(|_| is_overload);
+        let slot = |ty: &TypeId| left.find(|&slot| own.inputs[slot] == *ty);
+        let slots = other.inputs.iter().map(slot).collect::<Option<_>>()?;
+        is_overload.then_some(Edit::Shorten {
+            position,
+            maker,
+            slots,
+        })
+    })
+}
+
 /// The types as which a statement's value is used, and whether as a receiver.
 fn wanted_types(test: &Test, catalog: &Catalog, position: usize) -> Vec<(TypeId, bool)> {
     let users = test.statements[position..]
@@ -305,93 +353,6 @@ fn weight(test: &Test, catalog: &Catalog, position: usize) -> usize {
             .uses()
             .map(|used| 1 + test.statements[used].inputs().len())
             .sum::<usize>()
-}
-
-/// Small numbers are left alone: all zeros would cover as much, and check less.
-pub(super) fn plainer_numbers(primitive: Primitive, literal: &Literal) -> Vec<Literal> {
-    let candidates: Vec<Literal> = match *literal {
-        Literal::Integer(value) if primitive == Primitive::Char => [Literal::Integer(b'a'.into())]
-            .into_iter()
-            .filter(|_| !(0x20..0x7f).contains(&value))
-            .collect(),
-        Literal::Integer(value) if !(-1..=10).contains(&value) => {
-            let tens = (1..19)
-                .map(|power| 10_i64.pow(power))
-                .take_while(|&unit| unit.unsigned_abs() <= value.unsigned_abs());
-            let powers = tens.clone().map(|unit| unit * value.signum());
-            let rounded = tens
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rev()
-                .take(3)
-                .map(|unit| value / unit * unit);
-            let smaller = [1, 2, 0, -1, 5, -2]
-                .into_iter()
-                .chain(powers)
-                .chain(rounded)
-                .filter(|it| it.unsigned_abs() < value.unsigned_abs());
-            smaller.map(Literal::Integer).collect()
-        }
-        Literal::Float(value) if value.to_string().len() > 3 || !value.is_finite() => {
-            let rounded = (0..10).filter_map(|digits| format!("{value:.digits$e}").parse().ok());
-            let all = [1.0, 2.0, 0.0, -1.0, 0.5].into_iter().chain(rounded);
-            let spelling = |value: f64| match narrow(primitive, Literal::Float(value)) {
-                Literal::Float(value) if primitive == Primitive::Float => {
-                    (value as f32).to_string().len()
-                }
-                _ => value.to_string().len(),
-            };
-            all.filter(|&plainer: &f64| {
-                plainer.is_finite() && (!value.is_finite() || spelling(plainer) < spelling(value))
-            })
-            .map(Literal::Float)
-            .collect()
-        }
-        _ => Vec::new(),
-    };
-    candidates
-        .into_iter()
-        .map(|it| narrow(primitive, it))
-        .collect()
-}
-
-fn add_text_edits(position: usize, kind: LiteralKind, text: &[u16], edits: &mut Vec<Edit>) {
-    let is_plain = |unit: &u16| u8::try_from(*unit).is_ok_and(|it| it.is_ascii_alphanumeric());
-    if text.len() <= 3 && text.iter().all(is_plain) {
-        return;
-    }
-    edits.extend(
-        ["a", "b"].map(|plain| Edit::SetLiteral(position, Literal::Text(units(plain).into()))),
-    );
-    let is_binary = kind == LiteralKind::Bytes && text.len() > 32;
-    let filler = if is_binary { 0 } else { u16::from(b'a') };
-    let sizes = std::iter::successors(Some(text.len().next_power_of_two() / 2), |size| {
-        Some(size / 2)
-    });
-    for size in sizes.take_while(|&size| size > 0) {
-        for start in (0..text.len()).step_by(size).rev() {
-            let range = start..(start + size).min(text.len());
-            let is_blank = text[range.clone()].iter().all(|&unit| unit == filler);
-            // In a long text, only large deletions and those at the end are worth trying.
-            if text.len() <= 16 * size
-                || range.end == text.len()
-                || (!is_blank && !is_binary && text.len() <= 128)
-            {
-                edits.push(Edit::Blank {
-                    position,
-                    range: range.clone(),
-                    filler: None,
-                });
-            }
-            if !is_blank && (text.len() > 32 || (size == 1 && !is_plain(&text[start]))) {
-                edits.push(Edit::Blank {
-                    position,
-                    range,
-                    filler: Some(filler),
-                });
-            }
-        }
-    }
 }
 
 impl Edit {
@@ -447,6 +408,15 @@ impl Edit {
                     .collect();
                 let uses = test.use_counts();
                 test.remove(|at| orphans.contains(&at) && uses[at] == 0);
+            }
+            Self::Shorten {
+                position,
+                maker,
+                slots,
+            } => {
+                let old = &original.statements[*position];
+                let inputs = slots.iter().map(|&slot| old.inputs()[slot]).collect();
+                test.statements[*position] = Statement::Call(*maker, inputs);
             }
             &Self::DropInput { position, slot } => {
                 if let Statement::Call(_, inputs) = &mut test.statements[position] {
@@ -506,33 +476,5 @@ impl Edit {
         }
         test.prune(catalog);
         test
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_large_number_is_offered_small_and_round_values() {
-        let offered = plainer_numbers(Primitive::Int, &Literal::Integer(-4321));
-
-        assert_eq!(
-            offered,
-            [1, 2, 0, -1, 5, -2, -10, -100, -1000, -4000, -4300, -4320].map(Literal::Integer)
-        );
-        assert!(
-            plainer_numbers(Primitive::Long, &Literal::Integer(i64::MIN))
-                .contains(&Literal::Integer(-1))
-        );
-    }
-
-    #[test]
-    fn a_long_fraction_is_offered_fewer_digits() {
-        assert!(
-            plainer_numbers(Primitive::Double, &Literal::Float(1222.2283917))
-                .contains(&Literal::Float(1222.23))
-        );
-        assert_eq!(plainer_numbers(Primitive::Double, &Literal::Float(2.5)), []);
     }
 }

@@ -6,7 +6,7 @@ use super::state::trend;
 use super::{Assertion, Need, Scenario};
 use crate::catalog::{Accessor, Catalog};
 use crate::goals::{can_assert_result, is_statable};
-use crate::runner::{Observation, Value};
+use crate::runner::{Observation, Received, Value};
 use crate::testcase::{Statement, Test};
 
 /// This many fields of an object are asserted even if they kill no mutant.
@@ -93,6 +93,15 @@ pub(super) fn add_field_assertions(
     });
     inspections.sort_by_key(root);
 
+    // What Spring binds to a form is Spring's doing, and matters only where the form is handed on.
+    let operation = |at: usize| scenario.test.operation_at(at).map(|id| &catalog[id]);
+    let is_command = |at: usize, received: &Received| {
+        let method = operation(at).and_then(|it| it.scripted_methods.get(received.method));
+        method.is_some_and(|it| it.is_command)
+    };
+    let mut journals = scenario.details.journals.iter();
+    let is_only_bound = operation(focus).is_some_and(|it| it.request.is_some())
+        && !journals.any(|(&at, journal)| journal.iter().any(|it| is_command(at, it)));
     let is_worth_asserting = |inspection: &Inspection| {
         let is_new_object = inspection.object == focus || root(inspection).0.is_some();
         // Once a value is asserted, there is no need to assert that it is present.
@@ -111,10 +120,13 @@ pub(super) fn add_field_assertions(
             ))
             && match is_new_object {
                 true => !is_blank(&inspection.after) && !is_implied,
-                false => inspection
-                    .before
-                    .as_ref()
-                    .is_some_and(|before| *before != inspection.after),
+                false => {
+                    !is_only_bound
+                        && inspection
+                            .before
+                            .as_ref()
+                            .is_some_and(|before| *before != inspection.after)
+                }
             }
     };
     let mut needs: Vec<_> = Vec::new();

@@ -58,7 +58,8 @@ fn with_twin(test: &Test, problem: &Problem) -> Option<Test> {
     let catalog = &problem.catalog;
     let (call, set_up) = test.statements.split_last()?;
     let receiver = &catalog[test.operation_at(call.uses().next()?)?];
-    let is_copyable = |id: OperationId| catalog[id].stand_ins.is_empty() && catalog[id].injection().is_none();
+    let is_copyable =
+        |id: OperationId| catalog[id].stand_ins.is_empty() && catalog[id].injection().is_none();
     let is_constant = matches!(receiver.kind, OperationKind::Read { .. });
     if is_constant || 2 * test.len() > MAX_LENGTH || !test.operations().all(is_copyable) {
         return None;

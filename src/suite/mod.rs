@@ -19,6 +19,7 @@ mod files;
 mod filling;
 mod focus;
 mod killers;
+mod literals;
 mod minimise;
 mod naming;
 mod path;

@@ -19,7 +19,9 @@ struct NamedUse {
 /// The uses that would be better with a value of their own, the last first.
 fn to_unshare<'a>(uses: &'a [NamedUse], test: &Test) -> impl Iterator<Item = &'a NamedUse> {
     let has_room = test.len() < MAX_LENGTH;
-    uses.iter().rev().filter(move |_| uses.len() > 1 && has_room)
+    uses.iter()
+        .rev()
+        .filter(move |_| uses.len() > 1 && has_room)
 }
 
 /// A setting comes first, as its name is often its preset.
@@ -71,9 +73,15 @@ fn texts_for(name: &str) -> impl Iterator<Item = Literal> {
 }
 
 /// If the literal at a position is a plain text, the name that it stands for.
-pub(crate) fn name_of_plain_text(test: &Test, catalog: &Catalog, position: usize) -> Option<String> {
+pub(crate) fn name_of_plain_text(
+    test: &Test,
+    catalog: &Catalog,
+    position: usize,
+) -> Option<String> {
     let text = test.statements[position].literal()?;
-    let mut names = named_uses(test, catalog, position).into_iter().map(|it| it.name);
+    let mut names = named_uses(test, catalog, position)
+        .into_iter()
+        .map(|it| it.name);
     names.find(|name| texts_for(name).any(|it| it == *text))
 }
 

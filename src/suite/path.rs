@@ -1,11 +1,13 @@
 //! Records the way that each test's call takes through the subject, for the test to be named by.
 
+use std::cmp::Ordering;
+
 use super::Scenario;
 use crate::Result;
 use crate::runner::{Execution, Mode, Runner, Trace};
 use crate::search::Problem;
 use crate::subject::code::EdgeId;
-use crate::subject::decision::{Decision, Relation, Term};
+use crate::subject::decision::{Decision, Term};
 use crate::testcase::Operands;
 
 /// The way of the call under test.
@@ -20,10 +22,9 @@ pub(crate) struct Path {
 /// An edge that the call took.
 #[derive(Clone, Debug)]
 pub(crate) struct Step {
-    /// Its relation is as exact as the operands allow: `Equal` or `Below` in place of `AtMost`.
     pub decision: Decision,
-    /// The operands were equal, and would have gone the other way with one more.
-    pub is_at_boundary: bool,
+    /// How the left operand compared with the right, if they are numbers and that is known.
+    pub order: Option<Ordering>,
     /// The other way only throws.
     pub passes_check: bool,
     /// The call went the other way too, as in a loop.
@@ -61,24 +62,17 @@ fn steps_of(whole: &Trace, set_up: &Trace, focus: usize, decisions: &[Decision])
     let is_by_call = |&(edge, count): &(EdgeId, u8)| set_up.taken().all(|it| it != (edge, count));
     let taken: Vec<_> = whole.taken().filter(is_by_call).map(|it| it.0).collect();
     let step = |&edge: &EdgeId| {
-        let mut own = decision(edge)?.clone();
+        let own = decision(edge)?.clone();
         let opposite = own.opposite();
         let mut misses = whole.misses.iter();
         let miss = misses.find(|it| Some(it.edge) == opposite && it.statement == focus);
-        let are_equal = miss.and_then(|it| match whole.operands(it) {
-            Operands::Integers(left, right) => Some(left == right),
-            Operands::Floats(left, right) if !left.is_nan() => Some(left == right),
+        let order = miss.and_then(|it| match whole.operands(it) {
+            Operands::Integers(left, right) => Some(left.cmp(&right)),
+            Operands::Floats(left, right) => left.partial_cmp(&right),
             _ => None,
         });
-        let is_inclusive = matches!(own.relation, Relation::AtLeast | Relation::AtMost);
-        own.relation = match (own.relation, are_equal) {
-            (_, Some(true)) if is_inclusive => Relation::Equal,
-            (Relation::AtLeast, Some(false)) => Relation::Above,
-            (Relation::AtMost, Some(false)) => Relation::Below,
-            (relation, _) => relation,
-        };
         Some(Step {
-            is_at_boundary: is_inclusive && are_equal == Some(true),
+            order,
             passes_check: opposite.and_then(decision).is_some_and(|it| it.throws),
             went_both_ways: opposite.is_some_and(|it| taken.contains(&it)),
             decision: own,

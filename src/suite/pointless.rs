@@ -22,13 +22,24 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
         call.kind,
         OperationKind::Constructor | OperationKind::DataObject(_) | OperationKind::Injection(_)
     );
+    let mut own = problem.code.methods.iter().filter(|it| it.in_subject);
+    // Such a class is passed over unless somebody asks for its tests.
+    let is_all_accessors = own.all(|it| it.is_accessor || it.name.starts_with('<'));
     if scenario.thrown.is_some() || scenario.bug.is_some() {
         false
     } else if is_hash_code(call) {
         !main.any(|it| matches!(it.value, Value::Same(_)))
     } else if constructs {
-        main.all(|it| is_blank(&it.value))
-    } else if is_accessor(call, problem) {
+        let shows_field = |it: &Assertion| {
+            let getter = scenario
+                .test
+                .operation_at(it.statement)
+                .map(|id| &problem.catalog[id]);
+            getter.is_some_and(|it| is_accessor(it, problem) || it.getters().is_some())
+        };
+        let is_given_something = scenario.test.statements[scenario.focus].uses().count() > 0;
+        !main.any(|it| !is_blank(&it.value) && (is_given_something || it.at_end || shows_field(it)))
+    } else if is_accessor(call, problem) && !is_all_accessors {
         true
     } else {
         // That a check lets a value pass is worth a test where it rejects another.

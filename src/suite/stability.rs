@@ -306,7 +306,8 @@ fn holds_in(
     // One that was never reached is judged in the next round.
     trace.completed < assertion.statement
         || (trace.completed > assertion.statement
-            && (assertion.finds_equal_numbers(seen) || value.is_some_and(|it| assertion.admit(it, may_use_ends))))
+            && (assertion.finds_equal_numbers(seen)
+                || value.is_some_and(|it| assertion.admit(it, may_use_ends))))
 }
 
 /// What the test was about has varied, so it is now about the plainest effect that has not.

@@ -56,7 +56,10 @@ fn the_result_of_an_earlier_call_is_asserted_too() {
 
     analysis.choose_checks(&mut scenarios).unwrap();
 
-    assert_eq!(asserted(&scenarios[0]), [(1, int(0)), (3, int(1)), (5, int(0))]);
+    assert_eq!(
+        asserted(&scenarios[0]),
+        [(1, int(0)), (3, int(1)), (5, int(0))]
+    );
     assert_eq!(scenarios[0].kills, [(MUTANT, vec![1])]);
     assert!(analysis.alive.is_empty());
 }

@@ -108,7 +108,8 @@ pub(super) fn add_verifications(scenario: &mut Scenario, catalog: &Catalog) {
                 catalog,
             ) {
                 // One test that a resource is closed is enough, and a mutant asks for that.
- let is_stated = method.is_command && method.name != "close" && was_called && room > 0;
+                let is_stated =
+                    method.is_command && method.name != "close" && was_called && room > 0;
                 room -= usize::from(is_stated);
                 let need = if is_stated { Need::Always } else { Need::Spare };
                 scenario.checks.push(Assertion {

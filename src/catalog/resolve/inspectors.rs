@@ -147,6 +147,8 @@ pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -
         .iter()
         .any(|parent| parent.is("java.lang.Record"));
     let name = member.kotlin.as_ref().map_or(name, |it| &it.name);
+    let is_named_as_field = inherited.class.fields.iter().any(|it| it.name == name);
+    let is_component = is_component || (is_named_as_field && !["next", "previous"].contains(&name));
     member.is_field()
         || member.is_getter()
         || is_getter_name(name)

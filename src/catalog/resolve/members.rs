@@ -241,6 +241,7 @@ fn add_bound(
         is_declared_in_subject: subject.contains(&bound.declaring.name),
         is_internal: !(subject.contains(&bound.owner.name) || is_public),
         is_public,
+        has_better_route: bound.declaring.is_only_for_frameworks(member),
         ..Operation::plain(kind, owner, inputs, builder.intern(&bound.result))
     };
     let linked = LinkedMember {

@@ -70,9 +70,8 @@ pub(crate) fn resolve(subject: &Subject, code: &Code, classes: &Classes, index: 
 pub(super) fn finish(mut builder: Builder) -> Catalog {
     run_tasks(&mut builder);
     inspectors::add_inspectors(&mut builder);
-    let names = |it: &LinkedMember| {
-        (builder.program).parameter_names(&it.owner, &it.name, &it.descriptor)
-    };
+    let names =
+        |it: &LinkedMember| (builder.program).parameter_names(&it.owner, &it.name, &it.descriptor);
     builder.catalog.parameters = builder.catalog.members.iter().map(names).collect();
     link::link(&mut builder.catalog, builder.program.classes);
     if application::withdraw_uninjected(&mut builder) {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use crate::catalog::Throws;
+use crate::catalog::application::decapitalised;
 use crate::java::signature;
 use crate::java::types::{Bindings, OBJECT, STRING, Type};
 use crate::project::Index;
@@ -181,6 +182,9 @@ impl Program<'_> {
             .map(|id| &self.code.methods[id]);
         match method {
             None if name == "<init>" => self.names_by_fields(class, descriptor).unwrap_or_default(),
+            None if let Some(property) = name.strip_prefix("set") => {
+                vec![Some(decapitalised(property)).filter(|it| !it.is_empty())]
+            }
             _ => method
                 .iter()
                 .flat_map(|it| &it.parameters)

@@ -167,7 +167,9 @@ impl<'a> AssertionChooser<'a> {
     }
 
     fn candidates(&self, prefixes: impl IntoIterator<Item = TestPrefix>) -> Result<Vec<Scenario>> {
-        let refocused = prefixes.into_iter().map(|it| suite::refocused(it, self.problem));
+        let refocused = prefixes
+            .into_iter()
+            .map(|it| suite::refocused(it, self.problem));
         self.stabiliser.candidates(&Vec::from_iter(refocused))
     }
 

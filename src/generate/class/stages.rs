@@ -124,8 +124,8 @@ impl Stages<'_> {
         let chooser = AssertionChooser::new(backend, self.context, subject, problem, inputs)?;
         let mut chosen = chooser.choose(&tests, &findings, kills.as_ref())?;
         for &goal in &chosen.pointless_goals {
- reasons[goal] = pointless();
- }
+            reasons[goal] = pointless();
+        }
         class.report.dropped_tests = chosen.unstable_tests;
         class.report.drop_reasons = vec![UNSTABLE.into(); chosen.unstable_tests];
         class.report.phase_seconds.assert = stopwatch.restart();

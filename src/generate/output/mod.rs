@@ -15,6 +15,7 @@ use super::backend::Backend;
 use super::earlier::{EarlierTests, TestFile};
 use super::progress::Stopwatch;
 use crate::check::{Checker, TestClass, VerifiedSuite};
+use crate::goals::POINTLESS;
 use crate::merge::{ExistingClass, Merged, ModelSuite};
 use crate::plan::{Job, Merge};
 use crate::render::Draft;
@@ -224,6 +225,9 @@ impl SuiteWriter<'_> {
         let has_no_goal = !self.inputs.is_whole() && code.goals.is_empty();
         if !could_not_merge && (has_other_tests || has_no_goal) {
             return Ok(Some(Note::NothingToAdd));
+        }
+        if report.dropped_tests == 0 && report.missed_lines.iter().any(|it| it.kind == POINTLESS) {
+            return Ok(Some(Note::Pointless));
         }
         if !self.choice.is_named && report.dropped_tests == 0 {
             return Ok(Some(Note::Unreachable));

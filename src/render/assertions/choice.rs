@@ -106,8 +106,8 @@ pub(in crate::render) fn of_outcome(scope: &Scope, call: Expr) -> Check {
 fn message(scope: &Scope) -> Option<Expr> {
     let details = &scope.usage.scenario.details;
     if !details.asserts_message || !has_own_message(scope.usage.scenario, scope.usage.problem) {
- return None;
- }
+        return None;
+    }
     Some(match &details.message_variation.pattern {
         Some(TextPattern::Whole(pieces)) => scope.dialect.portable_string(pieces),
         _ => scope.dialect.string(details.message.as_ref()?),

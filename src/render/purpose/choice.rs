@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, conditions, method};
+use super::conditions::{DECISIVE, ORDINARY, Ranked, conditions, method};
 use super::outcome::outcome;
 use super::{Condition, Purpose, literals};
 use crate::search::Problem;
@@ -49,11 +49,10 @@ fn most_telling(own: &[Ranked], siblings: &[&[Ranked]], has_thrown: bool) -> Vec
         siblings.iter().filter(has_it).count()
     };
     let mut ranked = own.to_vec();
-    let always_told = if has_thrown { ORDINARY } else { NOTABLE };
     ranked.retain(|(rank, condition)| {
         uses(condition) < siblings.len()
             || *rank == DECISIVE
-            || (*rank <= always_told && (siblings.len() == 1 || has_thrown))
+            || (*rank <= ORDINARY && (siblings.len() == 1 || has_thrown))
     });
     ranked.sort_by_cached_key(|(rank, condition)| match *rank {
         DECISIVE => 0,
@@ -63,7 +62,11 @@ fn most_telling(own: &[Ranked], siblings: &[&[Ranked]], has_thrown: bool) -> Vec
 }
 
 /// The lists of conditions that a name could state, the best first. The ordinary case needs none.
-fn alternatives(ranked: &[Ranked], literals: &[Condition], has_thrown: bool) -> Vec<Vec<Condition>> {
+fn alternatives(
+    ranked: &[Ranked],
+    literals: &[Condition],
+    has_thrown: bool,
+) -> Vec<Vec<Condition>> {
     let best = ranked.first().filter(|it| it.0 <= ORDINARY || has_thrown);
     let start = Vec::from_iter(best.map(|it| it.1.clone()));
     let others = ranked[start.len()..].iter().map(|it| &it.1);
@@ -74,7 +77,7 @@ fn alternatives(ranked: &[Ranked], literals: &[Condition], has_thrown: bool) -> 
 
 #[cfg(test)]
 mod tests {
-    use super::super::conditions::SLIGHT;
+    use super::super::conditions::{NOTABLE, SLIGHT};
     use super::*;
 
     fn ranked(rank: u8, words: &str) -> Ranked {

@@ -57,7 +57,7 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     let Some(operation) = focus.operation().map(|id| &problem.catalog[id]) else {
         return Vec::new();
     };
-    let mut found = decisions::conditions(scenario);
+    let mut found = decisions::conditions(scenario, problem);
     found.extend(match &operation.request {
         Some(request) => web::conditions(scenario, request, problem),
         None => of_arguments(scenario, operation, problem),
@@ -126,7 +126,8 @@ fn of_documents(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
                     let text = || Some(Literal::Text(units(value.as_str()?).into()));
                     // A date has no words, but its year may tell it from another.
                     let year = || {
-                        Some((SLIGHT,
+                        Some((
+                            SLIGHT,
                             Condition::Number(
                                 name.clone(),
                                 value.as_str()?.split('-').next()?.parse().ok()?,
@@ -152,7 +153,10 @@ fn of_files(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
             return None;
         };
         let last = name.rsplit(|&unit| unit == u16::from(b'/')).next()?;
-        Some((ORDINARY, Condition::Words(format!("with{}", first_words(last)?))))
+        Some((
+            ORDINARY,
+            Condition::Words(format!("with{}", first_words(last)?)),
+        ))
     };
     statements[..scenario.focus]
         .iter()
@@ -172,7 +176,10 @@ fn of_earlier_calls(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
             && call.has_receiver
             && call.role > Role::Inspector
             && (uses[at] == 0 || call.inputs[0] == call.result)
-            && !catalog.folder.as_ref().is_some_and(|it| it.is_handed_over_by(id))
+            && !catalog
+                .folder
+                .as_ref()
+                .is_some_and(|it| it.is_handed_over_by(id))
             && (call.kotlin.as_ref()).is_none_or(|it| it.form != Form::Getter);
         is_change.then_some(call)
     };
@@ -204,7 +211,11 @@ fn of_receiver(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     ) && !maker.has_receiver
         && !is_generic
         && !maker.is_singleton();
-    let rank = if maker.inputs.is_empty() { ORDINARY } else { SLIGHT };
+    let rank = if maker.inputs.is_empty() {
+        ORDINARY
+    } else {
+        SLIGHT
+    };
     is_named.then(|| (rank, Condition::On(maker.name.clone())))
 }
 
@@ -224,13 +235,17 @@ pub(super) fn of_value(test: &Test, at: usize, name: &str, problem: &Problem) ->
         Statement::Call(id, inputs) => (*id, inputs),
     };
     Some(match catalog[id].kind {
-        OperationKind::Array if inputs.is_empty() => {
-            (NOTABLE + 1, Condition::Boundary(Boundary::EmptyArray, name.into()))
+        OperationKind::Array if inputs.is_empty() => (
+            NOTABLE + 1,
+            Condition::Boundary(Boundary::EmptyArray, name.into()),
+        ),
+        OperationKind::Array if inputs.len() > 1 => (
+            ORDINARY,
+            Condition::Words(format!("several{}", capitalised(name))),
+        ),
+        OperationKind::Read { .. } if catalog[id].is_singleton() => {
+            (ORDINARY, Condition::Words(noun(ty)))
         }
-        OperationKind::Array if inputs.len() > 1 => {
-            (ORDINARY, Condition::Words(format!("several{}", capitalised(name))))
-        }
-        OperationKind::Read { .. } if catalog[id].is_singleton() => (ORDINARY, Condition::Words(noun(ty))),
         OperationKind::Read { is_constant: true } => {
             (SLIGHT - 1, Condition::Constant(catalog[id].name.clone()))
         }
@@ -252,22 +267,25 @@ fn of_literal(literal: &Literal, primitive: Option<Primitive>, name: &str) -> Op
         (_, Literal::Float(value)) if value.is_infinite() => boundary(Boundary::Infinite),
         (_, Literal::Integer(..0) | Literal::Float(..0.0)) => boundary(Boundary::Negative),
         (_, Literal::Integer(value)) => (SLIGHT, Condition::Number(name.into(), *value)),
-        (_, Literal::Float(_)) => (SLIGHT, Condition::Words(format!("positive{}", capitalised(name))),
+        (_, Literal::Float(_)) => (
+            SLIGHT,
+            Condition::Words(format!("positive{}", capitalised(name))),
         ),
         (_, Literal::Text(text)) if text.is_empty() => boundary(Boundary::Empty),
         (_, Literal::Text(text)) if text.iter().all(|&unit| unit <= 0x20) => {
             boundary(Boundary::Blank)
         }
-        (_, Literal::Text(text)) => (ORDINARY, Condition::Words(format!("{name}{}", first_words(text)?))),
+        (_, Literal::Text(text)) => (
+            ORDINARY,
+            Condition::Words(format!("{name}{}", first_words(text)?)),
+        ),
     })
 }
 
 /// The first two words of a text that an identifier can hold.
 fn first_words(text: &[u16]) -> Option<String> {
     let mut words = words(&String::from_utf16_lossy(text));
-    words.retain(|word| {
-        word.is_ascii() && word.starts_with(char::is_alphabetic) && word.len() <= 12
-    });
+    words.retain(|word| word.bytes().all(|it| it.is_ascii_alphabetic()) && word.len() <= 12);
     (words.concat().len() > 3).then(|| capitalised(&camel_case(&words[..words.len().min(2)])))
 }
 
@@ -284,7 +302,10 @@ mod tests {
         };
 
         assert_eq!(condition(Literal::Null), (NOTABLE, "nullSize".into()));
-        assert_eq!(condition(Literal::Integer(-3)), (NOTABLE, "negativeSize".into()));
+        assert_eq!(
+            condition(Literal::Integer(-3)),
+            (NOTABLE, "negativeSize".into())
+        );
         assert_eq!(condition(Literal::Integer(7)), (SLIGHT, "size7".into()));
         assert_eq!(
             condition(Literal::Text(units("very big one").into())),

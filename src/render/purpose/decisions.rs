@@ -1,14 +1,21 @@
 //! Puts the decisions that a test's call took into words, such as `amountAboveBalance`.
 
+use std::cmp::Ordering;
+
 use super::Condition;
 use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT};
 use super::terms::{is_collaborator, joined, measured, noun, singular, spaced};
-use crate::subject::decision::{Relation, Term};
+use crate::java::types::Primitive;
+use crate::runner::Value;
+use crate::search::Problem;
+use crate::subject::decision::{Decision, Relation, Term};
 use crate::suite::{Scenario, Step};
+use crate::testcase::Literal;
 
 /// A longer phrase is used only where no shorter one will do.
 const SHORT: usize = 4;
 const MAX_WORDS: usize = 7;
+const ADVANCES: [&str; 4] = ["hasNext", "next", "hasMoreElements", "hasMoreTokens"];
 const EQUALITIES: &str = "equals equalsIgnoreCase contentEquals areEqual isEqual equal deepEquals \
     sameValueAs sameIdentityAs";
 
@@ -29,37 +36,83 @@ enum Interest {
 }
 
 /// The last decision comes first, since the earlier ones only led to it.
-pub(super) fn conditions(scenario: &Scenario) -> Vec<Ranked> {
-    let steps = scenario.path.steps.iter().rev();
-    steps
-        .filter_map(|it| condition(it, scenario.thrown.is_some()))
-        .collect()
+pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
+    let code = &problem.code;
+    // What Spring calls before a handler decides nothing of it, unless it throws.
+    let is_preparation = |step: &Step| {
+        let method = code.edges[step.decision.edge]
+            .method
+            .map(|it| &code.methods[it]);
+        let mut preparation = code.controller.iter().flat_map(|it| &it.preparation);
+        !step.decision.throws && preparation.any(|own| method.is_some_and(|it| it.name == own.1))
+    };
+    let mut steps: Vec<_> = scenario.path.steps.iter().rev().collect();
+    steps.retain(|it| !is_preparation(it));
+    steps.sort_by_key(|it| !is_at_boundary(it));
+    let steps = steps
+        .into_iter()
+        .filter_map(|it| condition(it, scenario.thrown.is_some()));
+    of_result(scenario).into_iter().chain(steps).collect()
+}
+
+/// A method that returns what another call answers has no branch there, but that call decides.
+fn of_result(scenario: &Scenario) -> Option<Ranked> {
+    let check = scenario
+        .checks
+        .iter()
+        .find(|it| it.statement == scenario.focus)?;
+    let Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) = check.value else {
+        return None;
+    };
+    let returned = scenario.path.returned.as_ref();
+    let is_question = |it: &&Term| matches!(it, Term::InstanceOf(..)) || !operands(it).is_empty();
+    let Phrase { text, interest } = predicate(returned.filter(is_question)?, flag != 0)?;
+    let is_edge_case = interest == Interest::EdgeCase;
+    (text.split(' ').count() <= MAX_WORDS)
+        .then_some((NOTABLE, Condition::Decided { text, is_edge_case }))
+}
+
+/// Whether the operands were equal, and would have gone the other way with one more.
+fn is_at_boundary(step: &Step) -> bool {
+    matches!(step.decision.relation, Relation::AtLeast | Relation::AtMost)
+        && step.order == Some(Ordering::Equal)
+}
+
+/// As exact as the operands allow: `Equal` or `Below` in place of `AtMost`.
+fn exact_relation(step: &Step) -> Relation {
+    let Decision { left, relation, .. } = &step.decision;
+    let is_inexact = matches!(relation, Relation::AtLeast | Relation::AtMost)
+        || (*relation == Relation::Unequal && measured(left).is_some());
+    match step.order.filter(|_| is_inexact) {
+        Some(Ordering::Less) => Relation::Below,
+        Some(Ordering::Equal) => Relation::Equal,
+        Some(Ordering::Greater) => Relation::Above,
+        None => *relation,
+    }
 }
 
 fn condition(step: &Step, has_thrown: bool) -> Option<Ranked> {
     let decision = &step.decision;
     let right = match &decision.right {
-        Term::Number(code) if decision.is_character => {
-            &Term::Text(char::from_u32(code.parse().ok()?)?.into())
-        }
+        number if decision.is_character => &as_character(number),
         right => right,
     };
-    let Phrase { text, interest } = phrase(&decision.left, decision.relation, right)?;
+    let Phrase { text, interest } = phrase(&decision.left, exact_relation(step), right)?;
     // Every loop ends, so that says something only if it never began.
-    let is_loop = is_counter(&decision.left) || is_call_of(&decision.left, &["hasNext", "next"]);
+    let is_loop = is_counter(&decision.left) || is_call_of(&decision.left, &ADVANCES);
     let length = text.split(' ').count();
     if length > MAX_WORDS || (is_loop && step.went_both_ways && interest != Interest::Usual) {
         return None;
     }
     let rank = match interest {
         _ if decision.throws && has_thrown => DECISIVE,
-        _ if step.is_at_boundary && !is_loop && !step.went_both_ways => NOTABLE,
+        _ if is_at_boundary(step) && !is_loop && !step.went_both_ways => NOTABLE,
         _ if step.passes_check => SLIGHT,
         Interest::Usual => ORDINARY + u8::from(step.went_both_ways),
         _ => NOTABLE + u8::from(step.went_both_ways),
     };
     let is_long = length > SHORT || matches!(decision.left, Term::Operation(..));
-    let is_edge_case = interest == Interest::EdgeCase || step.is_at_boundary;
+    let is_edge_case = interest == Interest::EdgeCase || is_at_boundary(step);
     Some((
         rank + u8::from(is_long),
         Condition::Decided { text, is_edge_case },
@@ -96,7 +149,10 @@ fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
             phrase(operands(left).first()?, relation, right)
         }
         (_, Term::Number(limit)) if is_call_of(left, &["indexOf", "lastIndexOf"]) => {
-            let (text, part) = (noun(operands(left).first()?)?, noun(operands(left).get(1)?)?);
+            let (text, part) = (
+                noun(operands(left).first()?)?,
+                noun(&as_character(operands(left).get(1)?))?,
+            );
             match (relation, &**limit) {
                 (Below, "0") | (Equal, "-1") => notable(format!("{text} without {part}")),
                 (AtLeast | Above | Equal, "0") | (Above | Unequal, "-1") => {
@@ -177,7 +233,8 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
     };
     match &**name {
         "isEmpty" | "isNullOrEmpty" => lacks("empty", holds),
-        "isNotEmpty" | "hasLength" | "hasNext" | "next" => lacks("empty", !holds),
+        _ if ADVANCES.contains(&&**name) => lacks("empty", !holds),
+        "isNotEmpty" | "hasLength" => lacks("empty", !holds),
         "isBlank" | "isNullOrBlank" => lacks("blank", holds),
         "isNotBlank" | "hasText" => lacks("blank", !holds),
         "isNull" => lacks("no", holds),
@@ -185,12 +242,15 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
         _ if EQUALITIES.split_whitespace().any(|it| it == name) => match (&operands[..], holds) {
             ([left, right], true) => phrase(left, Relation::Equal, right),
             ([left, right], false) => phrase(left, Relation::Unequal, right),
-            _ => statement(None, "equal", None, holds),
+            _ if holds => notable("equal object".into()),
+            _ => notable("different object".into()),
         },
         _ => {
             let second = operands.get(1).and_then(|it| noun(it));
             match first {
-                Some(owner) if is_collaborator(&owner) => statement(None, &spaced(name), None, holds),
+                Some(owner) if is_collaborator(&owner) => {
+                    statement(None, &spaced(name), None, holds)
+                }
                 _ => statement(first.as_deref(), &spaced(name), second.as_deref(), holds),
             }
         }
@@ -198,11 +258,18 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
 }
 
 /// A flag or a call as a sentence: `pet is new`, `text does not start with dash`, `not frozen`.
-fn statement(subject: Option<&str>, claim: &str, object: Option<&str>, holds: bool) -> Option<Phrase> {
+fn statement(
+    subject: Option<&str>,
+    claim: &str,
+    object: Option<&str>,
+    holds: bool,
+) -> Option<Phrase> {
     let claim = claim.strip_prefix("get ").unwrap_or(claim);
     let (verb, rest) = claim.split_once(' ').unwrap_or((claim, ""));
     let stem = verb.strip_suffix("es").filter(|it| it.ends_with("ch"));
-    let stem = stem.or(verb.strip_suffix('s').filter(|it| !it.ends_with(['s', 'u'])));
+    let stem = stem.or(verb
+        .strip_suffix('s')
+        .filter(|it| !it.ends_with(['s', 'u'])));
     let verb = match (verb, holds) {
         ("is", _) if subject.is_none() => if holds { "" } else { "not" }.into(),
         (_, true) => verb.to_owned(),
@@ -240,6 +307,15 @@ fn is_call_of(term: &Term, names: &[&str]) -> bool {
         Term::Member { name, .. } => names.contains(&&**name),
         Term::Variable { origin, .. } => is_call_of(origin, names),
         _ => false,
+    }
+}
+
+fn as_character(term: &Term) -> Term {
+    match term {
+        Term::Number(code) if let Some(letter) = code.parse().ok().and_then(char::from_u32) => {
+            Term::Text(letter.into())
+        }
+        other => other.clone(),
     }
 }
 
@@ -319,7 +395,10 @@ mod tests {
             (call(Term::This, "frozen", &[]), "not frozen"),
             (call(variable("name"), "hasText", &[]), "blank name"),
             (call(ids[0].clone(), "equals", &ids[1..]), "different id"),
-            (call(variable("flag"), "startsWith", &dash), "flag does not start with minus"),
+            (
+                call(variable("flag"), "startsWith", &dash),
+                "flag does not start with minus",
+            ),
         ] {
             assert_eq!(predicate(&term, false).unwrap().text, text);
         }

@@ -116,9 +116,7 @@ pub(super) fn number(digits: &str) -> String {
         true => digits.trim_end_matches('0').trim_end_matches('.'),
         false => digits,
     };
-    digits
-        .replace('-', "Minus")
-        .replace('.', "Point")
+    digits.replace('-', "Minus").replace('.', "Point")
 }
 
 /// Words and the names of signs. A sign that repeats is named once.

@@ -40,7 +40,10 @@ pub(super) struct Purpose {
 #[derive(Clone, Debug, PartialEq)]
 enum Condition {
     /// What held at one of the subject's decisions, as words with spaces between them.
-    Decided { text: String, is_edge_case: bool },
+    Decided {
+        text: String,
+        is_edge_case: bool,
+    },
     Boundary(Boundary, String),
     Flag(String, bool),
     Number(String, i64),
@@ -228,7 +231,9 @@ impl Outcome {
                 joined_words(&format!("returns {what}"))
             }
             Self::ReturnsEmpty => "returnsEmpty".into(),
-            Self::Effect(verb, rest) | Self::State(verb, rest) => joined_words(&format!("{verb} {rest}")),
+            Self::Effect(verb, rest) | Self::State(verb, rest) => {
+                joined_words(&format!("{verb} {rest}"))
+            }
             Self::Skips(method) => format!("skips{}", capitalised(method)),
             Self::Redirects => "redirects".into(),
             Self::DoesNotThrow => "doesNotThrow".into(),
@@ -265,7 +270,9 @@ fn joined_words(text: &str) -> String {
 
 /// Of a call that follows so many others.
 fn ordinal(earlier: usize) -> &'static str {
-    ["second", "third", "fourth"].get(earlier - 1).unwrap_or(&"further")
+    ["second", "third", "fourth"]
+        .get(earlier - 1)
+        .unwrap_or(&"further")
 }
 
 #[cfg(test)]

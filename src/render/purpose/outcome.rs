@@ -43,12 +43,15 @@ pub(super) fn outcome(scenario: &Scenario, problem: &Problem) -> Outcome {
 /// For a test that does not check the result itself.
 fn of_effect(scenario: &Scenario, problem: &Problem) -> Outcome {
     let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
-    if let Some(effect) = of_files(scenario, catalog).or_else(|| of_inspections(scenario, problem)) {
+    if let Some(effect) = of_files(scenario, catalog).or_else(|| of_inspections(scenario, problem))
+    {
         return effect;
     }
     let name = |it: &Assertion| noun(&catalog[statements[it.statement].ty(catalog)]);
     match scenario.checks.iter().find(|it| it.at_end) {
-        Some(stub) if matches!(stub.value, Value::Calls(..)) => Outcome::Effect("calls", name(stub)),
+        Some(stub) if matches!(stub.value, Value::Calls(..)) => {
+            Outcome::Effect("calls", name(stub))
+        }
         Some(argument) => Outcome::Effect("changes", name(argument)),
         None if scenario.returns_object => Outcome::Returns(returned_noun(scenario, problem)),
         None => Outcome::DoesNotThrow,
@@ -57,19 +60,29 @@ fn of_effect(scenario: &Scenario, problem: &Problem) -> Outcome {
 
 /// What the getters show that the test calls after the call under test.
 fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
-    let (catalog, statements, focus) = (&problem.catalog, &scenario.test.statements, scenario.focus);
+    let (catalog, statements, focus) =
+        (&problem.catalog, &scenario.test.statements, scenario.focus);
     let object = |check: &Assertion| statements[check.statement].uses().next();
-    let mut checks: Vec<_> = scenario.checks.iter().filter(|it| it.statement > focus).collect();
+    let mut checks: Vec<_> = scenario
+        .checks
+        .iter()
+        .filter(|it| it.statement > focus)
+        .collect();
     checks.sort_by_key(|it| it.need);
     let first = *checks.first()?;
     checks.retain(|it| object(it) == object(first) && it.need == first.need);
-    let mut names: Vec<_> = checks.iter().filter_map(|it| shown(it, scenario, catalog)).collect();
+    let mut names: Vec<_> = checks
+        .iter()
+        .filter_map(|it| shown(it, scenario, catalog))
+        .collect();
     names.dedup();
     let is_new = object(first) == Some(focus);
     let Some(name) = names.first().cloned() else {
         let owner = noun(&catalog[statements[object(first)?].ty(catalog)]);
         return Some(match (is_new, scenario.changes_state) {
-            (true, _) if method(scenario, problem) == CONSTRUCTOR => Outcome::Effect("creates", owner),
+            (true, _) if method(scenario, problem) == CONSTRUCTOR => {
+                Outcome::Effect("creates", owner)
+            }
             (true, _) => Outcome::Returns(returned_noun(scenario, problem)),
             (_, true) => Outcome::Effect("updates", owner),
             (_, false) => Outcome::Effect("keeps", owner),
@@ -82,14 +95,18 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     };
     let all = match (&first.value, names.len()) {
         (Value::Enum(_, constant), 1) => format!("{name} {}", spaced(constant)),
-        (value, 1) if *value == Value::Null || matches!(value, Value::List(0, _)) => format!("no {name}"),
+        (value, 1) if *value == Value::Null || matches!(value, Value::List(0, _)) => {
+            format!("no {name}")
+        }
         _ => names[..names.len().min(MAX_PROPERTIES)].join(" and "),
     };
     let is_made = method(scenario, problem) == CONSTRUCTOR;
     let is_list = matches!(first.value, Value::List(..));
     Some(match (flag.filter(|_| names.len() == 1), scenario.trend) {
         (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
-        (Some(flag), _) if is_new => Outcome::Returns(format!("{flag} {}", returned_noun(scenario, problem))),
+        (Some(flag), _) if is_new => {
+            Outcome::Returns(format!("{flag} {}", returned_noun(scenario, problem)))
+        }
         _ if is_new && is_made && all.starts_with("no ") => Outcome::State("has", all),
         _ if is_new && is_made => Outcome::Effect("sets", all),
         _ if is_new => Outcome::Returns(format!("{} with {all}", returned_noun(scenario, problem))),
@@ -115,7 +132,9 @@ fn shown(check: &Assertion, scenario: &Scenario, catalog: &Catalog) -> Option<St
     };
     let is_whole = ["toString", "equals", "get", "toArray", "toByteArray"].contains(&&**name);
     let name = property(name);
-    let name = name.strip_prefix("has ").map_or(name.clone(), |it| format!("with {it}"));
+    let name = name
+        .strip_prefix("has ")
+        .map_or(name.clone(), |it| format!("with {it}"));
     Some(name).filter(|it| !is_whole && !it.is_empty())
 }
 

@@ -4,7 +4,7 @@ use super::Outcome;
 use super::conditions::method;
 use super::literals::number;
 use super::terms::{self, plural, singular, spaced};
-use crate::catalog::{InputPurpose, ValueType};
+use crate::catalog::{InputPurpose, OperationKind, ValueType};
 use crate::java::types::{Primitive, Type};
 use crate::render::words::{noun, words};
 use crate::runner::Value;
@@ -30,10 +30,14 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         Value::Primitive(Primitive::Char, Literal::Integer(unit)) => {
             Outcome::Returns(super::literals::tokens(&[*unit as u16]).join(" "))
         }
-        Value::Primitive(_, Literal::Integer(whole)) => of_number(&whole.to_string(), scenario, problem),
+        Value::Primitive(_, Literal::Integer(whole)) => {
+            of_number(&whole.to_string(), scenario, problem)
+        }
         Value::Primitive(_, Literal::Float(real)) if real.is_nan() => value("NaN"),
         Value::Primitive(_, Literal::Float(real)) if real.is_infinite() => value("infinity"),
-        Value::Primitive(_, Literal::Float(real)) => of_number(&real.to_string(), scenario, problem),
+        Value::Primitive(_, Literal::Float(real)) => {
+            of_number(&real.to_string(), scenario, problem)
+        }
         Value::Parsed(_, text) if text.parse::<f64>().is_ok() => of_number(text, scenario, problem),
         Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
         Value::Array(0, _) | Value::List(0, _) => Outcome::ReturnsEmpty,
@@ -56,7 +60,10 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
 pub(super) fn returned_noun(scenario: &Scenario, problem: &Problem) -> String {
     let catalog = &problem.catalog;
     let ty = &catalog[scenario.test.statements[scenario.focus].ty(catalog)];
-    let is_general = ty.java.class_name().is_none_or(|it| it.starts_with("java."));
+    let is_general = ty
+        .java
+        .class_name()
+        .is_none_or(|it| it.starts_with("java."));
     let own = type_noun(ty);
     match (&scenario.path.returned, name_in_source(scenario)) {
         (Some(Term::Constant(_)), Some(name)) => name,
@@ -65,7 +72,9 @@ pub(super) fn returned_noun(scenario: &Scenario, problem: &Problem) -> String {
         _ => {
             let method = method(scenario, problem);
             let named = terms::property(&method);
-            Some(named).filter(|it| !it.is_empty() && *it != spaced(&method)).unwrap_or(own)
+            Some(named)
+                .filter(|it| !it.is_empty() && *it != spaced(&method))
+                .unwrap_or(own)
         }
     }
 }
@@ -74,11 +83,15 @@ pub(super) fn returned_noun(scenario: &Scenario, problem: &Problem) -> String {
 fn name_in_source(scenario: &Scenario) -> Option<String> {
     let returned = scenario.path.returned.as_ref()?;
     let is_named = match returned {
-        Term::Member { receiver, arguments, .. } => receiver.is_some() && arguments.is_empty(),
+        Term::Member {
+            receiver,
+            arguments,
+            ..
+        } => receiver.is_some() && arguments.is_empty(),
         Term::Variable { name, .. } => name.len() > 2 && name != "builder" && name != "buffer",
         other => matches!(other, Term::Constant(_)),
     };
-    terms::noun(returned).filter(|it| is_named && it.len() > 3 && it.split(' ').count() < MAX_WORDS)
+    terms::noun(returned).filter(|it| is_named && it.len() > 2 && it.split(' ').count() < MAX_WORDS)
 }
 
 /// The last words of a class's name. A collection is named by its elements.
@@ -91,7 +104,11 @@ fn type_noun(ty: &ValueType) -> String {
     match element_of(ty) {
         Some(element) if ty.java.is("java.util.Optional") => last_words(element),
         Some(element) => plural(&last_words(element)),
-        None if ty.java.class_name().is_some_and(|it| !it.starts_with("java.")) => {
+        None if ty
+            .java
+            .class_name()
+            .is_some_and(|it| !it.starts_with("java.")) =>
+        {
             last_words(&ty.simple_name)
         }
         None => spaced(&noun(ty)),
@@ -114,7 +131,9 @@ fn of_number(digits: &str, scenario: &Scenario, problem: &Problem) -> Outcome {
     let is_short = digits.len() <= MAX_DIGITS;
     match (&scenario.path.returned, name_in_source(scenario)) {
         (Some(Term::Constant(_)), Some(name)) => Outcome::Returns(name),
-        (Some(Term::Variable { .. }), Some(name)) if is_zero => Outcome::Returns(format!("zero {name}")),
+        (Some(Term::Variable { .. }), Some(name)) if is_zero => {
+            Outcome::Returns(format!("zero {name}"))
+        }
         (Some(Term::Variable { .. }), Some(name)) if is_short => {
             Outcome::Returns(format!("{name} of {}", number(digits)))
         }
@@ -137,7 +156,11 @@ fn of_text(text: &[u16], scenario: &Scenario, problem: &Problem) -> Option<Outco
             if **own == *text {
                 return Some(Outcome::Returns(name));
             }
-            included.extend(whole.contains(&String::from_utf16_lossy(own)).then_some(name));
+            included.extend(
+                whole
+                    .contains(&String::from_utf16_lossy(own))
+                    .then_some(name),
+            );
         }
     }
     included.dedup();
@@ -146,22 +169,31 @@ fn of_text(text: &[u16], scenario: &Scenario, problem: &Problem) -> Option<Outco
         return Some(Outcome::Effect("includes", included.join(" and ")));
     }
     // A view or a path is told by its last part.
-    let last = whole.rsplit('/').find(|it| it.starts_with(char::is_alphabetic));
+    let last = whole
+        .rsplit('/')
+        .find(|it| it.starts_with(char::is_alphabetic));
     let last = last.filter(|_| !whole.contains(' ')).unwrap_or(&whole);
     let words = words(last);
     let is_word = |it: &String| it.len() > 1 && it.bytes().all(|it| it.is_ascii_lowercase());
     match whole.starts_with("redirect:") {
         true => Some(Outcome::Redirects),
-        false => ((1..=MAX_WORDS).contains(&words.len()) && words.iter().all(is_word) && last.len() > 2)
-            .then(|| Outcome::Returns(words.join(" "))),
+        false => {
+            ((1..=MAX_WORDS).contains(&words.len()) && words.iter().all(is_word) && last.len() > 2)
+                .then(|| Outcome::Returns(words.join(" ")))
+        }
     }
 }
 
 /// The result is the very object that the statement at `earlier` gave.
 fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outcome {
     let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
-    let (call, noun) = (&statements[scenario.focus], returned_noun(scenario, problem));
+    let (call, noun) = (
+        &statements[scenario.focus],
+        returned_noun(scenario, problem),
+    );
     let has_receiver = call.operation().is_some_and(|id| catalog[id].has_receiver);
+    let maker = statements[earlier].operation().map(|id| &catalog[id]);
+    let constant = maker.filter(|it| matches!(it.kind, OperationKind::Read { is_constant: true }));
     let giver = statements.iter().find_map(|statement| {
         let operation = &catalog[statement.operation()?];
         let mut inputs = statement.filled(catalog);
@@ -173,10 +205,13 @@ fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outc
         words(&catalog[mock.ty].simple_name).pop()
     });
     match (call.uses().position(|it| it == earlier), giver) {
-        _ if method(scenario, problem) == "hashCode" => Outcome::State("is", "same for equal object".into()),
+        _ if method(scenario, problem) == "hashCode" => {
+            Outcome::State("is", "same for equal object".into())
+        }
         (Some(0), _) if has_receiver => Outcome::ReturnsValue("itself".into()),
         (Some(_), _) => Outcome::Returns(format!("given {noun}")),
         (None, Some(giver)) => Outcome::Returns(format!("{noun} from {giver}")),
-        (None, None) => Outcome::Returns(noun),
+        _ if let Some(constant) = constant => Outcome::Returns(spaced(&constant.name)),
+        _ => Outcome::Returns(noun),
     }
 }

@@ -17,7 +17,9 @@ use crate::testcase::{Input, Literal, Test};
 
 const MAX_WORDS: usize = 6;
 /// A name does not end in one of these.
-const LINKS: [&str; 10] = ["with", "for", "of", "in", "to", "id", "but", "and", "is", "by"];
+const LINKS: [&str; 10] = [
+    "with", "for", "of", "in", "to", "id", "but", "and", "is", "by",
+];
 /// A shorter text may be part of a message by chance.
 const MIN_MESSAGE_TEXT: usize = 5;
 
@@ -48,7 +50,10 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
                     found.push((DECISIVE, Condition::Words(format!("{name}Fails"))))
                 }
                 (Some(InputPurpose::Later(_)), Some(_)) => {
-                    found.push((ORDINARY, Condition::Words(format!("{}Changes", property(name)))));
+                    found.push((
+                        ORDINARY,
+                        Condition::Words(format!("{}Changes", property(name))),
+                    ));
                 }
                 (Some(InputPurpose::Callback(_)), _) if *input != Input::Default => {
                     found.push((SLIGHT - 1, Condition::Words(format!("{name}CallsBack"))));
@@ -87,8 +92,13 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
 /// The start of the message says why the subject threw, where no short condition does.
 fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     let message = String::from_utf16_lossy(scenario.details.message.as_ref()?);
-    let first = own_texts(&message, problem).min_by_key(|it| (message.find(it), Reverse(it.len())))?;
-    let mut words = words(first.split(['.', ':', ';']).find(|it| !it.trim().is_empty())?);
+    let first =
+        own_texts(&message, problem).min_by_key(|it| (message.find(it), Reverse(it.len())))?;
+    let mut words = words(
+        first
+            .split(['.', ':', ';'])
+            .find(|it| !it.trim().is_empty())?,
+    );
     words.retain(|it| it.is_ascii() && !["a", "an", "the", "this", "sorry"].contains(&it.as_str()));
     let is_whole = words.len() <= MAX_WORDS;
     words.truncate(MAX_WORDS);
@@ -124,7 +134,9 @@ fn of_unstubbed(method: &ScriptedMethod, catalog: &Catalog) -> Ranked {
     let property = property(&method.name);
     match element.and_then(|it| it.rsplit(['.', '$']).next()) {
         Some(class) => (NOTABLE + 1, Condition::Missing(class.into())),
-        None if !result.is_reference() => (SLIGHT, Condition::Words(format!("not{}", capitalised(&property))),
+        None if !result.is_reference() => (
+            SLIGHT,
+            Condition::Words(format!("not{}", capitalised(&property))),
         ),
         None => (SLIGHT, Condition::Missing(property)),
     }

@@ -44,6 +44,7 @@ pub(super) fn noun(term: &Term) -> Option<String> {
             "c" | "ch" => "char".into(),
             _ if name.len() <= 2 && name != "id" => noun(origin).unwrap_or_else(|| spaced(name)),
             _ if is_vague(name) => noun(origin)?,
+            _ if name.starts_with("find") => property(name),
             _ => spaced(name),
         },
         Term::Member {

@@ -23,10 +23,15 @@ pub(super) fn conditions(scenario: &Scenario, request: &Request, problem: &Probl
         Some(match change? {
             Change::Choice(Choice { text: None, .. }) => (DECISIVE, Condition::Missing(name)),
             Change::Choice(choice) => (DECISIVE, described(&choice.label)),
-            Change::Literal(value) => match (of_value(test, position(value)?, &name, problem), value.literal()) {
+            Change::Literal(value) => match (
+                of_value(test, position(value)?, &name, problem),
+                value.literal(),
+            ) {
                 (Some((..=NOTABLE, boundary)), _) => (NOTABLE, boundary),
                 (Some(flag @ (_, Condition::Flag(..))), _) => flag,
-                (_, Some(Literal::Text(_))) if field.usual.is_some() => (SLIGHT, described("other")),
+                (_, Some(Literal::Text(_))) if field.usual.is_some() => {
+                    (SLIGHT, described("other"))
+                }
                 (Some(number), _) if field.usual.is_some() => number,
                 _ => (ORDINARY + 1, described("with")),
             },
