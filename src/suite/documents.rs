@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::edits::plainer_numbers;
+use super::literals::plainer_numbers;
 use crate::catalog::Catalog;
 use crate::java::types::Primitive;
 use crate::subject::shape::{Format, Scalar, Shape};

@@ -75,7 +75,9 @@ public final class Terms {
     return frame == null ? null : only(frame.getStack(frame.getStackSize() - place));
   }
 
-  /** The descriptor of what an instruction gives, where the class file tells it. Otherwise empty. */
+  /**
+   * The descriptor of what an instruction gives, where the class file tells it. Otherwise empty.
+   */
   public String descriptor(AbstractInsnNode node) {
     if (node instanceof MethodInsnNode) {
       return Type.getReturnType(((MethodInsnNode) node).desc).getDescriptor();

@@ -54,8 +54,7 @@ final class Interpreter {
     this.build = build;
     this.out = out;
     tracer = new Tracer(build, out);
-    observer =
-        new Observer(out, build.testPackage, build.kotlin);
+    observer = new Observer(out, build.testPackage, build.kotlin);
     journalWriter = new JournalWriter(observer, out, build.plan.application.hasCollectionFactories);
     beforeEach = new Routine(build.plan.application.beforeEach, build.loader);
     afterEach = new Routine(build.plan.application.afterEach, build.loader);

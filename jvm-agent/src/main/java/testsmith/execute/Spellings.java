@@ -24,8 +24,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The texts from which a test can make an equal value. The controller's
- * render/literals.rs writes the source for each class.
+ * The texts from which a test can make an equal value. The controller's render/literals.rs writes
+ * the source for each class.
  */
 final class Spellings {
   static final int MAX_LENGTH = 80;
