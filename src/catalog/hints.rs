@@ -18,7 +18,7 @@ use crate::subject::kotlin::Form;
 /// Constants and fields further than this many calls from an operation say little about it.
 const NEAR: u8 = 3;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Hints {
     /// The constants of the subject's own code.
     pub own: Constants,

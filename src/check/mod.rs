@@ -48,6 +48,18 @@ pub(crate) trait Checker {
     /// Removes the tests that pass on this checker's build, or do not compile there. Gives the name
     /// of each that is left, and how it fails.
     fn keep_failing(&self, draft: &mut Draft) -> Result<Vec<(String, String)>>;
+
+    /// Runs a draft's only test on the original classes, and for no more than a few seconds.
+    fn attempt(&self, draft: &mut Draft) -> Result<Attempt>;
+}
+
+/// How a test that is meant to fail ended.
+pub(crate) enum Attempt {
+    Passed,
+    Failed(String),
+    Hung,
+    /// It does not compile, or the sandbox stopped it.
+    NotRun,
 }
 
 /// A test class that can be checked: a draft, a class in a file, or a model's. `repair.rs` has the

@@ -23,6 +23,7 @@ pub(super) fn status(report: &Report, fail_on: Option<Severity>) -> u8 {
     }
     let is_alarming = classes()
         .flat_map(|class| &class.findings)
-        .any(|finding| fail_on.is_some_and(|least| finding.severity >= least));
+        .any(|finding| fail_on.is_some_and(|least| finding.severity >= least))
+        || (fail_on == Some(Severity::Info) && classes().any(|it| it.null_argument_crashes > 0));
     (has_failed || is_unfinished || is_alarming || report.reached_no_class()).into()
 }

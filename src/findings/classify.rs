@@ -4,7 +4,7 @@
 use super::{Category, Cause, Severity, jvm};
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::is_artefact;
-use crate::runner::{Outcome, Trace, Value};
+use crate::runner::{NullSource, Outcome, Trace, Value};
 use crate::source::Language;
 use crate::subject::Subject;
 use crate::testcase::{Input, Test};
@@ -34,29 +34,27 @@ pub(super) fn classify(
         return None;
     }
     let test = test.prefix(trace.completed + 1);
-    if let Some(law) = equals_throws(&test, kind, &frames[0], catalog) {
+    let is_unfilled = diagnosis.null_source == NullSource::Unfilled;
+    if let Some(law) = equals_throws(&test, kind, &frames[0], catalog).filter(|_| !is_unfilled) {
         let cause = Cause {
             kind: Category::Contract,
             place,
             law,
         };
-        return Some((cause, Severity::High.min(max_severity(&test, catalog))));
+        return Some((cause, max_severity(&test, catalog)));
     }
+    let has_document = || test.statements.iter().any(|it| it.document(catalog).is_some());
     let severity = match kind {
         Category::NullDereference | Category::Assertion if passes_null(&test, trace, catalog) => {
             Severity::Info
         }
-        // The null is a key that the document lacks.
-        Category::NullDereference
-            if test
-                .statements
-                .iter()
-                .any(|it| it.document(catalog).is_some()) =>
-        {
-            Severity::Medium
-        }
-        Category::NullDereference | Category::Assertion => Severity::High,
         Category::Conversion | Category::Exception => Severity::Low,
+        _ if is_unfilled || !place.in_project => Severity::Low,
+        // With a document, the null may stand for a key that it lacks.
+        Category::NullDereference if diagnosis.null_source == NullSource::Own && !has_document() => {
+            Severity::High
+        }
+        Category::Assertion => Severity::High,
         _ => Severity::Medium,
     };
     // A mock may have given an answer that the real thing never would.
@@ -94,7 +92,7 @@ pub(super) fn max_severity(test: &Test, catalog: &Catalog) -> Severity {
 }
 
 /// Whether a test passes null as an argument, or as a stub's answer.
-fn passes_null(test: &Test, trace: &Trace, catalog: &Catalog) -> bool {
+pub(super) fn passes_null(test: &Test, trace: &Trace, catalog: &Catalog) -> bool {
     let results = trace
         .observation
         .as_deref()

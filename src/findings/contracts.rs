@@ -1,9 +1,9 @@
 //! The laws of `equals`, `hashCode`, `compareTo` and `toString`, tried on the search's objects.
 
-use super::classify::max_severity;
-use super::{Category, Cause, Failure, Finding, SHRINKING, group};
+use super::classify::{max_severity, passes_null};
+use super::{Category, Cause, Failure, Finding, SHRINKING, Severity, group};
 use crate::Result;
-use crate::catalog::{Catalog, OperationId};
+use crate::catalog::{Catalog, OperationId, OperationKind};
 use crate::goals::Individual;
 use crate::java::source::ClassName;
 use crate::java::types::Primitive;
@@ -73,6 +73,17 @@ impl Law {
             Self::SameHash => vec![equals(a, b)?, hash(a)?, hash(b)?],
             Self::OppositeSigns => vec![compare(a, b)?, compare(b, a)?],
         })
+    }
+
+    fn severity(self, test: &Test, trace: &Trace, catalog: &Catalog) -> Severity {
+        let set_up = test.prefix(test.len() - self.length());
+        let own = match self {
+            // The text is a property, and the test has not set it.
+            Self::HasText => Severity::Low,
+            _ if passes_null(&set_up, trace, catalog) => Severity::Medium,
+            _ => Severity::High,
+        };
+        own.min(max_severity(test, catalog))
     }
 
     fn length(self) -> usize {
@@ -153,7 +164,7 @@ pub(crate) fn broken_contracts(
             };
             let failure = Failure {
                 broken_law: Some(law),
-                ..Failure::new(cause, max_severity(&test, catalog))
+                ..Failure::new(cause, law.severity(&test, &trace, catalog))
             };
             broken.push((Individual::new(test, trace, catalog), failure));
         }
@@ -165,22 +176,42 @@ pub(crate) fn broken_contracts(
         let kept = candidates.iter().zip(traces).map(|(candidate, trace)| {
             let law = candidate.purpose.broken_law?;
             law.expected(&candidate.test, &trace, catalog)?;
-            Some(Individual::new(candidate.test.clone(), trace, catalog))
+            (law.severity(&candidate.test, &trace, catalog) >= candidate.purpose.severity)
+                .then(|| Individual::new(candidate.test.clone(), trace, catalog))
         });
         Ok((kept.collect(), effort))
     };
     let finding = |(individual, failure): (Individual, Failure)| {
         let Individual { test, trace, .. } = &individual;
-        let expected = failure
-            .broken_law
-            .and_then(|law| law.expected(test, trace, catalog));
+        let law = failure.broken_law?;
         let mut finding = Finding::new(&individual, failure);
-        finding.severity = max_severity(test, catalog);
-        finding.reproducer.checks = expected.unwrap_or_default();
-        finding
+        finding.severity = law.severity(test, trace, catalog);
+        // Equal objects must hash alike however little they hold.
+        if law != Law::SameHash && has_blank_object(test, law, catalog) {
+            finding.severity = finding.severity.min(Severity::Medium);
+        }
+        finding.reproducer.checks = law.expected(test, trace, catalog)?;
+        Some(finding)
     };
     let shrunk = shrink(group(broken), catalog, SHRINKING, judge)?;
-    Ok((shrunk.into_iter().map(finding).collect(), threw))
+    Ok((shrunk.into_iter().filter_map(finding).collect(), threw))
+}
+
+/// Whether the law was tried on an object that has setters, and was made without any value.
+fn has_blank_object(test: &Test, law: Law, catalog: &Catalog) -> bool {
+    let start = test.len() - law.length();
+    let uses = test.prefix(start).use_counts();
+    test.statements[start].uses().any(|at| {
+        let object = &test.statements[at];
+        let mut methods = catalog[object.ty(catalog)].methods.iter();
+        let is_made = |id: OperationId| {
+            matches!(catalog[id].kind, OperationKind::Constructor | OperationKind::DataObject(_))
+        };
+        object.operation().is_some_and(is_made)
+            && object.uses().next().is_none()
+            && uses[at] == 0
+            && methods.any(|&id| catalog[id].name.starts_with("set"))
+    })
 }
 
 fn place(law: Law, test: &Test, problem: &Problem) -> Frame {

@@ -7,7 +7,7 @@ use super::{BugTests, Cause, Failure, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
 use crate::goals::Individual;
-use crate::runner::{Execution, Mode, Outcome, Runner, Trace};
+use crate::runner::{Execution, Mode, NullSource, Outcome, Runner, Trace};
 use crate::search::allowance;
 use crate::subject::Subject;
 use crate::suite::{Bug, Candidate, Scenario, effort_of, shrink};
@@ -51,12 +51,14 @@ pub(crate) fn crashes<'a>(
         .filter(|it| it.trace.threw() || matches!(it.trace.outcome, Outcome::Refused(_)))
         .map(|it| Execution::limited(it.test.clone(), allowance(it.trace.steps)));
     let (failures, _) = examine(reruns.collect())?;
-    let shrunk = shrink(
-        group(failures.into_iter().flatten()),
-        catalog,
-        SHRINKING,
-        judge,
-    )?;
+    // A crash from passing null is only counted, so it needs no minimal test.
+    let (counted, listed): (Vec<_>, Vec<_>) =
+        group(failures.into_iter().flatten()).into_iter().partition(|(individual, failure)| {
+            let diagnosis = individual.trace.diagnosis.as_deref();
+            failure.severity == Severity::Info
+                && diagnosis.is_none_or(|it| it.null_source != NullSource::Own)
+        });
+    let shrunk = shrink(listed, catalog, SHRINKING, judge)?;
     let finding = |(individual, mut failure): (Individual, Failure)| {
         // Shrinking may have removed the null or the stub that made the failure seem mild.
         if let Some((_, severity)) = classify(&individual.test, &individual.trace, subject, catalog)
@@ -65,7 +67,7 @@ pub(crate) fn crashes<'a>(
         }
         Finding::new(&individual, failure)
     };
-    Ok(shrunk.into_iter().map(finding).collect())
+    Ok(shrunk.into_iter().chain(counted).map(finding).collect())
 }
 
 /// Marks the scenarios that end in a likely bug, and gives the cause of each. If such tests are

@@ -3,20 +3,23 @@
 mod classify;
 mod contracts;
 mod crashes;
+mod doubts;
 mod jvm;
 mod runaways;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use contracts::broken_contracts;
 pub(crate) use crashes::{crashes, label};
+pub(crate) use doubts::weigh;
 pub(crate) use runaways::runaways;
 
 use crate::goals::Individual;
 use crate::java::names::simple_name;
-use crate::runner::{Diagnosis, Frame};
+use crate::runner::{Diagnosis, Frame, Trace};
 use crate::suite::{Limits, Scenario};
 use crate::testcase::Test;
 
@@ -32,11 +35,11 @@ const SHRINKING: Limits = Limits {
 pub(crate) enum Severity {
     /// A crash from passing null
     Info,
-    /// It takes a stub or a member that is not public, or a JDK call refused its argument
+    /// It takes a stub, an unfilled object or a member that is not public, or a number is malformed
     Low,
-    /// A crash on some input, or an exit
+    /// A crash on some input, an exit, or a failure that may come from misuse
     Medium,
-    /// A hang, endless recursion, a failed assert, a broken contract, or a null of the code's own
+    /// Ordinary use fails, on the original classes too
     High,
 }
 
@@ -70,7 +73,7 @@ pub(crate) enum BugTests {
     Disabled,
 }
 
-/// What makes two failures one finding.
+/// What went wrong, and where.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Cause {
     pub kind: Category,
@@ -83,6 +86,8 @@ pub(crate) struct Finding {
     pub cause: Cause,
     pub severity: Severity,
     pub diagnosis: Diagnosis,
+    /// Of the reproducer.
+    trace: Arc<Trace>,
     /// A test that fails, or never ends, until the bug is fixed.
     pub reproducer: Scenario,
 }
@@ -98,7 +103,29 @@ impl Finding {
                 .as_deref()
                 .cloned()
                 .unwrap_or_default(),
+            trace: individual.trace.clone(),
             reproducer: Scenario::new(Test::clone(&individual.test)),
+        }
+    }
+
+    /// What findings share if one fix would mend them all: where their null comes from, or else
+    /// their method.
+    fn root(&self) -> (Category, &'static str, String) {
+        let Cause { kind, place, law } = &self.cause;
+        let origin = match self.diagnosis.null_source_name.as_str() {
+            "" => format!("{}#{}", place.class, place.method),
+            name => name.to_owned(),
+        };
+        (*kind, law, origin)
+    }
+
+    /// A word that the message of the failing reproducer must hold.
+    pub fn symptom(&self) -> &str {
+        match self.cause.kind {
+            Category::Hang => "OutOfMemoryError",
+            Category::Recursion => "StackOverflowError",
+            _ if self.diagnosis.exception.is_empty() => "Assertion",
+            _ => &self.diagnosis.exception,
         }
     }
 }
@@ -148,6 +175,13 @@ impl Cause {
     }
 }
 
+/// Keeps one finding of each root cause: the most severe, and the simplest among those.
+pub(crate) fn merge(findings: &mut Vec<Finding>) {
+    findings.sort_by_key(|it| (std::cmp::Reverse(it.severity), it.reproducer.test.len()));
+    let mut roots = BTreeSet::new();
+    findings.retain(|it| roots.insert(it.root()));
+}
+
 /// The most severe first, and in the order of the source among equals.
 pub(crate) fn rank(findings: &mut [Finding]) {
     findings.sort_by_cached_key(|it| (std::cmp::Reverse(it.severity), it.cause.clone()));
@@ -170,7 +204,7 @@ fn group(failures: impl IntoIterator<Item = (Individual, Failure)>) -> Vec<(Indi
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::runner::{Marks, Trace};
+    use crate::runner::Marks;
 
     fn failure(kind: Category, severity: Severity, cost: u32) -> (Individual, Failure) {
         let test = Individual {

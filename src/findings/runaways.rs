@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::classify::max_severity;
+use super::classify::{max_severity, passes_null};
+use super::doubts::links_twice;
 use super::crashes::diagnosing;
 use super::{Category, Cause, Failure, Finding, SHRINKING, Severity, group};
 use crate::Result;
@@ -21,6 +22,8 @@ const SAMPLES: [u32; 3] = [30_011, 37_019, 45_007];
 const ENDLESS: u32 = 5_000_000;
 /// A stack with this many frames is taken to be endless recursion.
 const DEEP: usize = 300;
+/// A frame that is on a stack more often than this is part of a recursion.
+const REPEATS: usize = 10;
 const MAX_SUSPECTS: usize = 40;
 const MAX_CAUSES: usize = 6;
 
@@ -50,7 +53,8 @@ pub(crate) fn runaways<'a>(
         let (failures, effort) = examine(candidates.iter().map(|it| it.test.clone()).collect())?;
         let kept = candidates.iter().zip(failures).map(|(candidate, failure)| {
             let (individual, new) = failure?;
-            (new.cause == candidate.purpose.cause).then_some(individual)
+            let old = candidate.purpose;
+            (new.cause == old.cause && new.severity >= old.severity).then_some(individual)
         });
         Ok((kept.collect(), effort))
     };
@@ -75,10 +79,12 @@ pub(crate) fn runaways<'a>(
     }
     let shrunk = shrink(endless.clone(), catalog, SHRINKING, judge)?;
     let mut findings = Vec::new();
-    for ((simple, failure), (original, _)) in shrunk.into_iter().zip(endless) {
-        let still_runs_on = simple.test == original.test || is_endless(&simple)?;
-        let individual = if still_runs_on { simple } else { original };
-        findings.push(Finding::new(&individual, failure));
+    for ((simple, mut failure), (original, _)) in shrunk.into_iter().zip(endless) {
+        // If a smaller input runs long in the same place and then ends, the work only grows with it.
+        if simple.test == original.test || is_endless(&simple)? {
+            failure.severity = severity(&simple.test, &simple.trace, &failure.cause, catalog);
+            findings.push(Finding::new(&simple, failure));
+        }
     }
     Ok(findings)
 }
@@ -92,13 +98,17 @@ fn failure(
 ) -> Option<(Individual, Failure)> {
     let test = test.prefix(samples[0].completed + 1);
     let cause = cause(samples, subject).filter(|_| is_modest(&test, catalog))?;
-    let severity = if holds_itself(&test) {
-        Severity::Low
-    } else {
-        max_severity(&test, catalog)
-    };
+    let severity = severity(&test, &samples[0], &cause, catalog);
     let individual = Individual::new(Arc::new(test), samples[0].clone(), catalog);
     Some((individual, Failure::new(cause, severity)))
+}
+
+fn severity(test: &Test, trace: &Trace, cause: &Cause, catalog: &Catalog) -> Severity {
+    if links_twice(test, catalog) || passes_null(test, trace, catalog) || !cause.place.in_project {
+        Severity::Low
+    } else {
+        max_severity(test, catalog)
+    }
 }
 
 fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
@@ -115,16 +125,19 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
     let first = stacks.first()?;
     let is_same =
         |left: &Frame, right: &Frame| (&left.class, &left.method) == (&right.class, &right.method);
+    let mut counts = BTreeMap::new();
+    first.iter().for_each(|&it| *counts.entry(it).or_insert(0) += 1);
+    counts.retain(|_, count| *count > REPEATS);
+    if !first.iter().any(|it| subject.contains(&it.class)) {
+        return None;
+    }
     let (kind, place) = if first.len() >= DEEP {
         // Which method of a cycle is innermost depends on where the recursion was entered.
-        let mut counts = BTreeMap::new();
-        first
-            .iter()
-            .for_each(|&it| *counts.entry(it).or_insert(0) += 1);
-        let repeated = counts
-            .into_iter()
-            .filter(|(it, count)| *count > 10 && subject.contains(&it.class));
-        (Category::Recursion, repeated.map(|it| it.0).next()?.clone())
+        let repeated = counts.into_keys();
+        (Category::Recursion, repeated.min_by_key(|it| !it.in_project)?.clone())
+    } else if !counts.is_empty() {
+        // A recursion that stays shallow returns again and again, and is only slow.
+        return None;
     } else {
         // The innermost frame may be a callee that the loop spends its steps entering.
         let is_shared = |&at: &usize| {
@@ -135,7 +148,6 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
         let shared = (0..first.len()).take_while(is_shared).map(|at| first[at]);
         let place = shared
             .filter(|it| it.line != 0 || it.file.is_empty())
-            .filter(|it| subject.contains(&it.class))
             .last()?;
         (
             Category::Hang,
@@ -149,16 +161,5 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
         kind,
         place,
         law: "",
-    })
-}
-
-/// Whether an object was put into itself. Its text and its hash code then recurse for ever.
-fn holds_itself(test: &Test) -> bool {
-    test.statements.iter().any(|statement| {
-        let receiver = statement
-            .uses()
-            .next()
-            .filter(|&at| test.statements[at].operation().is_some());
-        statement.uses().skip(1).any(|at| Some(at) == receiver)
     })
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::Individual;
 use crate::catalog::Catalog;
+use crate::java::types::{Primitive, Type};
 use crate::runner::Outcome;
 use crate::subject::code::EdgeId;
 use crate::testcase::{Input, Literal, Statement, Test};
@@ -79,7 +80,9 @@ impl Suspects {
 /// answers never change.
 pub(crate) fn is_modest(test: &Test, catalog: &Catalog) -> bool {
     test.statements.iter().all(|statement| match statement {
-        Statement::Literal(_, Literal::Integer(value)) => value.unsigned_abs() <= MODEST,
+        Statement::Literal(ty, Literal::Integer(value)) => {
+            value.unsigned_abs() <= MODEST || catalog[*ty].java == Type::Primitive(Primitive::Char)
+        }
         Statement::Literal(_, Literal::Float(value)) => {
             !value.is_finite() || value.abs() <= MODEST as f64
         }

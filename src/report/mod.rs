@@ -139,6 +139,9 @@ pub(crate) struct ClassReport {
     pub calls: Calls,
     pub mutation: Option<Mutation>,
     pub findings: Vec<FindingReport>,
+    /// In how many methods passing null led to a crash. Those are not among the findings.
+    #[serde(default)]
+    pub null_argument_crashes: usize,
     pub comparison: Option<Comparison>,
     pub seeds: Vec<Seed>,
     /// How many branches the tests that were made from seeds cover together.
@@ -260,7 +263,8 @@ impl Report {
         !self.classes.is_empty() && self.classes.iter().all(is_unreachable)
     }
 
-    pub fn add_classes(&mut self, classes: Vec<ClassReport>, module: &str) {
+    pub fn add_classes(&mut self, mut classes: Vec<ClassReport>, module: &str) {
+        strength::list_findings_once(&mut classes);
         let settings = self.modules.iter().find(|it| it.name == module);
         let encoding = settings.map(|it| it.java.encoding).unwrap_or_default();
         for class in classes {

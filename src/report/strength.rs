@@ -1,9 +1,11 @@
 //! What a suite catches: the mutants that it kills, and the likely bugs that the search met.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::ClassReport;
 use crate::findings::{Category, Finding, Severity};
 use crate::render::Draft;
 use crate::subject::code::Code;
@@ -84,6 +86,24 @@ impl Mutation {
             operators,
             survivors,
         }
+    }
+}
+
+/// Several subjects may lead to one bug. It stays where it is most severe, and among equals with
+/// the class that it lies in.
+pub(super) fn list_findings_once(classes: &mut [ClassReport]) {
+    let identity = |it: &FindingReport| (it.class.clone(), it.summary.clone());
+    let mut homes = BTreeMap::new();
+    for (position, class) in classes.iter().enumerate() {
+        for finding in &class.findings {
+            let is_inside = finding.class.split('$').next() == class.class.split('$').next();
+            let claim = (finding.severity, is_inside, Reverse(position));
+            let best = homes.entry(identity(finding)).or_insert(claim);
+            *best = claim.max(*best);
+        }
+    }
+    for (position, class) in classes.iter_mut().enumerate() {
+        class.findings.retain(|it| homes[&identity(it)].2.0 == position);
     }
 }
 

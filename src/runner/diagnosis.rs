@@ -11,8 +11,22 @@ pub(crate) struct Diagnosis {
     pub is_constructed: bool,
     /// It is checked, or a method on the stack names it in `throws` or in its Javadoc.
     pub is_declared: bool,
+    pub null_source: NullSource,
+    /// The field or the method that the null came from. Empty if there is none.
+    pub null_source_name: String,
     /// The innermost first, down to the test's call.
     pub frames: Vec<Frame>,
+}
+
+/// Where a dereferenced null may have come from, according to the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum NullSource {
+    /// The code assigns, passes or returns the constant itself.
+    Own,
+    /// A property or a dependency that a caller or a container was meant to fill.
+    Unfilled,
+    #[default]
+    Unknown,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +37,8 @@ pub(crate) struct Frame {
     pub line: u32,
     /// It is neither the standard library's nor a stub's.
     pub on_class_path: bool,
+    /// It is the subject's or its project's, and no library's.
+    pub in_project: bool,
 }
 
 impl fmt::Display for Frame {

@@ -16,7 +16,7 @@ mod response;
 mod sandbox;
 mod trace;
 
-pub(crate) use diagnosis::{Diagnosis, Frame};
+pub(crate) use diagnosis::{Diagnosis, Frame, NullSource};
 pub(crate) use execution::{BuildId, Execution, Mode, Purpose};
 
 pub(crate) use marks::Marks;

@@ -55,6 +55,7 @@ use crate::{Result, seeding};
 const FIRST_BATCH: usize = 48;
 
 /// Everything that is known of a subject before the search. It does not change during one.
+#[derive(Clone)]
 pub(crate) struct Problem {
     pub catalog: Arc<Catalog>,
     pub code: Arc<Code>,

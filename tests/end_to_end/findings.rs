@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::workspace::{Run, Workspace};
+use crate::workspace::{Run, Workspace, fixtures};
 
 fn findings(run: &Run, least: &[&str]) -> Vec<String> {
     let all = run.class()["findings"].as_array().unwrap().iter();
@@ -54,7 +54,7 @@ fn three_bugs_with_many_ways_in_are_three_findings() {
 }
 
 #[test]
-fn hangs_exits_asserts_and_contracts_are_found_and_null_ranks_last() {
+fn hangs_exits_asserts_and_contracts_are_found_and_null_is_only_counted() {
     let run = Workspace::with("lab.Lawless").generate(
         "out",
         "lab.Lawless",
@@ -71,16 +71,30 @@ fn hangs_exits_asserts_and_contracts_are_found_and_null_ranks_last() {
             "exit quit"
         ]
     );
-    let last = run.class()["findings"].as_array().unwrap().last().unwrap();
-    assert_eq!(
-        [&last["severity"], &last["kind"]],
-        ["info", "null_dereference"]
-    );
+    assert_eq!(findings(&run, &["info"]), [""; 0]);
+    assert!(run.class()["null_argument_crashes"].as_u64().unwrap() > 0);
     assert!(
         !run.source.contains("quit(3)") && !run.source.contains("halvings(-"),
         "{}",
         run.source
     );
+}
+
+#[test]
+fn crashes_get_no_test_promised_exceptions_do_and_misuse_is_not_high() {
+    let workspace = Workspace::with("lab.Shelf");
+    let flags = "--classpath classes --class lab.Shelf --evaluations 4000 --jobs 1 --fail-on medium";
+    let mut command = workspace.command("out", flags);
+    let output = command.arg("--source-path").arg(fixtures()).output().unwrap();
+    assert_eq!(output.status.code(), Some(0));
+    let run = workspace.finish("out", output);
+
+    let expected = ["IndexOutOfBoundsException.class", "NoSuchElementException.class"];
+    assert!(expected.iter().all(|it| run.source.contains(it)), "{}", run.source);
+    assert!(!run.source.contains("crashes") && !run.source.contains("width(null)"), "{}", run.source);
+    assert_eq!(run.class()["crash_only_branches"], 1);
+    assert!(run.stdout.contains("branches reached only by a crash"));
+    assert_eq!(findings(&run, &["low"]), ["contract toString", "null_dereference labelLength"]);
 }
 
 #[test]
@@ -114,5 +128,5 @@ fn a_bugs_test_can_be_disabled_and_a_finding_can_fail_the_run() {
         "lab.Tariff",
         "--evaluations 3000 --jobs 1 --fail-on low",
     );
-    assert!(!findings(&run, &["info"]).is_empty());
+    assert!(run.class()["null_argument_crashes"].as_u64().unwrap() > 0);
 }

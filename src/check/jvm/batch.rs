@@ -7,13 +7,15 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::check::fault::LOST;
-use crate::check::{Fault, TestClass, TestRun};
+use crate::check::{Attempt, Fault, TestClass, TestRun};
 use crate::render::Rendered;
 use crate::runner::jvm::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::source::Language;
 use crate::{Error, Result};
 
 pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
+/// Without instrumentation, a loop makes billions of rounds in this time.
+const ENDLESS: Duration = Duration::from_secs(4);
 /// Before the first test, the worker analyses the classes that these suites measure.
 const TIMEOUT_PER_SUITE: Duration = Duration::from_millis(100);
 
@@ -188,6 +190,23 @@ impl<'a> Batch<'a> {
             ))),
             None => Ok(faults),
         }
+    }
+
+    /// Runs the only test of the only suite, with no hooks.
+    pub fn attempt(&self, situation: Option<&Situation>) -> Result<Attempt> {
+        let command = Command::Check(Round {
+            situation,
+            ..self.round(&[0], "alone", Some(0), 0)
+        });
+        Ok(match self.pool.ask_within::<Answer>(&command, ENDLESS)? {
+            Ok(mut answer) => match answer.failures.pop() {
+                None => Attempt::Passed,
+                Some(fault) if fault.refused.is_some() => Attempt::NotRun,
+                Some(fault) => Attempt::Failed(fault.describe()),
+            },
+            Err(loss) if loss.test < 0 => Attempt::NotRun,
+            Err(_) => Attempt::Hung,
+        })
     }
 
     /// Adds a run's failures to `faults` and gives its probes. None if it took the worker down.

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use self::batch::Batch;
 use self::machines::run_on_other_machines;
-use super::{Checker, Fault, TestClass, VerifiedSuite};
+use super::{Attempt, Checker, Fault, TestClass, VerifiedSuite};
 use crate::render::Draft;
 use crate::runner::jvm::{Build, Command, Pool};
 use crate::subject::Subject;
@@ -116,6 +116,22 @@ impl Checker for Pool {
             }
         }
         Ok(Vec::new())
+    }
+
+    fn attempt(&self, draft: &mut Draft) -> Result<Attempt> {
+        while !draft.tests.is_empty() {
+            let batch = Batch::new(self, &[draft]);
+            let errors = batch.compile()?;
+            if errors.is_empty() {
+                // A failure with the real variables has no message, as that could quote a secret.
+                return match batch.attempt(Some(batch.situation()))? {
+                    Attempt::Failed(_) => batch.attempt(None),
+                    other => Ok(other),
+                };
+            }
+            draft.repair(&batch.files[0], &errors.iter().collect::<Vec<_>>(), true);
+        }
+        Ok(Attempt::NotRun)
     }
 }
 

@@ -4,6 +4,7 @@
 mod assertions;
 mod gaps;
 mod narrowing;
+mod reproduction;
 mod stages;
 #[cfg(test)]
 mod tests;

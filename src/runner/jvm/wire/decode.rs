@@ -6,7 +6,7 @@ use crate::java::types::Primitive;
 use crate::runner::bytes::Reader;
 use crate::runner::trace::Trial;
 use crate::runner::{
-    Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Marks, Miss, Mode, Observation,
+    Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Marks, Miss, Mode, NullSource, Observation,
     Outcome, Received, Trace, Value,
 };
 use crate::testcase::{FileUse, FileWay, Literal};
@@ -220,7 +220,12 @@ fn class(reader: &mut Reader) -> Option<ClassName> {
 
 fn read_diagnosis(reader: &mut Reader) -> Option<Diagnosis> {
     let (exception, message, flags) = (reader.string()?, reader.string()?, reader.byte()?);
-    let count = reader.short()?;
+    let null_source = match reader.byte()? {
+        1 => NullSource::Own,
+        3 => NullSource::Unfilled,
+        _ => NullSource::Unknown,
+    };
+    let (null_source_name, count) = (reader.string()?, reader.short()?);
     let frame = |_| {
         Some(Frame {
             class: reader.string()?,
@@ -228,11 +233,14 @@ fn read_diagnosis(reader: &mut Reader) -> Option<Diagnosis> {
             file: reader.string()?,
             line: reader.int()?,
             on_class_path: reader.byte()? != 0,
+            in_project: reader.byte()? != 0,
         })
     };
     Some(Diagnosis {
         exception,
         message,
+        null_source,
+        null_source_name,
         is_constructed: flags & 1 != 0,
         is_declared: flags & 2 != 0,
         frames: (0..count).map(frame).collect::<Option<_>>()?,

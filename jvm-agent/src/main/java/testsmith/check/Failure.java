@@ -67,7 +67,9 @@ final class Failure {
 
   private static String describe(Throwable thrown) {
     String text = thrown.toString();
-    if (thrown.getMessage() == null && thrown.getCause() != null) {
+    // The second is how our own assertDoesNotThrow fails.
+    if (thrown.getCause() != null
+        && (thrown.getMessage() == null || text.endsWith(": unexpected exception"))) {
       text += ": " + thrown.getCause();
     }
     // Mockito's own text is long, and leaves out why it failed.

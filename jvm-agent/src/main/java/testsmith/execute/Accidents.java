@@ -114,7 +114,8 @@ final class Accidents {
       return false;
     }
     boolean isDeliberate =
-        callee == null ? frames.constructs(caller, type) : isAskedFor(callee, caller);
+        (!frames.isOnClassPath(stack.get(0)) || frames.constructs(stack.get(0), type))
+            && (callee == null || isAskedFor(callee, caller));
     return isDeliberate || (!isFromLibrary && isRefusal(type));
   }
 
