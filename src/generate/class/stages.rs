@@ -6,7 +6,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::assertions::AssertionChooser;
-use crate::findings::{self, BugTests, Finding};
+use super::reproduction;
+use crate::findings::{self, BugTests, Finding, Severity};
 use crate::generate::backend::Backend;
 use crate::generate::model::ModelStages;
 use crate::generate::output::{Drafted, MutantResults};
@@ -138,8 +139,11 @@ impl Stages<'_> {
         class.report.phase_seconds.seed += stopwatch.restart();
 
         let draft = backend.draft(class.subject, class.problem, chosen.scenarios, self.style)?;
-        class.report.findings = findings
-            .iter()
+        let (from_nulls, listed): (Vec<_>, Vec<_>) =
+            findings.iter().partition(|it| it.severity == Severity::Info);
+        class.report.null_argument_crashes = from_nulls.len();
+        class.report.findings = listed
+            .into_iter()
             .map(|it| FindingReport::new(it, &draft))
             .collect();
         Ok(Drafted {
@@ -262,8 +266,11 @@ impl Stages<'_> {
             catalog,
             runner,
         )?);
-        findings::rank(&mut found);
         found.retain(|it| self.inputs.concerns(it, &problem.code));
+        findings::weigh(&mut found, catalog, |class| backend.javadoc(class));
+        findings::merge(&mut found);
+        let mut found = reproduction::confirm(found, backend, class, self.style)?;
+        findings::rank(&mut found);
         Ok(found)
     }
 }

@@ -58,7 +58,7 @@ final class Interpreter {
     journalWriter = new JournalWriter(observer, out, build.plan.application.hasCollectionFactories);
     beforeEach = new Routine(build.plan.application.beforeEach, build.loader);
     afterEach = new Routine(build.plan.application.afterEach, build.loader);
-    diagnosis = new Diagnosis(build.classFiles, out);
+    diagnosis = new Diagnosis(build, out);
   }
 
   /** Puts back the static state that a batch's tests were told to leave. */
