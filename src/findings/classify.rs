@@ -43,7 +43,11 @@ pub(super) fn classify(
         };
         return Some((cause, max_severity(&test, catalog)));
     }
-    let has_document = || test.statements.iter().any(|it| it.document(catalog).is_some());
+    let has_document = || {
+        test.statements
+            .iter()
+            .any(|it| it.document(catalog).is_some())
+    };
     let severity = match kind {
         Category::NullDereference | Category::Assertion if passes_null(&test, trace, catalog) => {
             Severity::Info
@@ -51,7 +55,9 @@ pub(super) fn classify(
         Category::Conversion | Category::Exception => Severity::Low,
         _ if is_unfilled || !place.in_project => Severity::Low,
         // With a document, the null may stand for a key that it lacks.
-        Category::NullDereference if diagnosis.null_source == NullSource::Own && !has_document() => {
+        Category::NullDereference
+            if diagnosis.null_source == NullSource::Own && !has_document() =>
+        {
             Severity::High
         }
         Category::Assertion => Severity::High,

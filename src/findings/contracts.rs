@@ -205,7 +205,10 @@ fn has_blank_object(test: &Test, law: Law, catalog: &Catalog) -> bool {
         let object = &test.statements[at];
         let mut methods = catalog[object.ty(catalog)].methods.iter();
         let is_made = |id: OperationId| {
-            matches!(catalog[id].kind, OperationKind::Constructor | OperationKind::DataObject(_))
+            matches!(
+                catalog[id].kind,
+                OperationKind::Constructor | OperationKind::DataObject(_)
+            )
         };
         object.operation().is_some_and(is_made)
             && object.uses().next().is_none()

@@ -52,8 +52,9 @@ pub(crate) fn crashes<'a>(
         .map(|it| Execution::limited(it.test.clone(), allowance(it.trace.steps)));
     let (failures, _) = examine(reruns.collect())?;
     // A crash from passing null is only counted, so it needs no minimal test.
-    let (counted, listed): (Vec<_>, Vec<_>) =
-        group(failures.into_iter().flatten()).into_iter().partition(|(individual, failure)| {
+    let (counted, listed): (Vec<_>, Vec<_>) = group(failures.into_iter().flatten())
+        .into_iter()
+        .partition(|(individual, failure)| {
             let diagnosis = individual.trace.diagnosis.as_deref();
             failure.severity == Severity::Info
                 && diagnosis.is_none_or(|it| it.null_source != NullSource::Own)

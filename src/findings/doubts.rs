@@ -25,7 +25,9 @@ const PRECONDITIONS: &str = "must |should be|should not|should only|only be|assu
     precondition|no check|not check|before calling|be called|internal";
 const BREACHES: &str = "violat|inconsistent with|not consistent|not symmetric|break";
 const BAD_INPUT: &str = "IllegalArgument|Format|Parse|Syntax|Malformed|Invalid|Decod";
-const ENDINGS: [&str; 7] = ["dispose", "destroy", "release", "shutdown", "stop", "free", "recycle"];
+const ENDINGS: [&str; 7] = [
+    "dispose", "destroy", "release", "shutdown", "stop", "free", "recycle",
+];
 
 /// Settles which findings are of high severity, now that their reproducers are minimal.
 pub(crate) fn weigh(
@@ -76,7 +78,9 @@ fn is_doubtful(finding: &Finding, catalog: &Catalog) -> bool {
     }
     let is_misuse = operations().count() > MAX_CALLS
         || operations().any(|it| matches!(it.kind, OperationKind::Write))
-        || operations().take(operations().count() - 1).any(|it| ends_life(it, catalog))
+        || operations()
+            .take(operations().count() - 1)
+            .any(|it| ends_life(it, catalog))
         || finding.cause.place.class.contains(".internal.")
         || links_twice(test, catalog);
     is_misuse
@@ -113,7 +117,9 @@ fn may_be_long(finding: &Finding, catalog: &Catalog) -> bool {
     let is_extreme = |literal: &Literal| match literal {
         Literal::Null => false,
         Literal::Integer(value) => value.unsigned_abs() > MAX_NUMBER,
-        Literal::Float(value) => *value != 0.0 && !(0.01..=MAX_NUMBER as f64).contains(&value.abs()),
+        Literal::Float(value) => {
+            *value != 0.0 && !(0.01..=MAX_NUMBER as f64).contains(&value.abs())
+        }
         Literal::Text(text) => text.iter().filter(|it| matches!(it, 0x30..=0x39)).count() > 2,
     };
     let test = &finding.reproducer.test;
@@ -152,7 +158,10 @@ pub(super) fn links_twice(test: &Test, catalog: &Catalog) -> bool {
             if joined == at {
                 return true;
             }
-            groups.iter_mut().filter(|it| **it == joined).for_each(|it| *it = at);
+            groups
+                .iter_mut()
+                .filter(|it| **it == joined)
+                .for_each(|it| *it = at);
         }
         if statement.inputs().contains(&Input::This) {
             return true;
@@ -171,7 +180,9 @@ fn is_excused(finding: &Finding, catalog: &Catalog, javadoc_of: impl Fn(&str) ->
     }
     let calls = finding.reproducer.test.operations();
     let members = calls.map(|id| &catalog.members[catalog[id].member]);
-    let mut methods = members.map(|it| (&it.owner, &it.name)).chain([(&place.class, &place.method)]);
+    let mut methods = members
+        .map(|it| (&it.owner, &it.name))
+        .chain([(&place.class, &place.method)]);
     methods.any(|(class, method)| {
         !method.is_empty() && javadoc_of(class).about(method).any(sets_condition)
     })
@@ -182,7 +193,11 @@ fn sets_condition(comment: &str) -> bool {
     let comment = comment.to_lowercase();
     let blocks = comment.split(" @");
     blocks
-        .filter(|it| !["throws", "exception", "return"].iter().any(|tag| it.starts_with(tag)))
+        .filter(|it| {
+            !["throws", "exception", "return"]
+                .iter()
+                .any(|tag| it.starts_with(tag))
+        })
         .flat_map(|block| block.split(". "))
         .any(|sentence| !sentence.contains("null") && has_any(sentence, PRECONDITIONS))
 }
@@ -197,9 +212,15 @@ mod tests {
 
     #[test]
     fn a_condition_on_an_argument_counts_and_one_about_null_or_the_result_does_not() {
-        assert!(sets_condition("/** Counts. @param step Must be above zero */"));
-        assert!(!sets_condition("/** Counts. @param text must not be {@code null} */"));
+        assert!(sets_condition(
+            "/** Counts. @param step Must be above zero */"
+        ));
+        assert!(!sets_condition(
+            "/** Counts. @param text must not be {@code null} */"
+        ));
         assert!(!sets_condition("/** Counts. @return a positive number */"));
-        assert!(!sets_condition("/** @throws IllegalArgumentException if negative */"));
+        assert!(!sets_condition(
+            "/** @throws IllegalArgumentException if negative */"
+        ));
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::classify::{max_severity, passes_null};
-use super::doubts::links_twice;
 use super::crashes::diagnosing;
+use super::doubts::links_twice;
 use super::{Category, Cause, Failure, Finding, SHRINKING, Severity, group};
 use crate::Result;
 use crate::catalog::Catalog;
@@ -126,7 +126,9 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
     let is_same =
         |left: &Frame, right: &Frame| (&left.class, &left.method) == (&right.class, &right.method);
     let mut counts = BTreeMap::new();
-    first.iter().for_each(|&it| *counts.entry(it).or_insert(0) += 1);
+    first
+        .iter()
+        .for_each(|&it| *counts.entry(it).or_insert(0) += 1);
     counts.retain(|_, count| *count > REPEATS);
     if !first.iter().any(|it| subject.contains(&it.class)) {
         return None;
@@ -134,7 +136,10 @@ fn cause(samples: &[Trace], subject: &Subject) -> Option<Cause> {
     let (kind, place) = if first.len() >= DEEP {
         // Which method of a cycle is innermost depends on where the recursion was entered.
         let repeated = counts.into_keys();
-        (Category::Recursion, repeated.min_by_key(|it| !it.in_project)?.clone())
+        (
+            Category::Recursion,
+            repeated.min_by_key(|it| !it.in_project)?.clone(),
+        )
     } else if !counts.is_empty() {
         // A recursion that stays shallow returns again and again, and is only slow.
         return None;

@@ -103,7 +103,9 @@ pub(super) fn list_findings_once(classes: &mut [ClassReport]) {
         }
     }
     for (position, class) in classes.iter_mut().enumerate() {
-        class.findings.retain(|it| homes[&identity(it)].2.0 == position);
+        class
+            .findings
+            .retain(|it| homes[&identity(it)].2.0 == position);
     }
 }
 

@@ -83,18 +83,37 @@ fn hangs_exits_asserts_and_contracts_are_found_and_null_is_only_counted() {
 #[test]
 fn crashes_get_no_test_promised_exceptions_do_and_misuse_is_not_high() {
     let workspace = Workspace::with("lab.Shelf");
-    let flags = "--classpath classes --class lab.Shelf --evaluations 4000 --jobs 1 --fail-on medium";
+    let flags =
+        "--classpath classes --class lab.Shelf --evaluations 4000 --jobs 1 --fail-on medium";
     let mut command = workspace.command("out", flags);
-    let output = command.arg("--source-path").arg(fixtures()).output().unwrap();
+    let output = command
+        .arg("--source-path")
+        .arg(fixtures())
+        .output()
+        .unwrap();
     assert_eq!(output.status.code(), Some(0));
     let run = workspace.finish("out", output);
 
-    let expected = ["IndexOutOfBoundsException.class", "NoSuchElementException.class"];
-    assert!(expected.iter().all(|it| run.source.contains(it)), "{}", run.source);
-    assert!(!run.source.contains("crashes") && !run.source.contains("width(null)"), "{}", run.source);
+    let expected = [
+        "IndexOutOfBoundsException.class",
+        "NoSuchElementException.class",
+    ];
+    assert!(
+        expected.iter().all(|it| run.source.contains(it)),
+        "{}",
+        run.source
+    );
+    assert!(
+        !run.source.contains("crashes") && !run.source.contains("width(null)"),
+        "{}",
+        run.source
+    );
     assert_eq!(run.class()["crash_only_branches"], 1);
     assert!(run.stdout.contains("branches reached only by a crash"));
-    assert_eq!(findings(&run, &["low"]), ["contract toString", "null_dereference labelLength"]);
+    assert_eq!(
+        findings(&run, &["low"]),
+        ["contract toString", "null_dereference labelLength"]
+    );
 }
 
 #[test]

@@ -139,8 +139,9 @@ impl Stages<'_> {
         class.report.phase_seconds.seed += stopwatch.restart();
 
         let draft = backend.draft(class.subject, class.problem, chosen.scenarios, self.style)?;
-        let (from_nulls, listed): (Vec<_>, Vec<_>) =
-            findings.iter().partition(|it| it.severity == Severity::Info);
+        let (from_nulls, listed): (Vec<_>, Vec<_>) = findings
+            .iter()
+            .partition(|it| it.severity == Severity::Info);
         class.report.null_argument_crashes = from_nulls.len();
         class.report.findings = listed
             .into_iter()

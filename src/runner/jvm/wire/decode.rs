@@ -6,8 +6,8 @@ use crate::java::types::Primitive;
 use crate::runner::bytes::Reader;
 use crate::runner::trace::Trial;
 use crate::runner::{
-    Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Marks, Miss, Mode, NullSource, Observation,
-    Outcome, Received, Trace, Value,
+    Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Marks, Miss, Mode, NullSource,
+    Observation, Outcome, Received, Trace, Value,
 };
 use crate::testcase::{FileUse, FileWay, Literal};
 

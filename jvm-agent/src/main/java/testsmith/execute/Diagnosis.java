@@ -32,11 +32,14 @@ final class Diagnosis {
     out.putText(wasStopped ? "" : cause.getClass().getName(), MAX_TEXT);
     String message = hasPlainMessage(cause) && cause.getMessage() != null ? cause.getMessage() : "";
     out.putText(message, MAX_TEXT);
-    boolean constructed = !frames.isEmpty() && build.frames.constructs(frames.get(0), cause.getClass());
-    boolean declared = Promises.isChecked(cause.getClass()) || build.promises.isPromised(cause.getClass(), frames);
+    boolean constructed =
+        !frames.isEmpty() && build.frames.constructs(frames.get(0), cause.getClass());
+    boolean declared =
+        Promises.isChecked(cause.getClass()) || build.promises.isPromised(cause.getClass(), frames);
     out.putByte((constructed ? CONSTRUCTED : 0) | (declared ? DECLARED : 0));
     boolean isOnNull = cause instanceof NullPointerException;
-    NullSources sources = new NullSources(build, isOnNull ? frames : Collections.emptyList(), message);
+    NullSources sources =
+        new NullSources(build, isOnNull ? frames : Collections.emptyList(), message);
     out.putByte(sources.kind.ordinal());
     out.putText(sources.name, MAX_TEXT);
     out.putShort(frames.size());

@@ -118,7 +118,9 @@ final class NullSources {
     return opcode >= IASTORE && opcode <= SASTORE ? 2 : -1;
   }
 
-  /** Follows one argument of the call that a frame is making, or all if the position is negative. */
+  /**
+   * Follows one argument of the call that a frame is making, or all if the position is negative.
+   */
   private void followArguments(int depth, int position) {
     String callee = stack.get(depth - 1).getMethodName();
     boolean isFound = false;
