@@ -7,7 +7,7 @@ pub(crate) mod code;
 pub(crate) mod decision;
 mod generics;
 pub(crate) mod kotlin;
-mod lombok;
+pub(crate) mod lombok;
 pub(crate) mod recipe;
 pub(crate) mod rules;
 #[cfg(test)]

@@ -99,14 +99,10 @@ pub(crate) fn add_assertions(
                 .filter(|&at| seen.results[at].0.has_any(Marks::POSTS_EVENTS))
                 .collect(),
             marks: trace.marks,
+            details: Details::of(&body, seen, catalog),
             resources: files::resources(&body, seen, catalog),
             ..Scenario::new(body.clone())
         };
-        if policy.verifies_calls {
-            scenario.details = Details::of(&body, seen, catalog);
-        } else {
-            scenario.details.message = seen.message.clone();
-        }
         if !trace.threw() {
             add_final_assertions(&mut scenario, seen, catalog);
             if policy.inspects_result_fields {
@@ -125,11 +121,11 @@ pub(crate) fn add_assertions(
                     .filter(|_| body.len() == prefix.body.len());
                 let inspections = inspections(
                     &body,
-                    inspecting_calls(&scenario, seen, known, catalog),
+                    inspecting_calls(&scenario, seen, known.clone(), catalog),
                     catalog,
                     run,
                 )?;
-                add_state_assertions(&mut scenario, inspections, seen, problem);
+                add_state_assertions(&mut scenario, inspections, known.as_ref(), seen, problem);
             }
         }
         if policy.verifies_calls {

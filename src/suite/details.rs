@@ -11,7 +11,7 @@ impl Details {
         let is_shaky = tainted(test, seen).contains(&true);
         let mut details = Self {
             message: seen.message.clone().filter(|_| !is_shaky),
-            asserts_message: true,
+            asserts_message: catalog.policy.verifies_calls,
             ..Self::default()
         };
         for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
@@ -71,14 +71,21 @@ impl Details {
                         .map(move |(position, pair)| (call, position, pair))
                 });
                 for (call, position, (own, other)) in pairs {
-                    let is_kept = match (&*own, other) {
-                        _ if own == other => true,
+                    let is_kept = match (&mut *own, other) {
+                        (own, _) if own == other => true,
                         // An inspecting call may give the very object, which is no difference.
                         (Value::Object(_), Value::Same(_)) => true,
                         (Value::Text(text), Value::Text(variant)) => {
                             let variation =
                                 self.variations.entry([statement, method, call, position]);
                             variation.or_default().admit(text, variant, may_use_ends)
+                        }
+                        (Value::Array(count, elements), Value::Array(others_count, others))
+                            if count == others_count =>
+                        {
+                            let pairs = elements.iter_mut().zip(others);
+                            pairs.filter(|it| it.0 != it.1).for_each(|it| *it.0 = Value::Unknown);
+                            true
                         }
                         _ => false,
                     };

@@ -8,8 +8,8 @@ use super::{documents, files, filling};
 use crate::catalog::{
     Catalog, InputPurpose, LiteralKind, Operation, OperationId, OperationKind, TypeId,
 };
-use crate::java::types::Primitive;
-use crate::testcase::{Document, Input, Literal, Statement, Test, boundaries, units};
+use crate::java::types::{OBJECT, Primitive};
+use crate::testcase::{Document, Input, Literal, MAX_LENGTH, Statement, Test, boundaries, units};
 
 const MAX_SUBSTITUTES: usize = 3;
 
@@ -69,6 +69,12 @@ pub(super) enum Edit {
         position: usize,
         slot: usize,
         literal: Literal,
+    },
+    /// Pass a text where any object would do.
+    PassText {
+        position: usize,
+        slot: usize,
+        text: TypeId,
     },
     /// Delete part of a text, or overwrite it with one character.
     Blank {
@@ -290,6 +296,18 @@ fn add_call_edits(
         );
     }
     for slot in (0..inputs.len()).rev() {
+        let wanted = &catalog[operation.input_type(slot)];
+        let is_text = |it: &TypeId| catalog[*it].literal == Some(LiteralKind::Text);
+        let given = inputs[slot].position().map(|at| &test.statements[at]);
+        if wanted.java.is(OBJECT)
+            && matches!(operation.kind, OperationKind::Constructor | OperationKind::Method)
+            && !operation.is_receiver(slot)
+            && test.len() < MAX_LENGTH
+            && given.is_some_and(|it| !is_text(&it.ty(catalog)) && !it.is_null())
+        {
+            let text = wanted.substitutes.iter().copied().find(is_text);
+            edits.extend(text.map(|text| Edit::PassText { position, slot, text }));
+        }
         if matches!(operation.kind, OperationKind::Array) {
             edits.push(Edit::DropInput { position, slot });
         } else if operation.is_stub()
@@ -433,12 +451,12 @@ impl Edit {
             } => {
                 let shared = original.statements[*position].inputs()[*slot].position();
                 let ty = shared.map_or(TypeId::VOID, |at| original.statements[at].ty(catalog));
-                test.statements
-                    .iter_mut()
-                    .for_each(|it| it.renumber(|used| used + 1));
-                test.statements[*position].set_input(*slot, Input::of(0));
-                test.statements
-                    .insert(0, Statement::Literal(ty, literal.clone()));
+                let literal = Statement::Literal(ty, literal.clone());
+                test = with_own_literal(original, *position, *slot, literal);
+            }
+            &Self::PassText { position, slot, text } => {
+                let text = Statement::Literal(text, Literal::Text(units("a").into()));
+                test = with_own_literal(original, position, slot, text)
             }
             &Self::Fill { position, slot } => {
                 test = filling::filled(original, position, slot, catalog)
@@ -477,4 +495,14 @@ impl Edit {
         test.prune(catalog);
         test
     }
+}
+
+fn with_own_literal(original: &Test, position: usize, slot: usize, literal: Statement) -> Test {
+    let mut test = original.clone();
+    for statement in &mut test.statements {
+        statement.renumber(|used| used + 1);
+    }
+    test.statements[position].set_input(slot, Input::of(0));
+    test.statements.insert(0, literal);
+    test
 }

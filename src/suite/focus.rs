@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::TestPrefix;
-use crate::catalog::{Operation, OperationId, OperationKind, TypeId};
+use crate::catalog::{Operation, OperationKind, TypeId};
 use crate::search::Problem;
 use crate::testcase::{MAX_LENGTH, Statement, Test};
 
@@ -52,22 +52,27 @@ pub(super) fn is_hash_code(operation: &Operation) -> bool {
     operation.name == "hashCode" && operation.has_receiver && operation.inputs.len() == 1
 }
 
-/// The test with a second copy of itself before its last call. None if the copy would not be
-/// another object, or could not equal the first.
+/// The test with a second receiver, made as the first was, whose hash code it asks for too. None if
+/// that would not be another object.
 fn with_twin(test: &Test, problem: &Problem) -> Option<Test> {
-    let catalog = &problem.catalog;
     let (call, set_up) = test.statements.split_last()?;
-    let receiver = &catalog[test.operation_at(call.uses().next()?)?];
-    let is_copyable =
-        |id: OperationId| catalog[id].stand_ins.is_empty() && catalog[id].injection().is_none();
-    let is_constant = matches!(receiver.kind, OperationKind::Read { .. });
-    if is_constant || 2 * test.len() > MAX_LENGTH || !test.operations().all(is_copyable) {
+    let receiver = call.uses().next()?;
+    let maker = &problem.catalog[test.operation_at(receiver)?];
+    let is_fresh = matches!(
+        maker.kind,
+        OperationKind::Constructor | OperationKind::Method | OperationKind::DataObject(_)
+    );
+    if !is_fresh || 2 * test.len() > MAX_LENGTH {
         return None;
     }
-    let mut twin = test.statements.clone();
-    for statement in &mut twin {
-        statement.renumber(|used| used + set_up.len());
+    let is_called_on = |it: &Statement| {
+        let has_receiver = it.operation().is_some_and(|id| problem.catalog[id].has_receiver);
+        has_receiver && it.uses().next() == Some(receiver)
+    };
+    let mut calls = Vec::from_iter(test.statements.iter().filter(|it| is_called_on(it)).cloned());
+    for statement in &mut calls {
+        statement.renumber(|used| if used == receiver { set_up.len() } else { used });
     }
-    let statements = [set_up, &twin, std::slice::from_ref(call)].concat();
+    let statements = [set_up, &set_up[receiver..=receiver], &calls, std::slice::from_ref(call)].concat();
     Some(Test { statements })
 }

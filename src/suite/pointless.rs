@@ -8,8 +8,9 @@ use crate::catalog::{OperationKind, TypeId};
 use crate::runner::{Mode, Runner, Value};
 use crate::search::Problem;
 use crate::subject::code::GoalKind;
+use crate::subject::lombok::NULL_MESSAGE;
 
-/// Whether a test only exercises an accessor, or checks nothing that its call is for. `others` are
+/// Whether a test only exercises an accessor or generated code, or checks nothing that its call is for. `others` are
 /// the suite's other tests.
 pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &Problem) -> bool {
     let focus = |it: &Scenario| it.test.operation_at(it.focus);
@@ -26,7 +27,8 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     // Such a class is passed over unless somebody asks for its tests.
     let is_all_accessors = own.all(|it| it.is_accessor || it.name.starts_with('<'));
     if scenario.thrown.is_some() || scenario.bug.is_some() {
-        false
+        let message = scenario.details.message.as_deref().unwrap_or_default();
+        String::from_utf16_lossy(message).ends_with(NULL_MESSAGE)
     } else if is_hash_code(call) {
         !main.any(|it| matches!(it.value, Value::Same(_)))
     } else if constructs {

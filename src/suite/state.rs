@@ -35,9 +35,11 @@ enum Shows {
     Nothing,
 }
 
+/// `known` is an inspecting call that the search found to be of use.
 pub(super) fn add_state_assertions(
     scenario: &mut Scenario,
     inspections: Vec<Inspection>,
+    known: Option<&Statement>,
     seen: &Observation,
     problem: &Problem,
 ) {
@@ -69,6 +71,7 @@ pub(super) fn add_state_assertions(
             (Shows::Change | Shows::Blank, count) if count < room => Need::Usual,
             // That nothing changed is behaviour too, where the call could have changed it.
             (Shows::NotAssigned | Shows::NotChanged, 0) if !is_checked => Need::Always,
+            _ if known == Some(&inspection.call) => Need::Usual,
             _ => Need::Spare,
         };
         values.extend((need != Need::Spare).then(|| inspection.after.clone()));

@@ -112,11 +112,12 @@ fn add_captures(builder: &mut Builder, maker: OperationId) -> Vec<OperationId> {
             .flat_map(|&it| &code.methods[it].calls);
         let made = calls.filter_map(|(owner, name, descriptor)| match name.as_str() {
             "<init>" => Some(Type::named(owner)),
-            "build" => Some(signature::member(descriptor)?.result),
-            _ => None,
+            _ => Some(signature::member(descriptor)?.result)
+                .filter(|it| name == "build" || is_project_data(builder.program, it)),
         });
         let is_failure = |ty: &Type| classes.as_supertype(ty, "java.lang.Throwable").is_some();
-        let made: Vec<_> = made.filter(|it| !is_failure(it)).collect();
+        let mut made: Vec<_> = made.filter(|it| !is_failure(it)).collect();
+ made.dedup();
         for (position, parameter) in method.parameters
             [..method.parameters.len() - usize::from(method.is_varargs)]
             .iter()

@@ -61,7 +61,7 @@ pub(in crate::catalog) fn add_makers(
         return is_made || !factories.is_empty() || class.is_collaborator();
     }
     let is_made = depth <= MAX_DATA_DEPTH && data::add_data(builder, class, ty, depth);
-    if !is_made || data::has_hidden_state(builder, ty) {
+    if !is_made || (!class.is_data && data::has_hidden_state(builder, ty)) {
         mocks::add_mock(builder, ty);
     }
     true

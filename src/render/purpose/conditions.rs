@@ -10,6 +10,7 @@ use crate::catalog::{Operation, OperationKind, Role};
 use crate::java::types::Primitive;
 use crate::render::usage::is_composite;
 use crate::render::words::{camel_case, capitalised, lower_camel, noun, words};
+use crate::runner::Value as Observed;
 use crate::search::Problem;
 use crate::subject::kotlin::Form;
 use crate::suite::{Scenario, name_of_plain_text};
@@ -62,6 +63,7 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
         Some(request) => web::conditions(scenario, request, problem),
         None => of_arguments(scenario, operation, problem),
     });
+    found.extend(of_equality(scenario, problem));
     found.extend(of_documents(scenario, problem));
     found.extend(of_files(scenario, problem));
     found.extend(of_earlier_calls(scenario, problem));
@@ -90,12 +92,37 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
             .unwrap_or_else(|| noun(&problem.catalog[operation.input_type(slot)]));
         match operation.has_receiver && inputs[slot] == inputs[0] {
             true => Some((NOTABLE, Condition::Boundary(Boundary::Receiver, name))),
+            // A null that the code tests for is among its decisions. Any other is only passed on.
+            false if scenario.test.statements[argument].is_null() && !rejects_argument(scenario) => {
+                Some((SLIGHT - 1, Condition::Boundary(Boundary::Null, name)))
+            }
             false => of_value(&scenario.test, argument, &name, problem),
         }
     };
     (usize::from(operation.has_receiver)..inputs.len())
         .filter_map(condition)
         .collect()
+}
+
+fn rejects_argument(scenario: &Scenario) -> bool {
+    let rejections = ["IllegalArgumentException", "NullPointerException"];
+    (scenario.thrown.as_ref()).is_some_and(|it| rejections.contains(&it.simple_name()))
+}
+
+/// Whether `equals` was given another object of its own class, and found it equal.
+fn of_equality(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
+    let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
+    let [own, other] = Vec::from_iter(statements[scenario.focus].uses())[..] else {
+        return None;
+    };
+    let check = scenario.checks.iter().find(|it| it.statement == scenario.focus)?;
+    let words = match check.value {
+        Observed::Primitive(_, Literal::Integer(0)) => "differentState",
+        _ => "sameState",
+    };
+    let is_alike = statements[own].ty(catalog) == statements[other].ty(catalog);
+    (method(scenario, problem) == "equals" && is_alike && own != other && !statements[other].is_null())
+        .then(|| (NOTABLE + 1, Condition::Words(words.into())))
 }
 
 /// The values in a document are told as arguments are, by their keys.
@@ -175,6 +202,7 @@ fn of_earlier_calls(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
         let is_change = matches!(call.kind, OperationKind::Method)
             && call.has_receiver
             && call.role > Role::Inspector
+            && call.name != "hashCode"
             && (uses[at] == 0 || call.inputs[0] == call.result)
             && !catalog
                 .folder

@@ -216,7 +216,10 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
     let name = match term {
         Term::InstanceOf(value, class) => {
             let verb = if holds { "is" } else { "is not" };
-            return notable(format!("{} {verb} {}", noun(value)?, spaced(class)));
+            let value = noun(value)?;
+            let text = format!("{value} {verb} {}", spaced(class));
+            // Nearly every object that is compared is of the right class.
+            return if holds && value == "other" { usual(text) } else { notable(text) };
         }
         Term::Member { name, .. } => name,
         Term::Variable { name, origin, .. } if name.len() <= 2 || name == "result" => {

@@ -41,7 +41,14 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         Value::Parsed(_, text) if text.parse::<f64>().is_ok() => of_number(text, scenario, problem),
         Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
         Value::Array(0, _) | Value::List(0, _) => Outcome::ReturnsEmpty,
-        Value::Text(text) => of_text(text, scenario, problem).unwrap_or_else(named),
+        Value::Text(text) => of_text(text, scenario, problem).unwrap_or_else(|| {
+            let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
+            let receiver = statements[scenario.focus].uses().next();
+            match receiver.filter(|_| method(scenario, problem) == "toString") {
+                Some(at) => Outcome::Effect("describes", type_noun(&catalog[statements[at].ty(catalog)])),
+                None => named(),
+            }
+        }),
         Value::Enum(_, constant) => Outcome::Returns(spaced(constant)),
         Value::Same(earlier) => of_own_object(*earlier, scenario, problem),
         Value::Array(count, _) | Value::List(count, _) if (*count as usize) < COUNTS.len() => {
@@ -54,6 +61,26 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         }
         _ => named(),
     }
+}
+
+/// A result that one short text or number sums up, such as `money 5` for `Money(5.0)`.
+pub(super) fn summed_up(value: &Value, scenario: &Scenario, problem: &Problem) -> Option<String> {
+    let noun = returned_noun(scenario, problem);
+    let text = match value {
+        Value::Text(text) => String::from_utf16_lossy(text),
+        Value::Primitive(Primitive::Int | Primitive::Long, Literal::Integer(whole)) => whole.to_string(),
+        _ => return None,
+    };
+    let parts = text.split(|it: char| !it.is_ascii_alphanumeric() && !".-".contains(it));
+    let mut own: Vec<_> = parts
+        .flat_map(|part| match part.parse::<f64>() {
+            Ok(_) => vec![number(part)],
+            Err(_) => words(part),
+        })
+        .collect();
+    own.retain(|word| noun.split(' ').all(|it| it != word));
+    let is_short = (1..MAX_WORDS - 1).contains(&own.len()) && own.iter().all(|it| it.len() <= 12);
+    is_short.then(|| format!("{noun} {}", own.join(" ")))
 }
 
 /// What the source calls the result, or else its class.
@@ -151,6 +178,7 @@ fn of_text(text: &[u16], scenario: &Scenario, problem: &Problem) -> Option<Outco
     for at in 0..scenario.focus {
         if let Some(Literal::Text(own)) = scenario.test.statements[at].literal()
             && let Some(name) = name_of_plain_text(&scenario.test, &problem.catalog, at)
+            && name != "text"
         {
             let name = spaced(&name);
             if **own == *text {
@@ -209,6 +237,7 @@ fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outc
             Outcome::State("is", "same for equal object".into())
         }
         (Some(0), _) if has_receiver => Outcome::ReturnsValue("itself".into()),
+        _ if statements[earlier].operation() == call.operation() => Outcome::Returns(format!("same {noun}")),
         (Some(_), _) => Outcome::Returns(format!("given {noun}")),
         (None, Some(giver)) => Outcome::Returns(format!("{noun} from {giver}")),
         _ if let Some(constant) = constant => Outcome::Returns(spaced(&constant.name)),

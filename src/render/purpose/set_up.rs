@@ -1,8 +1,6 @@
 //! Finds what is notable about a test's set-up: its data objects, its stubs and the message that
 //! they lead to.
 
-use std::cmp::Reverse;
-
 use super::Condition;
 use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT, of_value};
 use super::terms;
@@ -67,7 +65,7 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
                         .any(|it| it.1.method() == Some(number));
                     let method = operation.scripted_methods.get(number);
                     let query = method.filter(|it| !it.is_command && !is_stubbed);
-                    found.extend(query.map(|it| of_unstubbed(it, catalog)));
+                    found.extend(query.map(|it| of_unstubbed(it, scenario.thrown.is_some(), catalog)));
                 }
                 (Some(InputPurpose::Answer(_)), Some(value)) => {
                     let condition = of_property(&scenario.test, value, &property(name), problem);
@@ -92,18 +90,18 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
 /// The start of the message says why the subject threw, where no short condition does.
 fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     let message = String::from_utf16_lossy(scenario.details.message.as_ref()?);
-    let first =
-        own_texts(&message, problem).min_by_key(|it| (message.find(it), Reverse(it.len())))?;
-    let mut words = words(
-        first
-            .split(['.', ':', ';'])
-            .find(|it| !it.trim().is_empty())?,
-    );
-    words.retain(|it| it.is_ascii() && !["a", "an", "the", "this", "sorry"].contains(&it.as_str()));
+    let ends_words = |it: char| !it.is_ascii_alphabetic() && !" -".contains(it);
+    let message = message.replace("n't", "nt");
+    let mut words = words(message.split(ends_words).next()?);
+    words.retain(|it| !["a", "an", "the", "this"].contains(&it.as_str()));
     let is_whole = words.len() <= MAX_WORDS;
     words.truncate(MAX_WORDS);
     while words.pop_if(|it| LINKS.contains(&it.as_str())).is_some() {}
-    let rank = if is_whole { DECISIVE } else { ORDINARY };
+    let rank = match (has_own_message(scenario, problem), is_whole) {
+        (true, true) => DECISIVE,
+        (true, false) | (false, true) => ORDINARY,
+        (false, false) => SLIGHT,
+    };
     (words.len() > 1).then(|| (rank, Condition::Words(camel_case(&words))))
 }
 
@@ -127,13 +125,20 @@ fn of_property(test: &Test, at: usize, name: &str, problem: &Problem) -> Option<
 }
 
 /// A query with no stub gives a mock's default: null, zero, false or an empty container.
-fn of_unstubbed(method: &ScriptedMethod, catalog: &Catalog) -> Ranked {
+fn of_unstubbed(method: &ScriptedMethod, has_thrown: bool, catalog: &Catalog) -> Ranked {
     let result = &catalog[method.result].java;
     let element = result.arguments().first().and_then(|it| it.class_name());
     let element = element.filter(|it| !it.starts_with("java."));
     let property = property(&method.name);
     match element.and_then(|it| it.rsplit(['.', '$']).next()) {
-        Some(class) => (NOTABLE + 1, Condition::Missing(class.into())),
+        Some(class) => {
+            let rank = match (result.is("java.util.Optional"), has_thrown) {
+                (true, true) => DECISIVE,
+                (true, false) => NOTABLE + 1,
+                (false, _) => SLIGHT - 1,
+            };
+            (rank, Condition::Missing(class.into()))
+        }
         None if !result.is_reference() => (
             SLIGHT,
             Condition::Words(format!("not{}", capitalised(&property))),
@@ -148,15 +153,13 @@ pub(in crate::render) fn has_own_message(scenario: &Scenario, problem: &Problem)
     let message = scenario.details.message.as_ref();
     let message = message.filter(|it| it.len() <= Value::MAX_LITERAL_TEXT);
     let message = message.map(|it| String::from_utf16_lossy(it));
-    message.is_some_and(|it| !it.contains("java.") && own_texts(&it, problem).next().is_some())
-}
-
-fn own_texts(message: &str, problem: &Problem) -> impl Iterator<Item = String> {
     let own = problem.code.methods.iter().filter(|it| it.in_subject);
     let texts = own.flat_map(|it| &it.texts);
-    texts
-        .flat_map(|text| between_specifiers(&String::from_utf16_lossy(text)))
-        .filter(|it| it.trim().len() >= MIN_MESSAGE_TEXT && message.contains(it))
+    let mut parts = texts.flat_map(|text| between_specifiers(&String::from_utf16_lossy(text)));
+    message.is_some_and(|message| {
+        !message.contains("java.")
+            && parts.any(|it| it.trim().len() >= MIN_MESSAGE_TEXT && message.contains(&it))
+    })
 }
 
 /// The parts of a text that `String.format` would leave as they are.

@@ -45,7 +45,7 @@ pub(super) fn noun(term: &Term) -> Option<String> {
             _ if name.len() <= 2 && name != "id" => noun(origin).unwrap_or_else(|| spaced(name)),
             _ if is_vague(name) => noun(origin)?,
             _ if name.starts_with("find") => property(name),
-            _ => spaced(name),
+            _ => spaced(name.trim_end_matches("Val").trim_end_matches("Opt")),
         },
         Term::Member {
             name,
@@ -96,7 +96,8 @@ pub(super) fn property(method: &str) -> String {
         [verb, rest @ ..] if ["find", "load", "select", "fetch"].contains(&&**verb) => rest,
         all => all,
     };
-    let named = named.iter().take_while(|it| *it != "by");
+    let is_lookup = named.first().is_some_and(|it| it == "by") || named.last().is_some_and(|it| it != "by");
+    let named = named.iter().take_while(|it| *it != "by" || !is_lookup);
     let named = named.filter(|it| !["all", "one"].contains(&it.as_str()));
     Vec::from_iter(named.take(MAX_WORDS).cloned()).join(" ")
 }

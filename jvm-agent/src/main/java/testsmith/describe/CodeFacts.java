@@ -29,6 +29,11 @@ public final class CodeFacts extends MethodVisitor {
   private final Set<Integer> localsRead = new LinkedHashSet<>();
   private final Set<Handle> callees = new LinkedHashSet<>();
 
+  /** A call through an interface may reach an object that the method has just constructed. */
+  private final Set<Handle> throughInterfaces = new LinkedHashSet<>();
+
+  private final Set<String> constructed = new LinkedHashSet<>();
+
   /** The name of an enum's constant that was just read, which the code may use as a text. */
   private String lastConstant;
 
@@ -36,6 +41,11 @@ public final class CodeFacts extends MethodVisitor {
     super(Opcodes.ASM9);
     this.method = method;
     method.instructions.accept(this);
+    for (String made : constructed) {
+      for (Handle call : throughInterfaces) {
+        callees.add(new Handle(call.getTag(), made, call.getName(), call.getDesc(), false));
+      }
+    }
   }
 
   public Set<Handle> callees() {
@@ -185,7 +195,13 @@ public final class CodeFacts extends MethodVisitor {
 
   @Override
   public void visitMethodInsn(int opcode, String owner, String name, String desc, boolean itf) {
-    callees.add(new Handle(Opcodes.H_INVOKEVIRTUAL, owner, name, desc, false));
+    Handle callee = new Handle(Opcodes.H_INVOKEVIRTUAL, owner, name, desc, false);
+    callees.add(callee);
+    if (!owner.startsWith("java/") && itf) {
+      throughInterfaces.add(callee);
+    } else if (!owner.startsWith("java/") && name.equals("<init>")) {
+      constructed.add(owner);
+    }
     if (lastConstant != null && (name.equals("name") || name.equals("toString"))) {
       texts.add(lastConstant);
     }

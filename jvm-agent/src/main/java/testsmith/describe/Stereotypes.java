@@ -22,6 +22,7 @@ public final class Stereotypes {
               + "|(javax|jakarta)/(servlet|jms|websocket|portlet|ws/rs/container)/.*"
               + "|(javax|jakarta)/persistence/(EntityManager\\w*|\\w*Query)"
               + "|org/hibernate/Session\\w*|org/apache/ibatis/session/SqlSession\\w*"
+              + "|(javax|jakarta)/validation/ConstraintValidatorContext"
               + "|org/springframework/(ui/Model|validation/(Errors|BindingResult))");
 
   /** Clients that a class often builds for itself, around a connection that it was given. */
@@ -62,11 +63,26 @@ public final class Stereotypes {
     return false;
   }
 
+  /** Whether a class works on entities, as a mapper does, and is none itself. */
+  public boolean handlesEntities(ClassNode node) {
+    return !isEntity(node)
+        && node.methods.stream()
+            .filter(it -> (it.access & Opcodes.ACC_PRIVATE) == 0 && !it.name.equals("<init>"))
+            .flatMap(it -> Arrays.stream(Type.getArgumentTypes(it.desc)))
+            .filter(it -> it.getSort() == Type.OBJECT)
+            .anyMatch(it -> isEntity(classFiles.header(it.getInternalName())))
+        && !isData(node);
+  }
+
+  private static boolean isEntity(ClassNode node) {
+    return node != null && Annotations.has(node.visibleAnnotations, DATA_ANNOTATION);
+  }
+
   private static boolean isInfrastructure(String name) {
     return INFRASTRUCTURE.matcher(name).matches() || CLIENT.matcher(name).matches();
   }
 
-  /** An entity, a record, or a class with getters whose fields are all values or data. */
+  /** An entity, a record, or a class with getters or {@code equals} whose fields are all values or data. */
   public boolean isData(ClassNode node) {
     return isData(node, new HashSet<>());
   }
@@ -77,7 +93,7 @@ public final class Stereotypes {
         || !enclosing.add(node.name)) {
       return true;
     }
-    boolean isShown = false;
+    boolean isShown = node.methods.stream().anyMatch(it -> it.name.equals("equals"));
     for (ClassNode level : classFiles.lineage(node)) {
       for (FieldNode field : instanceFields(level)) {
         String name = className(field);

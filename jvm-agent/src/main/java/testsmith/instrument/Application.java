@@ -22,7 +22,7 @@ import testsmith.load.ClassPath;
 public final class Application {
   private static final int JAVA_11 = 55;
 
-  /** The subject gets its dependencies injected, or talks to a database or a container. */
+  /** The subject gets its dependencies injected, talks to a database or a container, or works on entities. */
   public final boolean isApplication;
 
   /** The subject was compiled for Java 9 or later. */
@@ -81,7 +81,7 @@ public final class Application {
                 || (rules.getBoolean("is_produced") && !new Stereotypes(classFiles).isData(header))
                 || ((hasMockito || usesInfrastructure) && Wiring.of(classFiles, header) != null)
                 || callsMockedStatic(code));
-    isApplication = isInjected || usesInfrastructure;
+    isApplication = isInjected || usesInfrastructure || (isEnabled && new Stereotypes(classFiles).handlesEntities(header));
     mockedStatics.removeIf(it -> !isInjected || it.equals(subject));
     mocksFinals = isApplication && isInline;
     if (isInjected && isInline && classFiles.header("org/mockito/MockedConstruction") != null) {
