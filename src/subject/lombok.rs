@@ -23,7 +23,8 @@ impl Code {
             .collect();
         let is_generated = |&&(_, method, line): &&(MethodId, &Method, u32)| {
             let is_beside = |name: &str| {
-                (short.iter()).any(|it| (&it.1.class, &*it.1.name, it.2) == (&method.class, name, line))
+                (short.iter())
+                    .any(|it| (&it.1.class, &*it.1.name, it.2) == (&method.class, name, line))
             };
             let is_above = |it: &Goal| {
                 self.methods[it.method].class == method.class && it.line + MAX_ANNOTATIONS < line
@@ -54,7 +55,9 @@ impl Code {
         let members = self.unmarked_lombok();
         let is_generated = |it: &Goal| members.contains(&it.method) || self.is_null_check(it);
         let mut are_generated = Vec::from_iter(self.goals.iter().map(is_generated)).into_iter();
-        let spared = self.goals.extract_if(.., |_| are_generated.next() == Some(true));
+        let spared = self
+            .goals
+            .extract_if(.., |_| are_generated.next() == Some(true));
         self.spared.extend(spared);
     }
 }
@@ -63,7 +66,11 @@ impl Code {
 fn writes_as_lombok(method: &Method) -> bool {
     let class = method.class.rsplit('.').next().unwrap_or_default();
     let start = Vec::from_iter(format!("{}(", class.replace('$', ".")).encode_utf16());
-    method.name == "toString" && method.texts.first().is_some_and(|it| it.starts_with(&start))
+    method.name == "toString"
+        && method
+            .texts
+            .first()
+            .is_some_and(|it| it.starts_with(&start))
 }
 
 #[cfg(test)]

@@ -84,7 +84,9 @@ impl Details {
                             if count == others_count =>
                         {
                             let pairs = elements.iter_mut().zip(others);
-                            pairs.filter(|it| it.0 != it.1).for_each(|it| *it.0 = Value::Unknown);
+                            pairs
+                                .filter(|it| it.0 != it.1)
+                                .for_each(|it| *it.0 = Value::Unknown);
                             true
                         }
                         _ => false,

@@ -300,13 +300,20 @@ fn add_call_edits(
         let is_text = |it: &TypeId| catalog[*it].literal == Some(LiteralKind::Text);
         let given = inputs[slot].position().map(|at| &test.statements[at]);
         if wanted.java.is(OBJECT)
-            && matches!(operation.kind, OperationKind::Constructor | OperationKind::Method)
+            && matches!(
+                operation.kind,
+                OperationKind::Constructor | OperationKind::Method
+            )
             && !operation.is_receiver(slot)
             && test.len() < MAX_LENGTH
             && given.is_some_and(|it| !is_text(&it.ty(catalog)) && !it.is_null())
         {
             let text = wanted.substitutes.iter().copied().find(is_text);
-            edits.extend(text.map(|text| Edit::PassText { position, slot, text }));
+            edits.extend(text.map(|text| Edit::PassText {
+                position,
+                slot,
+                text,
+            }));
         }
         if matches!(operation.kind, OperationKind::Array) {
             edits.push(Edit::DropInput { position, slot });
@@ -454,7 +461,11 @@ impl Edit {
                 let literal = Statement::Literal(ty, literal.clone());
                 test = with_own_literal(original, *position, *slot, literal);
             }
-            &Self::PassText { position, slot, text } => {
+            &Self::PassText {
+                position,
+                slot,
+                text,
+            } => {
                 let text = Statement::Literal(text, Literal::Text(units("a").into()));
                 test = with_own_literal(original, position, slot, text)
             }

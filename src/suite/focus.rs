@@ -66,13 +66,26 @@ fn with_twin(test: &Test, problem: &Problem) -> Option<Test> {
         return None;
     }
     let is_called_on = |it: &Statement| {
-        let has_receiver = it.operation().is_some_and(|id| problem.catalog[id].has_receiver);
+        let has_receiver = it
+            .operation()
+            .is_some_and(|id| problem.catalog[id].has_receiver);
         has_receiver && it.uses().next() == Some(receiver)
     };
-    let mut calls = Vec::from_iter(test.statements.iter().filter(|it| is_called_on(it)).cloned());
+    let mut calls = Vec::from_iter(
+        test.statements
+            .iter()
+            .filter(|it| is_called_on(it))
+            .cloned(),
+    );
     for statement in &mut calls {
         statement.renumber(|used| if used == receiver { set_up.len() } else { used });
     }
-    let statements = [set_up, &set_up[receiver..=receiver], &calls, std::slice::from_ref(call)].concat();
+    let statements = [
+        set_up,
+        &set_up[receiver..=receiver],
+        &calls,
+        std::slice::from_ref(call),
+    ]
+    .concat();
     Some(Test { statements })
 }

@@ -117,7 +117,7 @@ fn add_captures(builder: &mut Builder, maker: OperationId) -> Vec<OperationId> {
         });
         let is_failure = |ty: &Type| classes.as_supertype(ty, "java.lang.Throwable").is_some();
         let mut made: Vec<_> = made.filter(|it| !is_failure(it)).collect();
- made.dedup();
+        made.dedup();
         for (position, parameter) in method.parameters
             [..method.parameters.len() - usize::from(method.is_varargs)]
             .iter()

@@ -93,7 +93,9 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
         match operation.has_receiver && inputs[slot] == inputs[0] {
             true => Some((NOTABLE, Condition::Boundary(Boundary::Receiver, name))),
             // A null that the code tests for is among its decisions. Any other is only passed on.
-            false if scenario.test.statements[argument].is_null() && !rejects_argument(scenario) => {
+            false
+                if scenario.test.statements[argument].is_null() && !rejects_argument(scenario) =>
+            {
                 Some((SLIGHT - 1, Condition::Boundary(Boundary::Null, name)))
             }
             false => of_value(&scenario.test, argument, &name, problem),
@@ -115,14 +117,20 @@ fn of_equality(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     let [own, other] = Vec::from_iter(statements[scenario.focus].uses())[..] else {
         return None;
     };
-    let check = scenario.checks.iter().find(|it| it.statement == scenario.focus)?;
+    let check = scenario
+        .checks
+        .iter()
+        .find(|it| it.statement == scenario.focus)?;
     let words = match check.value {
         Observed::Primitive(_, Literal::Integer(0)) => "differentState",
         _ => "sameState",
     };
     let is_alike = statements[own].ty(catalog) == statements[other].ty(catalog);
-    (method(scenario, problem) == "equals" && is_alike && own != other && !statements[other].is_null())
-        .then(|| (NOTABLE + 1, Condition::Words(words.into())))
+    (method(scenario, problem) == "equals"
+        && is_alike
+        && own != other
+        && !statements[other].is_null())
+    .then(|| (NOTABLE + 1, Condition::Words(words.into())))
 }
 
 /// The values in a document are told as arguments are, by their keys.

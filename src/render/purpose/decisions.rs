@@ -219,7 +219,11 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
             let value = noun(value)?;
             let text = format!("{value} {verb} {}", spaced(class));
             // Nearly every object that is compared is of the right class.
-            return if holds && value == "other" { usual(text) } else { notable(text) };
+            return if holds && value == "other" {
+                usual(text)
+            } else {
+                notable(text)
+            };
         }
         Term::Member { name, .. } => name,
         Term::Variable { name, origin, .. } if name.len() <= 2 || name == "result" => {

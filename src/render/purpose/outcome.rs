@@ -83,7 +83,10 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
             (true, _) if method(scenario, problem) == CONSTRUCTOR => {
                 Outcome::Effect("creates", owner)
             }
-            (true, _) => Outcome::Returns(summed_up(&first.value, scenario, problem).unwrap_or_else(|| returned_noun(scenario, problem))),
+            (true, _) => Outcome::Returns(
+                summed_up(&first.value, scenario, problem)
+                    .unwrap_or_else(|| returned_noun(scenario, problem)),
+            ),
             (_, true) => Outcome::Effect("updates", owner),
             (_, false) => Outcome::Effect("keeps", owner),
         });
@@ -104,7 +107,7 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     let is_list = matches!(first.value, Value::List(..));
     Some(match (flag.filter(|_| names.len() == 1), scenario.trend) {
         (Some(flag), _) if is_new && flag == "not present" => Outcome::ReturnsEmpty,
- (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
+        (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
         (Some(flag), _) if is_new => {
             Outcome::Returns(format!("{flag} {}", returned_noun(scenario, problem)))
         }
@@ -131,7 +134,15 @@ fn shown(check: &Assertion, scenario: &Scenario, catalog: &Catalog) -> Option<St
         Some(Accessor::Keyed(_, key)) => key,
         _ => &getter.name,
     };
-    let is_whole = ["toString", "equals", "get", "value", "toArray", "toByteArray"].contains(&&**name);
+    let is_whole = [
+        "toString",
+        "equals",
+        "get",
+        "value",
+        "toArray",
+        "toByteArray",
+    ]
+    .contains(&&**name);
     let name = property(name);
     let name = name
         .strip_prefix("has ")

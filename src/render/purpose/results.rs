@@ -45,7 +45,9 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
             let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
             let receiver = statements[scenario.focus].uses().next();
             match receiver.filter(|_| method(scenario, problem) == "toString") {
-                Some(at) => Outcome::Effect("describes", type_noun(&catalog[statements[at].ty(catalog)])),
+                Some(at) => {
+                    Outcome::Effect("describes", type_noun(&catalog[statements[at].ty(catalog)]))
+                }
                 None => named(),
             }
         }),
@@ -68,7 +70,9 @@ pub(super) fn summed_up(value: &Value, scenario: &Scenario, problem: &Problem) -
     let noun = returned_noun(scenario, problem);
     let text = match value {
         Value::Text(text) => String::from_utf16_lossy(text),
-        Value::Primitive(Primitive::Int | Primitive::Long, Literal::Integer(whole)) => whole.to_string(),
+        Value::Primitive(Primitive::Int | Primitive::Long, Literal::Integer(whole)) => {
+            whole.to_string()
+        }
         _ => return None,
     };
     let parts = text.split(|it: char| !it.is_ascii_alphanumeric() && !".-".contains(it));
@@ -237,7 +241,9 @@ fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outc
             Outcome::State("is", "same for equal object".into())
         }
         (Some(0), _) if has_receiver => Outcome::ReturnsValue("itself".into()),
-        _ if statements[earlier].operation() == call.operation() => Outcome::Returns(format!("same {noun}")),
+        _ if statements[earlier].operation() == call.operation() => {
+            Outcome::Returns(format!("same {noun}"))
+        }
         (Some(_), _) => Outcome::Returns(format!("given {noun}")),
         (None, Some(giver)) => Outcome::Returns(format!("{noun} from {giver}")),
         _ if let Some(constant) = constant => Outcome::Returns(spaced(&constant.name)),

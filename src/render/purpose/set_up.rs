@@ -65,7 +65,9 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
                         .any(|it| it.1.method() == Some(number));
                     let method = operation.scripted_methods.get(number);
                     let query = method.filter(|it| !it.is_command && !is_stubbed);
-                    found.extend(query.map(|it| of_unstubbed(it, scenario.thrown.is_some(), catalog)));
+                    found.extend(
+                        query.map(|it| of_unstubbed(it, scenario.thrown.is_some(), catalog)),
+                    );
                 }
                 (Some(InputPurpose::Answer(_)), Some(value)) => {
                     let condition = of_property(&scenario.test, value, &property(name), problem);

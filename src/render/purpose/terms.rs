@@ -96,7 +96,8 @@ pub(super) fn property(method: &str) -> String {
         [verb, rest @ ..] if ["find", "load", "select", "fetch"].contains(&&**verb) => rest,
         all => all,
     };
-    let is_lookup = named.first().is_some_and(|it| it == "by") || named.last().is_some_and(|it| it != "by");
+    let is_lookup =
+        named.first().is_some_and(|it| it == "by") || named.last().is_some_and(|it| it != "by");
     let named = named.iter().take_while(|it| *it != "by" || !is_lookup);
     let named = named.filter(|it| !["all", "one"].contains(&it.as_str()));
     Vec::from_iter(named.take(MAX_WORDS).cloned()).join(" ")

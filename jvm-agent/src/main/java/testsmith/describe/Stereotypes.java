@@ -82,7 +82,10 @@ public final class Stereotypes {
     return INFRASTRUCTURE.matcher(name).matches() || CLIENT.matcher(name).matches();
   }
 
-  /** An entity, a record, or a class with getters or {@code equals} whose fields are all values or data. */
+  /**
+   * An entity, a record, or a class with getters or {@code equals} whose fields are all values or
+   * data.
+   */
   public boolean isData(ClassNode node) {
     return isData(node, new HashSet<>());
   }

@@ -22,7 +22,10 @@ import testsmith.load.ClassPath;
 public final class Application {
   private static final int JAVA_11 = 55;
 
-  /** The subject gets its dependencies injected, talks to a database or a container, or works on entities. */
+  /**
+   * The subject gets its dependencies injected, talks to a database or a container, or works on
+   * entities.
+   */
   public final boolean isApplication;
 
   /** The subject was compiled for Java 9 or later. */
@@ -81,7 +84,10 @@ public final class Application {
                 || (rules.getBoolean("is_produced") && !new Stereotypes(classFiles).isData(header))
                 || ((hasMockito || usesInfrastructure) && Wiring.of(classFiles, header) != null)
                 || callsMockedStatic(code));
-    isApplication = isInjected || usesInfrastructure || (isEnabled && new Stereotypes(classFiles).handlesEntities(header));
+    isApplication =
+        isInjected
+            || usesInfrastructure
+            || (isEnabled && new Stereotypes(classFiles).handlesEntities(header));
     mockedStatics.removeIf(it -> !isInjected || it.equals(subject));
     mocksFinals = isApplication && isInline;
     if (isInjected && isInline && classFiles.header("org/mockito/MockedConstruction") != null) {
