@@ -81,6 +81,7 @@ pub(crate) struct Catalog {
     pub targets: Vec<OperationId>,
     /// Constructors of the library's writers, whose output may suit the subject as input.
     pub writers: Vec<OperationId>,
+    pub enums: Vec<TypeId>,
     /// The formats of the documents that the subject reads.
     pub formats: BTreeSet<Format>,
     pub shapes: Vec<Arc<Shape>>,

@@ -5,7 +5,7 @@ use std::mem::replace;
 use super::{Fault, TestClass};
 use crate::merge::{ExistingClass, Failure, Merged, ModelSuite};
 use crate::render::file::{self};
-use crate::render::{Draft, Rendered};
+use crate::render::{Draft, Rendered, TestMethod};
 use crate::runner::Marks;
 use crate::subject::Subject;
 
@@ -22,36 +22,50 @@ impl TestClass for Draft {
         self.source()
     }
 
-    /// Tries the mildest change first: suppressing a warning, giving up the shared set-up, writing
-    /// out types, removing an assertion, and at last dropping the test.
+    /// Tries the mildest change first: suppressing a warning, giving up what the tests share,
+    /// writing a test verbatim, writing out types, removing an assertion, and at last dropping the test.
     fn repair(&mut self, file: &Rendered, faults: &[&Fault], may_edit: bool) -> Vec<String> {
-        if suppress_warnings(self, file, faults) {
+        if faults.is_empty() {
+            return Vec::new();
+        }
+        let methods = self.methods();
+        if suppress_warnings(self, &methods, file, faults) {
             return Vec::new();
         }
         let mut errors = faults.iter().filter(|fault| fault.is_compile_error());
         // An import that fails is reported again wherever it is used, and only those tests are at fault.
         let is_error_in_test = errors.clone().any(|error| error.test_in(file).is_some());
-        let is_error_in_set_up = !is_error_in_test && errors.next().is_some();
-        if is_error_in_set_up
+        let is_error_outside = errors.any(|error| error.test_in(file).is_none());
+        if is_error_outside && replace(&mut self.shares_objects, false) {
+            return Vec::new();
+        }
+        if is_error_outside
+            && !is_error_in_test
             && self.problem.catalog.policy.shares_set_up
             && !replace(&mut self.is_standalone, true)
         {
             return Vec::new();
         }
-        let (mut reasons, mut numbers) = (Vec::new(), 0..);
-        self.tests.retain_mut(|entry| {
-            let number = numbers.next().unwrap_or_default();
+        let (mut reasons, mut dropped) = (Vec::new(), Vec::new());
+        for (number, method) in methods.iter().enumerate() {
             let is_own = |fault: &&Fault| {
                 fault
                     .test_in(file)
                     .map_or(!is_error_in_test, |test| test == number)
             };
             let own: Vec<_> = faults.iter().copied().filter(is_own).collect();
-            let Some(first) = own.first() else {
-                return true;
-            };
+            let Some(first) = own.first() else { continue };
+            // The next round tells whether the rewriting is at fault, or else which row is.
+            if method.is_rewritten {
+                method
+                    .entries
+                    .iter()
+                    .for_each(|&it| self.tests[it].is_verbatim = true);
+                continue;
+            }
+            let entry = &mut self.tests[method.entries[0]];
             if may_edit && first.is_compile_error() && !replace(&mut entry.explicit, true) {
-                return true;
+                continue;
             }
             let checks: Option<Vec<_>> =
                 own.iter().map(|fault| failed_check(file, fault)).collect();
@@ -59,11 +73,14 @@ impl TestClass for Draft {
                 entry
                     .scenario
                     .retain_assertions(|check, _| !checks.contains(&check));
-                return true;
+                continue;
             }
             reasons.push(format!("{}: {}", file.names[number], first.describe()));
-            false
-        });
+            dropped.push(method.entries[0]);
+        }
+        let mut numbers = 0..;
+        self.tests
+            .retain(|_| numbers.next().is_some_and(|it| !dropped.contains(&it)));
         reasons
     }
 
@@ -74,11 +91,16 @@ impl TestClass for Draft {
 }
 
 /// Gives whether any warning was new, in which case the draft is worth compiling again.
-fn suppress_warnings(draft: &mut Draft, file: &Rendered, faults: &[&Fault]) -> bool {
+fn suppress_warnings(
+    draft: &mut Draft,
+    methods: &[TestMethod],
+    file: &Rendered,
+    faults: &[&Fault],
+) -> bool {
     let mut is_new = false;
     for fault in faults {
         if let Some(lint) = &fault.lint {
-            is_new |= draft.suppress_warning(fault.test_in(file), lint);
+            is_new |= draft.suppress_warning(fault.test_in(file).map(|it| &methods[it]), lint);
         }
     }
     is_new
@@ -121,11 +143,11 @@ impl TestClass for ExistingClass {
         ExistingClass::render(self)
     }
 
-    /// An import that fails goes first, which leaves the errors in the tests that needed it.
+    /// An import or a factory that fails goes first, which leaves the errors in the tests that needed it.
     fn repair(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
         let errors = faults.iter().filter(|fault| fault.is_compile_error());
         let lines: Vec<_> = errors.map(|error| error.line).collect();
-        if faults.is_empty() || self.remove_imports_on(&lines) {
+        if faults.is_empty() || self.remove_imports_on(&lines) || self.remove_helpers_on(&lines) {
             return Vec::new();
         }
         // The check puts a runner of its own in place of the class's.

@@ -146,10 +146,7 @@ impl ExistingClass {
 
     /// Removes the imports on some lines, counted from 1. Gives whether there were any.
     pub fn remove_imports_on(&mut self, line_numbers: &[usize]) -> bool {
-        let starts: Vec<_> = lines(&self.text)
-            .zip(1..)
-            .filter_map(|((start, _), number)| line_numbers.contains(&number).then_some(start))
-            .collect();
+        let starts = self.starts_of(line_numbers);
         let mut broken = self.layout().map_or(Vec::new(), |layout| layout.imports);
         broken.retain(|import| starts.iter().any(|start| import.range.contains(start)));
         self.broken_imports
@@ -158,7 +155,28 @@ impl ExistingClass {
         !broken.is_empty()
     }
 
-    /// Removes failing tests, and then the imports that are not used. Given a test's position,
+    /// Removes the private static methods that have some lines. Gives whether there were any.
+    pub fn remove_helpers_on(&mut self, line_numbers: &[usize]) -> bool {
+        let starts = self.starts_of(line_numbers);
+        let mut broken = self.layout().map_or(Vec::new(), |layout| layout.members);
+        broken.retain(|member| {
+            let head = &self.text[member.range.start..member.name_at];
+            !member.is_field
+                && head.contains("private static")
+                && starts.iter().any(|it| member.range.contains(it))
+        });
+        self.cut(broken.iter().map(|member| member.range.clone()));
+        !broken.is_empty()
+    }
+
+    fn starts_of(&self, line_numbers: &[usize]) -> Vec<usize> {
+        lines(&self.text)
+            .zip(1..)
+            .filter_map(|((start, _), number)| line_numbers.contains(&number).then_some(start))
+            .collect()
+    }
+
+    /// Removes failing tests, and then the helpers and the imports that are not used. Given a test's position,
     /// `failure` says why it fails.
     pub fn remove_tests(&mut self, failure: impl Fn(usize) -> Option<Failure>) -> &[RemovedTest] {
         let (before, mut ranges) = (self.failures.len(), Vec::new());
@@ -172,7 +190,9 @@ impl ExistingClass {
                 ranges.push(test.range);
             }
         }
+        let earlier = self.clone();
         self.cut(ranges.into_iter());
+        self.remove_newly_unused(&earlier);
         self.remove_unused_imports();
         &self.failures[before..]
     }

@@ -25,21 +25,28 @@ impl<'a> Merged<'a> {
     /// Leaves out the tests that the class already has, under whatever name. `is_marked` puts
     /// [`MERGED_COMMENT`] above each new test.
     pub fn new(draft: &'a mut Draft, host: &'a ExistingClass, is_marked: bool) -> Self {
-        let merged = Self {
+        let mut merged = Self {
             draft,
             host,
             is_marked,
         };
+        merged.draft.host = Some(host.text.clone());
         merged.draft.is_standalone |= !merged.shares_set_up();
-        if let Some(merge) = merged.merge() {
-            let is_new = |test: &Member| merge.host.tests().all(|it| it.checksum != test.checksum);
-            let mut are_new = merge.donor.tests().map(is_new);
-            merged
-                .draft
-                .tests
-                .retain(|_| are_new.next().unwrap_or(true));
-        }
+        let folds = std::mem::take(merged.draft.folds());
+        merged.remove_known();
+        *merged.draft.folds() = folds;
+        merged.remove_known();
         merged
+    }
+
+    fn remove_known(&mut self) {
+        if let Some(merge) = self.merge() {
+            let is_known =
+                |test: &Member| merge.host.tests().any(|it| it.checksum == test.checksum);
+            let are_known: Vec<_> = merge.donor.tests().map(is_known).collect();
+            self.draft
+                .remove_methods(|at| are_known.get(at) == Some(&true));
+        }
     }
 
     pub fn render(&self) -> Rendered {
@@ -149,7 +156,9 @@ impl<'a> Merge<'a> {
                 });
                 taken.insert(name.clone());
                 names.push(name);
-            } else if !self.host.declares(&member.name) {
+            } else if let Some(own) = self.host.members.iter().find(|it| it.name == member.name) {
+                insertions.extend(self.completing(own, member));
+            } else {
                 insertions.push(Insertion {
                     at: if member.is_field {
                         self.host.body.start
@@ -164,6 +173,30 @@ impl<'a> Merge<'a> {
         let mut rendered = spliced(&self.class.text, insertions, names);
         rendered.others = self.host.tests().map(|test| test.name.clone()).collect();
         rendered
+    }
+
+    /// The members of a donor's nested class that the host's class of that name lacks. The helper for
+    /// stubs has only the methods that its suite calls.
+    fn completing(&self, own: &Member, donors: &Member) -> Vec<Insertion> {
+        let language = self.class.subject().language;
+        let (Some(own), Some(donors)) = (
+            own.inside(&self.class.text, language),
+            donors.inside(&self.donor_text, language),
+        ) else {
+            return Vec::new();
+        };
+        let missing = |member: &Member| match own
+            .members
+            .iter()
+            .find(|it| (&it.name, it.is_field) == (&member.name, member.is_field))
+        {
+            Some(known) => self.completing(known, member),
+            None => vec![Insertion {
+                at: own.after_members(),
+                lines: self.lines_of(member, &member.name, false),
+            }],
+        };
+        donors.members.iter().flat_map(missing).collect()
     }
 
     /// A test's own name or, if that is taken, the name with a number that neither class uses.

@@ -38,6 +38,14 @@ pub(super) struct Member {
     pub checksum: u32,
 }
 
+impl Member {
+    /// The layout of a nested class, with the offsets of the whole source. None for any other member.
+    pub fn inside(&self, source: &str, language: Language) -> Option<Layout> {
+        let alone = " ".repeat(self.range.start) + &source[self.range.clone()];
+        Layout::of(&alone, &self.name, language)
+    }
+}
+
 impl Import {
     /// The package or class that is imported from.
     pub fn owner(&self) -> &str {

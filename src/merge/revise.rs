@@ -62,10 +62,14 @@ impl ExistingClass {
         for snippet in snippets {
             revised.add_imports_for(snippet);
         }
-        while let Some(range) = revised.newly_unused(self) {
-            revised.text.replace_range(range, "");
-        }
+        revised.remove_newly_unused(self);
         revised
+    }
+
+    pub(super) fn remove_newly_unused(&mut self, earlier: &Self) {
+        while let Some(range) = self.newly_unused(earlier) {
+            self.text.replace_range(range, "");
+        }
     }
 
     /// The same class under another name.
@@ -147,7 +151,15 @@ impl ExistingClass {
     fn newly_unused(&self, earlier: &Self) -> Option<Range<usize>> {
         let layout = self.layout()?;
         let mentions = |text: &str, name: &str| words(text).filter(|it| *it == name).count();
-        let helpers = layout.members.iter().filter(|it| !it.is_test);
+        // An annotated member, such as a mock, is used by a framework even if no test names it.
+        let is_helper = |member: &&Member| {
+            let head = tokens(&self.text[member.range.start..member.name_at]);
+            let annotations = Vec::from_iter(head.map(|it| it.text));
+            annotations
+                .windows(2)
+                .all(|it| it[0] != "@" || ["SuppressWarnings", "TempDir"].contains(&it[1]))
+        };
+        let helpers = layout.members.iter().filter(is_helper);
         let helpers = helpers.map(|it| (it.name.as_str(), it.range.clone()));
         let imports = layout
             .imports
@@ -235,6 +247,31 @@ class T {
         ] {
             assert!(revised.contains(&part.replace('\n', "\r\n")), "{revised}");
         }
+    }
+
+    #[test]
+    fn a_nested_helper_gets_only_the_methods_that_it_lacks() {
+        let source = |test: &str, methods: &str| {
+            format!(
+                "class T {{\n    @Test void {test}\n    class Handler {{\n        class Call {{\n{methods}        }}\n    }}\n}}\n"
+            )
+        };
+        let (known, new) = (
+            "            void known() {}\n",
+            "\n            void verify() {}\n",
+        );
+        let own = class("T", &source("one() {}", known));
+        let donor = class(
+            "T",
+            &source("two() { verify(); }", &format!("{known}{new}")),
+        );
+
+        let joined = own.joined_by(&donor).unwrap().0.text;
+
+        assert!(
+            joined.contains(&format!("class Call {{\n{known}{new}        }}")),
+            "{joined}"
+        );
     }
 
     #[test]

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use super::request::Request;
 use super::{conventions, secrets};
 use crate::paths::absolute;
+use crate::project::build::junit::Libraries;
 use crate::project::build::{JavaOptions, Module, SuiteName, TestFilter, Tool};
 use crate::project::text::usual_sources;
 use crate::project::{ClassPath, Jdk, Kotlin};
@@ -53,12 +54,16 @@ impl Environment {
                 .clone()
                 .unwrap_or_else(|| request.own_folder().join("tests")),
         );
+        let junit = config.junit.unwrap_or(Junit::Five);
+        let libraries = Libraries::on(class_path.entries());
         let mut settings = ModuleSettings {
             class_path: class_path.entries().to_vec(),
             kotlin_out: out.clone(),
             style: Style {
-                junit: config.junit.unwrap_or(Junit::Five),
-                is_before_4_13: request.flags.is_before_4_13,
+                junit,
+                is_before_4_13: request.flags.is_before_4_13
+                    || (junit == Junit::Four && libraries.has_four_before_4_13()),
+                has_params: libraries.params,
                 assertions: config.assertions.unwrap_or_default(),
                 tag: config.tag.clone(),
             },
@@ -164,6 +169,10 @@ impl Environment {
                 .as_deref()
                 .map_or_else(|| module.test_root(language), absolute)
         };
+        let compiled_against = module
+            .class_path
+            .iter()
+            .filter(|it| !module.java.runtime_only.contains(it));
         let kotlin = Kotlin::of_module(module, config.kotlin_home.as_deref())?;
         let mut environment = Self {
             settings: ModuleSettings {
@@ -177,6 +186,7 @@ impl Environment {
                     is_before_4_13: framework.has_four
                         && framework.is_before_4_13
                         && junit == Junit::Four,
+                    has_params: Libraries::on(compiled_against).params,
                     assertions: config
                         .assertions
                         .unwrap_or_else(|| conventions::assertions(module)),

@@ -8,12 +8,14 @@ use super::fixture::Fixture;
 use super::print::Document;
 use super::tree::{Annotation, Body, Class, Expr, Helper, Member, Method, Symbol, Type};
 use super::usage::Usage;
-use super::{Junit, Style, mockito};
+use super::{Junit, Style, mockito, proxy};
 use crate::catalog::Throws;
 use crate::testcase::units;
 
 const GLOBAL_KEY: &str =
     "org.junit.platform.engine.support.hierarchical.ExclusiveResource.GLOBAL_KEY";
+
+pub(super) const JUPITER_TEST: &str = "org.junit.jupiter.api.Test";
 
 /// `warnings` are those of javac's that the class must suppress.
 pub(super) fn class(
@@ -26,11 +28,16 @@ pub(super) fn class(
 ) -> Class {
     let mut members = fixture.members;
     members.extend(tests);
-    let used = helpers_used(&members, dialect);
+    let mut document = Document::default();
+    dialect.printer().members(&mut document, &members);
+    let used = helpers_used(&document);
     if used.contains(&Helper::TempDir) {
         members.insert(0, dialect.temp_dir(style));
     }
     members.extend(dialect.helper_methods(&used, style));
+    if used.contains(&Helper::Stub) {
+        members.extend(proxy::members(|word| document.has_word(word)));
+    }
 
     // JUnit 4 has categories instead of tags, and they would need a class of the project's.
     let tag = style.tag.as_ref().filter(|_| style.junit == Junit::Five);
@@ -56,10 +63,7 @@ pub(super) fn test(
 ) -> Method {
     let (scenario, junit) = (usage.scenario, usage.options.style.junit);
     let (test, disabled) = match junit {
-        Junit::Five => (
-            "org.junit.jupiter.api.Test",
-            "org.junit.jupiter.api.Disabled",
-        ),
+        Junit::Five => (JUPITER_TEST, "org.junit.jupiter.api.Disabled"),
         Junit::Four => ("org.junit.Test", "org.junit.Ignore"),
     };
     let mut method = Method::new(name, Body::Lines(body(usage, dialect)));
@@ -90,9 +94,7 @@ pub(super) fn test(
     method
 }
 
-fn helpers_used(members: &[Member], dialect: &dyn Dialect) -> BTreeSet<Helper> {
-    let mut document = Document::default();
-    dialect.printer().members(&mut document, members);
+fn helpers_used(document: &Document) -> BTreeSet<Helper> {
     let helpers = document.symbols().filter_map(|symbol| match symbol {
         Symbol::Helper(helper) => Some(*helper),
         _ => None,

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 
 use super::dialect::Dialect;
 use super::fixture::Fixture;
-use super::java::Java;
+use super::java::{Java, modernise};
 use super::kotlin::Kotlin;
 use super::print::{Document, INDENT, Namespace};
 use super::purpose::{self, CONSTRUCTOR, Purpose, Rationale};
 use super::rendered::Rendered;
 use super::tree::Member;
 use super::usage::{Options, Usage};
-use super::{Junit, Style, body, class, file};
+use super::written::Written;
+use super::{Junit, Style, body, class, file, folding, sharing};
 use crate::search::Problem;
 use crate::source::Language;
 use crate::subject::Subject;
@@ -25,6 +26,10 @@ pub(crate) struct Draft {
     pub tests: Vec<Entry>,
     /// Each test makes its own mocks and subject, because the class that it joins has another set-up.
     pub is_standalone: bool,
+    /// Objects that several tests build alike are built in one place.
+    pub shares_objects: bool,
+    /// The source of the class that the tests join, if they join one.
+    pub host: Option<String>,
     /// The mutants that the tests of that class are known to kill.
     pub killed_by_host: BTreeSet<MutantId>,
     style: Style,
@@ -37,8 +42,18 @@ pub(crate) struct Entry {
     pub scenario: Scenario,
     /// Write out type arguments and casts, because the compiler could not infer them.
     pub explicit: bool,
+    /// Write it just as the search ran it: as a test of its own, and with the same collections.
+    pub is_verbatim: bool,
     /// The compiler's warnings that this test cannot avoid.
     suppressed: BTreeSet<String>,
+}
+
+/// One test method of a draft's source.
+pub(crate) struct TestMethod {
+    /// The numbers of the draft's tests that it stands for. A parameterised test has several.
+    pub entries: Vec<usize>,
+    /// It would be written otherwise if those were verbatim.
+    pub is_rewritten: bool,
 }
 
 impl Draft {
@@ -52,19 +67,26 @@ impl Draft {
     ) -> Self {
         // Tests are grouped by method, in the subject's own order, with the ordinary cases first.
         scenarios.sort_by_cached_key(|scenario| {
-            let method = purpose::method(scenario, &problem);
+            let (method, statements) = (
+                purpose::method(scenario, &problem),
+                &scenario.test.statements,
+            );
             let position = problem.code.methods.iter().position(|it| it.name == method);
             (
                 method != CONSTRUCTOR,
                 position.unwrap_or(usize::MAX),
                 method,
                 scenario.thrown.is_some(),
+                statements[scenario.focus]
+                    .uses()
+                    .any(|at| statements[at].is_null()),
                 scenario.focus,
             )
         });
         let entry = |scenario| Entry {
             scenario,
             explicit: false,
+            is_verbatim: false,
             suppressed: BTreeSet::new(),
         };
         Self {
@@ -72,6 +94,8 @@ impl Draft {
             problem,
             tests: scenarios.into_iter().map(entry).collect(),
             is_standalone: false,
+            shares_objects: true,
+            host: None,
             killed_by_host: BTreeSet::new(),
             style,
             neighbours,
@@ -97,56 +121,140 @@ impl Draft {
         &kills.map(|it| it.0).collect() | &self.killed_by_host
     }
 
-    /// One for each test.
+    /// In the order of the source.
+    pub fn methods(&self) -> Vec<TestMethod> {
+        let method = |Written {
+                          entries,
+                          is_rewritten,
+                          ..
+                      }| TestMethod {
+            entries,
+            is_rewritten,
+        };
+        self.written().into_iter().map(method).collect()
+    }
+
+    /// One for each test method.
     pub fn rationales(&self) -> Vec<Rationale> {
-        self.purposes().iter().map(Purpose::rationale).collect()
+        let purposes = self.purposes();
+        let rationale = |test: Written| match test.entries[..] {
+            [only] => purposes[only].rationale(),
+            _ => Rationale {
+                sentence: format!(
+                    "Calls {} with {} rows of values, and checks the outcome of each.",
+                    test.tested,
+                    test.entries.len()
+                ),
+                is_edge_case: test
+                    .entries
+                    .iter()
+                    .all(|&it| purposes[it].rationale().is_edge_case),
+                shows_bug: false,
+            },
+        };
+        self.written().into_iter().map(rationale).collect()
+    }
+
+    /// Leaves out the test methods that `is_unwanted` picks by their position in the source.
+    pub fn remove_methods(&mut self, is_unwanted: impl Fn(usize) -> bool) {
+        let methods = self.methods().into_iter().enumerate();
+        let unwanted: Vec<_> = methods
+            .filter(|it| is_unwanted(it.0))
+            .flat_map(|it| it.1.entries)
+            .collect();
+        let mut numbers = 0..;
+        self.tests
+            .retain(|_| numbers.next().is_some_and(|it| !unwanted.contains(&it)));
+    }
+
+    /// Whether cases are folded into parameterised tests, which needs JUnit's library for them.
+    pub fn folds(&mut self) -> &mut bool {
+        &mut self.style.has_params
     }
 
     fn purposes(&self) -> Vec<Purpose> {
         purpose::purposes(&Vec::from_iter(self.scenarios()), &self.problem)
     }
 
-    /// Silences one of the compiler's warnings on a test or, without one, on the class. Tells whether
+    /// Silences one of the compiler's warnings on a test method or, without one, on the class. Tells whether
     /// that is new, in which case the draft is worth compiling again.
-    pub fn suppress_warning(&mut self, test: Option<usize>, lint: &str) -> bool {
-        match test.and_then(|it| self.tests.get_mut(it)) {
-            Some(entry) => entry.suppressed.insert(lint.into()),
-            None => self.suppressed.insert(lint.into()),
+    pub fn suppress_warning(&mut self, test: Option<&TestMethod>, lint: &str) -> bool {
+        let Some(test) = test else {
+            return self.suppressed.insert(lint.into());
+        };
+        let mut is_new = false;
+        for &entry in &test.entries {
+            is_new |= self.tests[entry].suppressed.insert(lint.into());
         }
+        is_new
     }
 
     pub fn source(&self) -> Rendered {
         let dialect = dialect(self.subject.language);
-        let has_fixture = !self.is_standalone;
-        let names: Vec<_> = self.purposes().iter().map(Purpose::name).collect();
-        let tests = self.tests.iter().enumerate().map(|(number, entry)| {
-            let options = Options {
-                style: &self.style,
-                explicit: entry.explicit,
-                has_fixture,
-            };
-            let usage = Usage::new(&entry.scenario, &self.problem, options);
-            Member::Test(
-                number,
-                class::test(&names[number], &usage, &entry.suppressed, dialect),
-            )
-        });
-        let fixture = Fixture::new(
-            &self.subject,
-            has_fixture.then_some(&self.problem),
-            self.style.junit,
-        );
+        let problem = (!self.is_standalone).then_some(&self.problem);
+        let mut fixture = Fixture::new(&self.subject, problem, self.style.junit);
+        let (mut tests, mut factories) = (self.written(), Vec::new());
+        if self.shares_objects && self.subject.language == Language::Java {
+            // A field would be initialised before any other set-up has run.
+            if fixture.members.is_empty() {
+                fixture
+                    .members
+                    .extend(sharing::field(&mut tests, self.host.as_deref()));
+            }
+            // A host may have a factory of the same name that makes something else.
+            if self.host.is_none() {
+                factories = sharing::factories(&mut tests);
+            }
+        }
+        let names = tests.iter().map(|it| it.method.name.clone()).collect();
+        let tests = tests.into_iter().enumerate();
+        let tests = tests.map(|(number, test)| Member::Test(number, test.into_method()));
         let name = file::simple_name(&self.subject);
+        let members = tests.chain(factories).collect();
         let class = class::class(
             name,
             fixture,
-            tests.collect(),
+            members,
             &self.suppressed,
             &self.style,
             dialect,
         );
         let lines = dialect.printer().file(&class, &self.namespace(&class.name));
         Rendered::new(lines, names)
+    }
+
+    fn written(&self) -> Vec<Written> {
+        let (dialect, purposes) = (dialect(self.subject.language), self.purposes());
+        let is_java = self.subject.language == Language::Java;
+        let write = |(number, entry): (usize, &Entry)| {
+            let options = Options {
+                style: &self.style,
+                explicit: entry.explicit,
+                has_fixture: !self.is_standalone,
+            };
+            let usage = Usage::new(&entry.scenario, &self.problem, options);
+            let method = class::test(&purposes[number].name(), &usage, &entry.suppressed, dialect);
+            let mut test = Written::new(number, method, &usage, dialect);
+            if is_java && !entry.explicit {
+                // The new collections throw these themselves, so the test could pass for that reason.
+                let may_mislead = entry.scenario.thrown.as_ref().is_some_and(|it| {
+                    ["NullPointerException", "UnsupportedOperationException"]
+                        .contains(&it.simple_name())
+                });
+                let includes_inputs = !entry.is_verbatim && !may_mislead;
+                test.is_rewritten =
+                    modernise(&mut test.statements, self.subject.release, includes_inputs);
+            }
+            test
+        };
+        let tests = self.tests.iter().enumerate().map(write).collect();
+        if !(is_java && self.style.has_params && self.style.junit == Junit::Five) {
+            return tests;
+        }
+        folding::fold(tests, |test| {
+            let entry = &self.tests[test.entries[0]];
+            !entry.is_verbatim && entry.scenario.bug.is_none()
+        })
     }
 
     /// The source of one test method that is no part of the suite.

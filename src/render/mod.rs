@@ -3,7 +3,8 @@
 //! 1. `draft` holds a suite's scenarios, and `purpose` names them.
 //! 2. `class` and `body` build the tree of `tree`. They ask a `dialect`, which is `java` or `kotlin`,
 //!    for each expression, a table in `assertions` for each assertion, and `mockito` for each mock.
-//! 3. `print` turns the tree into text. It chooses the imports and wraps long lines.
+//! 3. In Java, `folding` makes parameterised tests, and `sharing` writes common set-up once.
+//! 4. `print` turns the tree into text. It chooses the imports and wraps long lines.
 
 mod assertions;
 mod body;
@@ -12,6 +13,8 @@ mod dialect;
 mod draft;
 pub(crate) mod file;
 mod fixture;
+mod folding;
+mod holes;
 mod injection;
 mod java;
 mod kotlin;
@@ -21,18 +24,22 @@ mod print;
 mod proxy;
 mod purpose;
 mod rendered;
+mod rows;
 mod scope;
+mod sharing;
 mod stubs;
 mod templates;
 mod tree;
 mod usage;
 mod variables;
+mod walk;
 mod web;
 mod words;
+mod written;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use draft::{Draft, statements};
+pub(crate) use draft::{Draft, TestMethod, statements};
 pub(crate) use print::Origin;
 pub(crate) use purpose::Rationale;
 pub(crate) use rendered::Rendered;
@@ -69,6 +76,9 @@ pub(crate) struct Style {
     pub junit: Junit,
     /// The project's JUnit has no `assertThrows`.
     pub is_before_4_13: bool,
+    /// The tests are compiled with JUnit 5's parameterised tests.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_params: bool,
     /// For `@Tag` on each suite.
     pub tag: Option<String>,
     #[serde(default, skip_serializing_if = "Assertions::is_junit")]

@@ -1,24 +1,26 @@
 //! The mocks of a project that has no Mockito: a small helper in the suite, built on the JDK's proxies.
 
 use super::literals::string;
-use super::tree::{Expr, Type};
+use super::templates;
+use super::tree::{Expr, Member, Type};
 use crate::java::types::OBJECT;
 use crate::testcase::units;
 
-pub(super) const MEMBERS: [&str; 4] = [
-    "private static final {java.lang.Object} ANY = new {java.lang.Object}();",
-    "\
+const ANY: &str = "private static final {java.lang.Object} ANY = new {java.lang.Object}();";
+
+const STUB: &str = "\
 private static <T> T stub({java.lang.Class}<T> type) {
     {java.lang.Class}<?>[] types = {type};
     return type.cast({java.lang.reflect.Proxy}.newProxyInstance(type.getClassLoader(), types, new StubHandler()));
-}",
-    "\
+}";
+
+const ON: &str = "\
 private static StubHandler.Call on({java.lang.Object} stub, {java.lang.String} method, {java.lang.Object}... arguments) {
     return ((StubHandler) {java.lang.reflect.Proxy}.getInvocationHandler(stub)).new Call(method, arguments);
-}",
-    HANDLER,
-];
+}";
 
+/// Up to the methods of `Call` that tests use. Released suites have a class with the same members,
+/// to which merging adds those that new tests need.
 const HANDLER: &str = r#"/** Answers as it was told to, or else with zero or null, and records its calls. */
 private static final class StubHandler implements {java.lang.reflect.InvocationHandler} {
     private final {java.util.Deque}<Call> stubbed = new {java.util.ArrayDeque}<>();
@@ -54,48 +56,6 @@ private static final class StubHandler implements {java.lang.reflect.InvocationH
             this.arguments = arguments;
         }
 
-        Call thenAnswer(Answer answer) {
-            stubbed.push(this);
-            answers.add(answer);
-            return this;
-        }
-
-        Call thenReturn({java.lang.Object} first, {java.lang.Object}... later) {
-            thenAnswer(invocation -> first);
-            {java.util.Arrays}.stream(later).forEach(this::thenReturn);
-            return this;
-        }
-
-        Call thenThrow({java.lang.Throwable} failure) {
-            return thenAnswer(invocation -> {
-                throw failure;
-            });
-        }
-
-        void verifyTimes(int times) {
-            long count = received.stream().filter(this::matches).count();
-            if (count != times) {
-                throw new {java.lang.AssertionError}(count + " calls of " + this + " among " + received);
-            }
-        }
-
-        void verifyCalled() {
-            if (received.stream().noneMatch(this::matches)) {
-                throw new {java.lang.AssertionError}("no call of " + this + " among " + received);
-            }
-        }
-
-        <T> {java.util.List}<T> arguments(int position) {
-            {java.util.List}<T> values = new {java.util.ArrayList}<>();
-            received.stream().filter(this::matches).forEach(it -> values.add(it.getArgument(position)));
-            return values;
-        }
-
-        @{java.lang.SuppressWarnings}({"unchecked", "TypeParameterUnusedInFormals"})
-        <T> T getArgument(int position) {
-            return (T) arguments[position];
-        }
-
         private boolean matches(Call call) {
             boolean matches = method.equals(call.method) && arguments.length == call.arguments.length;
             for (int i = 0; matches && i < arguments.length; i++) {
@@ -103,13 +63,77 @@ private static final class StubHandler implements {java.lang.reflect.InvocationH
             }
             return matches;
         }
+"#;
 
+/// The other methods of `Call`, each with the methods that need it.
+const METHODS: [(&[&str], &str); 8] = [
+    (&["thenAnswer", "thenReturn", "thenThrow"], "
+        Call thenAnswer(Answer answer) {
+            stubbed.push(this);
+            answers.add(answer);
+            return this;
+        }
+"),
+    (&["thenReturn"], "
+        Call thenReturn({java.lang.Object} first, {java.lang.Object}... later) {
+            thenAnswer(invocation -> first);
+            {java.util.Arrays}.stream(later).forEach(this::thenReturn);
+            return this;
+        }
+"),
+    (&["thenThrow"], "
+        Call thenThrow({java.lang.Throwable} failure) {
+            return thenAnswer(invocation -> {
+                throw failure;
+            });
+        }
+"),
+    (&["verifyTimes"], r#"
+        void verifyTimes(int times) {
+            long count = received.stream().filter(this::matches).count();
+            if (count != times) {
+                throw new {java.lang.AssertionError}(count + " calls of " + this + " among " + received);
+            }
+        }
+"#),
+    (&["verifyCalled"], r#"
+        void verifyCalled() {
+            if (received.stream().noneMatch(this::matches)) {
+                throw new {java.lang.AssertionError}("no call of " + this + " among " + received);
+            }
+        }
+"#),
+    (&["arguments"], "
+        <T> {java.util.List}<T> arguments(int position) {
+            {java.util.List}<T> values = new {java.util.ArrayList}<>();
+            received.stream().filter(this::matches).forEach(it -> values.add(it.getArgument(position)));
+            return values;
+        }
+"),
+    (&["getArgument", "arguments"], r#"
+        @{java.lang.SuppressWarnings}({"unchecked", "TypeParameterUnusedInFormals"})
+        <T> T getArgument(int position) {
+            return (T) arguments[position];
+        }
+"#),
+    (&["verifyTimes", "verifyCalled"], "
         @{java.lang.Override}
         public {java.lang.String} toString() {
             return method + {java.util.Arrays}.deepToString(arguments);
         }
-    }
-}"#;
+"),
+];
+
+/// The helper, with only the methods that a suite needs. `is_used` tells whether it mentions a name.
+pub(super) fn members(is_used: impl Fn(&str) -> bool) -> Vec<Member> {
+    let needed = METHODS
+        .iter()
+        .filter(|(users, _)| users.iter().any(|it| is_used(it)));
+    let methods: String = needed.map(|it| it.1).collect();
+    let handler = format!("{HANDLER}{methods}    }}\n}}");
+    let sources = [ANY, STUB].into_iter().chain(is_used("on").then_some(ON));
+    sources.chain([&*handler]).map(templates::member).collect()
+}
 
 /// The call of a method, to be stubbed or verified. None stands for any argument.
 pub(super) fn call(

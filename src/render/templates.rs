@@ -7,6 +7,7 @@ use regex::Regex;
 use super::tree::{Expr, Fragment, Member, Name, Symbol};
 use crate::java::source::ClassName;
 use crate::java::template::{Piece, Template};
+use crate::source::tokens::tokens;
 
 /// The qualified name of a class or a function of the JDK, of Kotlin or of JUnit, in braces.
 static PLACEHOLDER: LazyLock<Regex> =
@@ -23,9 +24,12 @@ pub(super) fn expression(pieces: &[Piece], fill: impl Fn(&Piece, &[Piece]) -> Fr
     Expr::Template(pieces.iter().enumerate().map(fragment).collect())
 }
 
-/// A template that takes no arguments.
+/// A template that takes no arguments. One that is a literal equals the same literal from elsewhere.
 pub(super) fn constant(template: &Template) -> Expr {
-    expression(&template.pieces, |_, _| Fragment::Values(Vec::new()))
+    match &template.pieces[..] {
+        [Piece::Text(token)] if tokens(token).count() == 1 => Expr::literal(token),
+        pieces => expression(pieces, |_, _| Fragment::Values(Vec::new())),
+    }
 }
 
 /// A member in whose source `{java.util.List}` stands for a class or a top-level function to import.

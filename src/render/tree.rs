@@ -148,6 +148,8 @@ pub(super) enum Stmt {
         body: Vec<Stmt>,
         finally: Vec<Stmt>,
     },
+    /// The declaration of a data object, and then the statements that set its properties.
+    Building(Vec<Stmt>),
     /// The statements that make the scenario's assertion of this number.
     Assertion(usize, Vec<Stmt>),
 }
@@ -182,6 +184,7 @@ pub(super) struct Method {
     pub annotations: Vec<Annotation>,
     pub is_public: bool,
     pub is_override: bool,
+    pub is_private_static: bool,
     pub name: String,
     pub parameters: Vec<Parameter>,
     pub result: Option<Type>,
@@ -451,6 +454,7 @@ impl Method {
             annotations: Vec::new(),
             is_public: false,
             is_override: false,
+            is_private_static: false,
             name: name.into(),
             parameters: Vec::new(),
             result: None,

@@ -39,7 +39,7 @@ fn a_command_gets_the_files_that_it_asks_for_and_its_output_is_asserted() {
             "new Publisher(tempDir.toString())",
             r#"Files.write(tempDir.resolve("conf/site.properties"),"#,
             r#""enabled=true\n""#,
-            r#"singletonList("1 pages")"#,
+            r#"List.of("1 pages")"#,
             r#"Files.readAllLines(tempDir.resolve("out/INDEX.txt"))"#,
             "try (InputStream result = publisher.logo()) {",
         ],

@@ -15,6 +15,7 @@ mod kotlin;
 mod machine;
 mod model;
 mod mutants;
+mod parameterised;
 mod projects;
 mod regenerating;
 mod released;

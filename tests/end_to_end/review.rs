@@ -116,14 +116,11 @@ fn a_request_ends_in_applied_tests_that_the_build_passes() {
         shop.tool("mvn")
             .args("--batch-mode --quiet --projects pricing test".split(' ')),
     );
-    let tests = format!(
-        "Tests run: {}, Failures: 0",
-        merged.matches("@Test").count()
-    );
-    assert!(
-        shop.read("pricing/target/surefire-reports/shop.pricing.DiscountTest.txt")
-            .contains(&tests)
-    );
+    let results = shop.read("pricing/target/surefire-reports/TEST-shop.pricing.DiscountTest.xml");
+    for test in merged.split("void ").skip(1) {
+        let name = test.split('(').next().unwrap();
+        assert!(results.contains(&format!("name=\"{name}")), "{name}");
+    }
 }
 
 #[test]

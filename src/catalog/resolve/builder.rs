@@ -149,6 +149,14 @@ impl<'a> Builder<'a> {
             .program
             .is_kotlin()
             .then(|| kotlin_type(self.program.classes, ty, None));
+        if self
+            .program
+            .classes
+            .of(ty)
+            .is_some_and(|it| it.access.is_enum())
+        {
+            self.catalog.enums.push(id);
+        }
         self.catalog.types.push(ValueType {
             java: ty.clone(),
             source_type: self

@@ -1,30 +1,40 @@
-//! Leaves a draft only the tests that add something to a person's.
+//! Leaves a draft only the tests that add something to those of the class that it joins.
 
 use std::collections::BTreeSet;
 
 use crate::Result;
+use crate::check::TestClass;
 use crate::generate::backend::Backend;
+use crate::generate::earlier::EarlierTests;
 use crate::generate::output::Drafted;
 use crate::merge::ExistingClass;
+use crate::report::SearchInputs;
 use crate::runner::{Execution, Mode, Trace};
 use crate::subject::code::{Goal, MutantId};
 
-/// Each mutant costs a run of the person's whole class under JUnit.
+/// Each mutant costs a run of the whole class under JUnit.
 const MAX_MUTANTS: usize = 60;
 
-/// A test stays if it covers a goal beyond the `covered` probes, or kills a mutant that the passing
-/// tests of `host` were run on and let live.
+/// A test stays if it covers a goal that no other test does, or kills a mutant that the passing
+/// tests of that class were run on and let live.
 pub(super) fn keep_missing(
     backend: &dyn Backend,
     drafted: &mut Drafted,
-    host: &ExistingClass,
-    covered: &BTreeSet<usize>,
+    earlier: &EarlierTests,
+    inputs: &SearchInputs,
     max_steps: u32,
 ) -> Result<()> {
-    let draft = &mut drafted.draft;
-    if draft.tests.is_empty() || covered.is_empty() {
+    let (draft, covered) = (&mut drafted.draft, &inputs.covered);
+    // Beside our own tests, only changed code gets tests that add no coverage.
+    let kept = inputs.kept.as_ref().filter(|_| inputs.renewed.is_change);
+    let own = kept.and_then(|it| ExistingClass::new(&draft.subject, &draft.simple_name(), it));
+    let host = earlier
+        .handwritten_host()
+        .map(|it| &it.class)
+        .or(own.as_ref());
+    let Some(host) = host.filter(|_| !draft.tests.is_empty() && !covered.is_empty()) else {
         return Ok(());
-    }
+    };
     let executions = Vec::from_iter(draft.scenarios().map(|it| Execution::from(it.test.clone())));
     let traces = backend.runner()?.run(Mode::plain(max_steps), &executions)?;
     let adds_goal = |trace: &Trace| {

@@ -114,16 +114,8 @@ impl Generator<'_> {
                     style: &style,
                 };
                 let mut drafted = stages.run(self.backend, self.model.as_mut(), subject, report)?;
-                if let Some(host) = earlier.handwritten_host() {
-                    let steps = steps_with_assertions(context.settings);
-                    gaps::keep_missing(
-                        self.backend,
-                        &mut drafted,
-                        &host.class,
-                        &inputs.covered,
-                        steps,
-                    )?;
-                }
+                let steps = steps_with_assertions(context.settings);
+                gaps::keep_missing(self.backend, &mut drafted, &earlier, &inputs, steps)?;
                 let fingerprint = drafted.draft.problem.code.fingerprint();
                 context
                     .progress

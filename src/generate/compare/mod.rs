@@ -127,6 +127,8 @@ impl Comparer<'_> {
         progress.phase(&subject.name, "compiling and checking");
         let unproven = blind_spots::unproven(&witnesses, &old.catalog);
         let mut draft = backend.draft(subject, old, scenarios, &job.module.style)?;
+        // Each difference is reported by the name of its own test.
+        *draft.folds() = false;
         let differences = self.write_proven(backend, &mut draft, report)?;
         let comparison = report.comparison.get_or_insert_default();
         if differences.is_empty() {

@@ -64,9 +64,10 @@ impl<'a> Items<'a> {
         killed.retain(|it| ids.contains(&it.id));
         killed.sort_by_key(|it| it.line);
         self.suite.are_sole_kills_known = are_sole_kills_known && self.suite.tests.is_empty();
-        let tests = draft.scenarios().zip(draft.rationales());
-        for (ran, (scenario, rationale)) in verified.runs.iter().zip(tests) {
-            let own: BTreeSet<_> = scenario.kills.iter().map(|it| it.0).collect();
+        let tests = draft.methods().into_iter().zip(draft.rationales());
+        for (ran, (method, rationale)) in verified.runs.iter().zip(tests) {
+            let scenarios = method.entries.iter().map(|&it| &draft.tests[it].scenario);
+            let own: BTreeSet<_> = scenarios.flat_map(|it| &it.kills).map(|it| it.0).collect();
             let kills = (0..killed.len()).filter(|&it| own.contains(&killed[it].id));
             let test = self.explained_test(file, ran, Author::Search, Some(rationale));
             self.suite.tests.push(TestReport {

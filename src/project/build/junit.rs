@@ -1,5 +1,7 @@
 //! Which JUnit a module's build runs, and the lines to add if it runs none.
 
+use std::path::PathBuf;
+
 use super::{Module, Tool};
 use crate::paths;
 use crate::project::jar::Jar;
@@ -17,16 +19,52 @@ pub(crate) struct Framework {
     pub is_testng: bool,
 }
 
+/// The test libraries on a class path.
 #[derive(Clone, Copy, Default)]
-struct Libraries {
+pub(crate) struct Libraries {
     /// Whether the module has JUnit Jupiter 5.4 or later.
     jupiter: bool,
+    pub params: bool,
     jupiter_engine: bool,
     launcher: bool,
     four: bool,
     four_13: bool,
     vintage_engine: bool,
     testng: bool,
+}
+
+impl Libraries {
+    pub fn on<'a>(class_path: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        let names: Vec<_> = class_path
+            .into_iter()
+            .map(|it| (paths::file_name(it), it))
+            .collect();
+        let named = names.iter().filter(|it| it.0.contains("junit"));
+        let jars: Vec<_> = named.filter_map(|it| Jar::open(it.1).ok()).collect();
+        let has = |class: &str| {
+            jars.iter()
+                .flat_map(|it| &it.files)
+                .any(|it| it.path == format!("org/junit/{class}.class"))
+        };
+        Self {
+            jupiter: has("jupiter/api/io/TempDir"),
+            params: has("jupiter/params/ParameterizedTest"),
+            jupiter_engine: has("jupiter/engine/JupiterTestEngine"),
+            launcher: has("platform/launcher/Launcher"),
+            four: has("rules/TemporaryFolder"),
+            four_13: has("function/ThrowingRunnable"),
+            vintage_engine: has("vintage/engine/VintageTestEngine"),
+            testng: names.iter().any(|(name, _)| {
+                name.strip_prefix("testng-").is_some_and(|version| {
+                    version.starts_with(|first: char| first.is_ascii_digit())
+                })
+            }),
+        }
+    }
+
+    pub fn has_four_before_4_13(self) -> bool {
+        self.four && !self.four_13
+    }
 }
 
 impl Module {
@@ -40,30 +78,7 @@ impl Module {
     }
 
     fn libraries(&self) -> Libraries {
-        let named = self.class_path.iter().filter(|jar| {
-            jar.file_name()
-                .is_some_and(|it| it.to_string_lossy().contains("junit"))
-        });
-        let jars: Vec<_> = named.filter_map(|it| Jar::open(it).ok()).collect();
-        let has = |class: &str| {
-            jars.iter()
-                .flat_map(|it| &it.files)
-                .any(|it| it.path == format!("org/junit/{class}.class"))
-        };
-        Libraries {
-            jupiter: has("jupiter/api/io/TempDir"),
-            jupiter_engine: has("jupiter/engine/JupiterTestEngine"),
-            launcher: has("platform/launcher/Launcher"),
-            four: has("rules/TemporaryFolder"),
-            four_13: has("function/ThrowingRunnable"),
-            vintage_engine: has("vintage/engine/VintageTestEngine"),
-            testng: self.class_path.iter().any(|entry| {
-                let name = paths::file_name(entry);
-                name.strip_prefix("testng-").is_some_and(|version| {
-                    version.starts_with(|first: char| first.is_ascii_digit())
-                })
-            }),
-        }
+        Libraries::on(&self.class_path)
     }
 
     fn runner_is_at_least(&self, wanted: [u32; 2]) -> bool {
@@ -177,6 +192,7 @@ mod tests {
     use super::*;
 
     const JUPITER_ALONE: Libraries = Libraries {
+        params: false,
         jupiter: true,
         jupiter_engine: true,
         launcher: false,

@@ -4,7 +4,7 @@ mod failure;
 mod filter;
 mod invocation;
 mod java_options;
-mod junit;
+pub(crate) mod junit;
 mod locate;
 mod module;
 mod resources;

@@ -6,7 +6,7 @@ use crate::render::injection::reflective;
 use crate::render::literals::string;
 use crate::render::scope::Scope;
 use crate::render::templates;
-use crate::render::tree::{Expr, Helper};
+use crate::render::tree::{Expr, Helper, Stmt};
 use crate::testcase::units;
 
 /// A builder with more properties than this gets a line for each.
@@ -26,11 +26,11 @@ pub(super) fn add_with_setters(
         return None;
     }
     let (variable, declaration) = scope.declare(position, creation(scope, position, object));
-    block.push(declaration);
+    let mut statements = vec![declaration];
     for (number, value) in properties {
         let (target, name) = (variable.clone(), &operation.optional_inputs[number].name);
         let text = |text: &str| scope.dialect.string(&units(text));
-        block.run(match &object.properties[number].assignment {
+        statements.push(Stmt::Expr(match &object.properties[number].assignment {
             Assignment::Setter(setter) => target.call(setter, [value]),
             Assignment::Keyed(setter, key) => target.call(setter, [text(key), value]),
             Assignment::Element(getter) => target.call(getter, []).call("add", [value]),
@@ -40,8 +40,9 @@ pub(super) fn add_with_setters(
                 Helper::SetField,
                 vec![target, text(name), value],
             ),
-        });
+        }));
     }
+    block.push(Stmt::Building(statements));
     Some(variable)
 }
 

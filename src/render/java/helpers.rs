@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::render::tree::{Helper, Member};
-use crate::render::{Junit, Style, proxy, templates};
+use crate::render::{Junit, Style, templates};
 
 const SET_FIELD: &str = r#"private static void setField({java.lang.Object} target, {java.lang.String} name, {java.lang.Object} value) {
     for ({java.lang.Class}<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
@@ -145,7 +145,6 @@ pub(super) fn methods(used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
         (uses(Helper::AssertDoesNotThrow), ASSERT_DOES_NOT_THROW),
     ]
     .into_iter()
-    .chain(proxy::MEMBERS.map(|it| (uses(Helper::Stub), it)))
     .filter(|(is_used, _)| *is_used)
     .map(|(_, source)| templates::member(&source.replace("ThrowingAction", action)))
     .collect()

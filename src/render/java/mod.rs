@@ -4,6 +4,7 @@ mod calls;
 mod helpers;
 mod indirect;
 mod literals;
+mod modern;
 mod printer;
 mod stubs;
 
@@ -11,6 +12,7 @@ use std::collections::BTreeSet;
 
 pub(super) use calls::call;
 pub(super) use indirect::await_events;
+pub(super) use modern::modernise;
 pub(super) use printer::PRINTER;
 
 use super::assertions::{self, Table};

@@ -112,6 +112,9 @@ impl Printer for JavaPrinter {
             out.code(" ");
         }
         out.code(visibility(method.is_public));
+        if method.is_private_static {
+            out.code("private static ");
+        }
         match &method.result {
             Some(result) => PRINTER.ty(out, result),
             None => out.code("void"),

@@ -43,6 +43,7 @@ mod tests {
             let style = Style {
                 junit,
                 is_before_4_13: false,
+                has_params: false,
                 tag: None,
                 assertions: Assertions::Assertj,
             };

@@ -29,6 +29,8 @@ pub(super) struct Mocks {
     pub names: Vec<String>,
     /// By a statement, the number of its mocked method, and the position of an argument.
     captors: BTreeMap<(usize, usize, usize), String>,
+    /// The variables of captured values, by the same and the number of the call.
+    captured: BTreeMap<[usize; 4], String>,
 }
 
 /// A method of one of a statement's mocks.
@@ -54,7 +56,7 @@ impl Mocks {
                 .map(|it| variables.claim(&[it.name.clone(), noun(&catalog[it.ty])]))
                 .collect(),
             subject: variables.claim(&[noun(&catalog[injection.result]), "subject".into()]),
-            captors: BTreeMap::new(),
+            ..Self::default()
         }
     }
 }

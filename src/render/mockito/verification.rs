@@ -10,10 +10,13 @@ use crate::render::body::Block;
 use crate::render::scope::Scope;
 use crate::render::tree::{Expr, Stmt, Type, Variable};
 use crate::render::usage::Usage;
-use crate::render::words::{camel_case, noun, words};
+use crate::render::words::{camel_case, capitalised, noun, words};
 use crate::suite::Need;
 
 const CAPTOR: &str = "org.mockito.ArgumentCaptor";
+
+/// A captured argument that so many assertions read gets a variable.
+const MIN_READS: usize = 3;
 
 impl Mocks {
     /// Says how often a method was called with each set of arguments, unless its captors or a strict
@@ -69,15 +72,51 @@ impl Mocks {
             block.run(self.verify(scope, mocked, &pattern));
         }
         let captor = Expr::variable(self.captors.get(&(position, number, argument))?);
-        Some(
-            match (has_mockito(scope.usage.catalog), mocked.count(scope.usage)) {
-                (true, Some(1)) => captor.call("getValue", []),
-                (true, _) => captor
-                    .call("getAllValues", [])
-                    .call("get", [Expr::literal(call)]),
-                (false, _) => captor.call("get", [Expr::literal(call)]),
-            },
-        )
+        let value = match (has_mockito(scope.usage.catalog), mocked.count(scope.usage)) {
+            (true, Some(1)) => captor.call("getValue", []),
+            (true, _) => captor
+                .call("getAllValues", [])
+                .call("get", [Expr::literal(call)]),
+            (false, _) => captor.call("get", [Expr::literal(call)]),
+        };
+        Some(self.named_if_often_read(scope, block, value, [position, number, argument, call]))
+    }
+
+    /// Gives a captured argument a variable if many assertions are about it.
+    fn named_if_often_read(
+        &mut self,
+        scope: &mut Scope,
+        block: &mut Block,
+        value: Expr,
+        key: [usize; 4],
+    ) -> Expr {
+        let usage = scope.usage;
+        let read_type = |at: usize| {
+            let getters = usage.operation(at)?.getters()?;
+            let (number, argument, ty) = getters.captured?;
+            let source = usage.statements[at].uses().next()?;
+            ([source, number, argument, getters.call] == key).then_some(&usage.catalog[ty])
+        };
+        let mut reads = usage
+            .scenario
+            .checks
+            .iter()
+            .filter_map(|it| read_type(it.statement));
+        let Some(ty) = reads.nth(MIN_READS - 1) else {
+            return value;
+        };
+        let name = self.captured.entry(key).or_insert_with(|| {
+            let name = scope
+                .variables
+                .claim(&[format!("captured{}", capitalised(&noun(ty)))]);
+            block.push(Stmt::Declare(Variable::new(
+                Type::or_object(&ty.source_type),
+                &name,
+                value,
+            )));
+            name
+        });
+        Expr::variable(name)
     }
 
     fn has_captors(&self, mocked: MockedMethod) -> bool {

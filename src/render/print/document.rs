@@ -114,6 +114,12 @@ impl Document {
         })
     }
 
+    /// Whether some name or literal is exactly this.
+    pub fn has_word(&self, word: &str) -> bool {
+        self.tokens()
+            .any(|it| matches!(it, Token::Atom(atom) if atom == word))
+    }
+
     pub fn extent(&self) -> Extent {
         let width = |token: &Token| match token {
             Token::Code(text) | Token::Atom(text) => text.chars().count(),

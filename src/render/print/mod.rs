@@ -209,7 +209,7 @@ impl dyn Printer {
     /// Each starts a new line.
     pub fn statements(&self, out: &mut Document, statements: &[Stmt]) {
         for statement in statements {
-            if !matches!(statement, Stmt::Assertion(..)) {
+            if !matches!(statement, Stmt::Assertion(..) | Stmt::Building(_)) {
                 out.new_line();
             }
             self.statement(out, statement);
@@ -225,6 +225,7 @@ impl dyn Printer {
                 self.variable(out, variable);
             }
             Stmt::Blank => return,
+            Stmt::Building(statements) => return self.statements(out, statements),
             Stmt::Try {
                 resources,
                 body,
@@ -489,12 +490,23 @@ impl dyn Printer {
     pub fn text_of(&self, statements: &[Stmt]) -> String {
         let mut out = Document::default();
         self.statements(&mut out, statements);
+        self.text(&out)
+    }
+
+    /// Its text in a file that has imported all that it uses.
+    pub fn text_of_member(&self, member: &Member) -> String {
+        let mut out = Document::default();
+        self.member(&mut out, member);
+        self.text(&out)
+    }
+
+    fn text(&self, out: &Document) -> String {
         let namespace = Namespace {
             package: "",
             own_name: "",
             neighbours: &[],
         };
-        self.excerpt(&out, &namespace).join("\n")
+        self.excerpt(out, &namespace).join("\n")
     }
 
     #[cfg(test)]
