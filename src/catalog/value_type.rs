@@ -63,6 +63,18 @@ pub(crate) struct ValueType {
     pub(super) accepts: FixedBitSet,
 }
 
+impl ValueType {
+    /// Whether a test hands it to the subject in order to see its output.
+    pub fn is_sink(&self) -> bool {
+        let sinks = [
+            "java.io.StringWriter",
+            "java.io.ByteArrayOutputStream",
+            "java.lang.StringBuilder",
+        ];
+        sinks.iter().any(|it| self.java.is(it))
+    }
+}
+
 /// The methods of a type whose behaviour the JDK prescribes, where the type overrides them.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Contract {

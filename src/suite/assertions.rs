@@ -233,7 +233,7 @@ fn inspecting_calls(
     let (body, focus) = (&scenario.test, scenario.focus);
     let ty = |at: usize| &catalog[body.statements[at].ty(catalog)];
     let mut objects: Vec<usize> = Vec::new();
-    // The receiver may have changed an object that an earlier call gave it.
+    // The call may have changed an object that it was given by way of another.
     let is_own = |&at: &usize| {
         ty(at)
             .java
@@ -244,7 +244,7 @@ fn inspecting_calls(
     let held = body
         .slice(focus)
         .into_iter()
-        .filter(|at| is_void && is_own(at));
+        .filter(|at| (is_void && is_own(at)) || ty(*at).is_sink());
     for object in [focus].into_iter().chain(body.related()).chain(held) {
         let is_stated = scenario
             .checks

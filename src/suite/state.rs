@@ -16,6 +16,7 @@ const MAX_COPIED_FIELDS: usize = 6;
 const MAX_SPARE_INSPECTIONS: usize = 32;
 /// A longer `toString` lists every field, and changes whenever one is added.
 const MAX_SUMMARY: usize = 40;
+const POSITIONS: [&str; 2] = ["available", "position"];
 /// A field that code further from the call than this uses is not what the call is about.
 const NEAR: u8 = 2;
 
@@ -25,7 +26,8 @@ enum Shows {
     /// A value that the call was given has arrived.
     Argument,
     Change,
-    LongSummary,
+    /// A change that says little, such as how far a stream was read.
+    SideEffect,
     /// A new object lacks something.
     Blank,
     /// A field that the call might have assigned is as it was.
@@ -52,7 +54,18 @@ pub(super) fn add_state_assertions(
         .into_iter()
         .map(|it| (shows(&it, scenario, call, seen, problem), it));
     let mut judged: Vec<_> = judged.collect();
-    judged.sort_by_key(|(shows, it)| (*shows, it.object != focus));
+    let is_summary = |it: &Inspection| {
+        it.call
+            .operation()
+            .is_some_and(|id| problem.catalog[id].name == "toString")
+    };
+    judged.sort_by_key(|(shows, it)| {
+        (
+            *shows,
+            *shows >= Shows::NotAssigned && is_summary(it),
+            it.object != focus,
+        )
+    });
     scenario.changes_state = judged.first().is_some_and(|it| it.0 <= Shows::Blank);
     scenario.trend = judged.first().and_then(|it| trend(&it.1));
 
@@ -67,7 +80,8 @@ pub(super) fn add_state_assertions(
             }
             _ if values.contains(&inspection.after) => Need::Spare,
             (Shows::Argument, ..MAX_COPIED_FIELDS) => Need::Always,
-            (Shows::Change | Shows::LongSummary | Shows::Blank, 0) => Need::Always,
+            (Shows::Change | Shows::Blank, 0) => Need::Always,
+            (Shows::SideEffect, 0) if !is_checked => Need::Always,
             (Shows::Change | Shows::Blank, count) if count < room => Need::Usual,
             // That nothing changed is behaviour too, where the call could have changed it.
             (Shows::NotAssigned | Shows::NotChanged, 0) if !is_checked => Need::Always,
@@ -106,8 +120,12 @@ fn shows(
         _ if !can_state || is_entered || inspection.call.inputs().len() > 1 => Shows::Nothing,
         _ if before.as_ref() == Some(after) => without_change(getter, call, problem),
         _ if is_argument => Shows::Argument,
+        _ if catalog[getter.inputs[0]].is_sink() && getter.name == "toString" => Shows::Change,
+        _ if catalog[getter.inputs[0]].is_sink() || POSITIONS.contains(&&*getter.name) => {
+            Shows::SideEffect
+        }
         Value::Text(text) if getter.name == "toString" && text.len() > MAX_SUMMARY => {
-            Shows::LongSummary
+            Shows::SideEffect
         }
         _ if before.is_none() && is_blank(after) => Shows::Blank,
         _ => Shows::Change,
@@ -137,12 +155,17 @@ fn without_change(getter: &Operation, call: &Operation, problem: &Problem) -> Sh
     let mut read: Vec<_> = near(getter).flat_map(|it| &it.fields_read).collect();
     read.extend(matches!(getter.kind, OperationKind::Read { .. }).then_some(&getter.name));
     let is_read = |field: &String| read.contains(&field);
-    let receiver = catalog[getter.inputs[0]].java.class_name();
+    let receiver = &catalog[getter.inputs[0]];
+    let is_container = receiver
+        .java
+        .class_name()
+        .is_some_and(|it| it.starts_with("java.util."));
     if near(call).flat_map(|it| &it.fields_written).any(is_read) {
         Shows::NotAssigned
     } else if catalog[call.result].java.is_reference() {
         Shows::Nothing
-    } else if receiver.is_some_and(|it| it.starts_with("java."))
+    } else if receiver.is_sink()
+        || (is_container && getter.name == "size")
         || (["size", "isEmpty"].contains(&&*getter.name) || getter.name.ends_with('s'))
             && near(call).flat_map(|it| &it.fields_read).any(is_read)
     {

@@ -8,12 +8,6 @@ use crate::catalog::{Accessor, Catalog, Hints, OperationId};
 
 /// An object of application code has many fields, and looking at one costs next to nothing.
 const FIELDS_PER_CALL: usize = 6;
-/// What a test hands to the subject in order to see its output.
-const SINKS: [&str; 3] = [
-    "java.io.StringWriter",
-    "java.io.ByteArrayOutputStream",
-    "java.lang.StringBuilder",
-];
 
 impl Test {
     /// The objects that the last call was given, and those that its receiver was made from.
@@ -38,7 +32,6 @@ impl Test {
                 continue;
             };
             let (ty, is_result) = (&catalog[operation.result], at + 1 == self.len());
-            let is_sink = SINKS.iter().any(|it| ty.java.is(it));
             let is_data = !operation.is_mock()
                 && ty
                     .java
@@ -56,7 +49,7 @@ impl Test {
                     (None, [_] | [.., Accessor::Keyed(..)]) => is_result || is_data,
                     (None, _) => is_result,
                 },
-                None => is_result || is_sink,
+                None => is_result || ty.is_sink(),
             };
             let wanted = ty.inspectors.iter().filter(is_wanted);
             calls.extend(wanted.map(|&it| Statement::Call(it, smallvec![Input::of(at)])));
@@ -98,6 +91,9 @@ impl Test {
             return self.with_fields(catalog, hints, random, FIELDS_PER_CALL * count);
         }
         let mut objects = self.related();
+        objects.extend(
+            (0..self.len()).filter(|&at| catalog[self.statements[at].ty(catalog)].is_sink()),
+        );
         objects.extend(self.len().checked_sub(1));
         objects.retain(|&at| {
             let statement = &self.statements[at];

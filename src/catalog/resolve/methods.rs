@@ -15,6 +15,8 @@ const MAX_MODIFIER_DEPTH: usize = 2;
 const MAX_MODIFIERS: usize = 48;
 const MAX_FILLERS: usize = 10;
 
+const OBJECT_METHODS: [&str; 4] = ["equals", "canEqual", "hashCode", "toString"];
+
 /// JDK methods that lead into a container or a lazy result, where the subject's objects may be.
 const CONTAINER_ACCESSORS: [&str; 9] = [
     "iterator", "hasNext", "next", "get", "entrySet", "keySet", "values", "getValue", "toArray",
@@ -215,6 +217,18 @@ fn is_worth_testing(builder: &Builder, inherited: &Inherited, receiver: &Type) -
             .any(|it| it.in_subject && it.name == name)
     };
     if name == "finalize" || (&*inherited.class.name == OBJECT && !member.access.is_public()) {
+        return false;
+    }
+    // A record, Kotlin or Lombok made it, and a test of it would only be a detour to some getter.
+    let has_goals = || {
+        let mut goals = code.goals.iter().map(|it| &code.methods[it.method]);
+        goals.any(|it| it.name == name && it.class == *inherited.class.name)
+    };
+    if OBJECT_METHODS.contains(&name)
+        && subject.contains(&inherited.class.name)
+        && !member.access.is_abstract()
+        && !has_goals()
+    {
         return false;
     }
     if !inherited.class.platform {

@@ -67,7 +67,9 @@ fn alternatives(
     literals: &[Condition],
     has_thrown: bool,
 ) -> Vec<Vec<Condition>> {
-    let best = ranked.first().filter(|it| it.0 <= ORDINARY || has_thrown);
+    let best = ranked
+        .first()
+        .filter(|it| it.0 <= ORDINARY + u8::from(has_thrown));
     let start = Vec::from_iter(best.map(|it| it.1.clone()));
     let others = ranked[start.len()..].iter().map(|it| &it.1);
     let others = others.take(MAX_PAIRS).chain(literals);

@@ -98,7 +98,10 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
             {
                 Some((SLIGHT - 1, Condition::Boundary(Boundary::Null, name)))
             }
-            false => of_value(&scenario.test, argument, &name, problem),
+            false => of_value(&scenario.test, argument, &name, problem).or_else(|| {
+                let with = Condition::Words(format!("with{}", capitalised(&name)));
+                (!operation.overloads.is_empty()).then_some((SLIGHT, with))
+            }),
         }
     };
     (usize::from(operation.has_receiver)..inputs.len())

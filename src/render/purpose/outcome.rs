@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 
 use super::conditions::method;
-use super::results::{of_result, returned_noun, summed_up};
+use super::results::{ending, of_result, returned_noun, summed_up};
 use super::terms::{property, spaced};
 use super::{CONSTRUCTOR, Outcome};
 use crate::catalog::{Accessor, Catalog};
 use crate::java::types::Primitive;
-use crate::render::words::{lower_camel, noun};
+use crate::render::words::{lower_camel, noun, words};
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::suite::{Assertion, Need, Scenario};
@@ -78,8 +78,10 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     names.dedup();
     let is_new = object(first) == Some(focus);
     let Some(name) = names.first().cloned() else {
-        let owner = noun(&catalog[statements[object(first)?].ty(catalog)]);
+        let ty = &catalog[statements[object(first)?].ty(catalog)];
+        let owner = noun(ty);
         return Some(match (is_new, scenario.changes_state) {
+            _ if let Some(ending) = ending(first) => Outcome::State("ends with", ending),
             (true, _) if method(scenario, problem) == CONSTRUCTOR => {
                 Outcome::Effect("creates", owner)
             }
@@ -87,6 +89,8 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
                 summed_up(&first.value, scenario, problem)
                     .unwrap_or_else(|| returned_noun(scenario, problem)),
             ),
+            (_, true) if ty.is_sink() => Outcome::State("writes", first_words(&first.value)),
+            (_, false) if ty.is_sink() => Outcome::State("writes", "nothing".into()),
             (_, true) => Outcome::Effect("updates", owner),
             (_, false) => Outcome::Effect("keeps", owner),
         });
@@ -125,6 +129,18 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         (_, Some(Ordering::Less)) => Outcome::Effect("decreases", name),
         _ => Outcome::Effect("sets", all),
     })
+}
+
+fn first_words(output: &Value) -> String {
+    let mut words = match output {
+        Value::Text(text) => words(&String::from_utf16_lossy(text)),
+        _ => Vec::new(),
+    };
+    words.retain(|it| it.is_ascii() && it.len() <= 12);
+    words.truncate(3);
+    Some(words.join(" "))
+        .filter(|it| !it.is_empty())
+        .unwrap_or_else(|| "output".into())
 }
 
 /// The property that an assertion is about. None if it is about the whole object.

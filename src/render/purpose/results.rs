@@ -10,7 +10,7 @@ use crate::render::words::{noun, words};
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::subject::decision::Term;
-use crate::suite::{Assertion, Scenario, name_of_plain_text};
+use crate::suite::{Assertion, Scenario, TextPattern, name_of_plain_text};
 use crate::testcase::{Input, Literal};
 
 const MAX_DIGITS: usize = 7;
@@ -22,6 +22,7 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
     let named = || Outcome::Returns(returned_noun(scenario, problem));
     match &check.value {
         Value::Response(facts) => super::web::outcome(facts),
+        _ if let Some(ending) = ending(check) => Outcome::State("ends with", ending),
         _ if check.variation.pattern.is_some() => named(),
         Value::Null => value("null"),
         Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) => {
@@ -63,6 +64,15 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         }
         _ => named(),
     }
+}
+
+/// The last words of a text of which only the ends are asserted.
+pub(super) fn ending(check: &Assertion) -> Option<String> {
+    let Some(TextPattern::Ends { end, .. }) = &check.variation.pattern else {
+        return None;
+    };
+    let words = words(&String::from_utf16_lossy(end));
+    (!words.is_empty()).then(|| words[words.len().saturating_sub(2)..].join(" "))
 }
 
 /// A result that one short text or number sums up, such as `money 5` for `Money(5.0)`.
@@ -115,10 +125,10 @@ fn name_in_source(scenario: &Scenario) -> Option<String> {
     let returned = scenario.path.returned.as_ref()?;
     let is_named = match returned {
         Term::Member {
+            name,
             receiver,
             arguments,
-            ..
-        } => receiver.is_some() && arguments.is_empty(),
+        } => receiver.is_some() && arguments.is_empty() && !name.starts_with("to"),
         Term::Variable { name, .. } => name.len() > 2 && name != "builder" && name != "buffer",
         other => matches!(other, Term::Constant(_)),
     };

@@ -101,8 +101,8 @@ fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     while words.pop_if(|it| LINKS.contains(&it.as_str())).is_some() {}
     let rank = match (has_own_message(scenario, problem), is_whole) {
         (true, true) => DECISIVE,
-        (true, false) | (false, true) => ORDINARY,
-        (false, false) => SLIGHT,
+        (true, false) | (false, true) => NOTABLE + 1,
+        (false, false) => ORDINARY,
     };
     (words.len() > 1).then(|| (rank, Condition::Words(camel_case(&words))))
 }

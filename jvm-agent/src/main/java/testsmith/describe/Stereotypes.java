@@ -6,6 +6,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -54,6 +55,9 @@ public final class Stereotypes {
   /** The node must have its code. */
   public static boolean usesInfrastructure(ClassNode node) {
     for (MethodNode method : node.methods) {
+      if (parameters(method).anyMatch(Stereotypes::isInfrastructure)) {
+        return true;
+      }
       for (Handle callee : new CodeFacts(method).callees()) {
         if (isInfrastructure(callee.getOwner())) {
           return true;
@@ -68,10 +72,16 @@ public final class Stereotypes {
     return !isEntity(node)
         && node.methods.stream()
             .filter(it -> (it.access & Opcodes.ACC_PRIVATE) == 0 && !it.name.equals("<init>"))
-            .flatMap(it -> Arrays.stream(Type.getArgumentTypes(it.desc)))
-            .filter(it -> it.getSort() == Type.OBJECT)
-            .anyMatch(it -> isEntity(classFiles.header(it.getInternalName())))
+            .flatMap(Stereotypes::parameters)
+            .anyMatch(it -> isEntity(classFiles.header(it)))
         && !isData(node);
+  }
+
+  /** The internal names of the classes that a method takes. */
+  private static Stream<String> parameters(MethodNode method) {
+    return Arrays.stream(Type.getArgumentTypes(method.desc))
+        .filter(it -> it.getSort() == Type.OBJECT)
+        .map(Type::getInternalName);
   }
 
   private static boolean isEntity(ClassNode node) {
