@@ -21,7 +21,10 @@ const EXAMPLES: [(&str, [&str; 3]); 12] = [
 
 /// A request submits the first, and a test's own objects hold the others, so that a mix-up shows.
 pub(crate) fn examples(name: &str) -> &'static [&'static str] {
-    let name = name.to_lowercase();
-    let found = EXAMPLES.iter().find(|it| name.ends_with(it.0));
+    let ends_with = |end: &str| {
+        let own = name.as_bytes().rchunks_exact(end.len()).next();
+        own.is_some_and(|it| it.eq_ignore_ascii_case(end.as_bytes()))
+    };
+    let found = EXAMPLES.iter().find(|it| ends_with(it.0));
     found.map_or(&[], |it| &it.1)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use super::focus::is_hash_code;
-use super::state::{MAX_STATE_CHECKS, add_state_assertions};
+use super::state::{MAX_STATE_CHECKS, add_state_assertions, prefer_varying};
 use super::{Assertion, Details, Need, Scenario, fields, files, verifications};
 use crate::Result;
 use crate::catalog::{Catalog, LiteralKind, OperationKind, Role, TypeId};
@@ -144,6 +144,9 @@ pub(crate) fn add_assertions(
         add_spare_assertions(&mut scenario, &body, seen, catalog);
         scenarios.push(scenario);
     }
+    if !policy.inspects_result_fields {
+ prefer_varying(&mut scenarios);
+ }
     Ok(scenarios)
 }
 

@@ -1,6 +1,7 @@
 //! Chooses among the getters of what a call gave or was given those that show what it did.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 
 use super::assertions::{Inspection, is_blank};
 use super::{Assertion, Need, Scenario};
@@ -172,6 +173,36 @@ fn without_change(getter: &Operation, call: &Operation, problem: &Problem) -> Sh
         Shows::NotChanged
     } else {
         Shows::Nothing
+    }
+}
+
+/// A getter that gives the same in every test of a method says nothing about any of them. Where a
+/// test's one assertion is on such a getter, it gives way to one that varies.
+pub(super) fn prefer_varying(scenarios: &mut [Scenario]) {
+    let mut values: BTreeMap<_, Vec<&Value>> = BTreeMap::new();
+    let key = |scenario: &Scenario, check: &Assertion| {
+        let (test, getter) = (&scenario.test, &scenario.test.statements[check.statement]);
+        let shows_result = getter.uses().eq([scenario.focus]) && check.value.is_literal();
+        (test.operation_at(scenario.focus).zip(getter.operation())).filter(|_| shows_result)
+    };
+    for scenario in scenarios.iter() {
+        for check in &scenario.checks {
+            values.entry(key(scenario, check)).or_default().push(&check.value);
+        }
+    }
+    let varies = |(key, values): (_, Vec<&Value>)| Some((key?, values.iter().any(|it| *it != values[0])));
+    let varies: BTreeMap<_, _> = values.into_iter().filter_map(varies).collect();
+    for scenario in scenarios {
+        let checks = || scenario.checks.iter().enumerate();
+        let is_varying = |check| key(scenario, check).map(|it| varies[&it]);
+        let mut main = checks().filter(|it| it.1.need == Need::Always && it.1.is_about(scenario.focus));
+        let better = checks().filter(|it| is_varying(it.1) == Some(true)).min_by_key(|it| is_blank(&it.1.value));
+        if let (Some((old, check)), None, Some((new, _))) = (main.next(), main.next(), better)
+            && is_varying(check) == Some(false)
+        {
+            scenario.checks[old].need = Need::Usual;
+            scenario.checks[new].need = Need::Always;
+        }
     }
 }
 

@@ -3,9 +3,9 @@
 use fixedbitset::FixedBitSet;
 
 use super::statement::Inputs;
-use super::{Guide, Input, Literal, MAX_LENGTH, Random, Statement, Test};
+use super::{Guide, Input, Literal, MAX_LENGTH, Random, Statement, Test, units};
 use crate::catalog::{
-    Catalog, Constants, Hints, LiteralKind, OperationId, OperationKind, Role, TypeId,
+    Catalog, Constants, Hints, LiteralKind, OperationId, OperationKind, Role, TypeId, examples,
 };
 
 /// Below this nesting only the plainest makers are used, and below the next, null.
@@ -258,6 +258,9 @@ impl<'a> Breeder<'a> {
         {
             return Some(self.null(ty));
         }
+        if let Some(example) = self.example(id, slot, depth) {
+            return Some(Input::of(self.push(Statement::Literal(ty, example))));
+        }
         let is_element = matches!(operation.kind, OperationKind::Array);
         let reuse = match self.catalog[ty].literal {
             _ if is_element => 0.12,
@@ -274,6 +277,18 @@ impl<'a> Breeder<'a> {
             ty,
             depth + usize::from(!is_element || depth >= PLAIN_DEPTH),
         )))
+    }
+
+    /// Now and then, a valid text for an input such as an e-mail address. An object that the subject
+    /// is only given should nearly always be valid.
+    fn example(&mut self, id: OperationId, slot: usize, depth: usize) -> Option<Literal> {
+        let catalog = self.catalog;
+        if catalog[catalog[id].input_type(slot)].literal != Some(LiteralKind::Text) {
+            return None;
+        }
+        let example = self.random.pick(examples(catalog.name_of_input(id, slot)?).get(1..)?)?;
+        let chance = if depth == 0 { 0.3 } else { 0.7 };
+        self.random.chance(chance).then(|| Literal::Text(units(example).into()))
     }
 
     pub(super) fn null(&mut self, ty: TypeId) -> Input {

@@ -207,7 +207,11 @@ impl Program<'_> {
                 .filter(|it| it.ty().is_some_and(|it| it.erased() == *ty))
                 .collect();
             let count = |before: usize| parameters[..before].iter().filter(|it| *it == ty).count();
-            (fields.len() == count(parameters.len())).then(|| fields[count(at)].name.clone())
+            match (&fields[..], count(parameters.len())) {
+                // The value of a `Phone` is a phone.
+                ([only], 1) if only.name == "value" => class.simple_name.as_deref().map(decapitalised),
+                (_, wanted) => (fields.len() == wanted).then(|| fields[count(at)].name.clone()),
+            }
         };
         Some(parameters.iter().enumerate().map(name).collect())
     }

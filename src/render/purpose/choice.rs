@@ -9,6 +9,8 @@ use crate::search::Problem;
 use crate::suite::Scenario;
 
 const MAX_PAIRS: usize = 6;
+/// A name that is longer with a second condition gets another one, or a number.
+const MAX_NAME: usize = 88;
 
 /// One purpose for each scenario.
 pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) -> Vec<Purpose> {
@@ -30,7 +32,8 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
             outcome: outcome.clone(),
             number,
         };
-        let unnumbered = alternatives.iter().map(|it| purpose(it, None));
+        let unnumbered = alternatives.iter().map(|it| purpose(it, None)).enumerate();
+        let unnumbered = unnumbered.filter(|(at, it)| *at == 0 || it.name().len() <= MAX_NAME).map(|it| it.1);
         let numbered = (2..).map(|number| purpose(&alternatives[0], Some(number)));
         purposes.extend(
             unnumbered

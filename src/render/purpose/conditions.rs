@@ -70,7 +70,9 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     if operation.has_receiver {
         found.extend(of_receiver(scenario, problem));
     }
-    found.extend(set_up::conditions(scenario, problem));
+    if operation.name != "hashCode" {
+ found.extend(set_up::conditions(scenario, problem));
+ }
     found.sort_by_key(|(rank, _)| *rank);
     let mut told = HashSet::new();
     found.retain(|(_, condition)| told.insert(condition.words().to_lowercase()));
@@ -88,7 +90,7 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
         let declared = problem.hints.parameter_name(operation, slot, &problem.code);
         let name = declared
             .map(|it| lower_camel(&it))
-            .filter(|it| it.len() > 1)
+            .filter(|it| it.len() > 2 || it == "id")
             .unwrap_or_else(|| noun(&problem.catalog[operation.input_type(slot)]));
         match operation.has_receiver && inputs[slot] == inputs[0] {
             true => Some((NOTABLE, Condition::Boundary(Boundary::Receiver, name))),

@@ -15,6 +15,8 @@ use crate::testcase::Literal;
 /// A longer phrase is used only where no shorter one will do.
 const SHORT: usize = 4;
 const MAX_WORDS: usize = 7;
+const VERBS: &str = "contain start end match exist equal support accept allow require prohibit need \
+    include overlap belong intersect";
 const ADVANCES: [&str; 4] = ["hasNext", "next", "hasMoreElements", "hasMoreTokens"];
 const EQUALITIES: &str = "equals equalsIgnoreCase contentEquals areEqual isEqual equal deepEquals \
     sameValueAs sameIdentityAs";
@@ -132,7 +134,7 @@ fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
         _ if (is_fixed(left) || *left == Term::Null) && !is_fixed(right) => {
             phrase(right, relation.mirrored(), left)
         }
-        (Equal, Term::Null) if is_parameter(left) => edge_case(format!("null {}", noun(left)?)),
+        (Equal, Term::Null) if is_parameter(left) || is_call_of(left, &["next"]) || is_element(left) => edge_case(format!("null {}", noun(left)?)),
         (Equal, Term::Null) => edge_case(format!("no {}", noun(left)?)),
         (_, Term::Null) => usual(format!("with {}", noun(left)?)),
         _ if *left == Term::This || *right == Term::This => match relation {
@@ -256,7 +258,13 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
         },
         _ => {
             let second = operands.get(1).and_then(|it| noun(it));
+            let is_own = matches!(term, Term::Member { receiver, .. } if receiver.as_deref().is_none_or(|it| *it == Term::This));
+            let is_question = ["is", "has", "can"].contains(&spaced(name).split(' ').next().unwrap_or_default());
             match first {
+                // The subject or a utility is asked about its argument, as in `contains(item)`.
+                Some(object) if is_own && second.is_none() && !is_question => {
+                    statement(None, &spaced(name), Some(&object), holds)
+                }
                 Some(owner) if is_collaborator(&owner) => {
                     statement(None, &spaced(name), None, holds)
                 }
@@ -275,10 +283,7 @@ fn statement(
 ) -> Option<Phrase> {
     let claim = claim.strip_prefix("get ").unwrap_or(claim);
     let (verb, rest) = claim.split_once(' ').unwrap_or((claim, ""));
-    let stem = verb.strip_suffix("es").filter(|it| it.ends_with("ch"));
-    let stem = stem.or(verb
-        .strip_suffix('s')
-        .filter(|it| !it.ends_with(['s', 'u'])));
+    let stem = VERBS.split_whitespace().find(|stem| matches!(verb.strip_prefix(stem), Some("s" | "es")));
     let verb = match (verb, holds) {
         ("is", _) if subject.is_none() => if holds { "" } else { "not" }.into(),
         (_, true) => verb.to_owned(),
@@ -326,6 +331,10 @@ fn as_character(term: &Term) -> Term {
         }
         other => other.clone(),
     }
+}
+
+fn is_element(term: &Term) -> bool {
+    is_call_of(term, &["get"]) && operands(term).get(1).is_some_and(|it| is_counter(it))
 }
 
 fn is_parameter(term: &Term) -> bool {

@@ -12,10 +12,11 @@ use crate::render::words::{lower_camel, noun, words};
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::suite::{Assertion, Need, Scenario};
-use crate::testcase::Literal;
+use crate::testcase::{Literal, units};
 
 /// A name tells of so many of the properties that a test checks.
 const MAX_PROPERTIES: usize = 2;
+const MAX_MESSAGE_WORDS: usize = 5;
 
 pub(super) fn outcome(scenario: &Scenario, problem: &Problem) -> Outcome {
     if scenario.is_disabled() {
@@ -77,6 +78,9 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         .collect();
     names.dedup();
     let is_new = object(first) == Some(focus);
+    if is_new && first.value == Value::Text(units("[]")) {
+        return Some(Outcome::ReturnsEmpty);
+    }
     let Some(name) = names.first().cloned() else {
         let ty = &catalog[statements[object(first)?].ty(catalog)];
         let owner = noun(ty);
@@ -96,7 +100,10 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         });
     };
     let flag = match first.value {
-        Value::Primitive(Primitive::Boolean, Literal::Integer(0)) => Some(format!("not {name}")),
+        Value::Primitive(Primitive::Boolean, Literal::Integer(0)) => Some(match name.strip_prefix("with ") {
+            Some(lacking) => format!("without {lacking}"),
+            None => format!("not {name}"),
+        }),
         Value::Primitive(Primitive::Boolean, _) => Some(name.clone()),
         _ => None,
     };
@@ -105,13 +112,17 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         (value, 1) if *value == Value::Null || matches!(value, Value::List(0, _)) => {
             format!("no {name}")
         }
-        _ => names[..names.len().min(MAX_PROPERTIES)].join(" and "),
+        _ => Vec::from_iter(names.iter().take(MAX_PROPERTIES).map(|it| it.trim_start_matches("with "))).join(" and "),
     };
     let is_made = method(scenario, problem) == CONSTRUCTOR;
     let is_list = matches!(first.value, Value::List(..));
     Some(match (flag.filter(|_| names.len() == 1), scenario.trend) {
         (Some(flag), _) if is_new && flag == "not present" => Outcome::ReturnsEmpty,
-        (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
+        (Some(flag), _) if is_new && !is_made && flag.starts_with("with") => {
+                Outcome::Returns(format!("{} {flag}", returned_noun(scenario, problem)))
+            }
+            _ if is_new && !is_made && checks.len() == 1 && let Some(message) = message(&first.value) => Outcome::Returns(message),
+            (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
         (Some(flag), _) if is_new => {
             Outcome::Returns(format!("{flag} {}", returned_noun(scenario, problem)))
         }
@@ -129,6 +140,18 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         (_, Some(Ordering::Less)) => Outcome::Effect("decreases", name),
         _ => Outcome::Effect("sets", all),
     })
+}
+
+/// The start of a text that is a sentence for a person, which says more than its getter's name.
+fn message(value: &Value) -> Option<String> {
+    let Value::Text(text) = value else {
+        return None;
+    };
+    let text = String::from_utf16_lossy(text);
+    let mut words = words(text.split(['.', ':', '\n']).next()?);
+    words.retain(|it| it.is_ascii() && !["a", "an", "the"].contains(&&**it));
+    words.truncate(MAX_MESSAGE_WORDS);
+    (text.matches(' ').count() > 1 && words.len() > 2).then(|| words.join(" "))
 }
 
 fn first_words(output: &Value) -> String {
@@ -210,7 +233,8 @@ fn of_status_or_verification(scenario: &Scenario, catalog: &Catalog) -> Option<O
             return None;
         };
         let operation = &catalog[statements[check.statement].operation()?];
-        let name = operation.scripted_methods[number].name.clone();
+        let method = operation.scripted_methods.get(number).filter(|it| it.is_command)?;
+        let name = method.name.clone();
         Some(match scenario.details.received(check.statement, number) {
             Some(_) => (check.need != Need::Always, Outcome::Effect("calls", name)),
             None => (true, Outcome::Skips(name)),

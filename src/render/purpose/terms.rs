@@ -7,8 +7,8 @@ use crate::testcase::units;
 
 const MAX_WORDS: usize = 3;
 /// Variables of these names are better described by what they were assigned.
-const VAGUE: [&str; 9] = [
-    "result", "res", "ret", "retval", "tmp", "temp", "val", "obj", "optional",
+const VAGUE: [&str; 10] = [
+    "matcher", "result", "res", "ret", "retval", "tmp", "temp", "val", "obj", "optional",
 ];
 /// Calls that give their receiver in another form.
 const CONVERSIONS: &str = "get orElse orElseThrow orElseGet trim strip toString toLowerCase \
@@ -100,7 +100,8 @@ pub(super) fn property(method: &str) -> String {
         named.first().is_some_and(|it| it == "by") || named.last().is_some_and(|it| it != "by");
     let named = named.iter().take_while(|it| *it != "by" || !is_lookup);
     let named = named.filter(|it| !["all", "one"].contains(&it.as_str()));
-    Vec::from_iter(named.take(MAX_WORDS).cloned()).join(" ")
+    let named = Vec::from_iter(named.cloned());
+    named[named.len().saturating_sub(MAX_WORDS)..].join(" ")
 }
 
 /// The collection, array or text whose size a term is.
