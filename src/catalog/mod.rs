@@ -113,7 +113,8 @@ impl Catalog {
             }
             OperationKind::StandIn => {
                 let methods = &operation.scripted_methods;
-                let size = methods.iter().filter(|it| it.is_abstract).count() + methods.len().min(1);
+                let size =
+                    methods.iter().filter(|it| it.is_abstract).count() + methods.len().min(1);
                 // A stub with many methods gives null from most, so even a large real object is better.
                 size * if size > 3 { 3 } else { 1 }
             }

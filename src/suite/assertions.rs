@@ -145,8 +145,8 @@ pub(crate) fn add_assertions(
         scenarios.push(scenario);
     }
     if !policy.inspects_result_fields {
- prefer_varying(&mut scenarios);
- }
+        prefer_varying(&mut scenarios);
+    }
     Ok(scenarios)
 }
 

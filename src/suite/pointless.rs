@@ -41,9 +41,15 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
         };
         let mut arguments = scenario.test.statements[scenario.focus].uses();
         let is_given_something = arguments.any(|at| !scenario.test.statements[at].is_null());
-        let is_plain_exception = is_accessor(call, problem) && problem.catalog[call.result].simple_name.ends_with("Exception");
+        let is_plain_exception = is_accessor(call, problem)
+            && problem.catalog[call.result]
+                .simple_name
+                .ends_with("Exception");
         let sets_default = |it: &Assertion| call.inputs.is_empty() && shows_field(it);
- (is_plain_exception && !is_all_accessors) || !main.any(|it| !is_blank(&it.value) && (is_given_something || it.at_end || sets_default(it)))
+        (is_plain_exception && !is_all_accessors)
+            || !main.any(|it| {
+                !is_blank(&it.value) && (is_given_something || it.at_end || sets_default(it))
+            })
     } else if is_accessor(call, problem) && !is_all_accessors {
         true
     } else {

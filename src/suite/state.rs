@@ -187,16 +187,23 @@ pub(super) fn prefer_varying(scenarios: &mut [Scenario]) {
     };
     for scenario in scenarios.iter() {
         for check in &scenario.checks {
-            values.entry(key(scenario, check)).or_default().push(&check.value);
+            values
+                .entry(key(scenario, check))
+                .or_default()
+                .push(&check.value);
         }
     }
-    let varies = |(key, values): (_, Vec<&Value>)| Some((key?, values.iter().any(|it| *it != values[0])));
+    let varies =
+        |(key, values): (_, Vec<&Value>)| Some((key?, values.iter().any(|it| *it != values[0])));
     let varies: BTreeMap<_, _> = values.into_iter().filter_map(varies).collect();
     for scenario in scenarios {
         let checks = || scenario.checks.iter().enumerate();
         let is_varying = |check| key(scenario, check).map(|it| varies[&it]);
-        let mut main = checks().filter(|it| it.1.need == Need::Always && it.1.is_about(scenario.focus));
-        let better = checks().filter(|it| is_varying(it.1) == Some(true)).min_by_key(|it| is_blank(&it.1.value));
+        let mut main =
+            checks().filter(|it| it.1.need == Need::Always && it.1.is_about(scenario.focus));
+        let better = checks()
+            .filter(|it| is_varying(it.1) == Some(true))
+            .min_by_key(|it| is_blank(&it.1.value));
         if let (Some((old, check)), None, Some((new, _))) = (main.next(), main.next(), better)
             && is_varying(check) == Some(false)
         {

@@ -286,9 +286,13 @@ impl<'a> Breeder<'a> {
         if catalog[catalog[id].input_type(slot)].literal != Some(LiteralKind::Text) {
             return None;
         }
-        let example = self.random.pick(examples(catalog.name_of_input(id, slot)?).get(1..)?)?;
+        let example = self
+            .random
+            .pick(examples(catalog.name_of_input(id, slot)?).get(1..)?)?;
         let chance = if depth == 0 { 0.3 } else { 0.7 };
-        self.random.chance(chance).then(|| Literal::Text(units(example).into()))
+        self.random
+            .chance(chance)
+            .then(|| Literal::Text(units(example).into()))
     }
 
     pub(super) fn null(&mut self, ty: TypeId) -> Input {

@@ -149,10 +149,14 @@ pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -
     let name = member.kotlin.as_ref().map_or(name, |it| &it.name);
     let is_named_as_field = inherited.class.fields.iter().any(|it| it.name == name);
     let is_component = is_component || (is_named_as_field && !["next", "previous"].contains(&name));
-    let is_view = ["List", "Set", "Collection"].iter().any(|it| member.erased.result.is(&format!("java.util.{it}")));
+    let is_view = ["List", "Set", "Collection"]
+        .iter()
+        .any(|it| member.erased.result.is(&format!("java.util.{it}")));
     member.is_field()
         || member.is_getter()
-        || (is_view && member.erased.throws.is_empty() && (name.contains("View") || name.starts_with("as") || name.starts_with("to")))
+        || (is_view
+            && member.erased.throws.is_empty()
+            && (name.contains("View") || name.starts_with("as") || name.starts_with("to")))
         || is_getter_name(name)
         || (is_component && name != "hashCode")
 }

@@ -209,7 +209,9 @@ impl Program<'_> {
             let count = |before: usize| parameters[..before].iter().filter(|it| *it == ty).count();
             match (&fields[..], count(parameters.len())) {
                 // The value of a `Phone` is a phone.
-                ([only], 1) if only.name == "value" => class.simple_name.as_deref().map(decapitalised),
+                ([only], 1) if only.name == "value" => {
+                    class.simple_name.as_deref().map(decapitalised)
+                }
                 (_, wanted) => (fields.len() == wanted).then(|| fields[count(at)].name.clone()),
             }
         };

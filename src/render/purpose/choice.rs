@@ -33,7 +33,9 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
             number,
         };
         let unnumbered = alternatives.iter().map(|it| purpose(it, None)).enumerate();
-        let unnumbered = unnumbered.filter(|(at, it)| *at == 0 || it.name().len() <= MAX_NAME).map(|it| it.1);
+        let unnumbered = unnumbered
+            .filter(|(at, it)| *at == 0 || it.name().len() <= MAX_NAME)
+            .map(|it| it.1);
         let numbered = (2..).map(|number| purpose(&alternatives[0], Some(number)));
         purposes.extend(
             unnumbered

@@ -71,8 +71,8 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
         found.extend(of_receiver(scenario, problem));
     }
     if operation.name != "hashCode" {
- found.extend(set_up::conditions(scenario, problem));
- }
+        found.extend(set_up::conditions(scenario, problem));
+    }
     found.sort_by_key(|(rank, _)| *rank);
     let mut told = HashSet::new();
     found.retain(|(_, condition)| told.insert(condition.words().to_lowercase()));

@@ -134,7 +134,11 @@ fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
         _ if (is_fixed(left) || *left == Term::Null) && !is_fixed(right) => {
             phrase(right, relation.mirrored(), left)
         }
-        (Equal, Term::Null) if is_parameter(left) || is_call_of(left, &["next"]) || is_element(left) => edge_case(format!("null {}", noun(left)?)),
+        (Equal, Term::Null)
+            if is_parameter(left) || is_call_of(left, &["next"]) || is_element(left) =>
+        {
+            edge_case(format!("null {}", noun(left)?))
+        }
         (Equal, Term::Null) => edge_case(format!("no {}", noun(left)?)),
         (_, Term::Null) => usual(format!("with {}", noun(left)?)),
         _ if *left == Term::This || *right == Term::This => match relation {
@@ -259,7 +263,8 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
         _ => {
             let second = operands.get(1).and_then(|it| noun(it));
             let is_own = matches!(term, Term::Member { receiver, .. } if receiver.as_deref().is_none_or(|it| *it == Term::This));
-            let is_question = ["is", "has", "can"].contains(&spaced(name).split(' ').next().unwrap_or_default());
+            let is_question =
+                ["is", "has", "can"].contains(&spaced(name).split(' ').next().unwrap_or_default());
             match first {
                 // The subject or a utility is asked about its argument, as in `contains(item)`.
                 Some(object) if is_own && second.is_none() && !is_question => {
@@ -283,7 +288,9 @@ fn statement(
 ) -> Option<Phrase> {
     let claim = claim.strip_prefix("get ").unwrap_or(claim);
     let (verb, rest) = claim.split_once(' ').unwrap_or((claim, ""));
-    let stem = VERBS.split_whitespace().find(|stem| matches!(verb.strip_prefix(stem), Some("s" | "es")));
+    let stem = VERBS
+        .split_whitespace()
+        .find(|stem| matches!(verb.strip_prefix(stem), Some("s" | "es")));
     let verb = match (verb, holds) {
         ("is", _) if subject.is_none() => if holds { "" } else { "not" }.into(),
         (_, true) => verb.to_owned(),

@@ -100,10 +100,12 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         });
     };
     let flag = match first.value {
-        Value::Primitive(Primitive::Boolean, Literal::Integer(0)) => Some(match name.strip_prefix("with ") {
-            Some(lacking) => format!("without {lacking}"),
-            None => format!("not {name}"),
-        }),
+        Value::Primitive(Primitive::Boolean, Literal::Integer(0)) => {
+            Some(match name.strip_prefix("with ") {
+                Some(lacking) => format!("without {lacking}"),
+                None => format!("not {name}"),
+            })
+        }
         Value::Primitive(Primitive::Boolean, _) => Some(name.clone()),
         _ => None,
     };
@@ -112,17 +114,29 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         (value, 1) if *value == Value::Null || matches!(value, Value::List(0, _)) => {
             format!("no {name}")
         }
-        _ => Vec::from_iter(names.iter().take(MAX_PROPERTIES).map(|it| it.trim_start_matches("with "))).join(" and "),
+        _ => Vec::from_iter(
+            names
+                .iter()
+                .take(MAX_PROPERTIES)
+                .map(|it| it.trim_start_matches("with ")),
+        )
+        .join(" and "),
     };
     let is_made = method(scenario, problem) == CONSTRUCTOR;
     let is_list = matches!(first.value, Value::List(..));
     Some(match (flag.filter(|_| names.len() == 1), scenario.trend) {
         (Some(flag), _) if is_new && flag == "not present" => Outcome::ReturnsEmpty,
         (Some(flag), _) if is_new && !is_made && flag.starts_with("with") => {
-                Outcome::Returns(format!("{} {flag}", returned_noun(scenario, problem)))
-            }
-            _ if is_new && !is_made && checks.len() == 1 && let Some(message) = message(&first.value) => Outcome::Returns(message),
-            (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
+            Outcome::Returns(format!("{} {flag}", returned_noun(scenario, problem)))
+        }
+        _ if is_new
+            && !is_made
+            && checks.len() == 1
+            && let Some(message) = message(&first.value) =>
+        {
+            Outcome::Returns(message)
+        }
+        (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
         (Some(flag), _) if is_new => {
             Outcome::Returns(format!("{flag} {}", returned_noun(scenario, problem)))
         }
@@ -233,7 +247,10 @@ fn of_status_or_verification(scenario: &Scenario, catalog: &Catalog) -> Option<O
             return None;
         };
         let operation = &catalog[statements[check.statement].operation()?];
-        let method = operation.scripted_methods.get(number).filter(|it| it.is_command)?;
+        let method = operation
+            .scripted_methods
+            .get(number)
+            .filter(|it| it.is_command)?;
         let name = method.name.clone();
         Some(match scenario.details.received(check.statement, number) {
             Some(_) => (check.need != Need::Always, Outcome::Effect("calls", name)),
