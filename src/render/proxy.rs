@@ -57,9 +57,10 @@ private static final class StubHandler implements {java.lang.reflect.InvocationH
         }
 
         private boolean matches(Call call) {
-            boolean matches = method.equals(call.method) && arguments.length == call.arguments.length;
-            for (int i = 0; matches && i < arguments.length; i++) {
-                matches = arguments[i] == ANY || {java.util.Objects}.deepEquals(arguments[i], call.arguments[i]);
+            {java.lang.Object}[] given = call.arguments;
+            boolean matches = method.equals(call.method) && arguments.length == given.length;
+            for (int i = 0; matches && i < given.length; i++) {
+                matches = arguments[i] == ANY || {java.util.Objects}.deepEquals(arguments[i], given[i]);
             }
             return matches;
         }

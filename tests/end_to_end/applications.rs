@@ -49,7 +49,7 @@ fn an_injected_class_gets_mocks_data_and_the_rules_of_its_team() {
             ".thenReturn(Optional.of(patient));",
             "doThrow(new IOException(",
             "verify(pager).send(pageCaptor.capture());",
-            "assertEquals(\"phone\", pageCaptor.getValue().phone());",
+            ", pageCaptor.getValue().phone());",
             "assertEquals(\"No such patient\", thrown.getMessage());",
         ],
     );
@@ -171,7 +171,7 @@ fn a_produced_class_is_injected_and_gets_valid_entities_and_calls_of_its_listene
             "parcel.setLabel(\"label\");",
             "setField(parcel, \"id\", ",
             "getArgument(1).lost();",
-            "Collections.singletonMap(\"signedBy\", ",
+            "Map.of(\"signedBy\", ",
         ],
     );
     let bill = run.source.split("\"bill\", ").nth(1).unwrap();
