@@ -2,7 +2,7 @@
 
 use super::{Category, Finding, Severity};
 use crate::catalog::{Catalog, Operation, OperationKind, Throws};
-use crate::java::types::Primitive;
+use crate::java::types::{Primitive, Type};
 use crate::project::Javadoc;
 use crate::runner::{Marks, Value};
 use crate::testcase::{Input, Literal, Statement, Test};
@@ -20,9 +20,9 @@ const MADE_UP: Marks = Marks(
         | Marks::SCHEDULE.0,
 );
 
-const PRECONDITIONS: &str = "must |should be|should not|should only|only be|assum|undefined|\
-    unspecified|positive|negative|greater than|at least|infinite|forever|endless|cycl|circular|\
-    precondition|no check|not check|before calling|be called|internal";
+const PRECONDITIONS: &str = "must |should be|should not|should only|assum|undefined|unspecified|\
+    positive|negative|greater than|at least|infinite|forever|endless|cycl|circular|precondition|\
+    no check|not check|before calling|only be called|only be used|not be called|internal use";
 const BREACHES: &str = "violat|inconsistent with|not consistent|not symmetric|break";
 const BAD_INPUT: &str = "IllegalArgument|Format|Parse|Syntax|Malformed|Invalid|Decod";
 const ENDINGS: [&str; 7] = [
@@ -63,9 +63,18 @@ fn breaks_promise(
         let own = documented.iter().filter(|it| it.0.ends_with(&method));
         own.flat_map(|it| it.1).any(|it| has_any(it, BAD_INPUT))
     };
+    let is_text = |statement: &Statement| matches!(statement.literal(), Some(Literal::Text(_)));
+    // With texts in two calls, one of them may have set the object up wrongly.
+    let given_text = test.statements.iter();
+    let given_text = given_text.filter(|it| it.uses().any(|at| is_text(&test.statements[at])));
+    let is_text_or_flag = |statement: &Statement| {
+        is_text(statement)
+            || statement.literal().is_none()
+            || catalog[statement.ty(catalog)].java == Type::Primitive(Primitive::Boolean)
+    };
     finding.cause.kind == Category::Bounds
-        && literals(test).next().is_some()
-        && literals(test).all(|it| matches!(it, Literal::Text(_)))
+        && given_text.count() == 1
+        && test.statements.iter().all(is_text_or_flag)
         && (call.throws == Throws::Exception || names_rejection())
 }
 
@@ -179,12 +188,10 @@ fn is_excused(finding: &Finding, catalog: &Catalog, javadoc_of: impl Fn(&str) ->
         return comments.any(|it| has_any(&it.to_lowercase(), BREACHES));
     }
     let calls = finding.reproducer.test.operations();
-    let members = calls.map(|id| &catalog.members[catalog[id].member]);
-    let mut methods = members
-        .map(|it| (&it.owner, &it.name))
-        .chain([(&place.class, &place.method)]);
-    methods.any(|(class, method)| {
-        !method.is_empty() && javadoc_of(class).about(method).any(sets_condition)
+    let mut members = calls.map(|id| &catalog.members[catalog[id].member]);
+    members.any(|member| {
+        let javadoc = javadoc_of(&member.owner);
+        !member.name.is_empty() && javadoc.about(&member.name).any(sets_condition)
     })
 }
 
