@@ -141,3 +141,33 @@ impl FindingReport {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bug_that_two_subjects_lead_to_is_listed_with_the_one_that_it_lies_in() {
+        let subject = |name: &str| ClassReport {
+            class: name.into(),
+            findings: vec![FindingReport {
+                severity: Severity::High,
+                kind: Category::Hang,
+                summary: "endless loop in Cart$Line.total".into(),
+                class: "shop.Cart$Line".into(),
+                method: "total".into(),
+                line: 1,
+                exception: None,
+                message: None,
+                stack_trace: Vec::new(),
+                reproducer: String::new(),
+            }],
+            ..ClassReport::default()
+        };
+        let mut classes = ["shop.Basket", "shop.Cart", "shop.Till"].map(subject);
+
+        list_findings_once(&mut classes);
+
+        assert_eq!(classes.map(|it| it.findings.len()), [0, 1, 0]);
+    }
+}

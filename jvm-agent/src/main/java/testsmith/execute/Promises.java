@@ -10,14 +10,12 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.ConcurrentModificationException;
 import java.util.EmptyStackException;
-import java.util.Enumeration;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
-import java.util.Stack;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.objectweb.asm.tree.ClassNode;
@@ -32,10 +30,10 @@ final class Promises {
   private static final String IN_A_RANGE = "(read|write|append)\\(.*II\\).*";
 
   private static final Contract[] CONTRACTS = {
-    new Contract(NoSuchElementException.class, "(next|previous).*", Iterator.class),
-    new Contract(NoSuchElementException.class, "nextElement.*", Enumeration.class),
-    new Contract(NoSuchElementException.class, AT_AN_END, Collection.class, Map.class),
-    new Contract(EmptyStackException.class, "(pop|peek).*", Stack.class),
+    // A class that borrows these names from the collections borrows their contracts too.
+    new Contract(NoSuchElementException.class, "(next|previous)\\w*\\(\\).*", Object.class),
+    new Contract(NoSuchElementException.class, AT_AN_END, Object.class),
+    new Contract(EmptyStackException.class, "(pop|peek).*", Object.class),
     new Contract(ConcurrentModificationException.class, ".*", Iterator.class),
     new Contract(IllegalStateException.class, CHANGES, Iterator.class, Map.Entry.class),
     new Contract(
