@@ -1,21 +1,23 @@
 //! Chooses the conditions that each test states, so that no two tests of a suite have one name.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::conditions::{DECISIVE, ORDINARY, Ranked, conditions, method};
+use super::conditions::{DECISIVE, ORDINARY, Ranked, SLIGHT, conditions, method};
 use super::outcome::outcome;
 use super::{Condition, Purpose, literals};
 use crate::search::Problem;
 use crate::suite::Scenario;
 
 const MAX_PAIRS: usize = 6;
+const MAX_METHODS: usize = 5;
 /// A name that is longer with a second condition gets another one, or a number.
 const MAX_NAME: usize = 88;
 
 /// One purpose for each scenario.
 pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) -> Vec<Purpose> {
     let methods: Vec<_> = scenarios.iter().map(|it| method(it, problem)).collect();
-    let notable: Vec<_> = scenarios.iter().map(|it| conditions(it, problem)).collect();
+    let mut notable: Vec<_> = scenarios.iter().map(|it| conditions(it, problem)).collect();
+    demote_common(&mut notable, &methods);
     let mut names = HashSet::new();
     let mut purposes = Vec::new();
     for (at, scenario) in scenarios.iter().enumerate() {
@@ -44,6 +46,26 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
         );
     }
     purposes
+}
+
+/// A decision that the tests of many methods take alike, as in a constructor that they all call, is
+/// not what any of them is about.
+fn demote_common(conditions: &mut [Vec<Ranked>], methods: &[String]) {
+    let mut takers: HashMap<String, HashSet<&str>> = HashMap::new();
+    for (own, method) in conditions.iter().zip(methods) {
+        for (_, condition) in own.iter().filter(|it| it.0 != DECISIVE) {
+            if let Condition::Decided { text, .. } = condition {
+                takers.entry(text.clone()).or_default().insert(method);
+            }
+        }
+    }
+    for (rank, condition) in conditions.iter_mut().flatten().filter(|it| it.0 != DECISIVE) {
+        if let Condition::Decided { text, .. } = condition
+            && takers[text].len() > MAX_METHODS
+        {
+            *rank = SLIGHT.max(*rank);
+        }
+    }
 }
 
 /// What describes a test best is what the method's other tests lack. `siblings` are the conditions
@@ -84,7 +106,7 @@ fn alternatives(
 
 #[cfg(test)]
 mod tests {
-    use super::super::conditions::{NOTABLE, SLIGHT};
+    use super::super::conditions::NOTABLE;
     use super::*;
 
     fn ranked(rank: u8, words: &str) -> Ranked {

@@ -50,25 +50,39 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     };
     let mut steps: Vec<_> = scenario.path.steps.iter().rev().collect();
     steps.retain(|it| !is_preparation(it));
-    steps.sort_by_key(|it| !is_at_boundary(it));
-    let steps = steps
-        .into_iter()
-        .filter_map(|it| condition(it, scenario.thrown.is_some()));
-    of_result(scenario).into_iter().chain(steps).collect()
+    let call = scenario.test.operation_at(scenario.focus);
+    let callee = call.and_then(|id| problem.hints.callee(&problem.catalog[id], code));
+    let is_own = |step: &Step| code.edges[step.decision.edge].method == callee.map(|it| it.0);
+    let refusal = steps.first().filter(|it| is_own(it) && !it.went_both_ways && result(scenario) == Some(false));
+    let refusal = refusal.map(|it| it.decision.edge);
+    steps.sort_by_key(|it| (!is_at_boundary(it), !is_own(it)));
+    let ranked = |step: &Step| {
+        let (rank, condition) = condition(step, scenario.thrown.is_some())?;
+        // A method that answers no does so for the last thing that it looked at.
+        let is_reason = refusal == Some(step.decision.edge) && rank <= ORDINARY;
+        Some((if is_reason { DECISIVE } else { rank }, condition))
+    };
+    let asked = of_result(scenario);
+    let is_asked_last = asked.is_some();
+    let steps = steps.into_iter().filter_map(ranked);
+    let steps = steps.map(|(rank, it)| (rank.max(u8::from(is_asked_last)), it));
+    asked.into_iter().chain(steps).collect()
+}
+
+/// None unless the test asserts that its call gives a boolean.
+fn result(scenario: &Scenario) -> Option<bool> {
+    let mut checks = scenario.checks.iter();
+    match checks.find(|it| it.statement == scenario.focus)?.value {
+        Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) => Some(flag != 0),
+        _ => None,
+    }
 }
 
 /// A method that returns what another call answers has no branch there, but that call decides.
 fn of_result(scenario: &Scenario) -> Option<Ranked> {
-    let check = scenario
-        .checks
-        .iter()
-        .find(|it| it.statement == scenario.focus)?;
-    let Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) = check.value else {
-        return None;
-    };
     let returned = scenario.path.returned.as_ref();
     let is_question = |it: &&Term| matches!(it, Term::InstanceOf(..)) || !operands(it).is_empty();
-    let Phrase { text, interest } = predicate(returned.filter(is_question)?, flag != 0)?;
+    let Phrase { text, interest } = predicate(returned.filter(is_question)?, result(scenario)?)?;
     let is_edge_case = interest == Interest::EdgeCase;
     (text.split(' ').count() <= MAX_WORDS)
         .then_some((NOTABLE, Condition::Decided { text, is_edge_case }))

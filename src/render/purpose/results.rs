@@ -3,7 +3,7 @@
 use super::Outcome;
 use super::conditions::method;
 use super::literals::number;
-use super::terms::{self, plural, singular, spaced};
+use super::terms::{self, MAX_DIGITS, plural, singular, spaced};
 use crate::catalog::{InputPurpose, OperationKind, ValueType};
 use crate::java::types::{Primitive, Type};
 use crate::render::words::{noun, words};
@@ -13,7 +13,6 @@ use crate::subject::decision::Term;
 use crate::suite::{Assertion, Scenario, TextPattern, name_of_plain_text};
 use crate::testcase::{Input, Literal};
 
-const MAX_DIGITS: usize = 7;
 const MAX_WORDS: usize = 5;
 const COUNTS: [&str; 4] = ["no", "one", "two", "three"];
 
@@ -36,8 +35,12 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         }
         Value::Primitive(_, Literal::Float(real)) if real.is_nan() => value("NaN"),
         Value::Primitive(_, Literal::Float(real)) if real.is_infinite() => value("infinity"),
+        Value::Primitive(Primitive::Float, Literal::Float(real)) => of_number(&(*real as f32).to_string(), scenario, problem),
         Value::Primitive(_, Literal::Float(real)) => {
             of_number(&real.to_string(), scenario, problem)
+        }
+        Value::Text(text) if let Ok(whole) = String::from_utf16_lossy(text).parse::<i32>() => {
+            of_number(&whole.to_string(), scenario, problem)
         }
         Value::Parsed(_, text) if text.parse::<f64>().is_ok() => of_number(text, scenario, problem),
         Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
@@ -79,7 +82,7 @@ pub(super) fn ending(check: &Assertion) -> Option<String> {
 pub(super) fn summed_up(value: &Value, scenario: &Scenario, problem: &Problem) -> Option<String> {
     let noun = returned_noun(scenario, problem);
     let text = match value {
-        Value::Text(text) => String::from_utf16_lossy(text),
+        Value::Text(text) => String::from_utf16_lossy(text).replace('/', " over "),
         Value::Primitive(Primitive::Int | Primitive::Long, Literal::Integer(whole)) => {
             whole.to_string()
         }

@@ -94,7 +94,11 @@ fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     let message = String::from_utf16_lossy(scenario.details.message.as_ref()?);
     let ends_words = |it: char| !it.is_ascii_alphabetic() && !" -".contains(it);
     let message = message.replace("n't", "nt");
-    let mut words = words(message.split(ends_words).next()?);
+    let start = message.split(ends_words).next()?;
+    let mut words = words(start);
+    // A word that runs on into other signs is the start of a name or a value.
+    let rest = message[start.len()..].split(' ').next().unwrap_or_default();
+    words.pop_if(|_| rest.len() > 1 && !start.ends_with(' '));
     words.retain(|it| !["a", "an", "the", "this"].contains(&it.as_str()));
     let is_whole = words.len() <= MAX_WORDS;
     words.truncate(MAX_WORDS);

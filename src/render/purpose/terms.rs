@@ -6,6 +6,8 @@ use crate::subject::decision::Term;
 use crate::testcase::units;
 
 const MAX_WORDS: usize = 3;
+/// A name spells out no longer number.
+pub(super) const MAX_DIGITS: usize = 7;
 /// Variables of these names are better described by what they were assigned.
 const VAGUE: [&str; 10] = [
     "matcher", "result", "res", "ret", "retval", "tmp", "temp", "val", "obj", "optional",
@@ -32,7 +34,12 @@ const ROLES: [&str; 9] = [
 pub(super) fn noun(term: &Term) -> Option<String> {
     let noun = match term {
         Term::Unknown | Term::This | Term::Null | Term::InstanceOf(..) => return None,
-        Term::Number(digits) => words(&number(digits)).join(" "),
+        Term::Number(digits) => match digits.parse::<f64>().ok()? {
+            2147483647.0 => "max int".into(),
+            -2147483648.0 => "min int".into(),
+            _ if digits.len() > MAX_DIGITS => "limit".into(),
+            _ => words(&number(digits)).join(" "),
+        },
         Term::Text(text) => tokens(&units(text))
             .into_iter()
             .take(MAX_WORDS)
@@ -42,7 +49,7 @@ pub(super) fn noun(term: &Term) -> Option<String> {
         Term::Variable { name, origin, .. } => match &**name {
             "o" | "obj" | "that" if **origin == Term::Unknown => "other".into(),
             "c" | "ch" => "char".into(),
-            _ if name.len() <= 2 && name != "id" => noun(origin).unwrap_or_else(|| spaced(name)),
+            _ if name.len() <= 2 && name != "id" => noun(origin)?,
             _ if is_vague(name) => noun(origin)?,
             _ if name.starts_with("find") => property(name),
             _ => spaced(name.trim_end_matches("Val").trim_end_matches("Opt")),

@@ -54,10 +54,13 @@ public final class Stereotypes {
 
   /** The node must have its code. */
   public static boolean usesInfrastructure(ClassNode node) {
+    // A library may take a connection in a few of its overloads.
+    long taking =
+        node.methods.stream().filter(it -> parameters(it).anyMatch(Stereotypes::isInfrastructure)).count();
+    if (4 * taking > node.methods.size()) {
+      return true;
+    }
     for (MethodNode method : node.methods) {
-      if (parameters(method).anyMatch(Stereotypes::isInfrastructure)) {
-        return true;
-      }
       for (Handle callee : new CodeFacts(method).callees()) {
         if (isInfrastructure(callee.getOwner())) {
           return true;

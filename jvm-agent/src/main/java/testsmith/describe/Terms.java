@@ -175,6 +175,9 @@ public final class Terms {
     if (isBoxing) {
       return term(source(call, 1), depth);
     }
+    if (call.name.startsWith("access$")) {
+      return of("unknown", null);
+    }
     boolean hasReceiver = call.getOpcode() != Opcodes.INVOKESTATIC;
     return member(call.name, call, hasReceiver, Type.getArgumentCount(call.desc), depth);
   }
@@ -200,11 +203,19 @@ public final class Terms {
     AbstractInsnNode store = only(stores);
     LocalVariableNode declared = declaration(load);
     JsonObject variable = new JsonObject();
-    variable.put("name", declared == null ? "" : declared.name);
+    variable.put("name", declared == null ? "" : nameOf(declared));
     variable.put("is_parameter", stores.insns.isEmpty());
     variable.put("is_counter", stores.insns.stream().anyMatch(IincInsnNode.class::isInstance));
     variable.put("origin", term(store instanceof VarInsnNode ? source(store, 1) : null, depth - 1));
     return of("variable", variable);
+  }
+
+  /** An object's class says more than a name of one or two letters. */
+  private static String nameOf(LocalVariableNode local) {
+    boolean isObject = local.desc.startsWith("L") && !local.desc.startsWith("Ljava/lang/");
+    return isObject && local.name.length() <= 2 && !local.name.equals("id")
+        ? simpleName(Type.getType(local.desc).getClassName())
+        : local.name;
   }
 
   private LocalVariableNode declaration(VarInsnNode load) {
