@@ -182,14 +182,12 @@ impl Program<'_> {
             .map(|id| &self.code.methods[id]);
         match method {
             None if name == "<init>" => self.names_by_fields(class, descriptor).unwrap_or_default(),
-            None if let Some(property) = name.strip_prefix("set") => {
-                vec![Some(decapitalised(property)).filter(|it| !it.is_empty())]
-            }
-            _ => method
-                .iter()
-                .flat_map(|it| &it.parameters)
-                .map(|it| it.name.clone())
-                .collect(),
+            None => vec![
+                name.strip_prefix("set")
+                    .filter(|it| !it.is_empty())
+                    .map(decapitalised),
+            ],
+            Some(method) => method.parameters.iter().map(|it| it.name.clone()).collect(),
         }
     }
 

@@ -59,7 +59,11 @@ fn demote_common(conditions: &mut [Vec<Ranked>], methods: &[String]) {
             }
         }
     }
-    for (rank, condition) in conditions.iter_mut().flatten().filter(|it| it.0 != DECISIVE) {
+    for (rank, condition) in conditions
+        .iter_mut()
+        .flatten()
+        .filter(|it| it.0 != DECISIVE)
+    {
         if let Condition::Decided { text, .. } = condition
             && takers[text].len() > MAX_METHODS
         {

@@ -53,7 +53,9 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     let call = scenario.test.operation_at(scenario.focus);
     let callee = call.and_then(|id| problem.hints.callee(&problem.catalog[id], code));
     let is_own = |step: &Step| code.edges[step.decision.edge].method == callee.map(|it| it.0);
-    let refusal = steps.first().filter(|it| is_own(it) && !it.went_both_ways && result(scenario) == Some(false));
+    let refusal = steps
+        .first()
+        .filter(|it| is_own(it) && !it.went_both_ways && result(scenario) == Some(false));
     let refusal = refusal.map(|it| it.decision.edge);
     steps.sort_by_key(|it| (!is_at_boundary(it), !is_own(it)));
     let ranked = |step: &Step| {
@@ -142,6 +144,11 @@ fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
     let is_fixed = |it: &Term| matches!(it, Term::Constant(_) | Term::Number(_) | Term::Text(_));
     let is_zero = matches!(right, Term::Number(it) if it == "0")
         || matches!(right, Term::Constant(it) if it == "ZERO");
+    if let Term::Number(limit) = right
+        && let Some(size) = of_size(left, relation, limit)
+    {
+        return Some(size);
+    }
     match (relation, right) {
         (Relation::True | Relation::False, _) => predicate(left, relation == Relation::True),
         (Relation::Other, _) => notable(format!("other {}", noun(left)?)),
@@ -183,7 +190,6 @@ fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
                 _ => None,
             }
         }
-        (_, Term::Number(limit)) if let Some(size) = of_size(left, relation, limit) => Some(size),
         _ if is_zero => {
             let name = noun(left)?;
             match relation {
@@ -346,12 +352,11 @@ fn is_call_of(term: &Term, names: &[&str]) -> bool {
 }
 
 fn as_character(term: &Term) -> Term {
-    match term {
-        Term::Number(code) if let Some(letter) = code.parse().ok().and_then(char::from_u32) => {
-            Term::Text(letter.into())
-        }
-        other => other.clone(),
-    }
+    let Term::Number(code) = term else {
+        return term.clone();
+    };
+    let letter = code.parse().ok().and_then(char::from_u32);
+    letter.map_or(Term::Unknown, |it| Term::Text(it.into()))
 }
 
 fn is_element(term: &Term) -> bool {

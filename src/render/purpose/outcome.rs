@@ -82,10 +82,12 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         return Some(Outcome::ReturnsEmpty);
     }
     let Some(name) = names.first().cloned() else {
+        if let Some(ending) = ending(first) {
+            return Some(ending);
+        }
         let ty = &catalog[statements[object(first)?].ty(catalog)];
         let owner = noun(ty);
         return Some(match (is_new, scenario.changes_state) {
-            _ if let Some(ending) = ending(first) => Outcome::State("ends with", ending),
             (true, _) if method(scenario, problem) == CONSTRUCTOR => {
                 Outcome::Effect("creates", owner)
             }
@@ -123,18 +125,15 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         .join(" and "),
     };
     let is_made = method(scenario, problem) == CONSTRUCTOR;
+    if let Some(message) = message(&first.value).filter(|_| is_new && !is_made && checks.len() == 1)
+    {
+        return Some(Outcome::Returns(message));
+    }
     let is_list = matches!(first.value, Value::List(..));
     Some(match (flag.filter(|_| names.len() == 1), scenario.trend) {
         (Some(flag), _) if is_new && flag == "not present" => Outcome::ReturnsEmpty,
         (Some(flag), _) if is_new && !is_made && flag.starts_with("with") => {
             Outcome::Returns(format!("{} {flag}", returned_noun(scenario, problem)))
-        }
-        _ if is_new
-            && !is_made
-            && checks.len() == 1
-            && let Some(message) = message(&first.value) =>
-        {
-            Outcome::Returns(message)
         }
         (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
         (Some(flag), _) if is_new => {

@@ -21,8 +21,7 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
     let named = || Outcome::Returns(returned_noun(scenario, problem));
     match &check.value {
         Value::Response(facts) => super::web::outcome(facts),
-        _ if let Some(ending) = ending(check) => Outcome::State("ends with", ending),
-        _ if check.variation.pattern.is_some() => named(),
+        _ if check.variation.pattern.is_some() => ending(check).unwrap_or_else(named),
         Value::Null => value("null"),
         Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) => {
             value(&(*flag != 0).to_string())
@@ -35,12 +34,11 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         }
         Value::Primitive(_, Literal::Float(real)) if real.is_nan() => value("NaN"),
         Value::Primitive(_, Literal::Float(real)) if real.is_infinite() => value("infinity"),
-        Value::Primitive(Primitive::Float, Literal::Float(real)) => of_number(&(*real as f32).to_string(), scenario, problem),
+        Value::Primitive(Primitive::Float, Literal::Float(real)) => {
+            of_number(&(*real as f32).to_string(), scenario, problem)
+        }
         Value::Primitive(_, Literal::Float(real)) => {
             of_number(&real.to_string(), scenario, problem)
-        }
-        Value::Text(text) if let Ok(whole) = String::from_utf16_lossy(text).parse::<i32>() => {
-            of_number(&whole.to_string(), scenario, problem)
         }
         Value::Parsed(_, text) if text.parse::<f64>().is_ok() => of_number(text, scenario, problem),
         Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
@@ -70,12 +68,17 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
 }
 
 /// The last words of a text of which only the ends are asserted.
-pub(super) fn ending(check: &Assertion) -> Option<String> {
+pub(super) fn ending(check: &Assertion) -> Option<Outcome> {
     let Some(TextPattern::Ends { end, .. }) = &check.variation.pattern else {
         return None;
     };
     let words = words(&String::from_utf16_lossy(end));
-    (!words.is_empty()).then(|| words[words.len().saturating_sub(2)..].join(" "))
+    (!words.is_empty()).then(|| {
+        Outcome::State(
+            "ends with",
+            words[words.len().saturating_sub(2)..].join(" "),
+        )
+    })
 }
 
 /// A result that one short text or number sums up, such as `money 5` for `Money(5.0)`.
@@ -191,6 +194,9 @@ fn of_number(digits: &str, scenario: &Scenario, problem: &Problem) -> Outcome {
 /// The test's own texts that it holds, or else its words if they are few.
 fn of_text(text: &[u16], scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     let whole = String::from_utf16_lossy(text);
+    if whole.parse::<i32>().is_ok() {
+        return Some(of_number(&whole, scenario, problem));
+    }
     let mut included = Vec::new();
     for at in 0..scenario.focus {
         if let Some(Literal::Text(own)) = scenario.test.statements[at].literal()
@@ -259,7 +265,6 @@ fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outc
         }
         (Some(_), _) => Outcome::Returns(format!("given {noun}")),
         (None, Some(giver)) => Outcome::Returns(format!("{noun} from {giver}")),
-        _ if let Some(constant) = constant => Outcome::Returns(spaced(&constant.name)),
-        _ => Outcome::Returns(noun),
+        _ => Outcome::Returns(constant.map_or(noun, |it| spaced(&it.name))),
     }
 }

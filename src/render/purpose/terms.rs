@@ -81,11 +81,7 @@ fn of_member(name: &str, receiver: Option<&Term>, arguments: &[Term]) -> Option<
         }
         _ if name.starts_with("unmodifiable") || name == "copyOf" => noun(arguments.first()?),
         _ if SIZES.contains(&name) => Some(joined([owner.as_deref(), Some(&property(name))])),
-        _ if let [key @ Term::Text(_)] = arguments
-            && name.starts_with("get") =>
-        {
-            noun(key)
-        }
+        _ if name.starts_with("get") && matches!(arguments, [Term::Text(_)]) => noun(&arguments[0]),
         _ if ELEMENTS.contains(&name) && takes_index => Some(singular(&owner?)),
         _ if CONVERSIONS.split_whitespace().any(|it| it == name) => owner,
         // `owners.findById(id)` gives an owner.

@@ -13,7 +13,11 @@ use crate::testcase::{Literal, Statement};
 /// The fields in which the request differs from the usual one.
 pub(super) fn conditions(scenario: &Scenario, request: &Request, problem: &Problem) -> Vec<Ranked> {
     let test = &scenario.test;
-    let position = |value: &Statement| test.statements.element_offset(value);
+    let position = |value: &Statement| {
+        test.statements
+            .iter()
+            .position(|it| std::ptr::eq(it, value))
+    };
     let condition = |(field, change): (&RequestField, Option<Change>)| {
         let name = lower_camel(&field.name);
         let described = |word: &str| {
