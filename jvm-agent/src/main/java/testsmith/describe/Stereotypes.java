@@ -56,7 +56,9 @@ public final class Stereotypes {
   public static boolean usesInfrastructure(ClassNode node) {
     // A library may take a connection in a few of its overloads.
     long taking =
-        node.methods.stream().filter(it -> parameters(it).anyMatch(Stereotypes::isInfrastructure)).count();
+        node.methods.stream()
+            .filter(it -> parameters(it).anyMatch(Stereotypes::isInfrastructure))
+            .count();
     if (4 * taking > node.methods.size()) {
       return true;
     }
