@@ -252,7 +252,7 @@ fn name(cases: &[&Case], inputs: &Named, expected: &Named) -> String {
 
 /// The cases' conditions, if they tell the rows apart and do not mostly repeat their values.
 fn comments(cases: &[&Case], columns: &Named) -> Vec<String> {
-    let conditions = Vec::from_iter(cases.iter().map(|it| words(it.condition).join(" ")));
+    let conditions = Vec::from_iter(cases.iter().map(|it| phrase(it.condition)));
     let repeats_value = |row: &usize| {
         let mut values = columns
             .iter()
@@ -268,6 +268,18 @@ fn comments(cases: &[&Case], columns: &Named) -> Vec<String> {
         && BTreeSet::from_iter(&conditions).len() == cases.len()
         && 2 * (0..cases.len()).filter(repeats_value).count() < cases.len();
     if is_telling { conditions } else { Vec::new() }
+}
+
+/// A part of a name as words, with its numbers apart.
+fn phrase(name: &str) -> String {
+    let mut phrase = String::new();
+    for letter in words(name).join(" ").chars() {
+        if letter.is_ascii_digit() && phrase.ends_with(char::is_alphabetic) {
+            phrase.push(' ');
+        }
+        phrase.push(letter);
+    }
+    phrase
 }
 
 #[cfg(test)]
@@ -310,7 +322,7 @@ mod tests {
     #[test]
     fn three_cases_become_sorted_rows_that_keep_their_conditions() {
         let tests = [
-            of_items("of_itemsAboveLimit_returns1", "500", "1L"),
+            of_items("of_itemsAbove499_returns1", "500", "1L"),
             of_items("of_noItems_returnsZero", "0", "0L"),
             of_items("of_itemsAtLimit_returns2", "499", "2L"),
         ];
@@ -321,7 +333,7 @@ mod tests {
 @CsvSource({
     "0, 0", // no items
     "499, 2", // items at limit
-    "500, 1" // items above limit
+    "500, 1" // items above 499
 })
 void of_givenItems_returnsExpectedValue(int items, long expected) {
     assertEquals(expected, Fee.of(items, false));

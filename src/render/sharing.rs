@@ -29,6 +29,15 @@ struct Place {
     at: usize,
 }
 
+/// The call that makes an object, without its literals.
+struct LongCall {
+    place: Place,
+    shape: Expr,
+    literals: Vec<Expr>,
+    /// For each literal, whether the test is about it.
+    matters: Vec<bool>,
+}
+
 /// Has the tests call factories, and gives those. There is at most one for each class.
 pub(super) fn factories(tests: &mut [Written]) -> Vec<Member> {
     let mut classes = Vec::new();
@@ -281,20 +290,26 @@ fn share_setters(
 /// Gives `factory` a long call of a constructor or a builder, and a parameter for each literal that
 /// differs or matters. None if too few tests make such a call.
 fn share_creation(tests: &mut [Written], places: &[Place], factory: &mut Method) -> Option<()> {
-    let hollow = |&place: &Place| {
-        let mut shape = place
-            .variable(tests)
-            .value
-            .clone()
-            .filter(|it| PRINTER.extent(it).width >= MIN_WIDTH)?;
+    let call_at = |&place: &Place| {
+        let value = place.variable(tests).value.clone();
+        let mut shape = value.filter(|it| PRINTER.extent(it).width >= MIN_WIDTH)?;
         let literals = holes::hollow(&mut shape, &tests[place.test].enums);
-        Some((place, shape, literals))
+        let matters = literals
+            .iter()
+            .map(|it| place.is_about(tests, it))
+            .collect();
+        Some(LongCall {
+            place,
+            shape,
+            literals,
+            matters,
+        })
     };
-    let calls = Vec::from_iter(places.iter().filter_map(hollow));
-    let parameters = |users: &[&(Place, Expr, Vec<Expr>)]| {
-        let own = Vec::from_iter(users.iter().map(|it| &tests[it.0.test]));
-        let rows = Vec::from_iter(users.iter().map(|it| &it.2[..]));
-        let matters = |hole: usize| users.iter().any(|it| it.0.is_about(tests, &it.2[hole]));
+    let calls = Vec::from_iter(places.iter().filter_map(call_at));
+    let parameters = |users: &[&LongCall]| {
+        let own = Vec::from_iter(users.iter().map(|it| &tests[it.place.test]));
+        let rows = Vec::from_iter(users.iter().map(|it| &it.literals[..]));
+        let matters = |hole: usize| users.iter().any(|it| it.matters[hole]);
         let (columns, mut taken) = (holes::columns(&rows, &own[0].enums, matters), Vec::new());
         let is_short = columns.len() <= MAX_PARAMETERS && 2 * columns.len() < rows[0].len();
         let named = columns
@@ -304,7 +319,10 @@ fn share_creation(tests: &mut [Written], places: &[Place], factory: &mut Method)
     };
     let users_from = |first: usize| {
         let mut users = Vec::new();
-        for call in calls[first..].iter().filter(|it| it.1 == calls[first].1) {
+        for call in calls[first..]
+            .iter()
+            .filter(|it| it.shape == calls[first].shape)
+        {
             users.push(call);
             if parameters(&users).is_none() {
                 users.pop();
@@ -318,10 +336,10 @@ fn share_creation(tests: &mut [Written], places: &[Place], factory: &mut Method)
     let users = users.filter(|it| it.len() >= MIN_CALLS)?;
     let columns = parameters(&users)?;
 
-    let (_, mut creation, literals) = users[0].clone();
+    let mut creation = users[0].shape.clone();
     holes::fill(
         &mut creation,
-        &mut holes::with_variables(&literals, &columns).into_iter(),
+        &mut holes::with_variables(&users[0].literals, &columns).into_iter(),
     );
     factory.body = Body::Lines(vec![Stmt::Return(creation)]);
     for (name, column) in &columns {
@@ -333,7 +351,7 @@ fn share_creation(tests: &mut [Written], places: &[Place], factory: &mut Method)
     }
     for (row, user) in users.iter().enumerate() {
         let arguments = Vec::from_iter(columns.iter().map(|it| it.1.values[row].clone()));
-        user.0
+        user.place
             .replace(tests, Expr::function(&*factory.name, arguments), &[]);
     }
     Some(())

@@ -1,17 +1,23 @@
-//! Uses the JDK's newer ways to make collections and texts, where a suite's release has them.
+//! Uses the JDK's newer ways to make collections, paths and texts, where a suite's release has them.
 
 use crate::render::tree::{Call, Expr, Fragment, Helper, Name, Stmt};
 use crate::render::walk::roots;
 
-/// The older factories, each with the interface whose `of` takes its place from Java 9 on.
-const FACTORIES: [(&str, &str, &str); 7] = [
-    ("java.util.Arrays", "asList", "java.util.List"),
-    ("java.util.Collections", "emptyList", "java.util.List"),
-    ("java.util.Collections", "singletonList", "java.util.List"),
-    ("java.util.Collections", "emptySet", "java.util.Set"),
-    ("java.util.Collections", "singleton", "java.util.Set"),
-    ("java.util.Collections", "emptyMap", "java.util.Map"),
-    ("java.util.Collections", "singletonMap", "java.util.Map"),
+/// The older factories, each with the interface whose `of` takes its place, and the release from which it does.
+const FACTORIES: [(&str, &str, &str, u32); 8] = [
+    ("java.nio.file.Paths", "get", "java.nio.file.Path", 11),
+    ("java.util.Arrays", "asList", "java.util.List", 9),
+    ("java.util.Collections", "emptyList", "java.util.List", 9),
+    (
+        "java.util.Collections",
+        "singletonList",
+        "java.util.List",
+        9,
+    ),
+    ("java.util.Collections", "emptySet", "java.util.Set", 9),
+    ("java.util.Collections", "singleton", "java.util.Set", 9),
+    ("java.util.Collections", "emptyMap", "java.util.Map", 9),
+    ("java.util.Collections", "singletonMap", "java.util.Map", 9),
 ];
 
 /// A collection that a test expects is only compared, so either kind does. One that it passes in
@@ -23,12 +29,12 @@ pub(in crate::render) fn modernise(
     includes_inputs: bool,
 ) -> bool {
     let mut has_new_input = false;
-    for root in roots(statements).into_iter().filter(|_| release >= 9) {
+    for root in roots(statements) {
         root.visit(&mut |part| {
             match part {
                 Expr::Call(call) => modernise_call(call, release),
                 Expr::Template(fragments) if includes_inputs => {
-                    has_new_input |= modernise_recipe(fragments)
+                    has_new_input |= modernise_recipe(fragments, release)
                 }
                 _ => {}
             }
@@ -43,7 +49,7 @@ fn modernise_call(call: &mut Call, release: u32) {
         call.target = Some(call.arguments.remove(0));
         call.name = "repeat".into();
     }
-    for (class, method, interface) in FACTORIES {
+    for (class, method, interface, _) in FACTORIES.into_iter().filter(|it| it.3 <= release) {
         if call.target == Some(Expr::class(class))
             && call.name == Name::from(method)
             && can_hold(&call.arguments)
@@ -53,13 +59,13 @@ fn modernise_call(call: &mut Call, release: u32) {
     }
 }
 
-fn modernise_recipe(fragments: &mut [Fragment]) -> bool {
+fn modernise_recipe(fragments: &mut [Fragment], release: u32) -> bool {
     let is_held =
         |fragment: &Fragment| !matches!(fragment, Fragment::Values(values) if !can_hold(values));
     if !fragments.iter().all(is_held) {
         return false;
     }
-    for (class, method, interface) in FACTORIES {
+    for (class, method, interface, _) in FACTORIES.into_iter().filter(|it| it.3 <= release) {
         let call = |class, method: &str| {
             [
                 Fragment::Operand(Expr::class(class)),
