@@ -83,4 +83,6 @@ pub(crate) struct Contract {
     pub hash_code: Option<OperationId>,
     pub compare_to: Option<OperationId>,
     pub to_string: Option<OperationId>,
+    /// Present where the type has subclasses, so that it matters which one a method gives.
+    pub get_class: Option<OperationId>,
 }

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use super::frontier::Frontier;
 use super::{Individual, sound_difference};
 use crate::catalog::Catalog;
-use crate::runner::Trace;
+use crate::runner::{Marks, Trace};
 use crate::subject::code::{Code, MutantId};
 use crate::testcase::Test;
+
+/// After so many more kills by tests that depend on their surroundings, the first of them stays.
+const MAX_UNSTEADY_KILLS: u8 = 12;
 
 /// A test, cut where it has shown some mutants to differ.
 #[derive(Clone)]
@@ -26,6 +29,8 @@ pub(crate) struct Kills {
     pub fatal: Vec<MutantId>,
     /// By mutant: how many tests infected it and showed nothing.
     pub fruitless: Vec<u32>,
+    /// By mutant: how many tests killed it while it stayed alive.
+    unsteady_kills: Vec<u8>,
 }
 
 /// The mutants that a run killed, each with the number of statements that this took.
@@ -60,6 +65,7 @@ impl Kills {
             alive: code.mutants.iter().map(|it| it.id).collect(),
             fatal: Vec::new(),
             fruitless: vec![0; code.edges.len()],
+            unsteady_kills: vec![0; code.edges.len()],
             code,
         }
     }
@@ -74,7 +80,8 @@ impl Kills {
             return;
         }
         let mut kills = killed_by(test, &trace, catalog);
-        kills.retain(|&(_, mutant)| self.retire(mutant));
+        let is_steady = trace.marks.is_steady() && !trace.marks.has_any(Marks::LEAKS);
+        kills.retain(|&(_, mutant)| self.accept(mutant, is_steady));
         kills.sort_unstable();
         for trial in std::mem::take(&mut trace.trials) {
             self.fruitless[trial.mutant] += 1;
@@ -99,9 +106,28 @@ impl Kills {
         }
     }
 
-    /// Tells whether the mutant was alive.
-    fn retire(&mut self, mutant: MutantId) -> bool {
-        let found = self.alive.binary_search(&mutant);
-        found.map(|at| self.alive.remove(at)).is_ok()
+    /// Tells whether a test is to be the mutant's killer. One that depends on its surroundings may
+    /// never be written, so the search goes on for a while, and a steady test takes its place.
+    fn accept(&mut self, mutant: MutantId, is_steady: bool) -> bool {
+        if self.alive.binary_search(&mutant).is_err() {
+            return false;
+        }
+        let earlier = self.unsteady_kills[mutant];
+        self.unsteady_kills[mutant] += 1;
+        if is_steady || earlier == MAX_UNSTEADY_KILLS {
+            self.retire(mutant);
+        }
+        if is_steady && earlier > 0 {
+            for killer in &mut self.killers {
+                killer.mutants.retain(|&it| it != mutant);
+            }
+        }
+        is_steady || earlier == 0
+    }
+
+    fn retire(&mut self, mutant: MutantId) {
+        if let Ok(at) = self.alive.binary_search(&mutant) {
+            self.alive.remove(at);
+        }
     }
 }

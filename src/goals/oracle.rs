@@ -211,7 +211,6 @@ pub(crate) fn is_statable(value: &Value, ty: &Type) -> bool {
     match value {
         Value::Object(_)
         | Value::Same(_)
-        | Value::Class(_)
         | Value::Map(_)
         | Value::Set(_)
         | Value::Unknown

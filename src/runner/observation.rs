@@ -24,7 +24,6 @@ pub(crate) enum Value {
     Map(Vec<Value>),
     /// As an argument of a mock: a small set.
     Set(Vec<Value>),
-    /// A class, as an argument of a mock.
     Class(ClassName),
     /// The nearest class that a test can name.
     Object(ClassName),
@@ -141,7 +140,7 @@ impl Value {
     /// Whether a stub or a verification can state it exactly. A query is stated however long it is.
     pub fn is_argument(&self) -> bool {
         match self {
-            Self::Same(_) | Self::Class(_) => true,
+            Self::Same(_) => true,
             Self::Map(elements) | Self::Set(elements) => elements.iter().all(Self::is_argument),
             Self::Text(text) => text.len() <= Self::MAX_ARGUMENT_TEXT,
             Self::Array(length, elements) | Self::List(length, elements) => {
@@ -155,6 +154,7 @@ impl Value {
     pub fn is_literal(&self) -> bool {
         match self {
             Self::Null | Self::Primitive(..) | Self::Enum(..) | Self::Parsed(..) => true,
+            Self::Class(_) => true,
             Self::Text(text) => text.len() <= Self::MAX_LITERAL_TEXT,
             Self::Bytes(bytes) => bytes.len() <= 32,
             Self::Array(length, elements) => {
@@ -167,7 +167,6 @@ impl Value {
                 *length as usize == elements.len() && elements.iter().all(is_plain)
             }
             Self::LongText(_)
-            | Self::Class(_)
             | Self::Map(_)
             | Self::Set(_)
             | Self::Same(_)

@@ -19,6 +19,10 @@ use crate::testcase::{Random, Test};
 const HEAD_START: f64 = 3e6;
 /// For this many evaluations after a new goal, mutants get only a fifth of their share.
 const GAINING: u64 = 2500;
+/// Coverage has stalled once it has gained nothing for so long, and for as long as it took to get
+/// there. Mutants then get this many times their share.
+const STALL: u64 = 20_000;
+const STALLED_FACTOR: f64 = 5.0;
 /// With everything covered, the search ends after this many runs without a kill.
 const PATIENCE: u64 = 25_000;
 /// A run that sends a request is slower, and counts as this many toward that patience.
@@ -55,8 +59,13 @@ pub(super) fn run_while_due(search: &mut Search, effort: u64) -> Result<()> {
         return Ok(());
     };
     let share = f64::from(search.settings.mutant_share);
-    let is_gaining = search.tracker.evaluations_since_new_goal() < GAINING;
-    mutants.credit += effort as f64 * share / (1.0 - share) * if is_gaining { 0.2 } else { 1.0 };
+    let idle = search.tracker.evaluations_since_new_goal();
+    let factor = match idle {
+        ..GAINING => 0.2,
+        STALL.. if 2 * idle >= search.tracker.counts.evaluations => STALLED_FACTOR,
+        _ => 1.0,
+    };
+    mutants.credit += effort as f64 * share / (1.0 - share) * factor;
     while search.has_budget() {
         let is_alone = is_coverage_done(&search.tracker, &search.archive, search.problem);
         let Some(mut mutants) = search.mutant_search.take_if(|it| it.is_due(is_alone)) else {

@@ -41,9 +41,10 @@ impl TestPrefix {
             .zip(last.uses().next())
             .is_some_and(|(id, object)| {
                 let inspectors = &catalog[test.statements[object].ty(catalog)].inspectors;
-                inspectors
-                    .iter()
-                    .any(|&it| catalog[it].member == catalog[id].member)
+                catalog[id].name == "getClass"
+                    || inspectors
+                        .iter()
+                        .any(|&it| catalog[it].member == catalog[id].member)
             });
         match inspects
             && before
@@ -279,6 +280,17 @@ fn inspecting_calls(
             .filter(|&&it| Some(catalog[it].member) != own);
         inspecting_calls
             .extend(inspectors.map(|&it| Statement::Call(it, smallvec![Input::of(object)])));
+    }
+    if let Value::Object(class) = &seen.results[focus].1
+        && class.simple_name() != ty(focus).simple_name
+        && objects.contains(&focus)
+    {
+        // Which subclass a method chose says more than any one getter, but less than its text.
+        let shows_text = inspecting_calls.iter().position(|call| {
+            call.uses().next() == Some(focus) && call.operation() == ty(focus).contract.to_string
+        });
+        let at = shows_text.map_or(0, |it| it + 1);
+        inspecting_calls.splice(at..at, body.class_of_result(catalog));
     }
     if let Some(equals) = ty(focus)
         .contract

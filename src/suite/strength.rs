@@ -107,8 +107,8 @@ impl<'a> MutationAnalysis<'a> {
         Ok(())
     }
 
-    /// Forgets the kills that need an assertion on a step of the set-up, or on a getter that the
-    /// test is not about, if the search found another test for that mutant.
+    /// Forgets the kills that need an assertion on a getter that the test is not about. Those that
+    /// need one on a step of the set-up go too, if the search found another test for that mutant.
     fn drop_incidental_kills(&self, scenario: &mut Scenario, trace: &Trace) {
         let Scenario {
             kills,
@@ -118,9 +118,10 @@ impl<'a> MutationAnalysis<'a> {
             ..
         } = scenario;
         kills.retain_mut(|(mutant, killing)| {
-            if killing.is_empty() || self.fruitless[*mutant].is_some() {
+            if killing.is_empty() {
                 return true;
             }
+            let has_other_test = self.fruitless[*mutant].is_none();
             let is_early = trace
                 .misses
                 .iter()
@@ -128,7 +129,7 @@ impl<'a> MutationAnalysis<'a> {
             killing.retain(|&number| {
                 let assertion = &checks[number];
                 assertion.need == Need::Always
-                    || ((assertion.at_end || assertion.statement >= *focus)
+                    || ((assertion.at_end || assertion.statement >= *focus || !has_other_test)
                         && (is_early || !*is_for_coverage))
             });
             !killing.is_empty()

@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::{Input, Random, Statement, Test};
 
-use crate::catalog::{Accessor, Catalog, Hints, OperationId};
+use crate::catalog::{Accessor, Catalog, Hints, OperationId, OperationKind, Role};
 
 /// An object of application code has many fields, and looking at one costs next to nothing.
 const FIELDS_PER_CALL: usize = 6;
@@ -79,6 +79,15 @@ impl Test {
         }
     }
 
+    /// A call that shows which subclass the last call gave, if that is a method that can choose.
+    pub fn class_of_result(&self, catalog: &Catalog) -> Option<Statement> {
+        let last = self.len().checked_sub(1)?;
+        let call = &catalog[self.operation_at(last)?];
+        let get_class = catalog[call.result].contract.get_class?;
+        (matches!(call.kind, OperationKind::Method) && call.role == Role::Target)
+            .then(|| Statement::Call(get_class, smallvec![Input::of(last)]))
+    }
+
     /// The test, then about `count` inspecting calls on what its last call gave or was given.
     pub fn inspected(
         &self,
@@ -100,6 +109,7 @@ impl Test {
             statement.operation().is_some() && !catalog[statement.ty(catalog)].inspectors.is_empty()
         });
         let mut longer = self.clone();
+        longer.statements.extend(self.class_of_result(catalog));
         for _ in 0..count {
             let Some(&object) = random.pick(&objects) else {
                 break;

@@ -1,10 +1,11 @@
 //! Chooses the methods that show a value's state, for assertions to call.
 
 use super::builder::Builder;
-use super::program::DEFAULT_TYPES;
+use super::program::{DEFAULT_TYPES, Program};
 use super::{members, swing};
 use crate::catalog::{Contract, Role, TypeId, application};
-use crate::java::types::Type;
+use crate::java::types::{STRING, Type};
+use crate::subject::class::Member;
 use crate::subject::classes::Inherited;
 
 const MAX_INSPECTORS: usize = 24;
@@ -61,7 +62,13 @@ pub(super) fn add_inspectors(builder: &mut Builder) {
         let mut members = classes.instance_members(&ty);
         builder.catalog.types[id.index()].contract = add_contract(builder, &ty, &members);
         members.retain(|member| is_inspector(member, &ty));
-        members.sort_by_key(|it| !JDK_INSPECTORS[..2].contains(&it.member().name.as_str()));
+        members.sort_by_key(|it| {
+            let member = it.member();
+            (
+                !JDK_INSPECTORS[..2].contains(&&*member.name),
+                !is_rendering(member),
+            )
+        });
         let added = members.iter().filter_map(|inherited| {
             members::add_inherited(
                 builder,
@@ -85,6 +92,11 @@ fn add_contract(builder: &mut Builder, ty: &Type, members: &[Inherited]) -> Cont
             .classes
             .is_subclass(class, "java.lang.Comparable")
     });
+    let Program { classes, index, .. } = builder.program;
+    let has_subclasses = !builder.program.is_kotlin()
+        && classes
+            .of(ty)
+            .is_some_and(|it| !it.platform && !index.subtypes(&it.name).is_empty());
     let mut find = |name: &str, descriptor: &str, may_inherit: bool| {
         let found = members.iter().find(|inherited| {
             inherited.member().name == name
@@ -108,6 +120,9 @@ fn add_contract(builder: &mut Builder, ty: &Type, members: &[Inherited]) -> Cont
             .then(|| find("compareTo", "(Ljava/lang/Object;)I", false))
             .flatten(),
         to_string: find("toString", "()Ljava/lang/String;", false),
+        get_class: has_subclasses
+            .then(|| find("getClass", "()Ljava/lang/Class;", true))
+            .flatten(),
     }
 }
 
@@ -158,7 +173,17 @@ pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -
             && member.erased.throws.is_empty()
             && (name.contains("View") || name.starts_with("as") || name.starts_with("to")))
         || is_getter_name(name)
+        || is_rendering(member)
         || (is_component && name != "hashCode")
+}
+
+/// Whether a method writes out its whole object, as `toJson` or `asText` does.
+fn is_rendering(member: &Member) -> bool {
+    let rest = ["to", "as"]
+        .iter()
+        .find_map(|it| member.name.strip_prefix(it));
+    member.erased.result.is(STRING)
+        && rest.is_some_and(|it| it.starts_with(char::is_uppercase) && !it.ends_with("Case"))
 }
 
 pub(super) fn is_getter_name(name: &str) -> bool {

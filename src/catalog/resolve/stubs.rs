@@ -11,7 +11,7 @@ use crate::catalog::{
     OptionalInput, ScriptedMethod, StandIn, StandInForm, Throws, TypeId, kotlin,
 };
 use crate::java::types::{Bindings, OBJECT, STRING, Type};
-use crate::subject::class::Class;
+use crate::subject::class::{Class, Member};
 use crate::subject::classes;
 use crate::subject::classes::{Inherited, erasure_as_member, is_identifier};
 
@@ -95,20 +95,40 @@ pub(in crate::catalog) fn add_stubs(
     if methods.is_empty() && !access.is_abstract() && !is_meant_for_overriding(class) {
         return None;
     }
-    add_stub(builder, class, &ty, &bindings, is_lambda, methods, depth)
+    let mut constructors: Vec<_> = match class.access.is_interface() {
+        true => vec![None],
+        false => constructors(builder.program, class, &bindings)
+            .map(Some)
+            .collect(),
+    };
+    constructors.sort_by_key(|it| it.map(|it| it.erased.parameters.len()));
+    // Nothing else may run the constructors of an abstract subject.
+    if !builder.program.subject.contains(&class.name) {
+        constructors.truncate(1);
+    }
+    let added = constructors.into_iter().filter_map(|constructor| {
+        let made = (class, constructor);
+        add_stub(
+            builder,
+            made,
+            &ty,
+            &bindings,
+            is_lambda,
+            methods.clone(),
+            depth,
+        )
+    });
+    added.min()
 }
 
-fn add_stub(
-    builder: &mut Builder,
-    class: &Class,
-    ty: &Type,
-    bindings: &Bindings,
-    is_lambda: bool,
-    methods: Vec<(ScriptedMethod, LinkedMethod)>,
-    depth: usize,
-) -> Option<OperationId> {
-    let classes = builder.program.classes;
-    let constructors = class.members.iter().filter(|member| {
+/// Those that a subclass in a test can call.
+fn constructors<'a>(
+    program: Program<'a>,
+    class: &'a Class,
+    bindings: &'a Bindings,
+) -> impl Iterator<Item = &'a Member> {
+    let classes = program.classes;
+    class.members.iter().filter(move |member| {
         member.is_constructor()
             && member.generic.variables.is_empty()
             && (member.access.is_protected() || classes.may_access(class, member.access))
@@ -117,11 +137,19 @@ fn add_stub(
                 .parameters
                 .iter()
                 .all(|ty| classes.can_name(&ty.substitute(bindings)))
-    });
-    let constructor = constructors.min_by_key(|it| it.erased.parameters.len());
-    if constructor.is_none() && !class.access.is_interface() {
-        return None;
-    }
+    })
+}
+
+fn add_stub(
+    builder: &mut Builder,
+    (class, constructor): (&Class, Option<&Member>),
+    ty: &Type,
+    bindings: &Bindings,
+    is_lambda: bool,
+    methods: Vec<(ScriptedMethod, LinkedMethod)>,
+    depth: usize,
+) -> Option<OperationId> {
+    let classes = builder.program.classes;
     let parameters = constructor.iter().flat_map(|it| &it.generic.parameters);
     let mut inputs: Vec<TypeId> = parameters
         .map(|it| builder.intern(&it.substitute(bindings)))

@@ -81,6 +81,9 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     if is_new && first.value == Value::Text(units("[]")) {
         return Some(Outcome::ReturnsEmpty);
     }
+    if let (Value::Class(class), true) = (&first.value, is_new && names == ["class"]) {
+        return Some(Outcome::Returns(spaced(class.simple_name())));
+    }
     let Some(name) = names.first().cloned() else {
         if let Some(ending) = ending(first) {
             return Some(ending);

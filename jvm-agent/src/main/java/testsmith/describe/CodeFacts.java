@@ -202,6 +202,10 @@ public final class CodeFacts extends MethodVisitor {
     } else if (!owner.startsWith("java/") && name.equals("<init>")) {
       constructed.add(owner);
     }
+    if (owner.equals("java/lang/Class") && name.equals("isArray")) {
+      tested.add("[I");
+      tested.add("[Ljava/lang/Object;");
+    }
     if (lastConstant != null && (name.equals("name") || name.equals("toString"))) {
       texts.add(lastConstant);
     }

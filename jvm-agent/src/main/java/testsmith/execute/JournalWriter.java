@@ -93,15 +93,11 @@ final class JournalWriter {
     if (date != null) {
       observer.putParsed(value, date);
       marks |= Marks.ZONE;
-    } else if (value instanceof Class && isNameable((Class<?>) value)) {
+    } else if (value instanceof Class && observer.isNameable((Class<?>) value)) {
       out.putByte(Tags.CLASS);
       observer.putClass((Class<?>) value);
     } else {
       observer.putAmong(value, values, done);
     }
-  }
-
-  private boolean isNameable(Class<?> type) {
-    return !type.isArray() && !type.isPrimitive() && observer.isVisible(type);
   }
 }

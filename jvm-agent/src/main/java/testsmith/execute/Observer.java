@@ -143,6 +143,12 @@ final class Observer {
       out.putByte(Tags.ENUM);
       putClass(((Enum<?>) value).getDeclaringClass());
       out.putText(((Enum<?>) value).name(), MAX_NAME);
+    } else if (value instanceof Class
+        && depth == 0
+        && kotlin == null
+        && isNameable((Class<?>) value)) {
+      out.putByte(Tags.CLASS);
+      putClass((Class<?>) value);
     } else if (value instanceof byte[] && ((byte[]) value).length <= MAX_TEXT) {
       out.putByte(Tags.BYTES);
       out.putText(new String((byte[]) value, StandardCharsets.ISO_8859_1), MAX_TEXT);
@@ -274,6 +280,10 @@ final class Observer {
       }
     }
     return -1;
+  }
+
+  boolean isNameable(Class<?> type) {
+    return !type.isArray() && !type.isPrimitive() && isVisible(type);
   }
 
   boolean isVisible(Class<?> type) {

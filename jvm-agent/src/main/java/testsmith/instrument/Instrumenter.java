@@ -166,7 +166,8 @@ public final class Instrumenter {
             if (isParser) {
               return name.equals("<clinit>")
                   ? new Limits(next, true, frames)
-                  : ParserEntry.of(next, reader.getClassName(), access, name, frames);
+                  : ParserEntry.of(
+                      new Loops(next, "turnInParser"), reader.getClassName(), access, name, frames);
             }
             next = new Limits(next, name.equals("<clinit>"), frames);
             return StaticAccess.of(

@@ -1,9 +1,7 @@
 package testsmith.instrument;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
@@ -43,12 +41,11 @@ final class Limits extends MethodVisitor {
     }
   }
 
-  private final Set<Label> passed = new HashSet<>();
   private final Label start;
   private final boolean needsFrames;
 
   Limits(MethodVisitor next, boolean isInitialiser, boolean needsFrames) {
-    super(Opcodes.ASM9, next);
+    super(Opcodes.ASM9, new Loops(next, "step"));
     this.start = isInitialiser ? new Label() : null;
     this.needsFrames = needsFrames;
   }
@@ -60,20 +57,6 @@ final class Limits extends MethodVisitor {
     if (start != null) {
       super.visitLabel(start);
     }
-  }
-
-  @Override
-  public void visitLabel(Label label) {
-    passed.add(label);
-    super.visitLabel(label);
-  }
-
-  @Override
-  public void visitJumpInsn(int opcode, Label target) {
-    if (passed.contains(target)) {
-      hook("step", "()V");
-    }
-    super.visitJumpInsn(opcode, target);
   }
 
   @Override

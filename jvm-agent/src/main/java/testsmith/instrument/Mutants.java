@@ -19,6 +19,8 @@ import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
+import testsmith.describe.ClassFiles;
 import testsmith.describe.CodeFacts;
 
 /** The mutants of a subject. Each has the number of an edge, which a test takes by infecting it. */
@@ -26,8 +28,8 @@ public final class Mutants {
   /** A method's code may be 64 KB. The rest is for the hooks that count steps. */
   private static final int ROOM = 60_000;
 
-  private static final int BYTES_PER_SITE = 24;
-  private static final int MIN_SITES_PER_PART = 32;
+  private static final int BYTES_PER_MUTANT = 20;
+  private static final int MIN_MUTANTS_PER_PART = 48;
   private static final int MAX_PARTS = 16;
   private static final Pattern LOGGER =
       Pattern.compile(
@@ -59,7 +61,7 @@ public final class Mutants {
   }
 
   /** Plans one class, whose methods with code are numbered from {@code firstMethod}. */
-  void plan(ClassNode owner, List<Coverage> methods, int firstMethod) {
+  void plan(ClassFiles classFiles, ClassNode owner, List<Coverage> methods, int firstMethod) {
     Set<String> initialising = usedOnlyToInitialise(owner, methods);
     sites.put(owner.name, new HashMap<>());
     for (int i = 0; i < methods.size(); i++) {
@@ -69,18 +71,19 @@ public final class Mutants {
           method.name + method.desc,
           new int[] {firstMethod + i, flow.line(flow.instructions.get(0))});
       if (!initialising.contains(method.name + method.desc)) {
-        Site[] found = plan(owner.name, methods.get(i), firstMethod + i);
+        Operators operators = new Operators(classFiles, owner, method, flow);
+        Site[] found = plan(owner.name, methods.get(i), operators, firstMethod + i);
         sites.get(owner.name).put(method.name + method.desc, found);
       }
     }
   }
 
-  private Site[] plan(String owner, Coverage coverage, int method) {
+  private Site[] plan(String owner, Coverage coverage, Operators operators, int method) {
     Flow flow = coverage.flow;
     CodeSizeEvaluator size = new CodeSizeEvaluator(null);
     coverage.method.instructions.accept(size);
-    int perPart = Math.max((ROOM - size.getMaxSize() * 5 / 4) / BYTES_PER_SITE, MIN_SITES_PER_PART);
-    Operators operators = new Operators(flow, coverage.method.desc);
+    int perPart =
+        Math.max((ROOM - size.getMaxSize() * 5 / 4) / BYTES_PER_MUTANT, MIN_MUTANTS_PER_PART);
     BitSet incidental = incidental(owner, flow);
     incidental.or(KotlinPlumbing.in(coverage));
     Site[] byIndex = new Site[flow.size()];
@@ -88,17 +91,25 @@ public final class Mutants {
     for (AbstractInsnNode node : flow.instructions) {
       if (coverage.isCounted(node) && !incidental.get(flow.index(node))) {
         Site site = operators.of(node);
-        if (!site.operators.isEmpty() && count < perPart * MAX_PARTS && edges.hasRoom(2)) {
-          site.part = count++ / perPart;
+        int own = site.operators.size();
+        if (own > 0 && count < perPart * MAX_PARTS && edges.hasRoom(own + 1)) {
+          // The mutant of && or || has a hook at each operand.
+          site.part = site.left == null ? count / perPart : site.left.part;
+          count += own;
           number(site, method, flow.line(node));
           byIndex[flow.index(node)] = site;
         }
       }
     }
-    // The copies that the compiler made of a finally block share their mutants.
     return flow.instructions.stream()
-        .map(node -> byIndex[coverage.representative(flow.index(node))])
+        .map(node -> siteOf(flow.index(node), coverage, byIndex))
         .toArray(Site[]::new);
+  }
+
+  /** The compiler's copies of a finally block share their mutants, but not their variables. */
+  private static Site siteOf(int index, Coverage coverage, Site[] byIndex) {
+    Site site = byIndex[coverage.representative(index)];
+    return site != null && site.substitute instanceof VarInsnNode ? byIndex[index] : site;
   }
 
   private void number(Site site, int method, int line) {

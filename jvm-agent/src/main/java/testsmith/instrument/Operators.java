@@ -1,15 +1,19 @@
 package testsmith.instrument;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.IntInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import testsmith.describe.ClassFiles;
 import testsmith.instrument.Site.Operator;
 import testsmith.runtime.Mutation;
 
@@ -20,15 +24,43 @@ final class Operators {
   private static final List<String> SYMMETRIC =
       Arrays.asList("min", "max", "equals", "deepEquals", "hypot", "addExact", "multiplyExact");
 
+  /** That of a setter which returns {@code this}. */
+  private static final int MAX_ACCESSOR_LENGTH = 5;
+
+  /** In instructions. A longer method is a table, or a tool wrote it. */
+  private static final int MAX_WRITTEN_LENGTH = 5000;
+
   private final Flow flow;
   private final Type result;
+  private final Omissions omissions;
+  private final Substitutions substitutions;
 
-  Operators(Flow flow, String descriptor) {
+  /**
+   * More mutants of an accessor, a hash or generated code would ask for tests that nobody wants.
+   */
+  private final boolean isRoutine;
+
+  Operators(ClassFiles classFiles, ClassNode owner, MethodNode method, Flow flow) {
     this.flow = flow;
-    result = Type.getReturnType(descriptor);
+    result = Type.getReturnType(method.desc);
+    Variables variables = new Variables(owner.name, method, flow);
+    omissions = new Omissions(method, flow, variables);
+    substitutions = new Substitutions(classFiles, owner, method, flow, variables);
+    isRoutine =
+        method.name.equals("hashCode")
+            || isAccessor(flow)
+            || flow.instructions.size() > MAX_WRITTEN_LENGTH;
   }
 
-  /** A site with no operators if it has none. */
+  private static boolean isAccessor(Flow flow) {
+    return flow.instructions.size() <= MAX_ACCESSOR_LENGTH
+        && flow.instructions.stream().noneMatch(it -> it instanceof MethodInsnNode)
+        && flow.instructions.stream()
+            .anyMatch(
+                it -> it.getOpcode() == Opcodes.GETFIELD || it.getOpcode() == Opcodes.PUTFIELD);
+  }
+
+  /** A site with no operators if it has none. The instructions must come in their order. */
   Site of(AbstractInsnNode node) {
     Site site = new Site();
     int opcode = node.getOpcode();
@@ -54,7 +86,20 @@ final class Operators {
       Number value = constant(node);
       site.add(Operator.CONSTANT, "replaced " + value + " with " + changed(value));
     }
+    if (!isRoutine && !leadsToThrow(node)) {
+      omissions.add(site, node);
+      substitutions.add(site, node);
+    }
     return site;
+  }
+
+  /** The types of a call's receiver, if it has one, and of its arguments. */
+  static List<Type> operands(MethodInsnNode call) {
+    List<Type> operands = new ArrayList<>(Arrays.asList(Type.getArgumentTypes(call.desc)));
+    if (call.getOpcode() != Opcodes.INVOKESTATIC) {
+      operands.add(0, Type.getObjectType(call.owner));
+    }
+    return operands;
   }
 
   /** The opcode that does to ints what an arithmetic opcode does to its type. */
@@ -187,7 +232,7 @@ final class Operators {
             && ((MethodInsnNode) node).name.startsWith("empty");
   }
 
-  private static String symbol(int operator) {
+  static String symbol(int operator) {
     if (operator >= Opcodes.IAND) {
       return BITWISE[(operator - Opcodes.IAND) / 2];
     }

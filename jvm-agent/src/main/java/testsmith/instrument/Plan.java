@@ -157,7 +157,7 @@ public final class Plan {
     new ClassReader(classFiles.bytes(name)).accept(new ClassProbesAdapter(context, false), 0);
     found.removeIf(coverage -> coverage.flow.instructions.isEmpty());
     if (mutants != null) {
-      mutants.plan(header, found, methods.size());
+      mutants.plan(classFiles, header, found, methods.size());
     } else if (context.getClassAnnotations().contains("Lkotlin/Metadata;")) {
       inlined.find(header, found, probeTotal);
     }

@@ -16,6 +16,7 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.AnalyzerAdapter;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.IincInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -29,6 +30,10 @@ final class Schemata {
 
   /** In the order of their arithmetic opcodes. */
   private static final String NUMBERS = "IJFD";
+
+  private static final int[] ZEROS = {
+    Opcodes.ICONST_0, Opcodes.LCONST_0, Opcodes.FCONST_0, Opcodes.DCONST_0
+  };
 
   private final MethodNode original;
   private final MethodVisitor code;
@@ -135,13 +140,14 @@ final class Schemata {
     int mutant = site.firstMutant;
     switch (site.operators.get(0)) {
       case NEGATED_CONDITION:
-        condition((JumpInsnNode) node, mutant);
+        condition((JumpInsnNode) node, site);
         break;
       case MATH:
         int operator = Operators.forInts(opcode);
         char type = NUMBERS.charAt(opcode - operator);
         boolean isShift = opcode >= Opcodes.ISHL && opcode <= Opcodes.LUSHR;
-        push(operator);
+        int compound = site.mutant(Operator.COMPOUND_ASSIGNMENT);
+        push(operator + (compound < 0 ? 0 : Mutation.COMPOUND));
         hook(mutant, "math", "(" + type + (isShift ? 'I' : type) + "II)" + type);
         break;
       case NEGATION:
@@ -173,29 +179,88 @@ final class Schemata {
         char initial = changed.getClass().getSimpleName().charAt(0);
         replace(initial == 'L' ? 'J' : initial, mutant);
         break;
+      case REMOVED_CONDITION:
+        cases(site);
+        node.accept(code);
+        break;
+      case REMOVED_ASSIGNMENT:
+        assignment(node, site);
+        break;
+      case VARIABLE:
+        node.accept(code);
+        if (opcode == Opcodes.GETFIELD) {
+          code.visitVarInsn(Opcodes.ALOAD, 0);
+        }
+        site.substitute.accept(code);
+        choose(site.type, mutant);
+        break;
+      case NAMED_CONSTANT:
+      case STRING:
+        either(mutant, () -> site.substitute.accept(code), () -> node.accept(code));
+        break;
       default:
         call((MethodInsnNode) node, site);
     }
   }
 
-  private void condition(JumpInsnNode jump, int mutant) {
+  /** Each hook takes the decision to jump from the one before it. */
+  private void condition(JumpInsnNode jump, Site site) {
     int opcode = jump.getOpcode();
     if (opcode >= Opcodes.IF_ACMPEQ) {
       if (opcode >= Opcodes.IFNULL) {
         code.visitInsn(Opcodes.ACONST_NULL);
       }
-      hook(mutant, "same", "(" + OBJECT + OBJECT + "I)Z");
-      boolean ifSame = opcode == Opcodes.IF_ACMPEQ || opcode == Opcodes.IFNULL;
-      code.visitJumpInsn(ifSame ? Opcodes.IFNE : Opcodes.IFEQ, jump.label.getLabel());
+      push(opcode == Opcodes.IF_ACMPEQ || opcode == Opcodes.IFNULL ? 1 : 0);
+      hook(site.firstMutant, "same", "(" + OBJECT + OBJECT + "ZI)Z");
+    } else {
+      if (opcode < Opcodes.IF_ICMPEQ) {
+        code.visitInsn(Opcodes.ICONST_0);
+      }
+      int measured = Hooks.isComparison(jump.getPrevious()) ? Mutation.MEASURED : 0;
+      push((opcode - Opcodes.IFEQ) % 6 + measured);
+      hook(site.firstMutant, "holds", "(IIII)Z");
+    }
+    if (site.mutant(Operator.REMOVED_CONDITION) >= 0) {
+      hook(site.mutant(Operator.REMOVED_CONDITION), "decide", "(ZI)Z");
+    }
+    if (site.left != null) {
+      push(site.jumpsAsLeft ? 1 : 0);
+      hook(site.left.mutant(Operator.LOGICAL), "rightOperand", "(ZZI)Z");
+    }
+    if (site.mutant(Operator.LOGICAL) >= 0) {
+      hook(site.mutant(Operator.LOGICAL), "leftOperand", "(ZI)Z");
+    }
+    code.visitJumpInsn(Opcodes.IFNE, jump.label.getLabel());
+  }
+
+  private void cases(Site site) {
+    int count = site.operators.size();
+    for (int i = 0; i < count; i++) {
+      push(site.replacements.get(i));
+      push(site.replacements.get(count));
+      hook(site.firstMutant + i, "key", "(IIII)I");
+    }
+  }
+
+  private void assignment(AbstractInsnNode store, Site site) {
+    int opcode = store.getOpcode();
+    if (site.substitute != null) {
+      site.substitute.accept(code);
+      choose(site.type, site.firstMutant);
+      store.accept(code);
       return;
     }
-    if (opcode < Opcodes.IF_ICMPEQ) {
-      code.visitInsn(Opcodes.ICONST_0);
-    }
-    int measured = Hooks.isComparison(jump.getPrevious()) ? Mutation.MEASURED : 0;
-    push((opcode - Opcodes.IFEQ) % 6 + measured);
-    hook(mutant, "holds", "(IIII)Z");
-    code.visitJumpInsn(Opcodes.IFNE, jump.label.getLabel());
+    boolean isField = opcode == Opcodes.PUTFIELD;
+    boolean isWide =
+        isField
+            ? Type.getType(((FieldInsnNode) store).desc).getSize() == 2
+            : opcode == Opcodes.LASTORE || opcode == Opcodes.DASTORE;
+    Runnable skip =
+        () -> {
+          code.visitInsn(isWide ? Opcodes.POP2 : Opcodes.POP);
+          code.visitInsn(isField ? Opcodes.POP : Opcodes.POP2);
+        };
+    either(site.firstMutant, skip, () -> store.accept(code));
   }
 
   /** Measures how near the operands of a wide comparison are to the next jump's boundary. */
@@ -217,8 +282,7 @@ final class Schemata {
       hook(mutant, "replace", "(" + OBJECT + "II)" + OBJECT);
       code.visitTypeInsn(Opcodes.CHECKCAST, Type.getReturnType(original.desc).getInternalName());
     } else {
-      int[] zeros = {Opcodes.ICONST_0, Opcodes.LCONST_0, Opcodes.FCONST_0, Opcodes.DCONST_0};
-      code.visitInsn(zeros[opcode - Opcodes.IRETURN] + replacement);
+      code.visitInsn(ZEROS[opcode - Opcodes.IRETURN] + replacement);
       replace(NUMBERS.charAt(opcode - Opcodes.IRETURN), mutant);
     }
   }
@@ -228,24 +292,93 @@ final class Schemata {
     if (site.mutant(Operator.SWAPPED_ARGUMENTS) >= 0) {
       swap(parameters[parameters.length - 1], site.mutant(Operator.SWAPPED_ARGUMENTS));
     }
-    if (site.mutant(Operator.VOID_CALL) < 0) {
-      call.accept(code);
-      return;
+    int sibling = site.mutant(Operator.SIBLING_METHOD);
+    Runnable made =
+        sibling < 0
+            ? () -> call.accept(code)
+            : () -> either(sibling, () -> site.substitute.accept(code), () -> call.accept(code));
+    int removal = Math.max(site.mutant(Operator.VOID_CALL), site.mutant(Operator.REMOVED_CALL));
+    List<Type> operands = Operators.operands(call);
+    Type result = Type.getReturnType(call.desc);
+    if (removal < 0) {
+      made.run();
+    } else if (site.keptOperand == 0 && operands.size() == 1 && isValue(result)) {
+      // A call such as trim() has no effect but its result, and infects only if that is new.
+      code.visitInsn(result.getSize() == 2 ? Opcodes.DUP2 : Opcodes.DUP);
+      made.run();
+      exchange(result, result);
+      choose(result, removal);
+    } else {
+      either(removal, () -> skip(operands, site.keptOperand, result), made);
     }
-    Label made = new Label();
+  }
+
+  private static boolean isValue(Type type) {
+    return type.getSort() < Type.ARRAY
+        || type.getInternalName().matches("java/(lang/String|math/.*)");
+  }
+
+  /** Leaves one of a call's operands in place of its result, or else zero. */
+  private void skip(List<Type> operands, int kept, Type result) {
+    for (int i = operands.size() - 1; i >= 0; i--) {
+      if (i < kept) {
+        exchange(operands.get(i), result);
+      }
+      if (i != kept) {
+        code.visitInsn(operands.get(i).getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+      }
+    }
+    if (kept < 0 && result.getSort() != Type.VOID) {
+      code.visitInsn(
+          result.getSort() >= Type.ARRAY
+              ? Opcodes.ACONST_NULL
+              : ZEROS[result.getOpcode(Opcodes.IRETURN) - Opcodes.IRETURN]);
+    }
+  }
+
+  /** Swaps the two values on top of the stack. */
+  private void exchange(Type lower, Type upper) {
+    int first = upper.getSize() == 2 ? Opcodes.DUP2 : Opcodes.DUP;
+    code.visitInsn(first + lower.getSize());
+    code.visitInsn(upper.getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+  }
+
+  /** Writes two pieces of code that leave the same types, for a mutant that always infects. */
+  private void either(int mutant, Runnable mutated, Runnable unchanged) {
+    Label kept = new Label();
     Label after = new Label();
     Object[][] before = frame();
-    unless(site.mutant(Operator.VOID_CALL), made);
-    for (int i = parameters.length - 1; i >= 0; i--) {
-      code.visitInsn(parameters[i].getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
-    }
-    if (call.getOpcode() != Opcodes.INVOKESTATIC) {
-      code.visitInsn(Opcodes.POP);
-    }
+    unless(mutant, kept);
+    mutated.run();
     code.visitJumpInsn(Opcodes.GOTO, after);
-    resume(made, before);
-    call.accept(code);
+    resume(kept, before);
+    unchanged.run();
     resume(after, frame());
+  }
+
+  /** Of the original value and the mutant's, which is on top, leaves one. */
+  private void choose(Type type, int mutant) {
+    if (type.getSort() < Type.ARRAY) {
+      replace(NUMBERS.charAt(type.getOpcode(Opcodes.IRETURN) - Opcodes.IRETURN), mutant);
+      return;
+    }
+    Label kept = new Label();
+    Object[][] frame = frame();
+    code.visitInsn(Opcodes.DUP2);
+    hook(mutant, "differs", "(" + OBJECT + OBJECT + "I)Z");
+    code.visitJumpInsn(Opcodes.IFEQ, kept);
+    if (frame != null) {
+      // Later frames may rely on all that the verifier knows of the original value.
+      int top = frame[1].length - 1;
+      if (!(frame[1][top - 1] instanceof String)) {
+        frame[1][top - 1] = type.getInternalName();
+      }
+      frame[1][top] = "java/lang/Object";
+      code.visitTypeInsn(Opcodes.CHECKCAST, (String) frame[1][top - 1]);
+    }
+    code.visitInsn(Opcodes.SWAP);
+    resume(kept, frame);
+    code.visitInsn(Opcodes.POP);
   }
 
   private void swap(Type type, int mutant) {
@@ -257,8 +390,7 @@ final class Schemata {
       frame[1][frame[1].length - 2] = type.getInternalName();
     }
     unless(mutant, kept);
-    code.visitInsn(type.getSize() == 2 ? Opcodes.DUP2_X2 : Opcodes.DUP_X1);
-    code.visitInsn(type.getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+    exchange(type, type);
     resume(kept, frame);
   }
 

@@ -13,6 +13,11 @@ public final class Mutation {
   /** Added to a relation whose operands were already measured by {@link #order}. */
   public static final int MEASURED = 8;
 
+  /**
+   * Added to the operator of an assignment such as {@code +=}, whose second mutant is {@code =}.
+   */
+  public static final int COMPOUND = 256;
+
   // The JVM's opcodes for int. Those for long, float and double follow each.
   private static final int ADD = 96;
   private static final int SUBTRACT = 100;
@@ -47,10 +52,14 @@ public final class Mutation {
 
   private static int active = Edges.NONE;
 
+  /** The active mutant of {@code &&} or {@code ||} has been decided by its left operand. */
+  private static boolean isCutShort;
+
   private Mutation() {}
 
   public static void activate(int mutant) {
     active = mutant;
+    isCutShort = false;
   }
 
   /** The number of the value that stands for "nothing" in a type, given its internal name. */
@@ -143,8 +152,43 @@ public final class Mutation {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  public static boolean same(Object left, Object right, int negation) {
-    return (left == right) ^ fires(negation);
+  public static boolean same(Object left, Object right, boolean jumpsIfSame, int negation) {
+    return ((left == right) == jumpsIfSame) ^ fires(negation);
+  }
+
+  /** One mutant always jumps, and the one after it never does. */
+  public static boolean decide(boolean jumps, int always) {
+    int opposed = jumps ? always + 1 : always;
+    int agreed = jumps ? always : always + 1;
+    if (isWanted(agreed)) {
+      fires(agreed, false);
+    }
+    return jumps ^ fires(opposed);
+  }
+
+  /** The mutant goes on to the right operand where the original does not, and the reverse. */
+  public static boolean leftOperand(boolean jumps, int mutant) {
+    if (!Edges.watched[mutant] || !fires(mutant, jumps)) {
+      return jumps;
+    }
+    isCutShort = !jumps;
+    return false;
+  }
+
+  public static boolean rightOperand(boolean jumps, boolean jumpsAsLeft, int mutant) {
+    if (!Edges.watched[mutant] || !fires(mutant, jumps == jumpsAsLeft) || !isCutShort) {
+      return jumps;
+    }
+    isCutShort = false;
+    return !jumpsAsLeft;
+  }
+
+  /** The value that a switch sees, where the mutant has no case for {@code key}. */
+  public static int key(int value, int key, int absent, int mutant) {
+    if (value != key && isWanted(mutant)) {
+      Jumps.missLongs(mutant, value, key);
+    }
+    return value == key && fires(mutant) ? absent : value;
   }
 
   public static int order(long left, long right, int boundary) {
@@ -166,6 +210,9 @@ public final class Mutation {
   }
 
   public static int math(int left, int right, int operator, int mutant) {
+    if (operator >= COMPOUND) {
+      return replace(math(left, right, operator - COMPOUND, mutant), right, mutant + 1);
+    }
     if (Edges.watched[mutant]) {
       int other = opposite(operator);
       boolean infects =
@@ -182,6 +229,9 @@ public final class Mutation {
   }
 
   public static long math(long left, long right, int operator, int mutant) {
+    if (operator >= COMPOUND) {
+      return replace(math(left, right, operator - COMPOUND, mutant), right, mutant + 1);
+    }
     if (Edges.watched[mutant]) {
       int other = opposite(operator);
       boolean infects =
@@ -199,6 +249,9 @@ public final class Mutation {
   }
 
   public static double math(double left, double right, int operator, int mutant) {
+    if (operator >= COMPOUND) {
+      return replace(math(left, right, operator - COMPOUND, mutant), right, mutant + 1);
+    }
     double result = apply(left, right, operator);
     return Edges.watched[mutant]
         ? replace(result, apply(left, right, opposite(operator)), mutant)
@@ -223,15 +276,26 @@ public final class Mutation {
         : value;
   }
 
-  @SuppressWarnings("ReferenceEquality")
   public static Object replace(Object value, int replacement, int mutant) {
     if (!Edges.watched[mutant]) {
       return value;
     }
     Object other = replacement == STREAM ? Stream.empty() : REPLACEMENTS[replacement];
-    // A collection's `equals` would run the subject's code.
-    boolean isSame = value == other || (other instanceof Comparable && other.equals(value));
-    return fires(mutant, !isSame) ? other : value;
+    return differs(value, other, mutant) ? other : value;
+  }
+
+  /** Whether the mutant puts {@code other} in place of a value. */
+  @SuppressWarnings("ReferenceEquality")
+  public static boolean differs(Object value, Object other, int mutant) {
+    if (!Edges.watched[mutant]) {
+      return false;
+    }
+    // Any other `equals`, such as a collection's, could run the subject's code.
+    boolean isPlain =
+        other instanceof String
+            || other instanceof Character
+            || (other instanceof Number && other.getClass().getClassLoader() == null);
+    return fires(mutant, value != other && !(isPlain && other.equals(value)));
   }
 
   private static boolean isWanted(int mutant) {

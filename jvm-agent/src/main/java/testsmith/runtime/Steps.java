@@ -7,6 +7,7 @@ public final class Steps {
 
   private static final int ELEMENTS_PER_STEP = 16;
   private static final int SLOW_CALL = 3000;
+  private static final int MAX_PARSER_TURNS = 3_000_000;
   private static final int REQUEST = 2000;
   private static final int INITIALISER_BUDGET = 200_000_000;
 
@@ -25,6 +26,7 @@ public final class Steps {
   private static int left = Integer.MAX_VALUE;
   private static int budget;
   private static int depth;
+  private static int parserTurns;
   private static boolean isInRequest;
   private static int leftOutsideInitialiser;
   private static int depthOutsideInitialiser;
@@ -35,6 +37,7 @@ public final class Steps {
     budget = steps;
     left = steps;
     depth = 0;
+    parserTurns = 0;
     initialising = 0;
   }
 
@@ -53,6 +56,16 @@ public final class Steps {
 
   public static void step() {
     if (--left < 0) {
+      throw exhaust();
+    }
+  }
+
+  /**
+   * The turn of a loop in a library that parses. Their number depends on its caches, so they are
+   * not steps. But a loop that never ends would cost a worker.
+   */
+  public static void turnInParser() {
+    if (initialising == 0 && budget < Integer.MAX_VALUE && ++parserTurns > MAX_PARSER_TURNS) {
       throw exhaust();
     }
   }

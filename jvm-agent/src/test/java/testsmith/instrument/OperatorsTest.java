@@ -5,22 +5,33 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.tree.MethodNode;
+import testsmith.instrument.Site.Operator;
 
 class OperatorsTest {
   @TempDir Path folder;
 
+  /** Those of the operators that look at one instruction alone. */
   private String mutants(String members) throws IOException {
-    MethodNode method = Methods.compile(folder, members);
-    Flow flow = new Flow(method.instructions);
-    Operators operators = new Operators(flow, method.desc);
+    return mutants(members, EnumSet.range(Operator.NEGATED_CONDITION, Operator.SWAPPED_ARGUMENTS));
+  }
+
+  private String mutants(Operator operator, String members) throws IOException {
+    return mutants(members, EnumSet.of(operator));
+  }
+
+  private String mutants(String members, Set<Operator> wanted) throws IOException {
     List<String> descriptions = new ArrayList<>();
-    for (AbstractInsnNode node : flow.instructions) {
-      descriptions.addAll(operators.of(node).descriptions);
+    for (Site site : Methods.sites(folder, members)) {
+      for (int i = 0; site != null && i < site.operators.size(); i++) {
+        if (wanted.contains(site.operators.get(i))) {
+          descriptions.add(site.descriptions.get(i));
+        }
+      }
     }
     return String.join("; ", descriptions);
   }
@@ -65,5 +76,48 @@ class OperatorsTest {
     assertEquals("replaced 7 with 8", mutants("int f; void m() { f = 7; }"));
     assertEquals("", mutants("Object f; void m() { f = new ArrayList<String>(7); }"));
     assertEquals("", mutants("void m(String a) { throw new Error(a.substring(2, 7)); }"));
+  }
+
+  @Test
+  void aLoopKeepsItsOnlyCondition() throws IOException {
+    assertEquals("", mutants(Operator.REMOVED_CONDITION, "void m(int a) { while (a > 0) a--; }"));
+  }
+
+  @Test
+  void aChainOfConditionsIsDescribedByItsOwnOperator() throws IOException {
+    assertEquals(
+        "replaced || with &&; replaced || with &&",
+        mutants(Operator.LOGICAL, "void m(int a) { if (a == 1 || a == 2 || a == 3) a++; }"));
+    assertEquals(
+        "", mutants(Operator.LOGICAL, "void m(int a) { if (a == 1) a++; if (a == 2) a++; }"));
+  }
+
+  @Test
+  void anAssignmentIsRemovedOnlyWhereThereIsAnEarlierValue() throws IOException {
+    assertEquals(
+        "removed the assignment to a",
+        mutants(
+            Operator.REMOVED_ASSIGNMENT,
+            "int[] m(int a) { int b = a; a = 2; return new int[] {a, b}; }"));
+  }
+
+  @Test
+  void theSubstituteHasTheSameTypeAndTheClosestName() throws IOException {
+    assertEquals(
+        "replaced minWidth with maxWidth",
+        mutants(
+            Operator.VARIABLE,
+            "int m(int minWidth, int depth, long width, int maxWidth) { return minWidth; }"));
+    assertEquals(
+        "called getTotalShare in place of getShare",
+        mutants(
+            Operator.SIBLING_METHOD,
+            "int getShare() { return 1; } int getSize() { return 2; } int getTotalShare() { return"
+                + " 3; } int m() { return getShare(); }"));
+  }
+
+  @Test
+  void aPlainSetterGetsNoMutant() throws IOException {
+    assertEquals("", mutants("int f; void m(int a) { f = a; }", EnumSet.allOf(Operator.class)));
   }
 }

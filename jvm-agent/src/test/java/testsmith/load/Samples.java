@@ -18,7 +18,7 @@ public final class Samples {
   /** Compiles the source of {@code simpleName} into {@code folder}, against what is there. */
   public static void compile(Path folder, String simpleName, String source) throws IOException {
     Path file = Files.write(folder.resolve(simpleName + ".java"), source.getBytes(UTF_8));
-    String[] arguments = {"-cp", folder.toString(), "-d", folder.toString(), file.toString()};
+    String[] arguments = {"-g", "-cp", folder.toString(), "-d", folder.toString(), file.toString()};
     assertEquals(0, ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments));
     Files.delete(file);
   }
