@@ -93,7 +93,7 @@ impl<'a> MutationAnalysis<'a> {
                 scenario
                     .kills
                     .retain(|(mutant, _)| self.alive.binary_search(mutant).is_ok());
-                self.drop_incidental_kills(scenario, &trace);
+                drop_incidental_kills(scenario, &trace);
                 self.note(&trace);
                 self.alive.retain(|mutant| {
                     self.survivals[*mutant] != Survival::Abandoned
@@ -105,35 +105,6 @@ impl<'a> MutationAnalysis<'a> {
             }
         }
         Ok(())
-    }
-
-    /// Forgets the kills that need an assertion on a getter that the test is not about. Those that
-    /// need one on a step of the set-up go too, if the search found another test for that mutant.
-    fn drop_incidental_kills(&self, scenario: &mut Scenario, trace: &Trace) {
-        let Scenario {
-            kills,
-            checks,
-            focus,
-            is_for_coverage,
-            ..
-        } = scenario;
-        kills.retain_mut(|(mutant, killing)| {
-            if killing.is_empty() {
-                return true;
-            }
-            let has_other_test = self.fruitless[*mutant].is_none();
-            let is_early = trace
-                .misses
-                .iter()
-                .any(|it| it.edge == *mutant && it.statement <= *focus);
-            killing.retain(|&number| {
-                let assertion = &checks[number];
-                assertion.need == Need::Always
-                    || ((assertion.at_end || assertion.statement >= *focus || !has_other_test)
-                        && (is_early || !*is_for_coverage))
-            });
-            !killing.is_empty()
-        });
     }
 
     /// Finds what each scenario kills now, among its own mutants and those of the `doubtful`
@@ -234,6 +205,33 @@ impl<'a> MutationAnalysis<'a> {
                 .for_each(|it| *it += 1);
         }
     }
+}
+
+/// Forgets the kills whose assertions a reader would find unrelated. A spare assertion is kept only
+/// for a mutant that the call under test infects, or on the very step that infects it.
+fn drop_incidental_kills(scenario: &mut Scenario, trace: &Trace) {
+    let Scenario {
+        kills,
+        checks,
+        focus,
+        ..
+    } = scenario;
+    kills.retain_mut(|(mutant, killing)| {
+        let infection = trace.misses.iter().find(|it| it.edge == *mutant);
+        let Some(step) = infection
+            .map(|it| it.statement)
+            .filter(|_| !killing.is_empty())
+        else {
+            return true;
+        };
+        killing.retain(|&number| {
+            let assertion = &checks[number];
+            assertion.need != Need::Spare
+                || step == *focus
+                || (step < *focus && assertion.statement == step)
+        });
+        !killing.is_empty()
+    });
 }
 
 /// Which assertions to keep, so that every kill still has one and none could go.
