@@ -17,6 +17,7 @@ import org.objectweb.asm.tree.MethodInsnNode;
  * precondition, or that it has promised.
  */
 final class Accidents {
+  private static final int MAX_CAUSES = 5;
   private static final int MAX_REMEMBERED = 20_000;
   private static final Pattern PRECONDITION_CLASS =
       Pattern.compile(".*\\.(Objects|Preconditions|Validate|Assert|Asserts|Args|Verify)");
@@ -27,7 +28,7 @@ final class Accidents {
   private final Build build;
   private final Frames frames;
   private final Promises promises;
-  private final Map<String, Boolean> isStackPlain = new HashMap<>();
+  private final Map<String, Boolean> plainTypes = new HashMap<>();
 
   /** By the exception's class and its frames. A search meets the same few again and again. */
   private final Map<List<Object>, Boolean> verdicts = new HashMap<>();
@@ -47,9 +48,12 @@ final class Accidents {
 
   @SuppressWarnings("ReferenceEquality")
   boolean isAccident(Throwable thrown) {
+    if (thrown == expected || !isPlain(thrown.getClass())) {
+      return false;
+    }
     Throwable cause = unwrapped(thrown);
     Class<?> type = cause.getClass();
-    if (thrown == expected || build.ownership.isProjects(type.getName()) || !hasPlainStack(type)) {
+    if (build.ownership.isProjects(type.getName()) || !isPlain(type)) {
       return false;
     }
     List<StackTraceElement> stack = Frames.of(cause);
@@ -61,21 +65,29 @@ final class Accidents {
     return verdicts.computeIfAbsent(key, unused -> !isChosen(type, stack));
   }
 
-  /** A future only passes on what its task threw. */
-  private static Throwable unwrapped(Throwable thrown) {
+  /** A future only passes on what its task threw, and a catch-all does not make a null expected. */
+  private Throwable unwrapped(Throwable thrown) {
+    Throwable cause = thrown;
+    for (int depth = 0; cause != null && depth < MAX_CAUSES && isPlain(cause.getClass()); depth++) {
+      if (cause.getClass() == NullPointerException.class) {
+        return cause;
+      }
+      cause = cause.getCause();
+    }
     boolean isWrapper =
         thrown.getClass() == CompletionException.class
             || thrown.getClass() == ExecutionException.class;
     return isWrapper && thrown.getCause() != null ? thrown.getCause() : thrown;
   }
 
-  /** An override could run anything, and no guard is armed. */
-  private boolean hasPlainStack(Class<?> type) {
-    return isStackPlain.computeIfAbsent(
+  /** Whether its stack and its cause are safe to ask for. No guard is armed against an override. */
+  private boolean isPlain(Class<?> type) {
+    return plainTypes.computeIfAbsent(
         type.getName(),
         unused -> {
           try {
-            return type.getMethod("getStackTrace").getDeclaringClass() == Throwable.class;
+            return type.getMethod("getStackTrace").getDeclaringClass().getClassLoader() == null
+                && type.getMethod("getCause").getDeclaringClass().getClassLoader() == null;
           } catch (NoSuchMethodException | LinkageError unknown) {
             return false;
           }
@@ -121,7 +133,8 @@ final class Accidents {
 
   /** The JDK's ways to turn down an argument, which code that parses or reads relies on. */
   private static boolean isRefusal(Class<?> type) {
-    return IllegalArgumentException.class.isAssignableFrom(type)
+    // A malformed charset or path is only a test's bad set-up.
+    return (IllegalArgumentException.class.isAssignableFrom(type) && !type.getName().startsWith("java.nio."))
         || DateTimeException.class.isAssignableFrom(type)
         || Promises.isChecked(type);
   }
