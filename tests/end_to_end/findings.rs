@@ -104,7 +104,9 @@ fn crashes_get_no_test_promised_exceptions_do_and_misuse_is_not_high() {
         run.source
     );
     assert!(
-        !run.source.contains("crashes") && !run.source.contains("width(null)") && !run.source.contains("shout(null)"),
+        !run.source.contains("crashes")
+            && !run.source.contains("width(null)")
+            && !run.source.contains("shout(null)"),
         "{}",
         run.source
     );

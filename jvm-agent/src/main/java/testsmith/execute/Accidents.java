@@ -134,7 +134,8 @@ final class Accidents {
   /** The JDK's ways to turn down an argument, which code that parses or reads relies on. */
   private static boolean isRefusal(Class<?> type) {
     // A malformed charset or path is only a test's bad set-up.
-    return (IllegalArgumentException.class.isAssignableFrom(type) && !type.getName().startsWith("java.nio."))
+    return (IllegalArgumentException.class.isAssignableFrom(type)
+            && !type.getName().startsWith("java.nio."))
         || DateTimeException.class.isAssignableFrom(type)
         || Promises.isChecked(type);
   }

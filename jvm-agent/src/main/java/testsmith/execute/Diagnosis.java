@@ -1,7 +1,9 @@
 package testsmith.execute;
 
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import testsmith.runtime.Culprit;
 
 /** Writes why and where a test ended: the facts from which the controller tells a bug. */
@@ -12,6 +14,7 @@ final class Diagnosis {
 
   private final Build build;
   private final Output out;
+  private final Map<String, NullSources.Body> analysed = new HashMap<>();
 
   Diagnosis(Build build, Output out) {
     this.build = build;
@@ -39,7 +42,7 @@ final class Diagnosis {
     out.putByte((constructed ? CONSTRUCTED : 0) | (declared ? DECLARED : 0));
     boolean isOnNull = cause instanceof NullPointerException;
     NullSources sources =
-        new NullSources(build, isOnNull ? frames : Collections.emptyList(), message);
+        new NullSources(build, analysed, isOnNull ? frames : Collections.emptyList(), message);
     out.putByte(sources.kind.ordinal());
     out.putText(sources.name, MAX_TEXT);
     out.putShort(frames.size());

@@ -19,6 +19,7 @@ import static org.objectweb.asm.Opcodes.SASTORE;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
@@ -62,11 +63,17 @@ final class NullSources {
   String name = "";
 
   private final Build build;
+
+  /** By class, name and descriptor. It outlives a failure, since a large method takes long. */
+  private final Map<String, Body> analysed;
+
   private final List<StackTraceElement> stack;
   private int methodsLeft = MAX_METHODS;
 
   /** The JVM's message, where it has one, says which of a line's dereferences failed. */
-  NullSources(Build build, List<StackTraceElement> stack, String message) {
+  NullSources(
+      Build build, Map<String, Body> analysed, List<StackTraceElement> stack, String message) {
+    this.analysed = analysed;
     this.build = build;
     this.stack = stack;
     int depth = 0;
@@ -261,14 +268,20 @@ final class NullSources {
     if ((method.access & ACC_ABSTRACT) != 0 || methodsLeft-- <= 0) {
       return null;
     }
+    String key = owner + '.' + method.name + method.desc;
     try {
-      return new Body(owner, method, new Analyzer<>(new ThroughCopies()).analyze(owner, method));
+      if (!analysed.containsKey(key)) {
+        analysed.put(
+            key,
+            new Body(owner, method, new Analyzer<>(new ThroughCopies()).analyze(owner, method)));
+      }
+      return analysed.get(key);
     } catch (AnalyzerException malformed) {
       return null;
     }
   }
 
-  private static final class Body {
+  static final class Body {
     final String owner;
     final MethodNode method;
     final Frame<SourceValue>[] frames;
