@@ -19,7 +19,7 @@ const MIN_SAVED: usize = 6;
 const MIN_WIDTH: usize = 70;
 const MIN_CALLS: usize = 3;
 const MAX_PARAMETERS: usize = 2;
-/// An object becomes a field if so many tests, and two in three, start from it.
+/// An object becomes a field if so many tests, and two in three, make it in the same way.
 const MIN_USERS: usize = 4;
 
 /// Where an object is made: in which test, and by which of its statements.
@@ -65,20 +65,18 @@ pub(super) fn factories(tests: &mut [Written]) -> Vec<Member> {
     factories
 }
 
-/// Moves the object that most tests start from into a field, and gives that. Tests that join
+/// Moves the object that most tests make into a field, and gives that. Tests that join
 /// the class of the source `host` use only a field that it has already.
 pub(super) fn field(tests: &mut [Written], host: Option<&str>) -> Option<Member> {
-    let is_opening = |place: &Place| {
-        let (test, at) = (&tests[place.test], place.at);
-        test.is_self_contained
-            && test.statements[..=at]
-                .iter()
-                .all(|it| matches!(it, Stmt::Declare(variable) if is_creation(variable)))
+    // When an object is made does not matter to a test that leaves shared state alone.
+    let can_move = |place: &Place| {
+        let test = &tests[place.test];
+        test.is_self_contained && matches!(test.statements[place.at], Stmt::Declare(_))
     };
-    let openings = Vec::from_iter(places(tests).into_iter().filter(is_opening));
+    let movable = Vec::from_iter(places(tests).into_iter().filter(can_move));
     let users_of = |place: &Place| {
         let is_same = |other: &&Place| other.variable(tests) == place.variable(tests);
-        Vec::from_iter(openings.iter().filter(is_same).copied())
+        Vec::from_iter(movable.iter().filter(is_same).copied())
     };
     let as_field = |place: &Place| Variable {
         modifiers: &["private", "final"],
@@ -88,7 +86,7 @@ pub(super) fn field(tests: &mut [Written], host: Option<&str>) -> Option<Member>
         Some(host) => host.contains(&PRINTER.text_of_member(&Member::Field(as_field(&users[0])))),
         None => users.len() >= MIN_USERS && 3 * users.len() >= 2 * tests.len(),
     };
-    let users = openings
+    let users = movable
         .iter()
         .map(users_of)
         .filter(is_wanted)
@@ -107,6 +105,8 @@ pub(super) fn field(tests: &mut [Written], host: Option<&str>) -> Option<Member>
         match users.iter().find(|it| it.test == number) {
             Some(place) => {
                 test.statements.remove(place.at);
+                test.statements
+                    .dedup_by(|next, last| *next == Stmt::Blank && next == last);
                 if test.statements.first() == Some(&Stmt::Blank) {
                     test.statements.remove(0);
                 }

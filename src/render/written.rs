@@ -130,9 +130,15 @@ fn inputs(usage: &Usage, position: usize, dialect: &dyn Dialect) -> Vec<Input> {
         _ => return Vec::new(),
     };
     let (hints, code) = (&usage.problem.hints, &usage.problem.code);
-    let input = |(_, user, slot)| {
+    let input = |(at, user, slot): (usize, _, _)| {
         let name = hints
             .parameter_name(user, slot, code)
+            .or_else(|| {
+                usage
+                    .catalog
+                    .name_of_input(usage.statements[at].operation()?, slot)
+                    .map(String::from)
+            })
             .filter(|it| !it.contains('$'));
         Input {
             value: value.clone(),
