@@ -99,6 +99,10 @@ pub(crate) enum Throws {
 }
 
 impl Operation {
+    pub fn is_hash_code(&self) -> bool {
+        self.name == "hashCode" && self.has_receiver && self.inputs.len() == 1
+    }
+
     /// An operation with no receiver, generics, overloads or exceptions.
     pub(super) fn plain(
         kind: OperationKind,

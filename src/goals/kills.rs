@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::frontier::Frontier;
-use super::{Individual, sound_difference};
+use super::{Difference, Individual, sound_difference};
 use crate::catalog::Catalog;
 use crate::runner::{Marks, Trace};
 use crate::subject::code::{Code, MutantId};
@@ -50,7 +50,10 @@ pub(crate) fn killed_by(test: &Test, trace: &Trace, catalog: &Catalog) -> Vec<(u
         .position(|it| it.operation().is_some_and(|id| catalog[id].is_tampering()));
     let kills = trace.trials.iter().filter_map(|trial| {
         let difference = sound_difference(test, catalog, seen, trial.observation.as_deref()?)?;
-        Some((difference.length(test), trial.mutant))
+        // No test pins a hash code, so the search must go on to a difference that one would assert.
+        let is_hash = matches!(difference, Difference::Result(at)
+            if test.operation_at(at).is_some_and(|id| catalog[id].is_hash_code()));
+        (!is_hash).then(|| (difference.length(test), trial.mutant))
     });
     kills
         .filter(|&(length, _)| length <= limit.min(tampering.unwrap_or(limit)))

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use smallvec::smallvec;
 
-use super::focus::is_hash_code;
 use super::state::{MAX_STATE_CHECKS, add_state_assertions, prefer_varying};
 use super::{Assertion, Details, Need, Scenario, fields, files, verifications};
 use crate::Result;
@@ -161,9 +160,9 @@ fn result_assertions(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<
         let value = &seen.results[at].1;
         let is_focus = at + 1 == test.len();
         // A hash code may change with any refactoring, but an equal object's changes with it.
-        if is_hash_code(operation) && !is_focus {
+        if operation.is_hash_code() && !is_focus {
             continue;
-        } else if is_hash_code(operation)
+        } else if operation.is_hash_code()
             && test.operation_at(at - 1) == statement.operation()
             && seen.results[at - 1].1 == *value
         {
@@ -404,7 +403,7 @@ fn add_spare_assertions(
         };
         if body
             .operation_at(at)
-            .is_some_and(|id| is_hash_code(&catalog[id]))
+            .is_some_and(|id| catalog[id].is_hash_code())
         {
             continue;
         }

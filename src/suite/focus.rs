@@ -16,7 +16,7 @@ pub(crate) fn refocused(prefix: TestPrefix, problem: &Problem) -> TestPrefix {
         return prefix;
     };
     let last = &catalog[last];
-    if is_hash_code(last) {
+    if last.is_hash_code() {
         return with_twin(test, problem).map_or(prefix, |it| TestPrefix::of(&Arc::new(it)));
     }
     let body = test.prefix(test.len() - 1);
@@ -46,10 +46,6 @@ pub(super) fn is_accessor(operation: &Operation, problem: &Problem) -> bool {
         operation.kind,
         OperationKind::Read { .. } | OperationKind::Write
     ) || (operation.request.is_none() && callee.is_some_and(|it| it.1.is_accessor))
-}
-
-pub(super) fn is_hash_code(operation: &Operation) -> bool {
-    operation.name == "hashCode" && operation.has_receiver && operation.inputs.len() == 1
 }
 
 /// The test with a second receiver, made as the first was, whose hash code it asks for too. None if

@@ -1,7 +1,7 @@
 //! Drops the tests that a reviewer would find pointless, unless a branch needs them.
 
 use super::assertions::is_blank;
-use super::focus::{is_accessor, is_hash_code};
+use super::focus::is_accessor;
 use super::{Assertion, Need, Scenario};
 use crate::Result;
 use crate::catalog::{OperationKind, TypeId};
@@ -29,7 +29,7 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     if scenario.thrown.is_some() || scenario.bug.is_some() {
         let message = scenario.details.message.as_deref().unwrap_or_default();
         String::from_utf16_lossy(message).ends_with(NULL_MESSAGE)
-    } else if is_hash_code(call) {
+    } else if call.is_hash_code() {
         !main.any(|it| matches!(it.value, Value::Same(_)))
     } else if constructs {
         let shows_field = |it: &Assertion| {

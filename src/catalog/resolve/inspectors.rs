@@ -66,7 +66,7 @@ pub(super) fn add_inspectors(builder: &mut Builder) {
             let member = it.member();
             (
                 !JDK_INSPECTORS[..2].contains(&&*member.name),
-                !is_rendering(member),
+                !is_conversion(member),
             )
         });
         let added = members.iter().filter_map(|inherited| {
@@ -173,16 +173,16 @@ pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -
             && member.erased.throws.is_empty()
             && (name.contains("View") || name.starts_with("as") || name.starts_with("to")))
         || is_getter_name(name)
-        || is_rendering(member)
+        || is_conversion(member)
         || (is_component && name != "hashCode")
 }
 
-/// Whether a method writes out its whole object, as `toJson` or `asText` does.
-fn is_rendering(member: &Member) -> bool {
+/// Whether a method gives its whole object as a text or a number, as `toJson` and `asLong` do.
+fn is_conversion(member: &Member) -> bool {
     let rest = ["to", "as"]
         .iter()
         .find_map(|it| member.name.strip_prefix(it));
-    member.erased.result.is(STRING)
+    (member.erased.result.is(STRING) || matches!(member.erased.result, Type::Primitive(_)))
         && rest.is_some_and(|it| it.starts_with(char::is_uppercase) && !it.ends_with("Case"))
 }
 
