@@ -191,7 +191,10 @@ fn is_excused(finding: &Finding, catalog: &Catalog, javadoc_of: impl Fn(&str) ->
     let mut members = calls.map(|id| &catalog.members[catalog[id].member]);
     members.any(|member| {
         let javadoc = javadoc_of(&member.owner);
-        !member.name.is_empty() && javadoc.about(&member.name).any(sets_condition)
+        let is_internal =
+            |comment: &str| has_any(&comment.to_lowercase(), "internal use|used internally");
+        javadoc.about("").any(is_internal)
+            || (!member.name.is_empty() && javadoc.about(&member.name).any(sets_condition))
     })
 }
 

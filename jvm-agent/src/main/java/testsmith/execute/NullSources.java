@@ -216,6 +216,7 @@ final class NullSources {
     }
     boolean isAlwaysSet = true;
     boolean isCleared = false;
+    boolean isTested = false;
     boolean isFillable = field.visibleAnnotations != null;
     for (MethodNode method : build.frames.methodsOf(owner.name)) {
       boolean sets = false;
@@ -225,6 +226,9 @@ final class NullSources {
           boolean isNull = node.getPrevious().getOpcode() == ACONST_NULL;
           sets |= !isNull;
           isCleared |= isNull && !isConstructor;
+        } else if (node.getOpcode() == GETFIELD && ((FieldInsnNode) node).name.equals(field.name)) {
+          int next = node.getNext().getOpcode();
+          isTested |= next == Opcodes.IFNULL || next == Opcodes.IFNONNULL;
         } else if (isConstructor && node instanceof MethodInsnNode) {
           MethodInsnNode call = (MethodInsnNode) node;
           sets |= call.name.equals("<init>") && call.owner.equals(owner.name);
@@ -234,7 +238,8 @@ final class NullSources {
       isFillable |= sets && (isConstructor || method.name.matches("(set|with|init|config).*"));
     }
     if (isAlwaysSet) {
-      note(isCleared ? Kind.OWN : Kind.GIVEN, id);
+      // A class that never tests the field only frees memory by clearing it, and is then done with.
+      note(!isCleared ? Kind.GIVEN : isTested ? Kind.OWN : Kind.UNKNOWN, id);
     } else {
       note(isFillable ? Kind.UNFILLED : Kind.UNKNOWN, id);
     }
