@@ -393,6 +393,12 @@ fn add_spare_assertions(
     catalog: &Catalog,
 ) {
     let tainted = tainted(body, seen);
+    // How often a comparator or another query was asked changes with any refactoring.
+    let is_output = |at: usize, value: &Value| {
+        let maker = body.operation_at(at).map(|id| &catalog[id]);
+        let mut methods = maker.iter().flat_map(|it| &it.scripted_methods);
+        !matches!(value, Value::Calls(..)) || methods.any(|it| it.result == TypeId::VOID)
+    };
     let has_finals = scenario.thrown.is_none() && !tainted.contains(&true);
     for at in (0..seen.completed()).rev() {
         let has = |at_end: bool| {
@@ -417,7 +423,7 @@ fn add_spare_assertions(
             (
                 true,
                 last,
-                has_finals && can_assert_final(body, at, last, catalog),
+                has_finals && is_output(at, last) && can_assert_final(body, at, last, catalog),
             ),
         ];
         let spares = spares.map(|(at_end, value, is_sound)| {

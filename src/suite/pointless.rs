@@ -10,8 +10,8 @@ use crate::search::Problem;
 use crate::subject::code::GoalKind;
 use crate::subject::lombok::NULL_MESSAGE;
 
-/// Whether a test only exercises an accessor or generated code, or checks nothing that its call is for. `others` are
-/// the suite's other tests.
+/// Whether a test only exercises an accessor or generated code, or checks nothing that its call is
+/// for. `others` are the suite's other tests.
 pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &Problem) -> bool {
     let focus = |it: &Scenario| it.test.operation_at(it.focus);
     let Some(call) = focus(scenario).map(|id| &problem.catalog[id]) else {

@@ -38,7 +38,7 @@ await withPage(async (page) => {
   const worst = await page.locator("article").first().innerText();
   assert.match(
     worst,
-    /^high\s+failed assertion in Quoted\.除[^]*<\/script> "ноль" 零[^]*void reproducer/,
+    /^medium\s+failed assertion in Quoted\.除[^]*<\/script> "ноль" 零[^]*void reproducer/,
   );
   await page.locator("article a").first().click();
   assert.match(

@@ -17,7 +17,7 @@ fn a_document_has_the_keys_that_are_read_and_no_others() {
             r#"new StringReader("{\"weights_in_grams\":["#,
             r#"readTree("{\"recipient\":{\"country\":\"NZ\"}}")"#,
             r#""<root fragile='yes'/>""#,
-            "void zone_countryNz_returnsFar()",
+            "void zone_countryIsNz_returnsFar()",
         ],
     );
 }

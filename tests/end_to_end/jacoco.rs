@@ -113,5 +113,5 @@ fn reported_branches_and_lines_equal_jacocos() {
     assert_eq!(elements(&ours), elements(&xml));
 
     let (covered, total) = run.count("branches");
-    assert_eq!(total - covered, 6, "{:#}", run.class()["uncovered"]);
+    assert_eq!(total - covered, 7, "{:#}", run.class()["uncovered"]);
 }

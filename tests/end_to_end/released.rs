@@ -28,7 +28,7 @@ fn a_report_opens_whole_and_replays() {
     workspace.run("merge old.json --out copy.json", 0);
     assert_contains(&workspace.json("copy.json"), &old);
 
-    workspace.run("generate --replay old.json --jobs 1", 0);
+    workspace.run("generate --replay old.json --jobs 1 --out again", 0);
     let replayed = workspace.json("testsmith-out/replay.json");
     assert_eq!(
         replayed["classes"][0]["evaluations"],

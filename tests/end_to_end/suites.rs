@@ -143,13 +143,14 @@ fn a_constant_is_put_back_and_nothing_is_asserted_of_the_worker() {
     );
     for expected in [
         "boolean original = Shared.USUAL.isStrict();",
-        "assertDoesNotThrow(() -> Shared.isHeadless());",
         ", Shared.USUAL.parse(",
-        "assertNotNull(Shared.user());",
-        "assertDoesNotThrow(() -> Shared.threads());",
         "Shared.count((Object[]) ",
     ] {
         assert!(source.contains(expected), "{expected} in {source}");
+    }
+    // With nothing to assert, they get no test.
+    for of_the_worker in ["isHeadless()", "user()", "threads()"] {
+        assert!(!source.contains(of_the_worker), "{source}");
     }
 }
 

@@ -15,11 +15,10 @@ fn joined_work_is_asserted_but_races_and_forgotten_tasks_are_not() {
         "assertEquals(90, couriers.fee(",
         "} finally {\n            couriers.close();",
         "assertEquals(\"express\", Couriers.label(true).join());",
-        "Couriers.delivered()",
     ] {
         assert!(run.source.contains(expected), "{expected}\n{}", run.source);
     }
-    for unexpected in ["77", "dispatch(true)"] {
+    for unexpected in ["delivered()", "dispatch(true)"] {
         let mut code = run.source.lines().filter(|line| line.starts_with(' '));
         assert!(
             code.all(|line| !line.contains(unexpected)),

@@ -24,6 +24,8 @@ pub(super) struct AssertionChooser<'a> {
     stabiliser: Stabiliser<'a>,
     runner: &'a dyn Runner,
     bug_tests: BugTests,
+    /// Somebody asked for this class's tests, so poor ones are better than none.
+    wants_some_test: bool,
     max_steps: u32,
 }
 
@@ -45,6 +47,7 @@ impl<'a> AssertionChooser<'a> {
         subject: &'a Subject,
         problem: &'a Problem,
         inputs: &'a SearchInputs,
+        is_named: bool,
     ) -> Result<Self> {
         Ok(Self {
             subject,
@@ -53,6 +56,7 @@ impl<'a> AssertionChooser<'a> {
             stabiliser: Stabiliser::new(backend, problem, context.settings)?,
             runner: backend.runner()?,
             bug_tests: context.bug_tests,
+            wants_some_test: is_named && inputs.is_whole(),
             max_steps: steps_with_assertions(context.settings),
         })
     }
@@ -174,7 +178,13 @@ impl<'a> AssertionChooser<'a> {
     }
 
     fn drop_pointless(&self, scenarios: &mut Vec<Scenario>) -> Result<Vec<usize>> {
-        suite::drop_pointless(scenarios, self.problem, self.runner, self.max_steps)
+        let mut kept = scenarios.clone();
+        let goals = suite::drop_pointless(&mut kept, self.problem, self.runner, self.max_steps)?;
+        if kept.is_empty() && self.wants_some_test {
+            return Ok(Vec::new());
+        }
+        *scenarios = kept;
+        Ok(goals)
     }
 
     /// Marks or removes the scenarios that end in a likely bug, and gives the causes of those bugs.

@@ -112,6 +112,7 @@ impl Generator<'_> {
                     budget,
                     inputs: &inputs,
                     style: &style,
+                    is_named: choice.is_named,
                 };
                 let mut drafted = stages.run(self.backend, self.model.as_mut(), subject, report)?;
                 let steps = steps_with_assertions(context.settings);

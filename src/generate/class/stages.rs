@@ -33,6 +33,8 @@ pub(super) struct Stages<'a> {
     pub budget: Budget,
     pub inputs: &'a SearchInputs,
     pub style: &'a Style,
+    /// The user asked for this very class.
+    pub is_named: bool,
 }
 
 impl Stages<'_> {
@@ -122,7 +124,14 @@ impl Stages<'_> {
         let kills = mutant_search
             .map(|it| it.kills)
             .or(mutants.clone().map(Kills::new));
-        let chooser = AssertionChooser::new(backend, self.context, subject, problem, inputs)?;
+        let chooser = AssertionChooser::new(
+            backend,
+            self.context,
+            subject,
+            problem,
+            inputs,
+            self.is_named,
+        )?;
         let mut chosen = chooser.choose(&tests, &findings, kills.as_ref())?;
         for &goal in &chosen.pointless_goals {
             reasons[goal] = pointless();

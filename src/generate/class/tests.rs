@@ -108,6 +108,7 @@ fn the_stages_take_a_subject_to_a_draft_that_covers_it_and_kills_its_mutant() {
         budget: Budget::Evaluations(20_000),
         inputs: &SearchInputs::default(),
         style: &Style::default(),
+        is_named: true,
     };
     let subject = Subject::new("shop.Gate", &Default::default());
 

@@ -226,7 +226,10 @@ impl SuiteWriter<'_> {
         if !could_not_merge && (has_other_tests || has_no_goal) {
             return Ok(Some(Note::NothingToAdd));
         }
-        if report.dropped_tests == 0 && report.missed_lines.iter().any(|it| it.kind == POINTLESS) {
+        if report.dropped_tests == 0
+            && report.uncovered.is_empty()
+            && report.missed_lines.iter().any(|it| it.kind == POINTLESS)
+        {
             return Ok(Some(Note::Pointless));
         }
         if !self.choice.is_named && report.dropped_tests == 0 {

@@ -412,7 +412,11 @@ mod tests {
     fn a_comparison_is_told_in_the_words_of_the_source() {
         let number = |digits: &str| Term::Number(digits.into());
         let balance = call(Term::This, "balance", &[]);
-        let order = call(variable("price"), "compareTo", &[balance.clone()]);
+        let order = call(
+            variable("price"),
+            "compareTo",
+            std::slice::from_ref(&balance),
+        );
         let size = call(variable("entries"), "size", &[]);
         let found = call(variable("ownerRepository"), "findById", &[variable("id")]);
         let status = call(variable("order"), "getStatus", &[]);

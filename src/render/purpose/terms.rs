@@ -14,7 +14,8 @@ const VAGUE: [&str; 10] = [
 ];
 /// Calls that give their receiver in another form.
 const CONVERSIONS: &str = "get orElse orElseThrow orElseGet trim strip toString toLowerCase \
-    toUpperCase iterator stream values keySet entrySet toCharArray toList collect map filter build";
+    toUpperCase iterator stream values keySet entrySet toCharArray toList collect map filter build \
+    asText asInt asLong asDouble asBoolean textValue getAsString getAsInt";
 const SIZES: [&str; 5] = ["size", "length", "count", "getSize", "getTotalElements"];
 const ELEMENTS: [&str; 3] = ["get", "next", "getFirst"];
 /// The last words of the names of collaborators, which say little about a case.
@@ -52,7 +53,11 @@ pub(super) fn noun(term: &Term) -> Option<String> {
             _ if name.len() <= 2 && name != "id" => noun(origin)?,
             _ if is_vague(name) => noun(origin)?,
             _ if name.starts_with("find") => property(name),
-            _ => spaced(name.trim_end_matches("Val").trim_end_matches("Opt")),
+            _ => spaced(
+                name.trim_start_matches("$this$")
+                    .trim_end_matches("Val")
+                    .trim_end_matches("Opt"),
+            ),
         },
         Term::Member {
             name,
@@ -81,7 +86,11 @@ fn of_member(name: &str, receiver: Option<&Term>, arguments: &[Term]) -> Option<
         }
         _ if name.starts_with("unmodifiable") || name == "copyOf" => noun(arguments.first()?),
         _ if SIZES.contains(&name) => Some(joined([owner.as_deref(), Some(&property(name))])),
-        _ if name.starts_with("get") && matches!(arguments, [Term::Text(_)]) => noun(&arguments[0]),
+        _ if (name.starts_with("get") || name == "path")
+            && matches!(arguments, [Term::Text(_)]) =>
+        {
+            noun(&arguments[0])
+        }
         _ if ELEMENTS.contains(&name) && takes_index => Some(singular(&owner?)),
         _ if CONVERSIONS.split_whitespace().any(|it| it == name) => owner,
         // `owners.findById(id)` gives an owner.
