@@ -7,7 +7,7 @@ use crate::Result;
 use crate::catalog::{OperationKind, TypeId};
 use crate::runner::{Mode, Runner, Value};
 use crate::search::Problem;
-use crate::subject::code::GoalKind;
+use crate::subject::code::{Goal, GoalKind};
 use crate::subject::lombok::NULL_MESSAGE;
 
 /// Whether a test only exercises an accessor or generated code, or checks nothing that its call is
@@ -74,27 +74,29 @@ pub(crate) fn drop_pointless(
     }
     let executions: Vec<_> = scenarios.iter().map(|it| it.test.clone().into()).collect();
     let traces = runner.run(Mode::plain(steps), &executions)?;
-    let branches = problem.code.goals.iter();
-    let covering: Vec<Vec<_>> = branches
-        .filter(|goal| goal.kind == GoalKind::Branch)
-        .map(|goal| {
-            let covers = |at: &usize| goal.is_covered(|it| traces[*at].has_probe(it));
-            (0..traces.len()).filter(covers).collect()
-        })
-        .collect();
+    let goals = &problem.code.goals;
+    let tests_of = |goal: &Goal| {
+        let covers = |at: &usize| goal.is_covered(|it| traces[*at].has_probe(it));
+        Vec::from_iter((0..traces.len()).filter(covers))
+    };
+    let covering: Vec<_> = goals.iter().map(tests_of).collect();
 
     doubtful.sort_by_key(|&at| std::cmp::Reverse(scenarios[at].focus));
     let mut is_kept = vec![true; scenarios.len()];
     for at in doubtful {
         let is_other = |other: &usize| *other != at && is_kept[*other];
-        is_kept[at] = (covering.iter()).any(|it| it.contains(&at) && !it.iter().any(is_other));
+        // The last call may only undo an earlier one, whose result is checked.
+        let checks_set_up = (scenarios[at].checks.iter())
+            .any(|it| it.need == Need::Always && !it.is_about(scenarios[at].focus));
+        let needs_it = |(goal, tests): (&Goal, &Vec<usize>)| {
+            (goal.kind == GoalKind::Branch || checks_set_up)
+                && tests.contains(&at)
+                && !tests.iter().any(is_other)
+        };
+        is_kept[at] = goals.iter().zip(&covering).any(needs_it);
     }
-    let dropped: Vec<_> = traces.iter().zip(&is_kept).filter(|it| !it.1).collect();
-    let goals = &problem.code.goals;
-    let was_met = |&goal: &usize| {
-        (dropped.iter()).any(|(trace, _)| goals[goal].is_covered(|it| trace.has_probe(it)))
-    };
-    let met = (0..goals.len()).filter(was_met).collect();
+    let was_dropped = |&goal: &usize| covering[goal].iter().any(|&at| !is_kept[at]);
+    let met = (0..goals.len()).filter(was_dropped).collect();
     let mut is_kept = is_kept.into_iter();
     scenarios.retain(|_| is_kept.next() == Some(true));
     Ok(met)
