@@ -45,6 +45,8 @@ pub(crate) struct Policy {
     pub verifies_calls: bool,
     /// Mockito's strict stubs fail a test that does not make a stubbed query with its arguments.
     pub has_strict_stubs: bool,
+    /// An exception's message is asserted wherever the subject wrote it.
+    pub asserts_messages: bool,
     /// A test inspects the fields of its result and arguments, and not the state of its receiver.
     pub inspects_result_fields: bool,
 
@@ -74,6 +76,7 @@ impl Policy {
         removes_used_statements: true,
         verifies_calls: false,
         has_strict_stubs: false,
+        asserts_messages: false,
         inspects_result_fields: false,
         separates_act: false,
         inlines_elements: false,
@@ -96,6 +99,7 @@ impl Policy {
         removes_used_statements: false,
         verifies_calls: true,
         has_strict_stubs: false,
+        asserts_messages: true,
         inspects_result_fields: true,
         separates_act: true,
         inlines_elements: true,

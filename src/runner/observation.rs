@@ -37,6 +37,8 @@ pub(crate) enum Value {
     Journal(Vec<Received>),
     /// In an assertion: the mocked method of this number is called as the scenario's journal says.
     Verified(usize),
+    /// In an assertion: the exception has the message that the scenario's details hold.
+    Message,
     /// What a request through MockMvc got.
     Response(Vec<Fact>),
 }
@@ -174,6 +176,7 @@ impl Value {
             | Self::Unknown
             | Self::Journal(_)
             | Self::Response(_)
+            | Self::Message
             | Self::Verified(_) => false,
         }
     }

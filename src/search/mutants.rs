@@ -35,6 +35,9 @@ const INSPECTIONS: usize = 3;
 const INSPECTIONS_FOR_ARCHIVED: usize = 10;
 /// A mutant that this many tests infected in vain is tried on only half of the later tests.
 const HALF_LIFE: f32 = 30.0;
+/// Mutants that undo a fix outnumber the basic ones, and a test that kills a basic one often kills
+/// those around it too.
+const LOW_PRIORITY: f32 = 0.3;
 
 pub(crate) struct MutantSearch {
     pub kills: Kills,
@@ -46,6 +49,8 @@ pub(crate) struct MutantSearch {
     credit: f64,
     /// Evaluations since the last kill.
     idle: u64,
+    /// By mutant: its chance of being drawn, beside that of others.
+    priorities: Vec<f32>,
     /// By goal: whether its test has been tried on the mutants.
     is_tried: Vec<bool>,
     /// Each batch comes with the length of its tests without their inspecting calls.
@@ -80,7 +85,12 @@ pub(super) fn run_while_due(search: &mut Search, effort: u64) -> Result<()> {
 
 impl MutantSearch {
     pub fn new(mutants: Arc<Code>, subject: &Code) -> Self {
+        let mut priorities = vec![1.0; mutants.edges.len()];
+        for mutant in mutants.mutants.iter().filter(|it| it.undoes_a_fix()) {
+            priorities[mutant.id] = LOW_PRIORITY;
+        }
         Self {
+            priorities,
             kills: Kills::new(mutants),
             runs: 0,
             seeds: VecDeque::new(),
@@ -189,7 +199,9 @@ impl MutantSearch {
     /// were always tried.
     fn sample(&self, half_life: f32, random: &mut Random) -> Vec<MutantId> {
         let is_drawn = |&mutant: &MutantId| {
-            random.chance(1.0 / (1.0 + self.kills.fruitless[mutant] as f32 / half_life))
+            random.chance(
+                self.priorities[mutant] / (1.0 + self.kills.fruitless[mutant] as f32 / half_life),
+            )
         };
         self.kills.alive.iter().copied().filter(is_drawn).collect()
     }
@@ -200,7 +212,9 @@ impl MutantSearch {
         let weigh = |&mutant: &MutantId| {
             let approach = &self.kills.frontier.approaches[mutant];
             let effort = approach.best.as_ref()?.individual.trace.effort() as f32;
-            sum += 1.0 / (1.0 + approach.attempts as f32 / 30.0) / (1.0 + effort / 1000.0);
+            sum += self.priorities[mutant]
+                / (1.0 + approach.attempts as f32 / 30.0)
+                / (1.0 + effort / 1000.0);
             Some((mutant, sum))
         };
         let weights: Vec<_> = self.kills.alive.iter().filter_map(weigh).collect();

@@ -115,6 +115,21 @@ fn shared<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Arc<Shape>>, D::Erro
     Ok(Vec::deserialize(from)?.into_iter().map(Arc::new).collect())
 }
 
+impl Mutant {
+    /// Whether its operator imitates what fixes of real bugs change, as the basic ones do not.
+    pub fn undoes_a_fix(&self) -> bool {
+        let others = [
+            "logical",
+            "compound_assignment",
+            "variable",
+            "named_constant",
+            "string",
+            "sibling_method",
+        ];
+        self.operator.starts_with("removed_") || others.contains(&&*self.operator)
+    }
+}
+
 impl Goal {
     pub fn is_covered(&self, is_hit: impl Fn(usize) -> bool) -> bool {
         self.probes.iter().any(|&it| is_hit(it))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use super::state::{MAX_STATE_CHECKS, add_state_assertions, prefer_varying};
-use super::{Assertion, Details, Need, Scenario, fields, files, verifications};
+use super::{Assertion, Details, Need, Scenario, fields, files, message, verifications};
 use crate::Result;
 use crate::catalog::{Catalog, LiteralKind, OperationKind, Role, TypeId};
 use crate::goals::{can_assert_final, can_assert_result, is_artefact, is_statable, tainted};
@@ -135,6 +135,7 @@ pub(crate) fn add_assertions(
             files::add_file_assertions(&mut scenario, &trace, catalog, run)?;
             add_last_resort(&mut scenario, &body, seen, catalog);
         }
+        message::add_message_assertion(&mut scenario, problem);
         // A call whose result a test drops looks like a step that does not matter.
         let earlier = scenario
             .checks

@@ -11,7 +11,6 @@ impl Details {
         let is_shaky = tainted(test, seen).contains(&true);
         let mut details = Self {
             message: seen.message.clone().filter(|_| !is_shaky),
-            asserts_message: catalog.policy.verifies_calls,
             ..Self::default()
         };
         for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {

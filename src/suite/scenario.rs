@@ -7,7 +7,7 @@ use super::{Path, Variation};
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::{Difference, differences};
 use crate::java::source::ClassName;
-use crate::runner::{Aspect, Marks, Observation, Received, Value};
+use crate::runner::{Aspect, Ending, Marks, Observation, Received, Value};
 use crate::subject::code::MutantId;
 use crate::testcase::{Statement, Test};
 
@@ -56,8 +56,6 @@ pub(crate) struct Details {
     /// The message of the exception.
     pub message: Option<Vec<u16>>,
     pub message_variation: Variation,
-    /// The message is to be asserted, and not only to name the test.
-    pub asserts_message: bool,
     /// By statement, method, call and position: the texts among the arguments that have varied.
     pub variations: BTreeMap<[usize; 4], Variation>,
 }
@@ -200,6 +198,10 @@ impl Scenario {
             .any(|it| it.need == Need::Always && it.is_about(self.focus))
     }
 
+    pub fn asserts_message(&self) -> bool {
+        self.checks.iter().any(|it| it.value == Value::Message)
+    }
+
     pub fn is_disabled(&self) -> bool {
         self.bug.as_ref().is_some_and(|it| it.is_disabled)
     }
@@ -226,6 +228,9 @@ impl Scenario {
                 ref value,
                 ..
             } = self.checks[number];
+            if *value == Value::Message {
+                return other.ending == Ending::Threw && other.message != seen.message;
+            }
             differences.iter().any(|difference| match *difference {
                 Difference::Result(at) => {
                     at == statement && !at_end && self.checks[number].rejects(other)

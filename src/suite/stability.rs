@@ -289,6 +289,9 @@ fn holds_in(
     let Some(seen) = &trace.observation else {
         return false;
     };
+    if assertion.value == Value::Message {
+        return details.message.is_some();
+    }
     if let Value::Verified(method) = assertion.value {
         let call = seen
             .journal(assertion.statement)

@@ -208,12 +208,14 @@ impl<'a> MutationAnalysis<'a> {
 }
 
 /// Forgets the kills whose assertions a reader would find unrelated. A spare assertion is kept only
-/// for a mutant that the call under test infects, or on the very step that infects it.
+/// for a mutant that the call under test infects, on that call's result, or on the very step that
+/// infects it.
 fn drop_incidental_kills(scenario: &mut Scenario, trace: &Trace) {
     let Scenario {
         kills,
         checks,
         focus,
+        test,
         ..
     } = scenario;
     kills.retain_mut(|(mutant, killing)| {
@@ -226,9 +228,11 @@ fn drop_incidental_kills(scenario: &mut Scenario, trace: &Trace) {
         };
         killing.retain(|&number| {
             let assertion = &checks[number];
+            let shows_outcome = assertion.statement == *focus
+                || test.statements[assertion.statement].uses().eq([*focus]);
             assertion.need != Need::Spare
                 || step == *focus
-                || (step < *focus && assertion.statement == step)
+                || (step < *focus && (assertion.statement == step || shows_outcome))
         });
         !killing.is_empty()
     });

@@ -5,7 +5,6 @@ use super::{Check, Claim, Thrown};
 use crate::catalog::ValueType;
 use crate::java::types::{Primitive, Type as JavaType};
 use crate::render::dialect::{Container, Literals};
-use crate::render::purpose::has_own_message;
 use crate::render::scope::Scope;
 use crate::render::tree::{Expr, Type};
 use crate::runner::Value;
@@ -35,6 +34,8 @@ pub(in crate::render) fn of_value(
             let [start, end] = [start, end].map(|it| (!it.is_empty()).then(|| literals.string(it)));
             Claim::Ends { start, end }
         }
+        // It is part of the check that the call throws.
+        (_, Value::Message) => return None,
         (_, Value::Null) => Claim::Null,
         (_, Value::Object(_)) => Claim::NotNull,
         (_, Value::Same(earlier)) if ty.java.is_reference() => Claim::Same(scope.value(*earlier)),
@@ -102,10 +103,10 @@ pub(in crate::render) fn of_outcome(scope: &Scope, call: Expr) -> Check {
     }
 }
 
-/// The exception's message, if the subject wrote it.
+/// The exception's message, if the test asserts it.
 fn message(scope: &Scope) -> Option<Expr> {
     let details = &scope.usage.scenario.details;
-    if !details.asserts_message || !has_own_message(scope.usage.scenario, scope.usage.problem) {
+    if !scope.usage.scenario.asserts_message() {
         return None;
     }
     Some(match &details.message_variation.pattern {

@@ -14,7 +14,6 @@ mod web;
 
 pub(super) use choice::purposes;
 pub(super) use conditions::method;
-pub(super) use set_up::has_own_message;
 
 use super::words::{camel_case, capitalised, lower_camel, upper_camel, words};
 

@@ -8,9 +8,8 @@ use crate::catalog::{Catalog, InputPurpose, ScriptedMethod};
 use crate::java::types::Primitive;
 use crate::render::usage::is_composite;
 use crate::render::words::{camel_case, capitalised, lower_camel, words};
-use crate::runner::Value;
 use crate::search::Problem;
-use crate::suite::Scenario;
+use crate::suite::{Scenario, has_own_message};
 use crate::testcase::{Input, Literal, Test};
 
 const MAX_WORDS: usize = 6;
@@ -18,8 +17,6 @@ const MAX_WORDS: usize = 6;
 const LINKS: [&str; 10] = [
     "with", "for", "of", "in", "to", "id", "but", "and", "is", "by",
 ];
-/// A shorter text may be part of a message by chance.
-const MIN_MESSAGE_TEXT: usize = 5;
 
 pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
     let (catalog, statements) = (&*problem.catalog, &scenario.test.statements);
@@ -151,31 +148,4 @@ fn of_unstubbed(method: &ScriptedMethod, has_thrown: bool, catalog: &Catalog) ->
         ),
         None => (SLIGHT, Condition::Missing(property)),
     }
-}
-
-/// Whether the exception's message has a text of the subject's code in it. Any other is a library's
-/// or the JDK's, and may change with its version.
-pub(in crate::render) fn has_own_message(scenario: &Scenario, problem: &Problem) -> bool {
-    let message = scenario.details.message.as_ref();
-    let message = message.filter(|it| it.len() <= Value::MAX_LITERAL_TEXT);
-    let message = message.map(|it| String::from_utf16_lossy(it));
-    let own = problem.code.methods.iter().filter(|it| it.in_subject);
-    let texts = own.flat_map(|it| &it.texts);
-    let mut parts = texts.flat_map(|text| between_specifiers(&String::from_utf16_lossy(text)));
-    message.is_some_and(|message| {
-        !message.contains("java.")
-            && parts.any(|it| it.trim().len() >= MIN_MESSAGE_TEXT && message.contains(&it))
-    })
-}
-
-/// The parts of a text that `String.format` would leave as they are.
-fn between_specifiers(text: &str) -> Vec<String> {
-    let mut parts = text.split('%');
-    let first = parts.next().unwrap_or_default();
-    let rest = parts.filter_map(|part| part.split_once(|it: char| it.is_ascii_alphabetic()));
-    [text, first]
-        .into_iter()
-        .chain(rest.map(|it| it.1))
-        .map(String::from)
-        .collect()
 }
