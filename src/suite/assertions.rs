@@ -14,6 +14,7 @@ use crate::search::Problem;
 use crate::testcase::{Input, Literal, Statement, Test};
 
 const MAX_INSPECTED_OBJECTS: usize = 4;
+const FILLERS: [&str; 5] = ["add", "put", "offer", "set", "push"];
 
 /// A test that has no assertions yet.
 pub(crate) struct TestPrefix {
@@ -174,7 +175,8 @@ fn result_assertions(test: &Test, seen: &Observation, catalog: &Catalog) -> Vec<
         let is_routine = matches!(
             value,
             Value::Null | Value::Primitive(_, Literal::Integer(1))
-        ) && operation.inputs.len() > 1;
+        ) && operation.inputs.len() > 1
+            && FILLERS.iter().any(|it| operation.name.starts_with(it));
         let is_telling = operation.role == Role::Target
             && uses[at] == 0
             && !is_routine

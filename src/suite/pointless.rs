@@ -4,7 +4,7 @@ use super::assertions::is_blank;
 use super::focus::is_accessor;
 use super::{Assertion, Need, Scenario};
 use crate::Result;
-use crate::catalog::{OperationKind, TypeId};
+use crate::catalog::{OperationKind, Role, TypeId};
 use crate::runner::{Mode, Runner, Value};
 use crate::search::Problem;
 use crate::subject::code::{Goal, GoalKind};
@@ -29,6 +29,9 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     if scenario.thrown.is_some() || scenario.bug.is_some() {
         let message = scenario.details.message.as_deref().unwrap_or_default();
         String::from_utf16_lossy(message).ends_with(NULL_MESSAGE)
+    } else if call.role == Role::Inspector && call.name == "toString" {
+        // It shows the subject only by way of another object's text.
+        true
     } else if call.is_hash_code() {
         !main.any(|it| matches!(it.value, Value::Same(_)))
     } else if constructs {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use super::assertions::{Inspection, is_blank};
 use super::{Assertion, Need, Scenario};
-use crate::catalog::{Operation, OperationKind};
+use crate::catalog::{Operation, OperationKind, TypeId};
 use crate::goals::is_statable;
 use crate::java::types::Primitive;
 use crate::runner::{Observation, Value};
@@ -71,8 +71,21 @@ pub(super) fn add_state_assertions(
     scenario.trend = judged.first().and_then(|it| trend(&it.1));
 
     let is_checked = scenario.checks.iter().any(|it| it.need == Need::Always);
+    let changes_object =
+        |it: &(Shows, Inspection)| it.0 <= Shows::SideEffect && it.1.object != focus;
+    let is_command = call.result == TypeId::VOID || judged.iter().any(changes_object);
     let mut values: Vec<Value> = Vec::new();
     for (shows, inspection) in judged.into_iter().take(MAX_SPARE_INSPECTIONS) {
+        // Beside a result, what the call left alone is another subject, and so is the result's text.
+        let is_unchanged = inspection.before.as_ref() == Some(&inspection.after);
+        let is_wordy = is_summary(&inspection) && !inspection.after.is_literal();
+        let is_stated = |it: &Assertion| it.statement == focus && inspection.object == focus;
+        if is_wordy
+            || (is_unchanged && (is_checked || shows == Shows::Nothing) && !is_command)
+            || (is_summary(&inspection) && scenario.checks.iter().any(is_stated))
+        {
+            continue;
+        }
         let room = MAX_STATE_CHECKS - usize::from(is_checked || is_blank(&inspection.after));
         let need = match (shows, values.len()) {
             // No mutant stands for a field that a copy loses.

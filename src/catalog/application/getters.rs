@@ -1,5 +1,6 @@
 //! Chains of getters, by which a result or an argument of a mock is checked field by field.
 
+use rustc_hash::FxHashSet;
 use serde_json::json;
 
 use super::{real, values};
@@ -116,8 +117,10 @@ fn add_captures(builder: &mut Builder, maker: OperationId) -> Vec<OperationId> {
                 .filter(|it| name == "build" || is_project_data(builder.program, it)),
         });
         let is_failure = |ty: &Type| classes.as_supertype(ty, "java.lang.Throwable").is_some();
-        let mut made: Vec<_> = made.filter(|it| !is_failure(it)).collect();
-        made.dedup();
+        let mut seen = FxHashSet::default();
+        let made: Vec<_> = made
+            .filter(|it| !is_failure(it) && seen.insert(it.clone()))
+            .collect();
         for (position, parameter) in method.parameters
             [..method.parameters.len() - usize::from(method.is_varargs)]
             .iter()
@@ -130,7 +133,9 @@ fn add_captures(builder: &mut Builder, maker: OperationId) -> Vec<OperationId> {
             let is_built =
                 |ty: &Type| made.contains(ty) && classes.of(ty).is_some_and(|it| it.is_data);
             let is_concrete = |ty: &&Type| is_inspected(builder.program, ty) || is_built(ty);
-            let fitting = made.iter().filter(|it| classes.is_assignable(it, declared));
+            let fitting = made
+                .iter()
+                .filter(|it| *it != declared && classes.is_assignable(it, declared));
             let types = [declared].into_iter().chain(fitting).filter(is_concrete);
             let types = types.take(if is_concrete(&declared) { 1 } else { MAX_KINDS });
             let calls = if method.is_command { CAPTURED_CALLS } else { 1 };

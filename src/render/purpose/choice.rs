@@ -26,7 +26,7 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
         let has_thrown = scenario.thrown.is_some();
         let ranked = most_telling(&notable[at], &siblings, has_thrown);
         let literals = literals::conditions(scenario, problem);
-        let alternatives = alternatives(&ranked, &literals, has_thrown);
+        let alternatives = alternatives(&ranked, &literals);
         let outcome = outcome(scenario, problem);
         let purpose = |conditions: &Vec<Condition>, number| Purpose {
             method: methods[at].clone(),
@@ -93,14 +93,8 @@ fn most_telling(own: &[Ranked], siblings: &[&[Ranked]], has_thrown: bool) -> Vec
 }
 
 /// The lists of conditions that a name could state, the best first. The ordinary case needs none.
-fn alternatives(
-    ranked: &[Ranked],
-    literals: &[Condition],
-    has_thrown: bool,
-) -> Vec<Vec<Condition>> {
-    let best = ranked
-        .first()
-        .filter(|it| it.0 <= ORDINARY + u8::from(has_thrown));
+fn alternatives(ranked: &[Ranked], literals: &[Condition]) -> Vec<Vec<Condition>> {
+    let best = ranked.first().filter(|it| it.0 <= ORDINARY);
     let start = Vec::from_iter(best.map(|it| it.1.clone()));
     let others = ranked[start.len()..].iter().map(|it| &it.1);
     let others = others.take(MAX_PAIRS).chain(literals);
@@ -129,7 +123,7 @@ mod tests {
     fn a_slight_condition_is_stated_only_to_tell_two_names_apart() {
         let slight = ranked(SLIGHT, "withName");
 
-        let alternatives = alternatives(std::slice::from_ref(&slight), &[], false);
+        let alternatives = alternatives(std::slice::from_ref(&slight), &[]);
 
         assert_eq!(alternatives, [vec![], vec![slight.1]]);
     }

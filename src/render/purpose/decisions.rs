@@ -125,7 +125,7 @@ fn condition(step: &Step, has_thrown: bool) -> Option<Ranked> {
     let rank = match interest {
         _ if decision.throws && has_thrown => DECISIVE,
         // The exception came from elsewhere, so this decision was not the reason for it.
-        _ if has_thrown && interest != Interest::EdgeCase => SLIGHT,
+        _ if has_thrown => SLIGHT,
         _ if is_at_boundary(step) && !is_loop && !step.went_both_ways => NOTABLE,
         _ if step.passes_check => SLIGHT,
         Interest::Usual => ORDINARY + u8::from(step.went_both_ways),

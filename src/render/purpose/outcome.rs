@@ -115,6 +115,9 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         _ => None,
     };
     let all = match (&first.value, names.len()) {
+        (Value::Primitive(_, Literal::Integer(count)), 1) if name == "size" && is_new => {
+            format!("size {count}")
+        }
         (Value::Enum(_, constant), 1) => format!("{name} {}", spaced(constant)),
         (value, 1) if *value == Value::Null || matches!(value, Value::List(0, _)) => {
             format!("no {name}")

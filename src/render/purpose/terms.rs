@@ -5,7 +5,7 @@ use crate::render::words::words;
 use crate::subject::decision::Term;
 use crate::testcase::units;
 
-const MAX_WORDS: usize = 3;
+const MAX_WORDS: usize = 4;
 /// A name spells out no longer number.
 pub(super) const MAX_DIGITS: usize = 7;
 /// Variables of these names are better described by what they were assigned.
