@@ -30,6 +30,7 @@ impl Workload {
         let launch = Launch {
             java: Default::default(),
             kotlin: None,
+            cutoff: Default::default(),
             environment: Default::default(),
             situation: Default::default(),
             program: program.into(),
@@ -90,7 +91,12 @@ impl Workload {
     }
 
     pub fn encode(&self) -> Vec<u8> {
-        wire::encode(&self.problem.catalog, &self.mode(), &self.batch)
+        wire::encode(
+            &self.problem.catalog,
+            &self.mode(),
+            wire::Pace::UNTIMED,
+            &self.batch,
+        )
     }
 
     pub fn rank(&self) -> Vec<usize> {

@@ -17,6 +17,7 @@ use self::fault::Fault;
 use crate::Result;
 use crate::render::file::{path_of, qualified};
 use crate::render::{Draft, Rendered};
+use crate::runner::Marks;
 use crate::subject::Subject;
 use crate::subject::code::MutantId;
 
@@ -73,8 +74,8 @@ pub(crate) trait TestClass {
     /// `may_edit` is set, a test that is at fault is dropped whole.
     fn repair(&mut self, file: &Rendered, faults: &[&Fault], may_edit: bool) -> Vec<String>;
 
-    /// False only where the search has seen that no test leaves static state changed in any way.
-    fn may_change_static_state(&self) -> bool {
+    /// False only where the search has seen that no test has any of these marks.
+    fn may_mark(&self, _: Marks) -> bool {
         true
     }
 

@@ -84,9 +84,8 @@ impl TestClass for Draft {
         reasons
     }
 
-    fn may_change_static_state(&self) -> bool {
-        self.scenarios()
-            .any(|it| it.marks.has_any(Marks::LEFT_CHANGED))
+    fn may_mark(&self, marks: Marks) -> bool {
+        self.scenarios().any(|it| it.marks.has_any(marks))
     }
 }
 

@@ -66,7 +66,9 @@ pub(crate) fn runaways<'a>(
         ))
     };
 
-    let tests = suspects.iter().take(MAX_SUSPECTS).map(|it| it.test.clone());
+    // The statements after the one that ran out have never run, and may be slow.
+    let start = |it: &&Individual| Arc::new(it.test.prefix(it.trace.completed + 1));
+    let tests = suspects.iter().take(MAX_SUSPECTS).map(start);
     let (failures, _) = examine(tests.collect())?;
     let mut endless = Vec::new();
     for (individual, failure) in group(failures.into_iter().flatten())

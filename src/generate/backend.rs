@@ -14,7 +14,7 @@ use crate::plan::{Job, NewBuild};
 use crate::project::Javadoc;
 use crate::render::{Draft, Style};
 use crate::report::{Blocker, Calls, ClassCoverage, Regression, SeedOrigin};
-use crate::runner::{Runner, Scratch};
+use crate::runner::{Cutoff, Runner, Scratch};
 use crate::search::{Checkpoint, Problem};
 use crate::subject::Subject;
 use crate::subject::code::Code;
@@ -116,6 +116,9 @@ pub(super) trait Backend: Send {
         subject: &Subject,
         source: &str,
     ) -> Result<std::result::Result<CompiledSubject, String>>;
+
+    /// When all its workers stop.
+    fn cutoff(&self) -> &Cutoff;
 
     /// Starts the search's workers in the background, and the compiler too if a core is idle.
     fn warm_up(&self, _has_idle_core: bool) -> Result<()> {

@@ -18,6 +18,7 @@ use super::store::Store;
 use crate::llm::{Model, Usage};
 use crate::plan::{Job, Task};
 use crate::report::{ClassReport, Note, Report};
+use crate::runner::Cutoff;
 use crate::source::STACK_BYTES;
 use crate::{Error, Result};
 
@@ -188,13 +189,20 @@ impl Run<'_> {
             let is_stopped = job.tasks.len() > 1 && self.interrupted.load(Ordering::Relaxed);
             let (started, weight) = (Instant::now(), task.choice.weight);
             let budget = queue.schedule.grant(weight, task.budget, threads);
+            generator
+                .backend
+                .cutoff()
+                .set(queue.schedule.cutoff(task.budget));
             let report = match budget.filter(|_| !is_stopped) {
-                Some(budget) => generator.generate(task, budget)?,
-                None => ClassReport {
-                    note: Some(Note::Postponed),
-                    ..ClassReport::of(&task.choice)
-                },
+                Some(budget) => Some(generator.generate(task, budget)?),
+                None => None,
             };
+            generator.backend.cutoff().set(None);
+            let is_in_time = |it: &ClassReport| it.error.as_deref() != Some(Cutoff::PASSED);
+            let report = report.filter(is_in_time).unwrap_or_else(|| ClassReport {
+                note: Some(Note::Postponed),
+                ..ClassReport::of(&task.choice)
+            });
             queue.schedule.record(weight, started.elapsed(), &report);
             progress.finished(&report);
             queue.finished.lock().push(report);

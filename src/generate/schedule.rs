@@ -18,10 +18,15 @@ const LEAST_SEARCH: f64 = 0.5;
 /// A class whose coverage still grows may take this many times its share.
 const OVERRUN: f64 = 2.5;
 /// Seconds to start the JVMs and warm up the compiler.
-const START: f64 = 8.0;
+const START: f64 = 5.0;
+/// A search leaves this part of the time to the stages after it, as an estimate may be too low.
+const CAUTION: f64 = 0.35;
+/// A class is given up once the run is this part of its time late, and these seconds more.
+const GRACE: (f64, f64) = (0.08, 3.0);
 
 pub(super) struct Schedule {
     deadline: Option<Instant>,
+    grace: Duration,
     total_weight: f64,
     totals: Mutex<Totals>,
 }
@@ -76,8 +81,10 @@ pub(crate) fn expected_time(jobs: &[Job], total: Option<Duration>) -> Duration {
 impl Schedule {
     pub fn new(deadline: Option<Instant>, weights: impl Iterator<Item = usize>) -> Self {
         let total_weight = weights.sum::<usize>() as f64;
+        let time = deadline.map(|it| it.saturating_duration_since(Instant::now()));
         Self {
             deadline,
+            grace: time.unwrap_or_default().mul_f64(GRACE.0) + Duration::from_secs_f64(GRACE.1),
             total_weight,
             totals: Mutex::new(Totals {
                 weight_left: total_weight,
@@ -108,10 +115,26 @@ impl Schedule {
         }
     }
 
+    /// When to give up a class that has just got its budget. The suites that are written by then
+    /// must still have time to run together.
+    pub fn cutoff(&self, own: Budget) -> Option<Instant> {
+        let deadline = self
+            .deadline
+            .filter(|_| !matches!(own, Budget::Evaluations(_)))?;
+        let begun = self.total_weight - self.totals.lock().weight_left;
+        let reserve = Duration::from_secs_f64(RESERVE * begun.max(0.0));
+        deadline.checked_add(self.grace)?.checked_sub(reserve)
+    }
+
     fn share(&self, time_left: Duration, weight: usize, own: Budget, threads: usize) -> Budget {
         let mut totals = self.totals.lock();
         let (weight, rate) = (weight as f64, totals.overhead / totals.weight_done);
-        let left = time_left.as_secs_f64() - RESERVE * self.total_weight;
+        let start = if totals.weight_done > CONFIDENCE {
+            0.0
+        } else {
+            START
+        };
+        let left = time_left.as_secs_f64() - start - RESERVE * self.total_weight;
         // The other threads are busy with classes of about this size, half done.
         let weight_left = totals.weight_left.max(weight) + weight * (threads - 1) as f64 / 2.0;
         let fair = (left * threads as f64 / weight_left - rate) * weight;
@@ -123,7 +146,7 @@ impl Schedule {
         let bounded = |seconds: f64| {
             Duration::from_secs_f64(
                 seconds
-                    .min(left - rate * weight)
+                    .min((1.0 - CAUTION) * left - rate * weight)
                     .max(LEAST_SEARCH)
                     .min(most),
             )
@@ -162,10 +185,30 @@ mod tests {
         let (first, second) = (fair(&schedule, 100), fair(&schedule, 95));
 
         assert!(
-            (20.0..25.0).contains(&first) && second > first + 5.0,
+            (18.0..25.0).contains(&first) && second > first + 5.0,
             "{first} {second}"
         );
         assert_eq!(fair(&schedule, 1), LEAST_SEARCH);
+    }
+
+    #[test]
+    fn a_lone_class_leaves_time_for_the_stages_after_its_search() {
+        let lone = || Schedule::new(None, [100].into_iter());
+
+        assert_eq!(fair(&lone(), 5), LEAST_SEARCH);
+        assert!((25.0..40.0).contains(&fair(&lone(), 60)));
+    }
+
+    #[test]
+    fn a_class_is_given_up_within_a_tenth_of_the_time_and_five_seconds() {
+        let deadline = Instant::now() + Duration::from_secs(100);
+        let schedule = Schedule::new(Some(deadline), [100].into_iter());
+
+        schedule.grant(100, Budget::Automatic, 1);
+        let late = schedule.cutoff(Budget::Automatic).unwrap() - deadline;
+
+        assert!((3..14).contains(&late.as_secs()), "{late:?}");
+        assert_eq!(schedule.cutoff(Budget::Evaluations(500)), None);
     }
 
     #[test]

@@ -71,8 +71,9 @@ fn stopped(outcome: &Outcome) -> String {
     match outcome {
         Outcome::Refused(action) => format!("stopped by a guard: the code {action}"),
         Outcome::Unlinked(error) => format!("stopped by a class that cannot be loaded: {error}"),
-        Outcome::Lost => "stopped because it hangs or ends the JVM".into(),
-        _ => "stopped by the limit on loops, recursion and memory".into(),
+        Outcome::Lost => "stopped because it is slow, hangs or ends the JVM".into(),
+        _ => "stopped by the limit on loops, recursion and memory, which search.max_steps sets"
+            .into(),
     }
 }
 

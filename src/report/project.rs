@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::project::Kotlin;
 use crate::project::build::{BuildSituation, JavaOptions, SuiteName};
 use crate::render::Style;
+use crate::runner::LostTests;
 use crate::selection::{Scope, Skip};
 use crate::source::Language;
 use crate::subject::rules::Rules;
@@ -145,4 +146,7 @@ pub(crate) struct SearchInputs {
     /// The source of the earlier suite, without the tests that failed.
     pub kept: Option<String>,
     pub model_files: usize,
+    /// The tests that the search gave up by the clock.
+    #[serde(skip_serializing_if = "LostTests::is_empty")]
+    pub lost: LostTests,
 }

@@ -340,7 +340,7 @@ fn describe(class: &ClassReport, explain: bool) -> String {
     }
     if class.backstop_kills > 0 {
         lines.push(format!(
-            "  workers lost to a hang or a crash: {}, so a replay may differ",
+            "  tests given up as slow, or for a hang or a crash: {}",
             class.backstop_kills
         ));
     }

@@ -132,7 +132,8 @@ impl Mode {
 /// What becomes of the rest of a batch when one test takes its worker down.
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
-    /// Tests like the culprit are skipped, and after the deadline the whole batch is given up.
+    /// Tests like the culprit are skipped, and so are those that would start after the deadline.
+    /// With a deadline, a test that is merely slow is a culprit too.
     Search { deadline: Option<Instant> },
     /// Every other test is run.
     Exact,

@@ -11,7 +11,7 @@ pub(crate) struct FakeRunner<F>(pub F);
 impl<F: Fn(&Mode, &Execution) -> Trace> Runner for FakeRunner<F> {
     fn submit(&self, mode: Mode, executions: &[Execution], _: Purpose, _: usize) -> Pending {
         let traces = executions.iter().map(|it| self.0(&mode, it)).collect();
-        Pending::new(move || Ok(Some(traces)))
+        Pending::new(move || Ok(traces))
     }
 }
 

@@ -5,19 +5,23 @@
 //! language.
 
 mod bytes;
+mod cutoff;
 mod diagnosis;
 mod execution;
 #[cfg(test)]
 pub(crate) mod fake;
 pub(crate) mod jvm;
+mod losses;
 mod marks;
 mod observation;
 mod response;
 mod sandbox;
 mod trace;
 
+pub(crate) use cutoff::Cutoff;
 pub(crate) use diagnosis::{Diagnosis, Frame, NullSource};
 pub(crate) use execution::{BuildId, Execution, Mode, Purpose};
+pub(crate) use losses::{LostTests, Recorder};
 
 pub(crate) use marks::Marks;
 pub(crate) use observation::{Ending, Observation, Received, Value};
@@ -27,7 +31,7 @@ pub(crate) use sandbox::kernel;
 pub(crate) use sandbox::scratch::Scratch;
 pub(crate) use trace::{Distance, Miss, Outcome, Trace};
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// Runs tests on a subject that it has loaded. A trace must depend only on its test and the mode.
 pub(crate) trait Runner {
@@ -43,21 +47,21 @@ pub(crate) trait Runner {
 
     /// Runs a batch now, and gives one trace for each execution.
     fn run(&self, mode: Mode, executions: &[Execution]) -> Result<Vec<Trace>> {
-        let traces = self.submit(mode, executions, Purpose::Exact, 0).wait()?;
-        traces.ok_or_else(|| Error::Failed("a batch with no deadline was cut short".into()))
+        self.submit(mode, executions, Purpose::Exact, 0).wait()
     }
 }
 
 /// A batch that is being run.
-pub(crate) struct Pending(Box<dyn FnOnce() -> Result<Option<Vec<Trace>>> + Send>);
+pub(crate) struct Pending(Box<dyn FnOnce() -> Result<Vec<Trace>> + Send>);
 
 impl Pending {
-    fn new(wait: impl FnOnce() -> Result<Option<Vec<Trace>>> + Send + 'static) -> Self {
+    fn new(wait: impl FnOnce() -> Result<Vec<Trace>> + Send + 'static) -> Self {
         Self(Box::new(wait))
     }
 
-    /// One trace for each execution, in their order. None if the deadline cut the batch short.
-    pub fn wait(self) -> Result<Option<Vec<Trace>>> {
+    /// One trace for each execution, in their order. If the deadline cut the batch short, only the
+    /// first ones have one.
+    pub fn wait(self) -> Result<Vec<Trace>> {
         self.0()
     }
 }

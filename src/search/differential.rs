@@ -236,10 +236,7 @@ impl Comparison {
         let Some((executions, [old, new])) = self.running.take() else {
             return Ok(());
         };
-        let (old, new) = (
-            old.wait()?.unwrap_or_default(),
-            new.wait()?.unwrap_or_default(),
-        );
+        let (old, new) = (old.wait()?, new.wait()?);
         for (Execution { test, .. }, (old, new)) in executions.iter().zip(old.iter().zip(&new)) {
             if let Some(witness) = witness(test, old, new, catalog, self.other_build) {
                 self.found.keep_simplest(witness);

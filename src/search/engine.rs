@@ -162,22 +162,26 @@ impl<'a> Search<'a> {
 
     fn submit(&mut self, mut executions: Vec<Execution>) -> Batch {
         learning::cut_at_banned(&self.guide, &mut executions);
+        learning::grant_steps(&self.guide, &mut executions, self.settings.max_steps);
         let purpose = self.tracker.next_purpose();
         self.evaluator
             .submit(executions, &self.objectives.wanted, purpose)
     }
 
     fn collect(&mut self, batch: Batch) -> Result<Vec<Individual>> {
-        let Some(traces) = batch.pending.wait()? else {
-            self.tracker.stop = Some(Stop::Budget);
+        let traces = self.tracker.wait_for(batch.pending, &batch.executions)?;
+        if traces.is_empty() && self.tracker.stop.is_some() {
             return Ok(Vec::new());
-        };
+        }
         let catalog = &self.problem.catalog;
         let covered = self.archive.covered_count();
         let mut individuals = Vec::with_capacity(traces.len());
         let (mut unconfirmed, mut effort) = (Vec::new(), 0);
         let results = batch.executions.into_iter().zip(traces);
-        for (execution, trace) in results.take(self.tracker.evaluations_left()) {
+        for (execution, trace) in results {
+            if self.tracker.evaluations_left() == 0 {
+                break;
+            }
             self.tracker.counts.add(&trace);
             learning::learn(&mut self.guide, catalog, &execution.test, &trace);
             effort += trace.whole_effort();

@@ -36,6 +36,9 @@ pub(super) fn learn(guide: &mut Guide, catalog: &Catalog, test: &Test, trace: &T
         && let Some(operation) = culprit.operation()
     {
         guide.record(operation, verdict);
+        if trace.outcome == Outcome::Exhausted {
+            guide.record_exhaustion(operation, trace.steps);
+        }
     }
 }
 
@@ -54,6 +57,18 @@ fn culprit<'a>(test: &'a Test, trace: &Trace) -> Option<(&'a Statement, Verdict)
             (stopped, Verdict::Wasted)
         }
     })
+}
+
+/// Gives all the steps to one test for each operation that may only have had too few so far.
+pub(super) fn grant_steps(guide: &Guide, executions: &mut [Execution], max_steps: u32) {
+    let mut granted = Vec::new();
+    for Execution { test, steps, .. } in executions {
+        let is_due = |id: &_| guide.may_need(*id, max_steps) && !granted.contains(id);
+        if let Some(operation) = test.operations().find(is_due) {
+            granted.push(operation);
+            *steps = max_steps;
+        }
+    }
 }
 
 /// Ends each test before its first call of a banned operation.

@@ -8,7 +8,7 @@ use super::engine::is_coverage_done;
 use super::evaluator::Batch;
 use super::offspring::{Plan, allowance};
 use super::parents::Parents;
-use super::{Problem, Search, Stop, learning};
+use super::{Problem, Search, learning};
 use crate::Result;
 use crate::goals::{Archive, Individual, Kills};
 use crate::runner::{Execution, Mode, Outcome};
@@ -260,10 +260,7 @@ impl MutantSearch {
         } else {
             1
         };
-        let Some(traces) = batch.pending.wait()? else {
-            tracker.stop = Some(Stop::Budget);
-            return Ok(());
-        };
+        let traces = tracker.wait_for(batch.pending, &batch.executions)?;
         for ((execution, body), mut trace) in batch.executions.iter().zip(bodies).zip(traces) {
             let Some(left) = tracker.evaluations_left().checked_sub(1) else {
                 break;

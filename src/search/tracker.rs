@@ -4,13 +4,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::{Budget, Stop};
-use crate::runner::{Outcome, Purpose, Trace};
+use crate::Result;
+use crate::runner::{Execution, Outcome, Pending, Purpose, Trace};
+
+/// The first batch loads and initialises the subject's classes.
+const FIRST_BATCH_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Counts {
     pub evaluations: u64,
     pub statements: u64,
-    /// Tests that hung or killed a worker. Only a run with none is sure to replay.
+    /// Tests that hung, killed a worker or were slow by the clock.
     pub losses: u64,
 }
 
@@ -37,7 +41,7 @@ pub(super) struct Tracker<'a> {
     last_gain: u64,
     /// The count of evaluations at the latest new goal.
     last_covered: u64,
-    has_deadline: bool,
+    has_submitted: bool,
     interrupted: &'a AtomicBool,
 }
 
@@ -54,7 +58,7 @@ impl<'a> Tracker<'a> {
             resumed_at: 0,
             last_gain: 0,
             last_covered: 0,
-            has_deadline: false,
+            has_submitted: false,
             interrupted,
         }
     }
@@ -113,15 +117,25 @@ impl<'a> Tracker<'a> {
         self.stop.is_none() && !self.is_paused && evaluations < self.turn_ends
     }
 
-    /// How the next batch is to be run. The first has no deadline, so that it always has results.
+    /// How the next batch is to be run. The first has time for some tests, however short the budget.
     pub fn next_purpose(&mut self) -> Purpose {
-        let deadline = self
-            .budget
-            .time()
-            .and_then(|time| self.started.checked_add(time));
+        let least = match std::mem::replace(&mut self.has_submitted, true) {
+            true => Duration::ZERO,
+            false => self.elapsed() + FIRST_BATCH_TIME,
+        };
+        let time = self.budget.time().map(|time| time.max(least));
         Purpose::Search {
-            deadline: deadline.filter(|_| std::mem::replace(&mut self.has_deadline, true)),
+            deadline: time.and_then(|time| self.started.checked_add(time)),
         }
+    }
+
+    /// The traces of a batch. If the deadline cut it short, the search ends with these.
+    pub fn wait_for(&mut self, pending: Pending, executions: &[Execution]) -> Result<Vec<Trace>> {
+        let traces = pending.wait()?;
+        if traces.len() < executions.len() {
+            self.stop = Some(Stop::Budget);
+        }
+        Ok(traces)
     }
 }
 
@@ -159,13 +173,16 @@ mod tests {
     }
 
     #[test]
-    fn only_the_first_batch_of_a_timed_search_has_no_deadline() {
+    fn only_the_first_batch_may_outlast_the_budget() {
         let interrupted = AtomicBool::new(false);
         let mut tracker = Tracker::new(Budget::Time(Duration::from_secs(1)), &interrupted);
 
-        let has_none =
-            [(); 2].map(|()| matches!(tracker.next_purpose(), Purpose::Search { deadline: None }));
+        let [first, second] = [(); 2].map(|()| match tracker.next_purpose() {
+            Purpose::Search { deadline } => deadline.unwrap() - tracker.started,
+            Purpose::Exact => panic!("a search may skip tests"),
+        });
 
-        assert_eq!(has_none, [true, false]);
+        assert!(first >= FIRST_BATCH_TIME);
+        assert_eq!(second, Duration::from_secs(1));
     }
 }

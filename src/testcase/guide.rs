@@ -70,6 +70,8 @@ struct Record {
     lost: u32,
     /// The effort of the tests in which it was the slowest statement.
     effort: u64,
+    /// The most steps that were not enough for it.
+    ran_out_at: u32,
 }
 
 pub(crate) struct Guide {
@@ -133,6 +135,17 @@ impl Guide {
         self.records[operation.index()].effort += u64::from(effort);
     }
 
+    pub fn record_exhaustion(&mut self, operation: OperationId, steps: u32) {
+        let most = &mut self.records[operation.index()].ran_out_at;
+        *most = steps.max(*most);
+    }
+
+    /// Whether it has never worked, and has run out of steps only with fewer than these.
+    pub fn may_need(&self, operation: OperationId, steps: u32) -> bool {
+        let record = &self.records[operation.index()];
+        record.worked == 0 && (1..steps).contains(&record.ran_out_at)
+    }
+
     pub fn is_banned(&self, operation: OperationId) -> bool {
         self.records[operation.index()].lost >= FATAL_LOSSES
     }
@@ -156,6 +169,7 @@ impl Guide {
             wasted,
             lost,
             effort,
+            ..
         } = self.records[operation.index()];
         if lost > 0 {
             return 0.02;

@@ -94,3 +94,20 @@ fn a_report_replays_with_its_own_settings_and_another_seed_differs() {
     assert_eq!(replay.source, first.source);
     assert_ne!(other.source, first.source);
 }
+
+#[test]
+fn slow_methods_get_no_tests_and_a_replay_gives_up_the_same_ones() {
+    let workspace = Workspace::with("lab.Vault");
+    let timed = workspace.generate("timed", "lab.Vault", "--budget 3s --jobs 1");
+
+    let mut replay = workspace.command("replay", "--jobs 2 --replay");
+    let replay = workspace.finish("replay", succeeded(replay.arg(&timed.report_path)));
+
+    for slow in ["Vault.hash(", "Vault.find("] {
+        assert!(!timed.source.contains(slow), "{}", timed.source);
+    }
+    assert!(timed.class()["inputs"]["lost"].is_object());
+    assert_eq!(replay.source, timed.source);
+    assert_eq!(replay.class()["inputs"], timed.class()["inputs"]);
+    assert_eq!(replay.class()["statements"], timed.class()["statements"]);
+}

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use crate::check::fault::LOST;
 use crate::check::{Attempt, Fault, TestClass, TestRun};
 use crate::render::Rendered;
+use crate::runner::Marks;
 use crate::runner::jvm::{Command, Hooks, Pool, Round, Situation, Source};
 use crate::source::Language;
 use crate::{Error, Result};
@@ -42,6 +43,8 @@ pub(super) struct Batch<'a> {
     pub classes: Vec<String>,
     pub files: Vec<Rendered>,
     languages: Vec<Language>,
+    /// By suite: none of its tests writes static state.
+    reads_only: Vec<bool>,
     /// The Java release to compile for.
     pub release: u32,
     /// A test took the worker down, and the compiled classes with it.
@@ -59,6 +62,11 @@ impl<'a> Batch<'a> {
             classes: suites.iter().map(|it| it.class_name()).collect(),
             files: suites.iter().map(|it| it.render()).collect(),
             languages: suites.iter().map(|it| it.subject().language).collect(),
+            reads_only: Vec::from_iter(
+                suites
+                    .iter()
+                    .map(|it| !it.may_mark(Marks::WROTE_STATIC | Marks::LEFT_CHANGED)),
+            ),
             release: suites.first().map_or(0, |it| it.subject().release),
             is_lost: Cell::new(false),
             hits: RefCell::default(),
@@ -141,6 +149,7 @@ impl<'a> Batch<'a> {
             } else {
                 Hooks::World
             },
+            reads_only: suites.iter().all(|&at| self.reads_only[at]),
             answer: None,
             situation: None,
             mode,

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use super::batch::Batch;
 use crate::Result;
 use crate::check::{Fault, TestClass};
+use crate::runner::Marks;
 use crate::runner::jvm::{Command, Hooks, Round};
 
 /// The world with Windows' separators and the lowest random draws.
@@ -39,7 +40,8 @@ pub(super) fn run_on_other_machines(
     // Where the team's set-up assigns static state, every test changes it and the next resets it.
     let mut changing = all.clone();
     changing.retain(|&at| {
-        suites[at].may_change_static_state() && suites[at].subject().rules.before_each.is_empty()
+        suites[at].may_mark(Marks::LEFT_CHANGED)
+            && suites[at].subject().rules.before_each.is_empty()
     });
     let watched = Round {
         hooks: Hooks::StaticState,

@@ -20,6 +20,7 @@ use crate::llm::Model;
 use crate::merge::ModelSuite;
 use crate::render::Style;
 use crate::report::{ClassReport, FindingReport, SearchInputs, TimelinePoint};
+use crate::runner::Recorder;
 use crate::search::{self, Algorithm, Budget, Checkpoint, MutantSearch, Search};
 use crate::subject::Subject;
 use crate::subject::code::Code;
@@ -209,12 +210,13 @@ impl Stages<'_> {
         };
         // The random baseline takes no guidance, not even from mutants.
         let mutants = mutants.filter(|_| settings.algorithm != Algorithm::Random);
-        let mut paused = None;
+        let (mut paused, recorder) = (None, Recorder::new(&self.inputs.lost));
         loop {
             progress.phase(&class.subject.name, "searching");
-            let mut search =
-                self.context
-                    .search(&class.problem, backend.runner()?, self.budget, &on_batch);
+            let runner = recorder.around(backend.runner()?);
+            let mut search = self
+                .context
+                .search(&class.problem, &runner, self.budget, &on_batch);
             match paused {
                 Some(checkpoint) => search.resume(checkpoint),
                 None => {
@@ -230,6 +232,10 @@ impl Stages<'_> {
             let has_stalled = checkpoint.is_paused && checkpoint.stop.is_none();
             let Some(model) = model.as_mut().filter(|_| has_stalled) else {
                 record_search(class.report, &checkpoint, timeline.take());
+                class.report.inputs = Some(SearchInputs {
+                    lost: recorder.lost(),
+                    ..self.inputs.clone()
+                });
                 return Ok(checkpoint);
             };
             model.ask_about_stall(backend, class, &checkpoint)?;

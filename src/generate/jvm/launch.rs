@@ -8,6 +8,7 @@ use crate::Result;
 use crate::plan::Job;
 use crate::project::Jdk;
 use crate::report::ModuleSettings;
+use crate::runner::Cutoff;
 use crate::runner::jvm::{Launch, Pool, Situation};
 
 /// On Linux, a process's name for its working folder, which for a worker is scratch space.
@@ -20,8 +21,11 @@ pub(crate) enum Role {
 }
 
 impl Role {
-    pub(super) fn launch_for(self, job: &Job) -> Result<Launch> {
-        self.launch(&job.module, &job.jdk, job.kernel_sandbox)
+    pub(super) fn launch_for(self, job: &Job, cutoff: &Cutoff) -> Result<Launch> {
+        Ok(Launch {
+            cutoff: cutoff.clone(),
+            ..self.launch(&job.module, &job.jdk, job.kernel_sandbox)?
+        })
     }
 
     pub fn launch(
@@ -58,6 +62,7 @@ impl Role {
             kernel_sandbox,
             java: module.java.clone(),
             kotlin: module.kotlin.clone(),
+            cutoff: Cutoff::default(),
         })
     }
 }

@@ -33,8 +33,8 @@ use crate::project::Javadoc;
 use crate::project::text::usual_sources;
 use crate::render::{Draft, Style};
 use crate::report::{Blocker, Calls, ClassCoverage, Regression, SeedOrigin};
-use crate::runner::Runner;
 use crate::runner::jvm::{Build, Command, Pool};
+use crate::runner::{Cutoff, Runner};
 use crate::search::{Algorithm, Checkpoint, Problem};
 use crate::source::Language;
 use crate::subject::Subject;
@@ -48,6 +48,7 @@ pub(super) struct Jvm<'a> {
     /// Its identity hashes and its defaults differ from those of the search's workers.
     check: LazyPool,
     source_tests: SourceTests,
+    cutoff: Cutoff,
 }
 
 /// The agent's reading of `jacoco.exec` files.
@@ -60,11 +61,13 @@ struct Recorded {
 
 impl<'a> Jvm<'a> {
     pub fn new(job: &'a Job, workers: usize) -> Result<Self> {
+        let cutoff = Cutoff::default();
         let is_model_alone = job.search.algorithm == Algorithm::Llm;
         Ok(Self {
-            search: LazyPool::new(Role::Search.launch_for(job)?, workers),
-            check: LazyPool::new(Role::Check.launch_for(job)?, 1),
+            search: LazyPool::new(Role::Search.launch_for(job, &cutoff)?, workers),
+            check: LazyPool::new(Role::Check.launch_for(job, &cutoff)?, 1),
             source_tests: SourceTests::new(job.module.style.junit, is_model_alone),
+            cutoff,
             job,
         })
     }
@@ -159,7 +162,7 @@ impl Backend for Jvm<'_> {
     }
 
     fn new_build_checker(&self, new: &NewBuild) -> Result<Box<dyn Checker>> {
-        let mut launch = Role::Check.launch_for(self.job)?;
+        let mut launch = Role::Check.launch_for(self.job, &self.cutoff)?;
         launch.class_path = new.class_path.entries().to_vec();
         if let Some(kotlin) = &mut launch.kotlin {
             kotlin.friends.clone_from(&new.friends);
@@ -199,6 +202,10 @@ impl Backend for Jvm<'_> {
         source: &str,
     ) -> Result<std::result::Result<CompiledSubject, String>> {
         builds::compile(self.job, self.check.get()?, subject, source)
+    }
+
+    fn cutoff(&self) -> &Cutoff {
+        &self.cutoff
     }
 
     fn warm_up(&self, has_idle_core: bool) -> Result<()> {
@@ -259,6 +266,6 @@ pub(crate) fn check_environment(job: &Job) -> Result<()> {
         class: "java.lang.Object",
         release: 8,
     };
-    let pool = Pool::start(&Role::Search.launch_for(job)?, 1)?;
+    let pool = Pool::start(&Role::Search.launch_for(job, &Cutoff::default())?, 1)?;
     pool.ask::<serde_json::Value>(&describe).map(drop)
 }

@@ -127,7 +127,8 @@ impl SuiteWriter<'_> {
             report.llm.get_or_insert_default().files.push(path);
         }
         report.suite = items.finish();
-        report.inputs = Some(self.inputs).filter(|it| *it != SearchInputs::default());
+        let inputs = report.inputs.take().or(Some(self.inputs));
+        report.inputs = inputs.filter(|it| *it != SearchInputs::default());
         Ok(())
     }
 

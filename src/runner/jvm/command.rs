@@ -139,6 +139,8 @@ pub(crate) struct Round<'a> {
     pub order: Option<u32>,
     pub world: u16,
     pub hooks: Hooks,
+    /// No test writes static state, so they need not each wait for a slow initialiser.
+    pub reads_only: bool,
     /// The value of every variable and property that the build does not set.
     pub answer: Option<&'a str>,
     /// The real variables and properties, in place of the world's.

@@ -110,6 +110,7 @@ mod tests {
         let launch = Launch {
             java: Default::default(),
             kotlin: None,
+            cutoff: Default::default(),
             environment: Default::default(),
             situation: Default::default(),
             program: PathBuf::new(),

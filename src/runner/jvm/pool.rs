@@ -184,7 +184,7 @@ impl Pool {
             })?;
         }
         let mode = Mode::observing(steps);
-        let request = wire::encode(catalog, &mode, &[test.clone().into()]);
+        let request = wire::encode(catalog, &mode, wire::Pace::UNTIMED, &[test.clone().into()]);
         let answer = enqueue(&self.own[0], move |supervisor| {
             supervisor.call(&request, TEST_PATIENCE)
         });
@@ -228,13 +228,15 @@ impl Runner for Pool {
         });
         let shares: Vec<_> = shares.collect();
         Pending::new(move || {
-            let receive = |share: Receiver<_>| share.recv().map_err(|_| gone())?;
-            let shares = shares
-                .into_iter()
-                .map(receive)
-                .collect::<Result<Vec<_>>>()?;
-            let shares: Option<Vec<_>> = shares.into_iter().collect();
-            Ok(shares.map(|shares| shares.into_iter().flatten().collect()))
+            let mut traces = Vec::new();
+            for (number, answer) in shares.into_iter().enumerate() {
+                let mut more = answer.recv().map_err(|_| gone())??;
+                // What follows a share that was cut short is of no use.
+                if traces.len() == number * share {
+                    traces.append(&mut more);
+                }
+            }
+            Ok(traces)
         })
     }
 }

@@ -13,6 +13,7 @@ use super::{Situation, embedded, options};
 use crate::error::{Error, Result};
 use crate::project::build::JavaOptions;
 use crate::project::{Jdk, Kotlin};
+use crate::runner::Cutoff;
 use crate::runner::sandbox::log::Log;
 use crate::runner::sandbox::marker::{Marker, Slot};
 use crate::runner::sandbox::scratch::{Scratch, WorkerFolder};
@@ -47,6 +48,7 @@ pub(crate) struct Launch {
     pub kernel_sandbox: bool,
     pub java: JavaOptions,
     pub kotlin: Option<Kotlin>,
+    pub cutoff: Cutoff,
 }
 
 pub(crate) type Reply = std::result::Result<Vec<u8>, Loss>;
@@ -126,6 +128,10 @@ impl Worker {
         }
     }
 
+    pub(super) fn time_starved(&self) -> Duration {
+        self.watchdog.time_starved(&self.marker)
+    }
+
     fn spawn(launch: &Launch, jars: &Path, scratch: Scratch) -> io::Result<Self> {
         let setup = Setup {
             libjvm: launch.jdk.libjvm.clone(),
@@ -137,7 +143,7 @@ impl Worker {
 
         let mut child = command(launch, scratch.layout()).spawn()?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let watchdog = Watchdog::start(child, Arc::clone(&marker))?;
+        let watchdog = Watchdog::start(child, Arc::clone(&marker), launch.cutoff.clone())?;
         let (Some(requests), Some(answers), Some(log)) = pipes else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };

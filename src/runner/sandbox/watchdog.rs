@@ -1,4 +1,4 @@
-//! Owns a worker's process, and kills it when its heartbeat stops during a call.
+//! Owns a worker's process, and kills it when its heartbeat stops or the run's time ends during a call.
 
 use std::io;
 use std::process::{Child, ExitStatus};
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::marker::{Marker, Slot};
+use crate::runner::Cutoff;
 
 const TICK: Duration = Duration::from_millis(20);
 
@@ -66,7 +67,11 @@ impl Watch {
 }
 
 impl Watchdog {
-    pub(in crate::runner) fn start(child: Child, marker: Arc<Marker>) -> io::Result<Self> {
+    pub(in crate::runner) fn start(
+        child: Child,
+        marker: Arc<Marker>,
+        cutoff: Cutoff,
+    ) -> io::Result<Self> {
         let state = Arc::new(Mutex::new(State {
             child,
             status: None,
@@ -80,7 +85,7 @@ impl Watchdog {
         watchdog.thread = Some(
             thread::Builder::new()
                 .name("watchdog".to_owned())
-                .spawn(move || patrol(&state, &marker))?,
+                .spawn(move || patrol(&state, &marker, &cutoff))?,
         );
         Ok(watchdog)
     }
@@ -95,6 +100,11 @@ impl Watchdog {
         let mut state = self.state.lock();
         state.watch = None;
         state.hung
+    }
+
+    /// How long the thread that runs the tests has waited for a core, where the system tells.
+    pub(in crate::runner) fn time_starved(&self, marker: &Marker) -> Duration {
+        time_starved(self.state.lock().child.id(), marker.get(Slot::Thread)).unwrap_or_default()
     }
 
     /// Ends the process unless it has ended, and says how it went.
@@ -127,7 +137,7 @@ impl State {
     }
 }
 
-fn patrol(state: &Mutex<State>, marker: &Marker) {
+fn patrol(state: &Mutex<State>, marker: &Marker, cutoff: &Cutoff) {
     loop {
         let before = Instant::now();
         thread::park_timeout(TICK);
@@ -140,7 +150,8 @@ fn patrol(state: &Mutex<State>, marker: &Marker) {
         let process = state.child.id();
         let starved = || time_starved(process, marker.get(Slot::Thread)).unwrap_or_default();
         if let Some(watch) = &mut state.watch
-            && watch.has_run_out(marker.get(Slot::Heartbeat), elapsed, starved)
+            && (cutoff.has_passed()
+                || watch.has_run_out(marker.get(Slot::Heartbeat), elapsed, starved))
         {
             state.hung = true;
             state.kill();

@@ -1,18 +1,46 @@
 //! Writes a batch of tests for the agent.
 
+use std::time::Duration;
+
 use super::{BATCH, tag};
 use crate::catalog::{Catalog, LiteralKind};
 use crate::runner::{Execution, Mode};
 use crate::testcase::{Input, Literal, Statement};
 
-pub(crate) fn encode(catalog: &Catalog, mode: &Mode, executions: &[Execution]) -> Vec<u8> {
+/// When the agent is to end a batch early.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub time_left: Duration,
+    /// The most that one statement may take.
+    pub slow: Duration,
+}
+
+impl Pace {
+    pub const UNTIMED: Self = Self {
+        time_left: Duration::MAX,
+        slow: Duration::MAX,
+    };
+}
+
+pub(crate) fn encode(
+    catalog: &Catalog,
+    mode: &Mode,
+    pace: Pace,
+    executions: &[Execution],
+) -> Vec<u8> {
     let mut out = Vec::with_capacity(256 * executions.len() + 2 * mode.watched.len());
     out.extend([
         BATCH,
         mode.build as u8,
         u8::from(mode.observe) | u8::from(mode.keep_statics) << 1 | u8::from(mode.diagnose) << 2,
     ]);
-
+    for time in [pace.time_left, pace.slow] {
+        out.extend(
+            i32::try_from(time.as_millis())
+                .unwrap_or(i32::MAX)
+                .to_le_bytes(),
+        );
+    }
     put_units(&mut out, mode.watched.iter().map(|&edge| edge as u16));
     out.extend((executions.len() as u32).to_le_bytes());
     for Execution {

@@ -1,7 +1,8 @@
 //! The binary form in which tests go to the agent. Numbers are little-endian.
 //!
 //! ```text
-//! batch      0, build: u8, options: u8, watched: u16 x edge: u16, tests: u32 x test
+//! batch      0, build: u8, options: u8, time left: u32, slow: u32,
+//!            watched: u16 x edge: u16, tests: u32 x test
 //! test       size: u32, steps: u32, world: u16, varied marks: u16, mutants: u16 x u16,
 //!            statements: u8 x statement
 //! statement  NULL | primitive's tag, 8 bytes | TEXT or CHARS, u16 x u16 | BYTES, u16 x u8
@@ -11,12 +12,15 @@
 //! The answer has, for each test, its observation if one was asked for, then its trace, then
 //! its diagnosis if that was asked for. From the mutants' build, there follows each mutant that ran,
 //! with its observation if that differs.
+//!
+//! The two times are in milliseconds. The agent starts no test once the first has passed, or once a
+//! statement has taken longer than the second. The answer ends with that statement's number, or 255.
 
 mod decode;
 mod encode;
 
 pub(super) use decode::decode;
-pub(crate) use encode::encode;
+pub(crate) use encode::{Pace, encode};
 
 const BATCH: u8 = 0;
 pub(super) const COMMAND: u8 = 1;

@@ -53,6 +53,7 @@ fn launch(jdk: Jdk) -> (Launch, TempDir) {
         Launch {
             java: Default::default(),
             kotlin: None,
+            cutoff: Default::default(),
             environment: Default::default(),
             situation: Default::default(),
             program,

@@ -131,11 +131,12 @@ public final class Check {
    * Runs {@code {"classes", "mode", "order", "only", "hooks"}} and answers {@code {"passed",
    * "failures": [{"class", "method", "line", "message", "refused"}]}}.
    *
-   * <p>Mode {@code together} uses one fresh class loader, and {@code alone} one for each test.
-   * Order 0 is that of the source, 1 its reverse, and any other the seed of a shuffle. Null is the
-   * order of JUnit 4 and 5 when left alone: by the hash codes of the names. Tests are named as
-   * {@code a.FooTest#name}, and marked in {@link Progress} by their place among the sorted names of
-   * all the tests of these classes, those that do not run included.
+   * <p>Mode {@code together} uses one fresh class loader, and {@code alone} one for each test. With
+   * {@code "reads_only"}, tests that would each wait for a slow initialiser share one. Order 0 is
+   * that of the source, 1 its reverse, and any other the seed of a shuffle. Null is the order of
+   * JUnit 4 and 5 when left alone: by the hash codes of the names. Tests are named as {@code
+   * a.FooTest#name}, and marked in {@link Progress} by their place among the sorted names of all
+   * the tests of these classes, those that do not run included.
    */
   public JsonObject run(JsonObject request, BiFunction<String, byte[], byte[]> transform) {
     return run(request, classPath, transform);
@@ -206,12 +207,18 @@ public final class Check {
       tests.removeIf(test -> !names.contains(suite.nameOf(test)) || suite.disabled.contains(test));
       // Mockito generates its classes anew for each loader, which would take seconds a test.
       if (alone && !suite.uses("org/mockito/")) {
-        for (String test : tests) {
+        while (!tests.isEmpty()) {
+          String test = tests.remove(0);
           List<Suite> own = Collections.singletonList(suite.withOnly(test));
           SuiteLoader fresh = new SuiteLoader(subject, junit, libraries, shared.hooking, own);
           new Trial(suite, Collections.singletonList(test), fresh, verdicts).run(junit);
+          // Tests that write no static state leave the classes as fresh as they find them.
+          if (request.getBoolean("reads_only") && fresh.hasSlowInitialiser()) {
+            break;
+          }
         }
-      } else if (!tests.isEmpty()) {
+      }
+      if (!tests.isEmpty()) {
         new Trial(suite, tests, shared, verdicts).run(junit);
       }
     }

@@ -4,6 +4,7 @@ import java.util.List;
 import testsmith.load.BuildLoader;
 import testsmith.load.ClassPath;
 import testsmith.runtime.Statics;
+import testsmith.runtime.Steps;
 
 /** A fresh build of the subject, with the compiled suites in its packages and JUnit in sight. */
 final class SuiteLoader extends BuildLoader {
@@ -65,6 +66,10 @@ final class SuiteLoader extends BuildLoader {
       }
       throw absent;
     }
+  }
+
+  boolean hasSlowInitialiser() {
+    return Steps.SLOW_CLASSES.stream().anyMatch(name -> findLoadedClass(name) != null);
   }
 
   static boolean isJUnit(String name) {

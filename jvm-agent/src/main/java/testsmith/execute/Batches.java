@@ -23,10 +23,11 @@ public final class Batches {
 
   public void run(Input batch) {
     int options = batch.get();
+    Pace.start(batch);
     usual.tracer.watch(batch);
     Header header = new Header();
     int count = batch.getInt();
-    for (int test = 0; test < count; test++) {
+    for (int test = 0; test < count && Pace.mayGoOn(); test++) {
       header.read(batch);
       Interpreter interpreter = header.reloads ? reloadedIn(header.world) : usual;
       if (header.unsettles) {
@@ -36,6 +37,7 @@ public final class Batches {
       interpreter.trace(batch, test, header.stepBudget, options);
       batch.position = header.end;
     }
+    Pace.finish(out);
     usual.endBatch(options);
     Steps.start(Integer.MAX_VALUE);
   }

@@ -210,6 +210,7 @@ final class Interpreter {
       thrown = failure;
     }
     Threads.endStatement();
+    Pace.endStatement(index, mutant != Edges.NONE);
     return true;
   }
 

@@ -41,15 +41,22 @@ public final class Trials {
   public void run(Input batch) {
     in = batch;
     in.get();
+    Pace.start(in);
     part(0).tracer.watch(in);
     Header header = new Header();
     int count = in.getInt();
-    for (test = 0; test < count; test++) {
+    for (test = 0; test < count && Pace.mayGoOn(); test++) {
       header.read(in);
       statementsAt = in.position;
+      int at = out.size();
       runTest(header);
+      // Some of its mutants may not have run.
+      if (Pace.isLate()) {
+        out.truncate(at);
+      }
       in.position = header.end;
     }
+    Pace.finish(out);
     Steps.start(Integer.MAX_VALUE);
   }
 
@@ -82,6 +89,9 @@ public final class Trials {
   private boolean runMutants(List<Integer> mutants, int budget, boolean wary) {
     boolean anyDiffered = false;
     for (int mutant : mutants) {
+      if (Pace.isLate()) {
+        return false;
+      }
       out.putShort(mutant);
       int flagAt = out.reserveShort();
       int part = build.plan.mutants.partOf(mutant);

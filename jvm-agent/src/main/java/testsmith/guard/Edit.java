@@ -13,7 +13,9 @@ import static org.objectweb.asm.Opcodes.NOP;
 import static org.objectweb.asm.Opcodes.RETURN;
 
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.Label;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Type;
@@ -29,6 +31,7 @@ final class Edit {
   private Call onEntry;
   private Call onReturn;
   private Call onThrow;
+  private Call onTurn;
   private Call condition;
   private Call answer;
   private Map<String, Call> calls = Collections.emptyMap();
@@ -50,6 +53,13 @@ final class Edit {
   static Edit bracket(Call enter, Call exit) {
     Edit edit = around(enter, exit);
     edit.onThrow = exit;
+    return edit;
+  }
+
+  /** Makes a call at each turn of the method's loops. */
+  static Edit inLoops(Call onTurn) {
+    Edit edit = new Edit();
+    edit.onTurn = onTurn;
     return edit;
   }
 
@@ -98,6 +108,7 @@ final class Edit {
     private final Call.Site site;
     private final Label start = new Label();
 
+    private final Set<Label> passed = new HashSet<>();
     private final boolean hasFrames;
 
     Editor(MethodVisitor next, Call.Site site, boolean hasFrames) {
@@ -138,6 +149,22 @@ final class Edit {
         emit(onReturn);
       }
       super.visitInsn(opcode);
+    }
+
+    @Override
+    public void visitLabel(Label label) {
+      if (onTurn != null) {
+        passed.add(label);
+      }
+      super.visitLabel(label);
+    }
+
+    @Override
+    public void visitJumpInsn(int opcode, Label target) {
+      if (passed.contains(target)) {
+        emit(onTurn);
+      }
+      super.visitJumpInsn(opcode, target);
     }
 
     @Override

@@ -28,6 +28,7 @@ final class HookTable {
     BlockingHooks.addTo(table);
     WorldHooks.addTo(table);
     OrderHooks.addTo(table);
+    WorkHooks.addTo(table);
     ChoreHooks.addTo(table);
     return table;
   }

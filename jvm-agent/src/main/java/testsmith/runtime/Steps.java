@@ -1,5 +1,8 @@
 package testsmith.runtime;
 
+import java.util.HashSet;
+import java.util.Set;
+
 /** Bounds loops, recursion and allocation by counting, so that a limit never depends on speed. */
 public final class Steps {
   /** Far below what a default stack holds, so that a written test cannot overflow. */
@@ -10,6 +13,15 @@ public final class Steps {
   private static final int MAX_PARSER_TURNS = 3_000_000;
   private static final int REQUEST = 2000;
   private static final int INITIALISER_BUDGET = 200_000_000;
+
+  /** An initialiser that takes this many steps runs for a tenth of a second or more. */
+  private static final int SLOW_INITIALISER = 40_000_000;
+
+  /** Without instrumentation, a step of the JDK's takes as long as this many of the subject's. */
+  private static final int JDK_WEIGHT = 20;
+
+  /** The classes whose initialisers have been slow. */
+  public static final Set<String> SLOW_CLASSES = new HashSet<>();
 
   /** Thrown at every step past a limit, so that catching it does not help a loop go on. */
   public static final class Exhausted extends Error {
@@ -30,6 +42,8 @@ public final class Steps {
   private static boolean isInRequest;
   private static int leftOutsideInitialiser;
   private static int depthOutsideInitialiser;
+  private static long owedOutsideInitialiser;
+  private static long chargedBeforeInitialiser;
 
   private Steps() {}
 
@@ -38,6 +52,7 @@ public final class Steps {
     left = steps;
     depth = 0;
     parserTurns = 0;
+    JdkWork.owed = 0;
     initialising = 0;
   }
 
@@ -124,6 +139,8 @@ public final class Steps {
     if (initialising++ == 0) {
       leftOutsideInitialiser = left;
       depthOutsideInitialiser = depth;
+      owedOutsideInitialiser = JdkWork.owed;
+      chargedBeforeInitialiser = JdkWork.charged;
       left = INITIALISER_BUDGET;
       depth = 0;
     }
@@ -145,6 +162,11 @@ public final class Steps {
   public static void exitInitialiser() {
     Guard.exitInitialiser();
     if (--initialising == 0) {
+      long inJdk = JdkWork.charged - chargedBeforeInitialiser;
+      if (INITIALISER_BUDGET - left + JDK_WEIGHT * inJdk > SLOW_INITIALISER) {
+        SLOW_CLASSES.add(Callers.initialisingClass());
+      }
+      JdkWork.owed = owedOutsideInitialiser;
       left = leftOutsideInitialiser;
       depth = depthOutsideInitialiser;
       Edges.listen(0);
@@ -161,6 +183,13 @@ public final class Steps {
 
   static void useUp() {
     left = -1;
+  }
+
+  /** Where steps have no limit, as in the final check, the JDK's work has none either. */
+  static void spendInJdk(long steps) {
+    if (budget < Integer.MAX_VALUE || initialising > 0) {
+      spend(steps);
+    }
   }
 
   static void spend(long steps) {

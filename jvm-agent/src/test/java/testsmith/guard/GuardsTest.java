@@ -59,6 +59,11 @@ class GuardsTest {
   }
 
   @TestFactory
+  Stream<DynamicNode> heavyWorkInTheJdkCountsAsSteps() {
+    return onEveryJdk("WorkChecks");
+  }
+
+  @TestFactory
   Stream<DynamicNode> unspecifiedOrdersAreMarked() {
     return onEveryJdk("IdentityChecks");
   }
