@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use super::earlier::EarlierTests;
 use super::jvm::Jvm;
@@ -14,7 +15,7 @@ use crate::plan::{Job, NewBuild};
 use crate::project::Javadoc;
 use crate::render::{Draft, Style};
 use crate::report::{Blocker, Calls, ClassCoverage, Regression, SeedOrigin};
-use crate::runner::{Cutoff, Runner, Scratch};
+use crate::runner::{Runner, Scratch};
 use crate::search::{Checkpoint, Problem};
 use crate::subject::Subject;
 use crate::subject::code::Code;
@@ -117,8 +118,8 @@ pub(super) trait Backend: Send {
         source: &str,
     ) -> Result<std::result::Result<CompiledSubject, String>>;
 
-    /// When all its workers stop.
-    fn cutoff(&self) -> &Cutoff;
+    /// Makes all its workers stop at a moment, whatever they are doing.
+    fn set_cutoff(&self, _: Option<Instant>) {}
 
     /// Starts the search's workers in the background, and the compiler too if a core is idle.
     fn warm_up(&self, _has_idle_core: bool) -> Result<()> {

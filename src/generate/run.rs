@@ -191,13 +191,12 @@ impl Run<'_> {
             let budget = queue.schedule.grant(weight, task.budget, threads);
             generator
                 .backend
-                .cutoff()
-                .set(queue.schedule.cutoff(task.budget));
+                .set_cutoff(queue.schedule.cutoff(task.budget));
             let report = match budget.filter(|_| !is_stopped) {
                 Some(budget) => Some(generator.generate(task, budget)?),
                 None => None,
             };
-            generator.backend.cutoff().set(None);
+            generator.backend.set_cutoff(None);
             let is_in_time = |it: &ClassReport| it.error.as_deref() != Some(Cutoff::PASSED);
             let report = report.filter(is_in_time).unwrap_or_else(|| ClassReport {
                 note: Some(Note::Postponed),

@@ -14,6 +14,7 @@ mod source_tests;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use serde::Deserialize;
 
@@ -204,8 +205,8 @@ impl Backend for Jvm<'_> {
         builds::compile(self.job, self.check.get()?, subject, source)
     }
 
-    fn cutoff(&self) -> &Cutoff {
-        &self.cutoff
+    fn set_cutoff(&self, moment: Option<Instant>) {
+        self.cutoff.set(moment);
     }
 
     fn warm_up(&self, has_idle_core: bool) -> Result<()> {
