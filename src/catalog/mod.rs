@@ -124,7 +124,7 @@ impl Catalog {
         let is_method = matches!(operation.kind, OperationKind::Method);
         let is_detour = match operation.role {
             Role::Maker => operation.owner_type != self[operation.result].erased_type,
-            Role::Target => !operation.is_public,
+            Role::Target => !operation.is_public || !operation.is_declared_in_subject,
             _ => false,
         };
         2 * stub

@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use crate::catalog::{Catalog, OperationId, OperationKind, Role};
 use crate::runner::{Marks, Outcome, Trace};
-use crate::testcase::{Literal, Test};
+use crate::testcase::{Literal, Statement, Test};
 
 /// What one statement adds to a test's cost.
 const STATEMENT: u32 = 8;
 const STEPS_PER_COST: u32 = 64;
 /// In statements: the cost of ending in a call of another class, and not of the subject.
 const DETOUR: u32 = 12;
+/// In statements: the cost of passing an object its own property, which shows no effect.
+const READ_BACK: u32 = 8;
 /// In statements: the cost of each call but the first of application code, whose tests make one.
 const FURTHER_CALL: u32 = 30;
 /// In statements: the cost of a property or an answer that the subject used, and that was null.
@@ -52,6 +54,7 @@ impl Individual {
             .sum();
         let last = test.statements.last().and_then(|it| it.operation());
         let detour = DETOUR * u32::from(last.is_some_and(|id| catalog[id].role != Role::Target));
+        let detour = detour + READ_BACK * u32::from(passes_own_property(&test, catalog));
         let cost = STATEMENT
             * (test.len() as u32
                 + awkwardness as u32
@@ -71,6 +74,19 @@ impl Individual {
     pub fn prefix(&self) -> Test {
         self.test.prefix(self.trace.completed)
     }
+}
+
+/// Whether the last call gives its receiver what that has just given out, as in `setX(getX())`.
+fn passes_own_property(test: &Test, catalog: &Catalog) -> bool {
+    let Some([receiver, arguments @ ..]) = test.statements.last().map(Statement::inputs) else {
+        return false;
+    };
+    let mut makers = arguments
+        .iter()
+        .filter_map(|it| test.statements.get(it.position()?));
+    makers.any(|it| {
+        it.inputs() == [*receiver] && it.operation().is_some_and(|id| catalog[id].has_receiver)
+    })
 }
 
 fn further_calls(test: &Test, catalog: &Catalog) -> u32 {

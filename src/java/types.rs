@@ -129,6 +129,16 @@ impl Type {
         }
     }
 
+    /// Whether it is one of the JDK's collections or maps.
+    pub fn is_container(&self) -> bool {
+        let kinds = ["Collection", "List", "Set", "Queue", "Deque", "Map"];
+        self.class_name().is_some_and(|name| {
+            name.starts_with("java.util.")
+                && !name.ends_with("BitSet")
+                && kinds.iter().any(|it| name.ends_with(it))
+        })
+    }
+
     pub fn is_array(&self) -> bool {
         matches!(self, Self::Array(_))
     }

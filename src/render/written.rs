@@ -69,9 +69,9 @@ impl Written {
                 .map(|it| Type::or_object(&it.source_type))
                 .chain(expected)
                 .collect(),
-            is_self_contained: scenario.marks.is_steady()
-                && !scenario.marks.has_any(Marks::WORLDLY)
-                && !scenario.changes_shared_state(),
+            is_self_contained: !scenario.marks.has_any(
+                Marks::SCHEDULE | Marks::ENVIRONMENT | Marks::READ_SETTING | Marks::LEFT_CHANGED,
+            ) && !scenario.changes_shared_state(),
             is_rewritten: false,
             method,
             statements,

@@ -32,11 +32,17 @@ impl Marks {
     /// What may differ in a written test, in ways that the search's workers cannot show.
     pub const SHAKY: Self = Self(Self::IDENTITY.0 | Self::ENVIRONMENT.0);
 
-    /// Whether a test with these marks is fit to write even if coverage does not need it.
+    /// What makes a test less fit to write than another.
+    pub const UNSTEADY: Self = Self(
+        Self::SHAKY.0
+            | Self::CLOCK.0
+            | Self::RANDOM.0
+            | Self::READ_SETTING.0
+            | Self::LEFT_CHANGED.0,
+    );
+
     pub fn is_steady(self) -> bool {
-        !self.has_any(
-            Self::SHAKY | Self::CLOCK | Self::RANDOM | Self::READ_SETTING | Self::LEFT_CHANGED,
-        )
+        !self.has_any(Self::UNSTEADY)
     }
 
     pub fn has_any(self, of: Self) -> bool {

@@ -110,7 +110,7 @@ impl Observation {
 }
 
 impl Value {
-    pub const MAX_LITERAL_TEXT: usize = 160;
+    pub const MAX_LITERAL_TEXT: usize = 320;
     const MAX_ARGUMENT_TEXT: usize = 1000;
 
     pub fn mentions(&self, part: &str) -> bool {
@@ -120,6 +120,11 @@ impl Value {
             Self::Response(facts) => facts.iter().any(|it| it.value.mentions(part)),
             _ => self.elements().iter().any(|it| it.mentions(part)),
         }
+    }
+
+    /// Whether it is a text of which an assertion can state only the length.
+    pub fn is_long_text(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::LongText(_)) && !self.is_literal()
     }
 
     /// Whether it is a list of the test's own objects.

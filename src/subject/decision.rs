@@ -15,6 +15,8 @@ pub(crate) struct Decision {
     pub is_case: bool,
     /// The code after the edge does nothing but throw.
     pub throws: bool,
+    /// The code after the edge runs straight to a return, and the decision could have led to another.
+    pub returns: bool,
     /// A number on the right stands for a character.
     pub is_character: bool,
 }

@@ -14,6 +14,8 @@ use crate::search::Problem;
 use crate::testcase::{Input, Literal, Statement, Test};
 
 const MAX_INSPECTED_OBJECTS: usize = 4;
+/// Only a result is worth stating at greater length.
+const MAX_INSPECTED_TEXT: usize = 160;
 const FILLERS: [&str; 5] = ["add", "put", "offer", "set", "push"];
 
 /// A test that has no assertions yet.
@@ -66,6 +68,15 @@ pub(super) struct Inspection {
     pub object: usize,
     pub after: Value,
     pub before: Option<Value>,
+}
+
+impl Inspection {
+    pub fn is_wordy(&self) -> bool {
+        match &self.after {
+            Value::Text(text) => text.len() > MAX_INSPECTED_TEXT,
+            other => other.is_long_text(),
+        }
+    }
 }
 
 /// Gives each test every assertion that it could make, each marked with how much it is needed.
@@ -252,10 +263,13 @@ fn inspecting_calls(
         .into_iter()
         .filter(|at| (is_void && is_own(at)) || ty(*at).is_sink());
     for object in [focus].into_iter().chain(body.related()).chain(held) {
-        let is_stated = scenario
-            .checks
-            .iter()
-            .any(|it| it.statement == object && it.need == Need::Always);
+        // Of a list of new objects, the check of the result states only the length.
+        let is_whole = |value: &Value| {
+            !matches!(value, Value::List(..)) || value.is_literal() || value.holds_own_objects()
+        };
+        let mut checks = scenario.checks.iter();
+        let is_stated = checks
+            .any(|it| it.statement == object && it.need == Need::Always && is_whole(&it.value));
         let is_known = object == focus && matches!(seen.results[object].1, Value::Same(_));
         let has_state = match &seen.finals[object] {
             list @ Value::List(..) => !list.is_literal(),
@@ -357,7 +371,7 @@ fn shown(test: &Test, trace: &Trace, catalog: &Catalog) -> Option<Value> {
     (is_sound && can_assert_result(test, test.len() - 1, value, catalog)).then(|| value.clone())
 }
 
-/// If no change shows, a test may still assert which stub was called, or which object it got.
+/// A test asserts which of its own objects it got and, if no change shows, which stub was called.
 fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, catalog: &Catalog) {
     let focus = scenario.focus;
     let is_call = body.statements[focus].operation().is_some_and(|id| {
@@ -368,24 +382,23 @@ fn add_last_resort(scenario: &mut Scenario, body: &Test, seen: &Observation, cat
     scenario.returns_object = (is_call || scenario.resources.contains(&focus))
         && !marks.has_any(Marks::ENVIRONMENT | Marks::INHERITED_ENVIRONMENT)
         && !matches!(result, Value::Null | Value::Primitive(..));
-    if scenario.checks.iter().any(|it| it.need == Need::Always)
-        || tainted(body, seen).contains(&true)
-    {
+    if tainted(body, seen).contains(&true) {
         return;
     }
     let was_called = |&at: &usize| {
         matches!(seen.finals[at], Value::Calls(1.., _))
             && can_assert_final(body, at, &seen.finals[at], catalog)
     };
-    if let Some(stub) = (0..focus).rfind(was_called) {
+    if let Some(stub) = (0..focus).rfind(was_called)
+        && scenario.checks.iter().all(|it| it.need != Need::Always)
+    {
         scenario.checks.push(Assertion {
             at_end: true,
             ..Assertion::result(stub, seen.finals[stub].clone(), Need::Always)
         });
-    } else if matches!(result, Value::Same(_)) && can_assert_result(body, focus, result, catalog) {
-        scenario
-            .checks
-            .push(Assertion::result(focus, result.clone(), Need::Always));
+    }
+    if scenario.checks.iter().all(|it| it.statement != focus) {
+        fields::add_identity_assertion(scenario, seen, catalog);
     }
 }
 
@@ -399,8 +412,11 @@ fn add_spare_assertions(
     // How often a comparator or another query was asked changes with any refactoring.
     let is_output = |at: usize, value: &Value| {
         let maker = body.operation_at(at).map(|id| &catalog[id]);
-        let mut methods = maker.iter().flat_map(|it| &it.scripted_methods);
-        !matches!(value, Value::Calls(..)) || methods.any(|it| it.result == TypeId::VOID)
+        let is_command = |call: &Value| {
+            let mut methods = maker.iter().flat_map(|it| &it.scripted_methods);
+            methods.any(|it| it.result == TypeId::VOID && call.mentions(&format!("{}(", it.name)))
+        };
+        !matches!(value, Value::Calls(..)) || value.elements().iter().all(is_command)
     };
     let has_finals = scenario.thrown.is_none() && !tainted.contains(&true);
     for at in (0..seen.completed()).rev() {

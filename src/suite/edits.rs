@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::literals::{add_text_edits, plainer_numbers, tidying};
-use super::naming::{add_naming_edits, add_number_edits};
+use super::naming::{add_fraction_edits, add_naming_edits, add_number_edits};
 use super::{documents, files, filling};
+use crate::catalog::application::is_real_object;
 use crate::catalog::{
     Catalog, InputPurpose, LiteralKind, Operation, OperationId, OperationKind, TypeId,
 };
@@ -20,7 +21,7 @@ pub(super) enum Edit {
         position: usize,
         earlier: usize,
     },
-    /// Keep a call, but give those that took its result an earlier value, or else null.
+    /// Keep a call, but give those that took its result an earlier value, or else null or true.
     Detach {
         position: usize,
         earlier: Option<usize>,
@@ -54,9 +55,9 @@ pub(super) enum Edit {
         position: usize,
         slot: usize,
     },
-    /// Pass a plain value in place of a null, so that a null which stays is one that matters.
-    FillNull(usize),
-    /// Have a mock answer with a copy of a data object that the test uses elsewhere too.
+    /// Pass a plain value in place of a null or of what a getter gives, so that one which stays matters.
+    MakePlain(usize),
+    /// Give one input a copy of an object that the test uses elsewhere too.
     Copy {
         position: usize,
         slot: usize,
@@ -122,7 +123,7 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
             && let Statement::Literal(ty, literal) = statement
         {
             match (catalog[*ty].literal, literal) {
-                (_, Literal::Null) => edits.extend(filling::for_null(test, position, catalog)),
+                (_, Literal::Null) => edits.extend(filling::making_plain(test, position, catalog)),
                 (
                     Some(LiteralKind::Primitive(primitive @ (Primitive::Int | Primitive::Long))),
                     &Literal::Integer(value),
@@ -137,6 +138,7 @@ pub(super) fn edits(test: &Test, catalog: &Catalog) -> Vec<Edit> {
                     );
                 }
                 (Some(LiteralKind::Primitive(primitive)), _) => {
+                    add_fraction_edits(test, catalog, position, literal, &mut edits);
                     let values = plainer_numbers(primitive, literal).into_iter();
                     edits.extend(values.map(|value| Edit::SetLiteral(position, value)));
                 }
@@ -191,19 +193,64 @@ fn add_call_edits(
             .is_some_and(|id| catalog[id].data_object().is_some())
     };
     for (slot, purpose, input) in test.statements[position].filled(catalog) {
-        if matches!(purpose, InputPurpose::Answer(_))
-            && input
-                .position()
-                .is_some_and(|it| is_data(it) && is_held(it))
+        let is_aliased = |value: usize| match purpose {
+            InputPurpose::Answer(_) => is_held(value),
+            // Nor does a test see an argument being copied, if a fake holds that very object.
+            InputPurpose::Property => {
+                is_real_object(&catalog[operation.result].java)
+                    && test
+                        .statements
+                        .last()
+                        .is_some_and(|it| it.inputs().contains(&input))
+            }
+            _ => false,
+        };
+        if input
+            .position()
+            .is_some_and(|it| is_data(it) && is_aliased(it))
         {
+            edits.push(Edit::Copy { position, slot });
+        }
+    }
+    let arguments = &inputs[usize::from(operation.has_receiver)..];
+    let is_repeated = |at: usize| arguments[..at].contains(&arguments[at]);
+    for at in (0..arguments.len()).filter(|&at| is_repeated(at) && test.len() < MAX_LENGTH) {
+        let maker = arguments[at]
+            .position()
+            .and_then(|it| test.operation_at(it));
+        if maker.is_some_and(|id| {
+            matches!(
+                catalog[id].kind,
+                OperationKind::Constructor | OperationKind::DataObject(_)
+            )
+        }) {
+            let slot = at + usize::from(operation.has_receiver);
             edits.push(Edit::Copy { position, slot });
         }
     }
     if is_used {
         let is_receiver = needs.iter().any(|&(_, is_receiver)| is_receiver);
+        if !is_receiver
+            && operation.has_receiver
+            && inputs.len() == 1
+            && operation.name.starts_with("get")
+        {
+            edits.extend(filling::making_plain(test, position, catalog));
+        }
+        // Two arguments of one call stay two objects, so that a swap shows.
+        let is_beside = |at: usize| {
+            test.statements[position..].iter().any(|user| {
+                let receivers = user.operation().is_some_and(|id| catalog[id].has_receiver);
+                let arguments = &user.inputs()[usize::from(receivers)..];
+                [at, position]
+                    .iter()
+                    .all(|&it| arguments.contains(&Input::of(it)))
+            })
+        };
         let stands_in = |&at: &usize| {
             let other = &test.statements[at];
-            let would_alias = is_data(at) && is_held(at) != is_held(position);
+            let would_alias = (is_data(at) && is_held(at) != is_held(position))
+                || (other.literal().is_none() && is_beside(at));
             let is_literal_receiver = is_receiver && other.literal().is_some();
             fits(other.ty(catalog)) && !(other.is_null() || would_alias || is_literal_receiver)
         };
@@ -237,13 +284,14 @@ fn add_call_edits(
                 .filter(is_plain)
                 .take(MAX_SUBSTITUTES)
                 .map(Some);
-            let null = (is_value
-                && catalog[operation.result].java.is_reference()
-                && needs.iter().all(|it| catalog[it.0].java.is_reference()))
-            .then_some(None);
+            let is_flag = catalog[operation.result].literal
+                == Some(LiteralKind::Primitive(Primitive::Boolean));
+            let takes_null = catalog[operation.result].java.is_reference()
+                && needs.iter().all(|it| catalog[it.0].java.is_reference());
+            let literal = (is_value && (is_flag || takes_null)).then_some(None);
             edits.extend(
                 earlier
-                    .chain(null)
+                    .chain(literal)
                     .map(|earlier| Edit::Detach { position, earlier }),
             );
         }
@@ -401,10 +449,16 @@ impl Edit {
                     }
                 };
                 test.statements.iter_mut().for_each(|it| it.renumber(new));
-                let null =
-                    Statement::Literal(original.statements[position].ty(catalog), Literal::Null);
-                test.statements
-                    .splice(..0, earlier.is_none().then_some(null));
+                let ty = original.statements[position].ty(catalog);
+                let literal = if catalog[ty].java.is_reference() {
+                    Literal::Null
+                } else {
+                    Literal::Integer(1)
+                };
+                test.statements.splice(
+                    ..0,
+                    earlier.is_none().then_some(Statement::Literal(ty, literal)),
+                );
             }
             &Self::Swap { position, maker } => {
                 if let Statement::Call(id, _) = &mut test.statements[position] {
@@ -472,7 +526,7 @@ impl Edit {
             &Self::Fill { position, slot } => {
                 test = filling::filled(original, position, slot, catalog)
             }
-            &Self::FillNull(position) => test = filling::without_null(original, position, catalog),
+            &Self::MakePlain(position) => test = filling::made_plain(original, position, catalog),
             &Self::Copy { position, slot } => {
                 let Some(object) = original.statements[position].inputs()[slot].position() else {
                     return test;

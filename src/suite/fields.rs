@@ -91,6 +91,7 @@ pub(super) fn add_field_assertions(
             *own == root(inspection) && steps.len() > start.len() && steps.starts_with(start)
         })
     });
+    inspections.retain(|it| !it.is_wordy());
     inspections.sort_by_key(root);
 
     // What Spring binds to a form is Spring's doing, and matters only where the form is handed on.
@@ -148,7 +149,8 @@ pub(super) fn add_field_assertions(
         .all(|at| needs[at] == Need::Spare)
         && let Some(blank) = (0..inspections.len())
             .filter(is_result)
-            .find(|&at| inspections[at].after.is_literal())
+            .filter(|&at| inspections[at].after.is_literal())
+            .min_by_key(|&at| !matches!(inspections[at].after, Value::List(..)))
     {
         needs[blank] = Need::Always;
     }

@@ -81,13 +81,13 @@ pub(super) fn filled(original: &Test, position: usize, slot: usize, catalog: &Ca
     test
 }
 
-/// None if the null at a position has no plain value to stand in for it.
-pub(super) fn for_null(test: &Test, position: usize, catalog: &Catalog) -> Option<Edit> {
+/// None if the statement at a position has no plain value to stand in for it.
+pub(super) fn making_plain(test: &Test, position: usize, catalog: &Catalog) -> Option<Edit> {
     let added = plain_value(test.statements[position].ty(catalog), catalog).len();
-    (added > 0 && test.len() + added <= MAX_LENGTH).then_some(Edit::FillNull(position))
+    (added > 0 && test.len() + added <= MAX_LENGTH).then_some(Edit::MakePlain(position))
 }
 
-pub(super) fn without_null(original: &Test, position: usize, catalog: &Catalog) -> Test {
+pub(super) fn made_plain(original: &Test, position: usize, catalog: &Catalog) -> Test {
     let mut test = original.clone();
     let mut value = plain_value(test.statements[position].ty(catalog), catalog);
     for statement in &mut test.statements {

@@ -21,7 +21,10 @@ pub(crate) fn refocused(prefix: TestPrefix, problem: &Problem) -> TestPrefix {
     }
     let body = test.prefix(test.len() - 1);
     let before = body.statements.last().and_then(Statement::operation);
-    let is_getter = last.has_receiver && last.result != TypeId::VOID && is_accessor(last, problem);
+    let is_getter = last.has_receiver
+        && last.inputs.len() == 1
+        && last.result != TypeId::VOID
+        && is_accessor(last, problem);
     match before.map(|id| &catalog[id]) {
         Some(before) if is_getter && (before.has_effect() || before.data_object().is_some()) => {
             let inspecting_call = test.statements.last().cloned();

@@ -1,10 +1,11 @@
 //! Chooses few tests from the archive, and shrinks each while it still meets its targets.
 
+use super::combination;
 use super::completion::complete;
 use super::cover::cover;
 use super::shrink::{Candidate, Limits, Verdicts, effort_of, shrink};
 use crate::Result;
-use crate::catalog::{Operation, OperationKind, Role};
+use crate::catalog::{Catalog, Operation, OperationKind, Role};
 use crate::goals::{Archive, Individual, Target, penalty};
 use crate::runner::{Execution, Marks, Mode, Runner, Trace};
 use crate::search::Problem;
@@ -28,17 +29,43 @@ pub(crate) fn minimise(
     for (individual, targets) in shrink(chosen, &problem.catalog, LIMITS, judge)? {
         match split(&individual, targets, problem, judge)? {
             own if matches!(&own[..], [(only, _)] if only.test == individual.test) => {
-                shrunk.push(individual)
+                shrunk.extend(own)
             }
             own => parts.extend(own),
         }
     }
-    let parts = shrink(parts, &problem.catalog, LIMITS, judge)?;
-    shrunk.extend(parts.into_iter().map(|it| it.0));
-    choose(&shrunk, archive, problem)
-        .into_iter()
-        .map(|(individual, _)| complete(individual, problem, runner, steps))
-        .collect()
+    shrunk.extend(shrink(parts, &problem.catalog, LIMITS, judge)?);
+    let combined =
+        combination::for_targets(&shrunk, &problem.catalog, |test, (parent, purpose)| {
+            let test = test.into();
+            let (mut verdicts, _) = judge(&[Candidate {
+                test,
+                parent,
+                purpose,
+            }])?;
+            Ok(verdicts.pop().flatten())
+        })?;
+    shrunk.extend(shrink(combined, &problem.catalog, LIMITS, judge)?);
+    let shrunk = Vec::from_iter(shrunk.into_iter().map(|it| it.0));
+    let mut chosen = Vec::from_iter(choose(&shrunk, archive, problem).into_iter().map(|it| it.0));
+    add_plain_calls(&mut chosen, shrunk, &problem.catalog);
+    let completed = |individual| complete(individual, problem, runner, steps);
+    chosen.into_iter().map(completed).collect()
+}
+
+/// A reader looks for a public method's test under its name, even if others call it on their way.
+fn add_plain_calls(chosen: &mut Vec<Individual>, mut others: Vec<Individual>, catalog: &Catalog) {
+    let method = |individual: &Individual| {
+        let call = &catalog[individual.test.operations().last()?];
+        (call.is_declared_in_subject && call.is_public && !individual.trace.threw())
+            .then_some(&call.name)
+    };
+    others.sort_by_key(|it| it.cost);
+    for other in others {
+        if method(&other).is_some() && chosen.iter().all(|it| method(it) != method(&other)) {
+            chosen.push(other);
+        }
+    }
 }
 
 /// Gives each target to the shortest start of the test that meets it. Once those are shrunk, every

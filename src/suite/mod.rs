@@ -1,14 +1,15 @@
 //! Turns the archive into scenarios that are ready to be written. The stages are, in order:
 //!
-//! 1. `minimise` and `killers` choose few tests and `shrink` them.
+//! 1. `minimise` and `killers` choose few tests and `shrink` them, and `combination` joins alike ones.
 //! 2. `focus` decides which call a test is about, `assertions` finds everything that it could assert,
 //!    and `restore` undoes its changes to static settings.
 //! 3. `stability` drops the assertions that vary.
-//! 4. `strength` keeps those that kill mutants, and `pointless` and `redundancy` drop the tests that
+//! 4. `strength` keeps those that kill mutants, `twins` joins tests that do the same, and `pointless` and `redundancy` drop the tests that
 //!    add nothing.
 //! 5. `path` records the decisions that a test is named by.
 
 mod assertions;
+mod combination;
 mod completion;
 mod cover;
 mod details;
@@ -23,6 +24,7 @@ mod literals;
 mod message;
 mod minimise;
 mod naming;
+mod order;
 mod path;
 mod pointless;
 mod redundancy;
@@ -35,9 +37,11 @@ mod strength;
 #[cfg(test)]
 mod tests;
 mod text;
+mod twins;
 mod verifications;
 
 pub(crate) use assertions::{TestPrefix, add_assertions};
+pub(crate) use combination::{combined, is_setter};
 pub(crate) use focus::refocused;
 pub(crate) use killers::minimise_killers;
 pub(crate) use message::has_own_message;
@@ -52,3 +56,4 @@ pub(crate) use shrink::{Candidate, Limits, effort_of, shrink};
 pub(crate) use stability::{Rerun, drop_unstable};
 pub(crate) use strength::{MutationAnalysis, Survival};
 pub(crate) use text::{Piece, TextPattern, Variation, format_of};
+pub(crate) use twins::join_twins;

@@ -123,6 +123,37 @@ pub(super) fn add_naming_edits(
     is_named
 }
 
+/// Tries a small whole number that the test does not have yet, in place of a floating-point one that
+/// is shared, repeated or at most 1.
+pub(super) fn add_fraction_edits(
+    test: &Test,
+    catalog: &Catalog,
+    position: usize,
+    literal: &Literal,
+    edits: &mut Vec<Edit>,
+) {
+    let &Literal::Float(value) = literal else {
+        return;
+    };
+    let is_taken = |number: &Literal, before: usize| {
+        let mut earlier = test.statements[..before].iter();
+        earlier.any(|it| it.literal() == Some(number))
+    };
+    let numbers = (2..100).map(|it| Literal::Float(it.into()));
+    let Some(free) = numbers.into_iter().find(|it| !is_taken(it, test.len())) else {
+        return;
+    };
+    let uses = named_uses(test, catalog, position);
+    edits.extend(to_unshare(&uses, test).map(|other| Edit::Unshare {
+        position: other.position,
+        slot: other.slot,
+        literal: free.clone(),
+    }));
+    if value <= 1.0 || is_taken(literal, position) {
+        edits.push(Edit::SetLiteral(position, free));
+    }
+}
+
 /// Replaces each of a whole number's plainer values by one that the test does not have yet. The code is
 /// likely to have 0 and 1 as constants, so those would hide a mistake too.
 pub(super) fn add_number_edits(

@@ -4,13 +4,15 @@ use super::assertions::is_blank;
 use super::focus::is_accessor;
 use super::{Assertion, Need, Scenario};
 use crate::Result;
-use crate::catalog::{OperationKind, Role, TypeId};
+use crate::catalog::{Catalog, Operation, OperationKind, Role, TypeId};
 use crate::runner::{Mode, Runner, Value};
 use crate::search::Problem;
 use crate::subject::code::{Goal, GoalKind};
 use crate::subject::lombok::NULL_MESSAGE;
 
-/// Whether a test only exercises an accessor or generated code, or checks nothing that its call is
+const MAX_STUB_METHODS: usize = 20;
+
+/// Whether a test only exercises an accessor, generated code or another class, or checks nothing that its call is
 /// for. `others` are the suite's other tests.
 pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &Problem) -> bool {
     let focus = |it: &Scenario| it.test.operation_at(it.focus);
@@ -53,13 +55,36 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
             || !main.any(|it| {
                 !is_blank(&it.value) && (is_given_something || it.at_end || sets_default(it))
             })
-    } else if is_accessor(call, problem) && !is_all_accessors {
+    } else if (is_accessor(call, problem) && !is_all_accessors)
+        || (call.role == Role::Maker && !call.is_declared_in_subject)
+        || scenario
+            .test
+            .operations()
+            .any(|id| is_poor_stand_in(&problem.catalog[id], &problem.catalog))
+    {
         true
     } else {
         // That a check lets a value pass is worth a test where it rejects another.
         let rejects = |it: &Scenario| it.thrown.is_some() && focus(it) == focus(scenario);
         main.next().is_none() && !(call.result == TypeId::VOID && others.iter().any(rejects))
     }
+}
+
+/// Whether it is a long class whose methods do nothing, or a mock of an object that a test can make.
+fn is_poor_stand_in(operation: &Operation, catalog: &Catalog) -> bool {
+    let required = operation
+        .scripted_methods
+        .iter()
+        .filter(|it| it.is_abstract);
+    let makes_same = |maker: &Operation| {
+        matches!(
+            maker.kind,
+            OperationKind::Constructor | OperationKind::DataObject(_)
+        ) && maker.result == operation.result
+    };
+    let mut makers = catalog[operation.result].makers.iter();
+    (operation.is_stub() && required.count() > MAX_STUB_METHODS)
+        || (operation.is_mock() && makers.any(|it| makes_same(&catalog[it.0])))
 }
 
 /// Gives the goals that the dropped scenarios met.

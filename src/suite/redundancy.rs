@@ -35,67 +35,62 @@ pub(crate) fn drop_redundant(
             .collect()
     });
     let mut merits: Vec<Vec<Merit>> = targets.collect();
-    // What a test that depends on its surroundings covers or kills may not hold elsewhere, and a
-    // test of a bug will change.
-    let is_reliable = |scenario: &Scenario| {
-        scenario.bug.is_none()
-            && scenario.marks.is_steady()
-            && !scenario.marks.has_any(Marks::WORLDLY)
-    };
-    let reliable: Vec<_> = scenarios.iter().map(is_reliable).collect();
-
-    let counts = count(&merits, &reliable);
-    let doubtful: Vec<_> = (0..merits.len())
-        .map(|at| is_spare(&merits[at], reliable[at], &counts))
-        .collect();
+    let mut kept = vec![true; scenarios.len()];
+    let mut holders = holders_of(&merits);
+    let doubtful =
+        (0..merits.len()).map(|at| is_spare(at, &merits[at], &holders, scenarios, &kept));
+    let doubtful = Vec::from_iter(doubtful);
     analysis.confirm(scenarios, &doubtful)?;
     for (merits, scenario) in merits.iter_mut().zip(scenarios.iter()) {
         merits.extend(scenario.kills.iter().map(|it| Merit::Kill(it.0)));
     }
-
-    let mut counts = count(&merits, &reliable);
+    holders = holders_of(&merits);
     let mut order: Vec<_> = (0..scenarios.len()).collect();
     order.sort_by_key(|&at| std::cmp::Reverse(scenarios[at].test.len()));
-    let mut kept = vec![true; scenarios.len()];
     for at in order {
         let bug = &scenarios[at].bug;
         let is_shown = |other: usize| other != at && kept[other] && scenarios[other].bug == *bug;
-        if (bug.is_none() || (0..kept.len()).any(is_shown))
-            && is_spare(&merits[at], reliable[at], &counts)
-            && !is_only_test_of_its_method(scenarios, &kept, at, problem)
-        {
-            kept[at] = false;
-            merits[at]
-                .iter()
-                .filter(|_| reliable[at])
-                .for_each(|it| *counts.entry(*it).or_default() -= 1);
-        }
+        kept[at] = (bug.is_some() && !(0..kept.len()).any(is_shown))
+            || !is_spare(at, &merits[at], &holders, scenarios, &kept)
+            || is_only_test_of_its_method(scenarios, &kept, at, problem);
     }
     let mut kept = kept.into_iter();
     scenarios.retain(|_| kept.next().unwrap_or(true));
     Ok(())
 }
 
-/// How many reliable scenarios have each merit.
-fn count(merits: &[Vec<Merit>], reliable: &[bool]) -> BTreeMap<Merit, usize> {
-    let mut counts = BTreeMap::new();
-    for merit in merits
-        .iter()
-        .zip(reliable)
-        .filter(|it| *it.1)
-        .flat_map(|it| it.0)
-    {
-        *counts.entry(*merit).or_default() += 1;
+/// The scenarios that have each merit.
+type Holders = BTreeMap<Merit, Vec<usize>>;
+
+fn holders_of(merits: &[Vec<Merit>]) -> Holders {
+    let mut holders = Holders::new();
+    for (at, own) in merits.iter().enumerate() {
+        own.iter()
+            .for_each(|&it| holders.entry(it).or_default().push(at));
     }
-    counts
+    holders
 }
 
-fn is_spare(own: &[Merit], is_reliable: bool, counts: &BTreeMap<Merit, usize>) -> bool {
-    own.iter().all(|merit| {
-        counts
-            .get(merit)
-            .is_some_and(|&count| count > usize::from(is_reliable))
-    })
+fn is_spare(
+    at: usize,
+    own: &[Merit],
+    holders: &Holders,
+    scenarios: &[Scenario],
+    kept: &[bool],
+) -> bool {
+    let stands_in = |&other: &usize| {
+        other != at && kept[other] && can_replace(&scenarios[other], &scenarios[at])
+    };
+    own.iter().all(|merit| holders[merit].iter().any(stands_in))
+}
+
+/// A test of a bug will change. What a test that depends on its surroundings covers or kills may not
+/// hold elsewhere, so it replaces only a test of the same method that depends on as much.
+fn can_replace(other: &Scenario, own: &Scenario) -> bool {
+    let flaws = other.marks & (Marks::UNSTEADY | Marks::WORLDLY);
+    let call = |it: &Scenario| it.test.operation_at(it.focus);
+    other.bug.is_none()
+        && (flaws == Marks::default() || (flaws & own.marks == flaws && call(other) == call(own)))
 }
 
 /// A reader looks for a method's plain test under its name, even if others run it on their way.

@@ -10,7 +10,7 @@ use crate::goals::is_statable;
 use crate::java::types::Primitive;
 use crate::runner::{Observation, Value};
 use crate::search::Problem;
-use crate::testcase::{Literal, Statement};
+use crate::testcase::{Literal, Statement, units};
 
 pub(super) const MAX_STATE_CHECKS: usize = 3;
 const MAX_COPIED_FIELDS: usize = 6;
@@ -60,6 +60,10 @@ pub(super) fn add_state_assertions(
             .operation()
             .is_some_and(|id| problem.catalog[id].name == "toString")
     };
+    let is_of_whole = |it: &Inspection| {
+        let getter = it.call.operation().map(|id| &problem.catalog[id]);
+        is_summary(it) || getter.is_some_and(|it| it.name == "size" && it.getters().is_none())
+    };
     judged.sort_by_key(|(shows, it)| {
         (
             *shows,
@@ -78,11 +82,13 @@ pub(super) fn add_state_assertions(
     for (shows, inspection) in judged.into_iter().take(MAX_SPARE_INSPECTIONS) {
         // Beside a result, what the call left alone is another subject, and so is the result's text.
         let is_unchanged = inspection.before.as_ref() == Some(&inspection.after);
-        let is_wordy = is_summary(&inspection) && !inspection.after.is_literal();
+        // A size says that a container is empty more plainly than its text does.
+        let is_wordy = inspection.is_wordy()
+            || (is_summary(&inspection) && is_empty_container(&inspection, problem));
         let is_stated = |it: &Assertion| it.statement == focus && inspection.object == focus;
         if is_wordy
             || (is_unchanged && (is_checked || shows == Shows::Nothing) && !is_command)
-            || (is_summary(&inspection) && scenario.checks.iter().any(is_stated))
+            || (is_of_whole(&inspection) && scenario.checks.iter().any(is_stated))
         {
             continue;
         }
@@ -110,6 +116,14 @@ pub(super) fn add_state_assertions(
             scenario.test.statements.push(inspection.call);
         }
     }
+}
+
+fn is_empty_container(inspection: &Inspection, problem: &Problem) -> bool {
+    let getter = inspection.call.operation().map(|id| &problem.catalog[id]);
+    let is_empty = ["[]", "{}"]
+        .map(|it| Value::Text(units(it)))
+        .contains(&inspection.after);
+    is_empty && getter.is_some_and(|it| problem.catalog[it.inputs[0]].java.is_container())
 }
 
 fn shows(
@@ -170,16 +184,13 @@ fn without_change(getter: &Operation, call: &Operation, problem: &Problem) -> Sh
     read.extend(matches!(getter.kind, OperationKind::Read { .. }).then_some(&getter.name));
     let is_read = |field: &String| read.contains(&field);
     let receiver = &catalog[getter.inputs[0]];
-    let is_container = receiver
-        .java
-        .class_name()
-        .is_some_and(|it| it.starts_with("java.util."));
+
     if near(call).flat_map(|it| &it.fields_written).any(is_read) {
         Shows::NotAssigned
     } else if catalog[call.result].java.is_reference() {
         Shows::Nothing
     } else if receiver.is_sink()
-        || (is_container && getter.name == "size")
+        || (receiver.java.is_container() && getter.name == "size")
         || (["size", "isEmpty"].contains(&&*getter.name) || getter.name.ends_with('s'))
             && near(call).flat_map(|it| &it.fields_read).any(is_read)
     {

@@ -76,6 +76,21 @@ fn of_two_scenarios_with_the_same_goals_the_shorter_stays() {
 }
 
 #[test]
+fn scenarios_that_do_the_same_become_one_with_the_assertions_of_both() {
+    let problem = fixture::problem();
+    let mut scenarios = scenarios(&problem, &[&[5, CODE], &[7], &[5, CODE]]);
+    scenarios[0].retain_assertions(|_, it| it.statement == 1);
+    scenarios[2].retain_assertions(|_, it| it.statement == 3);
+    scenarios[2].kills = vec![(MUTANT, vec![0])];
+
+    join_twins(&mut scenarios);
+
+    assert_eq!(scenarios.len(), 2);
+    assert_eq!(asserted(&scenarios[0]), [(1, int(0)), (3, int(1))]);
+    assert_eq!(scenarios[0].kills, [(MUTANT, vec![1])]);
+}
+
+#[test]
 fn a_result_that_varies_between_runs_is_not_asserted() {
     let problem = fixture::problem();
     let mut scenarios = scenarios(&problem, &[&[5, CODE]]);

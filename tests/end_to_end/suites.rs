@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::applications::assert_has;
 use crate::workspace::{Run, Workspace, other_jdks, succeeded};
 
 fn assert_every_test_checks_something(run: &Run) {
@@ -152,6 +153,28 @@ fn a_constant_is_put_back_and_nothing_is_asserted_of_the_worker() {
     for of_the_worker in ["isHeadless()", "user()", "threads()"] {
         assert!(!source.contains(of_the_worker), "{source}");
     }
+}
+
+#[test]
+fn properties_are_copied_in_one_test_and_containers_are_looked_into() {
+    let run =
+        Workspace::with("lab.Card").generate("out", "lab.Card", "--evaluations 20000 --jobs 1");
+
+    run.assert_complete();
+    assert_has(
+        &run.source,
+        &[
+            "void update_populatedForm_populatesCard()",
+            "assertEquals(\"Paris\", card.getCity());",
+            "result.get(0).getText());",
+            "result.orElseThrow());",
+        ],
+    );
+    assert!(
+        run.source.matches("void update_").count() <= 3,
+        "{}",
+        run.source
+    );
 }
 
 #[test]

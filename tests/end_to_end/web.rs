@@ -7,7 +7,7 @@ use crate::workspace::{Workspace, succeeded};
 fn controllers_are_sent_requests_that_kill_the_mutants_of_their_annotations() {
     let hotel = Workspace::with_dependencies("hotel");
 
-    let flags = "--classpath @path --class hotel.*Controller --junit 4 --evaluations 8000 --jobs 1";
+    let flags = "--classpath @path --class hotel.*Controller --class hotel.Lobby --junit 4 --evaluations 8000 --jobs 1";
     let run = hotel.finish("out", succeeded(&mut hotel.command("out", flags)));
 
     assert_has(
@@ -34,6 +34,10 @@ fn controllers_are_sent_requests_that_kill_the_mutants_of_their_annotations() {
             "header().string(\"Location\", ",
             "verify(register).cancel(\"reference\", \"ada\");",
         ],
+    );
+    assert_has(
+        &hotel.read("out/hotel/LobbyGeneratedTest.java"),
+        &["new MockHttpSession()", "assertEquals(\"Welcome back\", "],
     );
     for class in run.report["classes"].as_array().unwrap() {
         assert_eq!(class["uncovered"], serde_json::json!([]));

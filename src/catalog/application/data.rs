@@ -189,7 +189,12 @@ pub(super) fn has_hidden_state(builder: &Builder, ty: &Type) -> bool {
             && !is_settable
             && !mocks::callers_of(builder, ty, inherited).is_empty()
     };
-    members.iter().any(is_hidden)
+    // An object that the subject fills in is data, whatever else it is asked.
+    let is_called_setter = |inherited: &Inherited| {
+        property_of(&inherited.member().name, "set").is_some()
+            && !mocks::callers_of(builder, ty, inherited).is_empty()
+    };
+    members.iter().any(is_hidden) && !members.iter().any(is_called_setter)
 }
 
 /// `built` is how many properties the builder takes, and the member that ends it.

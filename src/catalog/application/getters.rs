@@ -20,6 +20,7 @@ use crate::subject::wiring::{ExpectationKind, Key};
 const MAX_LENGTH: usize = 3;
 const MAX_CHAINS: usize = 48;
 const MAX_CAPTURED: usize = 400;
+const MAX_LOOKS_INSIDE: usize = 16;
 /// How many classes are tried for an argument that may be of any class, as an event may.
 const MAX_KINDS: usize = 4;
 /// How many of a list's elements are looked at.
@@ -50,6 +51,8 @@ struct Chain {
     steps: Vec<i64>,
     throws: Throws,
     result: Type,
+    /// How many of the accessors lead to the first container that it looks into.
+    container: Option<usize>,
 }
 
 /// Adds chains of getters as the inspectors of a type. Returns true if it needs no others.
@@ -99,6 +102,24 @@ pub(in crate::catalog) fn add_getters(builder: &mut Builder, id: TypeId) -> bool
     let is_enough = is_subject || !inspectors.is_empty();
     builder.catalog.types[id.index()].inspectors = inspectors;
     is_enough
+}
+
+/// Chains that look into the containers which the subject gives or holds. A single getter shows
+/// nothing of their elements.
+pub(in crate::catalog) fn add_looks_inside(builder: &mut Builder, id: TypeId) -> Vec<OperationId> {
+    let (program, ty) = (builder.program, builder.catalog[id].java.clone());
+    let is_result = |it: &Operation| it.role == Role::Target && it.result == id;
+    let is_shown = ty.is(&program.subject.name) || builder.catalog.operations.iter().any(is_result);
+    if program.is_kotlin() || !is_shown || !is_inspected(program, &ty) {
+        return Vec::new();
+    }
+    let looks_inside = |chain: &Chain| match chain.container {
+        Some(0) => chain.steps.len() == 2,
+        container => container == Some(1),
+    };
+    let chains = find_chains(builder, &ty).into_iter().filter(looks_inside);
+    let added = chains.filter_map(|it| add_chain(builder, id, it, None, 0));
+    added.take(MAX_LOOKS_INSIDE).collect()
 }
 
 /// Adds chains of getters for each object that the subject hands to a mock.
@@ -214,6 +235,7 @@ fn find_chains(builder: &mut Builder, ty: &Type) -> Vec<Chain> {
         steps: Vec::new(),
         throws: Throws::Nothing,
         result: ty.clone(),
+        container: None,
     };
     let mut chains = extend_chain(builder, &root);
     let mut next = 0;
@@ -232,7 +254,7 @@ fn find_chains(builder: &mut Builder, ty: &Type) -> Vec<Chain> {
 }
 
 fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
-    let Program {
+    let program @ Program {
         subject, classes, ..
     } = builder.program;
     let extended = |accessor: Accessor, step: i64, result: Type| Chain {
@@ -240,6 +262,9 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
 
         steps: chain.steps.iter().copied().chain([step]).collect(),
         throws: chain.throws,
+        container: chain
+            .container
+            .or(is_holder(program, &chain.result).then_some(chain.steps.len())),
         result,
     };
     let ty = &chain.result;
@@ -279,6 +304,7 @@ fn extend_chain(builder: &mut Builder, chain: &Chain) -> Vec<Chain> {
         };
         let accessors = match (is_shown, member.is_field()) {
             (true, true) => vec![Accessor::Field(name)],
+            (true, false) if name == "size" && ty.is_container() => vec![Accessor::Size],
             (true, false) => vec![Accessor::Method(name)],
             (false, _) => Vec::from_iter(
                 keys_for(builder, &inherited)

@@ -22,7 +22,7 @@ use crate::subject::wiring::{ExpectationKind, Key};
 const MAX_INPUTS: usize = 250;
 /// Without Mockito, an interface of more methods gets a proxy and not an anonymous class.
 const MAX_IMPLEMENTED: usize = 3;
-/// The same for the tests of a library, if the class path has no implementation.
+/// The same for the tests of a library, if the class path has Mockito or no implementation.
 const MAX_IMPLEMENTED_IN_LIBRARY: usize = 12;
 
 /// A method whose name starts so is called for its effect, whatever it returns.
@@ -204,7 +204,7 @@ pub(in crate::catalog) fn add_mock_if_wide(
         return false;
     };
     let methods = abstract_methods(builder, ty);
-    let limit = match index.subtypes(&class.name).is_empty() {
+    let limit = match toolkit.has_mockito || index.subtypes(&class.name).is_empty() {
         true => MAX_IMPLEMENTED_IN_LIBRARY,
         false => stubs::MAX_ABSTRACT,
     };

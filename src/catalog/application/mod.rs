@@ -15,7 +15,7 @@ mod real;
 pub(super) mod usage;
 mod values;
 
-pub(super) use getters::add_getters;
+pub(super) use getters::{add_getters, add_looks_inside};
 pub(super) use injector::{add_injected_subject, is_reserved_for_injection};
 pub(crate) use mappers::Mapper;
 pub(super) use missing::withdraw_uninjected;
@@ -132,6 +132,8 @@ pub(crate) enum Accessor {
     Element(usize),
     /// The first element of any other collection. Unless that is a list, it must be the only one.
     FirstElement,
+    /// The size of one of the JDK's collections or maps.
+    Size,
 }
 
 impl Accessor {
@@ -139,6 +141,7 @@ impl Accessor {
         match self {
             Self::Method(name) | Self::Keyed(name, _) | Self::Field(name) => name,
             Self::Element(_) | Self::FirstElement => "get",
+            Self::Size => "size",
         }
     }
 }
@@ -155,6 +158,17 @@ pub(crate) struct Getters {
 }
 
 impl Operation {
+    /// Whether it gives the size of one of the JDK's collections or maps.
+    pub fn reads_size(&self, catalog: &Catalog) -> bool {
+        match self.getters() {
+            Some(getters) => getters.steps.last() == Some(&Accessor::Size),
+            None => {
+                self.name == "size"
+                    && matches!(self.inputs[..], [only] if self.has_receiver && catalog[only].java.is_container())
+            }
+        }
+    }
+
     pub fn injection(&self) -> Option<&Injection> {
         match &self.kind {
             OperationKind::Injection(injection) => Some(injection),

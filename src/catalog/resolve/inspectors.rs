@@ -11,7 +11,7 @@ use crate::subject::classes::Inherited;
 const MAX_INSPECTORS: usize = 24;
 
 /// JDK methods that show state, and are the same in every release.
-const JDK_INSPECTORS: [&str; 18] = [
+const JDK_INSPECTORS: [&str; 19] = [
     "size",
     "toString",
     "isPresent",
@@ -27,6 +27,7 @@ const JDK_INSPECTORS: [&str; 18] = [
     "exists",
     "isDone",
     "get",
+    "orElseThrow",
     "getTypeName",
     "getID",
     "count",
@@ -81,6 +82,7 @@ pub(super) fn add_inspectors(builder: &mut Builder) {
         });
         let mut added: Vec<_> = added.take(MAX_INSPECTORS).collect();
         added.extend(swing::add_inspectors(builder, id));
+        added.extend(application::add_looks_inside(builder, id));
         builder.catalog.types[id.index()].inspectors = added;
     }
 }
@@ -151,7 +153,13 @@ pub(in crate::catalog) fn is_inspector(inherited: &Inherited, receiver: &Type) -
             ]
             .iter()
             .any(|it| inherited.class.name.starts_with(it));
+        // An `Optional` is asked what it holds, by the newest method that its release has.
+        let is_newer = |it: &Member| it.name == "orElseThrow" && it.erased.parameters.is_empty();
+        let has_better_way = inherited.class.name.starts_with("java.util.Optional")
+            && (name == "toString"
+                || (name == "get" && inherited.class.members.iter().any(is_newer)));
         return JDK_INSPECTORS.contains(&name)
+            && !has_better_way
             && (name != "get" || is_holder)
             && !varies
             && !swing::is_component(&inherited.class.name);

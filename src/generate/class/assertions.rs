@@ -68,7 +68,8 @@ impl<'a> AssertionChooser<'a> {
         findings: &[Finding],
         kills: Option<&Kills>,
     ) -> Result<ChosenScenarios> {
-        let mut scenarios = self.candidates(tests.iter().map(|it| TestPrefix::of(&it.test)))?;
+        let prefixes = self.refocused(tests.iter().map(|it| TestPrefix::of(&it.test)));
+        let mut scenarios = self.stabiliser.candidates(&prefixes)?;
         for scenario in &mut scenarios {
             scenario.is_for_coverage = true;
         }
@@ -79,15 +80,19 @@ impl<'a> AssertionChooser<'a> {
         let for_coverage = |left: &[Scenario]| left.iter().filter(|it| it.is_for_coverage).count();
         let lost = tests.len() - for_coverage(&scenarios);
         let mut pointless_goals = self.drop_pointless(&mut scenarios)?;
-        let wanted = lost + for_coverage(&scenarios);
-        let unstable = |left: &[Scenario]| wanted - for_coverage(left);
+        // Gives the number of tests for coverage that were lost.
+        let stabilise = |scenarios: &mut Vec<Scenario>| -> Result<usize> {
+            suite::join_twins(scenarios);
+            let wanted = lost + for_coverage(scenarios);
+            self.stabiliser.stabilise(scenarios)?;
+            Ok(wanted - for_coverage(scenarios))
+        };
         let Some(kills) = kills else {
             for scenario in &mut scenarios {
                 scenario.retain_assertions(|_, assertion| assertion.need != Need::Spare);
             }
-            self.stabiliser.stabilise(&mut scenarios)?;
             return Ok(ChosenScenarios {
-                unstable_tests: unstable(&scenarios),
+                unstable_tests: stabilise(&mut scenarios)?,
                 scenarios,
                 pointless_goals,
                 survivals: Vec::new(),
@@ -100,8 +105,7 @@ impl<'a> AssertionChooser<'a> {
         scenarios.sort_by_key(|it| it.bug.is_some());
         analysis.choose_checks(&mut scenarios)?;
         scenarios.extend(self.for_survivors(kills, &mut analysis, &scenarios)?);
-        self.stabiliser.stabilise(&mut scenarios)?;
-        let unstable_tests = unstable(&scenarios);
+        let unstable_tests = stabilise(&mut scenarios)?;
         // What a test was about may have turned out to vary.
         pointless_goals.extend(self.drop_pointless(&mut scenarios)?);
         suite::drop_redundant(
@@ -162,7 +166,14 @@ impl<'a> AssertionChooser<'a> {
             self.runner,
             self.max_steps,
         )?;
-        let mut scenarios = self.candidates(prefixes)?;
+        let parts = self.stabiliser.candidates(&self.refocused(prefixes))?;
+        // A combined test comes first, so that it leaves its parts nothing to kill.
+        let combined = suite::combined(&parts, &self.problem.catalog);
+        let mut scenarios = self.stabiliser.candidates(&combined)?;
+        scenarios.retain(|it| {
+            it.thrown.is_none() && !it.checks.iter().any(|it| it.value.is_long_text())
+        });
+        scenarios.extend(parts);
         self.label_bugs(&mut scenarios)?;
         scenarios.retain(|it| !suite::is_pointless(it, others, self.problem));
         analysis.choose_checks(&mut scenarios)?;
@@ -170,11 +181,9 @@ impl<'a> AssertionChooser<'a> {
         Ok(scenarios)
     }
 
-    fn candidates(&self, prefixes: impl IntoIterator<Item = TestPrefix>) -> Result<Vec<Scenario>> {
-        let refocused = prefixes
-            .into_iter()
-            .map(|it| suite::refocused(it, self.problem));
-        self.stabiliser.candidates(&Vec::from_iter(refocused))
+    fn refocused(&self, prefixes: impl IntoIterator<Item = TestPrefix>) -> Vec<TestPrefix> {
+        let refocused = |it| suite::refocused(it, self.problem);
+        prefixes.into_iter().map(refocused).collect()
     }
 
     fn drop_pointless(&self, scenarios: &mut Vec<Scenario>) -> Result<Vec<usize>> {

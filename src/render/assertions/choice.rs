@@ -11,6 +11,10 @@ use crate::runner::Value;
 use crate::suite::{Assertion, TextPattern};
 use crate::testcase::Literal;
 
+/// A longer text is written as a sum of pieces, which the printer can wrap.
+const MAX_ON_ONE_LINE: usize = 90;
+const MAX_PIECE: usize = 70;
+
 /// None if the value is one that no assertion can state.
 pub(in crate::render) fn of_value(
     scope: &Scope,
@@ -24,6 +28,9 @@ pub(in crate::render) fn of_value(
         expected,
         read: literals.size(actual.clone(), of, is_nullable),
     };
+    if let Some(check) = of_size(scope, assertion, &actual) {
+        return Some(check);
+    }
     let own_object = |element: &Value| match *element {
         Value::Same(earlier) if scope.has_variable(earlier) => Some(scope.value(earlier)),
         _ => None,
@@ -42,6 +49,10 @@ pub(in crate::render) fn of_value(
         (_, Value::Same(earlier)) => Claim::Equal(scope.value(*earlier)),
         (_, Value::LongText(length)) => size(*length as usize, Container::Text),
         (_, Value::Text(text)) if !value.is_literal() => size(text.len(), Container::Text),
+        (_, Value::Text(text)) if text.len() > MAX_ON_ONE_LINE => {
+            let pieces = pieces(text).into_iter().map(|it| literals.string(it));
+            Claim::Equal(Expr::concatenation(pieces))
+        }
         (_, Value::List(_, elements))
             if value.holds_own_objects() && elements.iter().all(|it| own_object(it).is_some()) =>
         {
@@ -75,6 +86,40 @@ pub(in crate::render) fn of_value(
         actual,
         is_nullable,
         claim,
+    })
+}
+
+/// Divides a text after spaces, commas and line ends, into pieces of about one length.
+fn pieces(mut text: &[u16]) -> Vec<&[u16]> {
+    let is_break = |unit: &u16| b" ,\n".map(u16::from).contains(unit);
+    let mut pieces = Vec::new();
+    for left in (2..=text.len().div_ceil(MAX_PIECE)).rev() {
+        let ends = (1..text.len()).filter(|&end| is_break(&text[end - 1]));
+        if let Some(end) = ends.min_by_key(|end| end.abs_diff(text.len() / left)) {
+            pieces.push(&text[..end]);
+            text = &text[end..];
+        }
+    }
+    pieces.push(text);
+    pieces
+}
+
+/// A check of a container's size is about the container, so that a failure can show what it holds.
+fn of_size(scope: &Scope, assertion: &Assertion, actual: &Expr) -> Option<Check> {
+    let (usage, at) = (scope.usage, assertion.statement);
+    let (Expr::Call(call), Value::Primitive(_, Literal::Integer(size))) =
+        (actual, &assertion.value)
+    else {
+        return None;
+    };
+    let is_size = at > usage.scenario.focus && usage.operation(at)?.reads_size(usage.catalog);
+    Some(Check {
+        actual: call.target.clone().filter(|_| is_size)?,
+        is_nullable: false,
+        claim: Claim::Size {
+            expected: usize::try_from(*size).ok()?,
+            read: actual.clone(),
+        },
     })
 }
 
@@ -152,4 +197,18 @@ fn has_plain_elements(ty: &JavaType) -> bool {
     let is_plain =
         |element: &JavaType| element.class_name().is_some() && element.arguments().is_empty();
     ty.is("java.util.List") && ty.arguments().first().is_some_and(is_plain)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testcase::units;
+
+    #[test]
+    fn a_long_text_is_divided_between_its_words() {
+        let half = units(&"word ".repeat(10));
+
+        assert_eq!(pieces(&half.repeat(2)), [&half, &half]);
+        assert_eq!(pieces(&units(&"x".repeat(200))).len(), 1);
+    }
 }

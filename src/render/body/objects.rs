@@ -74,6 +74,7 @@ pub(super) fn read(object: Expr, getters: &Getters) -> Expr {
         Accessor::Method(name) => value.call(name, []),
         Accessor::Keyed(name, key) => value.call(name, [Expr::Literal(string(&units(key)))]),
         Accessor::Field(name) => value.field(name),
+        Accessor::Size => value.call("size", []),
         Accessor::FirstElement => value.call("iterator", []).call("next", []),
         Accessor::Element(index) => value.call("get", [Expr::literal(index)]),
     })

@@ -2,9 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::conditions::{DECISIVE, ORDINARY, Ranked, SLIGHT, conditions, method};
+use super::conditions::{
+    DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT, conditions, method, ordinary_case,
+};
 use super::outcome::outcome;
-use super::{Condition, Purpose, literals};
+use super::{Condition, Outcome, Purpose, literals};
 use crate::search::Problem;
 use crate::suite::Scenario;
 
@@ -24,10 +26,14 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
         let siblings = (0..scenarios.len()).filter(|&it| methods[it] == methods[at]);
         let siblings: Vec<_> = siblings.map(|it| &notable[it][..]).collect();
         let has_thrown = scenario.thrown.is_some();
-        let ranked = most_telling(&notable[at], &siblings, has_thrown);
-        let literals = literals::conditions(scenario, problem);
-        let alternatives = alternatives(&ranked, &literals);
         let outcome = outcome(scenario, problem);
+        let mut ranked = most_telling(&notable[at], &siblings, has_thrown);
+        prefer_cause(&mut ranked, &outcome);
+        let literals = literals::conditions(scenario, problem);
+        let mut alternatives = alternatives(&ranked, &literals);
+        if alternatives[0].is_empty() {
+            alternatives[0].extend(ordinary_case(scenario, problem));
+        }
         let purpose = |conditions: &Vec<Condition>, number| Purpose {
             method: methods[at].clone(),
             conditions: conditions.clone(),
@@ -92,6 +98,22 @@ fn most_telling(own: &[Ranked], siblings: &[&[Ranked]], has_thrown: bool) -> Vec
     ranked
 }
 
+/// A decision about the very property that the call changes is the reason for that change.
+fn prefer_cause(ranked: &mut Vec<Ranked>, outcome: &Outcome) {
+    let is_cause = |(_, condition): &Ranked| {
+        matches!((condition, outcome), (Condition::Decided { text, .. }, Outcome::Effect(_, property))
+            if text.ends_with(&format!(" {property}")))
+    };
+    if let Some(at) = ranked
+        .iter()
+        .position(is_cause)
+        .filter(|_| ranked[0].0 != DECISIVE)
+    {
+        let (_, cause) = ranked.remove(at);
+        ranked.insert(0, (NOTABLE, cause));
+    }
+}
+
 /// The lists of conditions that a name could state, the best first. The ordinary case needs none.
 fn alternatives(ranked: &[Ranked], literals: &[Condition]) -> Vec<Vec<Condition>> {
     let best = ranked.first().filter(|it| it.0 <= ORDINARY);
@@ -104,7 +126,6 @@ fn alternatives(ranked: &[Ranked], literals: &[Condition]) -> Vec<Vec<Condition>
 
 #[cfg(test)]
 mod tests {
-    use super::super::conditions::NOTABLE;
     use super::*;
 
     fn ranked(rank: u8, words: &str) -> Ranked {
@@ -117,6 +138,27 @@ mod tests {
         let (first, second) = ([shared.clone(), own.clone()], [shared]);
 
         assert_eq!(most_telling(&first, &[&first, &second], false), [own]);
+    }
+
+    #[test]
+    fn a_decision_about_the_changed_property_comes_first() {
+        let decided = |rank, text: &str| {
+            (
+                rank,
+                Condition::Decided {
+                    text: text.into(),
+                    is_edge_case: false,
+                },
+            )
+        };
+        let mut conditions = vec![
+            decided(NOTABLE, "empty body"),
+            decided(ORDINARY, "non empty title"),
+        ];
+
+        prefer_cause(&mut conditions, &Outcome::Effect("sets", "title".into()));
+
+        assert_eq!(conditions[0], decided(NOTABLE, "non empty title"));
     }
 
     #[test]

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::literals::tokens;
 use super::{Boundary, CONSTRUCTOR, Condition, decisions, set_up, web};
 use crate::catalog::{Operation, OperationKind, Role};
 use crate::java::types::Primitive;
@@ -29,6 +30,9 @@ pub(super) const NOTABLE: u8 = 1;
 pub(super) const ORDINARY: u8 = 3;
 /// It is stated only to tell two names apart.
 pub(super) const SLIGHT: u8 = 5;
+
+/// A name does not list so many properties of one object.
+pub(super) const MANY_PROPERTIES: usize = 4;
 
 /// The name of the method that a scenario is about.
 pub(in crate::render) fn method(scenario: &Scenario, problem: &Problem) -> String {
@@ -87,11 +91,7 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
         if parameter.is_some_and(|it| !it.is_read) {
             return None;
         }
-        let declared = problem.hints.parameter_name(operation, slot, &problem.code);
-        let name = declared
-            .map(|it| lower_camel(&it))
-            .filter(|it| it.len() > 2 || it == "id")
-            .unwrap_or_else(|| noun(&problem.catalog[operation.input_type(slot)]));
+        let name = parameter_name(operation, slot, problem);
         match operation.has_receiver && inputs[slot] == inputs[0] {
             true => Some((NOTABLE, Condition::Boundary(Boundary::Receiver, name))),
             // A null that the code tests for is among its decisions. Any other is only passed on.
@@ -109,6 +109,43 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
     (usize::from(operation.has_receiver)..inputs.len())
         .filter_map(condition)
         .collect()
+}
+
+/// For a call that is notable for nothing else: it gets past the subject's checks, or it is the
+/// first on a new object.
+pub(super) fn ordinary_case(scenario: &Scenario, problem: &Problem) -> Option<Condition> {
+    let (catalog, test) = (&problem.catalog, &scenario.test);
+    let call = &catalog[test.operation_at(scenario.focus)?];
+    let first = usize::from(call.has_receiver);
+    let passes = scenario.thrown.is_none() && scenario.path.steps.iter().any(|it| it.passes_check);
+    let words = |start: &str, name: &str| Condition::Words(format!("{start}{}", capitalised(name)));
+    match call.inputs.len() - first {
+        _ if passes && call.request.is_some() => return Some(words("valid", "request")),
+        1 if passes => return Some(words("valid", &parameter_name(call, first, problem))),
+        2.. if passes => return Some(words("valid", "input")),
+        _ => {}
+    }
+    let receiver = test.statements[scenario.focus]
+        .uses()
+        .next()
+        .filter(|_| call.has_receiver)?;
+    let maker = &catalog[test.operation_at(receiver)?];
+    let mut earlier = test.statements[..scenario.focus]
+        .iter()
+        .flat_map(Statement::uses);
+    let (_, callee) = problem.hints.callee(call, &problem.code)?;
+    let is_new = matches!(maker.kind, OperationKind::Constructor)
+        && maker.inputs.is_empty()
+        && earlier.all(|used| used != receiver);
+    (is_new && !callee.fields_read.is_empty()).then(|| words("new", &noun(&catalog[maker.result])))
+}
+
+fn parameter_name(operation: &Operation, slot: usize, problem: &Problem) -> String {
+    let declared = problem.hints.parameter_name(operation, slot, &problem.code);
+    declared
+        .map(|it| lower_camel(&it))
+        .filter(|it| it.len() > 2 || it == "id")
+        .unwrap_or_else(|| noun(&problem.catalog[operation.input_type(slot)]))
 }
 
 fn rejects_argument(scenario: &Scenario) -> bool {
@@ -231,9 +268,14 @@ fn of_earlier_calls(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
             let count = changes.iter().filter(|it| it.name == call.name).count();
             (ORDINARY - 1, Condition::Repeated(count))
         }
-        name if call.role == Role::Target && !name.starts_with("set") => {
-            (ORDINARY, Condition::After(name))
+        name if name.starts_with("set") && call.inputs.len() == 2 => (
+            SLIGHT - 1,
+            Condition::Words(name.replacen("set", "with", 1)),
+        ),
+        name if catalog[call.inputs[0]].java.is_container() && ["add", "put"].contains(&&*name) => {
+            (SLIGHT - 1, Condition::Words("withElements".into()))
         }
+        name if call.role == Role::Target => (ORDINARY, Condition::After(name)),
         name => (SLIGHT - 1, Condition::After(name)),
     };
     changes.iter().take(2).map(condition).collect()
@@ -318,9 +360,20 @@ fn of_literal(literal: &Literal, primitive: Option<Primitive>, name: &str) -> Op
         }
         (_, Literal::Text(text)) => (
             ORDINARY,
-            Condition::Words(format!("{name}{}", first_words(text)?)),
+            Condition::Words(format!(
+                "{name}{}",
+                first_words(text).or_else(|| only_sign(text))?
+            )),
         ),
     })
+}
+
+/// Such as `WithSlash`, for a text whose only sign that is.
+fn only_sign(text: &[u16]) -> Option<String> {
+    let is_sign = |unit: &u16| !u8::try_from(*unit).is_ok_and(|it| it.is_ascii_alphanumeric());
+    let mut signs = Vec::from_iter(text.iter().copied().filter(is_sign));
+    signs.dedup();
+    (signs.len() == 1).then(|| format!("With{}", capitalised(&tokens(&signs).concat())))
 }
 
 /// The first two words of a text that an identifier can hold.

@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 
 use super::Condition;
-use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT};
+use super::conditions::{DECISIVE, MANY_PROPERTIES, NOTABLE, ORDINARY, Ranked, SLIGHT};
 use super::terms::{is_collaborator, joined, measured, noun, singular, spaced};
 use crate::java::types::Primitive;
+use crate::render::words::words;
 use crate::runner::Value;
 use crate::search::Problem;
 use crate::subject::decision::{Decision, Relation, Term};
@@ -58,17 +59,65 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
         .filter(|it| is_own(it) && !it.went_both_ways && result(scenario) == Some(false));
     let refusal = refusal.map(|it| it.decision.edge);
     steps.sort_by_key(|it| (!is_at_boundary(it), !is_own(it)));
+    let all = &scenario.path.steps;
+    let is_in_check = |step: &Step| {
+        let method = code.edges[step.decision.edge].method;
+        let name = method.map_or("", |it| &code.methods[it].name);
+        all.iter()
+            .any(|it| it.passes_check && is_call_of(&it.decision.left, &[name]))
+    };
+    // Another public method has tests of its own, and was often called on another object.
+    let has_own_steps = all.iter().any(is_own);
+    let operations = problem
+        .catalog
+        .operation_ids()
+        .map(|id| &problem.catalog[id]);
+    let public = operations.filter(|it| it.is_public && it.is_declared_in_subject);
+    let public = Vec::from_iter(public.filter_map(|it| Some(problem.hints.callee(it, code)?.0)));
+    let is_public = |step: &Step| {
+        let method = code.edges[step.decision.edge].method;
+        method.is_some_and(|it| public.contains(&it))
+    };
     let ranked = |step: &Step| {
-        let (rank, condition) = condition(step, scenario.thrown.is_some())?;
+        let (rank, condition) = condition(step, scenario.thrown.is_some(), is_own(step))?;
+        let is_routine = (is_in_check(step) && !is_at_boundary(step))
+            || is_one_of_many(step, all)
+            || (!is_own(step) && has_own_steps && is_public(step));
+        let rank = if is_routine && rank != DECISIVE {
+            rank.max(SLIGHT)
+        } else {
+            rank
+        };
         // A method that answers no does so for the last thing that it looked at.
         let is_reason = refusal == Some(step.decision.edge) && rank <= ORDINARY;
         Some((if is_reason { DECISIVE } else { rank }, condition))
     };
-    let asked = of_result(scenario);
+    // That a method asks a delegate its own question explains nothing.
+    let verb = |name: &str| words(name).into_iter().next();
+    let is_delegated = matches!(
+        (&scenario.path.returned, callee),
+        (Some(Term::Member { name, receiver: Some(_), .. }), Some((_, own))) if verb(name) == verb(&own.name) && own.name != "equals"
+    );
+    let asked = of_result(scenario).filter(|_| !is_delegated);
     let is_asked_last = asked.is_some();
     let steps = steps.into_iter().filter_map(ranked);
     let steps = steps.map(|(rank, it)| (rank.max(u8::from(is_asked_last)), it));
     asked.into_iter().chain(steps).collect()
+}
+
+/// Whether it asks if a property is null, as the call does for many others of that object.
+fn is_one_of_many(step: &Step, steps: &[Step]) -> bool {
+    fn owner(step: &Step) -> Option<&Term> {
+        let is_null_check = step.decision.right == Term::Null;
+        operands(&step.decision.left)
+            .first()
+            .copied()
+            .filter(|_| is_null_check)
+    }
+    let is_alike = |other: &&Step| {
+        owner(other) == owner(step) && other.decision.relation == step.decision.relation
+    };
+    owner(step).is_some() && steps.iter().filter(is_alike).count() >= MANY_PROPERTIES
 }
 
 /// None unless the test asserts that its call gives a boolean.
@@ -109,7 +158,8 @@ fn exact_relation(step: &Step) -> Relation {
     }
 }
 
-fn condition(step: &Step, has_thrown: bool) -> Option<Ranked> {
+/// `is_own` says that the decision is in the very method that the test calls.
+fn condition(step: &Step, has_thrown: bool, is_own: bool) -> Option<Ranked> {
     let decision = &step.decision;
     let right = match &decision.right {
         number if decision.is_character => &as_character(number),
@@ -122,10 +172,31 @@ fn condition(step: &Step, has_thrown: bool) -> Option<Ranked> {
     if length > MAX_WORDS || (is_loop && step.went_both_ways && interest != Interest::Usual) {
         return None;
     }
+    let is_internal = is_working_value(&decision.left) || is_working_value(right);
+    let chooses_result =
+        is_own && decision.returns && !step.went_both_ways && !step.passes_check && !is_loop;
     let rank = match interest {
         _ if decision.throws && has_thrown => DECISIVE,
         // The exception came from elsewhere, so this decision was not the reason for it.
+        _ if has_thrown && is_internal => return None,
         _ if has_thrown => SLIGHT,
+        Interest::EdgeCase | Interest::Notable if chooses_result => DECISIVE,
+        _ if is_internal => SLIGHT,
+        Interest::Usual
+            if decision.returns
+                && decision.relation == Relation::False
+                && !step.went_both_ways
+                && !step.passes_check
+                && !is_loop =>
+        {
+            NOTABLE
+        }
+        // What was empty or missing only at first, as in a loop that fills it, is no case.
+        Interest::EdgeCase
+            if step.went_both_ways && !is_parameter(&decision.left) && *right != Term::Null =>
+        {
+            SLIGHT
+        }
         _ if is_at_boundary(step) && !is_loop && !step.went_both_ways => NOTABLE,
         _ if step.passes_check => SLIGHT,
         Interest::Usual => ORDINARY + u8::from(step.went_both_ways),
@@ -361,6 +432,19 @@ fn as_character(term: &Term) -> Term {
 
 fn is_element(term: &Term) -> bool {
     is_call_of(term, &["get"]) && operands(term).get(1).is_some_and(|it| is_counter(it))
+}
+
+/// A local variable that the method computes or assigns repeatedly, and that no caller knows of.
+fn is_working_value(term: &Term) -> bool {
+    match term {
+        Term::Variable { origin, .. } if !is_parameter(term) && !is_counter(term) => {
+            matches!(
+                **origin,
+                Term::Unknown | Term::Null | Term::Number(_) | Term::Operation(..)
+            )
+        }
+        _ => false,
+    }
 }
 
 fn is_parameter(term: &Term) -> bool {

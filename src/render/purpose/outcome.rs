@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::conditions::method;
+use super::conditions::{MANY_PROPERTIES, method};
 use super::results::{ending, of_result, returned_noun, summed_up};
 use super::terms::{property, spaced};
 use super::{CONSTRUCTOR, Outcome};
@@ -71,13 +71,30 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         .collect();
     checks.sort_by_key(|it| it.need);
     let first = *checks.first()?;
-    checks.retain(|it| object(it) == object(first) && it.need == first.need);
+    checks.retain(|it| object(it) == object(first));
+    let is_new = object(first) == Some(focus);
+    let filled = checks.iter().filter(|it| it.value != Value::Null);
+    if filled.count() >= MANY_PROPERTIES && (is_new || scenario.changes_state) {
+        return Some(match is_new {
+            true if method(scenario, problem) == CONSTRUCTOR => {
+                Outcome::Effect("sets", "properties".into())
+            }
+            true => Outcome::Returns(format!("populated {}", returned_noun(scenario, problem))),
+            false if !shows_own_state(first, scenario, catalog) => {
+                Outcome::State("passes on", "properties".into())
+            }
+            false => Outcome::Effect(
+                "populates",
+                noun(&catalog[statements[object(first)?].ty(catalog)]),
+            ),
+        });
+    }
+    checks.retain(|it| it.need == first.need);
     let mut names: Vec<_> = checks
         .iter()
         .filter_map(|it| shown(it, scenario, catalog))
         .collect();
     names.dedup();
-    let is_new = object(first) == Some(focus);
     if is_new && first.value == Value::Text(units("[]")) {
         return Some(Outcome::ReturnsEmpty);
     }
@@ -104,6 +121,16 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
             (_, false) => Outcome::Effect("keeps", owner),
         });
     };
+    if let (Value::Primitive(_, Literal::Integer(count)), true) =
+        (&first.value, is_new && names == ["size"])
+        && method(scenario, problem) != CONSTRUCTOR
+    {
+        return Some(match count {
+            0 => Outcome::ReturnsEmpty,
+            1 => Outcome::Returns("one element".into()),
+            _ => Outcome::Returns(format!("{count} elements")),
+        });
+    }
     let flag = match first.value {
         Value::Primitive(Primitive::Boolean, Literal::Integer(0)) => {
             Some(match name.strip_prefix("with ") {
@@ -135,11 +162,30 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     {
         return Some(Outcome::Returns(message));
     }
-    let is_list = matches!(first.value, Value::List(..));
+    let getter = scenario.test.operation_at(first.statement);
+    let steps = getter
+        .and_then(|id| catalog[id].getters())
+        .map(|it| &it.steps[..]);
+    let shows_element = matches!(
+        steps,
+        Some([.., Accessor::Element(_) | Accessor::FirstElement])
+    );
+    let is_iterator = catalog[statements[focus].ty(catalog)]
+        .java
+        .is("java.util.Iterator");
+    let is_list = matches!(first.value, Value::List(..))
+        || (name != "size" && getter.is_some_and(|id| catalog[id].reads_size(catalog)));
     Some(match (flag.filter(|_| names.len() == 1), scenario.trend) {
-        (Some(flag), _) if is_new && flag == "not present" => Outcome::ReturnsEmpty,
+        (Some(flag), _)
+            if is_new && (flag == "not present" || (flag == "without next" && is_iterator)) =>
+        {
+            Outcome::ReturnsEmpty
+        }
         (Some(flag), _) if is_new && !is_made && flag.starts_with("with") => {
             Outcome::Returns(format!("{} {flag}", returned_noun(scenario, problem)))
+        }
+        (Some(flag), _) if is_new && flag == "present" => {
+            Outcome::Returns(returned_noun(scenario, problem).replace("optional", "value"))
         }
         (Some(flag), _) if is_new && is_made => Outcome::State("is", flag),
         (Some(flag), _) if is_new => {
@@ -152,6 +198,7 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         (Some(flag), _) => Outcome::State("stays", flag),
         _ if !scenario.changes_state => Outcome::Effect("keeps", name),
         _ if first.value == Value::Null => Outcome::Effect("clears", name),
+        _ if shows_element => Outcome::Effect("adds to", name),
         _ if method(scenario, problem).starts_with("set") => Outcome::Effect("sets", all),
         (_, Some(Ordering::Greater)) if is_list => Outcome::Effect("adds to", name),
         (_, Some(Ordering::Less)) if is_list => Outcome::Effect("removes from", name),
@@ -185,17 +232,31 @@ fn first_words(output: &Value) -> String {
         .unwrap_or_else(|| "output".into())
 }
 
+/// Whether an assertion is about one of the test's objects, and not an argument that a mock received.
+fn shows_own_state(check: &Assertion, scenario: &Scenario, catalog: &Catalog) -> bool {
+    let getter = scenario.test.operation_at(check.statement);
+    let getters = getter.and_then(|id| catalog[id].getters());
+    getters.is_none_or(|it| it.captured.is_none())
+}
+
 /// The property that an assertion is about. None if it is about the whole object.
 fn shown(check: &Assertion, scenario: &Scenario, catalog: &Catalog) -> Option<String> {
     let getter = &catalog[scenario.test.operation_at(check.statement)?];
-    let name = match getter.getters().and_then(|it| it.steps.last()) {
-        Some(Accessor::Keyed(_, key)) => key,
+    let steps = getter.getters().map_or(&[][..], |it| &it.steps);
+    let name = match steps {
+        [.., Accessor::Keyed(_, key)] => key,
+        [
+            ..,
+            Accessor::Method(container),
+            Accessor::Size | Accessor::Element(_) | Accessor::FirstElement,
+        ] => container,
         _ => &getter.name,
     };
     let is_whole = [
         "toString",
         "equals",
         "get",
+        "orElseThrow",
         "value",
         "toArray",
         "toByteArray",

@@ -146,6 +146,12 @@ fn type_noun(ty: &ValueType) -> String {
     let last_words = |name: &str| {
         let mut words = words(name.rsplit(['.', '$']).next().unwrap_or(name));
         words.pop_if(|it| it == "impl");
+        // A `ProblemDetailWithCause` is a problem detail.
+        let link = words
+            .iter()
+            .skip(1)
+            .position(|it| ["with", "for", "of"].contains(&&**it));
+        words.truncate(link.map_or(words.len(), |it| it + 1));
         words[words.len().saturating_sub(2)..].join(" ")
     };
     match element_of(ty) {
@@ -228,10 +234,11 @@ fn of_text(text: &[u16], scenario: &Scenario, problem: &Problem) -> Option<Outco
     let is_word = |it: &String| it.len() > 1 && it.bytes().all(|it| it.is_ascii_lowercase());
     match whole.starts_with("redirect:") {
         true => Some(Outcome::Redirects),
-        false => {
-            ((1..=MAX_WORDS).contains(&words.len()) && words.iter().all(is_word) && last.len() > 2)
-                .then(|| Outcome::Returns(words.join(" ")))
-        }
+        false => ((1..=MAX_WORDS).contains(&words.len())
+            && words.iter().all(is_word)
+            && last.len() > 2
+            && !last.contains('='))
+        .then(|| Outcome::Returns(words.join(" "))),
     }
 }
 

@@ -2,14 +2,14 @@
 //! they lead to.
 
 use super::Condition;
-use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT, of_value};
+use super::conditions::{DECISIVE, MANY_PROPERTIES, NOTABLE, ORDINARY, Ranked, SLIGHT, of_value};
 use super::terms;
 use crate::catalog::{Catalog, InputPurpose, ScriptedMethod};
 use crate::java::types::Primitive;
 use crate::render::usage::is_composite;
-use crate::render::words::{camel_case, capitalised, lower_camel, words};
+use crate::render::words::{camel_case, capitalised, lower_camel, noun, words};
 use crate::search::Problem;
-use crate::suite::{Scenario, has_own_message};
+use crate::suite::{Scenario, has_own_message, is_setter, name_of_plain_text};
 use crate::testcase::{Input, Literal, Test};
 
 const MAX_WORDS: usize = 6;
@@ -21,6 +21,7 @@ const LINKS: [&str; 10] = [
 pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
     let (catalog, statements) = (&*problem.catalog, &scenario.test.statements);
     let mut found = Vec::from_iter(of_message(scenario, problem));
+    found.extend(of_populated_object(scenario, catalog));
     for (position, statement) in statements.iter().enumerate().take(scenario.focus + 1) {
         let Some((id, operation)) = statement.operation().map(|id| (id, &catalog[id])) else {
             continue;
@@ -86,6 +87,21 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     found
 }
 
+/// The object that the test gives the most properties, if those are too many to name.
+fn of_populated_object(scenario: &Scenario, catalog: &Catalog) -> Option<Ranked> {
+    let set_up = &scenario.test.statements[..scenario.focus];
+    let count = |at: usize| {
+        let setters = set_up.iter().filter(|it| is_setter(it, catalog));
+        let filled = set_up[at].filled(catalog);
+        setters.filter(|it| it.inputs()[0] == Input::of(at)).count()
+            + filled.filter(|it| it.1 == InputPurpose::Property).count()
+    };
+    let fullest = (0..set_up.len()).max_by_key(|&at| count(at))?;
+    let object = capitalised(&noun(&catalog[set_up[fullest].ty(catalog)]));
+    (count(fullest) >= MANY_PROPERTIES && scenario.thrown.is_none())
+        .then(|| (ORDINARY, Condition::Words(format!("populated{object}"))))
+}
+
 /// The start of the message says why the subject threw, where no short condition does.
 fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     let message = String::from_utf16_lossy(scenario.details.message.as_ref()?);
@@ -96,7 +112,15 @@ fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     // A word that runs on into other signs is the start of a name or a value.
     let rest = message[start.len()..].split(' ').next().unwrap_or_default();
     words.pop_if(|_| rest.len() > 1 && !start.ends_with(' '));
-    words.retain(|it| !["a", "an", "the", "this"].contains(&it.as_str()));
+    // A message often quotes the input, which the test shows already.
+    let is_quoted = |word: &str| {
+        let mut literals = scenario.test.statements.iter().enumerate();
+        literals.any(|(at, it)| {
+            matches!(it.literal(), Some(Literal::Text(text)) if String::from_utf16_lossy(text).eq_ignore_ascii_case(word))
+                && name_of_plain_text(&scenario.test, &problem.catalog, at).is_none()
+        })
+    };
+    words.retain(|it| !["a", "an", "the", "this"].contains(&it.as_str()) && !is_quoted(it));
     let is_whole = words.len() <= MAX_WORDS;
     words.truncate(MAX_WORDS);
     while words.pop_if(|it| LINKS.contains(&it.as_str())).is_some() {}

@@ -9,8 +9,9 @@ const MAX_WORDS: usize = 4;
 /// A name spells out no longer number.
 pub(super) const MAX_DIGITS: usize = 7;
 /// Variables of these names are better described by what they were assigned.
-const VAGUE: [&str; 10] = [
-    "matcher", "result", "res", "ret", "retval", "tmp", "temp", "val", "obj", "optional",
+const VAGUE: [&str; 12] = [
+    "matcher", "result", "res", "ret", "retval", "tmp", "temp", "val", "obj", "optional", "iter",
+    "iterator",
 ];
 /// Calls that give their receiver in another form.
 const CONVERSIONS: &str = "get orElse orElseThrow orElseGet trim strip toString toLowerCase \
@@ -84,6 +85,7 @@ fn of_member(name: &str, receiver: Option<&Term>, arguments: &[Term]) -> Option<
         "matcher" | "of" | "ofNullable" | "valueOf" | "requireNonNull" | "abs" => {
             noun(arguments.first()?)
         }
+        "create" | "parse" | "from" if receiver.is_none() => noun(arguments.first()?),
         _ if name.starts_with("unmodifiable") || name == "copyOf" => noun(arguments.first()?),
         _ if SIZES.contains(&name) => Some(joined([owner.as_deref(), Some(&property(name))])),
         _ if (name.starts_with("get") || name == "path")

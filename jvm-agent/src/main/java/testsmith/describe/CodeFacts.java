@@ -85,8 +85,12 @@ public final class CodeFacts extends MethodVisitor {
                 .anyMatch(it -> it.name.equals("$i$f$" + method.name)));
   }
 
-  /** Whether the method only reads one field, or only assigns its parameters to fields. */
+  /**
+   * Whether the method only reads one field, only assigns its parameters to fields, or only calls
+   * the setter of its own name and returns its object.
+   */
   private boolean isAccessor() {
+    boolean isFluentSetter = false;
     for (AbstractInsnNode node : method.instructions) {
       int opcode = node.getOpcode();
       boolean isMove =
@@ -96,11 +100,15 @@ public final class CodeFacts extends MethodVisitor {
               || opcode == Opcodes.PUTFIELD
               || (opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN);
       boolean callsSuper = opcode == Opcodes.INVOKESPECIAL && method.name.equals("<init>");
-      if (!isMove && !callsSuper && !checksKotlinsNull(node)) {
+      boolean callsSetter =
+          opcode == Opcodes.INVOKEVIRTUAL
+              && ((MethodInsnNode) node).name.equalsIgnoreCase("set" + method.name);
+      if (!isMove && !callsSuper && !callsSetter && !checksKotlinsNull(node)) {
         return false;
       }
+      isFluentSetter |= callsSetter;
     }
-    return method.desc.endsWith(")V")
+    return method.desc.endsWith(")V") || isFluentSetter
         ? fieldsRead.isEmpty()
         : method.desc.startsWith("()") && fieldsRead.size() == 1 && fieldsWritten.isEmpty();
   }

@@ -44,7 +44,9 @@ public final class WebHooks {
     ClassReader reader = new ClassReader(bytes);
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     // Spring times every request and hashes classes, and no response shows either.
-    ClassVisitor next = isOwn && !readsProperties(bytes) ? writer : new CallSites(writer, false);
+    boolean isUnwatched =
+        !readsProperties(bytes) || WebStack.isFakeContainer(reader.getClassName());
+    ClassVisitor next = isOwn && isUnwatched ? writer : new CallSites(writer, false);
     reader.accept(new Placer(next, reader.getClassName(), hooks), 0);
     return writer.toByteArray();
   }

@@ -2,9 +2,14 @@ package testsmith.instrument;
 
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -26,7 +31,7 @@ final class Decisions {
     "equal", "unequal", "below", "at_least", "above", "at_most"
   };
 
-  /** How far the code after an edge is followed, to see whether it only throws. */
+  /** How far the code after an edge is followed, to see how it ends. */
   private static final int MAX_STRAIGHT = 60;
 
   final JsonArray decisions = new JsonArray();
@@ -57,7 +62,9 @@ final class Decisions {
           JsonObject json = Flow.isSwitch(node) ? ofCase(exit, terms) : ofJump(exit, terms);
           json.put("edge", distances.edgeOf(exit));
           json.put("is_case", Flow.isSwitch(node));
-          json.put("throws", onlyThrows(exit, coverage.flow));
+          AbstractInsnNode end = straightEnd(exit, coverage.flow);
+          json.put("throws", end != null && end.getOpcode() == Opcodes.ATHROW);
+          json.put("returns", isReturn(end) && reachesOtherReturn(node, end, coverage.flow));
           json.put("is_character", isCharacter(node, terms));
           decisions.add(json);
         }
@@ -169,16 +176,41 @@ final class Decisions {
     return terms.descriptor(terms.source(node, hasTwoOperands(node) ? 2 : 1)).equals("C");
   }
 
-  private static boolean onlyThrows(Exit exit, Flow flow) {
+  /** The throw or the return that an edge leads to. Null if there is a decision on the way. */
+  private static AbstractInsnNode straightEnd(Exit exit, Flow flow) {
     AbstractInsnNode node = exit.to;
     for (int i = 0; i < MAX_STRAIGHT && node != null; i++) {
-      if (node.getOpcode() == Opcodes.ATHROW) {
-        return true;
+      if (node.getOpcode() == Opcodes.ATHROW || isReturn(node)) {
+        return node;
       }
       List<Exit> ways = flow.exits(node);
       node = ways.size() == 1 ? ways.get(0).to : null;
     }
+    return null;
+  }
+
+  private static boolean reachesOtherReturn(
+      AbstractInsnNode start, AbstractInsnNode own, Flow flow) {
+    Set<AbstractInsnNode> seen = new HashSet<>();
+    Deque<AbstractInsnNode> open = new ArrayDeque<>(Collections.singleton(start));
+    while (!open.isEmpty()) {
+      AbstractInsnNode node = open.pop();
+      if (isReturn(node) && !node.equals(own)) {
+        return true;
+      }
+      for (Exit exit : flow.exits(node)) {
+        if (exit.to != null && seen.add(exit.to)) {
+          open.push(exit.to);
+        }
+      }
+    }
     return false;
+  }
+
+  private static boolean isReturn(AbstractInsnNode node) {
+    return node != null
+        && node.getOpcode() >= Opcodes.IRETURN
+        && node.getOpcode() <= Opcodes.RETURN;
   }
 
   private static JsonObject decision(JsonObject left, String relation, JsonObject right) {

@@ -19,6 +19,7 @@ import org.objectweb.asm.tree.MethodNode;
 import testsmith.describe.ClassFiles;
 import testsmith.guard.CallSites;
 import testsmith.load.Origins;
+import testsmith.load.WebStack;
 import testsmith.runtime.Parsers;
 import testsmith.runtime.StaticFields;
 
@@ -150,6 +151,9 @@ public final class Instrumenter {
 
   private byte[] addLimits(byte[] bytes, boolean isProjects, Set<String> skipped) {
     ClassReader reader = new ClassReader(bytes);
+    if (!isProjects && WebStack.isFakeContainer(reader.getClassName())) {
+      return bytes;
+    }
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     boolean frames = hasFrames(reader.readUnsignedShort(6));
     // Like the JDK, a parser takes no steps and keeps its caches, whose state no test can see.

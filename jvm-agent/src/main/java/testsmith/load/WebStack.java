@@ -23,6 +23,16 @@ public final class WebStack {
 
   private WebStack() {}
 
+  /**
+   * Whether a class, by its internal name, is Spring's fake of a container or a session. Those note
+   * the temporary folder, the time and a serial number, which says nothing about the subject. So
+   * they are left as they are, even where no requests are sent.
+   */
+  public static boolean isFakeContainer(String name) {
+    return name.equals("org/springframework/mock/web/MockServletContext")
+        || name.equals("org/springframework/mock/web/MockHttpSession");
+  }
+
   public static boolean holds(String className) {
     return OWN.matcher(className).lookingAt();
   }
