@@ -10,6 +10,7 @@ use crate::catalog::{Catalog, InputPurpose, LiteralKind, OperationKind};
 use crate::goals::{Individual, Target};
 use crate::java::types::Primitive;
 use crate::runner::Marks;
+use crate::search::Problem;
 use crate::testcase::{Input, Literal, MAX_LENGTH, Statement, Test};
 
 /// Fewer tests than this are more likely to be separate cases.
@@ -20,35 +21,70 @@ const MAX_COMBINED: usize = MAX_LENGTH * 3 / 4;
 /// A test that is kept for some targets.
 type Aimed = (Individual, Vec<Target>);
 
-/// Tests that each meet the targets of several of these. `run` gives the individual if a test,
-/// which extends the given one, meets the targets.
+/// Tests that each meet what is special to several of these, and for each a test that sets nothing.
+/// `run` gives the individual if a test, which is made from the given one, meets the targets.
 pub(super) fn for_targets(
     tests: &[Aimed],
-    catalog: &Catalog,
+    problem: &Problem,
     run: impl Fn(Test, &Aimed) -> Result<Option<Individual>>,
 ) -> Result<Vec<Aimed>> {
+    let Problem { catalog, code, .. } = problem;
+    let meets =
+        |test: &Individual, target: &Target| target.is_met(code, catalog, &test.test, &test.trace);
     let tests = Vec::from_iter(tests.iter().filter(|it| !it.0.trace.threw()));
     let mut combined = Vec::new();
-    for mut group in alike(
+    for group in alike(
         tests.iter().map(|it| (&*it.0.test, it.0.trace.marks)),
         catalog,
     ) {
-        while group.len() >= MIN_PARTS {
-            let (mut whole, mut left) = (tests[group[0]].clone(), Vec::new());
-            for &at in &group[1..] {
-                let (part, targets) = tests[at];
-                let wanted = (whole.0.clone(), [&whole.1[..], targets].concat());
+        let (mut parts, mut common) = (Vec::new(), Vec::new());
+        for (part, targets) in group.iter().map(|&at| tests[at]) {
+            let is_common = |target: &&Target| {
+                let meeting = group.iter().filter(|&&at| meets(&tests[at].0, target));
+                2 * meeting.count() > group.len()
+            };
+            let (shared, special): (Vec<Target>, _) = targets.iter().partition(is_common);
+            common.extend(shared);
+            parts.push((part.clone(), special));
+        }
+        while parts.len() >= MIN_PARTS {
+            let (count, mut whole) = (parts.len(), parts.remove(0));
+            let first = (whole.0.clone(), Vec::new());
+            for (part, targets) in std::mem::take(&mut parts) {
+                let wanted = (whole.0.clone(), [&whole.1[..], &targets].concat());
                 let test = union(&whole.0.test, &part.test, catalog);
                 match test.map(|it| run(it, &wanted)).transpose()?.flatten() {
                     Some(individual) => whole = (individual, wanted.1),
-                    None => left.push(at),
+                    None => parts.push((part, targets)),
                 }
             }
-            combined.extend((group.len() - left.len() >= MIN_PARTS).then_some(whole));
-            group = left;
+            if count - parts.len() >= MIN_PARTS {
+                combined.push(whole);
+                let bare = run(without_properties(&first.0.test, catalog), &first)?;
+                combined.extend(bare.filter(|it| !it.trace.threw()).map(|bare| {
+                    let met = common
+                        .iter()
+                        .filter(|it| meets(&bare, it))
+                        .copied()
+                        .collect();
+                    (bare, met)
+                }));
+            }
         }
     }
     Ok(combined)
+}
+
+fn without_properties(original: &Test, catalog: &Catalog) -> Test {
+    let (mut test, setters) = (original.clone(), Outline::of(original, catalog).setters);
+    for statement in &mut test.statements {
+        for (slot, _) in properties(statement, catalog) {
+            statement.set_input(slot, Input::Default);
+        }
+    }
+    test.remove(|at| setters.contains(&at));
+    test.prune(catalog);
+    test
 }
 
 /// For each group of alike scenarios, a test that sets what all of them do.

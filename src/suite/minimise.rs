@@ -35,17 +35,18 @@ pub(crate) fn minimise(
         }
     }
     shrunk.extend(shrink(parts, &problem.catalog, LIMITS, judge)?);
-    let combined =
-        combination::for_targets(&shrunk, &problem.catalog, |test, (parent, purpose)| {
-            let test = test.into();
-            let (mut verdicts, _) = judge(&[Candidate {
-                test,
-                parent,
-                purpose,
-            }])?;
-            Ok(verdicts.pop().flatten())
-        })?;
-    shrunk.extend(shrink(combined, &problem.catalog, LIMITS, judge)?);
+    let combined = combination::for_targets(&shrunk, problem, |test, (parent, purpose)| {
+        let test = test.into();
+        let (mut verdicts, _) = judge(&[Candidate {
+            test,
+            parent,
+            purpose,
+        }])?;
+        Ok(verdicts.pop().flatten())
+    })?;
+    // These cost nothing, so that they are chosen before their parts.
+    let combined = shrink(combined, &problem.catalog, LIMITS, judge)?.into_iter();
+    shrunk.extend(combined.map(|(it, targets)| (Individual { cost: 0, ..it }, targets)));
     let shrunk = Vec::from_iter(shrunk.into_iter().map(|it| it.0));
     let mut chosen = Vec::from_iter(choose(&shrunk, archive, problem).into_iter().map(|it| it.0));
     add_plain_calls(&mut chosen, shrunk, &problem.catalog);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{MutationAnalysis, Scenario};
 use crate::Result;
+use crate::catalog::OperationId;
 use crate::goals::Target;
 use crate::runner::{Marks, Mode, Runner};
 use crate::search::Problem;
@@ -35,10 +36,15 @@ pub(crate) fn drop_redundant(
             .collect()
     });
     let mut merits: Vec<Vec<Merit>> = targets.collect();
+    let traits = Vec::from_iter(scenarios.iter().map(Traits::of));
+    let is_spare = |at: usize, own: &[Merit], holders: &Holders, kept: &[bool]| {
+        let stands_in =
+            |&other: &usize| other != at && kept[other] && traits[other].can_replace(&traits[at]);
+        own.iter().all(|merit| holders[merit].iter().any(stands_in))
+    };
     let mut kept = vec![true; scenarios.len()];
     let mut holders = holders_of(&merits);
-    let doubtful =
-        (0..merits.len()).map(|at| is_spare(at, &merits[at], &holders, scenarios, &kept));
+    let doubtful = (0..merits.len()).map(|at| is_spare(at, &merits[at], &holders, &kept));
     let doubtful = Vec::from_iter(doubtful);
     analysis.confirm(scenarios, &doubtful)?;
     for (merits, scenario) in merits.iter_mut().zip(scenarios.iter()) {
@@ -51,7 +57,7 @@ pub(crate) fn drop_redundant(
         let bug = &scenarios[at].bug;
         let is_shown = |other: usize| other != at && kept[other] && scenarios[other].bug == *bug;
         kept[at] = (bug.is_some() && !(0..kept.len()).any(is_shown))
-            || !is_spare(at, &merits[at], &holders, scenarios, &kept)
+            || !is_spare(at, &merits[at], &holders, &kept)
             || is_only_test_of_its_method(scenarios, &kept, at, problem);
     }
     let mut kept = kept.into_iter();
@@ -71,26 +77,37 @@ fn holders_of(merits: &[Vec<Merit>]) -> Holders {
     holders
 }
 
-fn is_spare(
-    at: usize,
-    own: &[Merit],
-    holders: &Holders,
-    scenarios: &[Scenario],
-    kept: &[bool],
-) -> bool {
-    let stands_in = |&other: &usize| {
-        other != at && kept[other] && can_replace(&scenarios[other], &scenarios[at])
-    };
-    own.iter().all(|merit| holders[merit].iter().any(stands_in))
+/// What decides whether a scenario may take another's place.
+struct Traits {
+    call: Option<OperationId>,
+    /// How often it makes that call.
+    calls: usize,
+    flaws: Marks,
+    shows_bug: bool,
 }
 
-/// A test of a bug will change. What a test that depends on its surroundings covers or kills may not
-/// hold elsewhere, so it replaces only a test of the same method that depends on as much.
-fn can_replace(other: &Scenario, own: &Scenario) -> bool {
-    let flaws = other.marks & (Marks::UNSTEADY | Marks::WORLDLY);
-    let call = |it: &Scenario| it.test.operation_at(it.focus);
-    other.bug.is_none()
-        && (flaws == Marks::default() || (flaws & own.marks == flaws && call(other) == call(own)))
+impl Traits {
+    fn of(scenario: &Scenario) -> Self {
+        let body = scenario.test.prefix(scenario.focus + 1);
+        let call = body.operation_at(scenario.focus);
+        Self {
+            call,
+            calls: body.operations().filter(|&it| Some(it) == call).count(),
+            flaws: scenario.marks & (Marks::UNSTEADY | Marks::WORLDLY),
+            shows_bug: scenario.bug.is_some(),
+        }
+    }
+
+    /// A test of a bug will change, and a test of a second call says nothing of the first. What a test
+    /// that depends on its surroundings covers or kills may not hold elsewhere, so it replaces only a
+    /// test of the same method that depends on as much.
+    fn can_replace(&self, other: &Self) -> bool {
+        !self.shows_bug
+            && match self.call == other.call {
+                true => self.calls <= other.calls && self.flaws & other.flaws == self.flaws,
+                false => self.flaws == Marks::default(),
+            }
+    }
 }
 
 /// A reader looks for a method's plain test under its name, even if others run it on their way.

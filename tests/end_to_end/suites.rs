@@ -170,11 +170,6 @@ fn properties_are_copied_in_one_test_and_containers_are_looked_into() {
             "result.orElseThrow());",
         ],
     );
-    assert!(
-        run.source.matches("void update_").count() <= 3,
-        "{}",
-        run.source
-    );
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub(in crate::render) fn purposes(scenarios: &[&Scenario], problem: &Problem) ->
         let has_thrown = scenario.thrown.is_some();
         let outcome = outcome(scenario, problem);
         let mut ranked = most_telling(&notable[at], &siblings, has_thrown);
-        prefer_cause(&mut ranked, &outcome);
+        prefer_cause(&mut ranked, &notable[at], &outcome);
         let literals = literals::conditions(scenario, problem);
         let mut alternatives = alternatives(&ranked, &literals);
         if alternatives[0].is_empty() {
@@ -99,18 +99,16 @@ fn most_telling(own: &[Ranked], siblings: &[&[Ranked]], has_thrown: bool) -> Vec
 }
 
 /// A decision about the very property that the call changes is the reason for that change.
-fn prefer_cause(ranked: &mut Vec<Ranked>, outcome: &Outcome) {
-    let is_cause = |(_, condition): &Ranked| {
+fn prefer_cause(ranked: &mut Vec<Ranked>, all: &[Ranked], outcome: &Outcome) {
+    let is_cause = |(_, condition): &&Ranked| {
         matches!((condition, outcome), (Condition::Decided { text, .. }, Outcome::Effect(_, property))
             if text.ends_with(&format!(" {property}")))
     };
-    if let Some(at) = ranked
-        .iter()
-        .position(is_cause)
-        .filter(|_| ranked[0].0 != DECISIVE)
+    if let Some((_, cause)) = all.iter().find(is_cause)
+        && ranked.first().is_none_or(|it| it.0 != DECISIVE)
     {
-        let (_, cause) = ranked.remove(at);
-        ranked.insert(0, (NOTABLE, cause));
+        ranked.retain(|it| it.1 != *cause);
+        ranked.insert(0, (NOTABLE, cause.clone()));
     }
 }
 
@@ -151,12 +149,18 @@ mod tests {
                 },
             )
         };
-        let mut conditions = vec![
+        let all = [
             decided(NOTABLE, "empty body"),
             decided(ORDINARY, "non empty title"),
         ];
 
-        prefer_cause(&mut conditions, &Outcome::Effect("sets", "title".into()));
+        let mut conditions = all.to_vec();
+
+        prefer_cause(
+            &mut conditions,
+            &all,
+            &Outcome::Effect("sets", "title".into()),
+        );
 
         assert_eq!(conditions[0], decided(NOTABLE, "non empty title"));
     }
