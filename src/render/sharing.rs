@@ -359,7 +359,14 @@ fn share_creation(tests: &mut [Written], places: &[Place], factory: &mut Method)
 
 /// Gives a local variable another name, so that it hides no field.
 fn rename(test: &mut Written, old: &str) {
-    let new = claim(&format!("other{}", capitalised(old)), &mut test.names());
+    let mut taken = test.names();
+    let other = format!("other{}", capitalised(old));
+    let ordinal = if taken.contains(&other) {
+        "first"
+    } else {
+        "other"
+    };
+    let new = claim(&format!("{ordinal}{}", capitalised(old)), &mut taken);
     let mut declared = declarations(&mut test.statements).into_iter();
     let Some(variable) = declared.find(|it| it.name == old) else {
         return;

@@ -55,7 +55,7 @@ pub(super) enum Edit {
         position: usize,
         slot: usize,
     },
-    /// Pass a plain value in place of a null or of what a getter gives, so that one which stays matters.
+    /// Pass a plain value in place of a null, a zero or what another object gave, so that one which stays matters.
     MakePlain(usize),
     /// Give one input a copy of an object that the test uses elsewhere too.
     Copy {
@@ -212,40 +212,44 @@ fn add_call_edits(
             edits.push(Edit::Copy { position, slot });
         }
     }
-    let arguments = &inputs[usize::from(operation.has_receiver)..];
-    let is_repeated = |at: usize| arguments[..at].contains(&arguments[at]);
-    for at in (0..arguments.len()).filter(|&at| is_repeated(at) && test.len() < MAX_LENGTH) {
-        let maker = arguments[at]
-            .position()
-            .and_then(|it| test.operation_at(it));
-        if maker.is_some_and(|id| {
+    let is_repeated =
+        |slot: &usize| inputs[..*slot].contains(&inputs[*slot]) && test.len() < MAX_LENGTH;
+    for slot in (0..inputs.len()).filter(is_repeated) {
+        let maker = inputs[slot].position().and_then(|it| test.operation_at(it));
+        let makes_new = |it: &Operation| {
             matches!(
-                catalog[id].kind,
-                OperationKind::Constructor | OperationKind::DataObject(_)
-            )
-        }) {
-            let slot = at + usize::from(operation.has_receiver);
-            edits.push(Edit::Copy { position, slot });
-        }
+                it.kind,
+                OperationKind::Constructor | OperationKind::DataObject(_) | OperationKind::Method
+            ) && !it.has_receiver
+        };
+        edits.extend(
+            maker
+                .filter(|&id| makes_new(&catalog[id]))
+                .map(|_| Edit::Copy { position, slot }),
+        );
     }
     if is_used {
         let is_receiver = needs.iter().any(|&(_, is_receiver)| is_receiver);
-        if !is_receiver
-            && operation.has_receiver
-            && inputs.len() == 1
-            && operation.name.starts_with("get")
-        {
-            edits.extend(filling::making_plain(test, position, catalog));
-        }
-        // Two arguments of one call stay two objects, so that a swap shows.
+        // A zero or a one hides a mistake in arithmetic, and what another object gave hides the value.
+        let is_number = |it: &Operation| {
+            matches!(it.kind, OperationKind::Read { .. })
+                && ["ZERO", "ONE", "TEN"].contains(&&*it.name)
+        };
+        let is_derived = matches!(operation.kind, OperationKind::Method)
+            && operation
+                .inputs
+                .iter()
+                .any(|&it| catalog[it].literal.is_none())
+            && (!is_receiver || operation.inputs.contains(&operation.result));
+        let making_plain = filling::making_plain(test, position, catalog);
+        let has_plain_value = making_plain.is_some();
+        edits.extend(making_plain.filter(|_| is_number(operation) || is_derived));
+        // Two inputs of one call stay two objects, so that a swap shows.
         let is_beside = |at: usize| {
-            test.statements[position..].iter().any(|user| {
-                let receivers = user.operation().is_some_and(|id| catalog[id].has_receiver);
-                let arguments = &user.inputs()[usize::from(receivers)..];
-                [at, position]
-                    .iter()
-                    .all(|&it| arguments.contains(&Input::of(it)))
-            })
+            let takes = |user: &Statement, value| user.inputs().contains(&Input::of(value));
+            test.statements
+                .iter()
+                .any(|user| takes(user, at) && takes(user, position))
         };
         let stands_in = |&at: &usize| {
             let other = &test.statements[at];
@@ -288,7 +292,9 @@ fn add_call_edits(
                 == Some(LiteralKind::Primitive(Primitive::Boolean));
             let takes_null = catalog[operation.result].java.is_reference()
                 && needs.iter().all(|it| catalog[it.0].java.is_reference());
-            let literal = (is_value && (is_flag || takes_null)).then_some(None);
+            let literal = ((is_value || (has_plain_value && !is_receiver))
+                && (is_flag || takes_null))
+                .then_some(None);
             edits.extend(
                 earlier
                     .chain(literal)
@@ -317,6 +323,7 @@ fn add_call_edits(
             let maker = &catalog[id];
             maker.inputs.len() + 1 + catalog.awkwardness(id) < own
                 && fits(maker.result)
+                && !is_number(maker)
                 && matches!(
                     maker.kind,
                     OperationKind::Constructor

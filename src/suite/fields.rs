@@ -92,7 +92,8 @@ pub(super) fn add_field_assertions(
         })
     });
     inspections.retain(|it| !it.is_wordy());
-    inspections.sort_by_key(root);
+    // That a field is not null is asserted only if nothing about its content kills the same mutants.
+    inspections.sort_by_key(|it| (root(it), matches!(it.after, Value::Object(_))));
 
     // What Spring binds to a form is Spring's doing, and matters only where the form is handed on.
     let operation = |at: usize| scenario.test.operation_at(at).map(|id| &catalog[id]);

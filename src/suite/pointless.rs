@@ -29,8 +29,7 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     // Such a class is passed over unless somebody asks for its tests.
     let is_all_accessors = own.all(|it| it.is_accessor || it.name.starts_with('<'));
     if scenario.thrown.is_some() || scenario.bug.is_some() {
-        let message = scenario.details.message.as_deref().unwrap_or_default();
-        String::from_utf16_lossy(message).ends_with(NULL_MESSAGE)
+        checks_lomboks_null(scenario)
     } else if call.role == Role::Inspector && call.name == "toString" {
         // It shows the subject only by way of another object's text.
         true
@@ -68,6 +67,11 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
         let rejects = |it: &Scenario| it.thrown.is_some() && focus(it) == focus(scenario);
         main.next().is_none() && !(call.result == TypeId::VOID && others.iter().any(rejects))
     }
+}
+
+fn checks_lomboks_null(scenario: &Scenario) -> bool {
+    let message = scenario.details.message.as_deref().unwrap_or_default();
+    String::from_utf16_lossy(message).ends_with(NULL_MESSAGE)
 }
 
 /// Whether it is a long class whose methods do nothing, or a mock of an object that a test can make.
@@ -121,7 +125,8 @@ pub(crate) fn drop_pointless(
                 && tests.contains(&at)
                 && !tests.iter().any(is_other)
         };
-        is_kept[at] = goals.iter().zip(&covering).any(needs_it);
+        is_kept[at] =
+            !checks_lomboks_null(&scenarios[at]) && goals.iter().zip(&covering).any(needs_it);
     }
     let was_dropped = |&goal: &usize| covering[goal].iter().any(|&at| !is_kept[at]);
     let met = (0..goals.len()).filter(was_dropped).collect();

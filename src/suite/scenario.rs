@@ -29,6 +29,8 @@ pub(crate) struct Scenario {
     pub changes_state: bool,
     /// Whether the first of them shows more or less than before the focus.
     pub trend: Option<Ordering>,
+    /// What the first of them shows was not there before the focus.
+    pub shows_addition: bool,
     pub path: Path,
     pub restorers: Vec<Restorer>,
     /// The statements whose values the test closes at its end.
@@ -174,6 +176,7 @@ impl Scenario {
             returns_object: false,
             changes_state: false,
             trend: None,
+            shows_addition: false,
             path: Path::default(),
             restorers: Vec::new(),
             resources: Vec::new(),

@@ -72,6 +72,9 @@ pub(super) fn add_state_assertions(
         )
     });
     scenario.changes_state = judged.first().is_some_and(|it| it.0 <= Shows::Blank);
+    scenario.shows_addition = judged
+        .first()
+        .is_some_and(|it| it.1.before.is_none() && it.1.object != focus);
     scenario.trend = judged.first().and_then(|it| trend(&it.1));
 
     let is_checked = scenario.checks.iter().any(|it| it.need == Need::Always);

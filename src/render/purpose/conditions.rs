@@ -329,6 +329,9 @@ pub(super) fn of_value(test: &Test, at: usize, name: &str, problem: &Problem) ->
         OperationKind::Read { .. } if catalog[id].is_singleton() => {
             (ORDINARY, Condition::Words(noun(ty)))
         }
+        OperationKind::Read { .. } if catalog[id].name == "ZERO" => {
+            (NOTABLE, Condition::Boundary(Boundary::Zero, name.into()))
+        }
         OperationKind::Read { is_constant: true } => {
             (SLIGHT - 1, Condition::Constant(catalog[id].name.clone()))
         }

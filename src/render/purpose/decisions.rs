@@ -18,6 +18,9 @@ const SHORT: usize = 4;
 const MAX_WORDS: usize = 7;
 const VERBS: &str = "contain start end match exist equal support accept allow require prohibit need \
     include overlap belong intersect";
+const QUESTIONS: [&str; 8] = [
+    "can", "may", "must", "should", "before", "after", "greater", "less",
+];
 const ADVANCES: [&str; 4] = ["hasNext", "next", "hasMoreElements", "hasMoreTokens"];
 const EQUALITIES: &str = "equals equalsIgnoreCase contentEquals areEqual isEqual equal deepEquals \
     sameValueAs sameIdentityAs";
@@ -165,7 +168,11 @@ fn condition(step: &Step, has_thrown: bool, is_own: bool) -> Option<Ranked> {
         number if decision.is_character => &as_character(number),
         right => right,
     };
-    let Phrase { text, interest } = phrase(&decision.left, exact_relation(step), right)?;
+    let Phrase { mut text, interest } = phrase(&decision.left, exact_relation(step), right)?;
+    // A loop that compares until it succeeds is a look-up.
+    if let Some(key) = text.strip_prefix("same ").filter(|_| step.went_both_ways) {
+        text = format!("matching {key}");
+    }
     // Every loop ends, so that says something only if it never began.
     let is_loop = is_counter(&decision.left) || is_call_of(&decision.left, &ADVANCES);
     let length = text.split(' ').count();
@@ -241,6 +248,16 @@ fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
             Below | Unequal => usual(format!("with {}", noun(measured(right)?)?)),
             _ => edge_case(format!("empty {}", noun(measured(right)?)?)),
         },
+        (_, Term::Number(sign)) if !is_zero && is_call_of(left, &["compareTo", "compare"]) => {
+            let relation = match (relation, &**sign) {
+                (Equal | AtLeast, "1") => Above,
+                (Unequal | Below, "1") => AtMost,
+                (Equal | AtMost, "-1") => Below,
+                (Unequal | Above, "-1") => AtLeast,
+                _ => return None,
+            };
+            phrase(left, relation, &Term::Number("0".into()))
+        }
         _ if is_zero && is_call_of(left, &["compareTo", "compare"]) => match operands(left)[..] {
             [.., first, second] => phrase(first, relation, second),
             _ => None,
@@ -361,6 +378,12 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
                 Some(object) if is_own && second.is_none() && !is_question => {
                     statement(None, &spaced(name), Some(&object), holds)
                 }
+                // A utility relates its two arguments, as in `near(left, right)`.
+                Some(left) if is_own && second.is_some() && !is_question => {
+                    let not = (!holds).then_some("not");
+                    let text = joined([Some(&*left), not, Some(&spaced(name)), second.as_deref()]);
+                    if holds { notable(text) } else { usual(text) }
+                }
                 Some(owner) if is_collaborator(&owner) => {
                     statement(None, &spaced(name), None, holds)
                 }
@@ -382,12 +405,21 @@ fn statement(
     let stem = VERBS
         .split_whitespace()
         .find(|stem| matches!(verb.strip_prefix(stem), Some("s" | "es")));
+    // Any other verb with an object is a command, which tells whether it succeeded.
+    let is_question = stem.is_some() || verb.ends_with('s') || QUESTIONS.contains(&verb);
+    if let (Some(subject), Some(_), false) = (subject, object, is_question) {
+        return match holds {
+            true => usual(format!("{subject} {claim} succeeds")),
+            false => notable(format!("{subject} {claim} fails")),
+        };
+    }
     let verb = match (verb, holds) {
         ("is", _) if subject.is_none() => if holds { "" } else { "not" }.into(),
         (_, true) => verb.to_owned(),
         ("is", _) => "is not".into(),
         ("has", _) => "has no".into(),
         ("can", _) => "cannot".into(),
+        ("may" | "must" | "should", _) => format!("{verb} not"),
         _ => stem.map_or_else(|| format!("not {verb}"), |it| format!("does not {it}")),
     };
     let object = object.filter(|it| !claim.ends_with(it));
@@ -508,6 +540,7 @@ mod tests {
         for (left, relation, right, text) in [
             (&variable("amount"), Above, &balance, "amount above balance"),
             (&order, Below, &number("0"), "price below balance"),
+            (&order, AtLeast, &number("1"), "price above balance"),
             (&number("0"), Above, &balance, "negative balance"),
             (&size, Equal, &number("1"), "one entry"),
             (&found, Equal, &Term::Null, "no owner"),
@@ -525,6 +558,10 @@ mod tests {
         for (term, text) in [
             (call(variable("pet"), "isNew", &[]), "pet is not new"),
             (call(Term::This, "frozen", &[]), "not frozen"),
+            (
+                call(variable("source"), "withdraw", &[variable("money")]),
+                "source withdraw fails",
+            ),
             (call(variable("name"), "hasText", &[]), "blank name"),
             (call(ids[0].clone(), "equals", &ids[1..]), "different id"),
             (

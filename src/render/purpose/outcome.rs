@@ -32,8 +32,13 @@ pub(super) fn outcome(scenario: &Scenario, problem: &Problem) -> Outcome {
     }
     let mut checks = scenario.checks.iter();
     match checks.find(|it| it.statement == scenario.focus) {
-        // That a builder gives itself back matters less than what it keeps.
-        Some(check) if matches!(check.value, Value::Same(_)) && scenario.changes_state => {
+        // That a builder gives itself back, or a command `true`, matters less than what it changes.
+        Some(check)
+            if matches!(
+                check.value,
+                Value::Same(_) | Value::Primitive(Primitive::Boolean, Literal::Integer(1))
+            ) && scenario.changes_state =>
+        {
             of_inspections(scenario, problem).unwrap_or_else(|| of_result(check, scenario, problem))
         }
         Some(check) => of_result(check, scenario, problem),
@@ -73,6 +78,21 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     let first = *checks.first()?;
     checks.retain(|it| object(it) == object(first));
     let is_new = object(first) == Some(focus);
+    let getters = scenario
+        .test
+        .operation_at(first.statement)
+        .and_then(|id| catalog[id].getters());
+    if let Some(
+        [
+            Accessor::Method(container),
+            Accessor::Element(_) | Accessor::FirstElement,
+            ..,
+        ],
+    ) = getters.map(|it| &it.steps[..])
+        && scenario.shows_addition
+    {
+        return Some(Outcome::Effect("adds to", property(container)));
+    }
     let filled = checks.iter().filter(|it| it.value != Value::Null);
     if filled.count() >= MANY_PROPERTIES && (is_new || scenario.changes_state) {
         return Some(match is_new {
@@ -163,13 +183,6 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         return Some(Outcome::Returns(message));
     }
     let getter = scenario.test.operation_at(first.statement);
-    let steps = getter
-        .and_then(|id| catalog[id].getters())
-        .map(|it| &it.steps[..]);
-    let shows_element = matches!(
-        steps,
-        Some([.., Accessor::Element(_) | Accessor::FirstElement])
-    );
     let is_iterator = catalog[statements[focus].ty(catalog)]
         .java
         .is("java.util.Iterator");
@@ -198,7 +211,6 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         (Some(flag), _) => Outcome::State("stays", flag),
         _ if !scenario.changes_state => Outcome::Effect("keeps", name),
         _ if first.value == Value::Null => Outcome::Effect("clears", name),
-        _ if shows_element => Outcome::Effect("adds to", name),
         _ if method(scenario, problem).starts_with("set") => Outcome::Effect("sets", all),
         (_, Some(Ordering::Greater)) if is_list => Outcome::Effect("adds to", name),
         (_, Some(Ordering::Less)) if is_list => Outcome::Effect("removes from", name),

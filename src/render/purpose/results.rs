@@ -21,7 +21,9 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
     let named = || Outcome::Returns(returned_noun(scenario, problem));
     match &check.value {
         Value::Response(facts) => super::web::outcome(facts),
-        _ if check.variation.pattern.is_some() => ending(check).unwrap_or_else(named),
+        _ if check.variation.pattern.is_some() && method(scenario, problem) != "toString" => {
+            ending(check).unwrap_or_else(named)
+        }
         Value::Null => value("null"),
         Value::Primitive(Primitive::Boolean, Literal::Integer(flag)) => {
             value(&(*flag != 0).to_string())
@@ -142,7 +144,7 @@ fn name_in_source(scenario: &Scenario) -> Option<String> {
 }
 
 /// The last words of a class's name. A collection is named by its elements.
-fn type_noun(ty: &ValueType) -> String {
+pub(super) fn type_noun(ty: &ValueType) -> String {
     let last_words = |name: &str| {
         let mut words = words(name.rsplit(['.', '$']).next().unwrap_or(name));
         words.pop_if(|it| it == "impl");
@@ -169,7 +171,7 @@ fn type_noun(ty: &ValueType) -> String {
 }
 
 /// The class of the project's that one of the JDK's containers holds.
-fn element_of(ty: &ValueType) -> Option<&str> {
+pub(super) fn element_of(ty: &ValueType) -> Option<&str> {
     let element = match (&ty.java, ty.java.arguments()) {
         (Type::Array(element), _) => element,
         (_, [element]) if ty.java.class_name()?.starts_with("java.util.") => element,

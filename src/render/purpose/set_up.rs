@@ -3,6 +3,7 @@
 
 use super::Condition;
 use super::conditions::{DECISIVE, MANY_PROPERTIES, NOTABLE, ORDINARY, Ranked, SLIGHT, of_value};
+use super::results::{element_of, type_noun};
 use super::terms;
 use crate::catalog::{Catalog, InputPurpose, ScriptedMethod};
 use crate::java::types::Primitive;
@@ -10,12 +11,12 @@ use crate::render::usage::is_composite;
 use crate::render::words::{camel_case, capitalised, lower_camel, noun, words};
 use crate::search::Problem;
 use crate::suite::{Scenario, has_own_message, is_setter, name_of_plain_text};
-use crate::testcase::{Input, Literal, Test};
+use crate::testcase::{Input, Literal, Statement, Test};
 
 const MAX_WORDS: usize = 6;
 /// A name does not end in one of these.
-const LINKS: [&str; 10] = [
-    "with", "for", "of", "in", "to", "id", "but", "and", "is", "by",
+const LINKS: [&str; 11] = [
+    "with", "for", "of", "in", "to", "id", "but", "and", "is", "by", "not",
 ];
 
 pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> {
@@ -67,6 +68,19 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
                         query.map(|it| of_unstubbed(it, scenario.thrown.is_some(), catalog)),
                     );
                 }
+                (Some(InputPurpose::Answer(_)), Some(value))
+                    if is_empty_container(&statements[value], catalog) =>
+                {
+                    let results = type_noun(&catalog[statements[value].ty(catalog)]);
+                    let text = format!("no {results}");
+                    found.push((
+                        ORDINARY,
+                        Condition::Decided {
+                            text,
+                            is_edge_case: true,
+                        },
+                    ));
+                }
                 (Some(InputPurpose::Answer(_)), Some(value)) => {
                     let condition = of_property(&scenario.test, value, &property(name), problem);
                     found.push(condition.unwrap_or_else(|| (SLIGHT - 1, with(&property(name)))));
@@ -113,14 +127,21 @@ fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     let rest = message[start.len()..].split(' ').next().unwrap_or_default();
     words.pop_if(|_| rest.len() > 1 && !start.ends_with(' '));
     // A message often quotes the input, which the test shows already.
-    let is_quoted = |word: &str| {
-        let mut literals = scenario.test.statements.iter().enumerate();
-        literals.any(|(at, it)| {
-            matches!(it.literal(), Some(Literal::Text(text)) if String::from_utf16_lossy(text).eq_ignore_ascii_case(word))
-                && name_of_plain_text(&scenario.test, &problem.catalog, at).is_none()
-        })
-    };
-    words.retain(|it| !["a", "an", "the", "this"].contains(&it.as_str()) && !is_quoted(it));
+    let literals = scenario.test.statements.iter().enumerate();
+    for (at, literal) in literals.filter_map(|(at, it)| Some((at, it.literal()?))) {
+        let is_plain = name_of_plain_text(&scenario.test, &problem.catalog, at).is_some();
+        let is_quoted = |word: &String| matches!(literal, Literal::Text(text) if String::from_utf16_lossy(text).eq_ignore_ascii_case(word));
+        // A plain text is the name of its parameter, which the message is likely to have too.
+        let count = words.iter().filter(|it| is_quoted(it)).count();
+        if let Some(last) = words
+            .iter()
+            .rposition(is_quoted)
+            .filter(|_| !is_plain || count > 1)
+        {
+            words.remove(last);
+        }
+    }
+    words.retain(|it| !["a", "an", "the", "this"].contains(&it.as_str()));
     let is_whole = words.len() <= MAX_WORDS;
     words.truncate(MAX_WORDS);
     while words.pop_if(|it| LINKS.contains(&it.as_str())).is_some() {}
@@ -130,6 +151,12 @@ fn of_message(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
         (false, false) => ORDINARY,
     };
     (words.len() > 1).then(|| (rank, Condition::Words(camel_case(&words))))
+}
+
+/// Whether it makes a container of the project's objects, with none in it.
+fn is_empty_container(statement: &Statement, catalog: &Catalog) -> bool {
+    let ty = &catalog[statement.ty(catalog)];
+    ty.java.is_container() && element_of(ty).is_some() && statement.inputs().is_empty()
 }
 
 fn property(method: &str) -> String {

@@ -157,7 +157,7 @@ public final class Instrumenter {
     ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
     boolean frames = hasFrames(reader.readUnsignedShort(6));
     // Like the JDK, a parser takes no steps and keeps its caches, whose state no test can see.
-    boolean isParser = !isProjects && Parsers.holds(reader.getClassName());
+    boolean isParser = !isProjects && Parsers.isUnfollowed(reader.getClassName());
     ClassVisitor limits =
         new ClassVisitor(Opcodes.ASM9, new CallSites(writer, isProjects)) {
           @Override

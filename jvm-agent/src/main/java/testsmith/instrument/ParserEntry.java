@@ -11,9 +11,10 @@ final class ParserEntry extends MethodVisitor {
       Pattern.compile(
           "readValues?|readTree|treeToValue|reader(For)?|forType|fromJson|getAdapter|unmarshal"
               + "|newInstance|create(Unmarshaller|Marshaller|Reader)|provider|build|create"
-              + "|findAndRegisterModules|registerModules?|construct\\w*Type");
+              + "|findAndRegisterModules|registerModules?|construct\\w*Type"
+              + "|build(Default)?ValidatorFactory|getValidator");
   private static final Pattern WRITES =
-      Pattern.compile("writeValue\\w*|valueToTree|convertValue|toJson(Tree)?|marshal");
+      Pattern.compile("writeValue\\w*|valueToTree|convertValue|toJson(Tree)?|marshal|validate\\w*");
 
   private static final Pattern CONFIGURES =
       Pattern.compile("(set|config|enable|disable|register|add|activate|deactivate).*");

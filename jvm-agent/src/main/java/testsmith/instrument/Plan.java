@@ -199,7 +199,7 @@ public final class Plan {
           classFiles.declaringMethod(callee.getOwner(), callee.getName(), callee.getDesc());
       if (owner == null
           || subjects.contains(owner.name)
-          || (Parsers.holds(owner.name) && !isInParser())
+          || (Parsers.isUnfollowed(owner.name) && !isInParser())
           || !seen.add(owner.name + '.' + callee.getName() + callee.getDesc())) {
         continue;
       }
@@ -238,7 +238,7 @@ public final class Plan {
   }
 
   private boolean isInParser() {
-    return subjects.stream().anyMatch(Parsers::holds);
+    return subjects.stream().anyMatch(Parsers::isUnfollowed);
   }
 
   private boolean planHooks(String owner, MethodNode method, Distances distances) {

@@ -28,10 +28,14 @@ public final class Parsers {
     "com.sun.istack."
   };
 
+  private static final Pattern VALIDATION =
+      Pattern.compile(
+          "((jakarta|javax).(validation|el)|org.hibernate.validator|org.apache.el)[./]");
   private static final int HOUSEKEEPING = Marks.IDENTITY | Marks.ENVIRONMENT;
 
   private static final Pattern MAPPER =
-      Pattern.compile(".*(Mapper|Object(Reader|Writer)|Gson|Factory(Impl)?|Context(Impl)?)");
+      Pattern.compile(
+          ".*(Mapper|Object(Reader|Writer)|Gson|Factory(Impl)?|Context(Impl)?|ValidatorImpl)");
 
   /** The mappers that static fields lead to. None of their classes overrides {@code equals}. */
   private static final Set<Object> shared = Collections.newSetFromMap(new WeakHashMap<>());
@@ -52,13 +56,18 @@ public final class Parsers {
     return false;
   }
 
+  /** Whether a class belongs to one of them or to Bean Validation, which works in the same way. */
+  public static boolean isUnfollowed(String className) {
+    return holds(className) || VALIDATION.matcher(className).lookingAt();
+  }
+
   /**
    * Tells whether an object that a static field leads to is a mapper. Its caches then stay as tests
    * leave them, and no test may change its settings.
    */
   static boolean share(Object object) {
     String name = object.getClass().getName();
-    boolean isMapper = holds(name) && MAPPER.matcher(name).matches();
+    boolean isMapper = isUnfollowed(name) && MAPPER.matcher(name).matches();
     if (isMapper) {
       shared.add(object);
     }
