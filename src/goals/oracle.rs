@@ -209,16 +209,11 @@ pub(crate) fn tainted(test: &Test, seen: &Observation) -> Vec<bool> {
 /// Whether an assertion can say what a value is, or at least how long.
 pub(crate) fn is_statable(value: &Value, ty: &Type) -> bool {
     match value {
-        Value::Object(_)
-        | Value::Same(_)
-        | Value::Map(_)
-        | Value::Set(_)
-        | Value::Unknown
-        | Value::Journal(_) => false,
+        Value::Object(_) | Value::Same(_) | Value::Unknown | Value::Journal(_) => false,
         Value::List(..) => {
             value.is_literal() || ty.is("java.util.List") || ty.is("java.util.Collection")
         }
-        Value::Calls(..) => value.is_literal(),
+        Value::Calls(..) | Value::Map(_) | Value::Set(_) => value.is_literal(),
         Value::Array(..) | Value::Bytes(_) => matches!(ty, Type::Array(_)),
         Value::LongText(_) | Value::Text(_) => value.is_literal() || ty.is(STRING),
         _ => true,
@@ -277,7 +272,8 @@ fn would_fail(expected: &Value, actual: &Value, ty: &Type) -> bool {
         }
         (Value::Same(_), _) | (Value::Null, _) | (_, Value::Null) => expected != actual,
         // Either may be equal, for all that is known of it.
-        (Value::List(..), Value::Object(_)) | (_, Value::Same(_)) => false,
+        (Value::List(..) | Value::Map(_) | Value::Set(_), Value::Object(_))
+        | (_, Value::Same(_)) => false,
         _ if expected.holds_own_objects() => {
             actual.holds_own_objects() || length(expected) != length(actual)
         }

@@ -59,11 +59,25 @@ pub(super) trait Literals {
             Value::Enum(class, constant) => Expr::Type(class.into()).field(constant),
             Value::Class(class) => Expr::ClassLiteral(class.into()),
             Value::Parsed(class, text) => super::literals::parsed(class, text),
-            Value::List(_, elements) | Value::Calls(_, elements) => {
-                self.list(self.values(elements)?)
+            Value::List(..) | Value::Calls(..) | Value::Map(_) | Value::Set(_) => {
+                self.container(value, self.values(value.elements())?)
             }
             _ => return None,
         })
+    }
+
+    /// A map, a set or a list, as `kind` is.
+    fn container(&self, kind: &Value, elements: Vec<Expr>) -> Expr {
+        let (class, factory) = match (kind, elements.len()) {
+            (Value::Map(_), 0) => ("java.util.Collections", "emptyMap"),
+            (Value::Map(_), 2) => ("java.util.Collections", "singletonMap"),
+            (Value::Map(_), _) => ("java.util.Map", "of"),
+            (Value::Set(_), 0) => ("java.util.Collections", "emptySet"),
+            (Value::Set(_), 1) => ("java.util.Collections", "singleton"),
+            (Value::Set(_), _) => ("java.util.Set", "of"),
+            _ => return self.list(elements),
+        };
+        Expr::class(class).call(factory, elements)
     }
 
     /// What a field of the type holds before it is assigned.

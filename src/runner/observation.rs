@@ -20,9 +20,9 @@ pub(crate) enum Value {
     List(u32, Vec<Value>),
     /// The very object that the statement at this position gave.
     Same(usize),
-    /// As an argument of a mock: a small map, with each key before its value.
+    /// As a result or an argument of a mock: a small map, with each key before its value.
     Map(Vec<Value>),
-    /// As an argument of a mock: a small set.
+    /// Likewise, a small set.
     Set(Vec<Value>),
     Class(ClassName),
     /// The nearest class that a test can name.
@@ -157,6 +157,15 @@ impl Value {
         }
     }
 
+    /// Containers compare their elements by `equals`, which arrays lack.
+    fn is_plain_element(&self) -> bool {
+        self.is_literal()
+            && !matches!(
+                self,
+                Self::Array(..) | Self::Bytes(_) | Self::Map(_) | Self::Set(_)
+            )
+    }
+
     /// Whether it is short and plain enough to be written out in a test.
     pub fn is_literal(&self) -> bool {
         match self {
@@ -167,15 +176,13 @@ impl Value {
             Self::Array(length, elements) => {
                 *length as usize == elements.len() && elements.iter().all(Self::is_literal)
             }
-            // Lists compare their elements by `equals`, which arrays lack.
+            Self::Map(elements) | Self::Set(elements) => {
+                elements.iter().all(Self::is_plain_element)
+            }
             Self::List(length, elements) | Self::Calls(length, elements) => {
-                let is_plain =
-                    |it: &Self| it.is_literal() && !matches!(it, Self::Array(..) | Self::Bytes(_));
-                *length as usize == elements.len() && elements.iter().all(is_plain)
+                *length as usize == elements.len() && elements.iter().all(Self::is_plain_element)
             }
             Self::LongText(_)
-            | Self::Map(_)
-            | Self::Set(_)
             | Self::Same(_)
             | Self::Object(_)
             | Self::Unknown

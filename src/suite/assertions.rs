@@ -463,6 +463,7 @@ pub(super) fn is_blank(value: &Value) -> bool {
         | Value::List(0, _)
         | Value::Primitive(_, Literal::Integer(0)) => true,
         Value::Text(text) | Value::Bytes(text) => text.is_empty(),
+        Value::Map(elements) | Value::Set(elements) => elements.is_empty(),
         _ => false,
     }
 }

@@ -221,6 +221,8 @@ fn add_call_edits(
                 it.kind,
                 OperationKind::Constructor | OperationKind::DataObject(_) | OperationKind::Method
             ) && !it.has_receiver
+                || catalog[it.result].java.is_container()
+                    && matches!(it.kind, OperationKind::Recipe(_))
         };
         edits.extend(
             maker

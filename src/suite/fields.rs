@@ -79,10 +79,13 @@ pub(super) fn add_field_assertions(
         )
     };
     let chain = |it: &Inspection| getters(it).map_or(&[][..], |it| &it.steps);
-    // Where a field holds one of the test's own objects, that object's fields are not repeated.
+    // Where a field holds one of the test's own objects or is stated whole, its parts are not repeated.
     let known: Vec<_> = inspections
         .iter()
-        .filter(|it| matches!(it.after, Value::Same(_)))
+        .filter(|it| {
+            matches!(it.after, Value::Same(_))
+                || (matches!(it.after, Value::Map(_) | Value::Set(_)) && it.after.is_literal())
+        })
         .map(|it| (root(it), chain(it)))
         .collect();
     inspections.retain(|inspection| {

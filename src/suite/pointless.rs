@@ -33,6 +33,10 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     } else if call.role == Role::Inspector && call.name == "toString" {
         // It shows the subject only by way of another object's text.
         true
+    } else if call.name == "toString"
+        && main.clone().any(|it| shows_only_nulls(&it.value, scenario))
+    {
+        true
     } else if call.is_hash_code() {
         !main.any(|it| matches!(it.value, Value::Same(_)))
     } else if constructs {
@@ -50,7 +54,8 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
                 .simple_name
                 .ends_with("Exception");
         let sets_default = |it: &Assertion| call.inputs.is_empty() && shows_field(it);
-        (is_plain_exception && !is_all_accessors)
+        let is_wrapper = is_accessor(call, problem) && call.inputs.len() == 1;
+        ((is_plain_exception || is_wrapper) && !is_all_accessors)
             || !main.any(|it| {
                 !is_blank(&it.value) && (is_given_something || it.at_end || sets_default(it))
             })
@@ -67,6 +72,16 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
         let rejects = |it: &Scenario| it.thrown.is_some() && focus(it) == focus(scenario);
         main.next().is_none() && !(call.result == TypeId::VOID && others.iter().any(rejects))
     }
+}
+
+/// Whether a text describes an object that the test gave nothing.
+fn shows_only_nulls(text: &Value, scenario: &Scenario) -> bool {
+    let mut literals = scenario
+        .test
+        .statements
+        .iter()
+        .filter(|it| it.literal().is_some());
+    (text.mentions("=null") || text.mentions("'null'")) && literals.all(|it| it.is_null())
 }
 
 fn checks_lomboks_null(scenario: &Scenario) -> bool {

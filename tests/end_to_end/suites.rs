@@ -168,6 +168,7 @@ fn properties_are_copied_in_one_test_and_containers_are_looked_into() {
             "assertEquals(\"Paris\", card.getCity());",
             "result.get(0).getText());",
             "result.orElseThrow());",
+            "assertEquals(Map.of(\"name\", 4), ",
         ],
     );
 }

@@ -303,6 +303,7 @@ pub(super) fn overloads(
             if other.name == member.name
                 && !other.is_field()
                 && other.erased.parameters != member.erased.parameters
+                && (class.name == owner.name || !is_generic_form(other, member))
             {
                 let parameters = other.erased.parameters.iter().map(|ty| builder.intern(ty));
                 overloads.push((parameters.collect(), other.access.is_varargs()));
@@ -310,6 +311,15 @@ pub(super) fn overloads(
         }
     }
     overloads
+}
+
+/// Whether an inherited method differs only in type variables, as one that `member` overrides does.
+fn is_generic_form(inherited: &Member, member: &Member) -> bool {
+    let (general, own) = (&inherited.generic.parameters, &member.erased.parameters);
+    let fits = |(general, own): (&Type, &Type)| {
+        general.erased() == *own || (matches!(general, Type::Variable(_)) && own.is_reference())
+    };
+    general.len() == own.len() && general.iter().zip(own).all(fits)
 }
 
 /// What may be passed for a parameter. Through a wildcard, only its lower bound is sure to fit.

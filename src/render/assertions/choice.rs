@@ -47,6 +47,11 @@ pub(in crate::render) fn of_value(
         (_, Value::Object(_)) => Claim::NotNull,
         (_, Value::Same(earlier)) if ty.java.is_reference() => Claim::Same(scope.value(*earlier)),
         (_, Value::Same(earlier)) => Claim::Equal(scope.value(*earlier)),
+        (_, Value::Map(elements) | Value::Set(elements))
+            if elements.is_empty() && ty.java.is_container() =>
+        {
+            size(0, Container::List)
+        }
         (_, Value::LongText(length)) => size(*length as usize, Container::Text),
         (_, Value::Text(text)) if !value.is_literal() => size(text.len(), Container::Text),
         (_, Value::Text(text)) if text.len() > MAX_ON_ONE_LINE => {

@@ -173,10 +173,10 @@ fn argument(scope: &Scope, value: &Value, ty: &JavaType) -> Option<Argument> {
                 .then(|| Argument::Elements(elements.iter().map(stated).collect()))
         }
         (Value::List(_, elements) | Value::Map(elements) | Value::Set(elements), _) => {
-            let (interface, empty, single) = match value {
-                Value::Map(_) => ("java.util.Map", "emptyMap", "singletonMap"),
-                Value::Set(_) => ("java.util.Set", "emptySet", "singleton"),
-                _ => ("java.util.List", "", ""),
+            let interface = match value {
+                Value::Map(_) => "java.util.Map",
+                Value::Set(_) => "java.util.Set",
+                _ => "java.util.List",
             };
             let fits = [
                 interface,
@@ -188,14 +188,7 @@ fn argument(scope: &Scope, value: &Value, ty: &JavaType) -> Option<Argument> {
             .any(|it| ty.is(it));
             let elements: Option<Vec<_>> = elements.iter().map(|it| exact(scope, it)).collect();
             let elements = elements.filter(|_| fits && is_plain && value.is_argument())?;
-            Some(Argument::Exact(match (value, elements.len()) {
-                (Value::List(..), _) => scope.dialect.list(elements),
-                (_, 0) => Expr::class("java.util.Collections").call(empty, []),
-                (Value::Set(_), 1) | (Value::Map(_), 2) => {
-                    Expr::class("java.util.Collections").call(single, elements)
-                }
-                _ => Expr::class(interface).call("of", elements),
-            }))
+            Some(Argument::Exact(scope.dialect.container(value, elements)))
         }
         _ => exact(scope, value).map(Argument::Exact),
     }

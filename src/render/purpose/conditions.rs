@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::literals::tokens;
 use super::{Boundary, CONSTRUCTOR, Condition, decisions, set_up, web};
-use crate::catalog::{Operation, OperationKind, Role};
+use crate::catalog::{Operation, OperationKind, Role, TypeId};
 use crate::java::types::Primitive;
 use crate::render::usage::is_composite;
 use crate::render::words::{camel_case, capitalised, lower_camel, noun, words};
@@ -102,7 +102,16 @@ fn of_arguments(scenario: &Scenario, operation: &Operation, problem: &Problem) -
             }
             false => of_value(&scenario.test, argument, &name, problem).or_else(|| {
                 let with = Condition::Words(format!("with{}", capitalised(&name)));
-                (!operation.overloads.is_empty()).then_some((SLIGHT, with))
+                // What tells two overloads apart is what only one of them takes.
+                let count = |types: &[TypeId]| {
+                    types
+                        .iter()
+                        .filter(|&&it| it == operation.inputs[slot])
+                        .count()
+                };
+                let own = count(&operation.inputs[usize::from(operation.has_receiver)..]);
+                let is_own = operation.overloads.iter().any(|it| count(&it.0) < own);
+                is_own.then_some((SLIGHT, with))
             }),
         }
     };
@@ -125,6 +134,9 @@ pub(super) fn ordinary_case(scenario: &Scenario, problem: &Problem) -> Option<Co
         2.. if passes => return Some(words("valid", "input")),
         _ => {}
     }
+    if let Some(only) = sole_input(scenario, problem) {
+        return Some(only);
+    }
     let receiver = test.statements[scenario.focus]
         .uses()
         .next()
@@ -138,6 +150,27 @@ pub(super) fn ordinary_case(scenario: &Scenario, problem: &Problem) -> Option<Co
         && maker.inputs.is_empty()
         && earlier.all(|used| used != receiver);
     (is_new && !callee.fields_read.is_empty()).then(|| words("new", &noun(&catalog[maker.result])))
+}
+
+/// A call with one input has no other situation: a small number, or a receiver with a telling name.
+fn sole_input(scenario: &Scenario, problem: &Problem) -> Option<Condition> {
+    let (catalog, test) = (&problem.catalog, &scenario.test);
+    let call = &catalog[test.operation_at(scenario.focus)?];
+    let condition = match (call.inputs.len(), call.has_receiver) {
+        (1, true) => of_receiver(scenario, problem)?.1,
+        (1, false) | (2, true)
+            if call.request.is_none() && matches!(call.kind, OperationKind::Method) =>
+        {
+            let argument = test.statements[scenario.focus].uses().last()?;
+            let name = parameter_name(call, call.inputs.len() - 1, problem);
+            let is_id = words(&name).last().is_some_and(|it| it == "id");
+            of_value(test, argument, &name, problem)
+                .filter(|_| !is_id)?
+                .1
+        }
+        _ => return None,
+    };
+    Some(condition)
 }
 
 fn parameter_name(operation: &Operation, slot: usize, problem: &Problem) -> String {
@@ -294,6 +327,9 @@ fn of_receiver(scenario: &Scenario, problem: &Problem) -> Option<Ranked> {
     ) && !maker.has_receiver
         && !is_generic
         && !maker.is_singleton();
+    if is_named && maker.name.starts_with("with") {
+        return Some((SLIGHT - 1, Condition::Words(maker.name.clone())));
+    }
     let rank = if maker.inputs.is_empty() {
         ORDINARY
     } else {

@@ -99,7 +99,7 @@ pub(super) fn conditions(scenario: &Scenario, problem: &Problem) -> Vec<Ranked> 
     let verb = |name: &str| words(name).into_iter().next();
     let is_delegated = matches!(
         (&scenario.path.returned, callee),
-        (Some(Term::Member { name, receiver: Some(_), .. }), Some((_, own))) if verb(name) == verb(&own.name) && own.name != "equals"
+        (Some(Term::Member { name, receiver: Some(_), .. }), Some((_, own))) if verb(name) == verb(&own.name) && !["equals", "is", "has", "can"].contains(&&*verb(name).unwrap_or_default())
     );
     let asked = of_result(scenario).filter(|_| !is_delegated);
     let is_asked_last = asked.is_some();

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::conditions::{MANY_PROPERTIES, method};
+use super::literals::number;
 use super::results::{ending, of_result, returned_noun, summed_up};
 use super::terms::{property, spaced};
 use super::{CONSTRUCTOR, Outcome};
@@ -164,6 +165,9 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
     let all = match (&first.value, names.len()) {
         (Value::Primitive(_, Literal::Integer(count)), 1) if name == "size" && is_new => {
             format!("size {count}")
+        }
+        (Value::Parsed(_, digits), 1) if digits.parse::<i16>().is_ok() => {
+            format!("{name} {}", number(digits))
         }
         (Value::Enum(_, constant), 1) => format!("{name} {}", spaced(constant)),
         (value, 1) if *value == Value::Null || matches!(value, Value::List(0, _)) => {

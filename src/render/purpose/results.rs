@@ -45,6 +45,7 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         Value::Parsed(_, text) if text.parse::<f64>().is_ok() => of_number(text, scenario, problem),
         Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
         Value::Array(0, _) | Value::List(0, _) => Outcome::ReturnsEmpty,
+        Value::Map(elements) | Value::Set(elements) if elements.is_empty() => Outcome::ReturnsEmpty,
         Value::Text(text) => of_text(text, scenario, problem).unwrap_or_else(|| {
             let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
             let receiver = statements[scenario.focus].uses().next();

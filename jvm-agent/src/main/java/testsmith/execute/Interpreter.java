@@ -54,8 +54,10 @@ final class Interpreter {
     this.build = build;
     this.out = out;
     tracer = new Tracer(build, out);
-    observer = new Observer(out, build.testPackage, build.kotlin);
-    journalWriter = new JournalWriter(observer, out, build.plan.application.hasCollectionFactories);
+    observer =
+        new Observer(
+            out, build.testPackage, build.kotlin, build.plan.application.hasCollectionFactories);
+    journalWriter = new JournalWriter(observer, out);
     beforeEach = new Routine(build.plan.application.beforeEach, build.loader);
     afterEach = new Routine(build.plan.application.afterEach, build.loader);
     diagnosis = new Diagnosis(build, out);

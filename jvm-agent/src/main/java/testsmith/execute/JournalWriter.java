@@ -10,24 +10,17 @@ import testsmith.runtime.Marks;
 
 /** Writes the calls that mocks received, with each argument as a stub could state it. */
 final class JournalWriter {
-  /** The most entries that {@code Map.of} takes. */
-  private static final int MAX_ENTRIES = 10;
-
   private final Observer observer;
   private final Output out;
-
-  /** The tests' Java has {@code Map.of} and {@code Set.of}. */
-  private final boolean hasFactories;
 
   private Journal journal;
   private Object[] values;
   private int done;
   private int marks;
 
-  JournalWriter(Observer observer, Output out, boolean hasFactories) {
+  JournalWriter(Observer observer, Output out) {
     this.observer = observer;
     this.out = out;
-    this.hasFactories = hasFactories;
   }
 
   /**
@@ -66,8 +59,7 @@ final class JournalWriter {
       // A stub would see it as it was, and a verification as it is now.
       out.putByte(Tags.UNKNOWN);
     } else if (value instanceof Map || value instanceof Set) {
-      int size = value instanceof Map ? contents.length / 2 : contents.length;
-      if (size <= 1 || (hasFactories && size <= MAX_ENTRIES && !holdsNull(contents))) {
+      if (observer.hasFactory(value, contents)) {
         putContents(value instanceof Map ? Tags.MAP : Tags.SET, contents);
       } else {
         putElement(value);
@@ -75,10 +67,6 @@ final class JournalWriter {
     } else {
       putContents(value instanceof List ? Tags.LIST : Tags.ARRAY, contents);
     }
-  }
-
-  private static boolean holdsNull(Object[] contents) {
-    return Arrays.stream(contents).anyMatch(it -> it == null);
   }
 
   private void putContents(int tag, Object[] contents) {

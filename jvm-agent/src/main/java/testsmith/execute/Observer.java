@@ -5,11 +5,13 @@ import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import testsmith.describe.KotlinScope;
 import testsmith.runtime.Contents;
@@ -22,6 +24,10 @@ final class Observer {
   private static final int MAX_TEXT = 4096;
 
   private static final int MAX_ELEMENTS = 16;
+
+  /** The most entries that {@code Map.of} takes. */
+  private static final int MAX_ENTRIES = 10;
+
   private static final int MAX_DEPTH = 3;
   private static final int MAX_NAME = 1000;
   private static final Class<?>[] PLAIN_LISTS = {
@@ -54,7 +60,11 @@ final class Observer {
   private final String testPackage;
   private final KotlinScope kotlin;
 
-  Observer(Output out, String testPackage, KotlinScope kotlin) {
+  /** The tests' Java has {@code Map.of} and {@code Set.of}. */
+  private final boolean hasFactories;
+
+  Observer(Output out, String testPackage, KotlinScope kotlin, boolean hasFactories) {
+    this.hasFactories = hasFactories;
     this.kotlin = kotlin;
     this.out = out;
     this.testPackage = testPackage;
@@ -64,22 +74,48 @@ final class Observer {
   void putResult(Object[] values, int index) {
     if (values[index] instanceof Response) {
       putResponse((Response) values[index], values, index);
-    } else if (isNewList(values, index)) {
-      // Its elements may be the test's own objects, as when a service filters what a mock gave it.
-      Object[] elements = ((List<?>) values[index]).toArray();
-      out.putByte(Tags.LIST);
-      out.putInt(elements.length);
-      out.putByte(elements.length);
-      Arrays.stream(elements).forEach(it -> putAmong(it, values, index));
-    } else {
-      putAmong(values[index], values, index);
+      return;
     }
+    Object result = values[index];
+    Object[] contents = isNewContainer(values, index) ? Contents.of(result) : null;
+    if (contents == null || !(result instanceof List || isLiteral(result, contents))) {
+      putAmong(result, values, index);
+      return;
+    }
+    // A list may hold the test's own objects, as when a service filters what a mock gave it.
+    out.putByte(result instanceof List ? Tags.LIST : result instanceof Map ? Tags.MAP : Tags.SET);
+    out.putInt(contents.length);
+    out.putByte(contents.length);
+    Arrays.stream(contents).forEach(it -> putAmong(it, values, index));
+  }
+
+  /** Whether a test can write out a map or a set. */
+  private boolean isLiteral(Object container, Object[] contents) {
+    return kotlin == null
+        && hasFactory(container, contents)
+        && Arrays.stream(contents).allMatch(this::isPlain);
+  }
+
+  /** Whether the JDK has a method that makes a map or a set with these contents. */
+  boolean hasFactory(Object container, Object[] contents) {
+    int size = container instanceof Map ? contents.length / 2 : contents.length;
+    return size <= 1
+        || (hasFactories
+            && size <= MAX_ENTRIES
+            && Arrays.stream(contents).allMatch(Objects::nonNull));
+  }
+
+  private boolean isPlain(Object value) {
+    return value == null
+        || value instanceof String
+        || value instanceof Enum
+        || isBoxed(value)
+        || Spellings.of(value) != null;
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static boolean isNewList(Object[] values, int index) {
-    return values[index] instanceof List
-        && Contents.of(values[index]) != null
+  private static boolean isNewContainer(Object[] values, int index) {
+    return (values[index] instanceof Collection || values[index] instanceof Map)
         && Arrays.stream(values, 0, index).noneMatch(it -> it == values[index]);
   }
 
@@ -96,12 +132,7 @@ final class Observer {
 
   @SuppressWarnings("ReferenceEquality")
   void putAmong(Object value, Object[] values, int count) {
-    boolean isPlain =
-        value == null
-            || value == Journal.UNKNOWN
-            || value instanceof String
-            || value instanceof Enum;
-    if (!isPlain && !isBoxed(value) && Spellings.of(value) == null) {
+    if (value != Journal.UNKNOWN && !isPlain(value)) {
       for (int earlier = 0; earlier < count; earlier++) {
         if (values[earlier] == value) {
           out.putByte(Tags.SAME);

@@ -15,7 +15,7 @@ public final class Contents {
   /** No wrappers, since they may hold a collection of the subject's. */
   private static final Pattern PLAIN =
       Pattern.compile(
-          "java\\.util\\.((Array|Linked)List|(Linked)?Hash(Map|Set)|Tree(Map|Set)"
+          "java\\.util\\.((Array|Linked)List|(Linked)?Hash(Map|Set)|Tree(Map|Set)|EnumMap|RegularEnumSet"
               + "|Arrays\\$ArrayList|Collections\\$(Empty|Singleton)(List|Map|Set)"
               + "|ImmutableCollections\\$(List|Map|Set)\\w+)");
 

@@ -18,7 +18,7 @@ class ObserverTest {
   private static final class Hidden extends Shared {}
 
   private Input observed(String testPackage, Object... values) {
-    new Observer(out, testPackage, null).putResult(values, values.length - 1);
+    new Observer(out, testPackage, null, true).putResult(values, values.length - 1);
     Input in = new Input(out.since(start), 0);
     out.truncate(start);
     return in;
