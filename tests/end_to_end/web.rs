@@ -1,4 +1,4 @@
-//! Controllers through MockMvc and MapStruct's mappers, on Spring 5.
+//! Controllers through MockMvc and MapStruct's mappers, on Spring 5 and Mockito 4.
 
 use crate::applications::assert_has;
 use crate::workspace::{Workspace, succeeded};
@@ -37,9 +37,14 @@ fn controllers_are_sent_requests_that_kill_the_mutants_of_their_annotations() {
     );
     assert_has(
         &hotel.read("out/hotel/LobbyGeneratedTest.java"),
-        &["new MockHttpSession()", "assertEquals(\"Welcome back\", "],
+        &[
+            "new MockHttpSession()",
+            "mock(Register.class)",
+            "assertEquals(\"Welcome back\", ",
+        ],
     );
     for class in run.report["classes"].as_array().unwrap() {
+        assert_eq!(class["drop_reasons"], serde_json::json!([]));
         assert_eq!(class["uncovered"], serde_json::json!([]));
         assert_eq!(class["mutation"]["survivors"], serde_json::json!([]));
     }

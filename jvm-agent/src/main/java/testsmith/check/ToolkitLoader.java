@@ -8,6 +8,13 @@ import java.nio.file.Paths;
 import java.util.Enumeration;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.InsnNode;
+import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.VarInsnNode;
+import testsmith.describe.ClassFiles;
 import testsmith.guard.Guards;
 import testsmith.load.BuildLoader;
 import testsmith.load.ClassPath;
@@ -22,9 +29,30 @@ final class ToolkitLoader extends BuildLoader {
   private boolean isMockitoStarted;
 
   ToolkitLoader(ClassPath classPath, JUnitLoader junit) {
-    super(classPath, platform(), (name, bytes) -> bytes);
+    super(classPath, platform(), ToolkitLoader::withoutCacheByName);
     this.junit = junit;
     setDefaultAssertionStatus(false);
+  }
+
+  /**
+   * Objenesis remembers how to make a mock by the name of its class. Mockito draws that name at
+   * random, so two runs in one made-up world get the same, and the second would be given an object
+   * of the first's class.
+   */
+  private static byte[] withoutCacheByName(String name, byte[] bytes) {
+    if (!name.equals("org.objenesis.ObjenesisBase")) {
+      return bytes;
+    }
+    ClassNode node = ClassFiles.parse(bytes, 0);
+    for (MethodNode method : node.methods) {
+      if (method.name.equals("<init>") && method.desc.endsWith(";Z)V")) {
+        method.instructions.insert(new VarInsnNode(Opcodes.ISTORE, 2));
+        method.instructions.insert(new InsnNode(Opcodes.ICONST_0));
+      }
+    }
+    ClassWriter writer = new ClassWriter(0);
+    node.accept(writer);
+    return writer.toByteArray();
   }
 
   static boolean holds(String className) {
