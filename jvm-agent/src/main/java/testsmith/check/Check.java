@@ -209,9 +209,15 @@ public final class Check {
       if (alone && !suite.uses("org/mockito/")) {
         while (!tests.isEmpty()) {
           String test = tests.remove(0);
-          List<Suite> own = Collections.singletonList(suite.withOnly(test));
+          boolean isPlain = suite.plain.contains(test);
+          List<Suite> own = Collections.singletonList(isPlain ? suite : suite.withOnly(test));
           SuiteLoader fresh = new SuiteLoader(subject, junit, libraries, shared.hooking, own);
-          new Trial(suite, Collections.singletonList(test), fresh, verdicts).run(junit);
+          Trial trial = new Trial(suite, Collections.singletonList(test), fresh, verdicts);
+          if (isPlain) {
+            trial.runPlain();
+          } else {
+            trial.run(junit);
+          }
           // Tests that write no static state leave the classes as fresh as they find them.
           if (request.getBoolean("reads_only") && fresh.hasSlowInitialiser()) {
             break;

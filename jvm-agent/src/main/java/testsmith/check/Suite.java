@@ -44,6 +44,9 @@ final class Suite {
 
   final List<String> disabled = new ArrayList<>();
 
+  /** The tests for which JUnit would do no more than make an instance and call the method. */
+  final Set<String> plain = new HashSet<>();
+
   Suite(String name, Map<String, byte[]> compiled) {
     this.name = name;
     classes = new HashMap<>(compiled);
@@ -65,6 +68,9 @@ final class Suite {
           addTest(inner.innerName, nested.visibleAnnotations);
         }
       }
+    }
+    if (hasNoLifecycle(type)) {
+      type.methods.stream().filter(Suite::isPlainTest).forEach(method -> plain.add(method.name));
     }
     usesJUnit4 = vintage;
     if (usesJUnit4) {
@@ -105,6 +111,29 @@ final class Suite {
 
   String nameOf(String test) {
     return name + "#" + test;
+  }
+
+  /** Whether JUnit finds nothing in a class but its tests. */
+  private boolean hasNoLifecycle(ClassNode type) {
+    return type.superName.equals("java/lang/Object")
+        && type.interfaces.isEmpty()
+        && type.visibleAnnotations == null
+        && type.fields.stream().allMatch(field -> field.visibleAnnotations == null)
+        && type.methods.stream()
+            .allMatch(
+                method ->
+                    method.name.equals("<init>")
+                        ? method.desc.equals("()V")
+                        : method.visibleAnnotations == null || tests.contains(method.name));
+  }
+
+  private static boolean isPlainTest(MethodNode method) {
+    List<AnnotationNode> annotations = method.visibleAnnotations;
+    return has(annotations, JUPITER_TESTS[0], VINTAGE_TEST)
+        && annotations.size() == 1
+        && annotations.get(0).values == null
+        && method.desc.equals("()V")
+        && (method.access & (Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC)) == 0;
   }
 
   private void addTest(String test, List<AnnotationNode> annotations) {

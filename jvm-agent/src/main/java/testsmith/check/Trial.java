@@ -1,8 +1,12 @@
 package testsmith.check;
 
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import testsmith.load.Progress;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Lifecycle;
@@ -41,10 +45,41 @@ final class Trial implements Referee {
   }
 
   void run(JUnitLoader junit) {
+    run(testClass -> junit.launch(testClass, suite.usesJUnit4, this));
+  }
+
+  /**
+   * Runs one of the suite's plain tests as JUnit would. A launch takes far longer than the test.
+   */
+  void runPlain() {
+    run(
+        testClass -> {
+          starting(tests.get(0));
+          finished(call(testClass, tests.get(0)));
+        });
+  }
+
+  /** Gives what the test threw, or null. */
+  private Throwable call(Class<?> testClass, String test) {
+    try {
+      Constructor<?> constructor = testClass.getDeclaredConstructor();
+      Method method = testClass.getDeclaredMethod(test);
+      constructor.setAccessible(true);
+      method.setAccessible(true);
+      guarded(() -> method.invoke(constructor.newInstance()));
+      return null;
+    } catch (InvocationTargetException wrapper) {
+      return wrapper.getCause();
+    } catch (Throwable failure) {
+      return failure;
+    }
+  }
+
+  private void run(Consumer<Class<?>> launch) {
     try {
       Class<?> testClass = initialise();
       if (testClass != null) {
-        junit.launch(testClass, suite.usesJUnit4, this);
+        launch.accept(testClass);
       }
     } catch (LinkageError missingType) {
       failedAsWhole(missingType);

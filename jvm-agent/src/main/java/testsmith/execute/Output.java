@@ -31,18 +31,19 @@ public final class Output {
   }
 
   void putInt(int value) {
-    putLong(value);
-    size -= 4;
+    reserve(4);
+    byte[] to = bytes;
+    int at = size;
+    to[at] = (byte) value;
+    to[at + 1] = (byte) (value >> 8);
+    to[at + 2] = (byte) (value >> 16);
+    to[at + 3] = (byte) (value >> 24);
+    size = at + 4;
   }
 
   void putLong(long value) {
-    reserve(8);
-    byte[] to = bytes;
-    int at = size;
-    for (int i = 0; i < 8; i++) {
-      to[at + i] = (byte) (value >> (8 * i));
-    }
-    size = at + 8;
+    putInt((int) value);
+    putInt((int) (value >> 32));
   }
 
   /** Each of the first keys, then its count up to 255. One loop, as this is most of a trace. */
@@ -100,16 +101,8 @@ public final class Output {
 
   /** Whether everything from {@code at} on is the same as an earlier stretch. */
   boolean repeats(int at, int start, int end) {
-    if (size - at != end - start) {
-      return false;
-    }
-    byte[] all = bytes;
-    for (int i = start; i < end; i++) {
-      if (all[i] != all[at + i - start]) {
-        return false;
-      }
-    }
-    return true;
+    // Buffers compare many bytes at a time.
+    return ByteBuffer.wrap(bytes, at, size - at).equals(ByteBuffer.wrap(bytes, start, end - start));
   }
 
   /** Hands over what was written, after its length, and starts a new answer. */
@@ -126,7 +119,12 @@ public final class Output {
 
   private void reserve(int count) {
     if (size + count > bytes.length) {
-      bytes = Arrays.copyOf(bytes, 2 * (size + count));
+      grow(count);
     }
+  }
+
+  /** Apart from {@link #reserve}, so that the quick compiler finds that small enough to inline. */
+  private void grow(int count) {
+    bytes = Arrays.copyOf(bytes, 2 * (size + count));
   }
 }

@@ -28,7 +28,7 @@ public final class Mutants {
   /** A method's code may be 64 KB. The rest is for the hooks that count steps. */
   private static final int ROOM = 60_000;
 
-  private static final int BYTES_PER_MUTANT = 20;
+  private static final int BYTES_PER_MUTANT = 28;
   private static final int MIN_MUTANTS_PER_PART = 48;
   private static final int MAX_PARTS = 16;
   private static final Pattern LOGGER =
@@ -52,7 +52,7 @@ public final class Mutants {
   }
 
   public int partOf(int mutant) {
-    return laterParts.getOrDefault(mutant, 0);
+    return laterParts.isEmpty() ? 0 : laterParts.getOrDefault(mutant, 0);
   }
 
   /** Null if the class has none. */

@@ -140,15 +140,10 @@ final class Schemata {
     int mutant = site.firstMutant;
     switch (site.operators.get(0)) {
       case NEGATED_CONDITION:
-        condition((JumpInsnNode) node, site);
+        withBypass(node, site, () -> condition((JumpInsnNode) node, site));
         break;
       case MATH:
-        int operator = Operators.forInts(opcode);
-        char type = NUMBERS.charAt(opcode - operator);
-        boolean isShift = opcode >= Opcodes.ISHL && opcode <= Opcodes.LUSHR;
-        int compound = site.mutant(Operator.COMPOUND_ASSIGNMENT);
-        push(operator + (compound < 0 ? 0 : Mutation.COMPOUND));
-        hook(mutant, "math", "(" + type + (isShift ? 'I' : type) + "II)" + type);
+        withBypass(node, site, () -> math(opcode, site));
         break;
       case NEGATION:
         // Negated twice, the value is as it was.
@@ -159,12 +154,7 @@ final class Schemata {
         replace(negated, mutant);
         break;
       case INCREMENT:
-        IincInsnNode increment = (IincInsnNode) node;
-        code.visitVarInsn(Opcodes.ILOAD, increment.var);
-        push(increment.incr);
-        push(Opcodes.IADD);
-        hook(mutant, "math", "(IIII)I");
-        code.visitVarInsn(Opcodes.ISTORE, increment.var);
+        withBypass(node, site, () -> increment((IincInsnNode) node, site));
         break;
       case RETURN:
         for (int replacement : site.replacements) {
@@ -201,6 +191,36 @@ final class Schemata {
       default:
         call((MethodInsnNode) node, site);
     }
+  }
+
+  /**
+   * The hooks of conditions and arithmetic are many times slower than their instructions. Most runs
+   * are of a mutant elsewhere, and those get the instruction itself.
+   */
+  private void withBypass(AbstractInsnNode node, Site site, Runnable hooked) {
+    int first = site.firstMutant;
+    int last = first + site.operators.size() - 1;
+    int left = site.left == null ? first : site.left.mutant(Operator.LOGICAL);
+    push(Math.min(first, left));
+    hook(Math.max(last, left), "mayAct", "(II)Z");
+    branch(hooked, () -> node.accept(code));
+  }
+
+  private void math(int opcode, Site site) {
+    int operator = Operators.forInts(opcode);
+    char type = NUMBERS.charAt(opcode - operator);
+    boolean isShift = opcode >= Opcodes.ISHL && opcode <= Opcodes.LUSHR;
+    int compound = site.mutant(Operator.COMPOUND_ASSIGNMENT);
+    push(operator + (compound < 0 ? 0 : Mutation.COMPOUND));
+    hook(site.firstMutant, "math", "(" + type + (isShift ? 'I' : type) + "II)" + type);
+  }
+
+  private void increment(IincInsnNode increment, Site site) {
+    code.visitVarInsn(Opcodes.ILOAD, increment.var);
+    push(increment.incr);
+    push(Opcodes.IADD);
+    hook(site.firstMutant, "math", "(IIII)I");
+    code.visitVarInsn(Opcodes.ISTORE, increment.var);
   }
 
   /** Each hook takes the decision to jump from the one before it. */
@@ -345,10 +365,16 @@ final class Schemata {
 
   /** Writes two pieces of code that leave the same types, for a mutant that always infects. */
   private void either(int mutant, Runnable mutated, Runnable unchanged) {
+    hook(mutant, "fires", "(I)Z");
+    branch(mutated, unchanged);
+  }
+
+  /** Chooses between the two by the boolean on top of the stack. */
+  private void branch(Runnable mutated, Runnable unchanged) {
     Label kept = new Label();
     Label after = new Label();
+    code.visitJumpInsn(Opcodes.IFEQ, kept);
     Object[][] before = frame();
-    unless(mutant, kept);
     mutated.run();
     code.visitJumpInsn(Opcodes.GOTO, after);
     resume(kept, before);

@@ -50,7 +50,17 @@ public final class Mutation {
   /** The replacement that follows the constant ones, since a stream can be used only once. */
   private static final int STREAM = REPLACEMENTS.length;
 
+  private static final boolean[] ONLY_ACTIVE = new boolean[Edges.LIMIT];
+
   private static int active = Edges.NONE;
+
+  /** The mutants whose hooks have work to do: the active one, or else all that are watched. */
+  private static boolean[] live = Edges.watched;
+
+  /** The least and the greatest number that a live mutant may have. */
+  private static int least;
+
+  private static int greatest = Edges.LIMIT;
 
   /** The active mutant of {@code &&} or {@code ||} has been decided by its left operand. */
   private static boolean isCutShort;
@@ -58,8 +68,18 @@ public final class Mutation {
   private Mutation() {}
 
   public static void activate(int mutant) {
+    ONLY_ACTIVE[active] = false;
+    ONLY_ACTIVE[mutant] = Edges.watched[mutant];
     active = mutant;
+    live = mutant == Edges.NONE ? Edges.watched : ONLY_ACTIVE;
+    least = mutant;
+    greatest = mutant == Edges.NONE ? Edges.LIMIT : mutant;
     isCutShort = false;
+  }
+
+  /** Unless this holds, an instruction whose mutants lie in this range may run with no hook. */
+  public static boolean mayAct(int first, int last) {
+    return least <= last && greatest >= first;
   }
 
   /** The number of the value that stands for "nothing" in a type, given its internal name. */
@@ -111,7 +131,7 @@ public final class Mutation {
 
   /** For a mutant that infects whenever it is reached. */
   public static boolean fires(int mutant) {
-    return Edges.watched[mutant] && fires(mutant, true);
+    return live[mutant] && fires(mutant, true);
   }
 
   private static boolean fires(int mutant, boolean infects) {
@@ -141,7 +161,7 @@ public final class Mutation {
     boolean holds =
         (kind == 0 ? left == right : kind == 2 ? left < right : left > right)
             == ((relation & 1) == 0);
-    if (kind != 0 && Edges.watched[negation + 1]) {
+    if (kind != 0 && live[negation + 1]) {
       if (left == right) {
         holds ^= fires(negation + 1, true);
       } else if (relation < MEASURED && isWanted(negation + 1)) {
@@ -168,7 +188,7 @@ public final class Mutation {
 
   /** The mutant goes on to the right operand where the original does not, and the reverse. */
   public static boolean leftOperand(boolean jumps, int mutant) {
-    if (!Edges.watched[mutant] || !fires(mutant, jumps)) {
+    if (!live[mutant] || !fires(mutant, jumps)) {
       return jumps;
     }
     isCutShort = !jumps;
@@ -176,7 +196,7 @@ public final class Mutation {
   }
 
   public static boolean rightOperand(boolean jumps, boolean jumpsAsLeft, int mutant) {
-    if (!Edges.watched[mutant] || !fires(mutant, jumps == jumpsAsLeft) || !isCutShort) {
+    if (!live[mutant] || !fires(mutant, jumps == jumpsAsLeft) || !isCutShort) {
       return jumps;
     }
     isCutShort = false;
@@ -213,7 +233,7 @@ public final class Mutation {
     if (operator >= COMPOUND) {
       return replace(math(left, right, operator - COMPOUND, mutant), right, mutant + 1);
     }
-    if (Edges.watched[mutant]) {
+    if (live[mutant]) {
       int other = opposite(operator);
       boolean infects =
           isWanted(mutant)
@@ -232,7 +252,7 @@ public final class Mutation {
     if (operator >= COMPOUND) {
       return replace(math(left, right, operator - COMPOUND, mutant), right, mutant + 1);
     }
-    if (Edges.watched[mutant]) {
+    if (live[mutant]) {
       int other = opposite(operator);
       boolean infects =
           isWanted(mutant)
@@ -253,31 +273,27 @@ public final class Mutation {
       return replace(math(left, right, operator - COMPOUND, mutant), right, mutant + 1);
     }
     double result = apply(left, right, operator);
-    return Edges.watched[mutant]
-        ? replace(result, apply(left, right, opposite(operator)), mutant)
-        : result;
+    return live[mutant] ? replace(result, apply(left, right, opposite(operator)), mutant) : result;
   }
 
   public static int replace(int value, int other, int mutant) {
-    return Edges.watched[mutant] && fires(mutant, value != other) ? other : value;
+    return live[mutant] && fires(mutant, value != other) ? other : value;
   }
 
   public static long replace(long value, long other, int mutant) {
-    return Edges.watched[mutant] && fires(mutant, value != other) ? other : value;
+    return live[mutant] && fires(mutant, value != other) ? other : value;
   }
 
   public static float replace(float value, float other, int mutant) {
-    return Edges.watched[mutant] && fires(mutant, Float.compare(value, other) != 0) ? other : value;
+    return live[mutant] && fires(mutant, Float.compare(value, other) != 0) ? other : value;
   }
 
   public static double replace(double value, double other, int mutant) {
-    return Edges.watched[mutant] && fires(mutant, Double.compare(value, other) != 0)
-        ? other
-        : value;
+    return live[mutant] && fires(mutant, Double.compare(value, other) != 0) ? other : value;
   }
 
   public static Object replace(Object value, int replacement, int mutant) {
-    if (!Edges.watched[mutant]) {
+    if (!live[mutant]) {
       return value;
     }
     Object other = replacement == STREAM ? Stream.empty() : REPLACEMENTS[replacement];
@@ -287,7 +303,7 @@ public final class Mutation {
   /** Whether the mutant puts {@code other} in place of a value. */
   @SuppressWarnings("ReferenceEquality")
   public static boolean differs(Object value, Object other, int mutant) {
-    if (!Edges.watched[mutant]) {
+    if (!live[mutant]) {
       return false;
     }
     // Any other `equals`, such as a collection's, could run the subject's code.
@@ -299,7 +315,7 @@ public final class Mutation {
   }
 
   private static boolean isWanted(int mutant) {
-    return Edges.watched[mutant]
+    return live[mutant]
         && active == Edges.NONE
         && Edges.hits[mutant] == 0
         && Steps.initialising == 0;
