@@ -8,7 +8,7 @@ use crate::paths;
 use crate::project::jvm_options;
 use crate::runner::sandbox::scratch::WorkerFolder;
 
-const ALWAYS: [&str; 9] = [
+const ALWAYS: [&str; 10] = [
     // A worker lives for seconds, in which the optimising compiler costs far more than it gains.
     "-XX:TieredStopAtLevel=1",
     "-ea",
@@ -22,6 +22,8 @@ const ALWAYS: [&str; 9] = [
     // With -Xrs the JVM would open its attach socket at once.
     "-XX:+DisableAttachMechanism",
     "-Xss2m",
+    // Otherwise loading the compiler and JUnit sets off several full collections.
+    "-XX:MetaspaceSize=128m",
 ];
 
 const HEAP: [&str; 3] = ["-Xmx768m", "-Xms192m", "-Xmn96m"];

@@ -13,7 +13,6 @@ import org.objectweb.asm.tree.MethodNode;
 import org.objectweb.asm.tree.analysis.Analyzer;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 import org.objectweb.asm.tree.analysis.Frame;
-import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
 
 /**
@@ -64,8 +63,8 @@ final class CallKeys {
 
   /** Null for a method that is too long, or that the verifier would reject. */
   private static Frame<SourceValue>[] analyse(MethodNode method) {
-    SourceInterpreter throughLocals =
-        new SourceInterpreter(Opcodes.ASM9) {
+    Sources throughLocals =
+        new Sources() {
           @Override
           public SourceValue copyOperation(AbstractInsnNode instruction, SourceValue value) {
             return value.insns.isEmpty() ? super.copyOperation(instruction, value) : value;

@@ -21,7 +21,6 @@ import org.objectweb.asm.tree.VarInsnNode;
 import org.objectweb.asm.tree.analysis.Analyzer;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 import org.objectweb.asm.tree.analysis.Frame;
-import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
 
 /** Recovers the expressions that a method's instructions take, with the names of its source. */
@@ -46,8 +45,8 @@ public final class Terms {
 
   /** Null for a method that is too long, or that the verifier would reject. */
   public static Terms of(ClassNode owner, MethodNode method) {
-    SourceInterpreter throughCopies =
-        new SourceInterpreter(Opcodes.ASM9) {
+    Sources throughCopies =
+        new Sources() {
           @Override
           public SourceValue copyOperation(AbstractInsnNode instruction, SourceValue value) {
             return instruction instanceof VarInsnNode

@@ -7,6 +7,7 @@ import java.util.Map;
 import testsmith.instrument.Mutants;
 import testsmith.runtime.Edges;
 import testsmith.runtime.Marks;
+import testsmith.runtime.Mutation;
 import testsmith.runtime.Steps;
 
 /** Runs each test of a batch on the original, then on those of its mutants that it infected. */
@@ -150,7 +151,9 @@ public final class Trials {
 
   private boolean behavesAsBefore(int part, int budget) {
     int at = out.size();
+    Mutation.setRecording(false);
     rerun(part, Edges.NONE, budget);
+    Mutation.setRecording(true);
     boolean isSame = out.size() == at;
     out.truncate(at);
     return isSame;

@@ -10,8 +10,8 @@ import org.objectweb.asm.tree.VarInsnNode;
 import org.objectweb.asm.tree.analysis.Analyzer;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 import org.objectweb.asm.tree.analysis.Frame;
-import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
+import testsmith.describe.Sources;
 
 /** Finds where the boolean that a jump tests was made true, through locals and operators. */
 final class Flags {
@@ -31,7 +31,7 @@ final class Flags {
     if (before == Opcodes.ILOAD || before == Opcodes.IAND || before == Opcodes.IOR) {
       try {
         if (frames == null) {
-          frames = new Analyzer<>(new SourceInterpreter()).analyze(owner, method);
+          frames = new Analyzer<>(new Sources()).analyze(owner, method);
         }
         follow(jump, 1, new ArrayList<>(), found);
       } catch (AnalyzerException unverifiable) {

@@ -16,9 +16,9 @@ import org.objectweb.asm.tree.analysis.BasicInterpreter;
 import org.objectweb.asm.tree.analysis.BasicValue;
 import org.objectweb.asm.tree.analysis.Frame;
 import org.objectweb.asm.tree.analysis.Interpreter;
-import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
 import org.objectweb.asm.tree.analysis.Value;
+import testsmith.describe.Sources;
 
 /** Which variables of the source an instruction could read, and where its operands come from. */
 final class Variables {
@@ -34,7 +34,7 @@ final class Variables {
     this.method = method;
     this.flow = flow;
     types = analyse(owner, new BasicInterpreter());
-    sources = analyse(owner, new SourceInterpreter());
+    sources = analyse(owner, new Sources());
   }
 
   /** Those that are in scope and have a value. A class without debug information has none. */

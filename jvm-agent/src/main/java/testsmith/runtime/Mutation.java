@@ -8,6 +8,9 @@ import java.util.stream.Stream;
  * The hooks that stand in for mutated instructions. With no mutant active they behave as the
  * original, and record each watched mutant as an edge: taken if it would have changed a value
  * (infected the run), and missed if it was only reached.
+ *
+ * <p>The frequent hooks are kept so short that the quick compiler inlines their test of {@code
+ * live}.
  */
 public final class Mutation {
   /** Added to a relation whose operands were already measured by {@link #order}. */
@@ -53,6 +56,7 @@ public final class Mutation {
   private static final boolean[] ONLY_ACTIVE = new boolean[Edges.LIMIT];
 
   private static int active = Edges.NONE;
+  private static boolean isRecording = true;
 
   /** The mutants whose hooks have work to do: the active one, or else all that are watched. */
   private static boolean[] live = Edges.watched;
@@ -67,13 +71,20 @@ public final class Mutation {
 
   private Mutation() {}
 
+  /** A run of the original is much faster if nobody wants to know what it infects. */
+  public static void setRecording(boolean wanted) {
+    isRecording = wanted;
+    activate(active);
+  }
+
   public static void activate(int mutant) {
     ONLY_ACTIVE[active] = false;
     ONLY_ACTIVE[mutant] = Edges.watched[mutant];
     active = mutant;
-    live = mutant == Edges.NONE ? Edges.watched : ONLY_ACTIVE;
+    boolean areAllLive = mutant == Edges.NONE && isRecording;
+    live = areAllLive ? Edges.watched : ONLY_ACTIVE;
     least = mutant;
-    greatest = mutant == Edges.NONE ? Edges.LIMIT : mutant;
+    greatest = areAllLive ? Edges.LIMIT : mutant;
     isCutShort = false;
   }
 
@@ -205,6 +216,10 @@ public final class Mutation {
 
   /** The value that a switch sees, where the mutant has no case for {@code key}. */
   public static int key(int value, int key, int absent, int mutant) {
+    return live[mutant] ? liveKey(value, key, absent, mutant) : value;
+  }
+
+  private static int liveKey(int value, int key, int absent, int mutant) {
     if (value != key && isWanted(mutant)) {
       Jumps.missLongs(mutant, value, key);
     }
@@ -293,19 +308,21 @@ public final class Mutation {
   }
 
   public static Object replace(Object value, int replacement, int mutant) {
-    if (!live[mutant]) {
-      return value;
-    }
+    return live[mutant] ? replaceLive(value, replacement, mutant) : value;
+  }
+
+  private static Object replaceLive(Object value, int replacement, int mutant) {
     Object other = replacement == STREAM ? Stream.empty() : REPLACEMENTS[replacement];
     return differs(value, other, mutant) ? other : value;
   }
 
   /** Whether the mutant puts {@code other} in place of a value. */
-  @SuppressWarnings("ReferenceEquality")
   public static boolean differs(Object value, Object other, int mutant) {
-    if (!live[mutant]) {
-      return false;
-    }
+    return live[mutant] && differsLive(value, other, mutant);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean differsLive(Object value, Object other, int mutant) {
     // Any other `equals`, such as a collection's, could run the subject's code.
     boolean isPlain =
         other instanceof String

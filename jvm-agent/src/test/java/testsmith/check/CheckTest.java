@@ -153,6 +153,36 @@ class CheckTest {
 
   @ParameterizedTest
   @EnumSource
+  void aTestThatIsCalledAloneFailsAsItDoesUnderJUnit(Flavour flavour) {
+    keep(
+        flavour.source(
+            "Plain",
+            test("wrong", "assertEquals(1, 2);"),
+            test("refused", "Subject.misbehave();"),
+            test("passes", "")),
+        flavour.source("Made", "{ Subject.misbehave(); }", test("a", "")));
+
+    JsonObject alone = run(request("alone", 0, "a.Plain", "a.Made"));
+
+    assertEquals(3, alone.getArray("failures").size());
+    assertEquals(run(request("together", 0, "a.Plain", "a.Made")), alone);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aTestThatRunsAloneStillGetsItsSetUp(Flavour flavour) {
+    String before = flavour == Flavour.JUPITER ? "@BeforeEach" : "@Before";
+    keep(
+        flavour.source(
+            "Prepared",
+            "int x; " + before + " public void setUp() { x = 1; }",
+            test("a", "assertEquals(1, x);")));
+
+    assertEquals(1, run(request("alone", 0, "a.Prepared")).getInt("passed"));
+  }
+
+  @ParameterizedTest
+  @EnumSource
   void onlyChoosesTheTests(Flavour flavour) {
     keep(flavour.source("Some", visit("a"), visit("b"), visit("c")));
     JsonObject request = request("together", 0, "a.Some");
