@@ -52,6 +52,10 @@ impl Role {
                 .map(String::from),
             );
         }
+        if matches!(self, Self::Check) && jdk.version >= 17 {
+            // Most of javac and JUnit runs only briefly, so inlining it costs more than it gains.
+            own.extend(["-XX:C1MaxInlineSize=12", "-XX:C1MaxInlineLevel=3"].map(String::from));
+        }
         Ok(Launch {
             program: crate::paths::this_program()?,
             environment: module.environment.clone(),

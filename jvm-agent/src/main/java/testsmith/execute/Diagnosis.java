@@ -4,6 +4,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import testsmith.runtime.Culprit;
 
 /** Writes why and where a test ended: the facts from which the controller tells a bug. */
@@ -11,6 +12,8 @@ final class Diagnosis {
   private static final int MAX_TEXT = 300;
   private static final int CONSTRUCTED = 1;
   private static final int DECLARED = 2;
+  private static final Pattern WITH_PLAIN_MESSAGE =
+      Pattern.compile("java\\.(lang|util|nio)\\.\\w+");
 
   private final Build build;
   private final Output out;
@@ -58,6 +61,6 @@ final class Diagnosis {
 
   /** Elsewhere in the JDK, a message may be made on demand from the subject's objects. */
   private static boolean hasPlainMessage(Throwable cause) {
-    return cause.getClass().getName().matches("java\\.(lang|util|nio)\\.\\w+");
+    return WITH_PLAIN_MESSAGE.matcher(cause.getClass().getName()).matches();
   }
 }

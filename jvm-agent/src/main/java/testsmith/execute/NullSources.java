@@ -33,9 +33,9 @@ import org.objectweb.asm.tree.VarInsnNode;
 import org.objectweb.asm.tree.analysis.Analyzer;
 import org.objectweb.asm.tree.analysis.AnalyzerException;
 import org.objectweb.asm.tree.analysis.Frame;
-import org.objectweb.asm.tree.analysis.SourceInterpreter;
 import org.objectweb.asm.tree.analysis.SourceValue;
 import testsmith.describe.ClassFiles;
+import testsmith.describe.Sources;
 
 /**
  * Follows a dereferenced null back through the bytecode to where it may have come from. Where there
@@ -317,11 +317,7 @@ final class NullSources {
   }
 
   /** A value keeps its source through variables and casts. A parameter's is a load of its own. */
-  private static final class ThroughCopies extends SourceInterpreter {
-    ThroughCopies() {
-      super(Opcodes.ASM9);
-    }
-
+  private static final class ThroughCopies extends Sources {
     @Override
     public SourceValue newParameterValue(boolean isInstanceMethod, int local, Type type) {
       return new SourceValue(type.getSize(), new VarInsnNode(Opcodes.ALOAD, local));

@@ -118,7 +118,8 @@ final class Promises {
         !type.isAssignableFrom(RuntimeException.class);
         type = type.getSuperclass()) {
       String name = Bytecode.internal(type.getName());
-      if (mentioned.contains(name.replaceAll(".*[/$]", ""))
+      if (mentioned.contains(
+              name.substring(Math.max(name.lastIndexOf('/'), name.lastIndexOf('$')) + 1))
           || owner.methods.stream()
               .anyMatch(own -> own.name.equals(method) && own.exceptions.contains(name))) {
         return true;
