@@ -212,24 +212,7 @@ fn add_call_edits(
             edits.push(Edit::Copy { position, slot });
         }
     }
-    let is_repeated =
-        |slot: &usize| inputs[..*slot].contains(&inputs[*slot]) && test.len() < MAX_LENGTH;
-    for slot in (0..inputs.len()).filter(is_repeated) {
-        let maker = inputs[slot].position().and_then(|it| test.operation_at(it));
-        let makes_new = |it: &Operation| {
-            matches!(
-                it.kind,
-                OperationKind::Constructor | OperationKind::DataObject(_) | OperationKind::Method
-            ) && !it.has_receiver
-                || catalog[it.result].java.is_container()
-                    && matches!(it.kind, OperationKind::Recipe(_))
-        };
-        edits.extend(
-            maker
-                .filter(|&id| makes_new(&catalog[id]))
-                .map(|_| Edit::Copy { position, slot }),
-        );
-    }
+    edits.extend(copies(test, catalog, position));
     if is_used {
         let is_receiver = needs.iter().any(|&(_, is_receiver)| is_receiver);
         // A zero or a one hides a mistake in arithmetic, and what another object gave hides the value.
@@ -262,7 +245,7 @@ fn add_call_edits(
         };
         // A value that is written in place costs no line, and one that is shared would hide a swap.
         let is_in_place = match &operation.kind {
-            OperationKind::Recipe(recipe) => recipe.inline && weight(test, catalog, position) <= 2,
+            OperationKind::Recipe(recipe) => recipe.inline,
             kind => matches!(kind, OperationKind::Read { is_constant: true }),
         };
         edits.extend(shorter_makers(operation, position, catalog).take(MAX_SUBSTITUTES));
@@ -381,6 +364,33 @@ fn add_call_edits(
             edits.push(Edit::DropAnswer { position, slot });
         }
     }
+}
+
+/// Edits that give a call its own copy of a value: of one that it takes twice, or of one that is
+/// written in place and that an earlier call takes too. Values that are alike would hide a swap.
+fn copies(test: &Test, catalog: &Catalog, position: usize) -> impl Iterator<Item = Edit> {
+    let inputs = test.statements[position].inputs();
+    let is_worth_copying = move |&slot: &usize| {
+        let Some(maker) = inputs[slot].position().and_then(|it| test.operation_at(it)) else {
+            return false;
+        };
+        let (maker, is_repeated) = (&catalog[maker], inputs[..slot].contains(&inputs[slot]));
+        match &maker.kind {
+            OperationKind::Recipe(recipe) if recipe.inline && !maker.inputs.is_empty() => {
+                let mut earlier = test.statements[..position].iter();
+                is_repeated || earlier.any(|it| it.inputs().contains(&inputs[slot]))
+            }
+            OperationKind::Recipe(_) => is_repeated && catalog[maker.result].java.is_container(),
+            OperationKind::Constructor | OperationKind::DataObject(_) | OperationKind::Method => {
+                is_repeated && !maker.has_receiver
+            }
+            _ => false,
+        }
+    };
+    let slots = (0..inputs.len()).filter(|_| test.len() < MAX_LENGTH);
+    slots
+        .filter(is_worth_copying)
+        .map(move |slot| Edit::Copy { position, slot })
 }
 
 /// The overloads of a constructor or a factory that take only some of its arguments.

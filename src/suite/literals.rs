@@ -92,6 +92,14 @@ pub(super) fn add_text_edits(
                     filler: None,
                 });
             }
+            if size == 1 && kind == LiteralKind::Text && matches!(text[start], 9..=13) {
+                let (range, filler) = (range.clone(), Some(u16::from(b' ')));
+                edits.push(Edit::Blank {
+                    position,
+                    range,
+                    filler,
+                });
+            }
             if !is_blank && (text.len() > 32 || (size == 1 && !is_plain(&text[start]))) {
                 edits.push(Edit::Blank {
                     position,

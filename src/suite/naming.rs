@@ -27,13 +27,15 @@ fn to_unshare<'a>(uses: &'a [NamedUse], test: &Test) -> impl Iterator<Item = &'a
 /// A setting comes first, as its name is often its preset.
 fn named_uses(test: &Test, catalog: &Catalog, value: usize) -> Vec<NamedUse> {
     let users = test.statements.iter().enumerate().skip(value);
+    let is_number = matches!(test.statements[value].literal(), Some(Literal::Integer(_)));
     let mut found = Vec::new();
     for (position, id, user) in users.filter_map(|(at, it)| Some((at, it.operation()?, it))) {
         for slot in (0..user.inputs().len()).filter(|&it| user.inputs()[it] == Input::of(value)) {
             let is_parameter = matches!(
                 catalog[id].kind,
                 OperationKind::Constructor | OperationKind::Method | OperationKind::DataObject(_)
-            );
+            ) || (is_number
+                && matches!(&catalog[id].kind, OperationKind::Recipe(it) if it.inline));
             let Some(name) = catalog
                 .name_of_input(id, slot)
                 .filter(|it| it.len() > 1 && !it.contains('$'))
@@ -118,8 +120,12 @@ pub(super) fn add_naming_edits(
         }));
     }
     let plain = free(first, position).filter(|it| it != text);
-    let is_named = texts_for(&first.name).any(|it| it == *text);
-    edits.extend(plain.map(|it| Edit::SetLiteral(position, it)));
+    // Of a text that the subject trims, a blank one would not show what is kept.
+    let padded = Literal::Text(units(&format!(" {} ", first.name)).into());
+    let is_named = texts_for(&first.name).any(|it| it == *text) || *text == padded;
+    let is_blank = matches!(text, Literal::Text(text) if text.contains(&0x20) && text.len() <= 2);
+    let texts = plain.into_iter().chain(is_blank.then_some(padded));
+    edits.extend(texts.map(|it| Edit::SetLiteral(position, it)));
     is_named
 }
 

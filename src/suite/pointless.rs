@@ -60,7 +60,7 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
                 !is_blank(&it.value) && (is_given_something || it.at_end || sets_default(it))
             })
     } else if (is_accessor(call, problem) && !is_all_accessors)
-        || (call.role == Role::Maker && !call.is_declared_in_subject)
+        || (matches!(call.role, Role::Maker | Role::Modifier) && !call.is_declared_in_subject)
         || scenario
             .test
             .operations()

@@ -5,9 +5,12 @@ use super::{Assertion, Scenario};
 use crate::runner::Value;
 use crate::testcase::{MAX_LENGTH, Test};
 
+/// Statements in one order, and the position that each has in its scenario.
+type Body = (Test, Vec<usize>);
+
 /// The first of such scenarios gets the assertions and the kills of the others.
 pub(crate) fn join_twins(scenarios: &mut Vec<Scenario>) {
-    let mut joined: Vec<(Scenario, Option<(Test, Vec<usize>)>)> = Vec::new();
+    let mut joined: Vec<(Scenario, Option<Body>)> = Vec::new();
     for scenario in scenarios.drain(..) {
         let body = ordered_body(&scenario);
         let mut twins = joined.iter_mut().filter_map(|(twin, own)| {
@@ -24,8 +27,8 @@ pub(crate) fn join_twins(scenarios: &mut Vec<Scenario>) {
     scenarios.extend(joined.into_iter().map(|it| it.0));
 }
 
-/// The statements up to the call under test in one order, and their positions. None if it throws.
-fn ordered_body(scenario: &Scenario) -> Option<(Test, Vec<usize>)> {
+/// The statements up to the call under test. None if it throws.
+fn ordered_body(scenario: &Scenario) -> Option<Body> {
     let body = scenario.test.prefix(scenario.focus + 1);
     let calls = Vec::from_iter((0..body.len()).filter(|&at| body.operation_at(at).is_some()));
     let order = Order::of(&body.statements, &calls, &[]).filter(|_| scenario.thrown.is_none())?;

@@ -142,6 +142,7 @@ pub(super) fn is_mockable(builder: &Builder, ty: &Type) -> bool {
                 !class.access.is_abstract() && !data::starts(builder.program, &class).is_empty();
             (can_be_made && !class.is_collaborator() && (class.is_data || is_container))
                 || real::has_real_object(builder.program, ty)
+                || builder.program.is_library_container(&class)
         }
     };
     let is_possible = match toolkit.has_mockito {

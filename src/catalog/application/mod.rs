@@ -20,6 +20,7 @@ pub(super) use injector::{add_injected_subject, is_reserved_for_injection};
 pub(crate) use mappers::Mapper;
 pub(super) use missing::withdraw_uninjected;
 pub(super) use mocks::{add_mock, add_mock_if_wide};
+pub(super) use real::has_real_object;
 pub(super) use values::{add_makers, is_injected_subject};
 
 use super::{Catalog, Operation, OperationId, OperationKind, TypeId};

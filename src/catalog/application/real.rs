@@ -150,7 +150,7 @@ fn real_object_for(program: Program, ty: &Type) -> Option<(&'static RealObject, 
         .then_some((real, class))
 }
 
-pub(super) fn has_real_object(program: Program, ty: &Type) -> bool {
+pub(in crate::catalog) fn has_real_object(program: Program, ty: &Type) -> bool {
     real_object_for(program, ty).is_some()
 }
 

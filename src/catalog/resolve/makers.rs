@@ -56,6 +56,11 @@ pub(super) fn add_makers(builder: &mut Builder, id: TypeId, depth: usize) {
     if ty.is("java.lang.Class") {
         return add_class_literals(builder, &ty);
     }
+    if builder.program.is_library_container(&class)
+        && !application::has_real_object(builder.program, &ty)
+    {
+        return add_declared_makers(builder, &class, &ty, BREADTH[depth.min(3)], depth);
+    }
     if trees::add_makers(builder, &ty, depth)
         || application::add_makers(builder, &class, &ty, depth)
     {

@@ -72,6 +72,20 @@ impl Program<'_> {
         }
     }
 
+    /// Whether it is a library's interface for values that hold others, such as Vavr's `Option`. A test
+    /// makes those with their factories, and never implements or mocks them.
+    pub fn is_library_container(self, class: &Class) -> bool {
+        let entry = |name: &str| self.index.get(name).map(|it| it.entry);
+        let is_factory = |it: &Member| {
+            it.access.is_static() && !it.is_field() && it.erased.result.is(&class.name)
+        };
+        !class.platform
+            && class.access.is_interface()
+            && entry(&class.name) != entry(&self.subject.name)
+            && self.classes.is_subclass(&class.name, "java.lang.Iterable")
+            && class.members.iter().any(is_factory)
+    }
+
     /// The class path's subclasses of a class, the nearest to the subject first.
     pub fn subclasses(self, name: &str) -> Vec<Rc<Class>> {
         const MAX_SEARCHED: usize = 400;

@@ -397,6 +397,10 @@ fn of_literal(literal: &Literal, primitive: Option<Primitive>, name: &str) -> Op
         (_, Literal::Text(text)) if text.iter().all(|&unit| unit <= 0x20) => {
             boundary(Boundary::Blank)
         }
+        (_, Literal::Text(text)) if text.starts_with(&[0x20]) && text.ends_with(&[0x20]) => (
+            NOTABLE,
+            Condition::Words(format!("padded{}", capitalised(name))),
+        ),
         (_, Literal::Text(text)) => (
             ORDINARY,
             Condition::Words(format!(

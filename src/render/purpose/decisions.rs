@@ -278,6 +278,11 @@ fn phrase(left: &Term, relation: Relation, right: &Term) -> Option<Phrase> {
                 _ => None,
             }
         }
+        // A collaborator's command gives the number of rows that it changed.
+        (Equal | AtMost | Unequal | Above, _) if is_zero && is_command(left) => match relation {
+            Equal | AtMost => edge_case(format!("{} changes nothing", noun(left)?)),
+            _ => usual(format!("{} succeeds", noun(left)?)),
+        },
         _ if is_zero => {
             let name = noun(left)?;
             match relation {
@@ -360,6 +365,9 @@ fn predicate(term: &Term, holds: bool) -> Option<Phrase> {
         "isNotEmpty" | "hasLength" => lacks("empty", !holds),
         "isBlank" | "isNullOrBlank" => lacks("blank", holds),
         "isNotBlank" | "hasText" => lacks("blank", !holds),
+        "find" | "lookingAt" if operands.len() == 1 => {
+            statement(first.as_deref(), "matches", None, holds)
+        }
         "isNull" => lacks("no", holds),
         "isPresent" | "nonNull" => lacks("no", !holds),
         _ if EQUALITIES.split_whitespace().any(|it| it == name) => match (&operands[..], holds) {
@@ -406,7 +414,8 @@ fn statement(
         .split_whitespace()
         .find(|stem| matches!(verb.strip_prefix(stem), Some("s" | "es")));
     // Any other verb with an object is a command, which tells whether it succeeded.
-    let is_question = stem.is_some() || verb.ends_with('s') || QUESTIONS.contains(&verb);
+    let is_question =
+        stem.is_some() || verb.len() < 3 || verb.ends_with('s') || QUESTIONS.contains(&verb);
     if let (Some(subject), Some(_), false) = (subject, object, is_question) {
         return match holds {
             true => usual(format!("{subject} {claim} succeeds")),
@@ -477,6 +486,19 @@ fn is_working_value(term: &Term) -> bool {
         }
         _ => false,
     }
+}
+
+fn is_command(term: &Term) -> bool {
+    let Term::Member {
+        name,
+        receiver: Some(receiver),
+        ..
+    } = term
+    else {
+        return false;
+    };
+    let is_query = |verb: &String| ["get", "find", "count", "select", "size"].contains(&&**verb);
+    noun(receiver).is_some_and(|it| is_collaborator(&it)) && !words(name).iter().any(is_query)
 }
 
 fn is_parameter(term: &Term) -> bool {

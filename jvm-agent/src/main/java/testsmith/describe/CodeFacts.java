@@ -108,7 +108,7 @@ public final class CodeFacts extends MethodVisitor {
       }
       isFluentSetter |= callsSetter;
     }
-    return method.desc.endsWith(")V") || isFluentSetter
+    return (method.desc.endsWith(")V") || isFluentSetter)
         ? fieldsRead.isEmpty()
         : method.desc.startsWith("()") && fieldsRead.size() == 1 && fieldsWritten.isEmpty();
   }
