@@ -1,4 +1,4 @@
-//! Builds the Java agent with Maven, so that the binary can embed its jars.
+//! Builds the Java agent with Maven, so that the binary can embed its jars and Z3's library.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::io::ErrorKind;
@@ -14,6 +14,9 @@ const JARS: [&str; 6] = [
     "maven.jar",
     "recorder.jar",
 ];
+
+/// The builds of later versions need a newer C library than Debian 12 and Ubuntu 22.04 have.
+const Z3_VERSION: &str = "4.14.1";
 
 /// Maven lives for a few seconds, too short for the optimising compiler to pay.
 const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto";
@@ -33,7 +36,17 @@ fn main() -> ExitCode {
 fn build() -> Result<(), String> {
     let out = env::var_os("OUT_DIR").ok_or("OUT_DIR is not set\n  build with cargo")?;
     let output = PathBuf::from(out).join("jvm-agent");
-    run_maven(&output)?;
+    let z3 = z3_library();
+    run_maven(&output, z3.as_deref())?;
+
+    let packed = output.join(format!("z3-{Z3_VERSION}.gz"));
+    if z3.is_none() {
+        println!("cargo::warning=Z3 is not published for this platform, so testsmith will not solve");
+        fs::write(&packed, []).map_err(|error| format!("cannot write {}: {error}", packed.display()))?;
+    }
+    let name = z3.unwrap_or_default().replace('/', "-");
+    println!("cargo::rustc-env=TESTSMITH_SOLVER={}", packed.display());
+    println!("cargo::rustc-env=TESTSMITH_SOLVER_NAME=z3-{Z3_VERSION}-{name}");
 
     let jars = output.join("jars");
     let mut digest = DefaultHasher::new();
@@ -49,11 +62,31 @@ fn build() -> Result<(), String> {
     Ok(())
 }
 
-fn run_maven(output: &Path) -> Result<(), String> {
+/// Where z3-turnkey's jar has the library for the target, if it has one.
+fn z3_library() -> Option<String> {
+    let [os, processor, c_library] = ["OS", "ARCH", "ENV"]
+        .map(|key| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default());
+    let processor = match &*processor {
+        "x86_64" => "amd64",
+        "aarch64" if os != "windows" => "aarch64",
+        _ => return None,
+    };
+    let (os, extension) = match &*os {
+        "linux" if c_library == "gnu" => ("linux", "so"),
+        "macos" => ("osx", "dylib"),
+        "windows" => ("windows", "dll"),
+        _ => return None,
+    };
+    Some(format!("{os}/{processor}/libz3.{extension}"))
+}
+
+fn run_maven(output: &Path, z3_library: Option<&str>) -> Result<(), String> {
     let mut maven = Command::new(if cfg!(windows) { "mvn.cmd" } else { "mvn" });
     maven
         .args(["--batch-mode", "--quiet", "--file", "jvm-agent/pom.xml"])
         .arg(format!("-Dagent.output={}", output.display()))
+        .arg(format!("-Dsolver.version={Z3_VERSION}"))
+        .args(z3_library.map(|path| format!("-Dsolver.library={path}")))
         .arg("process-classes");
     if env::var_os("MAVEN_OPTS").is_none() {
         maven.env("MAVEN_OPTS", QUICK_START);

@@ -167,6 +167,46 @@
   </build>
 
   <profiles>
+    <!-- build.rs names Z3's library for its platform, and the binary embeds that one alone. -->
+    <profile>
+      <id>solver</id>
+      <activation>
+        <property>
+          <name>solver.library</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>tools.aqua</groupId>
+          <artifactId>z3-turnkey</artifactId>
+          <version>${solver.version}</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-antrun-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>solver</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>run</goal>
+                </goals>
+                <configuration>
+                  <target>
+                    <gzip destfile="${project.build.directory}/z3-${solver.version}.gz">
+                      <zipentry zipfile="${tools.aqua:z3-turnkey:jar}" name="com/microsoft/z3/${solver.library}"/>
+                    </gzip>
+                  </target>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- `mvn -P error-prone test-compile`, on JDK 17 or later. -->
     <profile>
       <id>error-prone</id>

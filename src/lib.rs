@@ -28,6 +28,7 @@ mod search;
 mod seeding;
 mod selection;
 mod settings;
+mod solver;
 mod source;
 mod subject;
 mod suite;

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const ORDER: [&str; 28] = [
+const ORDER: [&str; 29] = [
     "error",
     "paths",
     "settings",
@@ -22,6 +22,7 @@ const ORDER: [&str; 28] = [
     "runner",
     "goals",
     "seeding",
+    "solver",
     "search",
     "suite",
     "findings",
@@ -40,8 +41,8 @@ const ORDER: [&str; 28] = [
 ];
 
 /// The modules that every language shares, apart from what they have under the name `jvm`.
-const SHARED: [&str; 9] = [
-    "testcase", "runner", "goals", "search", "suite", "findings", "check", "report", "generate",
+const SHARED: [&str; 10] = [
+    "testcase", "runner", "goals", "solver", "search", "suite", "findings", "check", "report", "generate",
 ];
 /// The first two choose by language, and the last is a sample for unit tests.
 const MAY_NAME_A_LANGUAGE: [&str; 3] = [

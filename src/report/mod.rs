@@ -8,6 +8,7 @@ pub(crate) mod journal;
 mod merge;
 mod project;
 mod seeds;
+mod solver;
 mod strength;
 mod suite;
 pub(crate) mod summary;
@@ -23,6 +24,7 @@ pub(crate) use coverage::{ClassCoverage, Measured, Totals};
 pub(crate) use merge::merge;
 pub(crate) use project::{ModuleSettings, Note, Regression, SearchInputs, Skipped, Withheld};
 pub(crate) use seeds::{ModelMutant, ModelReport, MutantStatus, Seed, SeedOrigin};
+pub(crate) use solver::SolverReport;
 pub(crate) use strength::{FindingReport, Mutation};
 pub(crate) use suite::{
     Author, Killed, MissedLines, SuiteReport, TestKind, TestReport, TestResult,
@@ -135,6 +137,9 @@ pub(crate) struct ClassReport {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub blockers: Vec<Blocker>,
     pub missed_lines: Vec<MissedLines>,
+    /// None unless the search stalled and turned to the solver.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub solver: Option<SolverReport>,
     pub suite: SuiteReport,
     pub calls: Calls,
     pub mutation: Option<Mutation>,

@@ -1,7 +1,7 @@
 //! What one execution of a test did.
 
 use super::bytes::Reader;
-use super::{Diagnosis, Ending, Marks, Observation};
+use super::{Diagnosis, Ending, Marks, Observation, PathCondition};
 use crate::subject::code::{EdgeId, MutantId};
 use crate::testcase::{FileUse, Operands};
 
@@ -91,6 +91,7 @@ pub(crate) struct Trace {
     pub files: Vec<FileUse>,
     pub observation: Option<Box<Observation>>,
     pub diagnosis: Option<Box<Diagnosis>>,
+    pub path: Option<Box<PathCondition>>,
     pub trials: Vec<Trial>,
     /// The mutant that was running when the worker was lost.
     pub fatal_mutant: Option<MutantId>,

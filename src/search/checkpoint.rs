@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::local::LocalSearch;
 use super::offspring::Streams;
 use super::tracker::Counts;
-use super::{MutantSearch, Problem, Search, Stop};
+use super::{MutantSearch, Problem, Search, Solving, Stop};
 use crate::Result;
 use crate::goals::{Archive, Individual};
 use crate::runner::{Execution, Marks, Mode, Runner};
@@ -17,6 +17,7 @@ pub(crate) struct Checkpoint {
     pub archive: Archive,
     pub guide: Guide,
     pub mutant_search: Option<MutantSearch>,
+    pub solving: Option<Solving>,
     pub counts: Counts,
 
     pub stop: Option<Stop>,
@@ -60,10 +61,12 @@ impl Search<'_> {
             mutant_search.drain()?;
         }
 
+        self.solving.iter_mut().for_each(Solving::suspend);
         Ok(Checkpoint {
             archive: self.archive,
             guide: self.guide,
             mutant_search: self.mutant_search,
+            solving: self.solving,
             counts: self.tracker.counts,
             stop: self.tracker.stop,
             spent,
@@ -80,6 +83,7 @@ impl Search<'_> {
         self.archive = checkpoint.archive;
         self.guide = checkpoint.guide;
         self.mutant_search = checkpoint.mutant_search;
+        self.solving = checkpoint.solving;
         self.random = checkpoint.random;
         self.streams = checkpoint.streams;
         self.local_search = checkpoint.local_search;

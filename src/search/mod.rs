@@ -2,12 +2,13 @@
 //!
 //! An algorithm is one function over a [`Search`], which offers the operators, the runner and the
 //! archive that all algorithms share. `dynamosa`, `whole_suite`, `annealing` and `random` are the
-//! algorithms. `mutants` and `differential` run between an algorithm's batches. Each of the other
-//! files is one part of a `Search`.
+//! algorithms. `mutants`, `concolic` and `differential` run between an algorithm's batches. Each of
+//! the other files is one part of a `Search`.
 
 mod annealing;
 mod budget;
 mod checkpoint;
+mod concolic;
 mod differential;
 mod dynamosa;
 mod engine;
@@ -36,6 +37,7 @@ use std::sync::Arc;
 
 pub(crate) use budget::{Budget, Stop};
 pub(crate) use checkpoint::Checkpoint;
+pub(crate) use concolic::Solving;
 pub(crate) use differential::{
     OtherBuild, Symptom, as_asserted, changed_methods, find_differences, witness,
 };

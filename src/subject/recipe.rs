@@ -15,6 +15,8 @@ pub(crate) struct Recipe {
     pub read_only_in_kotlin: Option<Template>,
     /// The result is immutable and cannot fail to be made, so it may be written where it is used.
     pub inline: bool,
+    /// It makes a number of any size from its digits. Only the solver uses it.
+    pub from_digits: bool,
     /// The search uses it in tests of this language alone.
     pub only: Option<Language>,
     /// The class of its result, where that is a library's and so the agent cannot name it.
@@ -30,6 +32,8 @@ struct SourceAnnotation {
     read_only: Option<String>,
     #[serde(default)]
     inline: bool,
+    #[serde(default)]
+    from_digits: bool,
     only: Option<Language>,
     gives: Option<String>,
 }
@@ -52,6 +56,7 @@ impl From<SourceAnnotation> for Recipe {
             in_kotlin: Template::parse(source.kotlin.as_ref().unwrap_or(&translated)),
             read_only_in_kotlin: source.read_only.as_deref().map(Template::parse),
             inline: source.inline,
+            from_digits: source.from_digits,
             only: source.only,
             gives: source.gives,
         }

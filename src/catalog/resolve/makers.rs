@@ -201,6 +201,10 @@ fn add_recipes(builder: &mut Builder, wanted: &Type, depth: usize) -> bool {
             } else {
                 may_extend(builder.program, result, name)
             };
+            let role = match &member.recipe {
+                Some(recipe) if recipe.from_digits => Role::Auxiliary,
+                _ => Role::Maker,
+            };
             // The elements of a collection are no further from the subject than it is.
             for default_type in DEFAULT_TYPES[..2].iter().filter(|_| fits) {
                 let depth = depth.saturating_sub(1).max(depth.min(1));
@@ -210,7 +214,7 @@ fn add_recipes(builder: &mut Builder, wanted: &Type, depth: usize) -> bool {
                     member,
                     Some(wanted),
                     default_type,
-                    Role::Maker,
+                    role,
                     depth,
                 )
                 .is_some();

@@ -75,6 +75,13 @@ pub(in crate::runner::jvm) fn decode(
         true => Some(Box::new(read_diagnosis(reader)?)),
         false => None,
     };
+    let path = match mode.record_path {
+        true => {
+            let size = reader.int()? as usize;
+            Some(serde_json::from_slice(reader.bytes(size)?).ok()?)
+        }
+        false => None,
+    };
     let mut trials = Vec::new();
     let has_trials = mode.build == BuildId::Mutants;
     let count = if has_trials { reader.short()? } else { 0 };
@@ -94,6 +101,7 @@ pub(in crate::runner::jvm) fn decode(
     Some(Trace {
         failed_on_null_or_cast,
         diagnosis,
+        path,
         trials,
         fatal_mutant: None,
         outcome,

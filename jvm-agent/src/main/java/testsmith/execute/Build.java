@@ -1,5 +1,7 @@
 package testsmith.execute;
 
+import testsmith.symbolic.Shadowing;
+
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.ArrayList;
@@ -62,6 +64,9 @@ public final class Build {
   /** The world in which this build's classes are initialised. */
   final int world;
 
+  /** Null unless this is the copy on which path conditions are recorded. */
+  final Shadowing shadowing;
+
   private final int release;
   private final Origins origins;
 
@@ -86,6 +91,7 @@ public final class Build {
     instrumenter = new Instrumenter(classFiles, plan, origins);
     descriptions = new JsonArray();
     world = 0;
+    shadowing = null;
     probes = plan.newProbes();
     initialiserProbes = plan.newProbes();
     loader = newLoader(0);
@@ -93,7 +99,7 @@ public final class Build {
     mockSchedulers();
   }
 
-  private Build(Build original, int part, int world) {
+  private Build(Build original, int part, int world, Shadowing shadowing) {
     classFiles = original.classFiles;
     classPath = original.classPath;
     plan = original.plan;
@@ -109,6 +115,7 @@ public final class Build {
     controller = original.controller;
     kotlin = original.kotlin;
     this.world = world;
+    this.shadowing = shadowing;
     probes = plan.newProbes();
     initialiserProbes = plan.newProbes();
     loader = newLoader(part);
@@ -121,7 +128,7 @@ public final class Build {
         classPath,
         BuildLoader.platform(),
         origins,
-        (name, bytes) -> instrumenter.forSearch(name, bytes, part));
+        (name, bytes) -> shadowing == null ? instrumenter.forSearch(name, bytes, part) : instrumenter.forRecording(name, bytes, shadowing));
   }
 
   private void mockSchedulers() {
@@ -155,7 +162,12 @@ public final class Build {
    * with its classes initialised in some world.
    */
   Build copy(int part, int world) {
-    return new Build(this, part, world);
+    return new Build(this, part, world, null);
+  }
+
+  /** The same build in a new class loader, for recording path conditions. */
+  Build shadowed() {
+    return new Build(this, 0, 0, new Shadowing());
   }
 
   /**

@@ -1,5 +1,8 @@
 package testsmith.execute;
 
+import testsmith.symbolic.Recorder;
+import testsmith.symbolic.Recorder.Role;
+
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.Arrays;
@@ -100,6 +103,16 @@ final class Member {
     return json.getArray(name, new JsonArray()).stream()
         .mapToInt(it -> ((Number) it).intValue())
         .toArray();
+  }
+
+  /** Runs as the statement at {@code index} of a test whose path condition is being recorded. */
+  Object invoke(Object[] inputs, Recorder recorder, int index) throws Throwable {
+    Role role = isArray ? Role.ARRAY : isPlatforms ? Role.PLATFORM : Role.CALL;
+    if (kind.matches("bean|mock|data|stub")) {
+      role = Role.SUPPLY;
+    }
+    recorder.beginStatement(inputs, role, kind.equals("write") ? json.getString("name") : null);
+    return recorder.endStatement(index, invoke(inputs), role);
   }
 
   Object invoke(Object[] inputs) throws Throwable {

@@ -53,7 +53,10 @@ final class Distances {
         planCondition(node, allocate(node, 2));
       } else if (Flow.isSwitch(node)) {
         planSwitch(node, allocate(node, flow.exits(node).size()));
+      } else {
+        continue;
       }
+      hooks.decisionEdges.add(firstEdges[flow.index(node)]);
     }
     for (AbstractInsnNode node : flow.instructions) {
       if (node instanceof MethodInsnNode && LookupCalls.isObserved((MethodInsnNode) node)) {

@@ -19,6 +19,9 @@ import org.objectweb.asm.tree.MethodInsnNode;
 final class Hooks {
   static final String RUNTIME = "testsmith/runtime/";
 
+  /** The first edge of each jump and switch, in their order. */
+  final List<Integer> decisionEdges = new ArrayList<>();
+
   private final List<Insertion> insertions = new ArrayList<>();
   private final int[] ordinals;
   private final Flow flow;

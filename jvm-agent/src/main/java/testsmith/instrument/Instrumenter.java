@@ -1,5 +1,8 @@
 package testsmith.instrument;
 
+import java.util.Collections;
+import testsmith.symbolic.Shadowing;
+
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -48,6 +51,30 @@ public final class Instrumenter {
     return rewritten
         .computeIfAbsent(part, it -> new HashMap<>())
         .computeIfAbsent(binaryName, it -> rewrite(binaryName, original, part));
+  }
+
+  /**
+   * For recording path conditions. A dependency is followed only where the subject calls it, since
+   * shadowing a class takes time.
+   */
+  public byte[] forRecording(String binaryName, byte[] original, Shadowing shadowing) {
+    String name = binaryName.replace('.', '/');
+    Map<String, Hooks> hooks = plan.hooksOf(name);
+    boolean isProjects = origins.isProjects(binaryName);
+    if (hooks == null && !isProjects) {
+      return forSearch(binaryName, original, 0);
+    }
+    try {
+      byte[] opened = seams.apply(original, plan.isSubject(name) ? original : null);
+      return shadowing.apply(
+          addLimits(opened, isProjects, Collections.emptySet()),
+          method ->
+              hooks != null && hooks.containsKey(method)
+                  ? hooks.get(method).decisionEdges
+                  : Collections.emptyList());
+    } catch (MethodTooLargeException | ClassTooLargeException tooLarge) {
+      return forSearch(binaryName, original, 0);
+    }
   }
 
   private byte[] rewrite(String binaryName, byte[] original, int part) {

@@ -29,4 +29,7 @@ public @interface Source {
 
   /** The result is immutable and cannot fail to be made, so it may be written where it is used. */
   boolean inline() default false;
+
+  /** It makes a number from its digits. Only the solver uses it, as most texts are no numbers. */
+  boolean fromDigits() default false;
 }

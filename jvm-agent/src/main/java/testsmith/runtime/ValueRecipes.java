@@ -75,6 +75,24 @@ public final class ValueRecipes {
     return BigDecimal.valueOf(value, 2);
   }
 
+  @Source(value = "new {java.math.BigInteger}($0)", inline = true, fromDigits = true)
+  public static BigInteger solvedInteger(String digits) {
+    return new BigInteger(matching(digits, "-?(0|[1-9][0-9]*)"));
+  }
+
+  @Source(value = "new {java.math.BigDecimal}($0)", inline = true, fromDigits = true)
+  public static BigDecimal solvedDecimal(String digits) {
+    return new BigDecimal(matching(digits, "-?(0|[1-9][0-9]*)(\\.[0-9]+)?"));
+  }
+
+  /** A mutation may change the digits into anything, and with an exponent a sum could take hours. */
+  private static String matching(String digits, String form) {
+    if (digits == null || !digits.matches(form)) {
+      throw new Unwritable("a number that is not in plain digits");
+    }
+    return digits;
+  }
+
   @Source(value = "{java.math.MathContext}.DECIMAL32", inline = true)
   public static MathContext precision() {
     return MathContext.DECIMAL32;
