@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt::Write;
 use std::path::Path;
 
-use super::{ClassReport, Count, Note, Report, Totals};
+use super::{ClassReport, Count, Note, Report, SolverReport, Totals};
 use crate::findings::Severity;
 use crate::selection::Skip;
 
@@ -254,6 +254,7 @@ fn describe(class: &ClassReport, explain: bool) -> String {
             .filter(|_| class.note.is_none())
             .map(|file| format!("  wrote {}", shortened(file).display())),
     );
+    lines.extend(class.solver.as_ref().and_then(SolverReport::summary));
     let replaced = if class.error.is_some() {
         ""
     } else {

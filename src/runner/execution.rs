@@ -101,6 +101,8 @@ pub(crate) struct Mode {
     pub keep_statics: bool,
     /// Take the stack trace of whatever ends a test.
     pub diagnose: bool,
+    /// Record the path condition, with what the watched edges need, in place of any coverage.
+    pub record_path: bool,
     pub build: BuildId,
 }
 

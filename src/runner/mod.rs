@@ -14,6 +14,7 @@ pub(crate) mod jvm;
 mod losses;
 mod marks;
 mod observation;
+mod path;
 mod response;
 mod sandbox;
 mod trace;
@@ -25,6 +26,7 @@ pub(crate) use losses::{LostTests, Recorder};
 
 pub(crate) use marks::Marks;
 pub(crate) use observation::{Ending, Observation, Received, Value};
+pub(crate) use path::{ConditionKind, Operator, Part, PathCondition, Sort, Term, TermId, Variable};
 pub(crate) use response::{Aspect, Fact};
 #[cfg(target_os = "linux")]
 pub(crate) use sandbox::kernel;

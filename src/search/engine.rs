@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::budget::POLISH;
+use super::concolic::{self, Solving};
 use super::differential::Comparison;
 use super::evaluator::{Batch, Evaluator};
 use super::files::FileRequests;
@@ -28,6 +29,7 @@ pub(crate) struct Search<'a> {
     /// Tests to run before any other.
     pub seeds: Vec<Arc<Test>>,
     pub mutant_search: Option<MutantSearch>,
+    pub solving: Option<Solving>,
     pub(super) comparison: Option<Comparison>,
     pub(super) tracker: Tracker<'a>,
     pub(super) evaluator: Evaluator<'a>,
@@ -59,6 +61,7 @@ impl<'a> Search<'a> {
             guide: Guide::new(&problem.catalog, settings.techniques),
             seeds: Vec::new(),
             mutant_search: None,
+            solving: None,
             comparison: None,
             tracker: Tracker::new(budget, interrupted),
             evaluator: Evaluator::new(runner, settings.max_steps),
@@ -196,7 +199,8 @@ impl<'a> Search<'a> {
             self.record(&shortened, &mut unconfirmed);
         }
         self.evaluator.confirm(&unconfirmed, &mut self.archive)?;
-        if self.archive.covered_count() > covered {
+        let has_gained = self.archive.covered_count() > covered;
+        if has_gained {
             self.tracker.note_new_goal();
         }
         self.update_objectives();
@@ -204,6 +208,7 @@ impl<'a> Search<'a> {
             comparison.compare(&individuals, self)?;
             self.comparison = Some(comparison);
         }
+        concolic::run_while_due(self, effort, has_gained)?;
         mutants::run_while_due(self, effort)?;
         (self.on_batch)(self);
         Ok(individuals)

@@ -32,6 +32,8 @@ pub(crate) struct Techniques {
     /// Prefer operations that work, and those that lead to uncovered code.
     pub learning: bool,
     pub local_search: bool,
+    /// Solve path conditions where the search has stalled.
+    pub solver: bool,
     /// Start from pairwise boundary values, and from what the library's own writer makes.
     pub first_individuals: bool,
 }
@@ -45,6 +47,7 @@ impl Default for Techniques {
             stepping_stones: true,
             learning: true,
             local_search: true,
+            solver: true,
             first_individuals: true,
         }
     }

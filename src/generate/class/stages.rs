@@ -19,9 +19,9 @@ use crate::goals::{Archive, Individual, Kills, Suspects, explain, pointless};
 use crate::llm::Model;
 use crate::merge::ModelSuite;
 use crate::render::Style;
-use crate::report::{ClassReport, FindingReport, SearchInputs, TimelinePoint};
+use crate::report::{ClassReport, FindingReport, SearchInputs, SolverReport, TimelinePoint};
 use crate::runner::Recorder;
-use crate::search::{self, Algorithm, Budget, Checkpoint, MutantSearch, Search};
+use crate::search::{self, Algorithm, Budget, Checkpoint, MutantSearch, Search, Solving};
 use crate::subject::Subject;
 use crate::subject::code::Code;
 use crate::testcase::Guide;
@@ -97,6 +97,7 @@ impl Stages<'_> {
             mut archive,
             guide,
             mutant_search,
+            solving,
             ..
         } = checkpoint;
         let (subject, problem) = (&class.subject, &class.problem);
@@ -108,6 +109,9 @@ impl Stages<'_> {
         let covered = goals.clone().filter(|&it| archive.is_covered(it)).collect();
         let reason = |goal| explain(goal, &archive, &problem.hints, &guide);
         let mut reasons: Vec<_> = goals.map(reason).collect();
+        for goal in solving.iter().flat_map(|it| it.infeasible(&archive)) {
+            reasons[goal].1 += "; infeasible on the paths tried";
+        }
         if self.context.bug_tests == BugTests::Omitted {
             archive.forget_crashes();
         }
@@ -222,6 +226,8 @@ impl Stages<'_> {
                 None => {
                     let code = &class.problem.code;
                     search.mutant_search = mutants.map(|it| MutantSearch::new(it.clone(), code));
+                    let solves = settings.techniques.solver && settings.algorithm != Algorithm::Random;
+                    search.solving = solves.then(|| Solving::new(code.edges.len()));
                 }
             }
             search.pause_when_stalled(model.as_ref().and_then(|it| it.patience()));
@@ -309,5 +315,6 @@ fn record_search(report: &mut ClassReport, end: &Checkpoint, timeline: Vec<Timel
     report.evaluations = end.counts.evaluations;
     report.statements = end.counts.statements;
     report.stopped_by = end.stop;
+    report.solver = end.solving.as_ref().and_then(|it| SolverReport::new(it, &end.archive));
     report.backstop_kills = end.counts.losses;
 }

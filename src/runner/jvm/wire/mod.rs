@@ -10,8 +10,8 @@
 //! ```
 //!
 //! The answer has, for each test, its observation if one was asked for, then its trace, then
-//! its diagnosis if that was asked for. From the mutants' build, there follows each mutant that ran,
-//! with its observation if that differs.
+//! its diagnosis and its path condition (u32 x u8 of JSON), each if it was asked for. From the
+//! mutants' build, there follows each mutant that ran, with its observation if that differs.
 //!
 //! The two times are in milliseconds. The agent starts no test once the first has passed, or once a
 //! statement has taken longer than the second. The answer ends with that statement's number, or 255.

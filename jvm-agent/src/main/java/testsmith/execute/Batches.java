@@ -10,10 +10,13 @@ import testsmith.runtime.Steps;
  * there.
  */
 public final class Batches {
+  private static final int RECORD_PATH = 8;
+
   private final Build build;
   private final Output out;
   private final Interpreter usual;
   private final Map<Integer, Interpreter> reloaded = new HashMap<>();
+  private Interpreter shadowed;
 
   public Batches(Build build, Output out) {
     this.build = build;
@@ -34,7 +37,12 @@ public final class Batches {
         build.activate();
         build.statics.unsettle(header.world);
       }
-      interpreter.trace(batch, test, header.stepBudget, options);
+      if ((options & RECORD_PATH) == 0) {
+        interpreter.trace(batch, test, header.stepBudget, options);
+      } else {
+        shadowed = shadowed == null ? new Interpreter(build.shadowed(), out) : shadowed;
+        shadowed.record(batch, test, header.stepBudget, options);
+      }
       batch.position = header.end;
     }
     Pace.finish(out);

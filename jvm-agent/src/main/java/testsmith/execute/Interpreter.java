@@ -1,5 +1,8 @@
 package testsmith.execute;
 
+import java.nio.charset.StandardCharsets;
+import testsmith.symbolic.Recorder;
+
 import java.util.Arrays;
 import testsmith.load.Progress;
 import testsmith.runtime.Answers;
@@ -42,6 +45,10 @@ final class Interpreter {
   private final boolean[] isGiven = new boolean[MAX_STATEMENTS];
 
   private Input in;
+
+  /** Null unless the test's path condition is being recorded. */
+  private Recorder recorder;
+
   private int marks;
   private Throwable thrown;
   private int done;
@@ -81,6 +88,15 @@ final class Interpreter {
     if ((options & DIAGNOSE) != 0) {
       diagnosis.put(outcome, thrown);
     }
+  }
+
+  /** The same on a shadowed build, followed by the test's path condition. */
+  void record(Input batch, int test, int stepBudget, int options) {
+    recorder = new Recorder(build.shadowing);
+    trace(batch, test, stepBudget, options);
+    byte[] path = recorder.finish().getBytes(StandardCharsets.UTF_8);
+    out.putInt(path.length);
+    out.putBytes(path);
   }
 
   /** Runs a test, and writes its observation. The caller must then finish it. */
@@ -183,10 +199,11 @@ final class Interpreter {
   /** Returns false if the statement could not be tried, for a null where none may be. */
   private boolean runStatement(int test, int index) {
     int tag = in.get();
-    isNumberLiteral[index] = tag >= Tags.CHAR && tag <= Tags.DOUBLE;
+    isNumberLiteral[index] = recorder == null && tag >= Tags.CHAR && tag <= Tags.DOUBLE;
     isGiven[index] = true;
     if (tag != Tags.CALL) {
-      values[index] = Literals.read(tag, in);
+      Object literal = Literals.read(tag, in);
+      values[index] = recorder == null ? literal : recorder.literal(index, literal);
       return true;
     }
     Member member = build.member(in.getChar());
@@ -207,7 +224,7 @@ final class Interpreter {
     Steps.nextStatement();
     Edges.nextStatement(index);
     try {
-      values[index] = member.invoke(inputs);
+      values[index] = recorder == null ? member.invoke(inputs) : member.invoke(inputs, recorder, index);
     } catch (Throwable failure) {
       thrown = failure;
     }
