@@ -70,6 +70,10 @@ impl Sort {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    pub fn is_unbounded(self) -> bool {
+        matches!(self, Self::Whole | Self::Real)
+    }
+
     pub fn wraps(self) -> bool {
         matches!(self, Self::I32 | Self::I64)
     }

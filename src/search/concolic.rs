@@ -29,6 +29,9 @@ const RESOURCE_COST: u64 = 2;
 const STEP_DELAY: u32 = 2;
 /// How many earlier decisions one attempt may change for each level that it has.
 const FLIPS_PER_LEVEL: u32 = 12;
+/// What an attempt must have saved for each square of its level. Having spent it, it flips no more.
+const LEVEL_COST: u64 = 1_500_000;
+const MAX_LEVEL: u32 = 4;
 const MAX_LOSSES: u32 = 3;
 
 #[derive(Clone, Copy, Default)]
@@ -117,13 +120,16 @@ impl Solving {
                 break;
             };
             let level = self.attempts[edge].count;
+            if self.credit < allowed_effort(level) as f64 {
+                break;
+            }
             self.attempts[edge].count += 1;
             let (started, effort, reached) = (Instant::now(), self.effort(), self.reached.len());
             self.attempt(search, edge, level)?;
             self.time += started.elapsed();
             // Success is free, and failure gets dearer, so the share follows what solving achieves.
             if self.reached.len() == reached {
-                self.credit -= (self.effort() - effort) as f64 * f64::from(1 + level * level / 4);
+                self.credit -= (self.effort() - effort) as f64 * f64::from(1 + level.pow(2) / 4);
             }
         }
         Ok(())
@@ -154,21 +160,21 @@ impl Solving {
         let Some(test) = starting_test(search, edge, level) else {
             return Ok(());
         };
-        let mut flips = FLIPS_PER_LEVEL * level.min(4);
+        let (mut flips, most) = (FLIPS_PER_LEVEL * level.min(MAX_LEVEL), self.effort() + allowed_effort(level));
         // Each path that is being explored, with the decisions that are left to change.
         let mut open: Vec<(Test, PathCondition, Vec<usize>)> = Vec::new();
         let mut next = Some((test, 0));
         while !search.archive.frontier.is_taken(edge) && self.failure.is_none() && search.has_budget() {
             if let Some((test, settled)) = next.take() {
                 let path = self.record(search, &test, edge)?;
-                self.aim(search, &test, &path, edge, level)?;
+                self.aim(search, &test, &path, edge, level - u32::from(settled > 0))?;
                 let end = path.approaches.last().map_or(path.conditions.len(), |it| it.after);
                 let is_decision = |&at: &usize| path.conditions[at].0 == ConditionKind::Decision;
                 let decisions = (settled..end).filter(is_decision).collect();
                 open.push((test, path, decisions));
                 continue;
             }
-            let Some((test, path, decisions)) = open.last_mut().filter(|_| flips > 0) else {
+            let Some((test, path, decisions)) = open.last_mut().filter(|_| flips > 0 && self.effort() < most) else {
                 break;
             };
             let Some(at) = decisions.pop() else {
@@ -177,7 +183,7 @@ impl Solving {
             };
             flips -= 1;
             let query = Query::new(path, at, path.conditions[at].1, false);
-            if let Answer::Solved(solution) = self.solve(search, query, level - 1) {
+            if let Answer::Solved(solution) = self.solve(search, query, 0) {
                 next = self.evaluate(search, test, solution)?.map(|test| (test, at + 1));
             }
         }
@@ -277,7 +283,11 @@ impl Solving {
     }
 }
 
-/// The statements of a near test that bear on an edge. Later attempts start from other tests.
+fn allowed_effort(level: u32) -> u64 {
+    LEVEL_COST * u64::from(level.min(MAX_LEVEL).pow(2))
+}
+
+/// A test up to the statement that came near an edge. Later attempts start from other tests.
 fn starting_test(search: &Search, edge: EdgeId, level: u32) -> Option<Test> {
     let approach = &search.archive.frontier.approaches[edge];
     let latest = approach.latest.as_ref().filter(|_| level >= 2);
@@ -285,7 +295,7 @@ fn starting_test(search: &Search, edge: EdgeId, level: u32) -> Option<Test> {
     let test = near.individual.test.prefix(near.miss.statement + 1);
     // A value that is used twice may have to stay the same in both places, as a key does.
     Some(match level % 2 {
-        0 => solver::with_own_literals(&test, &search.problem.catalog),
+        0 => solver::with_own_values(&test, &search.problem.catalog),
         _ => test,
     })
 }

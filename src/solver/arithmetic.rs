@@ -1,14 +1,16 @@
 //! Terms as integers and reals. This is far quicker to solve than bits where code calculates, but
 //! it knows few operations on bits, and nothing of how floating-point numbers are rounded.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::bounds::Bounds;
 use crate::runner::{Operator, Sort, Term, TermId};
 
 /// Sums and products can be reduced to their width at the end, and not after each step. So a term
 /// has two names: `u` and its number before that, and `t` and its number after.
 pub(super) struct Arithmetic<'a> {
     terms: &'a [Term],
+    bounds: Bounds,
     /// Whether integers wrap around. Otherwise a solution must be one in which none does.
     wraps: bool,
     unreduced: BTreeSet<TermId>,
@@ -18,9 +20,10 @@ pub(super) struct Arithmetic<'a> {
 }
 
 impl<'a> Arithmetic<'a> {
-    pub fn new(terms: &'a [Term], wraps: bool) -> Self {
+    pub fn new(terms: &'a [Term], bounds: Bounds, wraps: bool) -> Self {
         Self {
             terms,
+            bounds,
             wraps,
             unreduced: BTreeSet::new(),
             provisos: BTreeSet::new(),
@@ -31,7 +34,9 @@ impl<'a> Arithmetic<'a> {
     /// Opens the `let`s that name a term. None if it has no meaning in arithmetic.
     pub fn bind(&mut self, id: TermId) -> Option<Vec<String>> {
         let sort = self.terms[id].sort;
-        let Some(sum) = sort.wraps().then(|| self.before_reducing(id)).flatten() else {
+        let may_overflow = sort.wraps() && !self.bounds.fits(id);
+        let is_choice = self.terms[id].operator == Operator::Ite;
+        let Some(sum) = (may_overflow || is_choice).then(|| self.before_reducing(id)).flatten() else {
             return Some(vec![format!("(t{id} {})", self.expression(id)?)]);
         };
         self.unreduced.insert(id);
@@ -61,11 +66,39 @@ impl<'a> Arithmetic<'a> {
         format!("{letter}{id}")
     }
 
-    fn constant(&self, id: TermId) -> Option<i64> {
-        let term = &self.terms[id];
-        (term.operator == Operator::Convert && term.sort == Sort::I64)
-            .then(|| self.constant(term.operands[0]))
-            .unwrap_or_else(|| term.input.is_none().then(|| term.value.parse().ok())?)
+    fn two_to(&self, power: TermId) -> Option<u128> {
+        1_u128.checked_shl(self.bounds.constant(power)?.try_into().ok()?)
+    }
+
+    /// The remainder of a term that is not negative. A checksum takes one at every step, and the
+    /// solver copes only when they are all merged into one.
+    fn remainder(&mut self, dividend: TermId, modulus: i128) -> String {
+        let (mut weights, mut summands) = (BTreeMap::from([(dividend, 1)]), String::new());
+        while let Some((id, weight)) = weights.pop_last() {
+            let Some(parts) = self.summands(id, modulus) else {
+                summands += &format!(" (* {weight} {})", self.value(id));
+                continue;
+            };
+            for (part, factor) in parts {
+                let sum = weights.entry(part).or_default();
+                *sum = (*sum + weight * factor).rem_euclid(modulus);
+            }
+        }
+        format!("(mod (+ 0{summands}) {modulus})")
+    }
+
+    /// Operands, each with a factor, whose sum leaves the same remainder as the term.
+    fn summands(&self, id: TermId, modulus: i128) -> Option<Vec<(TermId, i128)>> {
+        let term = Some(&self.terms[id]).filter(|_| self.bounds.fits(id))?;
+        let constant = |id| self.bounds.constant(id);
+        Some(match (term.operator, &term.operands[..]) {
+            (Operator::Add, &[a, b]) => vec![(a, 1), (b, 1)],
+            (Operator::Sub, &[a, b]) => vec![(a, 1), (b, -1)],
+            (Operator::Mul, &[a, b]) => vec![constant(b).map(|it| (a, it)).or(constant(a).map(|it| (b, it)))?],
+            (Operator::Convert, &[a]) => vec![(a, 1)],
+            (Operator::Rem, &[a, b]) if constant(b) == Some(modulus) => vec![(a, 1)],
+            _ => vec![(self.bounds.chosen(term)?, 1)],
+        })
     }
 
     /// For the operations whose result may be too wide: that result.
@@ -77,13 +110,13 @@ impl<'a> Arithmetic<'a> {
             Operator::Sub => format!("(- {a} {b})"),
             Operator::Mul => format!("(* {a} {b})"),
             Operator::Neg => format!("(- {a})"),
-            Operator::Shl => format!("(* {a} {})", 1_u128 << self.constant(operands[1])?),
+            Operator::Shl => format!("(* {a} {})", self.two_to(operands[1])?),
             Operator::Ushr => {
-                let unit = 1_u128 << self.constant(operands[1])?;
+                let unit = self.two_to(operands[1])?;
                 format!("(div (mod {a} {}) {unit})", 1_u128 << sort.bits())
             }
             // Only the least number over -1 is too wide.
-            Operator::Div if self.constant(operands[1]).is_none_or(|it| it == -1) => self.expression(id)?,
+            Operator::Div => self.expression(id)?,
             Operator::Ite if operands.iter().any(|it| self.unreduced.contains(it)) => format!("(ite {a} {b} {c})"),
             Operator::Convert => match (self.terms[operands[0]].sort, sort) {
                 (Sort::Whole, _) | (Sort::I64, Sort::I32) => a,
@@ -98,17 +131,28 @@ impl<'a> Arithmetic<'a> {
         let Term { operator, sort, operands, .. } = term;
         if *operator == Operator::And && sort.wraps() {
             let [left, right] = [operands[0], operands[1]];
-            let (number, mask) = match self.constant(right) {
+            let (number, mask) = match self.bounds.constant(right) {
                 Some(mask) => (left, mask),
-                None => (right, self.constant(left)?),
+                None => (right, self.bounds.constant(left)?),
             };
             let size = u64::try_from(mask).ok()? + 1;
             return size.is_power_of_two().then(|| format!("(mod {} {size})", self.congruent(number)));
         }
+        if let (Operator::Rem, &[dividend, divisor]) = (operator, &operands[..])
+            && let Some(modulus @ 1..) = self.bounds.constant(divisor)
+            && self.bounds.is_natural(dividend)
+        {
+            return Some(self.remainder(dividend, modulus));
+        }
+        if let Some(chosen) = self.bounds.chosen(term) {
+            return Some(self.value(chosen));
+        }
         let names: Vec<_> = operands.iter().map(|&it| self.value(it)).collect();
         let [a, b] = [0, 1].map(|at| names.get(at).map_or("", String::as_str));
         Some(match operator {
-            Operator::Shr => format!("(div {a} {})", 1_u128 << self.constant(operands[1])?),
+            Operator::Shl => format!("(* {a} {})", self.two_to(operands[1])?),
+            Operator::Shr | Operator::Ushr => format!("(div {a} {})", self.two_to(operands[1])?),
+            Operator::Div if self.bounds.is_natural(operands[0]) => format!("(div {a} {b})"),
             Operator::Div | Operator::Rem if sort.is_float() => {
                 self.provisos.insert(format!("(not (= {b} 0.0))"));
                 unbounded(term, self.terms, &names)?

@@ -9,26 +9,39 @@ const MAX_TEXT: i64 = 4096;
 const MAX_ELEMENTS: i64 = 64;
 const MAX_SCALE: i64 = 64;
 
-/// The test with a literal of its own for each use of a number or a string, so that each can be
-/// chosen freely.
-pub(crate) fn with_own_literals(test: &Test, catalog: &Catalog) -> Test {
+/// The test with a value of its own for each use of a number, a string or an object that is only
+/// constructed and passed on, so that each can be chosen freely.
+pub(crate) fn with_own_values(test: &Test, catalog: &Catalog) -> Test {
     let mut test = test.clone();
-    for at in (0..test.len()).rev() {
-        let (mut user, slots) = (at, test.statements[at].inputs().len());
-        for slot in 0..slots {
-            let Some(used) = test.statements[user].inputs()[slot].position() else {
-                continue;
-            };
-            let literal = test.statements[used].clone();
-            let is_array = matches!(catalog[literal.ty(catalog)].literal, Some(LiteralKind::Bytes | LiteralKind::Chars));
-            let has_value = literal.literal().is_some() && !literal.is_null() && !is_array;
-            if has_value && test.len() < MAX_LENGTH && test.use_counts()[used] > 1 {
-                let copy = insert(&mut test, &mut user, literal);
-                test.statements[user].set_input(slot, copy);
+    let mut at = test.len();
+    while at > 0 {
+        at -= 1;
+        for slot in 0..test.statements[at].inputs().len() {
+            let used = test.statements[at].inputs()[slot].position();
+            if let Some(used) = used.filter(|&it| test.len() < MAX_LENGTH && is_shared_value(&test, it, catalog)) {
+                let original = test.statements[used].clone();
+                let copy = insert(&mut test, &mut at, original);
+                test.statements[at].set_input(slot, copy);
             }
         }
     }
     test
+}
+
+fn is_shared_value(test: &Test, position: usize, catalog: &Catalog) -> bool {
+    let is_called = |user: &Statement| {
+        user.operation().is_some_and(|id| catalog[id].has_receiver) && user.inputs()[0] == Input::of(position)
+    };
+    let can_be_copied = match &test.statements[position] {
+        Statement::Literal(_, Literal::Null) => false,
+        Statement::Literal(ty, _) => !matches!(catalog[*ty].literal, Some(LiteralKind::Bytes | LiteralKind::Chars)),
+        Statement::Call(id, _) => match &catalog[*id].kind {
+            OperationKind::Recipe(recipe) => recipe.inline,
+            OperationKind::Constructor | OperationKind::DataObject(_) => !test.statements.iter().any(is_called),
+            _ => false,
+        },
+    };
+    can_be_copied && test.use_counts()[position] > 1
 }
 
 /// None if a test cannot hold the values.

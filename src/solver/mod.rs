@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod bits;
+mod bounds;
 mod inputs;
 mod process;
 mod query;
@@ -15,7 +16,7 @@ mod strategy;
 mod tests;
 mod z3;
 
-pub(crate) use inputs::{with_own_literals, with_solution};
+pub(crate) use inputs::{with_own_values, with_solution};
 pub(crate) use process::{Failure, Process, SOLVER_COMMAND, serve};
 pub(crate) use query::Query;
 pub(crate) use strategy::{Answer, Solver};

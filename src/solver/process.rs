@@ -60,7 +60,10 @@ impl Process {
             Some(running) => running,
             None => self.start().map_err(|error| Failure::Unavailable(error.to_string()))?,
         };
-        let reply = running.ask(script, limit, deadline)?;
+        let t0 = Instant::now(); // DEBUG
+        let reply = running.ask(script, limit, deadline);
+        if let Some(f) = env::var_os("TS_DEBUG") { writeln!(std::fs::File::options().append(true).create(true).open(f).unwrap(), "{:.3}\t{limit}\t{reply:?}\t{script}", t0.elapsed().as_secs_f64()).unwrap(); } // DEBUG
+        let reply = reply?;
         self.running = Some(running);
         reply.map_err(Failure::Unavailable)
     }

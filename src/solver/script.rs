@@ -1,6 +1,7 @@
 //! A query in SMT-LIB, and the reading of the solver's reply.
 
 use super::arithmetic::{self, Arithmetic};
+use super::bounds::Bounds;
 use super::{Number, Query, Solution, bits};
 use crate::runner::{Part, Sort, Term, TermId, Variable};
 
@@ -23,8 +24,10 @@ pub(super) enum Encoding {
 }
 
 /// How far a solution may be from what a person would write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Freedom {
+    /// As the next, but a digit stays a digit, a letter keeps its case, and no integer is negative.
+    Similar,
     /// Lengths and scales stay, numbers are small, and characters are letters and digits.
     Plain,
     /// Lengths and scales are modest, numbers are finite, and characters are printable.
@@ -43,13 +46,21 @@ pub(super) struct Script<'a> {
     pub query: &'a Query<'a>,
     pub encoding: Encoding,
     pub freedom: Freedom,
+    /// The one statement whose values may change, if the others are to stay.
+    pub only: Option<usize>,
+    /// Whether to use Z3's older procedure for arithmetic, which solves some that the newer cannot.
+    pub is_older: bool,
 }
 
 impl Script<'_> {
     /// One line of commands. None if the encoding cannot state the query.
     pub fn text(&self) -> Option<String> {
         let terms = &self.query.path.terms;
-        let mut arithmetic = Arithmetic::new(terms, self.encoding == Encoding::Modular);
+        let bounds = Bounds::new(self.query, |input| {
+            let ranges = self.ranges(input.input?, input.value.parse().ok()?);
+            Some(ranges.iter().map(|it| it.0).min()?..=ranges.iter().map(|it| it.1).max()?)
+        });
+        let mut arithmetic = Arithmetic::new(terms, bounds, self.encoding == Encoding::Modular);
         let (mut declarations, mut bindings, mut facts) = (String::new(), Vec::new(), Vec::new());
         for (id, term) in self.query.terms() {
             if let Some(variable) = term.input.filter(|it| !self.is_fixed(it)) {
@@ -82,17 +93,18 @@ impl Script<'_> {
     }
 
     /// Z3's own choices of tactic give their parts time limits, and so would not replay.
-    fn tactic(&self) -> &'static str {
-        let has_big_numbers = self.query.has_sort(|it| matches!(it, Sort::Whole | Sort::Real));
+    pub fn tactic(&self) -> &'static str {
+        let has_big_numbers = self.query.has_sort(Sort::is_unbounded);
         match self.encoding {
             Encoding::Polynomial => "qfnra-nlsat",
             Encoding::Bits if !has_big_numbers => "fpa2bv simplify solve-eqs max-bv-sharing bit-blast sat",
+            _ if self.is_older => "(using-params smt :arith.solver 2)",
             _ => "smt",
         }
     }
 
     fn is_fixed(&self, variable: &Variable) -> bool {
-        self.freedom == Freedom::Plain && matches!(variable.part, Part::Length | Part::Scale)
+        self.only.is_some_and(|only| only != variable.statement) || (self.freedom <= Freedom::Plain && matches!(variable.part, Part::Length | Part::Scale))
     }
 
     fn chosen(&self) -> impl Iterator<Item = (TermId, Variable)> {
@@ -124,7 +136,7 @@ impl Script<'_> {
     /// What an input may be.
     fn limits(&self, id: TermId, term: &Term, variable: Variable) -> Option<String> {
         let plain = || self.between(id, -PLAIN_NUMBER, PLAIN_NUMBER);
-        match (term.sort, self.freedom) {
+        match (term.sort, self.freedom.max(Freedom::Plain)) {
             (Sort::I32 | Sort::I64, _) => {
                 let ranges = self.ranges(variable, term.value.parse().ok()?).into_iter();
                 let ranges: Option<Vec<_>> = ranges.map(|(least, most)| self.between(id, least, most)).collect();
@@ -139,17 +151,24 @@ impl Script<'_> {
         }
     }
 
-    fn ranges(&self, Variable { part, least, most, .. }: Variable, now: i64) -> Vec<(i64, i64)> {
+    fn ranges(&self, variable: Variable, now: i64) -> Vec<(i64, i64)> {
+        let Variable { part, least, most, .. } = variable;
         let is_character = (least, most) == (0, 0xffff);
         let range = |[first, last]: &[u8; 2]| (i64::from(*first), i64::from(*last));
+        let plain = [range(b"09"), range(b"AZ"), range(b"az"), (now, now)];
         match (self.freedom, part) {
+            _ if self.is_fixed(&variable) => vec![(now, now)],
             (Freedom::Any, _) => vec![(least, most)],
-            (_, Part::Length) => vec![(0, now + MAX_GROWTH)],
-            (_, Part::Scale) => vec![(0, MAX_SCALE)],
-            (Freedom::Plain, _) if is_character => vec![range(b"09"), range(b"AZ"), range(b"az"), (now, now)],
+            (Freedom::Readable, Part::Length) => vec![(0, now + MAX_GROWTH)],
+            (Freedom::Readable, Part::Scale) => vec![(0, MAX_SCALE)],
             (Freedom::Readable, _) if is_character => vec![range(b" ~"), (now, now)],
-            (Freedom::Plain, _) => vec![(least.max(-PLAIN_NUMBER), most.min(PLAIN_NUMBER))],
             (Freedom::Readable, _) => vec![(least, most)],
+            (Freedom::Plain, _) if is_character => plain.into(),
+            (Freedom::Plain, _) => vec![(least.max(-PLAIN_NUMBER), most.min(PLAIN_NUMBER))],
+            (Freedom::Similar, _) if is_character => {
+                Vec::from_iter(plain.into_iter().find(|it| (it.0..=it.1).contains(&now)))
+            }
+            (Freedom::Similar, _) => vec![(0, most.min(PLAIN_NUMBER))],
         }
     }
 
@@ -160,9 +179,9 @@ impl Script<'_> {
         };
         let is_scale = |(_, it): &(_, Variable)| it.statement == value.statement && it.part == Part::Scale;
         let Some((scale, _)) = self.query.variables().find(is_scale) else {
-            return Some(has_digits(if self.freedom == Freedom::Plain { PLAIN_SCALE } else { MAX_SCALE }));
+            return Some(has_digits(if self.freedom <= Freedom::Plain { PLAIN_SCALE } else { MAX_SCALE }));
         };
-        if self.freedom == Freedom::Plain {
+        if self.freedom <= Freedom::Plain {
             return Some(has_digits(self.query.path.terms[scale].value.parse().ok()?));
         }
         let case = |digits| Some(format!("(and {} {})", self.between(scale, digits, digits)?, has_digits(digits)));

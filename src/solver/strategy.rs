@@ -15,6 +15,8 @@ const LAST_LEVEL: u32 = 3;
 /// Z3 does not count setting itself up, or reading. This is about what they are worth.
 const SCRIPT_COST: u64 = 15_000;
 const BYTE_COST: u64 = 2;
+/// How many of a hard query's statements are tried alone.
+const MAX_ALONE: usize = 3;
 const MAX_SCRIPT: usize = 1 << 20;
 
 #[derive(Debug, PartialEq)]
@@ -38,64 +40,111 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    /// A higher `level` tries for longer.
+    /// A higher `level` tries for longer, and in other ways.
     pub fn solve(&mut self, query: &Query, level: u32, run: Run) -> Result<Answer, Failure> {
-        let limit = FIRST_LIMIT << (2 * level.min(LAST_LEVEL));
-        let has_floats = query.has_sort(Sort::is_float);
-        let mut ask = |encoding, freedom| self.ask(&Script { query, encoding, freedom }, limit, run);
-        let mut quick = vec![Encoding::Arithmetic];
-        quick.extend(query.is_nonlinear().then_some(Encoding::Polynomial));
-        // What holds of reals may fail once it is rounded, so some later tries go without them.
-        let skips_reals = has_floats && level >= 2 && level.is_multiple_of(2);
-        for freedom in [Freedom::Plain, Freedom::Readable].into_iter().filter(|_| !skips_reals) {
-            for &encoding in &quick {
-                match ask(encoding, freedom)? {
-                    Some(Reply::Satisfied(solution)) => return Ok(Answer::Solved(solution)),
-                    Some(Reply::Unknown) => {}
-                    _ => break,
-                }
+        let mut attempt = Attempt { solver: self, run, query, level, only: None, was_hard: false };
+        let answer = attempt.solve()?;
+        let mut statements: Vec<_> = query.variables().map(|(_, it)| it.statement).collect();
+        statements.sort_unstable();
+        statements.dedup();
+        if answer != Answer::Unknown || !attempt.was_hard || statements.len() < 2 {
+            return Ok(answer);
+        }
+        // A product or a hash is easy to match once all but one of the values are known.
+        attempt.level = level.saturating_sub(1);
+        for &statement in statements.iter().rev().take(MAX_ALONE) {
+            attempt.only = Some(statement);
+            if let solved @ Answer::Solved(_) = attempt.solve()? {
+                return Ok(solved);
             }
         }
+        Ok(Answer::Unknown)
+    }
+}
 
-        let exact = [Encoding::Modular, Encoding::Bits].into_iter().skip(has_floats.into());
-        let mut answer = Answer::Unknown;
-        for encoding in exact {
-            // Most queries that come this far have no solution, which one script can show.
-            match ask(encoding, Freedom::Any)? {
-                Some(Reply::Unsatisfiable) if query.is_exact() => return Ok(Answer::Infeasible),
-                Some(Reply::Unsatisfiable) => break,
-                Some(Reply::Satisfied(solution)) => answer = Answer::Solved(solution),
-                _ => {}
-            }
-            for freedom in [Freedom::Plain, Freedom::Readable] {
-                if let Some(Reply::Satisfied(solution)) = ask(encoding, freedom)? {
-                    return Ok(Answer::Solved(solution));
-                }
-            }
-            if answer != Answer::Unknown {
-                break;
-            }
+struct Attempt<'a> {
+    solver: &'a mut Solver,
+    run: Run<'a>,
+    query: &'a Query<'a>,
+    level: u32,
+    only: Option<usize>,
+    /// Some script reached its limit.
+    was_hard: bool,
+}
+
+impl Attempt<'_> {
+    fn solve(&mut self) -> Result<Answer, Failure> {
+        let has_floats = self.query.has_sort(Sort::is_float);
+        let quick: &[_] = match self.query.is_nonlinear() {
+            // What holds of reals may fail once it is rounded, so some later tries go without them.
+            _ if has_floats && self.level % 2 == 1 => &[],
+            true => &[Encoding::Arithmetic, Encoding::Polynomial],
+            false => &[Encoding::Arithmetic],
+        };
+        if let Some(solution) = self.plainest(quick, Freedom::Readable)? {
+            return Ok(Answer::Solved(solution));
         }
-        Ok(answer)
+        let exact: &[_] = match self.query.has_sort(Sort::is_unbounded) {
+            _ if has_floats => &[Encoding::Bits],
+            true => &[Encoding::Modular, Encoding::Bits],
+            false => &[Encoding::Bits, Encoding::Modular],
+        };
+        // Most queries that come this far have no solution, which one script can show.
+        let solution = match self.first_reply(exact, Freedom::Any)? {
+            Reply::Unsatisfiable if self.query.is_exact() => return Ok(Answer::Infeasible),
+            Reply::Unsatisfiable => None,
+            Reply::Satisfied(any) => self.plainest(exact, Freedom::Readable)?.or(Some(any)),
+            Reply::Unknown => self.plainest(exact, Freedom::Plain)?,
+        };
+        Ok(solution.map_or(Answer::Unknown, Answer::Solved))
     }
 
-    /// None if the script's encoding cannot state its query.
-    fn ask(&mut self, script: &Script, limit: u64, run: Run) -> Result<Option<Reply>, Failure> {
-        let Some(text) = script.text().filter(|it| it.len() <= MAX_SCRIPT) else {
-            return Ok(None);
-        };
-        let hash = xxh3_64(text.as_bytes());
-        if let Some((output, earlier_limit)) = self.outputs.get(&hash) {
-            let (reply, _) = script.read(output);
-            if reply != Reply::Unknown || *earlier_limit >= limit {
-                return Ok(Some(reply));
+    fn plainest(&mut self, encodings: &[Encoding], most: Freedom) -> Result<Option<Solution>, Failure> {
+        let mut freedom = Freedom::Similar;
+        while freedom <= most {
+            freedom = match (self.first_reply(encodings, freedom)?, freedom) {
+                (Reply::Satisfied(solution), _) => return Ok(Some(solution)),
+                // `Plain` is no easier than `Similar`, so it follows only where that has no solution.
+                (Reply::Unsatisfiable, Freedom::Similar) => Freedom::Plain,
+                (_, Freedom::Readable) => break,
+                _ => Freedom::Readable,
+            };
+        }
+        Ok(None)
+    }
+
+    fn first_reply(&mut self, encodings: &[Encoding], freedom: Freedom) -> Result<Reply, Failure> {
+        for &encoding in encodings {
+            let script = Script { query: self.query, encoding, freedom, only: self.only, is_older: self.level % 2 == 1 };
+            let Some(text) = script.text().filter(|it| it.len() <= MAX_SCRIPT) else {
+                continue;
+            };
+            match self.ask(&script, &text)? {
+                Reply::Unknown => self.was_hard = true,
+                reply => return Ok(reply),
             }
         }
-        let output = run(&text, limit)?;
+        Ok(Reply::Unknown)
+    }
+
+    fn ask(&mut self, script: &Script, text: &str) -> Result<Reply, Failure> {
+        // The newer procedure for arithmetic takes longer for each resource, and ever more so.
+        let (limit, weight) = match script.tactic() {
+            "smt" => (FIRST_LIMIT << (self.level / 2).min(1), 4),
+            _ => (FIRST_LIMIT << (2 * self.level.min(LAST_LEVEL)), 1),
+        };
+        let hash = xxh3_64(text.as_bytes());
+        if let Some((output, earlier_limit)) = self.solver.outputs.get(&hash) {
+            let (reply, _) = script.read(output);
+            if reply != Reply::Unknown || *earlier_limit >= limit {
+                return Ok(reply);
+            }
+        }
+        let output = (self.run)(text, limit)?;
         let (reply, spent) = script.read(&output);
-        self.spent += SCRIPT_COST + BYTE_COST * text.len() as u64 + spent.unwrap_or(limit);
-        self.scripts += 1;
-        self.outputs.insert(hash, (output, limit));
-        Ok(Some(reply))
+        self.solver.spent += SCRIPT_COST + BYTE_COST * text.len() as u64 + weight * spent.unwrap_or(limit);
+        self.solver.scripts += 1;
+        self.solver.outputs.insert(hash, (output, limit));
+        Ok(reply)
     }
 }

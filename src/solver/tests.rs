@@ -56,7 +56,7 @@ fn all_hold(path: &PathCondition, conditions: &[(usize, bool)], encoding: Encodi
         used: terms_of(path, conditions),
         follows_assumption: false,
     };
-    let script = Script { query: &query, encoding, freedom: Freedom::Any };
+    let script = Script { query: &query, encoding, freedom: Freedom::Any, only: None, is_older: false };
     let output = LIBRARY.run(&script.text()?, AMPLE);
     let (reply, _) = script.read(&output);
     assert_ne!(reply, Reply::Unknown, "{output}");

@@ -12,7 +12,7 @@ use tempfile::NamedTempFile;
 const PACKED: &[u8] = include_bytes!(env!("TESTSMITH_SOLVER"));
 const FILE_NAME: &str = env!("TESTSMITH_SOLVER_NAME");
 const OPTIONS: &str = "(set-option :memory_max_size 1024)(set-option :rewriter.hi_fp_unspecified true)\
-                       (set-option :pp.decimal true)(set-option :pp.decimal_precision 40)(set-option :pp.single_line true)";
+                       (set-option :smt.arith.enable_hnf false)(set-option :pp.decimal true)(set-option :pp.decimal_precision 40)(set-option :pp.single_line true)";
 
 type Context = *mut c_void;
 
