@@ -167,7 +167,9 @@ impl Solving {
         while !search.archive.frontier.is_taken(edge) && self.failure.is_none() && search.has_budget() {
             if let Some((test, settled)) = next.take() {
                 let path = self.record(search, &test, edge)?;
-                self.aim(search, &test, &path, edge, level - u32::from(settled > 0))?;
+                let strayed = self.aim(search, &test, &path, edge, level.saturating_sub((!open.is_empty()).into()))?;
+                // A solution that went another way before the edge may need only one flip more.
+                next = strayed.filter(|_| level > 0 && open.is_empty()).map(|test| (test, 0));
                 let end = path.approaches.last().map_or(path.conditions.len(), |it| it.after);
                 let is_decision = |&at: &usize| path.conditions[at].0 == ConditionKind::Decision;
                 let decisions = (settled..end).filter(is_decision).collect();
@@ -206,13 +208,15 @@ impl Solving {
         Ok(path)
     }
 
-    /// Solves for the edge itself, at the last and the first times that a path came to it.
-    fn aim(&mut self, search: &mut Search, test: &Test, path: &PathCondition, edge: EdgeId, level: u32) -> Result<()> {
+    /// Solves for the edge itself, at the last and the first times that a path came to it. Gives the
+    /// last test that was tried.
+    fn aim(&mut self, search: &mut Search, test: &Test, path: &PathCondition, edge: EdgeId, level: u32) -> Result<Option<Test>> {
         let mut approaches = path.approaches.clone();
         approaches.retain(|it| path.terms[it.term].operator != Operator::Constant);
         let (count, tried) = (approaches.len(), 1 + level as usize);
         approaches.drain(tried.min(count).min(count / 2)..count.saturating_sub(tried).max(count / 2));
         let mut is_infeasible = !path.is_cut && approaches.len() == count;
+        let mut last = None;
         for approach in approaches.iter().rev() {
             let query = Query::new(path, approach.after, approach.term, true);
             let mut answer = self.solve(search, query, level);
@@ -221,7 +225,7 @@ impl Solving {
                 answer = self.solve(search, Query::optimistic(path, approach.after, approach.term), level - 1);
             }
             if let Answer::Solved(solution) = answer {
-                self.evaluate(search, test, solution)?;
+                last = self.evaluate(search, test, solution)?;
             }
             if search.archive.frontier.is_taken(edge) {
                 break;
@@ -231,7 +235,7 @@ impl Solving {
             let verdict = self.attempts[edge].is_infeasible.get_or_insert(true);
             *verdict &= is_infeasible;
         }
-        Ok(())
+        Ok(last)
     }
 
     fn solve(&mut self, search: &mut Search, query: Option<Query>, level: u32) -> Answer {

@@ -28,6 +28,7 @@ mod scale;
 mod search;
 mod seeds;
 mod snapshots;
+mod solver;
 mod suites;
 mod threads;
 mod web;

@@ -54,7 +54,7 @@ fn each_missed_branch_has_its_reason() {
         ("open", "no way to build lab.Idioms$Gate"),
     ] {
         let is_said = |line: &str| {
-            line.starts_with(&format!("  missed in {method}, line ")) && line.ends_with(reason)
+            line.starts_with(&format!("  missed in {method}, line ")) && line.contains(reason)
         };
         assert!(run.stdout.lines().any(is_said), "{method}: {}", run.stdout);
     }

@@ -24,14 +24,16 @@ final class ArrayCalls {
       case "clone":
         return gives(call, elements);
       case "copyOf":
-        return gives(call, elements.slice(Term.ZERO, 0, call.term(1), call.intValue(1)));
+        return gives(call, elements.padded().slice(Term.ZERO, 0, call.term(1), call.intValue(1)));
       case "copyOfRange":
-        return gives(call, elements.slice(call.fixed(1), call.fixed(2)));
+        call.path.require(call.term(1).atMost(elements.length));
+        return gives(call, elements.padded().slice(call.fixed(1), call.fixed(2)));
       case "arraycopy":
         // Within one array, the elements that were copied have already been overwritten.
         if (call.concrete(0) == call.concrete(2)) {
           return false;
         }
+        call.path.require(call.term(1).plus(call.term(4)).atMost(elements.length));
         call.heap.copy(elements, call.fixed(1), call.arguments.get(2), call.fixed(3), call.fixed(4));
         return true;
       case "equals":

@@ -85,7 +85,7 @@ final class Heap {
     return owner.isTainted ? Term.observed(length) : Term.of(length);
   }
 
-  /** The present elements of an array of primitives. Null for any other object. */
+  /** The elements of an array of primitives. Null for any other object. */
   Sequence elementsOf(Value array) {
     Class<?> type = array.concrete == null ? null : array.concrete.getClass().getComponentType();
     if (type == null || !type.isPrimitive() || Array.getLength(array.concrete) > MAX_ELEMENTS) {
@@ -96,14 +96,22 @@ final class Heap {
     for (int i = 0; i < elements.length; i++) {
       elements[i] = load(owner, i, new Value(Array.get(array.concrete, i), 1)).term();
     }
+    Term length = lengthOf(owner);
     Term zero = Term.of(Array.get(Array.newInstance(type, 1), 0));
+    Sequence origin = owner.text;
+    path.assume(origin == null ? length.atMost(Term.of(elements.length)) : Term.TRUE);
     return new Sequence(
-        path, lengthOf(owner), elements.length, 0, i -> i < elements.length ? elements[i] : zero);
+        path,
+        length,
+        elements.length,
+        origin == null ? 0 : Sequence.ROOM,
+        i -> i < elements.length ? elements[i] : origin == null ? zero : origin.at(i));
   }
 
   /** Gives a new array the elements of a sequence of its size. */
   void fill(Value array, Sequence elements) {
     array.length = elements.length.isConstant() ? null : elements.length;
+    array.text = array.length == null ? null : elements;
     keep(array);
     copy(elements, 0, array, 0, elements.size);
   }

@@ -36,10 +36,11 @@ final class Inputs {
               i -> variable(statement, i, i < text.length() ? text.charAt(i) : 'a'));
     } else if (literal instanceof byte[] || literal instanceof char[]) {
       int size = Array.getLength(literal);
+      Object filler = literal instanceof byte[] ? (Object) (byte) 0 : (Object) 'a';
       heap.fill(
           value,
           new Sequence(
-              path, length(statement, size), size, 0, i -> variable(statement, i, Array.get(literal, i))));
+              path, length(statement, size), size, 0, i -> variable(statement, i, i < size ? Array.get(literal, i) : filler)));
     } else {
       value.tainted();
     }

@@ -105,6 +105,11 @@ final class Sequence {
         });
   }
 
+  /** The same, with zeros past its end. */
+  Sequence padded() {
+    return derive(length, size, i -> has(i).choose(at(i), at(i).constant(0)));
+  }
+
   Sequence reversed() {
     Term end = offset(length, size);
     return derive(length, size, i -> at(end.plus(-1 - i)));

@@ -13,7 +13,7 @@ final class Value implements org.objectweb.asm.tree.analysis.Value {
   /** Of a decimal that has a term. */
   Term scale;
 
-  /** Of a string or a builder, or of the string that a matcher reads. */
+  /** Of a string or a builder, of the string that a matcher reads, or what an array was made of. */
   Sequence text;
 
   /** What a builder or a matcher held when it got its text. */
