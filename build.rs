@@ -41,8 +41,11 @@ fn build() -> Result<(), String> {
 
     let packed = output.join(format!("z3-{Z3_VERSION}.gz"));
     if z3.is_none() {
-        println!("cargo::warning=Z3 is not published for this platform, so testsmith will not solve");
-        fs::write(&packed, []).map_err(|error| format!("cannot write {}: {error}", packed.display()))?;
+        println!(
+            "cargo::warning=Z3 is not published for this platform, so testsmith will not solve"
+        );
+        fs::write(&packed, [])
+            .map_err(|error| format!("cannot write {}: {error}", packed.display()))?;
     }
     let name = z3.unwrap_or_default().replace('/', "-");
     println!("cargo::rustc-env=TESTSMITH_SOLVER={}", packed.display());

@@ -42,7 +42,8 @@ const ORDER: [&str; 29] = [
 
 /// The modules that every language shares, apart from what they have under the name `jvm`.
 const SHARED: [&str; 10] = [
-    "testcase", "runner", "goals", "solver", "search", "suite", "findings", "check", "report", "generate",
+    "testcase", "runner", "goals", "solver", "search", "suite", "findings", "check", "report",
+    "generate",
 ];
 /// The first two choose by language, and the last is a sample for unit tests.
 const MAY_NAME_A_LANGUAGE: [&str; 3] = [

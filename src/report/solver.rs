@@ -49,11 +49,15 @@ impl SolverReport {
 
     /// A line for the summary, unless there is nothing to tell.
     pub(super) fn summary(&self) -> Option<String> {
-        let count = |branches: &[Branch]| (!branches.is_empty()).then(|| counted(branches.len(), "branch"));
+        let count =
+            |branches: &[Branch]| (!branches.is_empty()).then(|| counted(branches.len(), "branch"));
         let parts = [
             count(&self.reached).map(|it| format!("reached {it}")),
-            count(&self.infeasible).map(|it| format!("showed {it} to be infeasible on the paths tried")),
-            self.failure.as_ref().map(|it| format!("could not go on: {it}")),
+            count(&self.infeasible)
+                .map(|it| format!("showed {it} to be infeasible on the paths tried")),
+            self.failure
+                .as_ref()
+                .map(|it| format!("could not go on: {it}")),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         (!parts.is_empty()).then(|| format!("  the solver {}", parts.join(", and ")))

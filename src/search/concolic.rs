@@ -16,12 +16,13 @@ use crate::testcase::Test;
 
 /// The search has stalled after this many evaluations without a new goal of its own.
 const STALL: u64 = 3000;
-/// What the solver earns for each step of the search while that is stalled, and once it has been
-/// stalled for most of its run.
-const SHARE: f64 = 0.25;
-const LONG_STALL_SHARE: f64 = 1.5;
-/// Costs, in the search's steps. The first is that of loading the solver and the classes to record.
+/// Effort is counted in units of which a quick test takes 600. The solver earns this much for each
+/// test of a stalled search, and more once that has been stalled for most of its run.
+const STALL_CREDIT: f64 = 150.0;
+const LONG_STALL_CREDIT: f64 = 900.0;
+/// Loading the solver and the classes to record.
 const START_COST: f64 = 1_500_000.0;
+const LOSS_COST: f64 = 30_000_000.0;
 const RECORDING_COST: u64 = 20_000;
 const TERM_COST: u64 = 100;
 const RESOURCE_COST: u64 = 2;
@@ -59,12 +60,12 @@ pub(crate) struct Solving {
     losses: u32,
 }
 
-/// Gives the solver its share of a batch's effort, and lets it spend what it has.
-pub(super) fn run_while_due(search: &mut Search, effort: u64, has_gained: bool) -> Result<()> {
+/// Gives the solver its credit for a batch of tests, and lets it spend what it has.
+pub(super) fn run_while_due(search: &mut Search, tests: usize, has_gained: bool) -> Result<()> {
     let Some(mut solving) = search.solving.take_if(|it| it.failure.is_none()) else {
         return Ok(());
     };
-    let result = solving.run_while_due(search, effort, has_gained);
+    let result = solving.run_while_due(search, tests, has_gained);
     search.solving = Some(solving);
     result
 }
@@ -100,11 +101,15 @@ impl Solving {
             self.attempts[edge].is_infeasible == Some(true) && !archive.frontier.is_taken(edge)
         };
         let goals = archive.code.goals.iter().enumerate();
-        let proved = goals.filter(|(_, goal)| !goal.edges.is_empty() && goal.edges.iter().all(is_proved));
-        proved.map(|(id, _)| id).filter(|&id| archive.test_for(id).is_none()).collect()
+        let proved =
+            goals.filter(|(_, goal)| !goal.edges.is_empty() && goal.edges.iter().all(is_proved));
+        proved
+            .map(|(id, _)| id)
+            .filter(|&id| archive.test_for(id).is_none())
+            .collect()
     }
 
-    fn run_while_due(&mut self, search: &mut Search, effort: u64, has_gained: bool) -> Result<()> {
+    fn run_while_due(&mut self, search: &mut Search, tests: usize, has_gained: bool) -> Result<()> {
         let now = search.evaluations();
         if has_gained {
             self.last_gain = now;
@@ -113,7 +118,12 @@ impl Solving {
         if idle < STALL {
             return Ok(());
         }
-        self.credit += effort as f64 * if 2 * idle >= now { LONG_STALL_SHARE } else { SHARE };
+        self.credit += tests as f64
+            * if 2 * idle >= now {
+                LONG_STALL_CREDIT
+            } else {
+                STALL_CREDIT
+            };
         while self.credit > 0.0 && self.failure.is_none() && search.has_budget() {
             let Some(edge) = self.next_edge(search) else {
                 self.credit = 0.0;
@@ -144,14 +154,20 @@ impl Solving {
         let (archive, frontier) = (&search.archive, &search.archive.frontier);
         let has_open_goal = archive.open_goals().next().is_some();
         let turn = |edge: EdgeId| {
-            frontier.approaches[edge].best.as_ref().filter(|_| !frontier.is_taken(edge))?;
+            frontier.approaches[edge]
+                .best
+                .as_ref()
+                .filter(|_| !frontier.is_taken(edge))?;
             let count = self.attempts[edge].count;
             match archive.is_goal_edge(edge) {
                 true => search.objectives.is_wanted(edge).then_some((count, edge)),
                 false => (count == 0 && has_open_goal).then_some((STEP_DELAY, edge)),
             }
         };
-        (0..self.attempts.len()).filter_map(turn).min().map(|it| it.1)
+        (0..self.attempts.len())
+            .filter_map(turn)
+            .min()
+            .map(|it| it.1)
     }
 
     /// Solves for an edge. Where that fails, the edge may hang on an earlier decision, as on those
@@ -160,23 +176,43 @@ impl Solving {
         let Some(test) = starting_test(search, edge, level) else {
             return Ok(());
         };
-        let (mut flips, most) = (FLIPS_PER_LEVEL * level.min(MAX_LEVEL), self.effort() + allowed_effort(level));
+        let (mut flips, most) = (
+            FLIPS_PER_LEVEL * level.min(MAX_LEVEL),
+            self.effort() + allowed_effort(level),
+        );
         // Each path that is being explored, with the decisions that are left to change.
         let mut open: Vec<(Test, PathCondition, Vec<usize>)> = Vec::new();
         let mut next = Some((test, 0));
-        while !search.archive.frontier.is_taken(edge) && self.failure.is_none() && search.has_budget() {
+        while !search.archive.frontier.is_taken(edge)
+            && self.failure.is_none()
+            && search.has_budget()
+        {
             if let Some((test, settled)) = next.take() {
                 let path = self.record(search, &test, edge)?;
-                let strayed = self.aim(search, &test, &path, edge, level.saturating_sub((!open.is_empty()).into()))?;
+                let strayed = self.aim(
+                    search,
+                    &test,
+                    &path,
+                    edge,
+                    level.saturating_sub((!open.is_empty()).into()),
+                )?;
                 // A solution that went another way before the edge may need only one flip more.
-                next = strayed.filter(|_| level > 0 && open.is_empty()).map(|test| (test, 0));
-                let end = path.approaches.last().map_or(path.conditions.len(), |it| it.after);
+                next = strayed
+                    .filter(|_| level > 0 && open.is_empty())
+                    .map(|test| (test, 0));
+                let end = path
+                    .approaches
+                    .last()
+                    .map_or(path.conditions.len(), |it| it.after);
                 let is_decision = |&at: &usize| path.conditions[at].0 == ConditionKind::Decision;
                 let decisions = (settled..end).filter(is_decision).collect();
                 open.push((test, path, decisions));
                 continue;
             }
-            let Some((test, path, decisions)) = open.last_mut().filter(|_| flips > 0 && self.effort() < most) else {
+            let Some((test, path, decisions)) = open
+                .last_mut()
+                .filter(|_| flips > 0 && self.effort() < most)
+            else {
                 break;
             };
             let Some(at) = decisions.pop() else {
@@ -186,7 +222,9 @@ impl Solving {
             flips -= 1;
             let query = Query::new(path, at, path.conditions[at].1, false);
             if let Answer::Solved(solution) = self.solve(search, query, 0) {
-                next = self.evaluate(search, test, solution)?.map(|test| (test, at + 1));
+                next = self
+                    .evaluate(search, test, solution)?
+                    .map(|test| (test, at + 1));
             }
         }
         Ok(())
@@ -198,23 +236,37 @@ impl Solving {
             record_path: true,
             ..Mode::plain(search.settings.max_steps)
         };
-        let trace = search.evaluator.runner.run(mode, &[test.clone().into()])?.pop().unwrap_or_default();
+        let trace = search
+            .evaluator
+            .runner
+            .run(mode, &[test.clone().into()])?
+            .pop()
+            .unwrap_or_default();
         if trace.outcome == Outcome::Lost {
             self.count_loss(search, "recording a path kept ending its worker");
         }
         let mut path = trace.path.map(|it| *it).unwrap_or_default();
         path.approaches.retain(|it| it.edge == edge);
-        self.recording_effort += RECORDING_COST + 20 * u64::from(trace.steps) + TERM_COST * path.terms.len() as u64;
+        self.recording_effort +=
+            RECORDING_COST + 20 * u64::from(trace.steps) + TERM_COST * path.terms.len() as u64;
         Ok(path)
     }
 
     /// Solves for the edge itself, at the last and the first times that a path came to it. Gives the
     /// last test that was tried.
-    fn aim(&mut self, search: &mut Search, test: &Test, path: &PathCondition, edge: EdgeId, level: u32) -> Result<Option<Test>> {
+    fn aim(
+        &mut self,
+        search: &mut Search,
+        test: &Test,
+        path: &PathCondition,
+        edge: EdgeId,
+        level: u32,
+    ) -> Result<Option<Test>> {
         let mut approaches = path.approaches.clone();
         approaches.retain(|it| path.terms[it.term].operator != Operator::Constant);
         let (count, tried) = (approaches.len(), 1 + level as usize);
-        approaches.drain(tried.min(count).min(count / 2)..count.saturating_sub(tried).max(count / 2));
+        approaches
+            .drain(tried.min(count).min(count / 2)..count.saturating_sub(tried).max(count / 2));
         let mut is_infeasible = !path.is_cut && approaches.len() == count;
         let mut last = None;
         for approach in approaches.iter().rev() {
@@ -222,7 +274,11 @@ impl Solving {
             let mut answer = self.solve(search, query, level);
             is_infeasible &= answer == Answer::Infeasible;
             if level > 0 && !matches!(answer, Answer::Solved(_)) {
-                answer = self.solve(search, Query::optimistic(path, approach.after, approach.term), level - 1);
+                answer = self.solve(
+                    search,
+                    Query::optimistic(path, approach.after, approach.term),
+                    level - 1,
+                );
             }
             if let Answer::Solved(solution) = answer {
                 last = self.evaluate(search, test, solution)?;
@@ -259,20 +315,33 @@ impl Solving {
     fn count_loss(&mut self, search: &mut Search, reason: &str) {
         search.tracker.counts.losses += 1;
         self.losses += 1;
+        self.credit -= LOSS_COST;
         self.failure = (self.losses >= MAX_LOSSES).then(|| reason.into());
     }
 
     /// Runs the test with a solution, and gives that test.
-    fn evaluate(&mut self, search: &mut Search, test: &Test, solution: solver::Solution) -> Result<Option<Test>> {
+    fn evaluate(
+        &mut self,
+        search: &mut Search,
+        test: &Test,
+        solution: solver::Solution,
+    ) -> Result<Option<Test>> {
         // A solution in reals is often one step away from one in floating point.
         let nudged = |step: fn(f64) -> f64| {
             let nudge = |(variable, value): &(_, Number)| match value {
                 Number::Float(value) => (*variable, Number::Float(step(*value))),
                 other => (*variable, other.clone()),
             };
-            solver::with_solution(test, &solution.iter().map(nudge).collect(), &search.problem.catalog)
+            solver::with_solution(
+                test,
+                &solution.iter().map(nudge).collect(),
+                &search.problem.catalog,
+            )
         };
-        let mut tests: Vec<_> = [|it| it, f64::next_up, f64::next_down].into_iter().filter_map(nudged).collect();
+        let mut tests: Vec<_> = [|it| it, f64::next_up, f64::next_down]
+            .into_iter()
+            .filter_map(nudged)
+            .collect();
         tests.dedup();
         let code = &search.problem.code;
         let is_open_branch = |&goal: &usize| code.goals[goal].kind == GoalKind::Branch;
@@ -281,7 +350,8 @@ impl Solving {
         let executions = tests.iter().map(|it| Execution::limited(it.clone(), steps));
         for individual in search.evaluate(executions.collect())? {
             let covered = search.archive.goals_of(&individual.trace);
-            self.reached.extend(covered.filter(|&it| open.contains(&it) && search.archive.is_covered(it)));
+            self.reached
+                .extend(covered.filter(|&it| open.contains(&it) && search.archive.is_covered(it)));
         }
         Ok(tests.into_iter().next())
     }

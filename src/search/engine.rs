@@ -208,7 +208,7 @@ impl<'a> Search<'a> {
             comparison.compare(&individuals, self)?;
             self.comparison = Some(comparison);
         }
-        concolic::run_while_due(self, effort, has_gained)?;
+        concolic::run_while_due(self, individuals.len(), has_gained)?;
         mutants::run_while_due(self, effort)?;
         (self.on_batch)(self);
         Ok(individuals)

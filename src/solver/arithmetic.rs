@@ -36,7 +36,10 @@ impl<'a> Arithmetic<'a> {
         let sort = self.terms[id].sort;
         let may_overflow = sort.wraps() && !self.bounds.fits(id);
         let is_choice = self.terms[id].operator == Operator::Ite;
-        let Some(sum) = (may_overflow || is_choice).then(|| self.before_reducing(id)).flatten() else {
+        let Some(sum) = (may_overflow || is_choice)
+            .then(|| self.before_reducing(id))
+            .flatten()
+        else {
             return Some(vec![format!("(t{id} {})", self.expression(id)?)]);
         };
         self.unreduced.insert(id);
@@ -57,12 +60,17 @@ impl<'a> Arithmetic<'a> {
 
     fn must_fit(&mut self, number: &str, sort: Sort) {
         let half = 1_u128 << (sort.bits() - 1);
-        self.provisos.insert(format!("(<= (- {half}) {number} {})", half - 1));
+        self.provisos
+            .insert(format!("(<= (- {half}) {number} {})", half - 1));
     }
 
     /// A number with the same low bits as the term.
     fn congruent(&self, id: TermId) -> String {
-        let letter = if self.unreduced.contains(&id) { 'u' } else { 't' };
+        let letter = if self.unreduced.contains(&id) {
+            'u'
+        } else {
+            't'
+        };
         format!("{letter}{id}")
     }
 
@@ -94,7 +102,11 @@ impl<'a> Arithmetic<'a> {
         Some(match (term.operator, &term.operands[..]) {
             (Operator::Add, &[a, b]) => vec![(a, 1), (b, 1)],
             (Operator::Sub, &[a, b]) => vec![(a, 1), (b, -1)],
-            (Operator::Mul, &[a, b]) => vec![constant(b).map(|it| (a, it)).or(constant(a).map(|it| (b, it)))?],
+            (Operator::Mul, &[a, b]) => vec![
+                constant(b)
+                    .map(|it| (a, it))
+                    .or(constant(a).map(|it| (b, it)))?,
+            ],
             (Operator::Convert, &[a]) => vec![(a, 1)],
             (Operator::Rem, &[a, b]) if constant(b) == Some(modulus) => vec![(a, 1)],
             _ => vec![(self.bounds.chosen(term)?, 1)],
@@ -103,8 +115,18 @@ impl<'a> Arithmetic<'a> {
 
     /// For the operations whose result may be too wide: that result.
     fn before_reducing(&mut self, id: TermId) -> Option<String> {
-        let Term { operator, sort, operands, .. } = &self.terms[id];
-        let [a, b, c] = [0, 1, 2].map(|at| operands.get(at).map(|&it| self.congruent(it)).unwrap_or_default());
+        let Term {
+            operator,
+            sort,
+            operands,
+            ..
+        } = &self.terms[id];
+        let [a, b, c] = [0, 1, 2].map(|at| {
+            operands
+                .get(at)
+                .map(|&it| self.congruent(it))
+                .unwrap_or_default()
+        });
         Some(match operator {
             Operator::Add => format!("(+ {a} {b})"),
             Operator::Sub => format!("(- {a} {b})"),
@@ -117,7 +139,9 @@ impl<'a> Arithmetic<'a> {
             }
             // Only the least number over -1 is too wide.
             Operator::Div => self.expression(id)?,
-            Operator::Ite if operands.iter().any(|it| self.unreduced.contains(it)) => format!("(ite {a} {b} {c})"),
+            Operator::Ite if operands.iter().any(|it| self.unreduced.contains(it)) => {
+                format!("(ite {a} {b} {c})")
+            }
             Operator::Convert => match (self.terms[operands[0]].sort, sort) {
                 (Sort::Whole, _) | (Sort::I64, Sort::I32) => a,
                 _ => return None,
@@ -128,7 +152,12 @@ impl<'a> Arithmetic<'a> {
 
     fn expression(&mut self, id: TermId) -> Option<String> {
         let term = &self.terms[id];
-        let Term { operator, sort, operands, .. } = term;
+        let Term {
+            operator,
+            sort,
+            operands,
+            ..
+        } = term;
         if *operator == Operator::And && sort.wraps() {
             let [left, right] = [operands[0], operands[1]];
             let (number, mask) = match self.bounds.constant(right) {
@@ -136,7 +165,9 @@ impl<'a> Arithmetic<'a> {
                 None => (right, self.bounds.constant(left)?),
             };
             let size = u64::try_from(mask).ok()? + 1;
-            return size.is_power_of_two().then(|| format!("(mod {} {size})", self.congruent(number)));
+            return size
+                .is_power_of_two()
+                .then(|| format!("(mod {} {size})", self.congruent(number)));
         }
         if let (Operator::Rem, &[dividend, divisor]) = (operator, &operands[..])
             && let Some(modulus @ 1..) = self.bounds.constant(divisor)
@@ -159,7 +190,8 @@ impl<'a> Arithmetic<'a> {
             }
             Operator::Sqrt => {
                 self.declarations += &format!("(declare-const r{id} Real)");
-                self.provisos.insert(format!("(and (>= r{id} 0.0) (= (* r{id} r{id}) {a}))"));
+                self.provisos
+                    .insert(format!("(and (>= r{id} 0.0) (= (* r{id} r{id}) {a}))"));
                 format!("r{id}")
             }
             Operator::Convert if sort.wraps() && self.terms[operands[0]].sort.is_float() => {
@@ -178,14 +210,19 @@ pub(super) fn unbounded(term: &Term, terms: &[Term], names: &[String]) -> Option
     let is_real = |sort: Sort| sort.is_float() || sort == Sort::Real;
     let toward_zero = |name| format!("(ite (>= {a} 0) ({name} {a} {b}) (- ({name} (- {a}) {b})))");
     Some(match term.operator {
-        Operator::Constant | Operator::Observed | Operator::Input => literal(term.sort, &term.value)?,
+        Operator::Constant | Operator::Observed | Operator::Input => {
+            literal(term.sort, &term.value)?
+        }
         Operator::Approximate => a.into(),
         Operator::Add => format!("(+ {a} {b})"),
         Operator::Sub => format!("(- {a} {b})"),
         Operator::Mul => format!("(* {a} {b})"),
         Operator::Div if is_real(term.sort) => format!("(/ {a} {b})"),
         Operator::Rem if is_real(term.sort) => {
-            format!("(- {a} (* {b} (to_real {})))", truncated(&format!("(/ {a} {b})")))
+            format!(
+                "(- {a} (* {b} (to_real {})))",
+                truncated(&format!("(/ {a} {b})"))
+            )
         }
         Operator::Div => toward_zero("div"),
         Operator::Rem => toward_zero("mod"),

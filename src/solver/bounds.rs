@@ -26,16 +26,25 @@ impl Bounds {
             fits: vec![false; size],
         };
         let stated = stated_limits(query);
-        for (id, term) in query.terms().filter(|it| it.1.sort.wraps() || it.1.sort == Sort::Bool) {
+        for (id, term) in query
+            .terms()
+            .filter(|it| it.1.sort.wraps() || it.1.sort == Sort::Bool)
+        {
             let half = 1 << (term.sort.bits() - 1);
-            let whole = if term.sort == Sort::Bool { (0, 1) } else { (-half, half - 1) };
+            let whole = if term.sort == Sort::Bool {
+                (0, 1)
+            } else {
+                (-half, half - 1)
+            };
             let computed = match term.input {
                 Some(_) => of_input(term).map(|it| ((*it.start()).into(), (*it.end()).into())),
                 None => bounds.compute(term),
             };
             let fitting = computed.filter(|it| whole.0 <= it.0 && it.1 <= whole.1);
             let range = fitting.unwrap_or(whole);
-            let narrowed = stated.get(&id).map(|it| (range.0.max(it.0), range.1.min(it.1)));
+            let narrowed = stated
+                .get(&id)
+                .map(|it| (range.0.max(it.0), range.1.min(it.1)));
             bounds.fits[id] = fitting.is_some();
             bounds.ranges[id] = narrowed.filter(|it| it.0 <= it.1).or(Some(range));
         }
@@ -57,7 +66,9 @@ impl Bounds {
     /// The operand that a choice always gives.
     pub fn chosen(&self, choice: &Term) -> Option<TermId> {
         let holds = self.constant(*choice.operands.first()?);
-        holds.filter(|_| choice.operator == Operator::Ite).map(|it| choice.operands[2 - it as usize])
+        holds
+            .filter(|_| choice.operator == Operator::Ite)
+            .map(|it| choice.operands[2 - it as usize])
     }
 
     fn compute(&self, term: &Term) -> Option<Range> {
@@ -88,7 +99,11 @@ impl Bounds {
             Operator::Ushr if is_distance && a.0 >= 0 => corners(|a, b| a >> b),
             Operator::And if term.sort == Sort::Bool => corners(i128::min),
             Operator::Or if term.sort == Sort::Bool => corners(i128::max),
-            Operator::And => [a, b].iter().filter(|it| it.0 >= 0).map(|it| (0, it.1)).min(),
+            Operator::And => [a, b]
+                .iter()
+                .filter(|it| it.0 >= 0)
+                .map(|it| (0, it.1))
+                .min(),
             Operator::Not => corners(|a, _| 1 - a),
             Operator::Less => corners(|a, b| (a < b).into()),
             Operator::Equal if a.1 < b.0 || b.1 < a.0 => Some((0, 0)),
@@ -109,11 +124,17 @@ fn stated_limits(query: &Query) -> FxHashMap<TermId, Range> {
     let mut limits = FxHashMap::default();
     let mut facts = query.conditions.clone();
     while let Some((id, holds)) = facts.pop() {
-        let Term { operator, operands, .. } = &terms[id];
+        let Term {
+            operator, operands, ..
+        } = &terms[id];
         let values = [0, 1].map(|at| operands.get(at).and_then(|&it| constant(it)));
         let (limited, least, most) = match (operator, holds, values) {
             (Operator::Not, ..) | (Operator::And, true, _) | (Operator::Or, false, _) => {
-                facts.extend(operands.iter().map(|&it| (it, holds != (*operator == Operator::Not))));
+                facts.extend(
+                    operands
+                        .iter()
+                        .map(|&it| (it, holds != (*operator == Operator::Not))),
+                );
                 continue;
             }
             (Operator::Equal, true, [_, Some(value)]) => (0, value, value),

@@ -18,7 +18,9 @@ pub(crate) fn with_own_values(test: &Test, catalog: &Catalog) -> Test {
         at -= 1;
         for slot in 0..test.statements[at].inputs().len() {
             let used = test.statements[at].inputs()[slot].position();
-            if let Some(used) = used.filter(|&it| test.len() < MAX_LENGTH && is_shared_value(&test, it, catalog)) {
+            if let Some(used) =
+                used.filter(|&it| test.len() < MAX_LENGTH && is_shared_value(&test, it, catalog))
+            {
                 let original = test.statements[used].clone();
                 let copy = insert(&mut test, &mut at, original);
                 test.statements[at].set_input(slot, copy);
@@ -30,14 +32,20 @@ pub(crate) fn with_own_values(test: &Test, catalog: &Catalog) -> Test {
 
 fn is_shared_value(test: &Test, position: usize, catalog: &Catalog) -> bool {
     let is_called = |user: &Statement| {
-        user.operation().is_some_and(|id| catalog[id].has_receiver) && user.inputs()[0] == Input::of(position)
+        user.operation().is_some_and(|id| catalog[id].has_receiver)
+            && user.inputs()[0] == Input::of(position)
     };
     let can_be_copied = match &test.statements[position] {
         Statement::Literal(_, Literal::Null) => false,
-        Statement::Literal(ty, _) => !matches!(catalog[*ty].literal, Some(LiteralKind::Bytes | LiteralKind::Chars)),
+        Statement::Literal(ty, _) => !matches!(
+            catalog[*ty].literal,
+            Some(LiteralKind::Bytes | LiteralKind::Chars)
+        ),
         Statement::Call(id, _) => match &catalog[*id].kind {
             OperationKind::Recipe(recipe) => recipe.inline,
-            OperationKind::Constructor | OperationKind::DataObject(_) => !test.statements.iter().any(is_called),
+            OperationKind::Constructor | OperationKind::DataObject(_) => {
+                !test.statements.iter().any(is_called)
+            }
             _ => false,
         },
     };
@@ -49,16 +57,23 @@ pub(crate) fn with_solution(test: &Test, solution: &Solution, catalog: &Catalog)
     let mut test = test.clone();
     // From the end, since a statement may need new ones before it.
     for at in (0..test.len()).rev() {
-        let values = solution.iter().filter(|(variable, _)| variable.statement == at);
-        let values: Vec<_> = values.map(|(variable, value)| (variable.part, value)).collect();
+        let values = solution
+            .iter()
+            .filter(|(variable, _)| variable.statement == at);
+        let values: Vec<_> = values
+            .map(|(variable, value)| (variable.part, value))
+            .collect();
         let Some(&(part, first)) = values.first() else {
             continue;
         };
         match (&test.statements[at], first) {
             (Statement::Literal(ty, old), _) => {
-                test.statements[at] = Statement::Literal(*ty, literal(catalog[*ty].literal?, old, &values)?);
+                test.statements[at] =
+                    Statement::Literal(*ty, literal(catalog[*ty].literal?, old, &values)?);
             }
-            (_, &Number::Integer(length)) if part == Part::Length => resize(&mut test, at, length, catalog)?,
+            (_, &Number::Integer(length)) if part == Part::Length => {
+                resize(&mut test, at, length, catalog)?
+            }
             _ => respell(&mut test, at, &values, catalog)?,
         }
     }
@@ -76,10 +91,16 @@ fn integer(values: &[(Part, &Number)], wanted: Part) -> Option<i64> {
 fn literal(kind: LiteralKind, old: &Literal, values: &[(Part, &Number)]) -> Option<Literal> {
     match (kind, old, values[0].1) {
         (LiteralKind::Primitive(_), _, Number::Integer(value)) => Some(Literal::Integer(*value)),
-        (LiteralKind::Primitive(primitive), _, Number::Float(value)) => Some(narrow(primitive, Literal::Float(*value))),
+        (LiteralKind::Primitive(primitive), _, Number::Float(value)) => {
+            Some(narrow(primitive, Literal::Float(*value)))
+        }
         (_, Literal::Text(old), _) => {
             let length = integer(values, Part::Length).unwrap_or(old.len() as i64);
-            let (filler, mask) = if kind == LiteralKind::Bytes { (0, 0xff) } else { (b'a'.into(), 0xffff) };
+            let (filler, mask) = if kind == LiteralKind::Bytes {
+                (0, 0xff)
+            } else {
+                (b'a'.into(), 0xffff)
+            };
             let unit = |at| {
                 let solved = integer(values, Part::Element(at)).map(|it| it as u16 & mask);
                 solved.or(old.get(at).copied()).unwrap_or(filler)
@@ -94,16 +115,30 @@ fn literal(kind: LiteralKind, old: &Literal, values: &[(Part, &Number)]) -> Opti
 fn resize(test: &mut Test, mut at: usize, length: i64, catalog: &Catalog) -> Option<()> {
     let operation = test.operation_at(at).filter(|_| length <= MAX_ELEMENTS)?;
     while test.statements[at].inputs().len() < length as usize {
-        let last = test.statements[at].uses().last().map(|it| (it, test.statements[it].clone()));
+        let last = test.statements[at]
+            .uses()
+            .last()
+            .map(|it| (it, test.statements[it].clone()));
         let element = match last {
             Some((shared, Statement::Call(..))) => Input::of(shared),
             Some((_, literal)) => insert(test, &mut at, literal),
-            None => insert(test, &mut at, first_element(catalog[operation].inputs[0], catalog)),
+            None => insert(
+                test,
+                &mut at,
+                first_element(catalog[operation].inputs[0], catalog),
+            ),
         };
-        let inputs = test.statements[at].inputs().iter().copied().chain([element]);
+        let inputs = test.statements[at]
+            .inputs()
+            .iter()
+            .copied()
+            .chain([element]);
         test.statements[at] = Statement::Call(operation, inputs.collect());
     }
-    test.statements[at] = Statement::Call(operation, test.statements[at].inputs()[..length as usize].into());
+    test.statements[at] = Statement::Call(
+        operation,
+        test.statements[at].inputs()[..length as usize].into(),
+    );
     Some(())
 }
 
@@ -117,7 +152,12 @@ fn first_element(ty: TypeId, catalog: &Catalog) -> Statement {
 }
 
 /// Makes a big number from its digits, however the test made it before.
-fn respell(test: &mut Test, mut at: usize, values: &[(Part, &Number)], catalog: &Catalog) -> Option<()> {
+fn respell(
+    test: &mut Test,
+    mut at: usize,
+    values: &[(Part, &Number)],
+    catalog: &Catalog,
+) -> Option<()> {
     let digits = values.iter().find_map(|(_, value)| match value {
         Number::Digits(digits) => Some(&**digits),
         _ => None,
@@ -125,7 +165,8 @@ fn respell(test: &mut Test, mut at: usize, values: &[(Part, &Number)], catalog: 
     let text = with_scale(digits.unwrap_or("1"), integer(values, Part::Scale))?;
     let ty = test.statements[at].ty(catalog);
     let maker = catalog.operation_ids().find(|&id| {
-        catalog[id].result == ty && matches!(&catalog[id].kind, OperationKind::Recipe(it) if it.from_digits)
+        catalog[id].result == ty
+            && matches!(&catalog[id].kind, OperationKind::Recipe(it) if it.from_digits)
     })?;
     let text = Statement::Literal(catalog[maker].inputs[0], Literal::Text(units(&text).into()));
     let text = insert(test, &mut at, text);

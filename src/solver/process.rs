@@ -18,7 +18,7 @@ use crate::paths;
 /// The first argument that makes this program a solver. It is not for users.
 pub(crate) const SOLVER_COMMAND: &str = "__solver";
 /// Z3 stops at its limit. If it misses that, it is ended after this time and 20 times the usual.
-const PATIENCE: Duration = Duration::from_secs(5);
+const PATIENCE: Duration = Duration::from_secs(3);
 const PATIENCE_PER_RESOURCE: Duration = Duration::from_micros(4);
 /// Z3 recurses over terms.
 const STACK_SIZE: usize = 256 << 20;
@@ -55,14 +55,32 @@ impl Drop for Running {
 }
 
 impl Process {
-    pub fn run(&mut self, script: &str, limit: u64, deadline: Option<Instant>) -> Result<String, Failure> {
+    pub fn run(
+        &mut self,
+        script: &str,
+        limit: u64,
+        deadline: Option<Instant>,
+    ) -> Result<String, Failure> {
         let mut running = match self.running.take() {
             Some(running) => running,
-            None => self.start().map_err(|error| Failure::Unavailable(error.to_string()))?,
+            None => self
+                .start()
+                .map_err(|error| Failure::Unavailable(error.to_string()))?,
         };
         let t0 = Instant::now(); // DEBUG
         let reply = running.ask(script, limit, deadline);
-        if let Some(f) = env::var_os("TS_DEBUG") { writeln!(std::fs::File::options().append(true).create(true).open(f).unwrap(), "{:.3}\t{limit}\t{reply:?}\t{script}", t0.elapsed().as_secs_f64()).unwrap(); } // DEBUG
+        if let Some(f) = env::var_os("TS_DEBUG") {
+            writeln!(
+                std::fs::File::options()
+                    .append(true)
+                    .create(true)
+                    .open(f)
+                    .unwrap(),
+                "{:.3}\t{limit}\t{reply:?}\t{script}",
+                t0.elapsed().as_secs_f64()
+            )
+            .unwrap();
+        } // DEBUG
         let reply = reply?;
         self.running = Some(running);
         reply.map_err(Failure::Unavailable)
@@ -88,13 +106,22 @@ impl Running {
         let (sender, replies) = unbounded();
         let child = piped.stderr(Stdio::null()).spawn()?;
         let mut running = Self { child, replies };
-        let output = running.child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        let output = running
+            .child
+            .stdout
+            .take()
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         let mut lines = BufReader::new(output).lines().map_while(Result::ok);
         thread::Builder::new().spawn(move || lines.try_for_each(|line| sender.send(line)))?;
         Ok(running)
     }
 
-    fn ask(&mut self, script: &str, limit: u64, deadline: Option<Instant>) -> Result<Reply, Failure> {
+    fn ask(
+        &mut self,
+        script: &str,
+        limit: u64,
+        deadline: Option<Instant>,
+    ) -> Result<Reply, Failure> {
         let input = self.child.stdin.as_mut().ok_or(Failure::Lost)?;
         writeln!(input, "{limit} {script}").map_err(|_| Failure::Lost)?;
         let backstop = Instant::now() + PATIENCE + PATIENCE_PER_RESOURCE * limit as u32;
@@ -113,7 +140,9 @@ pub(crate) fn serve() -> ExitCode {
         eprintln!("error: testsmith starts its solver itself\n  see testsmith --help");
         return ExitCode::from(2);
     };
-    let serving = thread::Builder::new().stack_size(STACK_SIZE).spawn(move || answer_requests(Path::new(&library)));
+    let serving = thread::Builder::new()
+        .stack_size(STACK_SIZE)
+        .spawn(move || answer_requests(Path::new(&library)));
     match serving.map(|thread| thread.join()) {
         Ok(Ok(Ok(()))) => ExitCode::SUCCESS,
         _ => ExitCode::FAILURE,
@@ -144,13 +173,19 @@ mod tests {
 
     #[test]
     fn a_solver_that_dies_is_lost() {
-        assert_eq!(shell("read line; exit 1").ask("", 1, None), Err(Failure::Lost));
+        assert_eq!(
+            shell("read line; exit 1").ask("", 1, None),
+            Err(Failure::Lost)
+        );
     }
 
     #[test]
     fn a_solver_is_not_waited_for_past_the_deadline() {
         let deadline = Instant::now() + Duration::from_millis(50);
 
-        assert_eq!(shell("read one; read two").ask("", 1, Some(deadline)), Err(Failure::Deadline));
+        assert_eq!(
+            shell("read one; read two").ask("", 1, Some(deadline)),
+            Err(Failure::Deadline)
+        );
     }
 }

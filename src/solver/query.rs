@@ -50,7 +50,8 @@ impl<'a> Query<'a> {
     }
 
     pub(super) fn variables(&self) -> impl Iterator<Item = (TermId, Variable)> {
-        self.terms().filter_map(|(id, term)| Some((id, term.input?)))
+        self.terms()
+            .filter_map(|(id, term)| Some((id, term.input?)))
     }
 
     pub(super) fn has_sort(&self, is_wanted: impl Fn(Sort) -> bool) -> bool {
@@ -67,14 +68,44 @@ impl<'a> Query<'a> {
         !self.follows_assumption && !self.terms().any(|(_, term)| is_inexact(term))
     }
 
-    /// Whether two terms that both depend on the inputs are multiplied, or one is a divisor or root.
-    pub(super) fn is_nonlinear(&self) -> bool {
-        let varies = |&id: &TermId| !matches!(self.path.terms[id].operator, Operator::Constant | Operator::Observed);
-        self.terms().any(|(_, term)| match term.operator {
-            Operator::Mul => term.operands.iter().all(varies),
-            Operator::Div => varies(&term.operands[1]),
+    fn varies(&self, id: TermId) -> bool {
+        let term = &self.path.terms[id];
+        match term.operator {
+            Operator::Convert => self.varies(term.operands[0]),
+            operator => !matches!(operator, Operator::Constant | Operator::Observed),
+        }
+    }
+
+    /// How many products, divisors and roots make it nonlinear.
+    pub(super) fn nonlinear_terms(&self) -> usize {
+        let is_nonlinear = |(_, term): &(_, &Term)| match term.operator {
+            Operator::Mul => term.operands.iter().all(|&it| self.varies(it)),
+            Operator::Div | Operator::Rem | Operator::Mod => self.varies(term.operands[1]),
             operator => operator == Operator::Sqrt,
-        })
+        };
+        self.terms().filter(is_nonlinear).count()
+    }
+
+    /// Roughly how many one-bit adders its circuit has.
+    pub(super) fn adders(&self) -> u64 {
+        let adders = |(_, term): (_, &Term)| {
+            let bits = u64::from(term.sort.bits());
+            match term.operator {
+                _ if term.sort.is_unbounded() => 0,
+                Operator::Div | Operator::Rem | Operator::Sqrt => 2 * bits * bits,
+                Operator::Mul if term.sort.is_float() => bits * bits,
+                Operator::Mul if term.operands.iter().all(|&it| self.varies(it)) => bits * bits / 2,
+                Operator::Mul => bits * bits / 4,
+                Operator::Add | Operator::Sub | Operator::Convert | Operator::Floor
+                    if term.sort.is_float() =>
+                {
+                    16 * bits
+                }
+                Operator::Add | Operator::Sub => bits,
+                _ => 0,
+            }
+        };
+        self.terms().map(adders).sum()
     }
 }
 
@@ -105,7 +136,11 @@ fn groups(path: &PathCondition, used: &[TermId]) -> Vec<Option<TermId>> {
         let term = &path.terms[id];
         // A decimal's scale limits its value.
         let twin = match term.input {
-            Some(Variable { statement, part: Part::Value | Part::Scale, .. }) => numbers.insert(statement, id),
+            Some(Variable {
+                statement,
+                part: Part::Value | Part::Scale,
+                ..
+            }) => numbers.insert(statement, id),
             _ => None,
         };
         parents[id] = term.input.map(|_| id);
@@ -115,5 +150,7 @@ fn groups(path: &PathCondition, used: &[TermId]) -> Vec<Option<TermId>> {
             }
         }
     }
-    (0..parents.len()).map(|id| root(&mut parents, id)).collect()
+    (0..parents.len())
+        .map(|id| root(&mut parents, id))
+        .collect()
 }

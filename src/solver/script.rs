@@ -74,13 +74,20 @@ impl Script<'_> {
                 bindings.extend(arithmetic.bind(id)?);
             }
         }
-        facts.extend(self.query.conditions.iter().map(|&(id, holds)| match holds {
-            true => format!("t{id}"),
-            false => format!("(not t{id})"),
-        }));
+        facts.extend(
+            self.query
+                .conditions
+                .iter()
+                .map(|&(id, holds)| match holds {
+                    true => format!("t{id}"),
+                    false => format!("(not t{id})"),
+                }),
+        );
         facts.extend(arithmetic.provisos);
         let lets: String = bindings.iter().map(|it| format!("(let ({it})")).collect();
-        let values = self.chosen().map(|(id, _)| format!("(eval v{id} :completion true)"));
+        let values = self
+            .chosen()
+            .map(|(id, _)| format!("(eval v{id} :completion true)"));
         Some(format!(
             "{declarations}{}(assert {lets}(and {}){})\
              (check-sat-using (then simplify propagate-values solve-eqs {}))(get-info :rlimit){}",
@@ -97,14 +104,18 @@ impl Script<'_> {
         let has_big_numbers = self.query.has_sort(Sort::is_unbounded);
         match self.encoding {
             Encoding::Polynomial => "qfnra-nlsat",
-            Encoding::Bits if !has_big_numbers => "fpa2bv simplify solve-eqs max-bv-sharing bit-blast sat",
+            Encoding::Bits if !has_big_numbers => {
+                "fpa2bv simplify solve-eqs max-bv-sharing bit-blast sat"
+            }
             _ if self.is_older => "(using-params smt :arith.solver 2)",
             _ => "smt",
         }
     }
 
     fn is_fixed(&self, variable: &Variable) -> bool {
-        self.only.is_some_and(|only| only != variable.statement) || (self.freedom <= Freedom::Plain && matches!(variable.part, Part::Length | Part::Scale))
+        self.only.is_some_and(|only| only != variable.statement)
+            || (self.freedom <= Freedom::Plain
+                && matches!(variable.part, Part::Length | Part::Scale))
     }
 
     fn chosen(&self) -> impl Iterator<Item = (TermId, Variable)> {
@@ -115,7 +126,9 @@ impl Script<'_> {
     fn declaration(&self, id: TermId, sort: Sort) -> (String, String) {
         let (vector, name) = (format!("(_ BitVec {})", sort.bits()), format!("v{id}"));
         match (self.encoding, sort) {
-            (Encoding::Bits, Sort::F32 | Sort::F64) => (vector, format!("({} {name})", bits::float_of(sort))),
+            (Encoding::Bits, Sort::F32 | Sort::F64) => {
+                (vector, format!("({} {name})", bits::float_of(sort)))
+            }
             (Encoding::Bits, Sort::I32 | Sort::I64) => (vector, name),
             (_, Sort::I32 | Sort::I64 | Sort::Whole) => ("Int".into(), name),
             _ => ("Real".into(), name),
@@ -130,7 +143,10 @@ impl Script<'_> {
             _ => (arithmetic::literal, "<="),
         };
         let [least, most] = [least.to_string(), most.to_string()].map(|it| literal(sort, &it));
-        Some(format!("(and ({at_most} {} t{id}) ({at_most} t{id} {}))", least?, most?))
+        Some(format!(
+            "(and ({at_most} {} t{id}) ({at_most} t{id} {}))",
+            least?, most?
+        ))
     }
 
     /// What an input may be.
@@ -139,11 +155,17 @@ impl Script<'_> {
         match (term.sort, self.freedom.max(Freedom::Plain)) {
             (Sort::I32 | Sort::I64, _) => {
                 let ranges = self.ranges(variable, term.value.parse().ok()?).into_iter();
-                let ranges: Option<Vec<_>> = ranges.map(|(least, most)| self.between(id, least, most)).collect();
+                let ranges: Option<Vec<_>> = ranges
+                    .map(|(least, most)| self.between(id, least, most))
+                    .collect();
                 Some(format!("(or {})", ranges?.join(" ")))
             }
             (_, Freedom::Any) | (Sort::Whole, Freedom::Readable) => Some("true".into()),
-            (Sort::Real, Freedom::Plain) => Some(format!("(and {} {})", plain()?, self.fits_scale(id, variable)?)),
+            (Sort::Real, Freedom::Plain) => Some(format!(
+                "(and {} {})",
+                plain()?,
+                self.fits_scale(id, variable)?
+            )),
             (Sort::Real, Freedom::Readable) => self.fits_scale(id, variable),
             (_, Freedom::Plain) => plain(),
             (Sort::F32, _) => self.between(id, f32::MIN, f32::MAX),
@@ -152,7 +174,9 @@ impl Script<'_> {
     }
 
     fn ranges(&self, variable: Variable, now: i64) -> Vec<(i64, i64)> {
-        let Variable { part, least, most, .. } = variable;
+        let Variable {
+            part, least, most, ..
+        } = variable;
         let is_character = (least, most) == (0, 0xffff);
         let range = |[first, last]: &[u8; 2]| (i64::from(*first), i64::from(*last));
         let plain = [range(b"09"), range(b"AZ"), range(b"az"), (now, now)];
@@ -175,16 +199,30 @@ impl Script<'_> {
     /// That a decimal has no more digits after its point than its scale, if the code reads that.
     fn fits_scale(&self, id: TermId, value: Variable) -> Option<String> {
         let has_digits = |digits: i64| {
-            format!("(is_int (* t{id} 1{}.0))", "0".repeat(digits.max(0) as usize))
+            format!(
+                "(is_int (* t{id} 1{}.0))",
+                "0".repeat(digits.max(0) as usize)
+            )
         };
-        let is_scale = |(_, it): &(_, Variable)| it.statement == value.statement && it.part == Part::Scale;
+        let is_scale =
+            |(_, it): &(_, Variable)| it.statement == value.statement && it.part == Part::Scale;
         let Some((scale, _)) = self.query.variables().find(is_scale) else {
-            return Some(has_digits(if self.freedom <= Freedom::Plain { PLAIN_SCALE } else { MAX_SCALE }));
+            return Some(has_digits(if self.freedom <= Freedom::Plain {
+                PLAIN_SCALE
+            } else {
+                MAX_SCALE
+            }));
         };
         if self.freedom <= Freedom::Plain {
             return Some(has_digits(self.query.path.terms[scale].value.parse().ok()?));
         }
-        let case = |digits| Some(format!("(and {} {})", self.between(scale, digits, digits)?, has_digits(digits)));
+        let case = |digits| {
+            Some(format!(
+                "(and {} {})",
+                self.between(scale, digits, digits)?,
+                has_digits(digits)
+            ))
+        };
         let cases: Option<Vec<_>> = (0..=MAX_SCALE).map(case).collect();
         Some(format!("(or {})", cases?.join(" ")))
     }
@@ -193,14 +231,28 @@ impl Script<'_> {
     pub fn read(&self, output: &str) -> (Reply, Option<u64>) {
         let mut lines = output.lines();
         let verdict = lines.next();
-        let spent = lines.next().and_then(|it| it.strip_prefix("(:rlimit ")?.strip_suffix(')')?.parse().ok());
+        let spent = lines.next().and_then(|it| {
+            it.strip_prefix("(:rlimit ")?
+                .strip_suffix(')')?
+                .parse()
+                .ok()
+        });
         let mut value = |(id, variable): (TermId, Variable)| {
             let term = &self.query.path.terms[id];
-            let text = if self.is_fixed(&variable) { &term.value } else { lines.next()? };
+            let text = if self.is_fixed(&variable) {
+                &term.value
+            } else {
+                lines.next()?
+            };
             Some((variable, number(term.sort, text)?))
         };
         let reply = match verdict {
-            Some("sat") => self.query.variables().map(&mut value).collect::<Option<_>>().map_or(Reply::Unknown, Reply::Satisfied),
+            Some("sat") => self
+                .query
+                .variables()
+                .map(&mut value)
+                .collect::<Option<_>>()
+                .map_or(Reply::Unknown, Reply::Satisfied),
             Some("unsat") => Reply::Unsatisfiable,
             _ => Reply::Unknown,
         };

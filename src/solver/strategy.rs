@@ -12,12 +12,16 @@ use crate::runner::Sort;
 const FIRST_LIMIT: u64 = 150_000;
 /// Each level has four times the limit of the one before, up to this level.
 const LAST_LEVEL: u32 = 3;
-/// Z3 does not count setting itself up, or reading. This is about what they are worth.
+/// Z3 does not count setting itself up, reading or building circuits. This is about what they cost.
 const SCRIPT_COST: u64 = 15_000;
-const BYTE_COST: u64 = 2;
+const BYTE_COST: u64 = 4;
+const ADDER_COST: u64 = 30;
+/// That may be this many times the limit.
+const MAX_UNCOUNTED: u64 = 3;
+/// Nor does it count arithmetic on long fractions, which takes over in polynomials of high degree.
+const MAX_NONLINEAR_TERMS: usize = 8;
 /// How many of a hard query's statements are tried alone.
 const MAX_ALONE: usize = 3;
-const MAX_SCRIPT: usize = 1 << 20;
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Answer {
@@ -42,7 +46,14 @@ pub(crate) struct Solver {
 impl Solver {
     /// A higher `level` tries for longer, and in other ways.
     pub fn solve(&mut self, query: &Query, level: u32, run: Run) -> Result<Answer, Failure> {
-        let mut attempt = Attempt { solver: self, run, query, level, only: None, was_hard: false };
+        let mut attempt = Attempt {
+            solver: self,
+            run,
+            query,
+            level,
+            only: None,
+            was_hard: false,
+        };
         let answer = attempt.solve()?;
         let mut statements: Vec<_> = query.variables().map(|(_, it)| it.statement).collect();
         statements.sort_unstable();
@@ -75,7 +86,7 @@ struct Attempt<'a> {
 impl Attempt<'_> {
     fn solve(&mut self) -> Result<Answer, Failure> {
         let has_floats = self.query.has_sort(Sort::is_float);
-        let quick: &[_] = match self.query.is_nonlinear() {
+        let quick: &[_] = match self.query.nonlinear_terms() > 0 {
             // What holds of reals may fail once it is rounded, so some later tries go without them.
             _ if has_floats && self.level % 2 == 1 => &[],
             true => &[Encoding::Arithmetic, Encoding::Polynomial],
@@ -99,7 +110,11 @@ impl Attempt<'_> {
         Ok(solution.map_or(Answer::Unknown, Answer::Solved))
     }
 
-    fn plainest(&mut self, encodings: &[Encoding], most: Freedom) -> Result<Option<Solution>, Failure> {
+    fn plainest(
+        &mut self,
+        encodings: &[Encoding],
+        most: Freedom,
+    ) -> Result<Option<Solution>, Failure> {
         let mut freedom = Freedom::Similar;
         while freedom <= most {
             freedom = match (self.first_reply(encodings, freedom)?, freedom) {
@@ -115,8 +130,18 @@ impl Attempt<'_> {
 
     fn first_reply(&mut self, encodings: &[Encoding], freedom: Freedom) -> Result<Reply, Failure> {
         for &encoding in encodings {
-            let script = Script { query: self.query, encoding, freedom, only: self.only, is_older: self.level % 2 == 1 };
-            let Some(text) = script.text().filter(|it| it.len() <= MAX_SCRIPT) else {
+            let script = Script {
+                query: self.query,
+                encoding,
+                freedom,
+                only: self.only,
+                is_older: self.level % 2 == 1,
+            };
+            let is_tame = || self.query.nonlinear_terms() <= MAX_NONLINEAR_TERMS;
+            let Some(text) = (encoding == Encoding::Bits || is_tame())
+                .then(|| script.text())
+                .flatten()
+            else {
                 continue;
             };
             match self.ask(&script, &text)? {
@@ -128,10 +153,22 @@ impl Attempt<'_> {
     }
 
     fn ask(&mut self, script: &Script, text: &str) -> Result<Reply, Failure> {
+        let usual = FIRST_LIMIT << (2 * self.level.min(LAST_LEVEL));
+        let adders = if script.encoding == Encoding::Bits {
+            self.query.adders()
+        } else {
+            0
+        };
+        let uncounted = SCRIPT_COST + BYTE_COST * text.len() as u64 + ADDER_COST * adders;
+        if uncounted > MAX_UNCOUNTED * usual {
+            // Writing the script took time too.
+            self.solver.spent += text.len() as u64 / 8;
+            return Ok(Reply::Unknown);
+        }
         // The newer procedure for arithmetic takes longer for each resource, and ever more so.
         let (limit, weight) = match script.tactic() {
             "smt" => (FIRST_LIMIT << (self.level / 2).min(1), 4),
-            _ => (FIRST_LIMIT << (2 * self.level.min(LAST_LEVEL)), 1),
+            _ => (usual, 1),
         };
         let hash = xxh3_64(text.as_bytes());
         if let Some((output, earlier_limit)) = self.solver.outputs.get(&hash) {
@@ -142,7 +179,7 @@ impl Attempt<'_> {
         }
         let output = (self.run)(text, limit)?;
         let (reply, spent) = script.read(&output);
-        self.solver.spent += SCRIPT_COST + BYTE_COST * text.len() as u64 + weight * spent.unwrap_or(limit);
+        self.solver.spent += uncounted + weight * spent.unwrap_or(limit);
         self.solver.scripts += 1;
         self.solver.outputs.insert(hash, (output, limit));
         Ok(reply)

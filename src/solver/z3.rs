@@ -23,12 +23,16 @@ pub(super) fn unpack(folder: &Path) -> io::Result<PathBuf> {
         return Err(io::Error::other("this build has no Z3 for its platform"));
     };
     let library = folder.join(FILE_NAME);
-    let is_whole = || fs::metadata(&library).is_ok_and(|it| it.len() == u64::from(u32::from_le_bytes(size)));
+    let is_whole =
+        || fs::metadata(&library).is_ok_and(|it| it.len() == u64::from(u32::from_le_bytes(size)));
     if !is_whole() {
         // Another run may be reading or writing it, so it appears whole or not at all.
         fs::create_dir_all(folder)?;
         let mut partial = NamedTempFile::new_in(folder)?;
-        io::copy(&mut GzDecoder::new(PACKED), &mut io::BufWriter::with_capacity(1 << 20, &mut partial))?;
+        io::copy(
+            &mut GzDecoder::new(PACKED),
+            &mut io::BufWriter::with_capacity(1 << 20, &mut partial),
+        )?;
         if let Err(failure) = partial.persist(&library)
             && !is_whole()
         {

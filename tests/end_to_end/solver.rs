@@ -20,7 +20,10 @@ fn each_kind_of_value_is_solved_for_and_any_number_of_workers_writes_the_same() 
         methods.join(" ").replace('"', "")
     };
     let solver = &one.class()["solver"];
-    assert_eq!(methods(&solver["reached"]), "opens isSigned balances fits isInvoiced");
+    assert_eq!(
+        methods(&solver["reached"]),
+        "opens isSigned balances fits isInvoiced"
+    );
     assert_eq!(methods(&solver["infeasible"]), "isOddDouble");
     assert_eq!(methods(&one.class()["uncovered"]), "isOddDouble");
     let said = ", and showed 1 branch to be infeasible on the paths tried\n";
@@ -40,9 +43,14 @@ fn a_solver_that_cannot_be_loaded_costs_only_the_solving() {
     let flags = format!("--classpath classes --class lab.Ciphers {FLAGS} --jobs 1");
     let mut command = workspace.command("out", &flags);
 
-    let output = crate::workspace::succeeded(command.env("XDG_CACHE_HOME", workspace.path("cache")));
+    let output =
+        crate::workspace::succeeded(command.env("XDG_CACHE_HOME", workspace.path("cache")));
 
     let run = workspace.finish("out", output);
-    assert!(run.stdout.contains("  the solver could not go on: "), "{}", run.stdout);
+    assert!(
+        run.stdout.contains("  the solver could not go on: "),
+        "{}",
+        run.stdout
+    );
     assert!(run.count("branches").0 >= 10);
 }

@@ -226,7 +226,8 @@ impl Stages<'_> {
                 None => {
                     let code = &class.problem.code;
                     search.mutant_search = mutants.map(|it| MutantSearch::new(it.clone(), code));
-                    let solves = settings.techniques.solver && settings.algorithm != Algorithm::Random;
+                    let solves =
+                        settings.techniques.solver && settings.algorithm != Algorithm::Random;
                     search.solving = solves.then(|| Solving::new(code.edges.len()));
                 }
             }
@@ -315,6 +316,9 @@ fn record_search(report: &mut ClassReport, end: &Checkpoint, timeline: Vec<Timel
     report.evaluations = end.counts.evaluations;
     report.statements = end.counts.statements;
     report.stopped_by = end.stop;
-    report.solver = end.solving.as_ref().and_then(|it| SolverReport::new(it, &end.archive));
+    report.solver = end
+        .solving
+        .as_ref()
+        .and_then(|it| SolverReport::new(it, &end.archive));
     report.backstop_kills = end.counts.losses;
 }

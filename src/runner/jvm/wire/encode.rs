@@ -32,7 +32,10 @@ pub(crate) fn encode(
     out.extend([
         BATCH,
         mode.build as u8,
-        u8::from(mode.observe) | u8::from(mode.keep_statics) << 1 | u8::from(mode.diagnose) << 2 | u8::from(mode.record_path) << 3,
+        u8::from(mode.observe)
+            | u8::from(mode.keep_statics) << 1
+            | u8::from(mode.diagnose) << 2
+            | u8::from(mode.record_path) << 3,
     ]);
     for time in [pace.time_left, pace.slow] {
         out.extend(

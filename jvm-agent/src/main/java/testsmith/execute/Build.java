@@ -1,7 +1,5 @@
 package testsmith.execute;
 
-import testsmith.symbolic.Shadowing;
-
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.ArrayList;
@@ -26,6 +24,7 @@ import testsmith.runtime.Probes;
 import testsmith.runtime.Statics;
 import testsmith.runtime.Steps;
 import testsmith.runtime.World;
+import testsmith.symbolic.Shadowing;
 import testsmith.web.Controller;
 import testsmith.web.Server;
 
@@ -128,7 +127,10 @@ public final class Build {
         classPath,
         BuildLoader.platform(),
         origins,
-        (name, bytes) -> shadowing == null ? instrumenter.forSearch(name, bytes, part) : instrumenter.forRecording(name, bytes, shadowing));
+        (name, bytes) ->
+            shadowing == null
+                ? instrumenter.forSearch(name, bytes, part)
+                : instrumenter.forRecording(name, bytes, shadowing));
   }
 
   private void mockSchedulers() {

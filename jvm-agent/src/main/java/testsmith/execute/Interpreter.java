@@ -1,8 +1,6 @@
 package testsmith.execute;
 
 import java.nio.charset.StandardCharsets;
-import testsmith.symbolic.Recorder;
-
 import java.util.Arrays;
 import testsmith.load.Progress;
 import testsmith.runtime.Answers;
@@ -17,6 +15,7 @@ import testsmith.runtime.Questions;
 import testsmith.runtime.Steps;
 import testsmith.runtime.TempFolder;
 import testsmith.runtime.Threads;
+import testsmith.symbolic.Recorder;
 
 /** Runs tests on one build. The controller's wire.rs describes their format. */
 final class Interpreter {
@@ -224,7 +223,8 @@ final class Interpreter {
     Steps.nextStatement();
     Edges.nextStatement(index);
     try {
-      values[index] = recorder == null ? member.invoke(inputs) : member.invoke(inputs, recorder, index);
+      values[index] =
+          recorder == null ? member.invoke(inputs) : member.invoke(inputs, recorder, index);
     } catch (Throwable failure) {
       thrown = failure;
     }

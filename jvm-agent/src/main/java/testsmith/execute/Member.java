@@ -1,8 +1,5 @@
 package testsmith.execute;
 
-import testsmith.symbolic.Recorder;
-import testsmith.symbolic.Recorder.Role;
-
 import com.grack.nanojson.JsonArray;
 import com.grack.nanojson.JsonObject;
 import java.util.Arrays;
@@ -18,6 +15,8 @@ import testsmith.runtime.Guard;
 import testsmith.runtime.Invoker;
 import testsmith.runtime.Mock;
 import testsmith.runtime.Unwritable;
+import testsmith.symbolic.Recorder;
+import testsmith.symbolic.Recorder.Role;
 import testsmith.web.Request;
 
 /**

@@ -1,8 +1,6 @@
 package testsmith.instrument;
 
 import java.util.Collections;
-import testsmith.symbolic.Shadowing;
-
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -25,6 +23,7 @@ import testsmith.load.Origins;
 import testsmith.load.WebStack;
 import testsmith.runtime.Parsers;
 import testsmith.runtime.StaticFields;
+import testsmith.symbolic.Shadowing;
 
 /** Rewrites a build's classes as they load. A method that grows too large gets fewer hooks. */
 public final class Instrumenter {

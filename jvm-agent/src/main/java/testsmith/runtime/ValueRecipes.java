@@ -85,7 +85,9 @@ public final class ValueRecipes {
     return new BigDecimal(matching(digits, "-?(0|[1-9][0-9]*)(\\.[0-9]+)?"));
   }
 
-  /** A mutation may change the digits into anything, and with an exponent a sum could take hours. */
+  /**
+   * A mutation may change the digits into anything, and with an exponent a sum could take hours.
+   */
   private static String matching(String digits, String form) {
     if (digits == null || !digits.matches(form)) {
       throw new Unwritable("a number that is not in plain digits");

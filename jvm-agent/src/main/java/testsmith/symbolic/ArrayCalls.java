@@ -10,7 +10,8 @@ final class ArrayCalls {
 
   static boolean model(Call call) {
     if (call.owner.equals("java/lang/String") && Call.isText(call.concrete(0))) {
-      boolean isAscii = call.name.equals("getBytes") && call.concrete(0).toString().matches("\\p{ASCII}*");
+      boolean isAscii =
+          call.name.equals("getBytes") && call.concrete(0).toString().matches("\\p{ASCII}*");
       return isAscii
           ? gives(call, TextCalls.ascii(call, call.text(0)))
           : call.name.equals("toCharArray") && gives(call, call.text(0));
@@ -34,13 +35,17 @@ final class ArrayCalls {
           return false;
         }
         call.path.require(call.term(1).plus(call.term(4)).atMost(elements.length));
-        call.heap.copy(elements, call.fixed(1), call.arguments.get(2), call.fixed(3), call.fixed(4));
+        call.heap.copy(
+            elements, call.fixed(1), call.arguments.get(2), call.fixed(3), call.fixed(4));
         return true;
       case "equals":
         Sequence other = call.count() == 2 ? call.heap.elementsOf(call.arguments.get(1)) : null;
-        return other != null && !elements.at(0).sort.isFloat() && call.gives(elements.isEqualTo(other));
+        return other != null
+            && !elements.at(0).sort.isFloat()
+            && call.gives(elements.isEqualTo(other));
       case "hashCode":
-        return call.descriptor.matches("\\(\\[[BCSI]\\)I") && call.gives(elements.polynomial(Term.ONE, 31));
+        return call.descriptor.matches("\\(\\[[BCSI]\\)I")
+            && call.gives(elements.polynomial(Term.ONE, 31));
       case "sort":
         return call.count() == 1 && sort(call, call.arguments.get(0));
       default:

@@ -49,7 +49,9 @@ final class BigDecimalCalls {
   private static Term scale(Call call, int index) {
     Value value = call.arguments.get(index);
     int now = ((BigDecimal) value.concrete).scale();
-    return value.scale != null ? value.scale : value.term == null ? Term.of(now) : Term.observed(now);
+    return value.scale != null
+        ? value.scale
+        : value.term == null ? Term.of(now) : Term.observed(now);
   }
 
   private static Term own(Call call, Term number, Term scale) {
@@ -76,7 +78,8 @@ final class BigDecimalCalls {
       case "movePointLeft":
         return moved(call, number, Term.ZERO.minus(call.term(1)));
       case "setScale":
-        return rounded(call, number, call.term(1), call.count() == 3 ? mode(call) : RoundingMode.UNNECESSARY);
+        return rounded(
+            call, number, call.term(1), call.count() == 3 ? mode(call) : RoundingMode.UNNECESSARY);
       case "divide":
       case "divideToIntegralValue":
       case "remainder":
@@ -133,7 +136,8 @@ final class BigDecimalCalls {
       case "stripTrailingZeros":
         Term least = Term.of(MAX_SCALE);
         for (int digits = MAX_SCALE - 1; digits >= -MAX_SCALE; digits--) {
-          least = isWhole(moved(call, call.term(0), Term.of(digits))).choose(Term.of(digits), least);
+          least =
+              isWhole(moved(call, call.term(0), Term.of(digits))).choose(Term.of(digits), least);
         }
         return call.term(0).is(0).choose(Term.ZERO, least).approximate();
       default:
@@ -154,7 +158,9 @@ final class BigDecimalCalls {
   /** The rounding mode is a call's last argument. */
   private static RoundingMode mode(Call call) {
     Object mode = call.concrete(call.count() - 1);
-    return mode instanceof RoundingMode ? (RoundingMode) mode : RoundingMode.valueOf(call.fixed(call.count() - 1));
+    return mode instanceof RoundingMode
+        ? (RoundingMode) mode
+        : RoundingMode.valueOf(call.fixed(call.count() - 1));
   }
 
   private static Term rounded(Call call, Term number, Term scale, RoundingMode mode) {

@@ -41,7 +41,10 @@ final class BigIntegerCalls {
       case "longValueExact":
         Term whole = number.sort == Sort.WHOLE ? number : BigDecimalCalls.truncated(number);
         Term narrow = whole.to(Sort.of(call.result.concrete));
-        call.path.require(call.name.endsWith("Exact") ? narrow.to(Sort.WHOLE).to(number.sort).is(number) : Term.TRUE);
+        call.path.require(
+            call.name.endsWith("Exact")
+                ? narrow.to(Sort.WHOLE).to(number.sort).is(number)
+                : Term.TRUE);
         return narrow;
       case "pow":
         int exponent = call.fixed(1);
@@ -85,7 +88,9 @@ final class BigIntegerCalls {
           return null;
         }
         call.path.require(call.term(1).is(0).not());
-        return call.name.equals("divide") ? number.over(call.term(1)) : number.remainder(call.term(1));
+        return call.name.equals("divide")
+            ? number.over(call.term(1))
+            : number.remainder(call.term(1));
       case "mod":
         return hasOther ? modulo(call, number, call.term(1)) : null;
       case "modPow":
@@ -108,7 +113,8 @@ final class BigIntegerCalls {
       case "shiftLeft":
       case "shiftRight":
       case "testBit":
-        return shifted(call, number, call.name.equals("shiftLeft") ? call.fixed(1) : -call.fixed(1));
+        return shifted(
+            call, number, call.name.equals("shiftLeft") ? call.fixed(1) : -call.fixed(1));
       case "bitLength":
         Term magnitude = number.isNegative().choose(number.negated().plus(-1), number);
         call.path.assume(magnitude.less(twoTo(MAX_BITS)));
@@ -127,7 +133,8 @@ final class BigIntegerCalls {
       return null;
     }
     Term unit = twoTo(Math.abs(left));
-    Term moved = left >= 0 ? number.times(unit) : number.minus(modulo(call, number, unit)).over(unit);
+    Term moved =
+        left >= 0 ? number.times(unit) : number.minus(modulo(call, number, unit)).over(unit);
     return call.name.equals("testBit") ? modulo(call, moved, twoTo(1)).is(1) : moved;
   }
 

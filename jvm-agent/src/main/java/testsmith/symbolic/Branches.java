@@ -21,7 +21,10 @@ final class Branches {
     Value last = frame.getStack(frame.getStackSize() - 1);
     Value left = hasTwo ? frame.getStack(frame.getStackSize() - 2) : last;
     Value right = hasTwo ? last : new Value(0, 1);
-    boolean isOnInts = opcode <= Opcodes.IF_ICMPLE || opcode == Opcodes.TABLESWITCH || opcode == Opcodes.LOOKUPSWITCH;
+    boolean isOnInts =
+        opcode <= Opcodes.IF_ICMPLE
+            || opcode == Opcodes.TABLESWITCH
+            || opcode == Opcodes.LOOKUPSWITCH;
     if (!isOnInts) {
       // No literal decides which object a reference is.
       approach(firstEdge, new Term[] {Term.FALSE, Term.FALSE}, path);
@@ -62,7 +65,8 @@ final class Branches {
     return relation % 2 == 0 ? new Term[] {holds.not(), holds} : new Term[] {holds, holds.not()};
   }
 
-  private static Term[] cases(Term selector, LabelNode otherwise, List<LabelNode> labels, List<Integer> keys) {
+  private static Term[] cases(
+      Term selector, LabelNode otherwise, List<LabelNode> labels, List<Integer> keys) {
     List<LabelNode> distinct = new ArrayList<>();
     List<Term> ways = new ArrayList<>();
     distinct.add(otherwise);

@@ -56,7 +56,9 @@ final class BuilderCalls {
       case "setCharAt":
         return text.with(call.term(1), call.term(2));
       case "setLength":
-        return now.length() > text.size ? null : text.slice(Term.ZERO, 0, call.term(1), now.length());
+        return now.length() > text.size
+            ? null
+            : text.slice(Term.ZERO, 0, call.term(1), now.length());
       case "deleteCharAt":
       case "insert":
         boolean inserts = call.name.equals("insert");

@@ -99,7 +99,9 @@ final class Call {
   }
 
   boolean gives(Sequence text) {
-    if (text == null || !isText(result.concrete) || text.size != result.concrete.toString().length()) {
+    if (text == null
+        || !isText(result.concrete)
+        || text.size != result.concrete.toString().length()) {
       return false;
     }
     result.text = text;

@@ -43,7 +43,9 @@ final class Calls {
       arguments.add(heap.current(frame.getStack(frame.getStackSize() - i)));
     }
     String owner = method == null ? "" : method.owner;
-    latest = new Call(heap, path, owner, method == null ? "<dynamic>" : method.name, descriptor, arguments);
+    latest =
+        new Call(
+            heap, path, owner, method == null ? "<dynamic>" : method.name, descriptor, arguments);
     return latest;
   }
 
@@ -79,7 +81,10 @@ final class Calls {
   /** The latest call's value for each parameter, or null if it was not a call of this method. */
   private List<Value> given(ShadowedMethod method, Object[] concrete) {
     List<Value> given = new ArrayList<>(latest.arguments);
-    boolean isLambda = isGenerated(latest.concrete(0), "$$Lambda") && !latest.name.isEmpty() && !latest.name.equals(method.name);
+    boolean isLambda =
+        isGenerated(latest.concrete(0), "$$Lambda")
+            && !latest.name.isEmpty()
+            && !latest.name.equals(method.name);
     if (isLambda) {
       Value lambda = given.remove(0);
       for (int i = concrete.length - given.size() - 1; i >= 0; i--) {
@@ -123,17 +128,23 @@ final class Calls {
     return unmodelled(call, site, isDependent, isReference);
   }
 
-  /** Whatever a method that is not followed gives or changes may depend on all that it was given. */
-  private Value unmodelled(Call call, AbstractInsnNode site, boolean isDependent, boolean isReference) {
-    Value result = isReference && !call.name.equals("<init>") ? heap.find(call.result.concrete) : call.result;
-    boolean isStandIn = call.concrete(0) instanceof Mock.Instance || isGenerated(call.concrete(0), "$Testsmith");
+  /**
+   * Whatever a method that is not followed gives or changes may depend on all that it was given.
+   */
+  private Value unmodelled(
+      Call call, AbstractInsnNode site, boolean isDependent, boolean isReference) {
+    Value result =
+        isReference && !call.name.equals("<init>") ? heap.find(call.result.concrete) : call.result;
+    boolean isStandIn =
+        call.concrete(0) instanceof Mock.Instance || isGenerated(call.concrete(0), "$Testsmith");
     if (isStandIn && !isReference && !inputs.recognise(result)) {
       result.tainted();
     }
     if (!isDependent || isStandIn) {
       return result;
     }
-    boolean isLambda = site instanceof InvokeDynamicInsnNode && isGenerated(result.concrete, "$$Lambda");
+    boolean isLambda =
+        site instanceof InvokeDynamicInsnNode && isGenerated(result.concrete, "$$Lambda");
     for (int i = 0; i < call.count(); i++) {
       Value argument = call.arguments.get(i);
       if (isLambda) {
@@ -144,7 +155,9 @@ final class Calls {
         heap.keep(argument.tainted());
       }
     }
-    if (!result.isDependent() && !Models.isTooLarge(result.concrete) && !(result.concrete instanceof Enum)) {
+    if (!result.isDependent()
+        && !Models.isTooLarge(result.concrete)
+        && !(result.concrete instanceof Enum)) {
       result.tainted();
       if (!Value.isImmutable(result.concrete)) {
         heap.keep(result);
@@ -155,7 +168,8 @@ final class Calls {
 
   /** The receiver may change, and so may an array, such as a buffer to read into. */
   private static boolean mayChange(Object argument, int index, AbstractInsnNode site) {
-    boolean isReceiver = index == 0 && site instanceof MethodInsnNode && site.getOpcode() != Opcodes.INVOKESTATIC;
+    boolean isReceiver =
+        index == 0 && site instanceof MethodInsnNode && site.getOpcode() != Opcodes.INVOKESTATIC;
     return argument != null && site != null && (isReceiver || argument.getClass().isArray());
   }
 

@@ -1,9 +1,8 @@
 package testsmith.symbolic;
 
-import java.math.BigInteger;
-
 import java.lang.reflect.Array;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -40,7 +39,11 @@ final class Inputs {
       heap.fill(
           value,
           new Sequence(
-              path, length(statement, size), size, 0, i -> variable(statement, i, i < size ? Array.get(literal, i) : filler)));
+              path,
+              length(statement, size),
+              size,
+              0,
+              i -> variable(statement, i, i < size ? Array.get(literal, i) : filler)));
     } else {
       value.tainted();
     }
@@ -79,9 +82,12 @@ final class Inputs {
     }
   }
 
-  /** A primitive has no identity, so one that was supplied is known only by being the sole match. */
+  /**
+   * A primitive has no identity, so one that was supplied is known only by being the sole match.
+   */
   boolean recognise(Value primitive) {
-    Value[] equal = supplied.stream().filter(it -> it.holds(primitive.concrete)).toArray(Value[]::new);
+    Value[] equal =
+        supplied.stream().filter(it -> it.holds(primitive.concrete)).toArray(Value[]::new);
     if (equal.length == 1) {
       primitive.term = equal[0].term.approximate();
     }

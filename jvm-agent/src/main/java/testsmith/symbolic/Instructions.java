@@ -135,7 +135,8 @@ final class Instructions extends Interpreter<Value> {
     } else if (opcode <= LUSHR) {
       return left.shift(SHIFTS[(opcode - ISHL) / 2], right);
     } else if (opcode <= LXOR) {
-      return Term.apply(opcode <= LAND ? "and" : opcode <= LOR ? "or" : "xor", left.sort, left, right);
+      return Term.apply(
+          opcode <= LAND ? "and" : opcode <= LOR ? "or" : "xor", left.sort, left, right);
     } else if (opcode == FCMPL || opcode == DCMPL) {
       // NaN is neither less nor equal, so it gets the last choice.
       return right.less(left).choose(Term.ONE, left.is(right).choose(Term.ZERO, Term.of(-1)));

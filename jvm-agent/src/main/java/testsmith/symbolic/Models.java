@@ -60,7 +60,8 @@ final class Models {
   }
 
   private static boolean asMethod(Call call, String name) {
-    Call method = new Call(call.heap, call.path, "java/lang/Object", name, call.descriptor, call.arguments);
+    Call method =
+        new Call(call.heap, call.path, "java/lang/Object", name, call.descriptor, call.arguments);
     method.result = call.result;
     return Value.isImmutable(call.concrete(0)) && apply(method, null);
   }

@@ -28,7 +28,8 @@ final class NumberCalls {
     Term second = call.count() > 1 ? call.term(1) : null;
     Term result = ofAnySort(call, first, second);
     if (result == null) {
-      result = first.sort.isFloat() ? ofFloats(call, first, second) : ofIntegers(call, first, second);
+      result =
+          first.sort.isFloat() ? ofFloats(call, first, second) : ofIntegers(call, first, second);
     }
     return call.gives(result);
   }
@@ -60,7 +61,8 @@ final class NumberCalls {
       case "max":
         return unlessSpecial(first, first.max(second));
       case "signum":
-        return unlessSpecial(first, first.order(first.constant(0)).to(Sort.of(call.result.concrete)));
+        return unlessSpecial(
+            first, first.order(first.constant(0)).to(Sort.of(call.result.concrete)));
       case "compare":
       case "compareTo":
         boolean subtracts =

@@ -22,18 +22,23 @@ final class Numerals {
       return call.count() == at + 1 && decimal(call, call.text(at), now, sort);
     }
     int radix = call.count() > at + 1 ? call.fixed(at + 1) : 10;
-    return now.matches("-?[0-9a-zA-Z]+") && call.gives(integer(call, call.text(at), now, radix, sort));
+    return now.matches("-?[0-9a-zA-Z]+")
+        && call.gives(integer(call, call.text(at), now, radix, sort));
   }
 
   private static Term integer(Call call, Sequence text, String now, int radix, Sort sort) {
     boolean isNegative = now.startsWith("-");
     Sequence digits = isNegative ? text.slice(Term.ONE, 1, text.length, text.size) : text;
     // With no more digits than this, the number cannot be too large.
-    int safe = sort == Sort.WHOLE ? Integer.MAX_VALUE : (int) ((sort.bits() - 1) * Math.log(2) / Math.log(radix));
+    int safe =
+        sort == Sort.WHOLE
+            ? Integer.MAX_VALUE
+            : (int) ((sort.bits() - 1) * Math.log(2) / Math.log(radix));
     call.path.assume(digits.length.isBetween(1, Math.max(safe, digits.size)));
     call.path.assume(isNegative ? text.at(0).is('-') : Term.TRUE);
     call.path.assume(digits.all(it -> CharacterCalls.digit(it, radix).isNegative().not()));
-    Sequence values = digits.map(it -> radix <= 10 ? it.plus(-'0') : CharacterCalls.digit(it, radix));
+    Sequence values =
+        digits.map(it -> radix <= 10 ? it.plus(-'0') : CharacterCalls.digit(it, radix));
     Term value = values.polynomial(Term.of(sort, 0), radix);
     return isNegative ? value.negated() : value;
   }

@@ -1,11 +1,10 @@
 package testsmith.symbolic;
 
-import java.util.Arrays;
-
 import static org.objectweb.asm.Opcodes.*;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -217,7 +216,8 @@ final class ShadowedMethod {
       entry.visitInsn(AASTORE);
       slot += type.getSize();
     }
-    entry.visitMethodInsn(INVOKESTATIC, SHADOW, "enter", "(I[L" + OBJECT + ";)L" + OBJECT + ";", false);
+    entry.visitMethodInsn(
+        INVOKESTATIC, SHADOW, "enter", "(I[L" + OBJECT + ";)L" + OBJECT + ";", false);
     entry.visitVarInsn(ASTORE, locals);
     return entry.instructions;
   }

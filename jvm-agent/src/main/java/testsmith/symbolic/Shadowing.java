@@ -31,7 +31,8 @@ public final class Shadowing {
     try {
       for (MethodNode method : node.methods) {
         if (canFollow(method)) {
-          methods.add(new ShadowedMethod(method, methods.size(), edges.apply(method.name + method.desc)));
+          methods.add(
+              new ShadowedMethod(method, methods.size(), edges.apply(method.name + method.desc)));
         }
       }
       ClassWriter writer = new ClassWriter(reader, ClassWriter.COMPUTE_MAXS);
@@ -47,6 +48,7 @@ public final class Shadowing {
     return size > 0
         && size <= MAX_INSTRUCTIONS
         && !method.name.equals("<clinit>")
-        && Arrays.stream(method.instructions.toArray()).noneMatch(it -> it.getOpcode() == Opcodes.JSR);
+        && Arrays.stream(method.instructions.toArray())
+            .noneMatch(it -> it.getOpcode() == Opcodes.JSR);
   }
 }

@@ -46,7 +46,8 @@ final class TextCalls {
   private static Term comparison(Call call, Sequence text, Sequence other) {
     switch (call.name) {
       case "equals":
-        boolean areStrings = call.concrete(0) instanceof String && call.concrete(1) instanceof String;
+        boolean areStrings =
+            call.concrete(0) instanceof String && call.concrete(1) instanceof String;
         return areStrings ? text.isEqualTo(other) : null;
       case "contentEquals":
         return text.isEqualTo(other);
@@ -78,7 +79,8 @@ final class TextCalls {
         Term to = call.count() == 3 ? call.term(2) : text.length;
         Term from = call.term(1);
         call.path.require(from.isNegative().not().and(from.atMost(to)).and(to.atMost(text.length)));
-        return text.slice(from, call.intValue(1), to, call.count() == 3 ? call.intValue(2) : text.size);
+        return text.slice(
+            from, call.intValue(1), to, call.count() == 3 ? call.intValue(2) : text.size);
       case "concat":
         return other(call) == null ? null : text.followedBy(other(call));
       case "toLowerCase":
