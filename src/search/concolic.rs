@@ -20,6 +20,8 @@ const STALL: u64 = 3000;
 /// test of a stalled search, and more once that has been stalled for most of its run.
 const STALL_CREDIT: f64 = 150.0;
 const LONG_STALL_CREDIT: f64 = 900.0;
+/// It earns half as much once it has spent this since its last success, and so on.
+const HALVING_EFFORT: f64 = 5_000_000.0;
 /// Loading the solver and the classes to record.
 const START_COST: f64 = 1_500_000.0;
 const LOSS_COST: f64 = 30_000_000.0;
@@ -54,6 +56,7 @@ pub(crate) struct Solving {
     /// By edge.
     attempts: Vec<Attempts>,
     credit: f64,
+    effort_at_success: u64,
     recording_effort: u64,
     /// The count of evaluations at the latest goal that the search found by itself.
     last_gain: u64,
@@ -80,6 +83,7 @@ impl Solving {
             process: Process::default(),
             attempts: vec![Attempts::default(); edges],
             credit: -START_COST,
+            effort_at_success: 0,
             recording_effort: 0,
             last_gain: 0,
             losses: 0,
@@ -118,12 +122,12 @@ impl Solving {
         if idle < STALL {
             return Ok(());
         }
-        self.credit += tests as f64
-            * if 2 * idle >= now {
-                LONG_STALL_CREDIT
-            } else {
-                STALL_CREDIT
-            };
+        let rate = match 2 * idle >= now {
+            true => LONG_STALL_CREDIT,
+            false => STALL_CREDIT,
+        };
+        let in_vain = (self.effort() - self.effort_at_success) as f64;
+        self.credit += tests as f64 * rate / (1.0 + in_vain / HALVING_EFFORT);
         while self.credit > 0.0 && self.failure.is_none() && search.has_budget() {
             let Some(edge) = self.next_edge(search) else {
                 self.credit = 0.0;
@@ -137,9 +141,11 @@ impl Solving {
             let (started, effort, reached) = (Instant::now(), self.effort(), self.reached.len());
             self.attempt(search, edge, level)?;
             self.time += started.elapsed();
-            // Success is free, and failure gets dearer, so the share follows what solving achieves.
-            if self.reached.len() == reached {
-                self.credit -= (self.effort() - effort) as f64 * f64::from(1 + level.pow(2) / 4);
+            // Success is free, so one solved condition leads straight on to the next.
+            if self.reached.len() > reached {
+                self.effort_at_success = self.effort();
+            } else {
+                self.credit -= (self.effort() - effort) as f64;
             }
         }
         Ok(())

@@ -67,21 +67,7 @@ impl Process {
                 .start()
                 .map_err(|error| Failure::Unavailable(error.to_string()))?,
         };
-        let t0 = Instant::now(); // DEBUG
-        let reply = running.ask(script, limit, deadline);
-        if let Some(f) = env::var_os("TS_DEBUG") {
-            writeln!(
-                std::fs::File::options()
-                    .append(true)
-                    .create(true)
-                    .open(f)
-                    .unwrap(),
-                "{:.3}\t{limit}\t{reply:?}\t{script}",
-                t0.elapsed().as_secs_f64()
-            )
-            .unwrap();
-        } // DEBUG
-        let reply = reply?;
+        let reply = running.ask(script, limit, deadline)?;
         self.running = Some(running);
         reply.map_err(Failure::Unavailable)
     }

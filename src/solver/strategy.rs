@@ -15,7 +15,7 @@ const LAST_LEVEL: u32 = 3;
 /// Z3 does not count setting itself up, reading or building circuits. This is about what they cost.
 const SCRIPT_COST: u64 = 15_000;
 const BYTE_COST: u64 = 4;
-const ADDER_COST: u64 = 30;
+const ADDER_COST: u64 = 50;
 /// That may be this many times the limit.
 const MAX_UNCOUNTED: u64 = 3;
 /// Nor does it count arithmetic on long fractions, which takes over in polynomials of high degree.
@@ -166,8 +166,10 @@ impl Attempt<'_> {
             return Ok(Reply::Unknown);
         }
         // The newer procedure for arithmetic takes longer for each resource, and ever more so.
+        // Circuits for floats take longer too.
         let (limit, weight) = match script.tactic() {
             "smt" => (FIRST_LIMIT << (self.level / 2).min(1), 4),
+            _ if adders > 0 && self.query.has_sort(Sort::is_float) => (usual, 3),
             _ => (usual, 1),
         };
         let hash = xxh3_64(text.as_bytes());
