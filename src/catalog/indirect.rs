@@ -21,6 +21,8 @@ pub(crate) enum IndirectForm {
     OnEventThread { call: OperationId },
     /// Serialises the first input and reads it back.
     RoundTrip,
+    /// Compiles a sample of Java, or takes something from the task that compiled one.
+    Compiler(CompilerStep),
     /// Calls methods of one of the first input's Swing controls, each on the result of the one before.
     Control {
         locator: Locator,
@@ -30,6 +32,17 @@ pub(crate) enum IndirectForm {
         /// Each argument is the operation's last input. Otherwise it is zero.
         takes_value: bool,
     },
+}
+
+/// All but the first take the task as their first input.
+#[derive(Clone, Copy)]
+pub(crate) enum CompilerStep {
+    Compile(&'static str),
+    /// Gives one of the trees, elements or types of the result's class. The second input says which.
+    Find,
+    /// Gives the path to the tree that is the second input.
+    PathTo,
+    Context,
 }
 
 /// How a test gets at a control.

@@ -31,7 +31,7 @@ pub(crate) use examples::examples;
 pub(crate) use extension::{Callee, Extension};
 pub(crate) use folder::{Folder, FolderSetter};
 pub(crate) use hints::Hints;
-pub(crate) use indirect::{Indirect, IndirectForm, Locator};
+pub(crate) use indirect::{CompilerStep, Indirect, IndirectForm, Locator};
 pub(crate) use kotlin::{KotlinCall, KotlinInput, KotlinType, Projection};
 
 pub(crate) use linked::LinkedMember;

@@ -175,6 +175,12 @@ impl Operation {
         )
     }
 
+    /// Its inputs must belong to the sample that the rest of the test uses.
+    pub fn uses_compiler(&self) -> bool {
+        let form = self.indirect.as_ref().map(|it| &it.form);
+        matches!(form, Some(IndirectForm::Compiler(_)))
+    }
+
     /// The method that the test calls on the result when it ends.
     pub fn closer(&self) -> Option<&str> {
         match &self.indirect.as_ref()?.form {
@@ -214,7 +220,7 @@ impl Operation {
     pub fn has_effect(&self) -> bool {
         match &self.kind {
             OperationKind::Constructor | OperationKind::Method | OperationKind::Write => {
-                !self.is_block()
+                !self.is_block() && !self.uses_compiler()
             }
             OperationKind::StandIn => self.stand_in_form() == Some(StandInForm::Subclass),
             OperationKind::Injection(_) | OperationKind::Getters(_) => true,

@@ -106,6 +106,9 @@ pub(super) struct Tool {
     pub path: Option<String>,
     pub java_home: Option<String>,
     pub version: Option<String>,
+    /// Takes the place of the experiment's budgets. It is no setting of a run, so it is not recorded.
+    #[serde(default, skip_serializing)]
+    budgets: Vec<Time>,
     #[serde(default)]
     pub args: Vec<String>,
     /// Files to copy into the tool's working folder.
@@ -206,12 +209,13 @@ impl Definition {
             measure.runs: 1..=100,
             measure.timeout_seconds: 1..=10_000_000,
         });
-        if self.budgets().is_empty() || self.tools.is_empty() || self.subjects.is_empty() {
+        let lacks_budget = |tool| self.budgets_of(tool).is_empty();
+        let mut running = self.tools.iter().filter(|it| !it.kind.is_imported());
+        if running.any(lacks_budget) || self.tools.is_empty() || self.subjects.is_empty() {
             return Err("it needs a tool, a subject, and budgets or evaluations".into());
         }
-        if self
-            .budgets
-            .iter()
+        if (self.budgets.iter())
+            .chain(self.tools.iter().flat_map(|tool| &tool.budgets))
             .any(|it| it.0.subsec_nanos() > 0 || it.0.as_secs() > 10_000_000)
         {
             return Err(
@@ -236,7 +240,10 @@ impl Definition {
                 kind if kind.is_imported() && tool.source.is_none() => {
                     "needs a source that says where its results are from"
                 }
-                kind if !kind.is_imported() && !self.evaluations.is_empty() => {
+                kind if !kind.is_imported()
+                    && tool.budgets.is_empty()
+                    && !self.evaluations.is_empty() =>
+                {
                     "cannot count evaluations\n  give budgets instead"
                 }
                 _ => continue,
@@ -253,13 +260,22 @@ impl Definition {
         }
     }
 
+    /// The budgets of all tools together.
     pub fn budgets(&self) -> BTreeSet<Budget> {
-        let timed = self
-            .budgets
+        self.tools
             .iter()
-            .map(|it| Budget::Seconds(it.0.as_secs()));
+            .flat_map(|tool| self.budgets_of(tool))
+            .collect()
+    }
+
+    pub fn budgets_of(&self, tool: &Tool) -> BTreeSet<Budget> {
+        let (times, counts) = match tool.budgets.is_empty() {
+            true => (&self.budgets, &self.evaluations[..]),
+            false => (&tool.budgets, &[][..]),
+        };
+        let timed = times.iter().map(|it| Budget::Seconds(it.0.as_secs()));
         timed
-            .chain(self.evaluations.iter().copied().map(Budget::Evaluations))
+            .chain(counts.iter().copied().map(Budget::Evaluations))
             .collect()
     }
 
@@ -333,6 +349,16 @@ mod tests {
             fault("budgets = [9]\nseeds = 0", "name = 'a'"),
             "seeds must be between 1 and 1000"
         );
+    }
+
+    #[test]
+    fn a_tools_own_budgets_replace_the_experiments() {
+        let text = "budgets = [120]\n[[subjects]]\n[[tools]]\nname = 'a'\nbudgets = [10]\n[[tools]]\nname = 'b'";
+        let definition: Definition = parse_toml(text).unwrap();
+        let budgets = |tool| Vec::from_iter(definition.budgets_of(&definition.tools[tool]));
+
+        assert_eq!(budgets(0), [Budget::Seconds(10)]);
+        assert_eq!(budgets(1), [Budget::Seconds(120)]);
     }
 
     #[test]

@@ -291,7 +291,9 @@ impl Experiment {
         for &seed in &seeds {
             for (subject, target) in &self.subjects {
                 for &budget in &budgets {
-                    trials.extend(tools.iter().map(|tool| Trial {
+                    let has_budget =
+                        |tool: &&&Tool| self.definition.budgets_of(tool).contains(&budget);
+                    trials.extend(tools.iter().filter(has_budget).map(|tool| Trial {
                         experiment: self,
                         tool,
                         subject,

@@ -10,6 +10,7 @@ use super::{conventions, secrets};
 use crate::paths::absolute;
 use crate::project::build::junit::Libraries;
 use crate::project::build::{JavaOptions, Module, SuiteName, TestFilter, Tool};
+use crate::project::jvm_options::normalised;
 use crate::project::text::usual_sources;
 use crate::project::{ClassPath, Jdk, Kotlin};
 use crate::render::{Junit, Style};
@@ -70,6 +71,10 @@ impl Environment {
             java_home: jdk.home.clone(),
             java: JavaOptions {
                 encoding: request.encoding()?.unwrap_or_default(),
+                // With no build to ask, tests are compiled against the packages that they run with.
+                compiler_args: (normalised(&config.jvm_args).into_iter())
+                    .filter(|it| it.starts_with("--add-exports="))
+                    .collect(),
                 ..JavaOptions::default()
             },
             suite_name: config

@@ -10,8 +10,9 @@ use crate::java::template::{Piece, Template};
 use crate::source::tokens::tokens;
 
 /// The qualified name of a class or a function of the JDK, of Kotlin or of JUnit, in braces.
-static PLACEHOLDER: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{(?:javax?|kotlin|org)(?:\.\w+)+\}").expect("a valid pattern"));
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"\{(?:javax?|com|kotlin|org)(?:\.\w+)+\}").expect("a valid pattern")
+});
 
 /// `fill` gives the fragment for each piece that stands for an argument, a type or the temporary
 /// folder. It is also given the pieces that follow.

@@ -1,7 +1,7 @@
 //! The obstacles that kept a search from many branches, and the lines of `testsmith.toml` that
 //! would remove them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,18 +12,19 @@ const MAX_SHOWN: usize = 5;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Blocker {
     pub remedy: Remedy,
-    /// The class that cannot be made, or whose static methods fail.
+    /// The class that cannot be made or whose static methods fail, or the closed `module/package`.
     pub name: String,
     /// How many branches were missed because of it.
     pub branches: usize,
 }
 
-/// A key of the `[application]` table.
+/// A key of `testsmith.toml`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Remedy {
     Factories,
     MockStatic,
+    JvmArgs,
 }
 
 /// Advice for the user: one sentence, followed by valid TOML. Empty if no class has a blocker.
@@ -51,11 +52,31 @@ pub(super) fn advice(classes: &[ClassReport]) -> Vec<String> {
         lines.push("  ]".into());
     }
     if !lines.is_empty() {
-        let heading = [
-            "To reach more branches, add to testsmith.toml:",
-            "  [application]",
-        ];
-        lines.splice(..0, heading.map(String::from));
+        lines.insert(0, "  [application]".into());
+    }
+    lines.splice(..0, exports(classes));
+    if !lines.is_empty() {
+        lines.insert(0, "To reach more branches, add to testsmith.toml:".into());
+    }
+    lines
+}
+
+fn exports(classes: &[ClassReport]) -> Vec<String> {
+    let blockers = classes.iter().flat_map(|it| &it.blockers);
+    let closed = blockers.filter(|it| it.remedy == Remedy::JvmArgs);
+    let option = |it: &Blocker| {
+        format!(
+            "    {:?},",
+            format!("--add-exports={}=ALL-UNNAMED", it.name)
+        )
+    };
+    let mut lines = Vec::from_iter(closed.map(option).collect::<BTreeSet<_>>());
+    if !lines.is_empty() {
+        lines.insert(
+            0,
+            "  jvm_args = [  # a build must also compile and run its tests with these".into(),
+        );
+        lines.push("  ]".into());
     }
     lines
 }
@@ -115,7 +136,7 @@ mod tests {
                 "a.Till",
                 &[licence, session, (Remedy::Factories, "a.Key", 6)],
             ),
-            blocked("b.Safe", &[licence, session]),
+            blocked("b.Safe", &[licence, session, (Remedy::JvmArgs, "m/p", 9)]),
         ];
 
         let lines = advice(&classes);
@@ -125,6 +146,10 @@ mod tests {
         assert_eq!(
             table["application"]["mock_static"],
             vec!["a.Session"].into()
+        );
+        assert_eq!(
+            table["jvm_args"],
+            vec!["--add-exports=m/p=ALL-UNNAMED"].into()
         );
         let licences = Vec::from_iter(lines.iter().filter(|it| it.contains("Licence")));
         assert_eq!(

@@ -24,6 +24,8 @@ pub(crate) struct Classes<'a> {
     known: RefCell<FxHashMap<Name, Option<Rc<Class>>>>,
     ancestries: RefCell<FxHashMap<Type, Rc<[Type]>>>,
     pub test_package: String,
+    /// Further packages of the JDK that tests may use.
+    pub exports: Vec<String>,
 }
 
 /// A member as one type has it, declared there or inherited.
@@ -61,6 +63,7 @@ impl<'a> Classes<'a> {
             known: RefCell::default(),
             ancestries: RefCell::default(),
             test_package,
+            exports: Vec::new(),
         }
     }
 
@@ -200,8 +203,9 @@ impl<'a> Classes<'a> {
     }
 
     pub fn can_name_class(&self, class: &Class) -> bool {
-        let exported =
-            !class.platform || EXPORTED.iter().any(|prefix| class.name.starts_with(prefix));
+        let exported = !class.platform
+            || EXPORTED.iter().any(|prefix| class.name.starts_with(prefix))
+            || self.exports.iter().any(|it| it == class.package());
         let reachable = !class.package().is_empty() || self.test_package.is_empty();
         let outer_is_named =
             |outer: &Name| self.get(outer).is_some_and(|it| self.can_name_class(&it));

@@ -238,6 +238,16 @@ impl<'a> Breeder<'a> {
                 self.push(Statement::Literal(ty, Literal::Text(text.into()))),
             ));
         }
+        if operation.uses_compiler() {
+            let made = match self.catalog[ty].literal {
+                Some(_) => {
+                    let index = Literal::Integer(self.random.streak(0.6, 24) as i64);
+                    self.push(Statement::Literal(ty, index))
+                }
+                None => self.existing(ty).unwrap_or_else(|| self.make(ty, 0)),
+            };
+            return Some(Input::of(made));
+        }
         // A null in a recipe only makes the JDK throw, unless the recipe is for a container.
         let holds_anything =
             !operation.is_varargs && !self.catalog[operation.result].java.arguments().is_empty();

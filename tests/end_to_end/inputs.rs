@@ -1,7 +1,7 @@
-//! Documents and files, built from what the subject reads.
+//! Documents, files and syntax trees, built from what the subject reads.
 
 use crate::applications::assert_has;
-use crate::workspace::{Workspace, succeeded};
+use crate::workspace::{Workspace, fixtures, succeeded};
 
 #[test]
 fn a_document_has_the_keys_that_are_read_and_no_others() {
@@ -44,4 +44,46 @@ fn a_command_gets_the_files_that_it_asks_for_and_its_output_is_asserted() {
             "try (InputStream result = publisher.logo()) {",
         ],
     );
+}
+
+#[test]
+fn the_compilers_trees_and_elements_come_from_a_compiled_sample() {
+    let lab = Workspace::with("lab.Lints");
+
+    let run = lab.generate(
+        "out",
+        "lab.Lints",
+        "--evaluations 6000 --jobs 1 --no-mutants",
+    );
+
+    run.assert_complete();
+    assert_has(
+        &run.source,
+        &["BinaryTree.class", "ExecutableElement.class", "= pathTo("],
+    );
+}
+
+#[test]
+fn a_closed_package_of_the_jdk_is_named_and_used_once_it_is_exported() {
+    let lab = Workspace::empty();
+    let export = "--add-exports=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED";
+    let source = fixtures().join("lab/Symbols.java");
+    succeeded(
+        lab.tool("javac")
+            .args([export, "-d", "classes"])
+            .arg(source),
+    );
+    let flags = "--evaluations 500 --jobs 1 --no-mutants";
+
+    let closed = lab
+        .command(
+            "closed",
+            &format!("--classpath classes --class lab.Symbols {flags}"),
+        )
+        .output()
+        .unwrap();
+    let open = lab.generate("out", "lab.Symbols", &format!("{flags} --jvm-arg={export}"));
+
+    assert_has(&String::from_utf8_lossy(&closed.stdout), &[export]);
+    open.assert_complete();
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::builder::{Builder, Task};
 use super::program::{DEFAULT_TYPES, Program, takes_literal};
-use super::{members, stubs, trees};
+use super::{compiler, members, stubs, trees};
 use crate::catalog::{
     LinkedMember, LiteralKind, Operation, OperationId, OperationKind, Role, TypeId, application,
     kotlin,
@@ -62,6 +62,7 @@ pub(super) fn add_makers(builder: &mut Builder, id: TypeId, depth: usize) {
         return add_declared_makers(builder, &class, &ty, BREADTH[depth.min(3)], depth);
     }
     if trees::add_makers(builder, &ty, depth)
+        || compiler::add_makers(builder, &ty, depth)
         || application::add_makers(builder, &class, &ty, depth)
     {
         return;

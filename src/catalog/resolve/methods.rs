@@ -2,7 +2,7 @@
 
 use super::builder::{Builder, Task};
 use super::program::{DEFAULT_TYPES, Program, takes_literal};
-use super::{inspectors, members, swing, trees};
+use super::{compiler, inspectors, members, swing, trees};
 use crate::catalog::{Role, TypeId, application};
 use crate::java::types::{OBJECT, Type};
 use crate::subject::class::Member;
@@ -92,7 +92,9 @@ pub(super) fn follow_result(builder: &mut Builder, result: TypeId, role: Role, d
         }
         false => !class.platform || !class.access.is_interface(),
     };
-    let is_fixed = class.access.is_enum() || trees::is_tree(builder, ty);
+    let is_fixed = class.access.is_enum()
+        || trees::is_tree(builder, ty)
+        || compiler::is_compilers(builder.program, ty);
     if role >= Role::Maker && depth <= MAX_MODIFIER_DEPTH && is_filled && !is_fixed {
         let depth = if role == Role::Target {
             MAX_MODIFIER_DEPTH

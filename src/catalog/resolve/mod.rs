@@ -5,6 +5,7 @@
 //! the result.
 
 pub(super) mod builder;
+mod compiler;
 mod folder;
 pub(super) mod inspectors;
 mod link;

@@ -1,5 +1,5 @@
-//! Finds the types and the static calls that keep a search from many branches, and that an entry
-//! in `testsmith.toml` would get it past.
+//! Finds the types, static calls and closed packages that keep a search from many branches, and that
+//! an entry in `testsmith.toml` would get it past.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use crate::catalog::{Catalog, OperationId, Role, TypeId};
 use crate::generate::state::ClassState;
 use crate::goals::Archive;
 use crate::report::{Blocker, Remedy};
-use crate::runner::jvm::Pool;
+use crate::runner::jvm::{Command, Pool};
 use crate::runner::{Execution, Frame, Mode, Outcome, Runner};
 use crate::search::{Checkpoint, Problem, allowance};
 use crate::subject::classes::Classes;
@@ -41,8 +41,15 @@ pub(super) fn find(
     if missed.len() < MANY_BRANCHES {
         return Ok(Vec::new());
     }
-    let mut blocked = lacking_types(class, end);
-    add_static_calls(class, archive, pool, max_steps, &mut blocked)?;
+    let is_closed = |outcome: &Outcome| matches!(outcome, Outcome::Unlinked(why) if why.contains("does not export"));
+    // A closed package is the likely reason for every other obstacle.
+    let blocked = if archive.failures().any(|it| is_closed(&it.trace.outcome)) {
+        closed_packages(&problem.code, pool)?
+    } else {
+        let mut blocked = lacking_types(class, end);
+        add_static_calls(class, archive, pool, max_steps, &mut blocked)?;
+        blocked
+    };
     let blocker = |((remedy, name), methods): (_, BTreeSet<_>)| Blocker {
         branches: missed
             .iter()
@@ -56,6 +63,26 @@ pub(super) fn find(
         .map(blocker)
         .filter(|it| it.branches >= MANY_BRANCHES)
         .collect())
+}
+
+/// The JDK's internal packages that the measured code calls, and that the JVM does not export.
+fn closed_packages(code: &Code, pool: &Pool) -> Result<BlockedMethods> {
+    let owners = code.methods.iter().flat_map(|method| &method.calls);
+    let is_internal = |name: &&str| {
+        ["com.sun.", "jdk.", "sun."]
+            .iter()
+            .any(|it| name.starts_with(it))
+    };
+    let owners: BTreeSet<_> = owners.map(|call| &*call.0).filter(is_internal).collect();
+    let classes = &Vec::from_iter(owners);
+    let packages: Vec<String> = pool.ask(&Command::ClosedPackages { classes })?;
+    let blocked = |package| {
+        (
+            (Remedy::JvmArgs, package),
+            (0..code.methods.len()).collect(),
+        )
+    };
+    Ok(packages.into_iter().map(blocked).collect())
 }
 
 /// A static call blocks where tests fail on its line, and none has got past that line.

@@ -9,9 +9,15 @@ use crate::catalog::{self, Hints};
 use crate::project::Index;
 use crate::runner::jvm::{Command, Pool};
 use crate::search::Problem;
-use crate::subject::Subject;
 use crate::subject::classes::Classes;
 use crate::subject::code::Code;
+use crate::subject::{OLDEST_RELEASE, Subject};
+
+const COMPILER_API: [&str; 3] = [
+    "com.sun.source.doctree",
+    "com.sun.source.tree",
+    "com.sun.source.util",
+];
 
 /// Has the workers instrument a subject, and resolves what its tests can do.
 pub(crate) fn prepare(subject: &Subject, index: &Index, pool: &mut Pool) -> Result<Problem> {
@@ -79,6 +85,12 @@ pub(super) fn with_classes<T>(
         });
         answer.unwrap_or_else(|error| failure.replace(Some(error)).and(None))
     };
-    let result = work(&Classes::new(&describe, &subject.test_package));
+    let mut classes = Classes::new(&describe, &subject.test_package);
+    classes.exports.clone_from(&pool.exports);
+    // javac hides its API behind `--release 8`, which it does not allow together with exports.
+    if subject.release > OLDEST_RELEASE || !pool.exports.is_empty() {
+        classes.exports.extend(COMPILER_API.map(String::from));
+    }
+    let result = work(&classes);
     failure.take().map_or(Ok(result), Err)
 }

@@ -40,6 +40,15 @@ pub(crate) struct JavaOptions {
 }
 
 impl JavaOptions {
+    pub fn exported_packages(&self) -> Vec<String> {
+        let package = |option: &String| {
+            let (name, readers) = option.strip_prefix("--add-exports=")?.split_once('=')?;
+            let package = name.split_once('/')?.1;
+            readers.contains("ALL-UNNAMED").then(|| package.into())
+        };
+        self.compiler_args.iter().filter_map(package).collect()
+    }
+
     /// Leaves out the compiler's options that the final check has no use for.
     pub(super) fn keep_relevant(&mut self) {
         self.compiler_args = jvm_options::normalised(&self.compiler_args);

@@ -12,7 +12,7 @@ use crate::subject::class::package_of;
 /// `inputs` are the positions of the receiver and the arguments.
 pub(in crate::render) fn call(scope: &Scope, operation: &Operation, inputs: &[usize]) -> Expr {
     if let Some(indirect) = &operation.indirect {
-        return super::indirect::call(scope, &indirect.form, inputs);
+        return super::indirect::call(scope, operation, &indirect.form, inputs);
     }
     let (usage, catalog) = (scope.usage, scope.usage.catalog);
     let (receiver, given) = inputs.split_at(usize::from(operation.has_receiver));

@@ -87,6 +87,51 @@ private static <T> {java.util.List}<T> children({java.awt.Container} parent, {ja
     return found;
 }";
 
+const COMPILE: &str = r#"private static {com.sun.source.util.JavacTask} compile({java.lang.String} source) throws {java.io.IOException} {
+    {javax.tools.JavaCompiler} javac = {javax.tools.ToolProvider}.getSystemJavaCompiler();
+    {javax.tools.StandardJavaFileManager} files = javac.getStandardFileManager(null, null, null);
+    files.setLocation({javax.tools.StandardLocation}.CLASS_PATH, {java.util.Collections}.emptyList());
+    {java.net.URI} uri = {java.net.URI}.create("string:///Sample.java");
+    {javax.tools.JavaFileObject} file = new {javax.tools.SimpleJavaFileObject}(uri, {javax.tools.JavaFileObject}.Kind.SOURCE) {
+        @{java.lang.Override}
+        public {java.lang.CharSequence} getCharContent(boolean ignoresErrors) {
+            return source;
+        }
+    };
+    {com.sun.source.util.JavacTask} task = ({com.sun.source.util.JavacTask}) javac.getTask(null, files, new {javax.tools.DiagnosticCollector}<>(),
+            {java.util.Collections}.singleton("-proc:none"), null, {java.util.Collections}.singleton(file));
+    task.analyze();
+    return task;
+}"#;
+
+const UNIT_OF: &str = r#"private static {com.sun.source.tree.CompilationUnitTree} unitOf({com.sun.source.util.JavacTask} task) {
+    {javax.lang.model.element.TypeElement} sample = task.getElements().getTypeElement("Sample");
+    return {com.sun.source.util.Trees}.instance(task).getPath(sample).getCompilationUnit();
+}"#;
+
+const PATH_TO: &str = "\
+private static {com.sun.source.util.TreePath} pathTo({com.sun.source.util.JavacTask} task, {com.sun.source.tree.Tree} tree) {
+    return {com.sun.source.util.Trees}.instance(task).getPath(unitOf(task), tree);
+}";
+
+const FIND: &str = "\
+private static <T> T find({com.sun.source.util.JavacTask} task, {java.lang.Class}<T> type, int index) {
+    {com.sun.source.util.Trees} trees = {com.sun.source.util.Trees}.instance(task);
+    {java.util.List}<{java.lang.Object}> parts = new {java.util.ArrayList}<>();
+    new {com.sun.source.util.TreeScanner}<{java.lang.Void}, {java.lang.Void}>() {
+        @{java.lang.Override}
+        public {java.lang.Void} scan({com.sun.source.tree.Tree} tree, {java.lang.Void} unused) {
+            if (tree != null) {
+                {com.sun.source.util.TreePath} path = pathTo(task, tree);
+                {java.util.Collections}.addAll(parts, tree, trees.getElement(path), trees.getTypeMirror(path));
+            }
+            return super.scan(tree, unused);
+        }
+    }.scan(unitOf(task), null);
+    parts.removeIf(part -> !type.isInstance(part));
+    return type.cast(parts.get(index));
+}";
+
 /// Takes the place of [`THROWING_RUNNABLE`] before JUnit 4.13.
 const THROWING_ACTION: &str = "\
 private interface ThrowingAction {
@@ -128,6 +173,7 @@ pub(super) fn temp_dir(style: &Style) -> Member {
 pub(super) fn methods(used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
     let uses = |helper| used.contains(&helper);
     let takes_action = uses(Helper::AssertThrows) || uses(Helper::AssertDoesNotThrow);
+    let needs_paths = uses(Helper::Find) || uses(Helper::PathTo);
     let action = if style.is_before_4_13 {
         "ThrowingAction"
     } else {
@@ -140,6 +186,10 @@ pub(super) fn methods(used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
         (uses(Helper::Repeat), REPEAT),
         (uses(Helper::RoundTrip), ROUND_TRIP),
         (uses(Helper::Children), CHILDREN),
+        (uses(Helper::Compile), COMPILE),
+        (uses(Helper::Find), FIND),
+        (needs_paths, PATH_TO),
+        (needs_paths, UNIT_OF),
         (takes_action && style.is_before_4_13, THROWING_ACTION),
         (uses(Helper::AssertThrows), ASSERT_THROWS),
         (uses(Helper::AssertDoesNotThrow), ASSERT_DOES_NOT_THROW),

@@ -1,10 +1,18 @@
 //! Builds the operations that involve the JDK as well as the subject.
 
-use crate::catalog::{IndirectForm, Locator, OperationId};
+use super::Java;
+use crate::catalog::{CompilerStep, IndirectForm, Locator, Operation, OperationId};
+use crate::render::dialect::Literals;
 use crate::render::scope::Scope;
 use crate::render::tree::{Body, Expr, Helper, Type};
+use crate::testcase::units;
 
-pub(super) fn call(scope: &Scope, form: &IndirectForm, inputs: &[usize]) -> Expr {
+pub(super) fn call(
+    scope: &Scope,
+    operation: &Operation,
+    form: &IndirectForm,
+    inputs: &[usize],
+) -> Expr {
     let plain = |id: OperationId| super::call(scope, &scope.usage.catalog[id], inputs);
     match form {
         IndirectForm::Joined { call, waits } => waits
@@ -13,6 +21,7 @@ pub(super) fn call(scope: &Scope, form: &IndirectForm, inputs: &[usize]) -> Expr
         IndirectForm::Closed { call, .. } => plain(*call),
         IndirectForm::OnEventThread { call } => invoke_and_wait(plain(*call).deferred()),
         IndirectForm::RoundTrip => Expr::function(Helper::RoundTrip, [scope.value(inputs[0])]),
+        IndirectForm::Compiler(step) => compiler_step(scope, operation, *step, inputs),
         IndirectForm::Control {
             locator,
             calls,
@@ -29,6 +38,31 @@ pub(super) fn call(scope: &Scope, form: &IndirectForm, inputs: &[usize]) -> Expr
                     target.call(name, vec![argument.clone(); *arguments])
                 })
         }
+    }
+}
+
+fn compiler_step(
+    scope: &Scope,
+    operation: &Operation,
+    step: CompilerStep,
+    inputs: &[usize],
+) -> Expr {
+    let input = |slot: usize| scope.value(inputs[slot]);
+    match step {
+        CompilerStep::Compile(source) => {
+            Expr::function(Helper::Compile, [Java.string(&units(source))])
+        }
+        CompilerStep::Find => {
+            let class = Type::or_object(&scope.usage.catalog[operation.result].erased_type);
+            Expr::function(
+                Helper::Find,
+                [input(0), Expr::ClassLiteral(class), input(1)],
+            )
+        }
+        CompilerStep::PathTo => Expr::function(Helper::PathTo, [input(0), input(1)]),
+        CompilerStep::Context => input(0)
+            .cast(Type::named("com.sun.tools.javac.api.BasicJavacTask"))
+            .call("getContext", []),
     }
 }
 

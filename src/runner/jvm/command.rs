@@ -31,6 +31,10 @@ pub(crate) enum Command<'a> {
         release: u32,
         language: Language,
     },
+    /// Answers with the JDK's packages that hold any of these classes and are not exported.
+    ClosedPackages {
+        classes: &'a [&'a str],
+    },
     /// Instruments a subject in a new class loader, and answers with its `Code`.
     Load(Build<'a>),
     /// Gives the members from number `first` on.

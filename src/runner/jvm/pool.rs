@@ -26,6 +26,8 @@ type Job = Box<dyn FnOnce(&mut Supervisor) + Send>;
 
 pub(crate) struct Pool {
     pub situation: Arc<Situation>,
+    /// The JDK's internal packages that tests are compiled against.
+    pub exports: Vec<String>,
     shared: Sender<Job>,
     own: Vec<Sender<Job>>,
     threads: Vec<JoinHandle<()>>,
@@ -42,6 +44,7 @@ impl Pool {
         let (shared, jobs) = unbounded::<Job>();
         let mut pool = Self {
             situation: launch.situation.clone(),
+            exports: launch.java.exported_packages(),
             shared,
             own: Vec::new(),
             threads: Vec::new(),

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import testsmith.check.Check;
 import testsmith.describe.ClassFiles;
+import testsmith.describe.ClosedPackages;
 import testsmith.describe.Describer;
 import testsmith.describe.KotlinScope;
 import testsmith.describe.PlatformApi;
@@ -56,6 +57,8 @@ final class Commands {
       case "describe":
         return describer(command.getInt("release"))
             .describe(command.getString("class"), scopeFor(command));
+      case "closed_packages":
+        return ClosedPackages.of(command.getArray("classes"));
       case "load":
         return load(command);
       case "define":

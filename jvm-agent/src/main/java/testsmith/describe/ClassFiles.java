@@ -21,7 +21,7 @@ public final class ClassFiles {
 
   /** Null for a JDK class, and for one that is missing. */
   public byte[] bytes(String name) {
-    return name.startsWith("java/") || name.startsWith("[")
+    return name.startsWith("java/") || name.startsWith("[") || PlatformApi.isCompilers(name)
         ? null
         : classPath.read(name.replace('/', '.'));
   }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import testsmith.load.BuildLoader;
+import testsmith.load.ClassPath;
 
 /** The JDK's classes as {@code javac --release} sees them, so that no test calls a later API. */
 public final class PlatformApi {
@@ -42,11 +43,20 @@ public final class PlatformApi {
 
   /** The class file for an internal name, or null. The agent's recipes count as platform. */
   public byte[] read(String name) throws IOException {
+    if (isCompilers(name) && !signatures.containsKey(name)) {
+      return drain(ClassLoader.getSystemResourceAsStream(name + ".class"));
+    }
     if (signatures.isEmpty() || name.startsWith("testsmith/runtime/")) {
       return drain(BuildLoader.platform().getResourceAsStream(name + ".class"));
     }
     ZipEntry entry = signatures.get(name);
     return entry == null ? null : drain(symbols.getInputStream(entry));
+  }
+
+  /** Since Java 9, javac is a module of the system loader, and hides any copy on the class path. */
+  static boolean isCompilers(String name) {
+    return ClassPath.RUNNING_RELEASE > 8
+        && (name.startsWith("com/sun/source/") || name.startsWith("com/sun/tools/javac/"));
   }
 
   private static byte[] drain(InputStream stream) throws IOException {

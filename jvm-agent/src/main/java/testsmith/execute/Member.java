@@ -185,6 +185,8 @@ final class Member {
           return new Closed(plan, build);
         case "round_trip":
           return new RoundTrip(build.loader.loadClass(plan.getString("type")));
+        case "compiler":
+          return new CompiledSamples(plan, build);
         case "control":
           return new Control(plan, build);
         case "request":
