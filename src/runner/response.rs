@@ -23,6 +23,8 @@ pub(crate) enum Aspect {
     ObjectError,
     Model,
     ModelSize,
+    /// An attribute of the request that is not in the model.
+    Attribute,
     Flash,
     Json,
     Content,
@@ -30,7 +32,7 @@ pub(crate) enum Aspect {
 
 impl Aspect {
     /// In the order of the agent's `Response.Aspect`.
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Status,
         Self::Redirect,
         Self::Header,
@@ -39,6 +41,7 @@ impl Aspect {
         Self::ObjectError,
         Self::Model,
         Self::ModelSize,
+        Self::Attribute,
         Self::Flash,
         Self::Json,
         Self::Content,

@@ -97,13 +97,13 @@ fn a_report_replays_with_its_own_settings_and_another_seed_differs() {
 
 #[test]
 fn slow_methods_get_no_tests_and_a_replay_gives_up_the_same_ones() {
-    let workspace = Workspace::with("lab.Vault");
-    let timed = workspace.generate("timed", "lab.Vault", "--budget 3s --jobs 1");
+    let workspace = Workspace::with("lab.Hasher");
+    let timed = workspace.generate("timed", "lab.Hasher", "--budget 3s --jobs 1");
 
     let mut replay = workspace.command("replay", "--jobs 2 --replay");
     let replay = workspace.finish("replay", succeeded(replay.arg(&timed.report_path)));
 
-    for slow in ["Vault.hash(", "Vault.find("] {
+    for slow in ["Hasher.hash(", "Hasher.find("] {
         assert!(!timed.source.contains(slow), "{}", timed.source);
     }
     assert!(timed.class()["inputs"]["lost"].is_object());

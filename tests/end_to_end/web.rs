@@ -17,6 +17,7 @@ fn controllers_are_sent_requests_that_kill_the_mutants_of_their_annotations() {
             ".param(\"id\", ",
             "model().attributeHasFieldErrorCode(\"guest\", ",
             "verify(events).publishEvent(",
+            "request().attribute(\"topic\", \"arrival\")",
             "redirectedUrl(\"/guests\")",
             "flash().attribute(\"message\", \"Welcome\")",
             "assertEquals(IllegalStateException.class, thrown.getCause().getClass());",

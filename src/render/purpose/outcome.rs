@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::conditions::{MANY_PROPERTIES, method};
 use super::literals::number;
-use super::results::{ending, of_result, returned_noun, summed_up};
+use super::results::{ending, of_result, reports_failure, returned_noun, summed_up};
 use super::terms::{property, spaced};
 use super::{CONSTRUCTOR, Outcome};
 use crate::catalog::{Accessor, Catalog};
@@ -93,6 +93,12 @@ fn of_inspections(scenario: &Scenario, problem: &Problem) -> Option<Outcome> {
         && scenario.shows_addition
     {
         return Some(Outcome::Effect("adds to", property(container)));
+    }
+    let is_failure = |it: &&Assertion| {
+        shown(it, scenario, catalog).is_some_and(|name| reports_failure(&name, &it.value))
+    };
+    if is_new && method(scenario, problem) != CONSTRUCTOR && checks.iter().any(is_failure) {
+        return Some(Outcome::Returns("error".into()));
     }
     let filled = checks.iter().filter(|it| it.value != Value::Null);
     if filled.count() >= MANY_PROPERTIES && (is_new || scenario.changes_state) {

@@ -278,3 +278,28 @@ fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outc
         _ => Outcome::Returns(constant.map_or(noun, |it| spaced(&it.name))),
     }
 }
+
+/// Whether a property of a result says that the call failed, as many APIs do in place of throwing.
+pub(super) fn reports_failure(name: &str, value: &Value) -> bool {
+    match (words(name).pop().as_deref(), value) {
+        (Some("code" | "status"), Value::Primitive(_, Literal::Integer(code))) => {
+            (400..600).contains(code)
+        }
+        (Some("success"), Value::Primitive(Primitive::Boolean, Literal::Integer(0))) => true,
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_in_a_result_can_report_a_failure() {
+        let int = |code| Value::Primitive(Primitive::Int, Literal::Integer(code));
+
+        assert!(reports_failure("$.resultCode", &int(500)));
+        assert!(!reports_failure("$.resultCode", &int(200)));
+        assert!(!reports_failure("price", &int(500)));
+    }
+}

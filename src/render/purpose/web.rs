@@ -1,12 +1,12 @@
 //! Finds what is notable about a request, and the outcome that its response shows.
 
 use super::conditions::{DECISIVE, NOTABLE, ORDINARY, Ranked, SLIGHT, of_value};
+use super::results::reports_failure;
 use super::{Condition, Outcome};
 use crate::catalog::{Choice, Request, RequestField};
-use crate::java::types::Primitive;
 use crate::render::web::{Change, changes, status_name, status_of};
 use crate::render::words::{camel_case, capitalised, lower_camel, words};
-use crate::runner::{Aspect, Fact, Value};
+use crate::runner::{Aspect, Fact};
 use crate::search::Problem;
 use crate::suite::Scenario;
 use crate::testcase::{Literal, Statement};
@@ -59,42 +59,14 @@ pub(super) fn outcome(facts: &[Fact]) -> Outcome {
         Outcome::Effect("rejects", last_part(&error.name))
     } else if let Some(view) = first(Aspect::View).and_then(Fact::text) {
         Outcome::Effect("shows", last_part(&view))
-    } else if facts.iter().any(reports_failure) && facts.iter().find_map(status_of) == Some(200) {
+    } else if facts.iter().find_map(status_of) == Some(200)
+        && facts
+            .iter()
+            .any(|it| it.aspect == Aspect::Json && reports_failure(&it.name, &it.value))
+    {
         Outcome::Returns("error".into())
     } else {
         let code = facts.iter().find_map(status_of).unwrap_or_default();
         Outcome::ReturnsValue(status_name(code).map_or_else(|| code.to_string(), String::from))
-    }
-}
-
-/// Some APIs answer every request with 200, and give the true status in the body.
-fn reports_failure(fact: &Fact) -> bool {
-    let last = words(&fact.name)
-        .pop()
-        .filter(|_| fact.aspect == Aspect::Json);
-    match (last.as_deref(), &fact.value) {
-        (Some("code" | "status"), Value::Primitive(_, Literal::Integer(code))) => {
-            (400..600).contains(code)
-        }
-        (Some("success"), Value::Primitive(Primitive::Boolean, Literal::Integer(0))) => true,
-        _ => false,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_status_in_the_body_can_report_a_failure() {
-        let json = |name: &str, code| Fact {
-            aspect: Aspect::Json,
-            name: name.into(),
-            value: Value::Primitive(Primitive::Int, Literal::Integer(code)),
-        };
-
-        assert!(reports_failure(&json("$.resultCode", 500)));
-        assert!(!reports_failure(&json("$.resultCode", 200)));
-        assert!(!reports_failure(&json("$.price", 500)));
     }
 }

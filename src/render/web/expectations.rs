@@ -45,6 +45,10 @@ fn matcher(scope: &Scope, fact: &Fact) -> Option<Expr> {
             let has_size = function("org.hamcrest.Matchers", "hasSize", [size?]);
             of("model").call("attribute", [name, has_size])
         }
+        (Aspect::Attribute, value) => {
+            let any = || function("org.hamcrest.Matchers", "notNullValue", []);
+            of("request").call("attribute", [name, value.unwrap_or_else(any)])
+        }
         (Aspect::Flash, Some(value)) => of("flash").call("attribute", [name, value]),
         (Aspect::Flash, None) => of("flash").call("attributeExists", [name]),
         (Aspect::Json, Some(value)) => {

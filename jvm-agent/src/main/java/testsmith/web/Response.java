@@ -7,6 +7,8 @@ import com.grack.nanojson.JsonParserException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
+import java.util.Enumeration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,6 +39,7 @@ public final class Response {
     OBJECT_ERROR,
     MODEL,
     MODEL_SIZE,
+    ATTRIBUTE,
     FLASH,
     JSON,
     CONTENT
@@ -78,6 +81,7 @@ public final class Response {
     Object shown = calls.call(result, "getModelAndView");
     if (shown != null && redirect == null) {
       addView(shown);
+      addAttributes(calls.call(result, "getRequest"), calls.call(shown, "getModel"));
     }
     new TreeMap<>(calls.<Map<String, Object>>call(result, "getFlashMap"))
         .forEach((name, value) -> add(Aspect.FLASH, name, value));
@@ -109,6 +113,15 @@ public final class Response {
         add(Aspect.MODEL_SIZE, attribute.getKey(), ((Collection<?>) value).size());
       } else if (value != null) {
         add(Aspect.MODEL, attribute.getKey(), value);
+      }
+    }
+  }
+
+  /** Some handlers give a view its data through the request. Spring's own names have dots. */
+  private void addAttributes(Object request, Map<String, Object> model) throws Throwable {
+    for (String name : Collections.list(calls.<Enumeration<String>>call(request, "getAttributeNames"))) {
+      if (IDENTIFIER.matcher(name).matches() && !name.startsWith("_") && !model.containsKey(name)) {
+        add(Aspect.ATTRIBUTE, name, calls.call(request, "getAttribute", name));
       }
     }
   }
