@@ -113,7 +113,7 @@ pub(crate) struct ClassReport {
     pub stopped_by: Option<Stop>,
     /// Each moment at which the search covered more branches.
     pub timeline: Vec<TimelinePoint>,
-    /// Tests that hung or killed a worker. A run that had any may not replay exactly.
+    /// Tests that hung, killed a worker or were slow by the clock.
     pub backstop_kills: u64,
     pub tests: usize,
     /// How many of the tests an earlier run wrote.

@@ -13,7 +13,6 @@ use super::query::terms_of;
 use super::script::{Encoding, Freedom, Reply, Script};
 use super::z3::{self, Z3};
 use super::*;
-use crate::project::Jdk;
 use crate::runner::{Operator, Part, PathCondition, Sort};
 
 const SEED: u64 = 18;
@@ -36,8 +35,7 @@ fn samples() -> Vec<(Sample, PathCondition)> {
     let jars = ["agent.jar", "runtime.jar"].map(|it| Path::new(env!("TESTSMITH_JARS")).join(it));
     let class_path = env::join_paths(jars.iter().map(|it| &**it).chain([folder.path()])).unwrap();
     let run = |tool: &str, arguments: &[String]| {
-        let mut command = Command::new(Jdk::locate(None).unwrap().home.join("bin").join(tool));
-        let output = command
+        let output = Command::new(tool)
             .arg("-cp")
             .arg(&class_path)
             .args(arguments)

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::catalog::{Catalog, Operation, OperationKind, Role, TypeId};
 use crate::runner::{Mode, Runner, Value};
 use crate::search::Problem;
-use crate::subject::code::{Goal, GoalKind};
+use crate::subject::code::{Goal, GoalKind, MethodId};
 use crate::subject::lombok::NULL_MESSAGE;
 
 const MAX_STUB_METHODS: usize = 20;
@@ -28,6 +28,14 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     let mut own = problem.code.methods.iter().filter(|it| it.in_subject);
     // Such a class is passed over unless somebody asks for its tests.
     let is_all_accessors = own.all(|it| it.is_accessor || it.name.starts_with('<'));
+    let is_setter = call.name.starts_with("set") && call.result == TypeId::VOID;
+    let is_plain = |method: MethodId| {
+        let mut goals = problem.code.goals.iter();
+        problem.code.methods[method].calls.is_empty()
+            && !goals.any(|it| it.method == method && it.kind == GoalKind::Branch)
+    };
+    let runs = &problem.hints.reach[call.member];
+    let sets_nothing = is_setter && !scenario.changes_state && runs.iter().all(|it| is_plain(it.0));
     if scenario.thrown.is_some() || scenario.bug.is_some() {
         checks_lomboks_null(scenario)
     } else if call.role == Role::Inspector && call.name == "toString" {
@@ -60,6 +68,7 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
                 !is_blank(&it.value) && (is_given_something || it.at_end || sets_default(it))
             })
     } else if (is_accessor(call, problem) && !is_all_accessors)
+        || sets_nothing
         || (matches!(call.role, Role::Maker | Role::Modifier) && !call.is_declared_in_subject)
         || scenario
             .test

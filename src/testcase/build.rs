@@ -241,7 +241,7 @@ impl<'a> Breeder<'a> {
         if operation.uses_compiler() {
             let made = match self.catalog[ty].literal {
                 Some(_) => {
-                    let index = Literal::Integer(self.random.streak(0.6, 24) as i64);
+                    let index = Literal::Integer(self.random.streak(0.72, 30) as i64);
                     self.push(Statement::Literal(ty, index))
                 }
                 None => self.existing(ty).unwrap_or_else(|| self.make(ty, 0)),

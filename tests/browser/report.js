@@ -56,7 +56,7 @@ await withPage(async (page) => {
   await page.getByRole("link", { name: /^größe_\w+_returnsZero/ }).click();
   assert.match(
     await page.locator("article.chosen").innerText(),
-    /^passed[^]*Calls größe[^]*It alone runs line 9 /,
+    /^passed[^]*Calls größe[^]*It alone runs line 9\b/,
   );
   assert.ok((await page.locator("article h3").allInnerTexts()).includes(oddName));
   assert.ok((await page.locator("main").innerText()).includes(String.raw`"</script><b>\"'"`));

@@ -73,7 +73,7 @@ fn a_closed_package_of_the_jdk_is_named_and_used_once_it_is_exported() {
             .args([export, "-d", "classes"])
             .arg(source),
     );
-    let flags = "--evaluations 500 --jobs 1 --no-mutants";
+    let flags = "--evaluations 3000 --jobs 1 --no-mutants";
 
     let closed = lab
         .command(

@@ -59,7 +59,7 @@ fn a_hung_worker_is_replaced_and_the_rest_is_covered() {
     assert_eq!(run.count("branches"), (2, 2));
     assert!(
         run.class()["backstop_kills"].as_u64().unwrap() > 0
-            && run.stdout.contains("a replay may differ")
+            && run.stdout.contains("given up as slow, or for a hang")
     );
     assert!(!run.source.contains("spin"));
 }

@@ -117,7 +117,7 @@ private static {com.sun.source.util.TreePath} pathTo({com.sun.source.util.JavacT
 const FIND: &str = "\
 private static <T> T find({com.sun.source.util.JavacTask} task, {java.lang.Class}<T> type, int index) {
     {com.sun.source.util.Trees} trees = {com.sun.source.util.Trees}.instance(task);
-    {java.util.List}<{java.lang.Object}> parts = new {java.util.ArrayList}<>();
+    {java.util.Set}<{java.lang.Object}> parts = new {java.util.LinkedHashSet}<>();
     new {com.sun.source.util.TreeScanner}<{java.lang.Void}, {java.lang.Void}>() {
         @{java.lang.Override}
         public {java.lang.Void} scan({com.sun.source.tree.Tree} tree, {java.lang.Void} unused) {
@@ -128,8 +128,7 @@ private static <T> T find({com.sun.source.util.JavacTask} task, {java.lang.Class
             return super.scan(tree, unused);
         }
     }.scan(unitOf(task), null);
-    parts.removeIf(part -> !type.isInstance(part));
-    return type.cast(parts.get(index));
+    return type.cast(parts.stream().filter(type::isInstance).toArray()[index]);
 }";
 
 /// Takes the place of [`THROWING_RUNNABLE`] before JUnit 4.13.

@@ -17,6 +17,8 @@ const VAGUE: [&str; 12] = [
 const CONVERSIONS: &str = "get orElse orElseThrow orElseGet trim strip toString toLowerCase \
     toUpperCase iterator stream values keySet entrySet toCharArray toList collect map filter build \
     asText asInt asLong asDouble asBoolean textValue getAsString getAsInt";
+/// Calls that give what a document has under the key that comes last.
+const LOOK_UPS: [&str; 6] = ["path", "text", "string", "value", "field", "attribute"];
 const SIZES: [&str; 5] = ["size", "length", "count", "getSize", "getTotalElements"];
 const ELEMENTS: [&str; 3] = ["get", "next", "getFirst"];
 /// The last words of the names of collaborators, which say little about a case.
@@ -88,10 +90,10 @@ fn of_member(name: &str, receiver: Option<&Term>, arguments: &[Term]) -> Option<
         "create" | "parse" | "from" if receiver.is_none() => noun(arguments.first()?),
         _ if name.starts_with("unmodifiable") || name == "copyOf" => noun(arguments.first()?),
         _ if SIZES.contains(&name) => Some(joined([owner.as_deref(), Some(&property(name))])),
-        _ if (name.starts_with("get") || name == "path")
-            && matches!(arguments, [Term::Text(_)]) =>
+        _ if (name.starts_with("get") && arguments.len() == 1 || LOOK_UPS.contains(&name))
+            && matches!(arguments, [.., Term::Text(_)]) =>
         {
-            noun(&arguments[0])
+            noun(arguments.last()?)
         }
         _ if ELEMENTS.contains(&name) && takes_index => Some(singular(&owner?)),
         _ if CONVERSIONS.split_whitespace().any(|it| it == name) => owner,

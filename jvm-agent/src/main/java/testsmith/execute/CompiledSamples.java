@@ -11,8 +11,10 @@ import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -155,7 +157,7 @@ final class CompiledSamples extends Invoker {
     final Map<Object, Object> paths = new IdentityHashMap<>();
 
     /** Each tree in the order of the source, followed by its element and its type. */
-    final List<Object> parts = new ArrayList<>();
+    final Set<Object> parts = new LinkedHashSet<>();
 
     Sample(Object task) {
       this.task = task;

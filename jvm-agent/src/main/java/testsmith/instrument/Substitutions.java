@@ -192,6 +192,8 @@ final class Substitutions {
           sibling ->
               !Objects.equals(sibling.signature, own.signature)
                   || ((sibling.access ^ own.access) & LINKAGE) != 0
+                  // A deprecated method is usually an earlier name of the same.
+                  || ((sibling.access ^ own.access) & Opcodes.ACC_DEPRECATED) != 0
                   || (sibling.name.equals(method.name) && sibling.desc.equals(method.desc))
                   || !isAccessible(declaring, sibling.access));
       MethodNode other = isSuper ? null : closest(own, alike, it -> it.name, 1);
