@@ -41,7 +41,7 @@ final class CompiledSamples extends Invoker {
   private static final String TREES = "com.sun.source.util.Trees";
 
   private static final Map<String, Sample> bySource = new HashMap<>();
-  private static final Map<Object, Sample> byTask = new IdentityHashMap<>();
+  private static final IdentityHashMap<Object, Sample> byTask = new IdentityHashMap<>();
   private static StandardJavaFileManager files;
   private static Object scanner;
 
@@ -111,7 +111,8 @@ final class CompiledSamples extends Invoker {
     DiagnosticCollector<JavaFileObject> found = new DiagnosticCollector<>();
     Sample sample =
         new Sample(
-            javac.getTask(null, files, found, singletonList("-proc:none"), null, singletonList(file)));
+            javac.getTask(
+                null, files, found, singletonList("-proc:none"), null, singletonList(file)));
     Class<?> task = Class.forName(TASK);
     // The first sample also loads javac, which takes seconds.
     Progress.beat();
@@ -154,7 +155,7 @@ final class CompiledSamples extends Invoker {
 
   private static final class Sample {
     final Object task;
-    final Map<Object, Object> paths = new IdentityHashMap<>();
+    final IdentityHashMap<Object, Object> paths = new IdentityHashMap<>();
 
     /** Each tree in the order of the source, followed by its element and its type. */
     final Set<Object> parts = new LinkedHashSet<>();

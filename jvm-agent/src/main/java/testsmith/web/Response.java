@@ -119,7 +119,8 @@ public final class Response {
 
   /** Some handlers give a view its data through the request. Spring's own names have dots. */
   private void addAttributes(Object request, Map<String, Object> model) throws Throwable {
-    for (String name : Collections.list(calls.<Enumeration<String>>call(request, "getAttributeNames"))) {
+    for (String name :
+        Collections.list(calls.<Enumeration<String>>call(request, "getAttributeNames"))) {
       if (IDENTIFIER.matcher(name).matches() && !name.startsWith("_") && !model.containsKey(name)) {
         add(Aspect.ATTRIBUTE, name, calls.call(request, "getAttribute", name));
       }
