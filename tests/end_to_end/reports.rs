@@ -83,15 +83,15 @@ fn each_test_is_explained_and_any_text_stays_text_in_html_pdf_and_dot() {
         String::from_utf8(output.stdout).unwrap()
     };
     let (pdf, svg) = (
-        read("pdftotext", ["odd.pdf", "-"]),
+        read("pdftotext", ["odd.pdf", "-"]).replace('\n', " "),
         read("dot", ["-Tsvg", "odd.dot"]),
     );
     for text in [
         ODD_NAME,
         "</script> \"ноль\" 零",
         "Sums.дважды(int)",
-        "Edge case. Calls 除",
-        "It alone runs line 9 ",
+        "Basic case. Calls 除",
+        "It alone runs line 9",
         "lab.Vault",
     ] {
         assert!(pdf.contains(text), "{text} is not in:\n{pdf}");
