@@ -1,6 +1,9 @@
 //! EvoSuite, from its command line.
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::{Invocation, Outcome, version_after};
 use crate::Result;
@@ -61,15 +64,14 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// A suite for plain JUnit, since EvoSuite's runner loads the subject where PIT cannot mutate it.
+/// A suite for plain JUnit. EvoSuite's runner loads the subject where PIT cannot mutate it, and its
+/// scaffolding makes PIT treat all tests as one, so that a single failure discards them all.
 pub(in crate::experiment) fn without_runner(source: &str) -> String {
-    let is_runner = |line: &str| {
-        line.trim_start().starts_with("@RunWith(EvoRunner.class)") && line.trim_end().ends_with(')')
-    };
-    source
-        .split_inclusive('\n')
-        .map(|it| if is_runner(it) { "\n" } else { it })
-        .collect()
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^@RunWith\(EvoRunner\.class\).*$| extends \S+_ESTest_scaffolding")
+            .expect("a valid pattern")
+    });
+    FRAME.replace_all(source, "").into_owned()
 }
 
 #[cfg(test)]
@@ -77,8 +79,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_runner_is_taken_out_of_a_suite() {
-        let source = "import a.B;\n@RunWith(EvoRunner.class) @EvoRunnerParameters(useVFS = true) \npublic class B_ESTest {}\n";
+    fn only_the_runner_and_the_scaffolding_are_taken_out_of_a_suite() {
+        let source = "import a.B;\n@RunWith(EvoRunner.class) @EvoRunnerParameters(useVFS = true) \npublic class B_ESTest extends B_ESTest_scaffolding {}\n";
 
         assert_eq!(
             without_runner(source),
