@@ -64,14 +64,20 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// A suite for plain JUnit. EvoSuite's runner loads the subject where PIT cannot mutate it, and its
-/// scaffolding makes PIT treat all tests as one, so that a single failure discards them all.
+/// A source for plain JUnit. EvoSuite's runner loads the subject where PIT cannot mutate it. The set-up
+/// in its scaffolding makes PIT treat all tests as one, so that a single failure discards them all.
 pub(in crate::experiment) fn without_runner(source: &str) -> String {
-    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?m)^@RunWith\(EvoRunner\.class\).*$| extends \S+_ESTest_scaffolding")
-            .expect("a valid pattern")
+    static RUNNER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^@RunWith\(EvoRunner\.class\).*$").expect("a valid pattern")
     });
-    FRAME.replace_all(source, "").into_owned()
+    static SET_UP: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"@((Before|After)(Class)?|org\.junit\.Rule)\b").expect("a valid pattern")
+    });
+    let unwanted = match source.contains("@EvoSuiteClassExclude") {
+        true => &SET_UP,
+        false => &RUNNER,
+    };
+    unwanted.replace_all(source, "").into_owned()
 }
 
 #[cfg(test)]
@@ -79,12 +85,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_runner_and_the_scaffolding_are_taken_out_of_a_suite() {
-        let source = "import a.B;\n@RunWith(EvoRunner.class) @EvoRunnerParameters(useVFS = true) \npublic class B_ESTest extends B_ESTest_scaffolding {}\n";
+    fn only_the_runner_is_taken_out_of_a_suite() {
+        let source = "import a.B;\n@RunWith(EvoRunner.class) @EvoRunnerParameters(useVFS = true) \npublic class B_ESTest { @Before void a() {} }\n";
 
         assert_eq!(
             without_runner(source),
-            "import a.B;\n\npublic class B_ESTest {}\n"
+            "import a.B;\n\npublic class B_ESTest { @Before void a() {} }\n"
+        );
+    }
+
+    #[test]
+    fn a_scaffolding_keeps_its_members_and_runs_none() {
+        let source =
+            "@EvoSuiteClassExclude class S { @BeforeClass static void a() {} @After void b() {} }";
+
+        assert_eq!(
+            without_runner(source),
+            "@EvoSuiteClassExclude class S {  static void a() {}  void b() {} }"
         );
     }
 }
