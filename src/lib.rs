@@ -33,6 +33,7 @@ mod source;
 mod subject;
 mod suite;
 mod testcase;
+mod unpack;
 
 pub use cli::run;
 use error::{Error, Result};

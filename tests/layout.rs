@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const ORDER: [&str; 29] = [
+const ORDER: [&str; 30] = [
     "error",
     "paths",
+    "unpack",
     "settings",
     "java",
     "source",

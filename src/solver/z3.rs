@@ -1,12 +1,14 @@
 //! Z3's library, which is inside the binary and is unpacked when it is first needed.
 
 use std::ffi::{CStr, CString, c_char, c_void};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io, ptr};
 
 use flate2::read::GzDecoder;
 use libloading::Library;
-use tempfile::NamedTempFile;
+
+use crate::unpack::{create_own_folder, write_unless_whole};
 
 /// Empty on a platform for which Z3 is not published.
 const PACKED: &[u8] = include_bytes!(env!("TESTSMITH_SOLVER"));
@@ -25,20 +27,12 @@ pub(super) fn unpack(folder: &Path) -> io::Result<PathBuf> {
     let library = folder.join(FILE_NAME);
     let is_whole =
         || fs::metadata(&library).is_ok_and(|it| it.len() == u64::from(u32::from_le_bytes(size)));
-    if !is_whole() {
-        // Another run may be reading or writing it, so it appears whole or not at all.
-        fs::create_dir_all(folder)?;
-        let mut partial = NamedTempFile::new_in(folder)?;
-        io::copy(
-            &mut GzDecoder::new(PACKED),
-            &mut io::BufWriter::with_capacity(1 << 20, &mut partial),
-        )?;
-        if let Err(failure) = partial.persist(&library)
-            && !is_whole()
-        {
-            return Err(failure.error);
-        }
-    }
+    create_own_folder(folder)?;
+    write_unless_whole(&library, is_whole, |file| {
+        let mut buffered = io::BufWriter::with_capacity(1 << 20, file);
+        io::copy(&mut GzDecoder::new(PACKED), &mut buffered)?;
+        buffered.flush()
+    })?;
     Ok(library)
 }
 

@@ -30,9 +30,9 @@ impl CoreClaim {
             )));
         }
         let folder =
-            std::env::temp_dir().join(format!("testsmith-cores-{}", crate::runner::jvm::user()));
+            std::env::temp_dir().join(format!("testsmith-cores-{}", crate::unpack::user()));
         let failed = Error::cannot("write in", &folder);
-        crate::runner::jvm::create_own_folder(&folder).map_err(failed)?;
+        crate::unpack::create_own_folder(&folder).map_err(failed)?;
         loop {
             let mut taken = Vec::new();
             for &core in &allowed {

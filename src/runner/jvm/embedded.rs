@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, fs};
 
-use tempfile::NamedTempFile;
-
 use crate::error::{Error, Result};
 use crate::project::build::Jars;
+use crate::unpack::{create_own_folder, user, write_unless_whole};
 
 pub(super) const RUNTIME: &str = "runtime.jar";
 pub(super) const AGENT: &str = "agent.jar";
@@ -89,49 +88,9 @@ fn unpack(root: &Path) -> io::Result<PathBuf> {
     for (name, bytes) in JARS {
         let jar = folder.join(name);
         let is_intact = || fs::read(&jar).is_ok_and(|found| found == bytes);
-        if !is_intact() {
-            // Another run may be reading or writing the same jar, so it appears whole or not at all.
-            let mut partial = NamedTempFile::new_in(&folder)?;
-            partial.write_all(bytes)?;
-            if let Err(failure) = partial.persist(&jar)
-                && !is_intact()
-            {
-                return Err(failure.error);
-            }
-        }
+        write_unless_whole(&jar, is_intact, |file| file.write_all(bytes))?;
     }
     Ok(folder)
-}
-
-/// Code is run from this folder, so nobody else may have made it.
-#[cfg(unix)]
-pub(crate) fn create_own_folder(folder: &Path) -> io::Result<()> {
-    use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-    fs::DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(folder)?;
-    if fs::symlink_metadata(folder)?.uid() != user() {
-        return Err(io::Error::other("it belongs to another user"));
-    }
-    Ok(())
-}
-
-#[cfg(unix)]
-pub(crate) fn user() -> u32 {
-    // SAFETY: geteuid takes nothing and cannot fail.
-    unsafe { libc::geteuid() }
-}
-
-#[cfg(windows)]
-pub(crate) fn create_own_folder(folder: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)
-}
-
-/// Each user already has a temporary folder of their own.
-#[cfg(windows)]
-pub(crate) fn user() -> u32 {
-    0
 }
 
 #[cfg(test)]

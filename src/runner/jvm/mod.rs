@@ -18,7 +18,7 @@ mod worker;
 
 pub(crate) use channel::WORKER_COMMAND;
 pub(crate) use command::{Build, Command, Hooks, Round, Source};
-pub(crate) use embedded::{build_jars, create_own_folder, junit_jar, user};
+pub(crate) use embedded::{build_jars, junit_jar};
 pub(crate) use pool::Pool;
 pub(crate) use process::serve;
 pub(crate) use situation::Situation;
