@@ -38,7 +38,8 @@ use crate::Result;
 /// Runs tests on a subject that it has loaded. A trace must depend only on its test and the mode.
 pub(crate) trait Runner {
     /// Starts a batch. `beside` is the number of other batches that are running, which tells a
-    /// runner with several workers how widely to share this one.
+    /// runner with several workers how widely to share this one. With none, the caller is waiting
+    /// for it, so it goes first.
     fn submit(
         &self,
         mode: Mode,

@@ -149,26 +149,26 @@ impl<'a> Search<'a> {
         if !self.has_budget() {
             return Ok(Vec::new());
         }
-        let batch = self.submit(tests);
+        let batch = self.submit(tests, 0);
         self.collect(batch)
     }
 
     /// Submits a batch, and gives the results of an earlier one, so that breeding overlaps with
     /// running.
     pub(super) fn exchange(&mut self, tests: Vec<Execution>) -> Result<Vec<Individual>> {
-        let batch = self.submit(tests);
+        let batch = self.submit(tests, self.evaluator.running());
         match self.evaluator.enqueue(batch, self.settings.lag) {
             Some(earlier) => self.collect(earlier),
             None => Ok(Vec::new()),
         }
     }
 
-    fn submit(&mut self, mut executions: Vec<Execution>) -> Batch {
+    fn submit(&mut self, mut executions: Vec<Execution>, beside: usize) -> Batch {
         learning::cut_at_banned(&self.guide, &mut executions);
         learning::grant_steps(&self.guide, &mut executions, self.settings.max_steps);
         let purpose = self.tracker.next_purpose();
         self.evaluator
-            .submit(executions, &self.objectives.wanted, purpose)
+            .submit(executions, &self.objectives.wanted, purpose, beside)
     }
 
     fn collect(&mut self, batch: Batch) -> Result<Vec<Individual>> {

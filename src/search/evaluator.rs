@@ -45,6 +45,7 @@ impl<'a> Evaluator<'a> {
         executions: Vec<Execution>,
         watched: &[EdgeId],
         purpose: Purpose,
+        beside: usize,
     ) -> Batch {
         let mode = Mode {
             watched: watched.to_vec(),
@@ -53,9 +54,13 @@ impl<'a> Evaluator<'a> {
         Batch {
             pending: self
                 .runner
-                .submit(mode, &executions, purpose, self.running.len()),
+                .submit(mode, &executions, purpose, beside),
             executions,
         }
+    }
+
+    pub fn running(&self) -> usize {
+        self.running.len()
     }
 
     /// Lets a batch run in the background. Gives the oldest back once more than `lag` are running.

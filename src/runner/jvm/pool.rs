@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crossbeam_channel::{Receiver, Sender, bounded, select, unbounded};
+use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
 use serde::de::DeserializeOwned;
 
 use super::supervisor::{Batch, SetupCommands, Supervisor, TEST_PATIENCE};
@@ -29,6 +29,8 @@ pub(crate) struct Pool {
     /// The JDK's internal packages that tests are compiled against.
     pub exports: Vec<String>,
     shared: Sender<Job>,
+    /// Its jobs go before those of `shared`, so that waiting for one does not empty that queue.
+    urgent: Sender<Job>,
     own: Vec<Sender<Job>>,
     threads: Vec<JoinHandle<()>>,
     setup: SetupCommands,
@@ -42,10 +44,12 @@ impl Pool {
     /// Starts the workers, without waiting for them.
     pub fn start(launch: &Launch, workers: usize) -> Result<Self> {
         let (shared, jobs) = unbounded::<Job>();
+        let (urgent, urgent_jobs) = unbounded::<Job>();
         let mut pool = Self {
             situation: launch.situation.clone(),
             exports: launch.java.exported_packages(),
             shared,
+            urgent,
             own: Vec::new(),
             threads: Vec::new(),
             setup: SetupCommands::default(),
@@ -55,13 +59,15 @@ impl Pool {
         };
         for _ in 0..workers {
             let (sender, own) = unbounded::<Job>();
-            let (jobs, mut supervisor) = (
-                jobs.clone(),
-                Supervisor::new(launch.clone(), pool.setup.clone()),
-            );
+            let (jobs, urgent) = (jobs.clone(), urgent_jobs.clone());
+            let mut supervisor = Supervisor::new(launch.clone(), pool.setup.clone());
             pool.own.push(sender);
             pool.threads.push(std::thread::spawn(move || {
-                while let Ok(job) = select! { recv(own) -> job => job, recv(jobs) -> job => job } {
+                while let Ok(job) = select_biased! {
+                    recv(own) -> job => job,
+                    recv(urgent) -> job => job,
+                    recv(jobs) -> job => job,
+                } {
                     job(&mut supervisor);
                 }
             }));
@@ -223,9 +229,13 @@ impl Runner for Pool {
             mode,
             purpose,
         });
+        let queue = match beside {
+            0 => &self.urgent,
+            _ => &self.shared,
+        };
         let shares = executions.chunks(share).map(|share| {
             let (batch, share) = (batch.clone(), share.to_vec());
-            enqueue(&self.shared, move |supervisor| {
+            enqueue(queue, move |supervisor| {
                 supervisor.run(&batch, &share)
             })
         });

@@ -95,7 +95,7 @@ final class Member {
     if (value instanceof Object[]) {
       return Arrays.asList((Object[]) value).contains(null);
     }
-    return value != null && Observer.isPlainList(value) && ((List<?>) value).contains(null);
+    return value != null && ValueClass.of(value).isPlainList && ((List<?>) value).contains(null);
   }
 
   static int[] positions(JsonObject json, String name) {

@@ -3,12 +3,8 @@ package testsmith.execute;
 import java.lang.reflect.Array;
 import java.lang.reflect.Modifier;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,25 +26,6 @@ final class Observer {
 
   private static final int MAX_DEPTH = 3;
   private static final int MAX_NAME = 1000;
-  private static final Class<?>[] PLAIN_LISTS = {
-    ArrayList.class,
-    LinkedList.class,
-    Arrays.asList().getClass(),
-    Collections.emptyList().getClass(),
-    Collections.singletonList(0).getClass(),
-  };
-
-  /** In the order of their tags. */
-  private static final Class<?>[] BOXES = {
-    Boolean.class,
-    Byte.class,
-    Character.class,
-    Short.class,
-    Integer.class,
-    Long.class,
-    Float.class,
-    Double.class
-  };
 
   private static final Pattern INTERNAL =
       Pattern.compile(
@@ -106,17 +83,26 @@ final class Observer {
   }
 
   private boolean isPlain(Object value) {
-    return value == null
-        || value instanceof String
-        || value instanceof Enum
-        || isBoxed(value)
-        || Spellings.of(value) != null;
+    if (value == null || value instanceof String || value instanceof Enum) {
+      return true;
+    }
+    ValueClass kind = ValueClass.of(value);
+    return kind.isBoxed() || (kind.mayHaveSpelling && Spellings.of(value) != null);
+  }
+
+  private static boolean isNewContainer(Object[] values, int index) {
+    Object value = values[index];
+    return value != null && ValueClass.of(value).isContainer && placeOf(value, values, index) < 0;
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private static boolean isNewContainer(Object[] values, int index) {
-    return (values[index] instanceof Collection || values[index] instanceof Map)
-        && Arrays.stream(values, 0, index).noneMatch(it -> it == values[index]);
+  private static int placeOf(Object value, Object[] values, int count) {
+    for (int earlier = 0; earlier < count; earlier++) {
+      if (values[earlier] == value) {
+        return earlier;
+      }
+    }
+    return -1;
   }
 
   @SuppressWarnings("EnumOrdinal")
@@ -132,14 +118,11 @@ final class Observer {
 
   @SuppressWarnings("ReferenceEquality")
   void putAmong(Object value, Object[] values, int count) {
-    if (value != Journal.UNKNOWN && !isPlain(value)) {
-      for (int earlier = 0; earlier < count; earlier++) {
-        if (values[earlier] == value) {
-          out.putByte(Tags.SAME);
-          out.putByte(earlier);
-          return;
-        }
-      }
+    int earlier = value == Journal.UNKNOWN || isPlain(value) ? -1 : placeOf(value, values, count);
+    if (earlier >= 0) {
+      out.putByte(Tags.SAME);
+      out.putByte(earlier);
+      return;
     }
     put(value, 0);
   }
@@ -159,15 +142,16 @@ final class Observer {
 
   @SuppressWarnings("ReferenceEquality")
   private void putWellFormed(Object value, int depth) {
-    String spelling = value == null ? null : Spellings.of(value);
-    if (value == null) {
-      out.putByte(Tags.NULL);
-    } else if (value == Journal.UNKNOWN) {
-      out.putByte(Tags.UNKNOWN);
-    } else if (spelling != null) {
+    if (value == null || value == Journal.UNKNOWN) {
+      out.putByte(value == null ? Tags.NULL : Tags.UNKNOWN);
+      return;
+    }
+    ValueClass kind = ValueClass.of(value);
+    String spelling = kind.mayHaveSpelling ? Spellings.of(value) : null;
+    if (spelling != null) {
       putParsed(value, spelling);
-    } else if (isBoxed(value)) {
-      putBoxed(value);
+    } else if (kind.isBoxed()) {
+      putBoxed(value, kind.tag);
     } else if (value instanceof String) {
       putText((String) value);
     } else if (value instanceof Enum && isVisible(((Enum<?>) value).getDeclaringClass())) {
@@ -183,10 +167,10 @@ final class Observer {
     } else if (value instanceof byte[] && ((byte[]) value).length <= MAX_TEXT) {
       out.putByte(Tags.BYTES);
       out.putText(new String((byte[]) value, StandardCharsets.ISO_8859_1), MAX_TEXT);
-    } else if (value.getClass().isArray()) {
+    } else if (kind.isArray) {
       out.putByte(Tags.ARRAY);
       putElements(value, depth);
-    } else if (isPlainList(value)) {
+    } else if (kind.isPlainList) {
       out.putByte(Tags.LIST);
       putElements(((List<?>) value).toArray(), depth);
     } else {
@@ -269,8 +253,7 @@ final class Observer {
     }
   }
 
-  private void putBoxed(Object value) {
-    int tag = tagOf(value);
+  private void putBoxed(Object value, int tag) {
     out.putByte(tag);
     if (tag == Tags.BOOLEAN) {
       out.putLong((Boolean) value ? 1 : 0);
@@ -287,30 +270,6 @@ final class Observer {
     out.putByte(Tags.PARSED);
     out.putText(value.getClass().getName(), MAX_NAME);
     out.putText(text, Spellings.MAX_LENGTH);
-  }
-
-  static boolean isPlainList(Object value) {
-    return positionIn(PLAIN_LISTS, value) >= 0
-        || value.getClass().getName().startsWith("java.util.ImmutableCollections$List");
-  }
-
-  private static boolean isBoxed(Object value) {
-    return tagOf(value) != Tags.OBJECT;
-  }
-
-  private static int tagOf(Object value) {
-    int position = positionIn(BOXES, value);
-    return position < 0 ? Tags.OBJECT : Tags.BOOLEAN + position;
-  }
-
-  private static int positionIn(Class<?>[] types, Object value) {
-    Class<?> type = value.getClass();
-    for (int i = 0; i < types.length; i++) {
-      if (types[i] == type) {
-        return i;
-      }
-    }
-    return -1;
   }
 
   boolean isNameable(Class<?> type) {

@@ -52,23 +52,14 @@ final class Spellings {
   private static final Pattern PLAIN_ORDER =
       Pattern.compile("\\[(ASC|DESC), ([\\w.]+), false, NATIVE]");
 
-  /** Every value of every run on a mutant is asked for its text, and few have one. */
-  private static final ClassValue<Boolean> MAY_HAVE_ONE =
-      new ClassValue<Boolean>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return PARSED.contains(type) || type.getName().startsWith(SPRING_DATA);
-        }
-      };
-
   private Spellings() {}
+
+  static boolean mayExistFor(Class<?> type) {
+    return PARSED.contains(type) || type.getName().startsWith(SPRING_DATA);
+  }
 
   /** Null if the value has none. */
   static String of(Object value) {
-    return MAY_HAVE_ONE.get(value.getClass()) ? spell(value) : null;
-  }
-
-  private static String spell(Object value) {
     String text = null;
     String name = value.getClass().getName();
     if (PARSED.contains(value.getClass())) {
