@@ -52,9 +52,7 @@ impl<'a> Evaluator<'a> {
             ..self.mode()
         };
         Batch {
-            pending: self
-                .runner
-                .submit(mode, &executions, purpose, beside),
+            pending: self.runner.submit(mode, &executions, purpose, beside),
             executions,
         }
     }

@@ -1,7 +1,7 @@
 //! The agent's terms and their scripts, checked with Z3 against what the JVM really computes.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
@@ -28,7 +28,6 @@ fn z3() -> Z3 {
 thread_local! {
     static LIBRARY: RefCell<Z3> = RefCell::new(z3());
 }
-
 
 /// An operation's name, a description, whether the arguments are the path's own, and their parts.
 type Sample = (String, String, bool, Vec<BTreeMap<String, String>>);

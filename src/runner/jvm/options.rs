@@ -26,7 +26,8 @@ const ALWAYS: [&str; 10] = [
     "-XX:MetaspaceSize=128m",
 ];
 
-const HEAP: [&str; 3] = ["-Xmx768m", "-Xms192m", "-Xmn96m"];
+/// A small young generation stays in the processor's cache, and takes fewer pages from the system.
+const HEAP: [&str; 3] = ["-Xmx768m", "-Xms192m", "-Xmn16m"];
 
 pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &WorkerFolder) -> Vec<String> {
     let given = jvm_options::for_embedded_jvm(&launch.jvm_args);
@@ -53,6 +54,8 @@ pub(super) fn for_worker(launch: &Launch, jars: &Path, layout: &WorkerFolder) ->
     }
     if launch.jdk.version >= 9 {
         options.push("-XX:-CreateCoredumpOnCrash".to_owned());
+        // Much of what is warm while classes load never runs again.
+        options.push("-XX:CompileThresholdScaling=3".to_owned());
     }
     if launch.jdk.version >= 23 {
         options.push("--sun-misc-unsafe-memory-access=allow".to_owned());
@@ -143,7 +146,7 @@ mod tests {
         );
         assert_eq!(
             memory(&[]),
-            ["-XX:+UseSerialGC", "-Xmx768m", "-Xms192m", "-Xmn96m"]
+            ["-XX:+UseSerialGC", "-Xmx768m", "-Xms192m", "-Xmn16m"]
         );
     }
 

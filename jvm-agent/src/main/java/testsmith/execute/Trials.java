@@ -20,10 +20,17 @@ public final class Trials {
   /** Loading classes anew is slow, so it is given up once it has so often not helped. */
   private static final int MAX_FUTILE_RELOADS = 3;
 
+  /** A reload takes as long as thousands of runs, so after the first few the runs must earn each. */
+  private static final int FREE_RELOADS = 16;
+
+  private static final int RUNS_PER_RELOAD = 5000;
+
   private final Build build;
   private final Output out;
   private final Map<Integer, Interpreter> parts = new HashMap<>();
   private int futileReloads;
+  private long reloads;
+  private long runs;
 
   private Input in;
   private int test;
@@ -78,9 +85,17 @@ public final class Trials {
     original.putTrace(outcome);
     out.putInt(original.finish(header.stepBudget, true) & ~Marks.QUESTION);
     keepInfectedInLaterParts(infected, budget);
+    int countAt = out.size();
     out.putShort(infected.size());
     int trialsAt = out.size();
-    if (runMutants(infected, budget, false) && discardIfDirty(0, budget)) {
+    if (!runMutants(infected, budget, false) || !isDirty(0, budget)) {
+      return;
+    }
+    if (!mayReload()) {
+      // Any of the differences may come from what an earlier mutant left behind.
+      out.truncate(countAt);
+      out.putShort(0);
+    } else if (reload(0, budget)) {
       out.truncate(trialsAt);
       runMutants(infected, budget, true);
     }
@@ -100,8 +115,9 @@ public final class Trials {
       boolean differed = out.size() > flagAt + 2;
       out.setShort(flagAt, differed ? 1 : 0);
       anyDiffered |= differed;
-      if (wary || (marks & (Marks.WROTE_STATIC | Marks.LEFT_CHANGED)) != 0) {
-        discardIfDirty(part, budget);
+      boolean isSuspect = wary || (marks & (Marks.WROTE_STATIC | Marks.LEFT_CHANGED)) != 0;
+      if (isSuspect && mayReload() && isDirty(part, budget)) {
+        reload(part, budget);
       }
     }
     return anyDiffered;
@@ -129,6 +145,7 @@ public final class Trials {
    * Leaves an observation in the answer only if it differs from the original's. Gives the marks.
    */
   private int rerun(int part, int mutant, int budget) {
+    runs++;
     int at = out.size();
     in.position = statementsAt;
     part(part).observe(in, test, budget, mutant);
@@ -138,11 +155,18 @@ public final class Trials {
     return part(part).finish(budget, true);
   }
 
-  /** Static state is restored only so deep. Where a mutant's changes outlast that, start afresh. */
-  private boolean discardIfDirty(int part, int budget) {
-    if (futileReloads >= MAX_FUTILE_RELOADS || behavesAsBefore(part, budget)) {
-      return false;
-    }
+  /** Static state is restored only so deep, and a mutant's changes may outlast that. */
+  private boolean isDirty(int part, int budget) {
+    return futileReloads < MAX_FUTILE_RELOADS && !behavesAsBefore(part, budget);
+  }
+
+  private boolean mayReload() {
+    return reloads < FREE_RELOADS + runs / RUNS_PER_RELOAD;
+  }
+
+  /** Tells whether the test then behaves as it did at first. */
+  private boolean reload(int part, int budget) {
+    reloads++;
     parts.remove(part);
     boolean helped = behavesAsBefore(part, budget);
     futileReloads += helped ? 0 : 1;
