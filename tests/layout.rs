@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-const ORDER: [&str; 30] = [
+const ORDER: [&str; 32] = [
     "error",
     "paths",
+    "spawn",
     "unpack",
     "settings",
     "java",
@@ -36,6 +37,7 @@ const ORDER: [&str; 30] = [
     "generate",
     "review",
     "lsp",
+    "mcp",
     "experiment",
     "cli",
     "bench",

@@ -11,7 +11,7 @@ pub(super) const LOST: &str = "hangs or ends the JVM";
 
 /// Parts of the messages for a test that was skipped, or that asked the made-up machine.
 const INCONCLUSIVE: [&str; 5] = [
-    "JUnit did not run this test",
+    "the check cannot run this kind of test",
     "JUnit skipped this test",
     "TestAbortedException",
     "AssumptionViolatedException",

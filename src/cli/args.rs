@@ -31,6 +31,8 @@ pub(super) enum Command {
     Review(Box<Review>),
     /// Serve an editor over the Language Server Protocol, on standard input and output
     Lsp(Box<Lsp>),
+    /// Serve a coding agent over the Model Context Protocol, on standard input and output
+    Mcp(Box<Mcp>),
     /// Write a report in another format
     Report(Export),
     /// Join the reports of a run's shards
@@ -74,6 +76,15 @@ pub(super) struct Lsp {
     /// Some editors add this. There is no other transport.
     #[arg(long, hide = true)]
     stdio: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(clap::Args)]
+#[command(mut_args = super::interactive::hide_single_run_flags)]
+#[command(mut_arg("project", |it| it.help("A Maven or Gradle project [default: the current folder]")))]
+#[command(mut_arg("report", |it| it.help("The run that explain starts from [default: testsmith-out/report.json]")))]
+pub(super) struct Mcp {
     #[command(flatten)]
     pub options: Options,
 }

@@ -21,9 +21,9 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
         };
         let out = module.root(suite_files::main_language(module));
         lines.push(format!(
-            "{name}: JDK {}, JUnit {}, tests in {}",
+            "{name}: JDK {}, {}, tests in {}",
             job.jdk.version,
-            module.style.junit as u8,
+            module.style.framework,
             out.display()
         ));
         lines.extend(job.tasks.iter().map(|task| {

@@ -1,11 +1,11 @@
-//! Starts the review page and the editor's server.
+//! Starts the review page, and the servers for an editor and a coding agent.
 
 use std::sync::Arc;
 
 use crate::llm::Setup;
 use crate::plan::{Options, Planner, Request};
 use crate::report::Report;
-use crate::{Error, Result, lsp, review};
+use crate::{Error, Result, lsp, mcp, review};
 
 /// The flags of `generate` that belong to one run, each with whether it was given.
 fn single_run_flags(flags: &Options) -> [(&'static str, bool); 12] {
@@ -85,6 +85,11 @@ fn adopt_subjects_of(report: &Report, flags: &mut Options) -> Result<()> {
             "that report is of a comparison, whose tests fail by design\n  review one from testsmith generate".into(),
         ));
     }
+    if flags.source_path.is_empty() && report.project.is_none() {
+        flags
+            .source_path
+            .extend(report.source_path.iter().filter(|it| it.exists()).cloned());
+    }
     if flags.classpath.is_some() || flags.project.is_some() {
         return Ok(());
     }
@@ -97,12 +102,17 @@ fn adopt_subjects_of(report: &Report, flags: &mut Options) -> Result<()> {
         .map_err(|it| Error::Usage(format!("the report's class path is unusable: {it}")))?;
     flags.classpath = Some(class_path.to_string_lossy().into());
     flags.out.get_or_insert_with(|| report.out.clone());
-    flags.junit.get_or_insert(report.junit);
+    flags.framework.get_or_insert(report.framework);
     flags
         .java_home
         .get_or_insert_with(|| report.java_home.clone());
     flags.jvm_args.splice(0..0, report.jvm_args.clone());
     Ok(())
+}
+
+pub(super) fn mcp(flags: Options) -> Result<()> {
+    refuse_single_run_flags(&flags)?;
+    mcp::serve(Planner(flags))
 }
 
 pub(super) fn lsp(flags: Options) -> Result<u8> {

@@ -97,6 +97,7 @@ fn dispatch(command: Command) -> Result<u8> {
         Command::Runtool(options) => runtool::serve(&options).map(|()| 0),
         Command::Review(it) => interactive::review(it.options, it.port).map(|()| 0),
         Command::Lsp(it) => interactive::lsp(it.options),
+        Command::Mcp(it) => interactive::mcp(it.options).map(|()| 0),
         Command::Report(options) => reports::export(&options).map(|()| 0),
         Command::Merge(options) => reports::merge(&options).map(|report| status(&report, None)),
         Command::Completions { shell } => {

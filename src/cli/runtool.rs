@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::args::Runtool;
 use crate::plan::{Against, Options, plan};
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::report::summary;
 use crate::{Error, Result};
 
@@ -46,7 +46,7 @@ pub(super) fn serve(options: &Runtool) -> Result<()> {
         classpath: Some(class_path),
         out: Some("temp/testcases".into()),
         report: Some("temp/data/report.json".into()),
-        junit: Some(Junit::Four),
+        framework: Some(Framework::Junit4),
         is_before_4_13: true,
         seed: options
             .seed

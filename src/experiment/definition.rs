@@ -298,7 +298,7 @@ impl Definition {
 
     pub fn existing(&self, text: &str) -> Result<PathBuf> {
         let path = self.path(text)?;
-        dunce::canonicalize(&path).map_err(Error::cannot_use("open", &path))
+        paths::real(&path).map_err(Error::cannot_use("open", &path))
     }
 }
 

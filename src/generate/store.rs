@@ -120,7 +120,7 @@ impl Store {
             },
             world,
             ignores_saved: output.redo
-                || output.switches_junit
+                || output.switches_framework
                 || job.new_build.is_some()
                 || job.tasks.iter().any(|it| it.replayed.is_some()),
         }

@@ -1,25 +1,20 @@
-//! Speaks OpenAI's chat completions protocol: one request at a time, and what its response means.
+//! Speaks OpenAI's chat completions protocol: one request at a time.
 
+use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
 use super::redaction::Redaction;
+use super::response::{Response, interpret};
 use super::{Message, Settings};
 use crate::{Error, Result};
 
 const MAX_BODY_BYTES: u64 = 4 << 20;
-const OVERFLOW_SIGNS: [&str; 6] = [
-    "context_length",
-    "context length",
-    "context size",
-    "context window",
-    "too long",
-    "too many tokens",
-];
+const PROXY_VARIABLES: [&str; 3] = ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY"];
 
 #[derive(Clone)]
 pub(super) struct Client {
@@ -29,17 +24,8 @@ pub(super) struct Client {
     redaction: Redaction,
     /// Some hosted models refuse `max_tokens` and `temperature`.
     pub is_strict: bool,
-}
-
-#[derive(Debug, PartialEq)]
-pub(super) enum Response {
-    /// The text, and the tokens of the prompt and of the reply if the server counted them.
-    Reply(String, Option<(u64, u64)>),
-    Overflow,
-    UnsupportedParameter(String),
-    /// It may work later, perhaps after a stated time.
-    Busy(String, Option<Duration>),
-    Failed(String),
+    /// The model has shown that it thinks before it answers, which counts toward a reply's limit.
+    pub is_reasoning: bool,
 }
 
 impl Client {
@@ -86,7 +72,7 @@ impl Client {
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+            .proxy(if is_local { None } else { proxy()? })
             .timeout_global(Some(Duration::from_secs_f64(settings.timeout_seconds)))
             .user_agent(concat!("testsmith/", env!("CARGO_PKG_VERSION")))
             .tls_config(tls.build());
@@ -95,6 +81,7 @@ impl Client {
             settings: settings.clone(),
             redaction: Redaction::of_this_user(settings),
             is_strict: false,
+            is_reasoning: false,
             url,
         })
     }
@@ -135,18 +122,37 @@ impl Client {
             Ok((status, wait, bytes)) => {
                 interpret(status, wait, &self.redact(&String::from_utf8_lossy(&bytes)))
             }
-            Err(ureq::Error::Timeout(_)) => Response::Failed(format!(
+            Err(ureq::Error::Timeout(_)) => Response::TimedOut(format!(
                 "it did not answer within {} s",
                 self.settings.timeout_seconds
             )),
+            // The second is how a certificate is rejected.
             Err(ureq::Error::Io(error))
-                if error.kind() != std::io::ErrorKind::ConnectionRefused =>
+                if !matches!(
+                    error.kind(),
+                    ErrorKind::ConnectionRefused | ErrorKind::InvalidData
+                ) =>
             {
                 Response::Busy(self.redact(&error.to_string()), None)
             }
             Err(error) => Response::Failed(self.redact(&error.to_string())),
         }
     }
+}
+
+/// A proxy that cannot be used must not be passed by, since the request holds the user's source.
+fn proxy() -> Result<Option<ureq::Proxy>> {
+    for name in PROXY_VARIABLES
+        .iter()
+        .flat_map(|it| [it.to_string(), it.to_lowercase()])
+    {
+        if std::env::var(&name).is_ok_and(|it| !it.is_empty() && ureq::Proxy::new(&it).is_err()) {
+            return Err(Error::Usage(format!(
+                "{name} is not the address of an HTTP or SOCKS proxy\n  for example: {name}=socks5h://127.0.0.1:1080"
+            )));
+        }
+    }
+    Ok(ureq::Proxy::try_from_env())
 }
 
 /// The header gives seconds or a date (RFC 9110, 10.2.3).
@@ -159,48 +165,6 @@ fn retry_after(header: &str, now: SystemTime) -> Option<Duration> {
                 .duration_since(now)
                 .unwrap_or_default(),
         ),
-    }
-}
-
-fn interpret(status: u16, wait: Option<Duration>, body: &str) -> Response {
-    let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let message = &json["choices"][0]["message"];
-    if (200..300).contains(&status) && message.is_object() {
-        let parts = message["content"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .map(|it| &it["text"]);
-        let text = parts
-            .chain([&message["content"]])
-            .filter_map(Value::as_str)
-            .collect();
-        let [prompt, reply] =
-            ["prompt_tokens", "completion_tokens"].map(|it| json["usage"][it].as_u64());
-        return Response::Reply(text, prompt.zip(reply));
-    }
-    let said = json["error"]["message"].as_str().unwrap_or(body);
-    let said: String = said
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .chars()
-        .filter(|it| !it.is_control())
-        .take(200)
-        .collect();
-    let (why, body) = (format!("HTTP {status}: {said}"), body.to_lowercase());
-    match status {
-        401 | 403 => Response::Failed(format!(
-            "HTTP {status}: the API key is missing or was refused"
-        )),
-        200..300 => Response::Failed(format!("its answer is not a chat completion: {said}")),
-        413 => Response::Overflow,
-        400 | 422 | 500 if OVERFLOW_SIGNS.iter().any(|it| body.contains(it)) => Response::Overflow,
-        400 if body.contains("max_completion_tokens") || body.contains("temperature") => {
-            Response::UnsupportedParameter(why)
-        }
-        408 | 409 | 429 | 500.. => Response::Busy(why, wait),
-        _ => Response::Failed(why),
     }
 }
 
@@ -217,27 +181,6 @@ mod tests {
         assert_eq!(seconds("Tue, 03 Mar 2026 10:00:42 GMT"), Some(42));
         assert_eq!(seconds("Tue, 03 Mar 2026 09:00:00 GMT"), Some(0));
         assert_eq!([seconds("-1"), seconds("soon")], [None, None]);
-    }
-
-    #[test]
-    fn a_reply_is_text_or_parts_or_null() {
-        let reply = |content: &str| {
-            interpret(
-                200,
-                None,
-                &format!(r#"{{"choices": [{{"message": {{"content": {content}}}}}]}}"#),
-            )
-        };
-
-        assert_eq!(
-            reply(r#"[{"text": "a"}, {"text": "b"}]"#),
-            Response::Reply("ab".into(), None)
-        );
-        assert_eq!(reply("null"), Response::Reply(String::new(), None));
-        assert!(matches!(
-            interpret(200, None, "<html>"),
-            Response::Failed(_)
-        ));
     }
 
     #[test]

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use super::Variables;
 use super::excerpt::{Source, fitting, tokens_in};
+use super::prompts::framework_variables;
 use crate::catalog::{Catalog, Operation, OperationKind, TypeId};
 use crate::java::source::{ClassName, SourceType};
 use crate::java::types::STRING;
 use crate::project::Index;
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::search::Problem;
 use crate::source::syntax::last_part;
 use crate::subject::Subject;
@@ -49,7 +50,7 @@ impl Context {
         subject: &Subject,
         problem: &Problem,
         index: &Index,
-        junit: Junit,
+        framework: Framework,
         source: Option<&str>,
         examples: Vec<String>,
     ) -> Self {
@@ -86,12 +87,14 @@ impl Context {
         let facts = [
             ("class", writer.class(&subject.name)),
             ("package", subject.test_package.clone()),
-            ("junit", u8::from(junit).to_string()),
             ("java", subject.release.to_string()),
         ];
         Self {
             source: source.and_then(Source::new),
-            facts: facts.into(),
+            facts: facts
+                .into_iter()
+                .chain(framework_variables(framework))
+                .collect(),
             methods: own.map(method).collect(),
             examples,
         }

@@ -7,10 +7,11 @@ mod model;
 mod prompts;
 mod redaction;
 pub(crate) mod reply;
+mod response;
 mod settings;
 pub(crate) mod verbatim;
 
 pub(crate) use context::{CallStart, Context};
 pub(crate) use model::{Answer, Exchange, Message, Model, Purpose, Setup, Usage};
-pub(crate) use prompts::{Prompts, Variables};
+pub(crate) use prompts::{Prompts, Variables, framework_variables};
 pub(crate) use settings::{Settings, Style};

@@ -7,12 +7,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::client::{Client, Response};
+use super::client::Client;
 use super::excerpt::tokens_in;
+use super::response::Response;
 use super::{Prompts, Settings};
 use crate::Result;
 
 const FIRST_WAIT: Duration = Duration::from_millis(500);
+/// A reasoning model gets this many times a reply's limit.
+const ROOM_TO_THINK: usize = 4;
 const POLL: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -210,8 +213,18 @@ impl<'a> Model<'a> {
             .iter()
             .map(|it| tokens_in(&it.content) as u64)
             .sum::<u64>();
-        let mut tries = 0;
+        let words = messages
+            .iter()
+            .flat_map(|it| it.content.split_whitespace())
+            .count() as u64;
+        let (mut tries, mut has_timed_out) = (0, false);
         loop {
+            let reply_tokens = reply_tokens
+                * if client.is_reasoning {
+                    ROOM_TO_THINK
+                } else {
+                    1
+                };
             let used = self.earlier.plus(self.usage);
             let spent = used
                 .prompt_tokens
@@ -235,15 +248,28 @@ impl<'a> Model<'a> {
             self.usage.requests += 1;
             let (own, sent) = (client.clone(), messages.to_vec());
             let (why, asked) = match self.until_interrupted(move || own.send(&sent, room)) {
-                Some(Response::Reply(text, counted)) => {
-                    let (prompt_tokens, reply_tokens) =
-                        counted.unwrap_or((estimate, tokens_in(&text) as u64));
+                Some(Response::Reply(reply)) => {
+                    let (prompt_tokens, reply_tokens) = reply
+                        .tokens
+                        .unwrap_or((estimate, tokens_in(&reply.text) as u64));
                     self.usage = self.usage.plus(Usage {
                         requests: 0,
                         prompt_tokens,
                         reply_tokens,
                     });
-                    return Answer::Reply(client.redact(&text));
+                    if reply.overflowed_silently(words) {
+                        eprintln!(
+                            "warning: the model's context seems too small, so prompts are shortened\n  for Ollama, raise OLLAMA_CONTEXT_LENGTH"
+                        );
+                        return Answer::Overflow;
+                    } else if !reply.is_only_thought() {
+                        return Answer::Reply(client.redact(&reply.text));
+                    } else if std::mem::replace(&mut client.is_reasoning, true) {
+                        return Answer::Failed(format!(
+                            "it spent all {room} tokens of a reply on thinking\n  raise llm.reply_tokens, or choose a model that thinks less"
+                        ));
+                    }
+                    continue;
                 }
                 Some(Response::Overflow) => return Answer::Overflow,
                 Some(Response::UnsupportedParameter(_)) if !client.is_strict => {
@@ -251,8 +277,14 @@ impl<'a> Model<'a> {
                     continue;
                 }
                 Some(Response::Busy(why, asked)) if tries < settings.retries => (why, asked),
+                // Each try may be paid for, and takes minutes.
+                Some(Response::TimedOut(why)) if tries < settings.retries && !has_timed_out => {
+                    has_timed_out = true;
+                    (why, None)
+                }
                 Some(
                     Response::Busy(why, _)
+                    | Response::TimedOut(why)
                     | Response::UnsupportedParameter(why)
                     | Response::Failed(why),
                 ) => return Answer::Failed(why),

@@ -7,6 +7,7 @@ use minijinja::{AutoEscape, Environment, UndefinedBehavior};
 
 use super::Message;
 use crate::project::text::read_text;
+use crate::render::Framework;
 use crate::{Error, Result};
 
 const BUILT_IN: [(&str, &str); 9] = [
@@ -28,9 +29,10 @@ const BUILT_IN: [(&str, &str); 9] = [
 ];
 
 /// Every template sees all of these. One that does not apply is empty.
-const NAMES: [&str; 19] = [
+const NAMES: [&str; 20] = [
     "class",
     "package",
+    "framework",
     "junit",
     "java",
     "methods",
@@ -51,6 +53,13 @@ const NAMES: [&str; 19] = [
 ];
 
 pub(crate) type Variables = BTreeMap<&'static str, String>;
+
+/// The name of the test framework, and the version of JUnit if it is that.
+pub(crate) fn framework_variables(framework: Framework) -> [(&'static str, String); 2] {
+    let name = framework.to_string();
+    let version = name.strip_prefix("JUnit ").unwrap_or_default().into();
+    [("framework", name), ("junit", version)]
+}
 
 pub(crate) struct Prompts(Environment<'static>);
 

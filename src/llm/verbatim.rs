@@ -1,7 +1,7 @@
 //! Takes tests out of a reply as they stand, if they are of a kind that the final check can vouch for.
 
 use crate::merge::ModelSuite;
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::seeding::java::Case;
 use crate::seeding::java::outline::{Outline, is_test};
 use crate::source::syntax::{Node, last_part};
@@ -9,8 +9,10 @@ use crate::source::tokens::{TokenKind, tokens, words};
 use crate::subject::Subject;
 
 /// Any other annotation could run code, or skip some, where the guards do not see it.
-const ANNOTATIONS: [&str; 13] = [
+const ANNOTATIONS: [&str; 15] = [
     "Test",
+    "BeforeMethod",
+    "AfterMethod",
     "BeforeEach",
     "AfterEach",
     "BeforeAll",
@@ -26,7 +28,7 @@ const ANNOTATIONS: [&str; 13] = [
 ];
 
 /// The guards watch the subject's use of the clock and the machine, but not a test's own.
-const FORBIDDEN: [&str; 14] = [
+const FORBIDDEN: [&str; 15] = [
     "System",
     "Runtime",
     "ProcessBuilder",
@@ -40,6 +42,7 @@ const FORBIDDEN: [&str; 14] = [
     "trySetAccessible",
     "native",
     "junit",
+    "testng",
     "Assumptions",
 ];
 
@@ -64,8 +67,8 @@ pub(crate) fn obstacle(outline: &Outline, case: Case) -> Option<String> {
     let Some(method) = case.method.filter(|it| it.annotation(&["Test"]).is_some()) else {
         return Some("it is not a plain @Test method".into());
     };
-    let checks =
-        words(method.text()).any(|it| it.starts_with("assert") || it == "fail" || it == "expected");
+    let checks = words(method.text())
+        .any(|it| it.starts_with("assert") || it.starts_with("expect") || it == "fail");
     let unchecked = (!checks).then(|| "it asserts nothing".into());
     unchecked.or_else(|| {
         support(outline, case)
@@ -99,7 +102,7 @@ pub(crate) fn model_suite(
     outline: &Outline,
     cases: &[Case],
     subject: &Subject,
-    junit: Junit,
+    framework: Framework,
 ) -> Option<ModelSuite> {
     let first = *cases.first()?;
     let own_name = last_part(&subject.name);
@@ -132,7 +135,7 @@ pub(crate) fn model_suite(
         .map(|it| (it.name().to_owned(), text(it)));
     Some(ModelSuite::new(
         subject,
-        junit,
+        framework,
         imports.collect(),
         support.map(Node::unindented).collect(),
         tests.collect(),

@@ -33,7 +33,11 @@ pub(super) fn at(
     let own_kinds = [CodeActionKind::Empty, CodeActionKind::Refactor, KIND];
     let is_wanted = only.is_none_or(|kinds| kinds.iter().any(|it| own_kinds.contains(it)));
     let mut imports = document.text.lines().filter(|it| it.starts_with("import "));
-    let is_test = imports.any(|it| it.contains(" org.junit.") || it.contains(" kotlin.test."));
+    let is_test = imports.any(|it| {
+        [" org.junit.", " org.testng.", " kotlin.test."]
+            .iter()
+            .any(|package| it.contains(package))
+    });
     let name = paths::stem(&document.path);
     if !is_wanted || is_test || document.results.is_none() || name.ends_with("-info") {
         return Vec::new();

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::Uri;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use crate::paths;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'/')
@@ -14,22 +16,17 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 /// None for anything but a file on this machine.
 pub(super) fn to_path(uri: &Uri) -> Option<PathBuf> {
-    let rest = uri.as_ref().strip_prefix("file:")?;
-    let path = match rest.strip_prefix("//") {
-        Some(rest) => rest.strip_prefix("localhost").unwrap_or(rest),
-        None => rest,
-    };
-    let path = percent_decode_str(path).decode_utf8().ok()?;
-    let below_root = path.strip_prefix('/')?;
-    Some(if cfg!(windows) { below_root } else { &path }.into())
+    paths::of_file_url(uri.as_ref()).filter(|it| it.is_absolute())
 }
 
 pub(super) fn from_path(path: &Path) -> Uri {
+    // The server of a share is the host.
+    let root = if paths::is_unc(path) { "" } else { "/" };
     let path = path
         .to_string_lossy()
         .replace(std::path::MAIN_SEPARATOR, "/");
     format!(
-        "file:///{}",
+        "file://{root}{}",
         utf8_percent_encode(path.trim_start_matches('/'), ESCAPED)
     )
     .into()

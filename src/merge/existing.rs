@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::insert::MERGED_COMMENT;
 use super::layout::{Layout, Member};
 use crate::render::literals::ascii;
-use crate::render::{Junit, Rendered};
+use crate::render::{Framework, Rendered};
 use crate::source::tokens::words;
 use crate::subject::Subject;
 
@@ -120,15 +120,14 @@ impl ExistingClass {
         self.cases().iter().filter(|it| it.is_merged).count()
     }
 
-    /// None for a class that uses no JUnit yet.
-    pub fn junit(&self) -> Option<Junit> {
+    /// None for a class that uses no test framework yet.
+    pub fn framework(&self) -> Option<Framework> {
         let imports = self.layout()?.imports;
         let uses = |package: &str| imports.iter().any(|it| it.path.starts_with(package));
-        if uses("org.junit.jupiter.") {
-            Some(Junit::Five)
-        } else {
-            uses("org.junit.").then_some(Junit::Four)
-        }
+        // A class may take only its assertions from another framework.
+        [Framework::TestNg, Framework::Junit5, Framework::Junit4]
+            .into_iter()
+            .find(|it| uses(&it.annotation("")))
     }
 
     pub fn render(&self) -> Rendered {

@@ -6,6 +6,7 @@ use super::layout::{
     Import, Layout, Member, TEST_ANNOTATIONS, is_class_name, line_end, unqualified_names,
 };
 use crate::source::syntax::{Node, SourceFile};
+use crate::source::testng;
 
 pub(super) const RULES: LanguageRules = LanguageRules {
     layout,
@@ -40,10 +41,12 @@ fn layout(source: &str, class: &str) -> Option<Layout> {
         body: line_end(source, body.range().start + 1)..body.range().end - 1,
         members: Vec::new(),
     };
-    for node in body.children() {
+    let nodes = body.children();
+    for &node in &nodes {
+        let rows = rows(node, &nodes).map_or("", |it| &source[it.range()]);
         layout
             .members
-            .push(member(source, layout.after_members(), node));
+            .push(member(source, layout.after_members(), node, rows));
     }
     Some(layout)
 }
@@ -58,7 +61,14 @@ fn import(source: &str, node: Node) -> Option<Import> {
     })
 }
 
-fn member(source: &str, start: usize, node: Node) -> Member {
+/// The annotation with a parameterised test's rows, or the body of its data provider.
+fn rows<'s>(test: Node<'s>, members: &[Node<'s>]) -> Option<Node<'s>> {
+    let provider = || testng::data_provider(test, members.iter().copied())?.field("body");
+    test.annotation(&["CsvSource", "ValueSource", "EnumSource"])
+        .or_else(provider)
+}
+
+fn member(source: &str, start: usize, node: Node, rows: &str) -> Member {
     let declarator = node.field("declarator");
     let whole = node.range();
     // An initialiser has no name.
@@ -67,13 +77,11 @@ fn member(source: &str, start: usize, node: Node) -> Member {
         .field("name")
         .map_or(whole.start..whole.start, Node::range);
     let stray_semicolon = usize::from(source[whole.end..].starts_with(';'));
-    let rows = node.annotation(&["CsvSource", "ValueSource", "EnumSource"]);
-    let rows = rows.map_or("", |it| &source[it.range()]);
     Member {
         range: start..line_end(source, whole.end + stray_semicolon).max(start),
         name: source[name.clone()].into(),
         name_at: name.start,
-        is_test: node.annotation(&TEST_ANNOTATIONS).is_some(),
+        is_test: node.annotation(&TEST_ANNOTATIONS).is_some() || testng::is_test_by_class(node),
         is_field: declarator.is_some(),
         checksum: checksum(&format!("{rows}{}", &source[name.end..whole.end])),
     }

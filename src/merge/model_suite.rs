@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::render::file::{path_of, qualified, stem};
 use crate::render::literals::ascii;
-use crate::render::{Junit, Origin, Rendered};
+use crate::render::{Framework, Origin, Rendered};
 use crate::source::Language;
 use crate::source::tokens::words;
 use crate::subject::Subject;
@@ -12,22 +12,22 @@ use crate::subject::Subject;
 const INFIX: &str = "GeneratedModel";
 const CLASS_COMMENT: &str =
     "/** A language model wrote these tests. Each was compiled and run before it was kept. */";
-const JUPITER_TYPES: [&str; 8] = [
+const JUPITER_TYPES: [&str; 7] = [
     "AfterAll",
     "AfterEach",
-    "Assertions",
     "BeforeAll",
     "BeforeEach",
     "DisplayName",
     "Test",
     "io.TempDir",
 ];
-const VINTAGE_TYPES: [&str; 4] = ["After", "Assert", "Before", "Test"];
+const VINTAGE_TYPES: [&str; 3] = ["After", "Before", "Test"];
+const TESTNG_TYPES: [&str; 3] = ["AfterMethod", "BeforeMethod", "Test"];
 
 #[derive(Clone)]
 pub(crate) struct ModelSuite {
     subject: Subject,
-    junit: Junit,
+    framework: Framework,
     /// Tells the files of one subject apart. The first is 1.
     pub number: usize,
     imports: Vec<String>,
@@ -40,7 +40,7 @@ pub(crate) struct ModelSuite {
 impl ModelSuite {
     pub fn new(
         subject: &Subject,
-        junit: Junit,
+        framework: Framework,
         mut imports: Vec<String>,
         support: Vec<String>,
         mut tests: Vec<(String, String)>,
@@ -55,7 +55,7 @@ impl ModelSuite {
                 ..subject.clone()
             },
             number: 1,
-            junit,
+            framework,
             imports,
             support,
             tests,
@@ -91,7 +91,7 @@ impl ModelSuite {
         }
         head.extend(self.import_declarations());
         head.push(format!("\n{CLASS_COMMENT}"));
-        let access = if self.junit == Junit::Four {
+        let access = if self.framework.needs_public() {
             "public "
         } else {
             ""
@@ -128,21 +128,23 @@ impl ModelSuite {
         self.imports.len() < before
     }
 
-    /// The imports that the code uses, static ones first. JUnit's are those of the project's version.
+    /// The imports that the code uses, static ones first. The framework's are those of the project's.
     fn import_declarations(&self) -> Vec<String> {
         let code = self
             .support
             .iter()
             .chain(self.tests.iter().map(|(_, source)| source));
         let used: BTreeSet<_> = code.flat_map(|source| words(source)).chain(["*"]).collect();
-        let (package, types, assertions) = match self.junit {
-            Junit::Five => ("org.junit.jupiter.api", &JUPITER_TYPES[..], "Assertions"),
-            Junit::Four => ("org.junit", &VINTAGE_TYPES[..], "Assert"),
+        let types = match self.framework {
+            Framework::Junit5 => &JUPITER_TYPES[..],
+            Framework::Junit4 => &VINTAGE_TYPES,
+            Framework::TestNg => &TESTNG_TYPES,
         };
+        let assertions = self.framework.assertions();
         let sorted: BTreeSet<_> = types
             .iter()
-            .map(|name| format!("{package}.{name}"))
-            .chain([format!("static {package}.{assertions}.*")])
+            .map(|name| self.framework.annotation(name))
+            .chain([assertions.into(), format!("static {assertions}.*")])
             .chain(self.imports.iter().cloned())
             .filter(|path| used.contains(path.rsplit('.').next().unwrap_or_default()))
             .map(|path| (!path.starts_with("static "), path))

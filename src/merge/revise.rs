@@ -6,8 +6,8 @@ use super::insert::{MERGED_COMMENT, Merge, reindented};
 use super::layout::{Import, Layout, Member};
 use super::snippet::dedented;
 use super::{ExistingClass, Snippet};
-use crate::render::Junit;
-use crate::source::tokens::{tokens, words};
+use crate::render::Framework;
+use crate::source::tokens::tokens;
 
 /// One test of a class.
 pub(crate) struct TestSource {
@@ -130,8 +130,11 @@ impl ExistingClass {
 
     fn add_imports_for(&mut self, snippet: &Snippet) {
         let Some(layout) = self.layout() else { return };
-        let (language, junit) = (self.subject().language, self.junit().unwrap_or(Junit::Five));
-        for line in snippet.needed_imports(junit, language, |name| layout.declares(name)) {
+        let (language, framework) = (
+            self.subject().language,
+            self.framework().unwrap_or(Framework::Junit5),
+        );
+        for line in snippet.needed_imports(framework, language, |name| layout.declares(name)) {
             let alone = Layout::of(&format!("{line}\nclass T {{}}"), "T", language);
             let (Some(new), Some(host)) =
                 (alone.and_then(|mut it| it.imports.pop()), self.layout())
@@ -150,14 +153,19 @@ impl ExistingClass {
     /// A helper or an import that an earlier version used, and this one does not.
     fn newly_unused(&self, earlier: &Self) -> Option<Range<usize>> {
         let layout = self.layout()?;
-        let mentions = |text: &str, name: &str| words(text).filter(|it| *it == name).count();
+        // A test names its data provider in a string.
+        let mentions = |text: &str, name: &str| {
+            tokens(text)
+                .filter(|it| it.text.trim_matches('"') == name)
+                .count()
+        };
         // An annotated member, such as a mock, is used by a framework even if no test names it.
         let is_helper = |member: &&Member| {
             let head = tokens(&self.text[member.range.start..member.name_at]);
             let annotations = Vec::from_iter(head.map(|it| it.text));
-            annotations
-                .windows(2)
-                .all(|it| it[0] != "@" || ["SuppressWarnings", "TempDir"].contains(&it[1]))
+            annotations.windows(2).all(|it| {
+                it[0] != "@" || ["SuppressWarnings", "TempDir", "DataProvider"].contains(&it[1])
+            })
         };
         let helpers = layout.members.iter().filter(is_helper);
         let helpers = helpers.map(|it| (it.name.as_str(), it.range.clone()));

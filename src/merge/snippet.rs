@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use super::language::LanguageRules;
 use super::layout::Layout;
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::source::Language;
 use crate::source::tokens::{TokenKind, tokens};
 
 const MAX_BYTES: usize = 100_000;
 
-/// The static methods that JUnit 4's `Assert` and JUnit 5's `Assertions` both have.
-const SHARED_ASSERTIONS: &str = "assertArrayEquals assertEquals assertFalse assertNotEquals \
+/// The static methods that the assertions of every framework have.
+const SHARED_ASSERTIONS: &str = "assertEquals assertFalse assertNotEquals \
     assertNotNull assertNotSame assertNull assertSame assertThrows assertTrue fail";
-const JUPITER_ASSERTIONS: &str = "assertAll assertDoesNotThrow assertInstanceOf \
+const JUPITER_ASSERTIONS: &str = "assertAll assertArrayEquals assertDoesNotThrow assertInstanceOf \
     assertIterableEquals assertLinesMatch assertThrowsExactly";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,13 +75,15 @@ impl Snippet {
     /// Its own imports, and those of the assertions that it calls and its class does not define.
     pub(super) fn needed_imports(
         &self,
-        junit: Junit,
+        framework: Framework,
         language: Language,
         is_defined: impl Fn(&str) -> bool,
     ) -> Vec<String> {
-        let (owner, more) = match junit {
-            Junit::Five => ("org.junit.jupiter.api.Assertions", JUPITER_ASSERTIONS),
-            Junit::Four => ("org.junit.Assert", ""),
+        let owner = framework.assertions();
+        let more = match framework {
+            Framework::Junit5 => JUPITER_ASSERTIONS,
+            Framework::Junit4 => "assertArrayEquals",
+            Framework::TestNg => "assertEqualsNoOrder expectThrows",
         };
         let rules = LanguageRules::of(language);
         let used: BTreeSet<_> = tokens(&self.code).map(|it| it.text).collect();

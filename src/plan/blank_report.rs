@@ -6,7 +6,7 @@ use super::request::Request;
 use super::subjects::Subjects;
 use super::{DEFAULT_SEED, Job};
 use crate::project::git;
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::report::{FORMAT, Report, Skipped};
 
 pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> Report {
@@ -27,7 +27,7 @@ pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> 
         format: FORMAT,
         version: env!("CARGO_PKG_VERSION").into(),
         seed: config.seed.unwrap_or(DEFAULT_SEED),
-        junit: settings.map_or(Junit::Five, |it| it.style.junit),
+        framework: settings.map_or(Framework::Junit5, |it| it.style.framework),
         java_home: first.map(|it| it.jdk.home.clone()).unwrap_or_default(),
         java_version: first.map_or(0, |it| it.jdk.version),
         jvm_args: settings.map(|it| it.jvm_args.clone()).unwrap_or_default(),

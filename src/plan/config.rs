@@ -8,7 +8,7 @@ use super::Options;
 use crate::findings::{BugTests, Severity};
 use crate::project::build::Tool;
 use crate::project::text::read_text;
-use crate::render::{Assertions, Junit};
+use crate::render::{Assertions, Framework};
 use crate::search::Settings;
 use crate::settings::{Time, parse_toml};
 use crate::subject::rules::Rules;
@@ -23,7 +23,9 @@ pub(crate) struct Config {
     pub budget: Option<Time>,
     pub evaluations: Option<u64>,
     pub jobs: Option<usize>,
-    pub junit: Option<Junit>,
+    #[serde(rename = "junit")]
+    pub framework: Option<Framework>,
+    pub testng: bool,
     pub assertions: Option<Assertions>,
     pub bug_tests: Option<BugTests>,
     pub fail_on: Option<Severity>,
@@ -114,7 +116,12 @@ impl Config {
         self.total_budget = flags.total_budget.map(Time).or(self.total_budget.take());
         set(&mut self.seed, &flags.seed);
         set(&mut self.jobs, &flags.jobs);
-        set(&mut self.junit, &flags.junit);
+        let testng = |is_asked: bool| is_asked.then_some(Framework::TestNg);
+        set(&mut self.framework, &testng(self.testng));
+        set(
+            &mut self.framework,
+            &testng(flags.testng).or(flags.framework),
+        );
         set(&mut self.bug_tests, &flags.bug_tests);
         set(&mut self.fail_on, &flags.fail_on);
         set(&mut self.java_home, &flags.java_home);

@@ -39,9 +39,13 @@ pub(super) fn assertions(module: &Module) -> Assertions {
 
 fn preferred(sources: impl Iterator<Item = String>) -> Assertions {
     let lead = |source: String| {
-        let is_plain = ["org.junit.Assert", "org.junit.jupiter.api.Assertions"]
-            .iter()
-            .any(|it| source.contains(it));
+        let is_plain = [
+            "org.junit.Assert",
+            "org.junit.jupiter.api.Assertions",
+            "org.testng.Assert",
+        ]
+        .iter()
+        .any(|it| source.contains(it));
         i32::from(source.contains("org.assertj.")) - i32::from(is_plain)
     };
     match sources.map(lead).sum() {

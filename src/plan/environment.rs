@@ -8,12 +8,12 @@ use std::path::PathBuf;
 use super::request::Request;
 use super::{conventions, secrets};
 use crate::paths::absolute;
-use crate::project::build::junit::Libraries;
+use crate::project::build::junit::{Frameworks, Libraries};
 use crate::project::build::{JavaOptions, Module, SuiteName, TestFilter, Tool};
 use crate::project::jvm_options::normalised;
 use crate::project::text::usual_sources;
 use crate::project::{ClassPath, Jdk, Kotlin};
-use crate::render::{Junit, Style};
+use crate::render::{Framework, Style};
 use crate::report::ModuleSettings;
 use crate::source::Language;
 use crate::subject::OLDEST_RELEASE;
@@ -55,16 +55,19 @@ impl Environment {
                 .clone()
                 .unwrap_or_else(|| request.own_folder().join("tests")),
         );
-        let junit = config.junit.unwrap_or(Junit::Five);
+        let framework = config.framework.unwrap_or(Framework::Junit5);
         let libraries = Libraries::on(class_path.entries());
+        if let Some(problem) = lacking(framework, libraries) {
+            return Err(Error::Usage(problem));
+        }
         let mut settings = ModuleSettings {
             class_path: class_path.entries().to_vec(),
             kotlin_out: out.clone(),
             style: Style {
-                junit,
+                framework,
                 is_before_4_13: request.flags.is_before_4_13
-                    || (junit == Junit::Four && libraries.has_four_before_4_13()),
-                has_params: libraries.params,
+                    || (framework == Framework::Junit4 && libraries.has_four_before_4_13()),
+                has_params: libraries.params || framework == Framework::TestNg,
                 assertions: config.assertions.unwrap_or_default(),
                 tag: config.tag.clone(),
             },
@@ -105,36 +108,25 @@ impl Environment {
             Some(jdk) => jdk,
             None => Jdk::locate(config.java_home.as_deref())?,
         };
-        let framework = module.framework(tool);
-        let junit = config
-            .junit
-            .unwrap_or(if framework.has_four && !framework.has_five {
-                Junit::Four
-            } else {
-                Junit::Five
-            });
-        let is_run = if junit == Junit::Five {
-            framework.has_five
-        } else {
-            framework.has_four
-        };
+        let run = module.framework(tool);
+        let framework = config.framework.unwrap_or(match run {
+            _ if run.is_testng => Framework::TestNg,
+            _ if run.has_four && !run.has_five => Framework::Junit4,
+            _ => Framework::Junit5,
+        });
+        let compiled_against = module
+            .class_path
+            .iter()
+            .filter(|it| !module.java.runtime_only.contains(it));
+        let libraries = Libraries::on(compiled_against);
         let problem = match module.level() {
             Some(level) if level < OLDEST_RELEASE => Some(format!(
                 "the tests of {} are compiled as Java {level}, and ours use lambdas\n  set their language level to {OLDEST_RELEASE} or later",
                 module.name
             )),
-            _ if is_run => None,
-            _ if framework.is_testng => Some(format!(
-                "the tests of {} use TestNG, and testsmith cannot write TestNG tests\n  \
-                 do not add JUnit to this build, as it would then stop running its TestNG tests",
-                module.name
-            )),
-            _ => Some(format!(
-                "the build of {} does not run JUnit {}\n  {}",
-                module.name,
-                junit as u8,
-                module.advice(tool, junit as u8)
-            )),
+            _ => {
+                why_not_run(module, tool, framework, run).or_else(|| lacking(framework, libraries))
+            }
         };
 
         // The tests' resources hide the main ones, so their folders come first.
@@ -163,7 +155,7 @@ impl Environment {
         let tag = config
             .tag
             .clone()
-            .or_else(|| filter.needed_tag().filter(|_| junit == Junit::Five));
+            .or_else(|| filter.needed_tag().filter(|_| framework.has_tags()));
         let suite_name = match &config.suffix {
             Some(suffix) => SuiteName::ending_in(suffix),
             None => filter.best_name(&module.class_names(), tag.as_deref()),
@@ -174,10 +166,6 @@ impl Environment {
                 .as_deref()
                 .map_or_else(|| module.test_root(language), absolute)
         };
-        let compiled_against = module
-            .class_path
-            .iter()
-            .filter(|it| !module.java.runtime_only.contains(it));
         let kotlin = Kotlin::of_module(module, config.kotlin_home.as_deref())?;
         let mut environment = Self {
             settings: ModuleSettings {
@@ -187,11 +175,11 @@ impl Environment {
                 out: root(Language::Java),
                 kotlin_out: root(Language::Kotlin),
                 style: Style {
-                    junit,
-                    is_before_4_13: framework.has_four
-                        && framework.is_before_4_13
-                        && junit == Junit::Four,
-                    has_params: Libraries::on(compiled_against).params,
+                    framework,
+                    is_before_4_13: run.has_four
+                        && run.is_before_4_13
+                        && framework == Framework::Junit4,
+                    has_params: libraries.params || framework == Framework::TestNg,
                     assertions: config
                         .assertions
                         .unwrap_or_else(|| conventions::assertions(module)),
@@ -225,6 +213,32 @@ impl Environment {
         }
         Ok(environment)
     }
+}
+
+fn why_not_run(module: &Module, tool: Tool, wanted: Framework, run: Frameworks) -> Option<String> {
+    let advice = match wanted {
+        Framework::Junit5 if run.has_five => return None,
+        Framework::Junit4 if run.has_four => return None,
+        Framework::TestNg if run.is_testng => return None,
+        Framework::TestNg => "leave out --testng".into(),
+        _ if run.is_testng => {
+            "leave out --junit: with JUnit added, this build would stop running its TestNG tests"
+                .into()
+        }
+        Framework::Junit5 => module.advice(tool, 5),
+        Framework::Junit4 => module.advice(tool, 4),
+    };
+    Some(format!(
+        "the build of {} does not run {wanted}\n  {advice}",
+        module.name
+    ))
+}
+
+/// The final check brings its own JUnit, but takes TestNG's assertions from the project.
+fn lacking(framework: Framework, libraries: Libraries) -> Option<String> {
+    (framework == Framework::TestNg && !libraries.testng_6_9_5).then(|| {
+        "tests for TestNG need its version 6.9.5 or later\n  put that on their class path".into()
+    })
 }
 
 pub(super) fn class_path(spec: &str) -> Result<ClassPath> {

@@ -72,7 +72,7 @@ pub(crate) struct Output {
     pub accept: bool,
     /// Replace a suite that is written for another version of JUnit than the one asked for.
     #[serde(skip)]
-    pub switches_junit: bool,
+    pub switches_framework: bool,
     /// Search even where nothing has changed.
     #[serde(skip)]
     pub redo: bool,

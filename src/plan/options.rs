@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::findings::{BugTests, Severity};
 use crate::project::build::Tool;
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::search::Algorithm;
 use crate::selection::Shard;
 use crate::settings::duration;
@@ -123,15 +123,18 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FILE", conflicts_with = "merge", help_heading = OUTPUT)]
     pub merge_into: Option<PathBuf>,
     /// The version of JUnit to write for [default: the project's, else 5]
-    #[arg(long, help_heading = OUTPUT)]
-    pub junit: Option<Junit>,
+    #[arg(id = "junit", long, value_name = "VERSION", help_heading = OUTPUT)]
+    pub framework: Option<Framework>,
+    /// Write for TestNG [default: where the project's build runs it]
+    #[arg(long, conflicts_with_all = ["junit", "replay"], help_heading = OUTPUT)]
+    pub testng: bool,
     /// What a suite is called after its class [default: GeneratedTest, or a name that the build runs]
     #[arg(long, value_name = "NAME", help_heading = OUTPUT)]
     pub suffix: Option<String>,
     /// The comment that opens each suite
     #[arg(long, value_name = "TEXT", help_heading = OUTPUT)]
     pub header: Option<String>,
-    /// A JUnit 5 tag for each suite
+    /// A JUnit 5 tag or a TestNG group for each suite
     #[arg(long, value_name = "NAME", help_heading = OUTPUT)]
     pub tag: Option<String>,
     /// A command that reads a source from standard input and prints it formatted
@@ -144,7 +147,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "SEVERITY", ignore_case = true, help_heading = OUTPUT)]
     pub fail_on: Option<Severity>,
 
-    /// Start from the JUnit tests in this folder of sources (repeatable)
+    /// Start from the tests in this folder of sources (repeatable)
     #[arg(long, value_name = "DIR", help_heading = SEEDS)]
     pub seed_tests: Vec<PathBuf>,
     /// Start from the sample values or log lines in this file (repeatable)

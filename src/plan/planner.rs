@@ -1,4 +1,4 @@
-//! Plans the runs that the review page and the editor ask for, from the options that started them.
+//! Plans the runs that the review page, the editor and a coding agent ask for, from the options that started them.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use super::{Against, Options, Plan, build, environment, plan_unless_stopped};
 use crate::project::build::Stage;
 use crate::project::bytecode::Bytecode;
 use crate::project::lock::{Locks, WhenBusy};
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::search::Algorithm;
 use crate::selection::{self, SourceLocation};
 use crate::{Error, Result, paths};
@@ -29,8 +29,10 @@ pub(crate) struct Overrides {
     pub evaluations: Option<u64>,
     pub seed: Option<u64>,
     pub algorithm: Option<Algorithm>,
-    pub junit: Option<Junit>,
+    pub framework: Option<Framework>,
     pub changed_since: Option<String>,
+    /// The git reference to compare the project with, in place of generating regression tests.
+    pub compare_since: Option<String>,
     pub only_missing: bool,
     pub no_mutants: bool,
     pub llm: bool,
@@ -80,7 +82,8 @@ impl Planner {
             total_budget: overrides.total_budget.or(flags.total_budget),
             seed: overrides.seed.or(flags.seed),
             algorithm: overrides.algorithm.or(flags.algorithm),
-            junit: overrides.junit.or(flags.junit),
+            framework: overrides.framework.or(flags.framework),
+            testng: flags.testng && overrides.framework.is_none(),
             only_missing: overrides.only_missing || flags.only_missing,
             no_mutants: overrides.no_mutants || flags.no_mutants,
             accept: overrides.accept,
@@ -120,7 +123,11 @@ impl Planner {
 
     /// Waits for any other run in the same project, until `is_stopped` is set.
     pub fn plan(&self, overrides: &Overrides, is_stopped: &AtomicBool) -> Result<Plan> {
-        plan_unless_stopped(&self.with(overrides), Against::Nothing, is_stopped)
+        let against = overrides
+            .compare_since
+            .as_deref()
+            .map_or(Against::Nothing, Against::Since);
+        plan_unless_stopped(&self.with(overrides), against, is_stopped)
     }
 
     /// Compiles a module's own tests, and gives the folders of their classes.

@@ -2,7 +2,6 @@
 
 use super::request::Request;
 use super::subjects::ModuleSubjects;
-use crate::render::Junit;
 use crate::report::summary::counted;
 
 #[derive(Default)]
@@ -19,12 +18,20 @@ pub(super) fn find(request: &Request, modules: &[ModuleSubjects], is_comparing: 
         .fatal
         .extend(busy().filter_map(|it| it.environment.problem.clone()));
     let mut styles = busy().map(|it| &it.environment.settings.style);
-    if styles.any(|it| it.tag.is_some() && it.junit == Junit::Four) {
+    if styles.any(|it| it.tag.is_some() && !it.framework.has_tags()) {
         problems
             .warnings
             .push("JUnit 4 has no tags, so its suites get none".into());
     }
     for subjects in busy().filter(|it| it.environment.problem.is_none() && !is_comparing) {
+        let (name, filter) = (
+            &subjects.environment.settings.name,
+            &subjects.environment.filter,
+        );
+        let suite_files = filter.iter().flat_map(|it| it.suite_files());
+        problems.warnings.extend(suite_files.map(|file| {
+            format!("the build of {name} runs the classes and packages that {file} lists, so see that it has the new suites")
+        }));
         match filtered_out(request, subjects) {
             Some((message, true)) => problems.fatal.push(message),
             Some((message, false)) => problems.warnings.push(message),
@@ -42,7 +49,7 @@ fn filtered_out(request: &Request, subjects: &ModuleSubjects) -> Option<(String,
         .style
         .tag
         .as_deref()
-        .filter(|_| settings.style.junit == Junit::Five);
+        .filter(|_| settings.style.framework.has_tags());
     let classes = subjects.choices.iter().map(|choice| &choice.class);
     let left_out: Vec<_> = classes
         .filter(|class| !filter.runs(class, &settings.suite_name, tag))

@@ -214,7 +214,7 @@ impl<'a> Request<'a> {
         });
         let merge = match &self.flags.merge_into {
             Some(file) => Merge::Into(
-                dunce::canonicalize(file).map_err(Error::cannot_use("merge into", file))?,
+                crate::paths::real(file).map_err(Error::cannot_use("merge into", file))?,
             ),
             None if self.config.merge => Merge::Usual,
             None => Merge::Never,
@@ -232,7 +232,7 @@ impl<'a> Request<'a> {
                 Error::Usage("the formatter's command has a quote that is never closed".into())
             })?,
             accept: self.flags.accept,
-            switches_junit: self.flags.accept && self.config.junit.is_some(),
+            switches_framework: self.flags.accept && self.config.framework.is_some(),
             redo: self.flags.redo,
             joins_handwritten: false,
             merge,
@@ -253,7 +253,7 @@ fn folder(flags: &Options, place: Option<&SourceLocation>) -> Result<PathBuf> {
         (None, given) => given.as_deref(),
     };
     let given = given.unwrap_or(Path::new("."));
-    let mut folder = dunce::canonicalize(given).map_err(Error::cannot_use("open", given))?;
+    let mut folder = crate::paths::real(given).map_err(Error::cannot_use("open", given))?;
     if folder.is_file() {
         folder.pop();
     }

@@ -88,7 +88,7 @@ impl ClassPath {
     }
 
     fn add(&mut self, entry: &Path) {
-        let (Ok(absolute), Ok(real)) = (path::absolute(entry), dunce::canonicalize(entry)) else {
+        let (Ok(absolute), Ok(real)) = (path::absolute(entry), crate::paths::real(entry)) else {
             return;
         };
         if !self.seen.insert(real.clone()) {
@@ -153,13 +153,13 @@ fn read_text(file: &Path) -> Result<String> {
 }
 
 fn path_of_url(url: &str) -> PathBuf {
-    let path = match url.strip_prefix("file:") {
-        Some(path) if cfg!(windows) => path.trim_start_matches('/'),
-        Some(path) => path,
-        None => url,
+    let relative = || {
+        percent_encoding::percent_decode_str(url)
+            .decode_utf8_lossy()
+            .into_owned()
+            .into()
     };
-    let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
-    PathBuf::from(&*decoded)
+    crate::paths::of_file_url(url).unwrap_or_else(relative)
 }
 
 #[cfg(test)]

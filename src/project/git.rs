@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::{Error, Result, paths};
 
@@ -120,8 +120,7 @@ fn git(folder: &Path, arguments: &[impl AsRef<OsStr>]) -> Command {
 }
 
 fn output(mut command: Command) -> std::result::Result<Vec<u8>, String> {
-    match command
-        .output()
+    match crate::spawn::output(&mut command, Stdio::null())
         .map_err(|it| format!("cannot run git: {it}"))?
     {
         output if output.status.success() => Ok(output.stdout),

@@ -4,7 +4,7 @@ use std::env::{self, consts};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
 use crate::paths;
@@ -65,7 +65,7 @@ impl Jdk {
             let folder = folder.display();
             Error::Usage(format!("{folder} (from {origin}) {why}\n  {NEXT_STEP}"))
         };
-        let folder = dunce::canonicalize(folder).map_err(|_| unusable("does not exist"))?;
+        let folder = paths::real(folder).map_err(|_| unusable("does not exist"))?;
         let (home, libjvm) = homes(&folder)
             .into_iter()
             .find_map(|home| libjvm(&home).map(|libjvm| (home, libjvm)))
@@ -165,10 +165,8 @@ pub(crate) fn jvm_command(program: impl AsRef<OsStr>) -> Command {
 
 /// Starts `java` to read one of its system properties.
 fn ask(java: &Path, property: &str) -> Option<String> {
-    let output = jvm_command(java)
-        .args(["-XshowSettings:properties", "-version"])
-        .output()
-        .ok()?;
+    let options = ["-XshowSettings:properties", "-version"];
+    let output = crate::spawn::output(jvm_command(java).args(options), Stdio::null()).ok()?;
     String::from_utf8_lossy(&output.stderr)
         .lines()
         .find_map(|line| {

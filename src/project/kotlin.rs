@@ -29,7 +29,7 @@ impl Kotlin {
     pub fn at(home: &Path, friends: Vec<PathBuf>) -> Result<Self> {
         let jar = ["lib", "libexec/lib", "libexec/kotlin/lib"]
             .iter()
-            .find_map(|lib| dunce::canonicalize(home.join(lib).join("kotlin-compiler.jar")).ok());
+            .find_map(|lib| crate::paths::real(home.join(lib).join("kotlin-compiler.jar")).ok());
         let jar = jar.ok_or_else(|| Error::Usage(format!(
             "{} has no lib/kotlin-compiler.jar\n  give --kotlin-home the folder that kotlinc was installed in", home.display())))?;
         Ok(Self {

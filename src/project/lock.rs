@@ -96,7 +96,7 @@ fn real_path(folder: &Path) -> PathBuf {
     let folder = crate::paths::absolute(folder);
     let real = folder.ancestors().find_map(|ancestor| {
         let rest = folder.strip_prefix(ancestor).ok()?.components();
-        let real = dunce::canonicalize(ancestor).ok()?;
+        let real = crate::paths::real(ancestor).ok()?;
         Some(real.components().chain(rest).collect())
     });
     real.unwrap_or(folder)

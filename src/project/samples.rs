@@ -70,7 +70,7 @@ static CLASSES: LazyLock<BTreeMap<String, Vec<u8>>> = LazyLock::new(|| {
 /// An empty folder, and its real path.
 pub(crate) fn folder() -> (TempDir, PathBuf) {
     let folder = TempDir::new().unwrap();
-    let path = dunce::canonicalize(folder.path()).unwrap();
+    let path = crate::paths::real(folder.path()).unwrap();
     (folder, path)
 }
 

@@ -8,14 +8,12 @@ use super::fixture::Fixture;
 use super::print::Document;
 use super::tree::{Annotation, Body, Class, Expr, Helper, Member, Method, Symbol, Type};
 use super::usage::Usage;
-use super::{Junit, Style, mockito, proxy};
+use super::{Framework, Style, mockito, proxy};
 use crate::catalog::Throws;
 use crate::testcase::units;
 
 const GLOBAL_KEY: &str =
     "org.junit.platform.engine.support.hierarchical.ExclusiveResource.GLOBAL_KEY";
-
-pub(super) const JUPITER_TEST: &str = "org.junit.jupiter.api.Test";
 
 /// `warnings` are those of javac's that the class must suppress.
 pub(super) fn class(
@@ -39,20 +37,34 @@ pub(super) fn class(
         members.extend(proxy::members(|word| document.has_word(word)));
     }
 
-    // JUnit 4 has categories instead of tags, and they would need a class of the project's.
-    let tag = style.tag.as_ref().filter(|_| style.junit == Junit::Five);
-    let tag =
-        tag.map(|it| Annotation::new("org.junit.jupiter.api.Tag", [dialect.string(&units(it))]));
+    let has_state =
+        used.contains(&Helper::TempDir) || members.iter().any(|it| matches!(it, Member::Field(_)));
     Class {
-        annotations: tag
+        annotations: class_annotation(style, has_state, dialect)
             .into_iter()
             .chain(fixture.annotations)
             .chain(suppression(warnings))
             .collect(),
-        is_public: style.junit == Junit::Four,
+        is_public: style.framework.needs_public(),
         name,
         members,
     }
+}
+
+/// Gives the suite its tag. TestNG has one instance for all tests, so those that share its fields
+/// must also take turns in a build that runs methods in parallel.
+fn class_annotation(style: &Style, has_state: bool, dialect: &dyn Dialect) -> Option<Annotation> {
+    let tag = style.tag.as_ref().map(|it| dialect.string(&units(it)));
+    let (name, arguments) = match style.framework {
+        Framework::Junit5 => ("Tag", Vec::from_iter(tag)),
+        Framework::Junit4 => return None,
+        Framework::TestNg => {
+            let groups = tag.map(|it| dialect.annotation_array(it).named("groups"));
+            let serial = has_state.then(|| Expr::literal(true).named("singleThreaded"));
+            ("Test", groups.into_iter().chain(serial).collect())
+        }
+    };
+    (!arguments.is_empty()).then(|| Annotation::new(&style.framework.annotation(name), arguments))
 }
 
 pub(super) fn test(
@@ -61,37 +73,48 @@ pub(super) fn test(
     warnings: &BTreeSet<String>,
     dialect: &'static dyn Dialect,
 ) -> Method {
-    let (scenario, junit) = (usage.scenario, usage.options.style.junit);
-    let (test, disabled) = match junit {
-        Junit::Five => (JUPITER_TEST, "org.junit.jupiter.api.Disabled"),
-        Junit::Four => ("org.junit.Test", "org.junit.Ignore"),
-    };
+    let (scenario, framework) = (usage.scenario, usage.options.style.framework);
     let mut method = Method::new(name, Body::Lines(body(usage, dialect)));
-    match &scenario.bug {
-        Some(bug) if bug.is_disabled => {
-            method.annotations.push(Annotation::new(
-                disabled,
-                [dialect.string(&units(&bug.label))],
-            ));
-        }
-        Some(bug) => method.comment = Some(bug.label.clone()),
-        None => {}
-    }
-    method.annotations.push(Annotation::new(test, []));
-    if junit == Junit::Five && scenario.changes_shared_state() {
+    let bug = scenario.bug.as_ref();
+    method.comment = bug.filter(|it| !it.is_disabled).map(|it| it.label.clone());
+    let reason = bug.filter(|it| it.is_disabled);
+    method.annotations = test_annotations(
+        framework,
+        reason.map(|it| dialect.string(&units(&it.label))),
+    );
+    if framework == Framework::Junit5 && scenario.changes_shared_state() {
         method
             .annotations
             .push(global_lock(usage.options.explicit, dialect));
     }
     method.annotations.extend(suppression(warnings));
     method.annotations.extend(dialect.test_annotations(usage));
-    method.is_public = junit == Junit::Four;
+    method.is_public = framework.needs_public();
     method.throws = match declared_exceptions(usage) {
         Throws::Nothing => None,
         Throws::Exception => Some(Type::named("java.lang.Exception")),
         Throws::Throwable => Some(Type::named("java.lang.Throwable")),
     };
     method
+}
+
+/// What marks a method as a test. With a reason, the test is disabled.
+pub(super) fn test_annotations(framework: Framework, reason: Option<Expr>) -> Vec<Annotation> {
+    let annotation =
+        |name, arguments: Vec<Expr>| Annotation::new(&framework.annotation(name), arguments);
+    let test = annotation("Test", Vec::new());
+    match (framework, reason) {
+        (_, None) => vec![test],
+        (Framework::Junit5, Some(reason)) => vec![annotation("Disabled", vec![reason]), test],
+        (Framework::Junit4, Some(reason)) => vec![annotation("Ignore", vec![reason]), test],
+        (Framework::TestNg, Some(reason)) => {
+            let disabled = Expr::literal(false).named("enabled");
+            vec![annotation(
+                "Test",
+                vec![disabled, reason.named("description")],
+            )]
+        }
+    }
 }
 
 fn helpers_used(document: &Document) -> BTreeSet<Helper> {

@@ -137,6 +137,8 @@ pub(super) trait Dialect: Literals {
 
     /// The annotations that a test needs in order to compile.
     fn test_annotations(&self, usage: &Usage) -> Vec<Annotation>;
+    /// The array of one value, as an argument of an annotation.
+    fn annotation_array(&self, value: Expr) -> Expr;
     /// The field for the temporary folder.
     fn temp_dir(&self, style: &Style) -> Member;
     /// The helper methods among those that the tests use.

@@ -13,7 +13,7 @@ use super::rendered::Rendered;
 use super::tree::Member;
 use super::usage::{Options, Usage};
 use super::written::Written;
-use super::{Junit, Style, body, class, file, folding, sharing};
+use super::{Framework, Style, body, class, file, folding, sharing};
 use crate::search::Problem;
 use crate::source::Language;
 use crate::subject::Subject;
@@ -167,7 +167,7 @@ impl Draft {
             .retain(|_| numbers.next().is_some_and(|it| !unwanted.contains(&it)));
     }
 
-    /// Whether cases are folded into parameterised tests, which needs JUnit's library for them.
+    /// Whether cases are folded into parameterised tests.
     pub fn folds(&mut self) -> &mut bool {
         &mut self.style.has_params
     }
@@ -192,11 +192,13 @@ impl Draft {
     pub fn source(&self) -> Rendered {
         let dialect = dialect(self.subject.language);
         let problem = (!self.is_standalone).then_some(&self.problem);
-        let mut fixture = Fixture::new(&self.subject, problem, self.style.junit);
+        let mut fixture = Fixture::new(&self.subject, problem, self.style.framework);
         let (mut tests, mut factories) = (self.written(), Vec::new());
+        let is_testng = self.style.framework == Framework::TestNg;
         if self.shares_objects && self.subject.language == Language::Java {
-            // A field would be initialised before any other set-up has run.
-            if fixture.members.is_empty() {
+            // A field would be initialised before any other set-up has run, and a host's field
+            // only once for all of TestNG's tests.
+            if fixture.members.is_empty() && !(is_testng && self.host.is_some()) {
                 fixture
                     .members
                     .extend(sharing::field(&mut tests, self.host.as_deref()));
@@ -206,9 +208,17 @@ impl Draft {
                 factories = sharing::factories(&mut tests);
             }
         }
+        if is_testng {
+            fixture.initialise_before_each_test();
+        }
         let names = tests.iter().map(|it| it.method.name.clone()).collect();
         let tests = tests.into_iter().enumerate();
-        let tests = tests.map(|(number, test)| Member::Test(number, test.into_method()));
+        let tests = tests.flat_map(|(number, mut test)| {
+            let provider = test.provider.take().map(Member::Method);
+            provider
+                .into_iter()
+                .chain([Member::Test(number, test.into_method())])
+        });
         let name = file::simple_name(&self.subject);
         let members = tests.chain(factories).collect();
         let class = class::class(
@@ -248,10 +258,11 @@ impl Draft {
             test
         };
         let tests = self.tests.iter().enumerate().map(write).collect();
-        if !(is_java && self.style.has_params && self.style.junit == Junit::Five) {
+        if !(is_java && self.style.has_params && self.style.framework != Framework::Junit4) {
             return tests;
         }
-        folding::fold(tests, |test| {
+        let host = self.host.as_deref().unwrap_or_default();
+        folding::fold(tests, self.style.framework, host, |test| {
             let entry = &self.tests[test.entries[0]];
             !entry.is_verbatim && entry.scenario.bug.is_none()
         })
@@ -286,10 +297,10 @@ pub(crate) fn statements(
     scenario: &Scenario,
     subject: &Subject,
     problem: &Problem,
-    junit: Junit,
+    framework: Framework,
 ) -> String {
     let style = Style {
-        junit,
+        framework,
         ..Style::default()
     };
     let dialect = dialect(subject.language);

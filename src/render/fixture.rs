@@ -4,7 +4,7 @@ use super::injection::{Injector, mappers};
 use super::mockito::{self, Mocks};
 use super::tree::{Annotation, Body, Expr, Member, Method, Stmt, Type, Variable};
 use super::variables::Variables;
-use super::{Junit, web};
+use super::{Framework, web};
 use crate::catalog::{Catalog, Operation, Throws};
 use crate::catalog::{InjectionStep, Supply};
 use crate::java::source::ClassName;
@@ -28,7 +28,7 @@ struct Routine {
 impl Fixture {
     /// Without a problem it has only the project's routines, under names that no person would take,
     /// so that they can be added to a person's class.
-    pub fn new(subject: &Subject, problem: Option<&Problem>, junit: Junit) -> Self {
+    pub fn new(subject: &Subject, problem: Option<&Problem>, framework: Framework) -> Self {
         let catalog = problem.map(|it| &*it.catalog);
         let mut fixture = Self::default();
         let mut set_up = Routine::calling(&subject.rules.before_each);
@@ -43,7 +43,8 @@ impl Fixture {
                 fixture.add_field(&["private"], None, resource);
             }
             if let Some(operation) = catalog.injection().map(|it| &catalog[it]) {
-                let calls = fixture.add_subject(catalog, operation, junit, set_up.calls.is_empty());
+                let calls =
+                    fixture.add_subject(catalog, operation, framework, set_up.calls.is_empty());
                 set_up.throws |= !calls.is_empty() && operation.throws > Throws::Nothing;
                 set_up.calls.extend(calls);
             }
@@ -62,11 +63,40 @@ impl Fixture {
         };
         fixture
             .members
-            .extend(set_up.method("Before", &format!("setUp{suffix}"), junit));
+            .extend(set_up.method("Before", &format!("setUp{suffix}"), framework));
         fixture
             .members
-            .extend(tear_down.method("After", &format!("tearDown{suffix}"), junit));
+            .extend(tear_down.method("After", &format!("tearDown{suffix}"), framework));
         fixture
+    }
+
+    /// Moves the fields' initialisers to the set-up, since TestNG has one instance for all tests.
+    pub fn initialise_before_each_test(&mut self) {
+        let (mut calls, mut fields) = (Vec::new(), 0);
+        for member in &mut self.members {
+            if let Member::Field(field) = member {
+                let value = field.value.take();
+                calls.extend(value.map(|it| Expr::variable(&field.name).assign(it)));
+                (field.modifiers, fields) = (&["private"], fields + 1);
+            }
+        }
+        match self.members.get_mut(fields) {
+            Some(Member::Method(Method {
+                name,
+                body: Body::Lines(lines),
+                ..
+            })) if name == "setUp" => {
+                lines.splice(..0, calls.into_iter().map(Stmt::Expr));
+            }
+            _ => {
+                let set_up = Routine {
+                    calls,
+                    throws: false,
+                };
+                let method = set_up.method("Before", "setUp", Framework::TestNg);
+                self.members.splice(fields..fields, method);
+            }
+        }
     }
 
     fn add_field(
@@ -88,11 +118,11 @@ impl Fixture {
         &mut self,
         catalog: &Catalog,
         operation: &Operation,
-        junit: Junit,
+        framework: Framework,
         is_first: bool,
     ) -> Vec<Expr> {
         let mocks = Mocks::new(catalog, &mut Variables::default());
-        let has_annotated_mocks = self.add_mocks(catalog, operation, &mocks.names, junit);
+        let has_annotated_mocks = self.add_mocks(catalog, operation, &mocks.names, framework);
         let mappers = operation.injection().map(|it| mappers(catalog, it));
         let (mappers, linking) = mappers.unwrap_or_default();
         for mapper in mappers {
@@ -149,7 +179,7 @@ impl Fixture {
         catalog: &Catalog,
         operation: &Operation,
         names: &[String],
-        junit: Junit,
+        framework: Framework,
     ) -> bool {
         let mocks: Vec<_> = operation
             .stand_ins
@@ -157,9 +187,9 @@ impl Fixture {
             .zip(names)
             .filter(|it| !mockito::is_static(it.0))
             .collect();
-        let is_annotated = mockito::is_strict(catalog, junit);
+        let is_annotated = mockito::is_strict(catalog, framework);
         if is_annotated {
-            self.add_strict_stubs(junit);
+            self.add_strict_stubs(framework);
         }
         for (mock, name) in mocks {
             let ty = &catalog[mock.ty];
@@ -177,9 +207,9 @@ impl Fixture {
         is_annotated
     }
 
-    fn add_strict_stubs(&mut self, junit: Junit) {
-        match junit {
-            Junit::Five => {
+    fn add_strict_stubs(&mut self, framework: Framework) {
+        match framework {
+            Framework::Junit5 => {
                 let extension =
                     Expr::ClassLiteral(Type::named("org.mockito.junit.jupiter.MockitoExtension"));
                 self.annotations.push(Annotation::new(
@@ -187,7 +217,7 @@ impl Fixture {
                     [extension],
                 ));
             }
-            Junit::Four => {
+            Framework::Junit4 => {
                 let rule = Expr::class("org.mockito.junit.MockitoJUnit")
                     .call("rule", [])
                     .call(
@@ -201,6 +231,7 @@ impl Fixture {
                 );
                 self.add_field(&["public", "final"], Some("org.junit.Rule"), field);
             }
+            Framework::TestNg => {}
         }
     }
 }
@@ -221,15 +252,22 @@ impl Routine {
     }
 
     /// `moment` is `Before` or `After`. None if there is nothing to do.
-    fn method(self, moment: &str, name: &str, junit: Junit) -> Option<Member> {
-        let annotation = match junit {
+    fn method(self, moment: &str, name: &str, framework: Framework) -> Option<Member> {
+        let annotation = match framework {
             _ if self.calls.is_empty() => return None,
-            Junit::Five => format!("org.junit.jupiter.api.{moment}Each"),
-            Junit::Four => format!("org.junit.{moment}"),
+            Framework::Junit5 => {
+                Annotation::new(&framework.annotation(&format!("{moment}Each")), [])
+            }
+            Framework::Junit4 => Annotation::new(&framework.annotation(moment), []),
+            // Otherwise a build that runs only some groups would skip it.
+            Framework::TestNg => Annotation::new(
+                &framework.annotation(&format!("{moment}Method")),
+                [Expr::literal(true).named("alwaysRun")],
+            ),
         };
         Some(Member::Method(Method {
-            annotations: vec![Annotation::new(&annotation, [])],
-            is_public: junit == Junit::Four,
+            annotations: vec![annotation],
+            is_public: framework.needs_public(),
             throws: self.throws.then(|| Type::named("java.lang.Exception")),
             ..Method::new(
                 name,

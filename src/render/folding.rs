@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::class::JUPITER_TEST;
 use super::holes::{self, Column};
-use super::rows;
 use super::tree::{Annotation, Expr, Name, Parameter, Stmt, Symbol, Type};
 use super::walk::roots;
 use super::words::{capitalised, words};
 use super::written::{Written, claim};
+use super::{Framework, rows};
+use crate::source::tokens;
 
 /// Fewer cases read better as tests with names of their own.
 const MIN_ROWS: usize = 3;
@@ -27,19 +27,26 @@ struct Case<'a> {
 }
 
 /// Each parameterised test takes the place of its first case. `may_fold` picks the candidates.
-pub(super) fn fold(tests: Vec<Written>, may_fold: impl Fn(&Written) -> bool) -> Vec<Written> {
+/// `host` is the source of the class that the tests join, whose names no data provider may take.
+pub(super) fn fold(
+    tests: Vec<Written>,
+    framework: Framework,
+    host: &str,
+    may_fold: impl Fn(&Written) -> bool,
+) -> Vec<Written> {
     let mut open: Vec<_> = tests
         .iter()
         .map(|it| may_fold(it).then(|| Case::new(it)))
         .collect();
     let mut names = Vec::from_iter(tests.iter().map(|it| it.method.name.clone()));
+    let mut providers = Vec::from_iter(tokens::words(host).map(String::from));
     let mut written: Vec<_> = tests.iter().cloned().map(Some).collect();
     for first in 0..tests.len() {
         let Some(seed) = &open[first] else { continue };
         let (mut members, mut cases, mut folded) = (vec![first], vec![seed], None);
         for (at, case) in open.iter().enumerate().skip(first + 1) {
             if let Some(case) = case.as_ref().filter(|it| it.is_like(seed))
-                && let Some(test) = parameterised([&cases[..], &[case]].concat())
+                && let Some(test) = parameterised([&cases[..], &[case]].concat(), framework)
             {
                 members.push(at);
                 cases.push(case);
@@ -55,6 +62,10 @@ pub(super) fn fold(tests: Vec<Written>, may_fold: impl Fn(&Written) -> bool) -> 
             while names.contains(&test.method.name) {
                 number += 1;
                 test.method.name = format!("{own}_{number}");
+            }
+            if let Some(provider) = &mut test.provider {
+                provider.name = claim(&format!("{}Cases", test.tested), &mut providers);
+                rows::refer_to(provider, &mut test.method);
             }
             names[first].clone_from(&test.method.name);
             written[first] = Some(test);
@@ -121,7 +132,7 @@ fn asserted_property(root: &Expr) -> Option<String> {
 }
 
 /// None if the cases need too many columns, or one that has no name or cannot be written.
-fn parameterised(mut cases: Vec<&Case>) -> Option<Written> {
+fn parameterised(mut cases: Vec<&Case>, framework: Framework) -> Option<Written> {
     let first = cases[0];
     let (inputs, _) = named_columns(&cases)?;
     let key = |case: &Case| {
@@ -143,10 +154,8 @@ fn parameterised(mut cases: Vec<&Case>) -> Option<Written> {
     let columns: Vec<_> = columns
         .map(|(name, column)| (claim(&name, &mut taken), column))
         .collect();
-    let source = rows::source(
-        &Vec::from_iter(columns.iter().map(|it| &it.1)),
-        &comments(&cases, &columns),
-    )?;
+    let table = Vec::from_iter(columns.iter().map(|it| &it.1));
+    let comments = comments(&cases, &columns);
 
     let mut test = Written {
         entries: cases
@@ -163,17 +172,16 @@ fn parameterised(mut cases: Vec<&Case>) -> Option<Written> {
     roots(&mut test.statements)
         .into_iter()
         .for_each(|it| holes::fill(it, &mut values));
-    let annotations = &mut test.method.annotations;
-    let at = annotations
-        .iter()
-        .position(|it| it.0 == Type::named(JUPITER_TEST))?;
-    annotations.splice(
-        at..=at,
-        [
-            Annotation::new("org.junit.jupiter.params.ParameterizedTest", []),
-            source,
-        ],
-    );
+    if framework == Framework::TestNg {
+        test.provider = Some(rows::provider(&table, &comments)?);
+    } else {
+        let (annotations, plain) = (&mut test.method.annotations, framework.annotation("Test"));
+        let at = annotations
+            .iter()
+            .position(|it| it.0 == Type::named(&plain))?;
+        let parameterised = Annotation::new("org.junit.jupiter.params.ParameterizedTest", []);
+        annotations.splice(at..=at, [parameterised, rows::source(&table, &comments)?]);
+    }
     let parameter = |(name, column): (String, Column)| Parameter {
         name,
         ty: column.ty,
@@ -313,7 +321,7 @@ mod tests {
     }
 
     fn folded(tests: &[Written]) -> Vec<String> {
-        fold(tests.to_vec(), |_| true)
+        fold(tests.to_vec(), Framework::Junit5, "", |_| true)
             .iter()
             .map(Written::text)
             .collect()
@@ -340,6 +348,34 @@ void of_givenItems_returnsExpectedValue(int items, long expected) {
 }"#]
         );
         assert_eq!(folded(&tests[..2]).len(), 2);
+    }
+
+    #[test]
+    fn testng_gets_a_data_provider_whose_name_the_host_does_not_have() {
+        let mut tests = [("0", "0L"), ("1", "5L"), ("2", "9L")]
+            .map(|(items, fee)| of_items(&format!("of_returns{fee}"), items, fee));
+        for test in &mut tests {
+            test.method.annotations =
+                crate::render::class::test_annotations(Framework::TestNg, None);
+        }
+
+        let test = fold(
+            tests.into(),
+            Framework::TestNg,
+            "Object[][] ofCases()",
+            |_| true,
+        )
+        .remove(0);
+
+        let provider = crate::render::tree::Member::Method(test.provider.clone().unwrap());
+        assert_eq!(
+            crate::render::java::PRINTER.text_of_member(&provider),
+            "@DataProvider\npublic Object[][] otherOfCases() {\n    return new Object[][] {\n        {0, 0L},\n        {1, 5L},\n        {2, 9L}\n    };\n}"
+        );
+        assert!(
+            test.text()
+                .starts_with("@Test(dataProvider = \"otherOfCases\")\n")
+        );
     }
 
     #[test]

@@ -14,6 +14,7 @@ mod draft;
 pub(crate) mod file;
 mod fixture;
 mod folding;
+mod framework;
 mod holes;
 mod injection;
 mod java;
@@ -40,25 +41,16 @@ mod written;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use draft::{Draft, TestMethod, statements};
+pub(crate) use framework::Framework;
 pub(crate) use print::Origin;
 pub(crate) use purpose::Rationale;
 pub(crate) use rendered::Rendered;
-
-/// The major version of JUnit to write for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(try_from = "u8", into = "u8")]
-pub(crate) enum Junit {
-    #[default]
-    #[value(name = "5")]
-    Five = 5,
-    #[value(name = "4")]
-    Four = 4,
-}
 
 /// The library whose assertions tests in Java use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Assertions {
+    /// Those of the test framework.
     #[default]
     Junit,
     Assertj,
@@ -73,31 +65,15 @@ impl Assertions {
 /// How a module's suites are written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Style {
-    pub junit: Junit,
+    #[serde(rename = "junit")]
+    pub framework: Framework,
     /// The project's JUnit has no `assertThrows`.
     pub is_before_4_13: bool,
-    /// The tests are compiled with JUnit 5's parameterised tests.
+    /// The framework has parameterised tests, for which JUnit 5 needs a library.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_params: bool,
-    /// For `@Tag` on each suite.
+    /// The tag or the TestNG group of each suite.
     pub tag: Option<String>,
     #[serde(default, skip_serializing_if = "Assertions::is_junit")]
     pub assertions: Assertions,
-}
-
-impl From<Junit> for u8 {
-    fn from(junit: Junit) -> Self {
-        junit as Self
-    }
-}
-
-impl TryFrom<u8> for Junit {
-    type Error = &'static str;
-
-    fn try_from(version: u8) -> Result<Self, Self::Error> {
-        [Self::Five, Self::Four]
-            .into_iter()
-            .find(|it| *it as u8 == version)
-            .ok_or("junit must be 5 or 4")
-    }
 }

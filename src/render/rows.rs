@@ -1,7 +1,10 @@
-//! Writes the rows of a parameterised test as an annotation that JUnit reads back unchanged.
+//! Writes the rows of a parameterised test: as an annotation that JUnit reads back unchanged, or as
+//! a data provider for TestNG.
 
 use super::holes::Column;
-use super::tree::{Annotation, Expr, Fragment, Name, Type};
+use super::tree::{Annotation, Body, Expr, Fragment, Method, Name, Stmt, Type};
+use super::{Framework, literals};
+use crate::testcase::units;
 
 const PROVIDERS: &str = "org.junit.jupiter.params.provider";
 
@@ -13,7 +16,6 @@ pub(super) fn source(columns: &[&Column], comments: &[String]) -> Option<Annotat
     let annotation = |name: &str, arguments: Vec<Expr>| {
         Annotation::new(&format!("{PROVIDERS}.{name}"), arguments)
     };
-    let named = |name: &str, value: Expr| Expr::Named(name.into(), value.into());
     let quoted = |text: String| Expr::Literal(format!("\"{text}\""));
     let [only] = columns else {
         let row = |at: usize| {
@@ -40,7 +42,7 @@ pub(super) fn source(columns: &[&Column], comments: &[String]) -> Option<Annotat
             let class = Expr::ClassLiteral(only.ty.clone());
             return Some(annotation(
                 "EnumSource",
-                vec![named("value", class), named("names", list(names?))],
+                vec![class.named("value"), list(names?).named("names")],
             ));
         }
         (Type::Plain(keyword), _) => format!("{keyword}s"),
@@ -49,8 +51,44 @@ pub(super) fn source(columns: &[&Column], comments: &[String]) -> Option<Annotat
     let values: Option<_> = only.values.iter().map(constant).collect();
     Some(annotation(
         "ValueSource",
-        vec![named(&element, list(values?))],
+        vec![list(values?).named(&element)],
     ))
+}
+
+/// A method without a name yet. `comments` and the result are as for [`source`].
+pub(super) fn provider(columns: &[&Column], comments: &[String]) -> Option<Method> {
+    let row = |at: usize| {
+        let cell =
+            |column: &&Column| constant(&column.values[at]).map(|_| column.values[at].clone());
+        let row = Expr::Initializer(columns.iter().map(cell).collect::<Option<_>>()?);
+        (width(&row) <= MAX_ROW_WIDTH - 5).then_some(row)
+    };
+    let rows: Option<_> = (0..columns.first()?.values.len()).map(row).collect();
+    let table = Type::Array(Type::Array(Type::named("java.lang.Object").into()).into());
+    let array = Expr::Template(vec![
+        Fragment::Source("new ".into()),
+        Fragment::Values(vec![Expr::Type(table.clone())]),
+        Fragment::Source(" ".into()),
+        Fragment::Values(vec![one_on_each_line(rows?, comments)]),
+    ]);
+    Some(Method {
+        annotations: vec![Annotation::new(
+            &Framework::TestNg.annotation("DataProvider"),
+            [],
+        )],
+        is_public: true,
+        result: Some(table),
+        ..Method::new("", Body::Lines(vec![Stmt::Return(array)]))
+    })
+}
+
+/// Has a test take its rows from a data provider.
+pub(super) fn refer_to(provider: &Method, test: &mut Method) {
+    let marker = Type::named(&Framework::TestNg.annotation("Test"));
+    for annotation in test.annotations.iter_mut().filter(|it| it.0 == marker) {
+        let name = Expr::literal(literals::string(&units(&provider.name)));
+        annotation.1.push(name.named("dataProvider"));
+    }
 }
 
 /// The value as a number, by which rows are sorted.
@@ -70,7 +108,10 @@ pub(super) fn token(value: &Expr) -> Option<&str> {
 }
 
 fn width(value: &Expr) -> usize {
-    token(value).map_or(0, str::len)
+    match value {
+        Expr::Initializer(cells) => cells.iter().map(|it| width(it) + 2).sum(),
+        _ => token(value).map_or(0, str::len),
+    }
 }
 
 /// A row's values become its name in the build's reports, which cannot hold every character.

@@ -369,6 +369,11 @@ impl Expr {
         Self::Assign(self.into(), value.into())
     }
 
+    /// As the argument `name = value`.
+    pub fn named(self, name: &str) -> Self {
+        Self::Named(name.into(), self.into())
+    }
+
     pub fn cast(self, ty: Type) -> Self {
         Self::Cast(ty, self.into())
     }

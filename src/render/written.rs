@@ -17,6 +17,8 @@ pub(super) struct Written {
     /// Its body is in `statements`.
     pub method: Method,
     pub statements: Vec<Stmt>,
+    /// The method that gives the rows of a parameterised test in TestNG.
+    pub provider: Option<Method>,
     /// The name of the method under test.
     pub tested: String,
     /// The literals that the test passes in.
@@ -73,6 +75,7 @@ impl Written {
                 Marks::SCHEDULE | Marks::ENVIRONMENT | Marks::READ_SETTING | Marks::LEFT_CHANGED,
             ) && !scenario.changes_shared_state(),
             is_rewritten: false,
+            provider: None,
             method,
             statements,
         }
@@ -157,9 +160,7 @@ impl Written {
             value: value.clone(),
         };
         let mut method = Method::new(name, Body::Lines(Vec::new()));
-        method
-            .annotations
-            .push(super::tree::Annotation::new(super::class::JUPITER_TEST, []));
+        method.annotations = super::class::test_annotations(super::Framework::Junit5, None);
         Self {
             entries: Vec::new(),
             throwing: Vec::new(),
@@ -168,6 +169,7 @@ impl Written {
             enums: vec![Type::named("a.Size")],
             is_self_contained: true,
             is_rewritten: false,
+            provider: None,
             method,
             statements,
         }

@@ -164,6 +164,21 @@ pub(crate) fn current_source(path: &Path, encoding: Encoding) -> Result<Option<S
         .transpose()
 }
 
+/// Refuses to go on if a file no longer holds what was read. None stands for no file.
+pub(crate) fn check_unchanged(
+    path: &Path,
+    expected: &Option<String>,
+    encoding: Encoding,
+) -> Result<()> {
+    match current_source(path, encoding)? == *expected {
+        true => Ok(()),
+        false => Err(Error::Usage(format!(
+            "{} has changed since it was read, so it is left alone\n  ask for its tests again",
+            path.display()
+        ))),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

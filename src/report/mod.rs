@@ -34,7 +34,7 @@ use crate::findings::BugTests;
 use crate::project::build::Project;
 use crate::project::missing_class;
 use crate::project::text::{Encoding, read_source};
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::search::{Settings, Stop};
 use crate::selection::{ChosenClass, Shard};
 use crate::{Error, Result};
@@ -48,7 +48,8 @@ pub(crate) struct Report {
     pub format: u32,
     pub version: String,
     pub seed: u64,
-    pub junit: Junit,
+    #[serde(rename = "junit")]
+    pub framework: Framework,
     pub java_home: PathBuf,
     pub java_version: u32,
     pub jvm_args: Vec<String>,
@@ -118,9 +119,13 @@ pub(crate) struct ClassReport {
     pub tests: usize,
     /// How many of the tests an earlier run wrote.
     pub kept_tests: usize,
-    /// The version of JUnit that its suite stays in, if that is not the run's.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub kept_junit: Option<Junit>,
+    /// The framework that its suite stays in, if that is not the run's.
+    #[serde(
+        rename = "kept_junit",
+        default,
+        skip_serializing_if = "Option::is_none"
+    )]
+    pub kept_framework: Option<Framework>,
     /// Earlier tests that failed. Without an `error`, they were replaced.
     pub regressions: Vec<Regression>,
     pub dropped_tests: usize,

@@ -22,7 +22,7 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
             || class.error.is_some()
             || class.comparison.is_some()
             || !class.regressions.is_empty()
-            || class.kept_junit.is_some()
+            || class.kept_framework.is_some()
             || !class.missing_classes().is_empty()
         {
             text += &describe(class, explain);
@@ -274,11 +274,8 @@ fn describe(class: &ClassReport, explain: bool) -> String {
             class.regressions.len() - listed
         )
     }));
-    lines.extend(class.kept_junit.map(|junit| {
-        format!(
-            "  its suite stays in JUnit {}; --accept with another --junit replaces it",
-            junit as u8
-        )
+    lines.extend(class.kept_framework.map(|framework| {
+        format!("  its suite stays in {framework}; --accept with --junit or --testng replaces it")
     }));
     let missing = class
         .missing_classes()

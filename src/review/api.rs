@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
 use hyper::StatusCode;
 use parking_lot::Mutex;
@@ -12,41 +14,38 @@ use serde_json::{Value, json};
 use super::http::Reply;
 use super::runs::Runs;
 use super::sandbox::Sandbox;
-use super::session::Session;
+use super::session::{Session, Snapshot};
+use super::suite::{Suite, Typed};
 use super::{Settings, apply, ask, view};
 use crate::llm::{Setup, Usage};
 use crate::report::Report;
+use crate::runner::Cutoff;
 use crate::{Error, Result};
 
 pub(super) struct Api {
-    state: Mutex<State>,
+    /// Whoever needs both locks takes the sandbox's first.
+    sandbox: Mutex<Sandbox>,
+    session: Mutex<Session>,
+    /// Counts the changes to the session, so that each tab can tell when to ask for it again.
+    revision: AtomicU64,
+    /// Stops the sandbox's worker.
+    cutoff: Cutoff,
     runs: Runs,
     model: Option<Setup>,
     /// What the model has cost so far.
     usage: Mutex<Usage>,
 }
 
-struct State {
-    /// The number of the current run. Calls from a page that still shows an earlier run are
-    /// refused.
-    serial: u64,
-    session: Session,
-    sandbox: Sandbox,
-}
-
 /// A call about one suite. Each route reads the fields that it needs.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Call {
-    serial: u64,
-    suite: usize,
+    suite: u64,
     test: usize,
     tests: Vec<usize>,
     is_chosen: bool,
-    /// None to go back to the generated test.
-    code: Option<String>,
+    typed: Typed,
     instruction: String,
-    file: Option<String>,
 }
 
 fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
@@ -55,50 +54,57 @@ fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T> {
 
 impl Api {
     pub fn new(settings: Settings, report: Option<Report>) -> Self {
+        let (mut session, cutoff) = (Session::default(), Cutoff::default());
+        if let Some(report) = report {
+            session.add_run(report, &BTreeMap::new());
+        }
+        let sandbox = Sandbox::new(
+            settings.planner.clone(),
+            settings.kernel_sandbox,
+            cutoff.clone(),
+        );
         Self {
-            state: Mutex::new(State {
-                serial: 1,
-                session: report
-                    .map(|it| Session::open(it, &BTreeMap::new()))
-                    .unwrap_or_default(),
-                sandbox: Sandbox::new(settings.planner.clone(), settings.kernel_sandbox),
-            }),
+            sandbox: Mutex::new(sandbox),
+            session: Mutex::new(session),
+            revision: AtomicU64::default(),
             runs: Runs::new(settings.planner, settings.model.is_some()),
             model: settings.model,
             usage: Mutex::default(),
+            cutoff,
         }
     }
 
     pub fn answer(self: &Arc<Self>, route: &str, body: &[u8]) -> Reply {
         let outcome = match route.strip_prefix("api/") {
-            Some("overview") => Ok(self.overview(&self.state.lock())),
+            Some("revision") => Ok(self.revision.load(Ordering::SeqCst).into()),
+            Some("state") => parse(body).map(|call: Call| self.state(call.suite)),
             Some("progress") => Ok(json!(self.runs.progress())),
-            Some("understand") => parse(body).and_then(|it| Ok(json!(self.runs.understand(&it)?))),
+            Some("understand") => self.understand(body),
             Some("run") => self.run(body),
             Some("stop") => Ok(json!(self.runs.stop())),
-            Some("suite") => self.on_suite(body, |call, state| {
-                state.sandbox.measure(&mut state.session, call.suite)
+            Some("choose") => self.decide(body, |call, suite| {
+                suite.choose(&call.tests, call.is_chosen)
             }),
-            Some("choose") => self.on_suite(body, |call, state| {
-                state
-                    .session
-                    .choose(call.suite, &call.tests, call.is_chosen)
+            Some("type-code") => {
+                self.decide(body, |call, suite| suite.type_code(call.test, call.typed))
+            }
+            Some("type-file") => self.decide(body, |call, suite| {
+                suite.type_target(call.typed);
+                Ok(())
             }),
-            Some("edit") => self.on_suite(body, |call, state| {
-                state
-                    .session
-                    .edit(call.suite, call.test, call.code.as_deref())?;
-                state.sandbox.measure(&mut state.session, call.suite)
+            Some("measure") => {
+                self.in_sandbox(body, |_, snapshot, sandbox| sandbox.measure(snapshot))
+            }
+            Some("rerun") => self.in_sandbox(body, |call, snapshot, sandbox| {
+                snapshot.suite.take_draft(call.test)?;
+                sandbox.measure(snapshot)
             }),
+            Some("apply") => self.apply(body),
+            Some("cancel") => {
+                self.cutoff.set(Some(Instant::now()));
+                Ok(Value::Null)
+            }
             Some("ask") => self.ask(body),
-            Some("apply") => self.on_suite(body, |call, state| {
-                apply::apply(
-                    &mut state.session,
-                    call.suite,
-                    call.file.as_deref(),
-                    &mut state.sandbox,
-                )
-            }),
             _ => return Reply::error(StatusCode::NOT_FOUND, "there is no such call"),
         };
         Reply {
@@ -111,38 +117,84 @@ impl Api {
         }
     }
 
-    fn overview(&self, state: &State) -> Value {
-        json!(view::overview(
-            &state.session,
-            state.serial,
-            self.model.is_some()
-        ))
+    /// All that the page shows. If the wanted suite is gone, it gets the first.
+    fn state(&self, wanted: u64) -> Value {
+        let session = self.session.lock();
+        let suite = session
+            .find(wanted)
+            .ok()
+            .or_else(|| session.suites().next());
+        json!({
+            "revision": self.revision.load(Ordering::SeqCst),
+            "overview": view::overview(&session, self.model.is_some()),
+            "suite": suite.map(|(class, suite)| view::suite(class, suite, &session.root)),
+        })
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut Session) -> T) -> T {
+        let mut session = self.session.lock();
+        self.revision.fetch_add(1, Ordering::SeqCst);
+        change(&mut session)
+    }
+
+    fn understand(&self, body: &[u8]) -> Result<Value> {
+        let mut understood = self.runs.understand(&parse(body)?)?;
+        let session = self.session.lock();
+        let worked_on = session.suites().filter(|it| it.1.has_unapplied_work());
+        understood.note_work_on(worked_on.map(|it| &it.0.report.class));
+        Ok(json!(understood))
     }
 
     fn run(self: &Arc<Self>, body: &[u8]) -> Result<Value> {
         let api = self.clone();
         self.runs.start(&parse(body)?, move |proposal| {
-            let session = Session::open(proposal.report, &proposal.files);
-            let mut state = api.state.lock();
-            (state.serial, state.session) = (state.serial + 1, session);
-            state.sandbox.close();
+            let mut sandbox = api.sandbox.lock();
+            sandbox.close();
+            api.change(|session| session.add_run(proposal.report, &proposal.files));
         })?;
         Ok(json!(self.runs.progress()))
     }
 
-    /// Answers with the suite and the overview as they then stand.
-    fn on_suite(
+    fn decide(
         &self,
         body: &[u8],
-        act: impl FnOnce(&Call, &mut State) -> Result<()>,
+        decide: impl FnOnce(Call, &mut Suite) -> Result<()>,
     ) -> Result<Value> {
-        let (call, mut state): (Call, _) = (parse(body)?, self.state.lock());
-        state.check(&call)?;
-        act(&call, &mut state)?;
-        Ok(json!({
-            "overview": self.overview(&state),
-            "suite": view::suite(&state.session, call.suite),
-        }))
+        let call: Call = parse(body)?;
+        let id = call.suite;
+        self.change(|session| decide(call, session.suite_mut(id)?))?;
+        Ok(Value::Null)
+    }
+
+    /// Work that fails or is cancelled leaves the session as it was.
+    fn in_sandbox(
+        &self,
+        body: &[u8],
+        work: impl FnOnce(&Call, &mut Snapshot, &mut Sandbox) -> Result<()>,
+    ) -> Result<Value> {
+        let (call, mut sandbox): (Call, _) = (parse(body)?, self.sandbox.lock());
+        let mut snapshot = self.session.lock().snapshot(call.suite)?;
+        self.cutoff.set(None);
+        work(&call, &mut snapshot, &mut sandbox).map_err(|error| match error {
+            Error::Failed(why) if why == Cutoff::PASSED => Error::Usage("it was cancelled".into()),
+            other => other,
+        })?;
+        let applied = snapshot.suite.applied.clone();
+        self.change(|session| session.update(snapshot))?;
+        Ok(applied.into())
+    }
+
+    /// Runs the chosen tests that have drafts first, so that each shows its outcome in any case.
+    fn apply(&self, body: &[u8]) -> Result<Value> {
+        self.in_sandbox(body, |_, snapshot, sandbox| {
+            for number in 0..snapshot.suite.tests.len() {
+                if snapshot.suite.tests[number].is_chosen {
+                    snapshot.suite.take_draft(number)?;
+                }
+            }
+            sandbox.measure(snapshot)
+        })?;
+        self.in_sandbox(body, |_, snapshot, sandbox| apply::apply(snapshot, sandbox))
     }
 
     /// A model may take minutes, so the rest of the page stays usable meanwhile.
@@ -152,27 +204,10 @@ impl Api {
             Error::Usage("to use a model, start testsmith review with --llm".into())
         })?;
         let question = {
-            let state = self.state.lock();
-            state.check(&call)?;
-            ask::Question::new(
-                &state.session,
-                call.suite,
-                call.test,
-                call.code.as_deref(),
-                &call.instruction,
-            )?
+            let session = self.session.lock();
+            let (class, suite) = session.find(call.suite)?;
+            ask::Question::new(class, suite, call.test, &call.instruction)?
         };
         Ok(json!(question.ask(model, &mut self.usage.lock())?))
-    }
-}
-
-impl State {
-    fn check(&self, call: &Call) -> Result<()> {
-        match call.serial == self.serial && call.suite < self.session.suites.len() {
-            true => Ok(()),
-            false => Err(Error::Usage(
-                "this page shows an earlier run\n  reload it".into(),
-            )),
-        }
     }
 }

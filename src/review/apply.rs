@@ -1,111 +1,144 @@
 //! Writes the chosen tests of a suite. They must pass first, must go under a test root, and never
 //! overwrite a person's changes.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use super::sandbox::Sandbox;
-use super::session::{Session, Suite};
+use super::session::{Snapshot, shown};
+use super::suite::{Move, Suite};
 use crate::merge::{ExistingClass, header};
 use crate::paths::stem;
 use crate::project::lock::{Locks, WhenBusy};
-use crate::project::text::Encoding;
 use crate::report::ModuleSettings;
-use crate::report::files::{current_source, write_or_remove};
+use crate::report::files::{check_unchanged, current_source, write_or_remove};
 use crate::report::summary::counted;
 use crate::{Error, Result};
 
-/// A planned write to one file.
-struct PlannedWrite {
-    /// The new content, or None to remove the file.
+/// What the file that is applied to will hold.
+struct Content {
+    /// None to remove the file.
     class: Option<ExistingClass>,
-    /// The names of the tests that we put in the file.
+    /// The names of the tests that we put in it.
     tests: Vec<String>,
-    /// What the file held when it was read. The write is refused if that has changed.
-    before: Option<String>,
 }
 
-/// `file` is a name in the suite's own folder. Without one, the suite goes to its usual path.
-pub(super) fn apply(
-    session: &mut Session,
-    at: usize,
-    file: Option<&str>,
-    sandbox: &mut Sandbox,
-) -> Result<()> {
-    let (suite, module) = (&session.suites[at], session.module_of(at));
-    let target = file.map_or_else(|| Ok(suite.path.clone()), |it| beside(&suite.path, it))?;
-    [&target, &suite.path]
-        .iter()
-        .try_for_each(|it| check_inside(it, module))?;
+/// Applying again starts from what each file held before, so it gives what a first time would.
+pub(super) fn apply(snapshot: &mut Snapshot, sandbox: &mut Sandbox) -> Result<()> {
+    let Snapshot { suite, module, .. } = &*snapshot;
     let encoding = module.java.encoding;
-    let _lock = Locks::on(module.roots(), WhenBusy::Refuse)?;
-    check_unchanged(&suite.path, &suite.on_disk, encoding)?;
-    let subject = sandbox.subject(module, &session.class_of(at).report.class, suite.language)?;
-    let (chosen, tests) = suite.with_only(&subject, |it| suite.tests[it].is_chosen)?;
+    let target = match &suite.target.text {
+        Some(name) if suite.tests.iter().any(|it| it.is_chosen) => beside(&suite.path, name)?,
+        _ => suite.path.clone(),
+    };
     let is_moved = target != suite.path;
+    let _lock = Locks::on(module.roots(), WhenBusy::Refuse)?;
+    // Each file that may change, with what it must still hold.
+    let mut expected = BTreeMap::from([(suite.path.clone(), suite.on_disk.clone())]);
+    expected.extend(suite.moved.clone().map(|it| (it.path, it.after)));
+    if !expected.contains_key(&target) {
+        expected.insert(target.clone(), current_source(&target, encoding)?);
+    }
+    let check_files = || {
+        expected.iter().try_for_each(|(path, text)| {
+            check_inside(path, module).and_then(|()| check_unchanged(path, text, encoding))
+        })
+    };
+    check_files()?;
+    let before = match &suite.moved {
+        Some(earlier) if earlier.path == target => earlier.before.clone(),
+        _ => expected[&target].clone(),
+    };
+
+    let subject = sandbox.subject(module, &snapshot.class, suite.language)?;
+    let (chosen, tests) = suite.with_only(&subject, |it| suite.tests[it].is_chosen)?;
     // A new file takes over the opening comments. If the target exists, a person's comments stay in
     // the old file.
-    let header = session.header.as_deref().unwrap_or(header::DEFAULT_HEADER);
+    let header = snapshot.header.as_deref().unwrap_or(header::DEFAULT_HEADER);
     let leftover = suite
         .on_disk
         .as_deref()
-        .filter(|file| header::has_persons_comment(file, header) && target.exists())
+        .filter(|file| header::has_persons_comment(file, header) && before.is_some())
         .and_then(|file| header::replace_code(file, &chosen.emptied(), None));
-    let planned = match is_moved {
-        true => plan_move(suite, chosen, tests, &target, encoding)?,
-        false => plan_in_place(suite, chosen, tests),
+    let content = match is_moved {
+        true => moved(suite, chosen, tests, &target, before.as_deref())?,
+        false => in_place(suite, chosen, tests),
     };
-    // A suite that is unchanged since the run has already been checked.
-    if let Some(class) = planned.class.as_ref().filter(|it| it.text != suite.text)
-        && let Err(failures) = sandbox.check(module, class, &planned.tests)?
-    {
-        let reasons: String = failures.iter().map(|it| format!("\n  {it}")).collect();
-        return Err(Error::Usage(format!(
-            "nothing was written, as the check failed{reasons}"
-        )));
-    }
+    check_passes(snapshot, &content, sandbox)?;
 
-    let text = planned.class.map(|it| it.text);
-    let leaves_old_file = is_moved && suite.on_disk.is_some();
+    let mut texts = BTreeMap::from([(suite.path.clone(), leftover)]);
+    texts.extend(suite.moved.clone().map(|it| (it.path, it.before)));
+    texts.extend(content.class.map(|it| (target.clone(), Some(it.text))));
     let write = || {
-        check_unchanged(&suite.path, &suite.on_disk, encoding)?;
-        check_unchanged(&target, &planned.before, encoding)?;
-        write_or_remove(&target, text.as_deref().or(leftover.as_deref()), encoding)?;
-        match leaves_old_file {
-            true => write_or_remove(&suite.path, leftover.as_deref(), encoding),
-            false => Ok(()),
-        }
+        check_files()?;
+        // Whatever happens later, the tests are then in some file.
+        write_or_remove(&target, texts[&target].as_deref(), encoding)?;
+        let mut others = texts.iter().filter(|it| *it.0 != target);
+        others.try_for_each(|(path, text)| write_or_remove(path, text.as_deref(), encoding))
     };
-    let warnings = sandbox
-        .planner
-        .write_accepted(&[target.clone(), suite.path.clone()], &write)?;
-    let (count, place) = (counted(planned.tests.len(), "test"), session.shown(&target));
-    let mut message = match (&planned.before, &text) {
-        (None, None) => "No test is chosen, so nothing was written.".into(),
-        (_, None) if leftover.is_some() => format!("Removed the tests from {place}."),
-        (_, None) => format!("Removed {place}."),
-        (Some(_), _) if is_moved => format!("Added {count} to {place}."),
-        _ => format!("Wrote {count} to {place}."),
+    let paths = Vec::from_iter(texts.keys().cloned());
+    let warnings = sandbox.planner.write_accepted(&paths, &write)?;
+
+    let sentence = |path: &PathBuf| {
+        let (count, place) = (
+            counted(content.tests.len(), "test"),
+            shown(path, &snapshot.root),
+        );
+        let has_tests = *path == target && (is_moved || !content.tests.is_empty());
+        Some(match &texts[path] {
+            _ if has_tests && is_moved && before.is_some() => format!("Added {count} to {place}."),
+            _ if has_tests => format!("Wrote {count} to {place}."),
+            text if *text == expected[path] => return None,
+            Some(_) => format!("Removed the tests from {place}."),
+            None => format!("Removed {place}."),
+        })
     };
-    if leaves_old_file {
-        let part = if leftover.is_some() {
-            "the tests from "
-        } else {
-            ""
-        };
-        message += &format!(" Removed {part}{}.", session.shown(&suite.path));
+    let paths = [&target]
+        .into_iter()
+        .chain(paths.iter().filter(|it| **it != target));
+    let mut message = Vec::from_iter(paths.filter_map(sentence)).join(" ");
+    if message.is_empty() {
+        message = "No test is chosen, so nothing was written.".into();
     }
-    message.extend(
-        warnings
-            .iter()
-            .map(|warning| format!("\nWarning: {warning}")),
-    );
-    let suite = &mut session.suites[at];
+    message.extend(warnings.iter().map(|it| format!("\nWarning: {it}")));
     // The build's formatter may have changed what was written.
-    (suite.on_disk, suite.applied) = (current_source(&suite.path, encoding)?, Some(message));
+    let after = current_source(&target, encoding)?;
+    let suite = &mut snapshot.suite;
+    suite.on_disk = current_source(&suite.path, encoding)?;
+    suite.moved = is_moved.then_some(Move {
+        path: target,
+        before,
+        after,
+    });
+    suite.applied = Some(message);
     Ok(())
 }
 
-fn plan_in_place(suite: &Suite, mut chosen: ExistingClass, tests: Vec<String>) -> PlannedWrite {
+fn check_passes(snapshot: &Snapshot, content: &Content, sandbox: &mut Sandbox) -> Result<()> {
+    let Snapshot { suite, module, .. } = snapshot;
+    let chosen = suite.tests.iter().filter(|it| it.is_chosen);
+    let mut failures = Vec::from_iter(chosen.flat_map(|it| it.failures()).cloned());
+    // A suite that is unchanged since the run has already been checked.
+    if let Some(class) = content
+        .class
+        .as_ref()
+        .filter(|it| it.text != suite.text && failures.is_empty())
+    {
+        failures = sandbox
+            .check(module, class, &content.tests)?
+            .err()
+            .unwrap_or_default();
+    }
+    let reasons: String = failures.iter().map(|it| format!("\n  {it}")).collect();
+    match failures.is_empty() {
+        true => Ok(()),
+        false => Err(Error::Usage(format!(
+            "nothing was written, as the check failed{reasons}"
+        ))),
+    }
+}
+
+fn in_place(suite: &Suite, mut chosen: ExistingClass, tests: Vec<String>) -> Content {
     // With an edit, the old checksum stays. It no longer fits, which makes the file a person's.
     let has_edit = suite
         .tests
@@ -116,20 +149,19 @@ fn plan_in_place(suite: &Suite, mut chosen: ExistingClass, tests: Vec<String>) -
         let restamped = header::replace_code(&suite.text, header::code_of(&chosen.text), seal);
         chosen.text = restamped.unwrap_or(chosen.text);
     }
-    PlannedWrite {
+    Content {
         class: (!tests.is_empty() || !suite.is_ours).then_some(chosen),
-        before: suite.on_disk.clone(),
         tests,
     }
 }
 
-fn plan_move(
+fn moved(
     suite: &Suite,
     chosen: ExistingClass,
     tests: Vec<String>,
     target: &Path,
-    encoding: Encoding,
-) -> Result<PlannedWrite> {
+    before: Option<&str>,
+) -> Result<Content> {
     let unfit = |why: String| Error::Usage(format!("cannot apply to {}: {why}", stem(target)));
     if !suite.is_ours
         || suite
@@ -142,36 +174,33 @@ fn plan_move(
             stem(&suite.path)
         )));
     }
-    if tests.is_empty() {
-        return Err(unfit("no test is chosen".into()));
-    }
-    let Some(before) = current_source(target, encoding)? else {
+    let Some(before) = before else {
         let class = chosen
             .with_text(&header::without_checksum(&chosen.text))
             .renamed(&stem(target));
-        return Ok(PlannedWrite {
+        return Ok(Content {
             class: Some(class.ok_or_else(|| unfit("that is no name for a class".into()))?),
-            before: None,
             tests,
         });
     };
-    let host = ExistingClass::new(chosen.subject(), &stem(target), &before)
+    let host = ExistingClass::new(chosen.subject(), &stem(target), before)
         .filter(|it| it.package() == chosen.package())
         .ok_or_else(|| {
             unfit("it must declare the class of its name, in the same package".into())
         })?;
-    if let Some(junit) = host.junit().filter(|&it| Some(it) != chosen.junit()) {
-        let version = junit as u8;
+    if let Some(framework) = host
+        .framework()
+        .filter(|&it| Some(it) != chosen.framework())
+    {
         return Err(unfit(format!(
-            "it uses JUnit {version}\n  ask for the tests again, “with JUnit {version}”"
+            "it uses {framework}\n  ask for the tests again, “with {framework}”"
         )));
     }
     let (class, tests) = host
         .joined_by(&chosen)
         .ok_or_else(|| unfit("its layout is not understood".into()))?;
-    Ok(PlannedWrite {
+    Ok(Content {
         class: Some(class),
-        before: Some(before),
         tests,
     })
 }
@@ -200,7 +229,7 @@ fn check_inside(path: &Path, module: &ModuleSettings) -> Result<()> {
         let is_plain = rest
             .components()
             .all(|it| matches!(it, Component::Normal(_)));
-        Some(dunce::canonicalize(there).ok()?.join(rest)).filter(|_| is_plain)
+        Some(crate::paths::real(there).ok()?.join(rest)).filter(|_| is_plain)
     };
     let mut roots = module.roots().into_iter().filter_map(real);
     match real(path).is_some_and(|path| roots.any(|it| path.starts_with(it))) {
@@ -209,16 +238,6 @@ fn check_inside(path: &Path, module: &ModuleSettings) -> Result<()> {
             "{} is not under the test root {}, so it is left alone",
             path.display(),
             module.out.display()
-        ))),
-    }
-}
-
-fn check_unchanged(path: &Path, expected: &Option<String>, encoding: Encoding) -> Result<()> {
-    match current_source(path, encoding)? == *expected {
-        true => Ok(()),
-        false => Err(Error::Usage(format!(
-            "{} has changed since it was read, so it is left alone\n  ask for its tests again",
-            path.display()
         ))),
     }
 }

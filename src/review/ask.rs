@@ -4,9 +4,12 @@ use std::sync::atomic::AtomicBool;
 
 use serde::Serialize;
 
-use super::session::Session;
+use super::session::Class;
+use super::suite::Suite;
 use crate::java::names::simple_name;
-use crate::llm::{Answer, Model, Purpose, Setup, Usage, Variables, reply, verbatim};
+use crate::llm::{
+    Answer, Model, Purpose, Setup, Usage, Variables, framework_variables, reply, verbatim,
+};
 use crate::merge::Snippet;
 use crate::project::text::read_source;
 use crate::source::Language;
@@ -34,20 +37,12 @@ pub(super) struct Suggestion {
 }
 
 impl Question {
-    /// `code` is what the page's editor holds, which may not have been run.
-    pub fn new(
-        session: &Session,
-        at: usize,
-        test: usize,
-        code: Option<&str>,
-        instruction: &str,
-    ) -> Result<Self> {
+    pub fn new(class: &Class, suite: &Suite, test: usize, instruction: &str) -> Result<Self> {
         if !(1..=MAX_INSTRUCTION).contains(&instruction.trim().chars().count()) {
             return Err(Error::Usage(format!(
                 "say what to change, in up to {MAX_INSTRUCTION} characters"
             )));
         }
-        let (suite, class) = (&session.suites[at], session.class_of(at));
         let (test, name) = (suite.test(test)?, &class.report.class);
         let errors: Vec<_> = test.failures().iter().map(ToString::to_string).collect();
         let java = match suite.language {
@@ -57,21 +52,15 @@ impl Question {
         let variables = [
             ("class", simple_name(name).into()),
             ("package", package_of(name).into()),
-            (
-                "junit",
-                (session.module_of(at).style.junit as u8).to_string(),
-            ),
             ("java", java.into()),
-            (
-                "test",
-                code.map_or_else(|| test.current_code(), String::from),
-            ),
+            ("test", test.latest_code()),
             ("errors", errors.join("\n")),
             ("instruction", instruction.trim().into()),
         ];
         let lines = test.report.iter().flat_map(|it| it.lines.last());
+        let framework = framework_variables(class.module.style.framework);
         Ok(Self {
-            variables: variables.into(),
+            variables: variables.into_iter().chain(framework).collect(),
             language: suite.language,
             source: class
                 .source

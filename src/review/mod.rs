@@ -10,6 +10,7 @@ mod request;
 mod runs;
 mod sandbox;
 mod session;
+mod suite;
 mod view;
 
 use std::net::{Ipv4Addr, TcpListener};

@@ -10,13 +10,14 @@ macro_rules! files {
     };
 }
 
-const FILES: [(&str, &str); 12] = files![
+const FILES: [(&str, &str); 13] = files![
     "base.css",
     "dom.js",
     "widgets.js",
     "review/index.html",
     "review/review.css",
     "review/api.js",
+    "review/field.js",
     "review/main.js",
     "review/request.js",
     "review/source.js",

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::session::{Coverage, Session};
+use super::session::Snapshot;
+use super::suite::Outcome;
 use crate::Result;
 use crate::check::{TestFailure, TestRun, try_tests};
 use crate::generate::Items;
@@ -13,6 +14,7 @@ use crate::merge::ExistingClass;
 use crate::plan::Planner;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{Author, ModuleSettings};
+use crate::runner::Cutoff;
 use crate::runner::jvm::Pool;
 use crate::source::Language;
 use crate::subject::Subject;
@@ -20,6 +22,7 @@ use crate::subject::Subject;
 pub(super) struct Sandbox {
     pub planner: Arc<Planner>,
     kernel_sandbox: bool,
+    cutoff: Cutoff,
     /// The worker of the module that was last used. It is kept because its compiler has warmed up.
     worker: Option<Worker>,
     /// The folders of each module's compiled tests, which are built only once a person's test class
@@ -33,13 +36,14 @@ struct Worker {
     pool: Pool,
 }
 
-type Outcome = std::result::Result<Vec<TestRun>, Vec<TestFailure>>;
+type Verdict = std::result::Result<Vec<TestRun>, Vec<TestFailure>>;
 
 impl Sandbox {
-    pub fn new(planner: Arc<Planner>, kernel_sandbox: bool) -> Self {
+    pub fn new(planner: Arc<Planner>, kernel_sandbox: bool, cutoff: Cutoff) -> Self {
         Self {
             planner,
             kernel_sandbox,
+            cutoff,
             worker: None,
             test_classes: BTreeMap::new(),
         }
@@ -58,6 +62,7 @@ impl Sandbox {
         let jdk = Jdk::locate(Some(&*module.java_home).filter(|it| it.exists()))?;
 
         let mut launch = Role::Check.launch(module, &jdk, self.kernel_sandbox)?;
+        launch.cutoff = self.cutoff.clone();
         launch.class_path.extend(
             self.test_classes
                 .get(&module.name)
@@ -97,7 +102,7 @@ impl Sandbox {
         module: &ModuleSettings,
         class: &ExistingClass,
         tests: &[String],
-    ) -> Result<Outcome> {
+    ) -> Result<Verdict> {
         let attempt = |sandbox: &mut Self, tests: &[String]| {
             let pool = &mut sandbox.worker(module)?.pool;
             pool.load(class.subject(), false)?;
@@ -119,45 +124,38 @@ impl Sandbox {
     }
 
     /// Runs the tests of a suite whose outcome is not known.
-    pub fn measure(&mut self, session: &mut Session, at: usize) -> Result<()> {
-        if session.suites[at]
-            .tests
-            .iter()
-            .all(|it| it.outcome.is_some())
-        {
+    pub fn measure(&mut self, snapshot: &mut Snapshot) -> Result<()> {
+        let Snapshot { suite, module, .. } = snapshot;
+        if suite.tests.iter().all(|it| it.outcome.is_some()) {
             return Ok(());
         }
-        let (module, class) = (session.module_of(at).clone(), session.suites[at].class);
-        let report = &mut session.classes[class].report;
-        let subject = self.subject(&module, &report.class, session.suites[at].language)?;
-        let code = self.worker(&module)?.pool.load(&subject, false)?;
+        let subject = self.subject(module, &snapshot.class, suite.language)?;
+        let code = self.worker(module)?.pool.load(&subject, false)?;
         let branch_lines = Items::new(&code).finish().branch_lines;
-        // The class has changed since the run, so what the run measured no longer holds.
-        if branch_lines != report.suite.branch_lines {
-            report.suite = Default::default();
-            (report.branches.total, report.suite.branch_lines) = (branch_lines.len(), branch_lines);
-            let own = session.suites.iter_mut().filter(|it| it.class == class);
-            own.flat_map(|it| &mut it.tests)
-                .for_each(|it| (it.outcome, it.report) = (None, None));
+        if branch_lines != snapshot.branch_lines {
+            snapshot.branch_lines = branch_lines;
+            suite.forget_outcomes();
         }
-        let (items, suite) = (Items::new(&code), &mut session.suites[at]);
+        let items = Items::new(&code);
         let unknown = (0..suite.tests.len()).filter(|&it| suite.tests[it].outcome.is_none());
         let mut groups = vec![unknown.collect::<Vec<_>>()];
         while let Some(group) = groups.pop() {
             let (source, names) = suite.with_only(&subject, |it| group.contains(&it))?;
-            match (self.check(&module, &source, &names)?, &group[..]) {
+            match (self.check(module, &source, &names)?, &group[..]) {
                 (Ok(runs), _) => {
                     for ran in runs {
-                        let coverage = Coverage::of(&items.test(&suite.path, &ran, Author::Person));
+                        let outcome = Outcome::of(&items.test(&suite.path, &ran, Author::Person));
                         let test = suite
                             .tests
                             .iter_mut()
                             .find(|it| it.current_name() == ran.name);
                         test.into_iter()
-                            .for_each(|it| it.outcome = Some(Ok(coverage.clone())));
+                            .for_each(|it| it.outcome = Some(outcome.clone()));
                     }
                 }
-                (Err(failures), &[only]) => suite.tests[only].outcome = Some(Err(failures)),
+                (Err(failures), &[only]) => {
+                    suite.tests[only].outcome = Some(Outcome::Failed(failures))
+                }
                 (Err(_), _) => groups.extend(group.chunks(group.len().div_ceil(2)).map(Vec::from)),
             }
         }

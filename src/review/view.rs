@@ -1,18 +1,20 @@
 //! The data that is sent to the page. `web/review/api.js` has the same types.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use serde::Serialize;
 
-use super::session::{Coverage, Session, Test};
+use super::session::{Class, Session, shown};
+use super::suite::{Coverage, Outcome, Suite, Test, Typed};
 use crate::paths;
 use crate::paths::stem;
 use crate::project::text::read_source;
 use crate::report::{Author, Count, TestKind, TestResult, source_checksum};
+use crate::subject::class::package_of;
 
 #[derive(Serialize)]
 pub(super) struct Overview {
-    serial: u64,
     has_model: bool,
     root: String,
     notes: Vec<String>,
@@ -22,9 +24,13 @@ pub(super) struct Overview {
 
 #[derive(Serialize)]
 struct Entry {
+    id: u64,
     class: String,
     name: String,
+    /// Its package or its module, if another suite has the same name.
+    qualifier: Option<String>,
     is_applied: bool,
+    is_pending: bool,
     figures: Figures,
 }
 
@@ -41,9 +47,15 @@ struct Figures {
 
 #[derive(Serialize)]
 pub(super) struct SuiteView {
+    id: u64,
     class: String,
     folder: String,
     file: String,
+    target: Typed,
+    /// The other file that its tests are in.
+    moved_to: Option<String>,
+    /// Some of its tests have not been run.
+    needs_measuring: bool,
     is_on_disk: bool,
     /// Whether the suite can be applied to another file.
     is_movable: bool,
@@ -59,12 +71,15 @@ pub(super) struct SuiteView {
 #[derive(Serialize)]
 struct TestView {
     name: String,
-    code: String,
+    /// As it was last typed, whether or not it has been run.
+    code: Typed,
+    generated_code: String,
+    status: Status,
     is_chosen: bool,
     is_edited: bool,
     is_kept: bool,
     kind: Option<TestKind>,
-    result: Option<TestResult>,
+    shows_bug: bool,
     rationale: String,
     errors: Vec<String>,
     lines: BTreeSet<u32>,
@@ -73,6 +88,15 @@ struct TestView {
     own_branches: usize,
     /// How many mutants the run saw no other test kill.
     own_kills: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Status {
+    NotRun,
+    Passes,
+    Fails,
+    Disabled,
 }
 
 #[derive(Serialize)]
@@ -85,19 +109,18 @@ struct LineView {
 }
 
 /// What some of a class's tests cover, with the person's own that share their file.
-fn coverage(session: &Session, class: usize, counts: impl Fn(&Test) -> bool) -> Coverage {
-    // A class's suites are next to one another.
-    let first = session.suites.partition_point(|it| it.class < class);
-    let suites = session.suites[first..]
+fn coverage(class: &Class, counts: impl Fn(&Test) -> bool) -> Coverage {
+    let ours = class
+        .suites
         .iter()
-        .take_while(|it| it.class == class);
-    let ours = suites.flat_map(|it| &it.tests).filter(|it| counts(it));
+        .flat_map(|it| &it.tests)
+        .filter(|it| counts(it));
     let mut all = Coverage::default();
     for coverage in ours.filter_map(Test::coverage) {
         all.lines.extend(&coverage.lines);
         all.branches.extend(&coverage.branches);
     }
-    let listed = session.classes[class].report.suite.tests.iter();
+    let listed = class.report.suite.tests.iter();
     for test in listed.filter(|it| it.author == Author::Person) {
         all.lines.extend(&test.lines);
         all.branches.extend(&test.branches);
@@ -105,8 +128,8 @@ fn coverage(session: &Session, class: usize, counts: impl Fn(&Test) -> bool) -> 
     all
 }
 
-fn figures(session: &Session, at: usize) -> Figures {
-    let (suite, report) = (&session.suites[at], &session.class_of(at).report);
+fn figures(class: &Class, suite: &Suite) -> Figures {
+    let report = &class.report;
     let tests = Count::of(suite.tests.iter().map(|it| it.is_chosen));
     // Until any of the tests has been run, the run's totals are all that is known.
     if suite.tests.iter().all(|it| it.outcome.is_none()) {
@@ -117,8 +140,8 @@ fn figures(session: &Session, at: usize) -> Figures {
             ..Figures::default()
         };
     }
-    let chosen = coverage(session, suite.class, |it| it.is_chosen);
-    let all = coverage(session, suite.class, |_| true);
+    let chosen = coverage(class, |it| it.is_chosen);
+    let all = coverage(class, |_| true);
     let count = |covered: usize, of: Count| Count {
         covered,
         total: of.total.max(covered),
@@ -132,21 +155,34 @@ fn figures(session: &Session, at: usize) -> Figures {
     }
 }
 
-pub(super) fn overview(session: &Session, serial: u64, has_model: bool) -> Overview {
-    let entry = |at: usize| Entry {
-        class: session.class_of(at).report.class.clone(),
-        name: stem(&session.suites[at].path),
-        is_applied: session.suites[at].applied.is_some(),
-        figures: figures(session, at),
+pub(super) fn overview(session: &Session, has_model: bool) -> Overview {
+    let mut namesakes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (class, suite) in session.suites() {
+        namesakes
+            .entry(stem(&suite.path))
+            .or_default()
+            .push(&class.report.class);
+    }
+    let entry = |(class, suite): (&Class, &Suite)| {
+        let (name, report) = (stem(&suite.path), &class.report);
+        let same_class = namesakes[&name].iter().filter(|it| ***it == report.class);
+        let qualifier = match same_class.count() {
+            1 => package_of(&report.class),
+            _ => &report.module,
+        };
+        Entry {
+            id: suite.id,
+            class: report.class.clone(),
+            qualifier: (namesakes[&name].len() > 1).then(|| qualifier.into()),
+            is_applied: suite.applied.is_some(),
+            is_pending: suite.is_pending(),
+            figures: figures(class, suite),
+            name,
+        }
     };
-    let suites: Vec<_> = (0..session.suites.len()).map(entry).collect();
-    let is_first =
-        |&at: &usize| at == 0 || session.suites[at - 1].class != session.suites[at].class;
-    let classes = || {
-        (0..suites.len())
-            .filter(is_first)
-            .map(|at| suites[at].figures)
-    };
+    let suites: Vec<_> = session.suites().map(entry).collect();
+    let by_class = Vec::from_iter(session.classes.iter().map(|it| figures(it, &it.suites[0])));
+    let classes = || by_class.iter();
     Overview {
         totals: Figures {
             tests: suites.iter().map(|it| it.figures.tests).sum(),
@@ -157,14 +193,12 @@ pub(super) fn overview(session: &Session, serial: u64, has_model: bool) -> Overv
         },
         root: session.root.display().to_string(),
         notes: session.notes.clone(),
-        serial,
         has_model,
         suites,
     }
 }
 
-pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
-    let (suite, class) = (&session.suites[at], session.class_of(at));
+pub(super) fn suite(class: &Class, suite: &Suite, root: &Path) -> SuiteView {
     let folder = suite.path.parent().unwrap_or(&suite.path);
     let neighbours = paths::entries(folder)
         .filter(|it| it.extension() == suite.path.extension() && *it != suite.path);
@@ -182,27 +216,29 @@ pub(super) fn suite(session: &Session, at: usize) -> SuiteView {
     };
     SuiteView {
         class: class.report.class.clone(),
-        folder: session.shown(folder),
+        id: suite.id,
+        folder: shown(folder, root),
+        target: suite.target.clone(),
+        moved_to: suite.moved.as_ref().map(|it| paths::file_name(&it.path)),
+        needs_measuring: suite.tests.iter().any(|it| it.outcome.is_none()),
         file: paths::file_name(&suite.path),
         is_on_disk: suite.on_disk.is_some(),
         is_movable: suite.is_ours,
         neighbours: neighbours.into_iter().collect(),
         applied: suite.applied.clone(),
-        tests: tests(session, at),
+        tests: tests(class, suite),
         source: source
             .filter(is_current)
             .map(|it| it.replace("\r\n", "\n").replace('\r', "\n")),
-        lines: lines(session, at),
+        lines: lines(class),
     }
 }
 
-fn tests(session: &Session, at: usize) -> Vec<TestView> {
-    let (suite, listed) = (&session.suites[at], &session.class_of(at).report.suite);
+fn tests(class: &Class, suite: &Suite) -> Vec<TestView> {
+    let listed = &class.report.suite;
     let contributions = listed.contributions();
     let view = |test: &Test| {
-        let others = coverage(session, suite.class, |other| {
-            other.is_chosen && !std::ptr::eq(other, test)
-        });
+        let others = coverage(class, |other| other.is_chosen && !std::ptr::eq(other, test));
         let own = test.coverage().cloned().unwrap_or_default();
         let report = test.report.as_ref().filter(|_| test.edit.is_none());
         let place = report.and_then(|own| {
@@ -213,12 +249,23 @@ fn tests(session: &Session, at: usize) -> Vec<TestView> {
         });
         TestView {
             name: test.current_name().into(),
-            code: test.current_code(),
+            code: Typed {
+                text: Some(test.latest_code()),
+                at: test.draft.at,
+            },
+            generated_code: test.code.clone(),
+            status: match test.outcome {
+                _ if test.draft.text.is_some() => Status::NotRun,
+                None => Status::NotRun,
+                Some(Outcome::Passed(_)) => Status::Passes,
+                Some(Outcome::Failed(_)) => Status::Fails,
+                Some(Outcome::Disabled) => Status::Disabled,
+            },
             is_chosen: test.is_chosen,
-            is_edited: test.edit.is_some(),
+            is_edited: test.edit.is_some() || test.draft.text.is_some(),
             is_kept: report.is_some_and(|it| it.is_kept),
             kind: report.and_then(|it| it.kind),
-            result: report.map(|it| it.result),
+            shows_bug: report.is_some_and(|it| it.result == TestResult::ShowsBug),
             rationale: report.map(|it| it.rationale.clone()).unwrap_or_default(),
             errors: test.failures().iter().map(ToString::to_string).collect(),
             own_lines: own.lines.difference(&others.lines).count(),
@@ -230,11 +277,11 @@ fn tests(session: &Session, at: usize) -> Vec<TestView> {
     suite.tests.iter().map(view).collect()
 }
 
-fn lines(session: &Session, at: usize) -> Vec<LineView> {
-    let (class, report) = (session.suites[at].class, &session.class_of(at).report);
+fn lines(class: &Class) -> Vec<LineView> {
+    let report = &class.report;
     let (chosen, all) = (
-        coverage(session, class, |it| it.is_chosen),
-        coverage(session, class, |_| true),
+        coverage(class, |it| it.is_chosen),
+        coverage(class, |_| true),
     );
     let missed = report.missed_lines.iter().flat_map(|it| &it.lines);
     let once_run = report.suite.tests.iter().flat_map(|it| &it.lines);

@@ -50,10 +50,10 @@ impl TestFiles {
         encoding: Encoding,
         is_generated: fn(&str) -> bool,
     ) -> Result<Self> {
-        let out = dunce::canonicalize(out).ok();
+        let out = paths::real(out).ok();
         let is_output = |path: &Path| {
             out.as_ref()
-                .is_some_and(|out| dunce::canonicalize(path).is_ok_and(|it| it.starts_with(out)))
+                .is_some_and(|out| paths::real(path).is_ok_and(|it| it.starts_with(out)))
         };
         let mut files = Self::default();
         for folder in folders {

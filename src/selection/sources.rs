@@ -29,7 +29,7 @@ impl Sources {
 
     pub fn in_folders<'a>(roots: impl Iterator<Item = &'a PathBuf>) -> Result<Self> {
         let mut files: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for root in roots.filter_map(|it| dunce::canonicalize(it).ok()) {
+        for root in roots.filter_map(|it| paths::real(it).ok()) {
             for path in files_in(&root)?
                 .into_iter()
                 .filter(|it| Language::of(it).is_some())

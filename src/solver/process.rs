@@ -13,7 +13,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, unbounded};
 use tempfile::TempDir;
 
 use super::z3::{self, Z3};
-use crate::paths;
+use crate::{paths, spawn};
 
 /// The first argument that makes this program a solver. It is not for users.
 pub(crate) const SOLVER_COMMAND: &str = "__solver";
@@ -90,7 +90,7 @@ impl Running {
     fn start(command: &mut Command) -> io::Result<Self> {
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let (sender, replies) = unbounded();
-        let child = piped.stderr(Stdio::null()).spawn()?;
+        let child = spawn::start(piped.stderr(Stdio::null()))?;
         let mut running = Self { child, replies };
         let output = running
             .child

@@ -6,6 +6,7 @@
 pub(crate) mod kotlin;
 mod preprocess;
 pub(crate) mod syntax;
+pub(crate) mod testng;
 pub(crate) mod tokens;
 
 use std::path::Path;

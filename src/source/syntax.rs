@@ -115,6 +115,10 @@ impl<'s> Node<'s> {
         all.filter(|it| !it.kind().ends_with("comment")).collect()
     }
 
+    pub fn parent(self) -> Option<Self> {
+        self.inner.parent().map(|it| self.with(it))
+    }
+
     pub fn first(self) -> Option<Self> {
         self.children().first().copied()
     }

@@ -13,7 +13,7 @@ export async function withPage(drive) {
     args: ["--disable-gpu", "--disable-quic"],
   });
   try {
-    const page = await browser.newPage();
+    const page = await (await browser.newContext()).newPage();
     /** @type {string[]} */
     const errors = [];
     page.on("pageerror", (error) => errors.push(error.message));

@@ -53,6 +53,11 @@ await withPage(async (page) => {
   assert.match(await openLine("divisor > 5"), /covered[^]*surviving mutant[^]*Run by \d+ tests/);
   assert.match(await openLine("return 0;"), /Run by 1 test\s+größe_\w+_returnsZero/);
 
+  const shared = await page.context().newPage();
+  await shared.goto(page.url());
+  assert.match(await shared.locator("details[open] .chosen").innerText(), /return 0;/);
+  await shared.close();
+
   await page.getByRole("link", { name: /^größe_\w+_returnsZero/ }).click();
   assert.match(
     await page.locator("article.chosen").innerText(),
@@ -66,6 +71,11 @@ await withPage(async (page) => {
 
   await openTab("Over time");
   assert.match(await page.locator("main").innerText(), /had covered \d+\/8 branches/);
+  await page.setViewportSize({ width: 700, height: 640 });
+  await page.waitForFunction(() => {
+    const chart = /** @type {SVGSVGElement} */ (document.querySelector("svg.chart"));
+    return Math.abs(chart.viewBox.baseVal.width - chart.getBoundingClientRect().width) < 10;
+  });
   await openTab("Call graph");
   assert.equal(await page.locator(".edge").count(), 1);
   assert.match((await page.locator(".node.found").textContent()) ?? "", /除\(int\)/);

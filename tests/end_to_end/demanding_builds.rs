@@ -197,22 +197,6 @@ fn a_suite_that_no_longer_compiles_does_not_stop_a_merge() {
     assert!(output.contains("DiscountGeneratedTest.java"), "{output}");
 }
 
-#[test]
-fn a_testng_project_is_refused_without_advice_to_add_junit() {
-    let project = Workspace::copy_of("shop");
-    project.edit("pom.xml", "org.junit.jupiter", "org.testng");
-    project.edit("pom.xml", "junit-jupiter", "testng");
-    project.edit("pom.xml", "5.14.1", "7.11.0");
-
-    let error = run(&project, "generate", 2);
-
-    assert!(
-        error.contains("cannot write TestNG tests") && !error.contains("<dependency>"),
-        "{error}"
-    );
-    assert!(!project.path("testsmith-out").exists() && !project.path("pricing/src/test").exists());
-}
-
 #[cfg(unix)]
 #[test]
 #[ignore = "needs Gradle in TESTSMITH_TEST_GRADLE"]

@@ -9,12 +9,12 @@ use crate::endpoint::{Endpoint, Step, reply};
 use crate::workspace::{Run, Workspace, fixtures, succeeded};
 
 const KEY: &str = "sk-scripted-0123456789";
-const ONLY_SEEDING: &str = "stall_rounds = 0\nadversarial.rounds = 0";
-const OPENS: &str = r#"// basic: the password opens it
+pub const ONLY_SEEDING: &str = "stall_rounds = 0\nadversarial.rounds = 0";
+pub const OPENS: &str = r#"// basic: the password opens it
     @Test void opens() { assertEquals("open", new Gate().open("ouvre-toi, sésame")); }"#;
 const DOUBLES: &str = "@Test void doubles() { assertTrue(Gate.doubles(x -> 2 * x)); }";
 
-fn fenced(members: &str) -> Step {
+pub fn fenced(members: &str) -> Step {
     reply(&format!(
         "Here you are:\n```java\npackage lab;\nimport org.mockito.Mockito;\nclass GateTest {{\n    {members}\n}}\n```\nThat's all."
     ))
@@ -43,7 +43,7 @@ fn generate(workspace: &Workspace, endpoint: &Endpoint, settings: &str, flags: &
     run
 }
 
-fn run(script: Vec<Step>, settings: &str) -> (Run, Endpoint) {
+pub fn run(script: Vec<Step>, settings: &str) -> (Run, Endpoint) {
     let endpoint = Endpoint::start(script);
     (
         generate(
@@ -56,7 +56,7 @@ fn run(script: Vec<Step>, settings: &str) -> (Run, Endpoint) {
     )
 }
 
-fn is_opened(run: &Run) -> bool {
+pub fn is_opened(run: &Run) -> bool {
     run.source.contains("assertEquals(\"open\"")
 }
 
@@ -156,10 +156,10 @@ fn a_refused_key_a_failing_server_silence_and_a_cap_each_give_one_warning_and_a_
             2,
         ),
         (
-            vec![Step::Silence],
+            vec![Step::Silence, Step::Silence],
             "timeout_seconds = 2",
             "did not answer within 2 s",
-            1,
+            2,
         ),
         (
             Vec::new(),

@@ -22,6 +22,26 @@ public class Banner {
 }
 "#;
 
+const TAX: &str = "package a;
+
+public class Tax {
+  public static int of(int price) {
+    if (price < 0) throw new IllegalArgumentException();
+    return price > 100 ? price / 5 : 0;
+  }
+}
+";
+
+const TAX_TEST: &str = "package a;
+
+import org.junit.jupiter.api.Test;
+
+class TaxTest {
+  @Test
+  void byHand() {}
+}
+";
+
 const BY_HAND: &str = "package shop.pricing;\r\n\r\nimport org.junit.jupiter.api.Test;\r\n\r\nclass DiscountTest {\r\n\t@Test\r\n\tvoid byHand() {\r\n\t\tDiscount.percent(1);\r\n\t}\r\n}\r\n";
 
 const CHANGED: &str = "Here it is:\n```java\nimport java.util.List;\n\n@Test\nvoid 标签_громко() {\n    assertTrue(List.of(Banner.label(true)).contains(\"</script><b>\\\"привет\\\"\"));\n}\n```";
@@ -44,6 +64,10 @@ impl Server {
             token: parts[3].into(),
             process,
         }
+    }
+
+    fn address(&self) -> String {
+        format!("http://{}/{}/", self.host, self.token)
     }
 
     fn send(&self, path: &str, host: &str, origin: &str, body: &str) -> String {
@@ -84,8 +108,10 @@ fn a_request_ends_in_applied_tests_that_the_build_passes() {
             ]),
     );
 
-    let address = format!("http://{}/{}/", server.host, server.token);
-    drive("review.js", &[address.as_ref(), shop.path(TESTS).as_ref()]);
+    drive(
+        "review.js",
+        &[server.address().as_ref(), shop.path(TESTS).as_ref()],
+    );
 
     let files = shop.files(TESTS);
     assert!(files.keys().eq(["BannerTest.java", "DiscountTest.java"]));
@@ -124,6 +150,33 @@ fn a_request_ends_in_applied_tests_that_the_build_passes() {
 }
 
 #[test]
+#[ignore = "needs Chromium in TESTSMITH_TEST_CHROMIUM"]
+fn the_page_loses_nothing_and_opens_again_afterwards() {
+    let lab = Workspace::empty();
+    let ledger = "public class Ledger {\n  public static int sign(int sum) {\n    return sum < 0 ? -1 : 1;\n  }\n}\n";
+    for package in ["a", "b"] {
+        lab.write(
+            &format!("code/{package}/Ledger.java"),
+            format!("package {package};\n{ledger}"),
+        );
+    }
+    lab.write("code/a/Tax.java", TAX);
+    lab.write("tests/a/TaxTest.java", TAX_TEST);
+    succeeded(
+        lab.tool("javac")
+            .args("-g -d classes code/a/Ledger.java code/b/Ledger.java code/a/Tax.java".split(' ')),
+    );
+    lab.run("generate --classpath classes --class a.* --class b.* --source-path code --out tests --evaluations 1000 --jobs 1", 0);
+    let start = || Server::start(lab.testsmith().args(["review", "--jobs", "1"]));
+
+    drive(
+        "review_state.js",
+        &[start().address().as_ref(), lab.path("tests").as_ref()],
+    );
+    drive("review_again.js", &[start().address().as_ref()]);
+}
+
+#[test]
 fn an_earlier_run_is_pruned_in_place_and_only_by_its_own_page() {
     let lab = Workspace::with("lab.Vault");
     let file = "tests/lab/VaultGeneratedTest.java";
@@ -137,15 +190,12 @@ fn an_earlier_run_is_pruned_in_place_and_only_by_its_own_page() {
     lab.write("report.json", report.to_string());
     lab.write(file, include_str!("../fixtures/format-1/suite.txt"));
     let server = Server::start(lab.testsmith().args(["review", "report.json"]));
-    let (own, path) = (
-        server.host.as_str(),
-        format!("/{}/api/overview", server.token),
-    );
+    let (own, path) = (server.host.as_str(), format!("/{}/api/state", server.token));
 
     assert!(own.starts_with("127.0.0.1:"));
     for (path, host, origin, status) in [
         (path.as_str(), own, own, "200"),
-        ("/api/overview", own, own, "403"),
+        ("/api/state", own, own, "403"),
         (&path, own, "site.example", "403"),
         (&path, "site.example", "site.example", "403"),
     ] {
@@ -153,30 +203,30 @@ fn an_earlier_run_is_pruned_in_place_and_only_by_its_own_page() {
         assert_eq!(answer.split(' ').nth(1), Some(status), "{answer}");
     }
 
-    let on_suite = |route: &str, mut body: Value| {
-        body["serial"] = 1.into();
-        server.call(route, body)
+    let totals = || server.call("state", json!({}))["result"]["overview"]["totals"].take();
+    let apply_to = |file: Value| {
+        server.call("type-file", json!({ "typed": { "text": file, "at": 0 } }));
+        server.call("apply", json!({}))
     };
-    let opened = on_suite("suite", json!({}));
-    let branches = &opened["result"]["overview"]["totals"]["branches"];
-    assert_eq!(*branches, report["classes"][0]["branches"], "{opened}");
-    let fewer = on_suite("choose", json!({ "tests": [4] }));
-    assert_eq!(fewer["result"]["overview"]["totals"]["lost_branches"], 1);
-    let refusal = on_suite("apply", json!({ "file": "../../Vault" }));
+    server.call("measure", json!({}));
+    assert_eq!(totals()["branches"], report["classes"][0]["branches"]);
+    server.call("choose", json!({ "tests": [4] }));
+    assert_eq!(totals()["lost_branches"], 1);
+    let refusal = apply_to("../../Vault".into());
     assert!(
         refusal["error"]
             .as_str()
             .unwrap()
             .contains("no name for a test class")
     );
-    on_suite("apply", json!({}));
+    apply_to(Value::Null);
     let pruned = lab.read(file);
     assert!(pruned.contains("Vault.dials") && !pruned.contains("assertFalse"));
 
     let mine = pruned + "// mine\n";
     lab.write(file, &mine);
     assert!(
-        on_suite("apply", json!({}))["error"]
+        apply_to(Value::Null)["error"]
             .as_str()
             .unwrap()
             .contains("left alone")

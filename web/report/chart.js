@@ -1,20 +1,35 @@
 // Coverage over time. Most of it comes in the first moments, so time has a logarithmic scale.
 
 /** @import { Timeline } from "./data.js" */
-import { html, svg } from "../dom.js";
+import { html, show, svg } from "../dom.js";
 import { fraction, percent } from "../widgets.js";
 
 const MARGIN = { left: 44, right: 18, top: 12, bottom: 26 };
 const CHART_HEIGHT = 300;
+const MIN_WIDTH = 260;
+const PADDING = 28;
+
+/** @param {Timeline} timeline */
+export function timeChart(timeline) {
+  if (!timeline.points.length || !timeline.total)
+    return html("p", { class: "muted" }, "No search for branches was recorded.");
+  const card = html("div", { class: "card" });
+  let drawnWidth = 0;
+  const draw = () => {
+    const width = Math.max(card.clientWidth - PADDING, MIN_WIDTH);
+    if (width !== drawnWidth) show(card, drawing(timeline, (drawnWidth = width)));
+  };
+  draw();
+  // Drawing changes the card's height, which an observer may not do before the next frame.
+  new ResizeObserver(() => requestAnimationFrame(draw)).observe(card);
+  return card;
+}
 
 /**
  * @param {Timeline} timeline
- * @param {number} room The width to fill, in pixels.
+ * @param {number} width In pixels.
  */
-export function timeChart({ points, seconds, total }, room) {
-  if (!points.length || !total)
-    return html("p", { class: "muted" }, "No search for branches was recorded.");
-  const width = Math.max(room - 30, 260);
+function drawing({ points, seconds, total }, width) {
   const [lastGain, reached] = points[points.length - 1];
   const firstPower = Math.floor(Math.log10(Math.max(points[0][0], 0.001)));
   const [start, end] = [10 ** firstPower, Math.max(seconds, lastGain, 2 * 10 ** firstPower)];
@@ -54,5 +69,5 @@ export function timeChart({ points, seconds, total }, room) {
       svg("circle", { cx: x(it[0]), cy: y(it[1] / total), r: 6 }, svg("title", {}, describe(it))),
     ),
   );
-  return html("div", { class: "card" }, chart, html("p", { class: "muted" }, caption));
+  return [chart, html("p", { class: "muted" }, caption)];
 }

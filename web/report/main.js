@@ -8,8 +8,7 @@ function showPage() {
   const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   const [first, number, ...rest] = location.hash.slice(1).split("/");
   const subject = first === "class" ? run.classes[Number(number)] : undefined;
-  const room = main.clientWidth - 2 * parseFloat(getComputedStyle(main).paddingLeft);
-  show(main, subject ? classPage(Number(number), rest, room) : runPage(first, room));
+  show(main, subject ? classPage(Number(number), rest) : runPage(first));
   document.title = `${subject?.name ?? run.title} · testsmith`;
   const chosen = main.querySelector(".chosen");
   if (chosen) chosen.scrollIntoView({ block: "center" });

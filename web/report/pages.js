@@ -54,11 +54,8 @@ function tabbed(tabs, wanted, addressOf) {
   return [html("nav", {}, links), open.build()];
 }
 
-/**
- * @param {string | undefined} tab
- * @param {number} room
- */
-export function runPage(tab, room) {
+/** @param {string | undefined} tab */
+export function runPage(tab) {
   const graph = () => {
     const { all, drawing } = readGraph();
     if (all.length === 1) return [heatKey(), callGraph(readDetail(0).drawing, "methods")];
@@ -81,7 +78,7 @@ export function runPage(tab, room) {
       build: () => findingList(readFindings()),
     },
     { id: "graph", title: "Call graph", build: graph },
-    { id: "time", title: "Over time", build: () => timeChart(run.timeline, room) },
+    { id: "time", title: "Over time", build: () => timeChart(run.timeline) },
   ];
   return [
     html("h1", {}, run.title),
@@ -94,9 +91,8 @@ export function runPage(tab, room) {
 /**
  * @param {number} at
  * @param {string[]} rest The tab, and what to show in it.
- * @param {number} room
  */
-export function classPage(at, [tab, target = "none"], room) {
+export function classPage(at, [tab, target = "none"]) {
   const [subject, detail] = [run.classes[at], readDetail(at)];
   const findings = subject.findings ? readFindings().filter((it) => it.subject === at) : [];
   const tabs = [
@@ -118,7 +114,7 @@ export function classPage(at, [tab, target = "none"], room) {
       title: "Call graph",
       build: () => [heatKey(), callGraph(detail.drawing, "methods")],
     },
-    { id: "time", title: "Over time", build: () => timeChart(detail.timeline, room) },
+    { id: "time", title: "Over time", build: () => timeChart(detail.timeline) },
   ];
   const [own, dot] = [detail.own_branches, subject.name.lastIndexOf(".")];
   return [

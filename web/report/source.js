@@ -160,6 +160,11 @@ export function sourceView(subject, detail, findings, target) {
       html("span", { class: "marks" }, lineMarks(facts)),
       html("span", { class: "text" }, code[line - 1]),
     );
+    cells.addEventListener("click", () => {
+      document.querySelector(".line.chosen")?.classList.remove("chosen");
+      cells.classList.add("chosen");
+      history.replaceState(null, "", linkTo(subject, "source", line));
+    });
     if (!facts) return cells;
     const details = html("details", { open: line === chosen && !test }, cells);
     const explain = () =>

@@ -2,18 +2,25 @@
 
 import { counted, html, show } from "../dom.js";
 import { badge, bar, fraction, tile } from "../widgets.js";
-import { attempt, call } from "./api.js";
+import { attempt, call, cancellable, problem } from "./api.js";
 import { requestBox } from "./request.js";
 import { suiteView } from "./suite.js";
 
 const MAX_NOTES = 3;
+const POLL_MILLISECONDS = 700;
 
 /** @type {import("./api.js").Overview} */
 let overview;
-/** @type {{number: number, view?: ReturnType<typeof suiteView>}} */
-let opened = { number: 0 };
-/** Calls are made in turn, so that the last answer is the latest state. */
-let queue = Promise.resolve();
+let revision = -1;
+/** The suite to show. The address has it too, so that a reload stays there. */
+let wanted = Number(location.hash.slice(1)) || 0;
+/** @type {{id: number, view: ReturnType<typeof suiteView>} | undefined} */
+let opened;
+/**
+ * Ends when the server has every decision that was made so far.
+ * @type {Promise<unknown>}
+ */
+let decisions = Promise.resolve();
 
 const root = html("span", { class: "muted" });
 const [notes, status, detail] = [html("div"), html("div"), html("div")];
@@ -29,75 +36,96 @@ const applyRest = html("button", { click: () => attempt(status, "", tools, apply
 const tools = html("fieldset", { class: "row" }, filter, applyRest);
 const suites = html("div", { class: "suites" }, tools, list);
 
-/** The numbers of the suites that have chosen tests and have not been applied. */
-function unapplied() {
-  const all = overview.suites;
-  return [...all.keys()].filter((at) => !all[at].is_applied && all[at].figures.tests.covered > 0);
+function pending() {
+  return overview.suites.filter((it) => it.is_pending);
+}
+
+/** @param {import("./api.js").Entry} suite */
+function title({ name, qualifier }) {
+  return name.replace(/GeneratedTest$/, "") + (qualifier === null ? "" : ` (${qualifier})`);
 }
 
 /**
- * @param {number} number
+ * @param {number} id
  * @returns {import("./api.js").Act}
  */
-function actOn(number) {
-  const serial = overview.serial;
+function actOn(id) {
   return (route, body) => {
-    const send = () => call(route, { ...body, serial, suite: number });
-    if (route === "ask") return send();
-    const done = queue.then(send).then((answer) => {
-      overview = answer.overview;
-      showOverview();
-      if (number !== opened.number) return;
-      if (!opened.view) {
-        opened.view = suiteView(answer.suite, actOn(number), overview.has_model);
-        show(detail, opened.view.element);
-      }
-      opened.view.update(answer.suite, overview.suites[number].figures);
-    });
-    queue = done.catch(() => {});
-    return done;
+    const send = () => call(route, { ...body, suite: id });
+    // What is typed must leave at once, as the page may be about to close.
+    const isTyping = route.startsWith("type-");
+    const done = isTyping ? send() : decisions.then(send);
+    if (isTyping || route === "choose") decisions = Promise.allSettled([decisions, done]);
+    return isTyping ? done : done.finally(refresh);
   };
 }
 
-/** @param {number} number */
-function open(number) {
-  opened = { number };
-  showList();
-  const own = html("div");
-  show(detail, own);
-  return attempt(own, "Opening…", null, () => actOn(number)("suite"));
+/** @param {number} id */
+function open(id) {
+  wanted = id;
+  return attempt(status, "", null, refresh);
+}
+
+/** Shows the server's state, unless the page has got ahead of it meanwhile. */
+async function refresh() {
+  const [asked, known] = [wanted, decisions];
+  await known;
+  /** @type {import("./api.js").State} */
+  const state = await call("state", { suite: asked });
+  if (asked !== wanted || known !== decisions || state.revision < revision) return;
+  const hasOtherNotes = state.overview.notes.join() !== overview?.notes.join();
+  ({ overview, revision } = state);
+  if (hasOtherNotes) showNotes();
+  showSuite(state.suite);
+  showOverview();
+}
+
+/** @param {import("./api.js").Suite | null} suite */
+function showSuite(suite) {
+  if (!suite) {
+    const advice = "There are no tests to review. Ask for some above.";
+    return show(detail, html("p", { class: "muted empty" }, advice));
+  }
+  const { id } = suite;
+  if (id !== opened?.id) {
+    opened = { id, view: suiteView(suite, actOn(id), overview.has_model) };
+    wanted = id;
+    history.replaceState(null, "", `#${id}`);
+    const measuring = html("div");
+    show(detail, measuring, opened.view.element);
+    if (suite.needs_measuring)
+      attempt(measuring, cancellable("Running its tests…"), null, () => actOn(id)("measure"));
+  }
+  const entry = overview.suites.find((it) => it.id === id);
+  if (entry) opened.view.update(suite, entry.figures);
 }
 
 async function applyAll() {
-  const failures = [];
-  for (const number of unapplied()) {
-    const { name } = overview.suites[number];
-    show(status, html("p", { class: "busy muted", role: "status" }, `Applying ${name}…`));
-    failures.push(
-      await actOn(number)("apply").then(
-        () => "",
-        (error) => `${name}: ${error.message}\n`,
+  await refresh();
+  const outcomes = [];
+  for (const suite of pending()) {
+    const doing = cancellable(`Applying ${title(suite)}…`);
+    show(status, outcomes, html("p", { class: "busy muted", role: "status" }, doing));
+    outcomes.push(
+      await actOn(suite.id)("apply").then(
+        (message) => html("div", { class: "notice good" }, `${title(suite)}: ${message}`),
+        (error) => problem(`${title(suite)}: ${error.message}`),
       ),
     );
   }
-  show(status);
-  if (failures.some(Boolean)) throw new Error(failures.join(""));
+  show(status, outcomes);
 }
 
 function showList() {
-  const wanted = filter.value.trim().toLowerCase();
+  const sought = filter.value.trim().toLowerCase();
   const hadFocus = list.contains(document.activeElement);
   const entries = overview.suites.map(
-    (it, number) =>
-      it.class.toLowerCase().includes(wanted) &&
+    (it) =>
+      it.class.toLowerCase().includes(sought) &&
       html(
         "button",
-        {
-          title: it.class,
-          "aria-current": number === opened.number && "true",
-          click: () => open(number),
-        },
-        html("strong", {}, it.name.replace(/GeneratedTest$/, "")),
+        { title: it.class, "aria-current": it.id === wanted && "true", click: () => open(it.id) },
+        html("strong", {}, title(it)),
         it.is_applied && badge("applied", "good"),
         html("span", { class: "muted" }, `${fraction(it.figures.tests)} tests`),
         bar(it.figures.branches.total ? it.figures.branches : it.figures.lines),
@@ -106,7 +134,7 @@ function showList() {
   const top = list.scrollTop;
   show(list, entries);
   list.scrollTop = top;
-  const current = entries[opened.number];
+  const current = entries[overview.suites.findIndex((it) => it.id === wanted)];
   if (hadFocus && current) current.focus();
 }
 
@@ -122,16 +150,15 @@ function showOverview() {
       tile("Lines", lines, note(lines, lost_lines)),
     ],
   );
+  root.textContent = overview.root;
   suites.hidden = overview.suites.length < 2;
   filter.hidden = overview.suites.length < 10;
-  applyRest.textContent = `Apply ${counted(unapplied().length, "suite")}`;
-  applyRest.disabled = unapplied().length === 0;
+  applyRest.textContent = `Apply ${counted(pending().length, "suite")}`;
+  applyRest.disabled = pending().length === 0;
   showList();
 }
 
-async function load() {
-  overview = await call("overview");
-  root.textContent = overview.root;
+function showNotes() {
   const all = overview.notes.map((it) => html("div", { class: "notice" }, it));
   show(
     notes,
@@ -139,14 +166,14 @@ async function load() {
       ? html("details", {}, html("summary", {}, counted(all.length, "note")), all)
       : all,
   );
-  show(status);
-  showOverview();
-  if (overview.suites.length > 0) await open(0);
-  else
-    show(
-      detail,
-      html("p", { class: "muted empty" }, "There are no tests to review. Ask for some above."),
-    );
+}
+
+/** Follows what other tabs do, and what is typed in this one. */
+async function follow() {
+  for (;;) {
+    if ((await call("revision")) !== revision) await refresh();
+    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
+  }
 }
 
 document.body.append(
@@ -154,7 +181,8 @@ document.body.append(
     "main",
     {},
     html("header", { class: "row" }, html("h1", {}, "testsmith review"), root),
-    requestBox(load, () => unapplied().length > 0),
+    // No suite has that number, so the first of the new run opens.
+    requestBox(() => open(Number.MAX_SAFE_INTEGER)),
     notes,
     totals,
     suites,
@@ -162,4 +190,4 @@ document.body.append(
     detail,
   ),
 );
-attempt(status, "", null, load);
+attempt(status, "", null, follow);

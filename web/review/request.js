@@ -17,14 +17,12 @@ const MAX_SHOWN = 24;
  * @property {string[]} settings
  * @property {Question[]} questions
  * @property {string[]} ignored
+ * @property {string[]} replaced
  * @property {string | null} problem
  */
 
-/**
- * @param {() => Promise<void>} finished Shows the run that has ended.
- * @param {() => boolean} hasUnapplied
- */
-export function requestBox(finished, hasUnapplied) {
+/** @param {() => Promise<void>} finished Shows the run that has ended. */
+export function requestBox(finished) {
   let request = { text: "", answers: {} };
   const [reading, status] = [html("div", { class: "reading" }), html("div")];
   const field = html("input", {
@@ -60,6 +58,8 @@ export function requestBox(finished, hasUnapplied) {
     if (it.problem) return problem(it.problem);
     const noun = it.subjects[0].includes("#") ? "method" : "class";
     const more = it.subjects.length - MAX_SHOWN;
+    const isPartly = it.ignored.length > 0;
+    const warning = (/** @type {string} */ text) => html("div", { class: "notice" }, text);
     const run = () => follow(() => call("run", request), true);
     return [
       html(
@@ -78,25 +78,20 @@ export function requestBox(finished, hasUnapplied) {
           { class: "row" },
           it.settings.length ? it.settings.map((it) => badge(it)) : "As configured",
         ),
-        it.ignored.length > 0 && [
-          html("dt", {}, "Not understood"),
-          html(
-            "dd",
-            { class: "row" },
-            it.ignored.map((word) => badge(word, "warn")),
-          ),
-        ],
       ),
+      isPartly &&
+        warning(`Only partly understood. These words mean nothing here: ${it.ignored.join(", ")}.`),
+      it.replaced.length > 0 &&
+        warning(`This replaces your unapplied work on ${it.replaced.join(", ")}.`),
       html(
         "div",
         { class: "row" },
-        html("button", { type: "button", class: "primary", click: run }, "Run"),
         html(
-          "span",
-          { class: "muted" },
-          "No test is written until you apply it.",
-          hasUnapplied() && " The new run takes the place of the one below.",
+          "button",
+          { type: "button", class: "primary", click: run },
+          isPartly ? "Run without them" : "Run",
         ),
+        html("span", { class: "muted" }, "No test is written until you apply it."),
       ),
     ];
   }

@@ -2,7 +2,8 @@
 
 import { counted, html, show } from "../dom.js";
 import { fraction } from "../widgets.js";
-import { attempt } from "./api.js";
+import { attempt, cancellable } from "./api.js";
+import { keptField } from "./field.js";
 import { sourcePane } from "./source.js";
 import { testCard } from "./test.js";
 
@@ -39,11 +40,13 @@ export function suiteView(suite, act, hasModel) {
   const file = html("input", {
     class: "mono",
     "aria-label": "File",
-    value: suite.file,
     list: "neighbours",
     readonly: !suite.is_movable,
     spellcheck: "false",
-    input: explain,
+  });
+  const target = keptField(file, (typed) => {
+    explain();
+    attempt(status, "", null, () => act("type-file", { typed }));
   });
   const neighbours = html("datalist", { id: "neighbours" });
   const [button, effect] = [html("button", { class: "primary" }), html("p", { class: "muted" })];
@@ -57,12 +60,8 @@ export function suiteView(suite, act, hasModel) {
   );
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();
-    attempt(status, "Checking the tests together, then writing…", controls, async () => {
-      const unrun = cards.findIndex((it, at) => it.isUnrun() && suite.tests[at].is_chosen);
-      if (unrun >= 0)
-        throw new Error(`Rerun or close your edit of ${suite.tests[unrun].name} first.`);
-      await act("apply", { file: file.value });
-    });
+    const doing = cancellable("Checking the tests together, then writing…");
+    attempt(status, doing, controls, () => act("apply"));
   };
   const element = html(
     "section",
@@ -109,8 +108,12 @@ export function suiteView(suite, act, hasModel) {
       : typed + suite.file.slice(suite.file.lastIndexOf("."));
     const isHome = name === suite.file;
     const exists = isHome ? suite.is_on_disk : suite.neighbours.includes(name);
-    const verb = !exists ? "Creates" : isHome ? "Updates" : "Adds them to";
-    const removal = !isHome && suite.is_on_disk ? `, and removes ${suite.file}` : "";
+    const holdsThem = isHome || name === suite.moved_to;
+    const verb = !exists ? "Creates" : holdsThem ? "Updates" : "Adds them to";
+    const removal = [
+      !isHome && suite.is_on_disk && `, and removes ${suite.file}`,
+      suite.moved_to && name !== suite.moved_to && `, and takes them out of ${suite.moved_to}`,
+    ];
     show(effect, `${verb} `, html("span", { class: "folder" }, `${suite.folder}/`), name, removal);
     effect.hidden = false;
   }
@@ -120,6 +123,7 @@ export function suiteView(suite, act, hasModel) {
     suite = next;
     cards.forEach((it, at) => it.update(suite.tests[at]));
     source.update(suite);
+    target.update(suite.target, suite.file);
     figures.textContent = `${fraction(figured.branches)} branches, ${fraction(figured.lines)} lines`;
     button.textContent = `Apply ${counted(figured.tests.covered, "test")}`;
     show(

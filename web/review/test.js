@@ -2,20 +2,22 @@
 
 import { counted, html, show } from "../dom.js";
 import { badge, codeBlock } from "../widgets.js";
-import { attempt, problem } from "./api.js";
+import { attempt, cancellable, problem } from "./api.js";
+import { keptField } from "./field.js";
 
 /** @typedef {import("./api.js").Test} Test */
 
 /** @param {Test} test */
 function badges(test) {
-  const fails = test.errors.length > 0;
   return [
     test.kind && badge(test.kind === "edge" ? "edge case" : "basic"),
     test.is_kept && badge("earlier"),
     test.is_edited && badge("edited"),
-    test.result === "shows_bug" && badge("likely bug", "warn"),
-    test.result === "disabled" && badge("disabled", "warn"),
-    fails ? badge("fails", "bad") : test.is_edited && badge("passes", "good"),
+    test.shows_bug && badge("likely bug", "warn"),
+    test.status === "disabled" && badge("disabled", "warn"),
+    test.status === "fails" && badge("fails", "bad"),
+    test.is_edited && test.status === "passes" && badge("passes", "good"),
+    test.is_edited && test.status === "not_run" && badge("not run yet", "warn"),
   ];
 }
 
@@ -54,8 +56,13 @@ export function testCard(number, test, act, hasModel) {
     "aria-label": "Code",
     spellcheck: "false",
     wrap: "off",
-    input: () => setCode(area.value),
     keydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && rerun(),
+  });
+  const code = keptField(area, (typed) => {
+    showCode();
+    act("type-code", { test: number, typed }).catch((error) =>
+      show(status, problem(error.message)),
+    );
   });
   const instruction = html("input", {
     "aria-label": "What the model should change",
@@ -91,63 +98,55 @@ export function testCard(number, test, act, hasModel) {
     status,
   );
 
-  /** @param {string} code */
-  function setCode(code) {
-    if (area.value !== code) area.value = code;
-    area.rows = code.split("\n").length + 1;
+  function showCode() {
+    area.rows = area.value.split("\n").length + 1;
+    if (listing.textContent !== area.value.trimEnd()) show(listing, codeBlock(area.value));
   }
 
   /** @param {boolean} isEditing */
   function setEditing(isEditing) {
     [editor.hidden, listing.hidden] = [!isEditing, isEditing];
     toggle.textContent = isEditing ? "Close" : "Edit";
-    // What was typed stays for the next time.
-    if (isEditing) {
-      setCode(area.value || test.code);
-      area.focus();
-    }
-  }
-
-  /** @param {string | null} code Null for the generated test. */
-  async function submit(code) {
-    await act("edit", { test: number, code });
-    setCode(test.code);
-    errors.scrollIntoView({ block: "nearest" });
+    if (isEditing) area.focus();
   }
 
   /** @returns {Promise<void>} */
   function rerun() {
-    return attempt(status, "Running it in the sandbox…", editor, () => submit(area.value));
+    return attempt(status, cancellable("Running it in the sandbox…"), editor, async () => {
+      await act("rerun", { test: number });
+      errors.scrollIntoView({ block: "nearest" });
+    });
   }
 
   function revert() {
-    return attempt(status, "Going back to the generated test…", editor, () => submit(null));
+    code.type(test.generated_code);
+    return rerun();
   }
 
   /** @returns {Promise<void>} */
   function ask() {
-    return attempt(status, "Asking the model, then running its answer…", editor, async () => {
-      const body = { test: number, code: area.value, instruction: instruction.value };
-      const { code, objection } = await act("ask", body);
-      setCode(code);
-      if (objection)
-        throw new Error(`The model's test was not run, as ${objection}. Read it first.`);
-      await submit(code);
+    return attempt(status, "Asking the model…", editor, async () => {
+      const answer = await act("ask", { test: number, instruction: instruction.value });
+      code.type(answer.code);
+      if (answer.objection)
+        throw new Error(`The model's test was not run, as ${answer.objection}. Read it first.`);
+      await rerun();
     });
   }
 
   /** @param {Test} next */
   function update(next) {
-    if (next.code !== test.code || !listing.firstChild) show(listing, codeBlock(next.code));
     test = next;
+    code.update(test.code);
+    showCode();
     box.checked = test.is_chosen;
     name.textContent = test.name;
     about.textContent = `${test.rationale} ${merit(test)}`;
     revertButton.hidden = !test.is_edited;
     element.classList.toggle("discarded", !test.is_chosen);
     show(marks, badges(test));
-    show(errors, test.errors.map(problem));
+    show(errors, test.status === "fails" && test.errors.map(problem));
   }
 
-  return { element, update, isUnrun: () => !editor.hidden && area.value !== test.code };
+  return { element, update };
 }

@@ -135,7 +135,7 @@ impl Task {
             // Ctrl-C must not end the supervisor before it has cleaned up.
             #[cfg(unix)]
             std::os::unix::process::CommandExt::process_group(&mut command, 0);
-            command.spawn()
+            crate::spawn::start(&mut command)
         };
         let child = start().map_err(Error::cannot("start a run in", &self.folder))?;
         Ok(Running { child, files })

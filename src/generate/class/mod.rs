@@ -133,10 +133,10 @@ impl Generator<'_> {
         };
 
         self.record_transcript(report);
-        report.kept_junit = earlier
+        report.kept_framework = earlier
             .generated_host()
-            .and_then(|host| host.class.junit())
-            .filter(|&junit| junit != job.module.style.junit && report.kept_tests > 0);
+            .and_then(|host| host.class.framework())
+            .filter(|&framework| framework != job.module.style.framework && report.kept_tests > 0);
         // The entry is saved before the files are written. If they never are, its checksums fail.
         if report.stopped_by != Some(Stop::Interrupted) && task.replayed.is_none() {
             let saved = Saved {

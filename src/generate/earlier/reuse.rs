@@ -8,7 +8,7 @@ use crate::generate::store::{self, Saved};
 use crate::merge::ExistingClass;
 use crate::paths::stem;
 use crate::plan::{Job, Task};
-use crate::render::{Draft, Junit, Style};
+use crate::render::{Draft, Framework, Style};
 use crate::report::{ClassReport, Note, Regression, SearchInputs};
 use crate::search::Budget;
 use crate::subject::Subject;
@@ -32,7 +32,7 @@ impl Reuse<'_> {
         saved: Option<&Saved>,
         request: u64,
     ) -> bool {
-        if self.job.output.redo || self.switches_junit() || self.task.replayed.is_some() {
+        if self.job.output.redo || self.switches_framework() || self.task.replayed.is_some() {
             return false;
         }
         // What a reviewer has taken out of a suite stays out, for as long as its code is the same.
@@ -121,14 +121,14 @@ impl Reuse<'_> {
         let is_empty = earlier
             .generated_host()
             .is_some_and(|host| host.class.tests().is_empty());
-        let is_replaced = self.switches_junit() || is_empty;
+        let is_replaced = self.switches_framework() || is_empty;
         let mut inputs = SearchInputs {
             scope: self
                 .task
                 .choice
                 .scope
                 .clone()
-                .filter(|_| !self.switches_junit()),
+                .filter(|_| !self.switches_framework()),
             model_files: earlier.model_files,
             ..SearchInputs::default()
         };
@@ -158,21 +158,26 @@ impl Reuse<'_> {
         Ok((inputs, style_joining(host.map(|it| &it.class), style)))
     }
 
-    /// Whether the user has agreed to replace our suite by one for another version of JUnit.
-    fn switches_junit(&self) -> bool {
-        let (host, wanted) = (self.earlier.generated_host(), self.job.module.style.junit);
-        self.job.output.switches_junit && host.is_some_and(|it| it.class.junit() != Some(wanted))
+    /// Whether the user has agreed to replace our suite by one for another framework.
+    fn switches_framework(&self) -> bool {
+        let (host, wanted) = (
+            self.earlier.generated_host(),
+            self.job.module.style.framework,
+        );
+        self.job.output.switches_framework
+            && host.is_some_and(|it| it.class.framework() != Some(wanted))
     }
 }
 
-/// New tests take the version of JUnit that the class they join is written for.
+/// New tests take the framework that the class they join is written for.
 fn style_joining(host: Option<&ExistingClass>, usual: &Style) -> Style {
     let mut style = usual.clone();
     if let Some(host) = host
-        && let Some(junit) = host.junit().filter(|&it| it != usual.junit)
+        && let Some(framework) = host.framework().filter(|&it| it != usual.framework)
     {
-        style.junit = junit;
-        style.is_before_4_13 = junit == Junit::Four && !host.uses_junits_assert_throws();
+        style.framework = framework;
+        style.has_params &= usual.framework != Framework::TestNg;
+        style.is_before_4_13 = framework == Framework::Junit4 && !host.uses_junits_assert_throws();
     }
     style
 }

@@ -39,7 +39,7 @@ impl Role {
             // Every identity hash is 1, so that none depends on what the worker did before.
             own.extend(["-XX:+UnlockExperimentalVMOptions", "-XX:hashCode=2"].map(String::from));
             // The subject sees the names of its files, so every worker's folder must have the same.
-            if Path::new(WORKING_FOLDER).is_dir() {
+            if cfg!(target_os = "linux") && Path::new(WORKING_FOLDER).is_dir() {
                 own.push(format!("-Djava.io.tmpdir={WORKING_FOLDER}"));
             }
         } else {

@@ -16,7 +16,7 @@ use crate::subject::Subject;
 use crate::subject::class::package_of;
 use crate::subject::code::Code;
 
-const TEST_LIBRARIES: [&str; 3] = ["org.junit.", "org.mockito.", "org.assertj."];
+const TEST_LIBRARIES: [&str; 4] = ["org.junit.", "org.testng.", "org.mockito.", "org.assertj."];
 
 /// What to tell the user, if the tests fail because the class path lacks a jar.
 pub(super) fn dependency(

@@ -67,7 +67,7 @@ impl<'a> Jvm<'a> {
         Ok(Self {
             search: LazyPool::new(Role::Search.launch_for(job, &cutoff)?, workers),
             check: LazyPool::new(Role::Check.launch_for(job, &cutoff)?, 1),
-            source_tests: SourceTests::new(job.module.style.junit, is_model_alone),
+            source_tests: SourceTests::new(job.module.style.framework, is_model_alone),
             cutoff,
             job,
         })
@@ -172,7 +172,7 @@ impl Backend for Jvm<'_> {
     }
 
     fn introduce_to_model(&mut self, class: &ClassState, style: &Style) -> llm::Context {
-        self.source_tests.begin(style.junit);
+        self.source_tests.begin(style.framework);
         replies::context(self.job, class)
     }
 

@@ -27,7 +27,7 @@ pub(super) fn context(job: &Job, class: &ClassState) -> Context {
         &class.subject,
         &class.problem,
         &job.index,
-        job.module.style.junit,
+        job.module.style.framework,
         source.as_deref(),
         examples(&job.seeds, name),
     )

@@ -9,7 +9,7 @@ use crate::generate::model::CompiledMutant;
 use crate::generate::state::ClassState;
 use crate::llm::verbatim;
 use crate::merge::ModelSuite;
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::report::{MutantStatus, Seed};
 use crate::runner::jvm::Pool;
 use crate::seeding::java::Case;
@@ -17,7 +17,7 @@ use crate::seeding::java::outline::Outline;
 use crate::subject::code::GoalKind;
 
 pub(super) struct SourceTests {
-    junit: Junit,
+    framework: Framework,
     /// There is no search, so every test of the model is taken as source.
     is_model_alone: bool,
     /// Suites that compile, each with the positions of its tests among the report's seeds.
@@ -25,17 +25,17 @@ pub(super) struct SourceTests {
 }
 
 impl SourceTests {
-    pub fn new(junit: Junit, is_model_alone: bool) -> Self {
+    pub fn new(framework: Framework, is_model_alone: bool) -> Self {
         Self {
-            junit,
+            framework,
             is_model_alone,
             suites: Vec::new(),
         }
     }
 
     /// Forgets the tests of the class before.
-    pub fn begin(&mut self, junit: Junit) {
-        self.junit = junit;
+    pub fn begin(&mut self, framework: Framework) {
+        self.framework = framework;
         self.suites.clear();
     }
 
@@ -59,7 +59,8 @@ impl SourceTests {
         }
         let mut errors = Vec::new();
         for group in allowed.chunk_by(|left, right| left.owner == right.owner) {
-            let Some(mut suite) = verbatim::model_suite(outline, group, &class.subject, self.junit)
+            let Some(mut suite) =
+                verbatim::model_suite(outline, group, &class.subject, self.framework)
             else {
                 continue;
             };

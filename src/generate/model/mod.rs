@@ -46,7 +46,7 @@ impl<'a, 'm> ModelStages<'a, 'm> {
                 context,
                 model,
                 backend.introduce_to_model(class, style),
-                style.junit,
+                style.framework,
             ),
             stalls: Stalls::default(),
             mutants: Vec::new(),

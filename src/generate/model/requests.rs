@@ -8,7 +8,7 @@ use crate::generate::backend::Backend;
 use crate::generate::state::{ClassState, RunContext};
 use crate::llm::{Context, Message, Model, Prompts, Purpose, Style, Variables, reply};
 
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::report::SeedOrigin;
 
 pub(super) struct TestRequests<'a, 'm> {
@@ -16,7 +16,7 @@ pub(super) struct TestRequests<'a, 'm> {
     pub conversation: Conversation<'a, 'm>,
     /// What the model can be told about the subject.
     pub facts: Context,
-    pub junit: Junit,
+    pub framework: Framework,
 }
 
 impl<'a, 'm> TestRequests<'a, 'm> {
@@ -24,13 +24,13 @@ impl<'a, 'm> TestRequests<'a, 'm> {
         context: RunContext<'a>,
         model: &'a mut Model<'m>,
         facts: Context,
-        junit: Junit,
+        framework: Framework,
     ) -> Self {
         Self {
             context,
             conversation: Conversation::new(model),
             facts,
-            junit,
+            framework,
         }
     }
 

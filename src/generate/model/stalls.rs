@@ -68,10 +68,11 @@ impl Stalls {
                 && test.len() > 0
                 && nearest_tests.len() < MAX_NEAREST_TESTS
             {
-                let (scenario, junit) = (Scenario::new(test.prefix(test.len())), requests.junit);
+                let (scenario, framework) =
+                    (Scenario::new(test.prefix(test.len())), requests.framework);
                 push_new(
                     &mut nearest_tests,
-                    render::statements(&scenario, &class.subject, problem, junit),
+                    render::statements(&scenario, &class.subject, problem, framework),
                 );
             }
         }

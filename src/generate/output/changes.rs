@@ -144,10 +144,7 @@ impl<'a> Changes<'a> {
             let arguments = arguments
                 .iter()
                 .map(|it| it.replace("{file}", &path.to_string_lossy()));
-            jvm_command(program)
-                .args(arguments)
-                .stdin(Stdio::from(input))
-                .output()
+            crate::spawn::output(jvm_command(program).args(arguments), Stdio::from(input))
         };
         let output = run()
             .map_err(|it| Error::Usage(format!("cannot run the formatter {program}: {it}")))?;
@@ -185,7 +182,7 @@ mod tests {
             encoding: Default::default(),
             journal: None,
             accept: false,
-            switches_junit: false,
+            switches_framework: false,
             redo: false,
             joins_handwritten: false,
         }

@@ -1,4 +1,4 @@
-//! A run that writes nothing to the project. The review page and the editor offer its files to a person.
+//! A run that writes nothing to the project. The servers offer its files to a person or an agent.
 
 mod mirror;
 mod watch;
@@ -14,8 +14,10 @@ pub(crate) use watch::{Standing, Watch};
 use self::mirror::Mirror;
 use super::Run;
 use crate::plan::{Overrides, Plan, Planner};
+use crate::project::lock::{Locks, WhenBusy};
 use crate::project::text::Encoding;
 use crate::report::Report;
+use crate::report::files::{check_unchanged, write_or_remove};
 use crate::{Error, Result};
 
 /// A report as if its files had been written, and those files.
@@ -72,5 +74,22 @@ impl Proposal {
             files: mirror.changes()?,
             report,
         })
+    }
+
+    /// Writes the files, unless one has changed since the run or the build rejects them. Gives any
+    /// warnings.
+    pub fn write(&self, planner: &Planner) -> Result<Vec<String>> {
+        if self.files.is_empty() {
+            return Ok(Vec::new());
+        }
+        let roots = self.report.modules.iter().flat_map(|it| it.roots());
+        let _lock = Locks::on(roots, WhenBusy::Refuse)?;
+        let write = || {
+            let files = || self.files.iter();
+            files().try_for_each(|(path, it)| check_unchanged(path, &it.before, it.encoding))?;
+            files()
+                .try_for_each(|(path, it)| write_or_remove(path, it.after.as_deref(), it.encoding))
+        };
+        planner.write_accepted(&Vec::from_iter(self.files.keys().cloned()), &write)
     }
 }

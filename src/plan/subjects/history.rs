@@ -143,7 +143,7 @@ pub(super) fn changes_on_class_path(
         revision.export(&export)?;
         let roots: Vec<_> = roots
             .iter()
-            .filter_map(|root| dunce::canonicalize(root).ok())
+            .filter_map(|root| paths::real(root).ok())
             .collect();
         let old_roots: Vec<_> = roots
             .iter()
@@ -201,7 +201,8 @@ fn javac(environment: &Environment, roots: &[PathBuf], folder: &Path) -> Result<
     });
     let arguments = folder.join("arguments");
     files::write_atomically(&arguments, quoted.collect::<String>())?;
-    let output = jvm_command(environment.jdk.home.join("bin").join("javac"))
+    let mut javac = jvm_command(environment.jdk.home.join("bin").join("javac"));
+    javac
         .args([
             "-proc:none",
             "-implicit:none",
@@ -212,8 +213,8 @@ fn javac(environment: &Environment, roots: &[PathBuf], folder: &Path) -> Result<
             ".",
             "@arguments",
         ])
-        .current_dir(folder)
-        .output()
+        .current_dir(folder);
+    let output = crate::spawn::output(&mut javac, std::process::Stdio::null())
         .map_err(|error| failed(&error))?;
     if !output.status.success() {
         return Err(failed(&String::from_utf8_lossy(&output.stderr)));

@@ -214,7 +214,7 @@ pub(crate) fn choose(
 fn named<'m>(all: &'m [Module], names: &[String], root: &Path) -> Result<Vec<&'m Module>> {
     let is_called = |module: &Module, name: &str| {
         let is_in = |base: &Path| {
-            dunce::canonicalize(base.join(name)).is_ok_and(|it| module.folder.starts_with(it))
+            paths::real(base.join(name)).is_ok_and(|it| module.folder.starts_with(it))
         };
         module.name == name.trim_start_matches(':') || is_in(root) || is_in(Path::new(""))
     };

@@ -70,6 +70,7 @@ pub(super) struct Filter {
     /// JUnit's tag expressions.
     included_tags: Vec<String>,
     excluded_tags: Vec<String>,
+    suite_files: Vec<String>,
 }
 
 /// Tells whether any of a module's runs of the tests takes a class.
@@ -191,6 +192,11 @@ impl TestFilter {
                 .collect(),
             words: words.map(String::from).collect(),
         }
+    }
+
+    /// TestNG's XML files that the build takes its tests from.
+    pub fn suite_files(&self) -> impl Iterator<Item = &String> {
+        self.runs.iter().flat_map(|it| &it.filter.suite_files)
     }
 
     /// Whether the build runs the suite of a class, if it has this name and this tag.

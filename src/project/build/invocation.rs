@@ -11,7 +11,7 @@ use super::secrets::PrivateValues;
 use super::{Jars, Module, Project, Tool};
 use crate::project::jvm_command;
 use crate::project::text::{files_in, read_lenient, read_text};
-use crate::{Error, Result};
+use crate::{Error, Result, paths, spawn};
 
 const GRADLE_SCRIPT: &str = concat!(
     include_str!("gradle/request.gradle"),
@@ -75,7 +75,7 @@ impl Builder {
             .stdin(Stdio::null())
             .stdout(output.try_clone().map_err(failed)?)
             .stderr(output);
-        let status = command.status().map_err(|error| {
+        let status = spawn::start(&mut command).and_then(|mut it| it.wait()).map_err(|error| {
             let [wrapper, installed] = self.project.tool.programs();
             Error::Usage(format!(
                 "cannot run {}: {error}\n  put {installed} on PATH, or give the project a working {wrapper}",
@@ -137,7 +137,10 @@ impl Builder {
                             "--quiet"
                         },
                         "--console=plain",
+                        // The script reads the projects as its tasks run. Isolation implies that cache.
                         "-Dorg.gradle.configuration-cache=false",
+                        "-Dorg.gradle.isolated-projects=false",
+                        "-Dorg.gradle.unsafe.isolated-projects=false",
                         "-Dorg.gradle.configureondemand=false",
                         "--init-script",
                     ])
@@ -164,7 +167,15 @@ impl Builder {
             true => jvm_command(wrapper),
             false => jvm_command(installed),
         };
-        command.current_dir(&self.project.root);
+        let root = &self.project.root;
+        // A batch file cannot have a share as its current folder, and would start in Windows' own.
+        if paths::is_unc(root) {
+            match self.project.tool {
+                Tool::Maven => command.arg("--file").arg(root.join("pom.xml")),
+                Tool::Gradle => command.arg("--project-dir").arg(root),
+            };
+        }
+        command.current_dir(root);
         command
     }
 }

@@ -1,4 +1,4 @@
-//! Which JUnit a module's build runs, and the lines to add if it runs none.
+//! Which test framework a module's build runs, and the lines to add if it runs none.
 
 use std::path::PathBuf;
 
@@ -11,7 +11,7 @@ const SUREFIRE: &str = "3.5.3";
 
 /// The test libraries that a build would run a suite with.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Framework {
+pub(crate) struct Frameworks {
     pub has_five: bool,
     pub has_four: bool,
     pub is_before_4_13: bool,
@@ -31,6 +31,8 @@ pub(crate) struct Libraries {
     four_13: bool,
     vintage_engine: bool,
     testng: bool,
+    /// Whether its TestNG is 6.9.5 or later, and so has `assertThrows`.
+    pub testng_6_9_5: bool,
 }
 
 impl Libraries {
@@ -39,26 +41,25 @@ impl Libraries {
             .into_iter()
             .map(|it| (paths::file_name(it), it))
             .collect();
-        let named = names.iter().filter(|it| it.0.contains("junit"));
+        let named = names
+            .iter()
+            .filter(|it| it.0.contains("junit") || it.0.contains("testng"));
         let jars: Vec<_> = named.filter_map(|it| Jar::open(it.1).ok()).collect();
         let has = |class: &str| {
             jars.iter()
                 .flat_map(|it| &it.files)
-                .any(|it| it.path == format!("org/junit/{class}.class"))
+                .any(|it| it.path == format!("org/{class}.class"))
         };
         Self {
-            jupiter: has("jupiter/api/io/TempDir"),
-            params: has("jupiter/params/ParameterizedTest"),
-            jupiter_engine: has("jupiter/engine/JupiterTestEngine"),
-            launcher: has("platform/launcher/Launcher"),
-            four: has("rules/TemporaryFolder"),
-            four_13: has("function/ThrowingRunnable"),
-            vintage_engine: has("vintage/engine/VintageTestEngine"),
-            testng: names.iter().any(|(name, _)| {
-                name.strip_prefix("testng-").is_some_and(|version| {
-                    version.starts_with(|first: char| first.is_ascii_digit())
-                })
-            }),
+            jupiter: has("junit/jupiter/api/io/TempDir"),
+            params: has("junit/jupiter/params/ParameterizedTest"),
+            jupiter_engine: has("junit/jupiter/engine/JupiterTestEngine"),
+            launcher: has("junit/platform/launcher/Launcher"),
+            four: has("junit/rules/TemporaryFolder"),
+            four_13: has("junit/function/ThrowingRunnable"),
+            vintage_engine: has("junit/vintage/engine/VintageTestEngine"),
+            testng: has("testng/TestNG"),
+            testng_6_9_5: has("testng/Assert$ThrowingRunnable"),
         }
     }
 
@@ -68,7 +69,7 @@ impl Libraries {
 }
 
 impl Module {
-    pub fn framework(&self, tool: Tool) -> Framework {
+    pub fn framework(&self, tool: Tool) -> Frameworks {
         self.framework_with(tool, self.libraries())
     }
 
@@ -90,7 +91,7 @@ impl Module {
         numbers.is_empty() || numbers[..] >= wanted[..]
     }
 
-    fn framework_with(&self, tool: Tool, has: Libraries) -> Framework {
+    fn framework_with(&self, tool: Tool, has: Libraries) -> Frameworks {
         // Surefire uses only the providers that the POM names. Otherwise it prefers the Platform to
         // TestNG, and TestNG to JUnit 4.
         let names = |provider: &str| {
@@ -125,7 +126,7 @@ impl Module {
             }
             _ => (false, has.four),
         };
-        Framework {
+        Frameworks {
             has_five,
             has_four,
             is_before_4_13: !has.four_13,
@@ -200,6 +201,7 @@ mod tests {
         four_13: false,
         vintage_engine: false,
         testng: false,
+        testng_6_9_5: false,
     };
 
     fn module(version: &str, uses_platform: bool) -> Module {

@@ -1,12 +1,17 @@
 //! Finds the build that a folder belongs to.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::{Project, Tool};
 use crate::project::text::read_lenient;
 
 const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 const GRADLE_BUILDS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+static COMMENT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?s)<!--.*?-->").expect("a valid pattern"));
 
 impl Project {
     /// The whole build around a folder, since a module needs its siblings. Where both tools have
@@ -43,24 +48,25 @@ impl Project {
 /// Whether the POM in one folder has another folder among its modules.
 fn lists(outer: &Path, module: &Path) -> bool {
     let pom = read_lenient(&outer.join("pom.xml")).unwrap_or_default();
-    let uncommented: String = pom
-        .split("<!--")
-        .enumerate()
-        .map(|(at, part)| {
-            if at == 0 {
-                part
-            } else {
-                part.split_once("-->").map_or("", |it| it.1)
-            }
-        })
-        .collect();
-    let names = uncommented
-        .split("<module>")
-        .skip(1)
-        .filter_map(|it| it.split('<').next());
-    names
-        .map(|it| outer.join(it.trim().trim_end_matches("pom.xml")))
-        .any(|it| dunce::canonicalize(it).is_ok_and(|it| it == module))
+    let pom = COMMENT.replace_all(&pom, "");
+    // From model 4.1.0 on, an aggregator with no list has every folder beside it that has a POM.
+    if !pom.contains("<module") && !pom.contains("<subproject") {
+        let is_aggregator = texts(&pom, "packaging").eq(["pom"]);
+        let is_maven_3 = texts(&pom, "modelVersion").eq(["4.0.0"]);
+        return is_aggregator && !is_maven_3 && module.parent() == Some(outer);
+    }
+    texts(&pom, "module")
+        .chain(texts(&pom, "subproject"))
+        .map(|it| outer.join(it.trim_end_matches("pom.xml")))
+        .any(|it| crate::paths::real(it).is_ok_and(|it| it == module))
+}
+
+/// The text of each element of one name.
+fn texts<'a>(xml: &'a str, element: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let rests = Vec::from_iter(xml.split(&format!("<{element}>")).skip(1));
+    rests
+        .into_iter()
+        .filter_map(|it| Some(it.split('<').next()?.trim()))
 }
 
 #[cfg(test)]
@@ -69,7 +75,7 @@ mod tests {
 
     fn root_of(files: &[(&str, &str)], start: &str, tool: Option<Tool>) -> Option<(String, Tool)> {
         let folder = tempfile::tempdir().unwrap();
-        let base = dunce::canonicalize(folder.path()).unwrap();
+        let base = crate::paths::real(folder.path()).unwrap();
         for (path, text) in files {
             std::fs::create_dir_all(base.join(path).parent().unwrap()).unwrap();
             std::fs::write(base.join(path), text).unwrap();
@@ -97,6 +103,25 @@ mod tests {
             Some(("".into(), Tool::Maven))
         );
         assert_eq!(root_of(&files, "b", None), Some(("b".into(), Tool::Maven)));
+    }
+
+    #[test]
+    fn maven_4_lists_subprojects_or_takes_all_that_are_beside_it() {
+        let root = |pom: &str| {
+            root_of(&[("pom.xml", pom), ("a/pom.xml", "")], "a", None)
+                .unwrap()
+                .0
+        };
+        let aggregator =
+            |model| format!("<modelVersion>{model}</modelVersion><packaging>pom</packaging>");
+
+        assert_eq!(
+            root("<subprojects><subproject>a</subproject></subprojects>"),
+            ""
+        );
+        assert_eq!(root(&aggregator("4.1.0")), "");
+        assert_eq!(root(&(aggregator("4.1.0") + "<subprojects/>")), "a");
+        assert_eq!(root(&aggregator("4.0.0")), "a");
     }
 
     #[test]

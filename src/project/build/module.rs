@@ -75,10 +75,7 @@ impl Module {
             &mut module.test_only,
             &mut module.java.runtime_only,
         ] {
-            *paths = paths
-                .iter()
-                .filter_map(|it| dunce::canonicalize(it).ok())
-                .collect();
+            *paths = paths.iter().filter_map(|it| paths::real(it).ok()).collect();
         }
         let folders = [&mut module.folder, &mut module.build_folder];
         for folder in folders

@@ -1,15 +1,14 @@
 //! The tables for JUnit's own assertions. Each of the older versions lists only where it differs.
 
 use super::{Check, Claim, Thrown, Tolerance};
+use crate::render::Framework;
 use crate::render::tree::{Call, Expr, Helper, Name, Stmt, Type, Variable};
 
-pub(in crate::render) const FIVE: &str = "org.junit.jupiter.api.Assertions";
-const FOUR: &str = "org.junit.Assert";
 /// What MockMvc throws has another name in each generation of Spring.
 const WRAPPER: &str = "java.lang.Exception";
 
 pub(in crate::render) fn five(check: Check) -> Vec<Stmt> {
-    common(FIVE, check)
+    common(Framework::Junit5, check)
 }
 
 pub(super) fn four(check: Check) -> Vec<Stmt> {
@@ -29,7 +28,7 @@ pub(super) fn four(check: Check) -> Vec<Stmt> {
         }
         claim => claim,
     };
-    common(FOUR, Check { claim, ..check })
+    common(Framework::Junit4, Check { claim, ..check })
 }
 
 pub(super) fn before_4_13(check: Check) -> Vec<Stmt> {
@@ -37,7 +36,7 @@ pub(super) fn before_4_13(check: Check) -> Vec<Stmt> {
         Claim::Throws(thrown) => {
             let call = assert_throws(Helper::AssertThrows.into(), &thrown, check.actual);
             examine_thrown(
-                FOUR,
+                Framework::Junit4,
                 call,
                 Thrown {
                     message: None,
@@ -49,16 +48,30 @@ pub(super) fn before_4_13(check: Check) -> Vec<Stmt> {
     }
 }
 
-/// `class` is the one that has the assertions.
-fn common(
-    class: &'static str,
+/// Calls an assertion that compares two values, which TestNG takes in the other order.
+fn comparison(framework: Framework, method: &str, mut arguments: Vec<Expr>) -> Stmt {
+    if framework == Framework::TestNg {
+        arguments.swap(0, 1);
+    }
+    let name = Name::of_static(framework.assertions(), method);
+    Stmt::Expr(Expr::function(name, arguments))
+}
+
+pub(super) fn common(
+    framework: Framework,
     Check {
         actual,
         is_nullable,
         claim,
     }: Check,
 ) -> Vec<Stmt> {
-    let name = |method: &str| Name::of_static(class, method);
+    let name = |method: &str| Name::of_static(framework.assertions(), method);
+    let compare =
+        |method, arguments: &[Expr]| vec![comparison(framework, method, arguments.into())];
+    let for_arrays = match framework {
+        Framework::TestNg => "assertEquals",
+        _ => "assertArrayEquals",
+    };
     let assert = |method: &str, arguments: &[Expr]| {
         vec![Stmt::Expr(Expr::function(name(method), arguments))]
     };
@@ -68,28 +81,28 @@ fn common(
         Claim::NotNull => assert("assertNotNull", &[actual]),
         Claim::True => assert("assertTrue", &[actual]),
         Claim::False => assert("assertFalse", &[actual]),
-        Claim::Same(expected) => assert("assertSame", &[expected, actual]),
+        Claim::Same(expected) => compare("assertSame", &[expected, actual]),
         Claim::Equal(expected)
         | Claim::EqualBoxed(expected, _)
         | Claim::EqualFloat(expected, Tolerance::Zero(_))
-        | Claim::Elements { list: expected, .. } => assert("assertEquals", &[expected, actual]),
+        | Claim::Elements { list: expected, .. } => compare("assertEquals", &[expected, actual]),
         Claim::EqualFloat(expected, Tolerance::Within(delta)) => {
-            assert("assertEquals", &[expected, non_null, delta])
+            compare("assertEquals", &[expected, non_null, delta])
         }
         Claim::EqualArray(expected) | Claim::EqualFloatArray(expected, Tolerance::Zero(_)) => {
-            assert("assertArrayEquals", &[expected, actual])
+            compare(for_arrays, &[expected, actual])
         }
         Claim::EqualFloatArray(expected, Tolerance::Within(delta)) => {
-            assert("assertArrayEquals", &[expected, actual, delta])
+            compare(for_arrays, &[expected, actual, delta])
         }
-        Claim::Size { expected, read } => assert("assertEquals", &[Expr::literal(expected), read]),
+        Claim::Size { expected, read } => compare("assertEquals", &[Expr::literal(expected), read]),
         Claim::Ends { start, end } => [("startsWith", start), ("endsWith", end)]
             .into_iter()
             .filter_map(|(method, part)| Some(non_null.clone().call(method, [part?])))
             .flat_map(|holds| assert("assertTrue", &[holds]))
             .collect(),
         Claim::Throws(thrown) => examine_thrown(
-            class,
+            framework,
             assert_throws(name("assertThrows"), &thrown, actual),
             thrown,
         ),
@@ -97,7 +110,7 @@ fn common(
     }
 }
 
-fn assert_throws(name: Name, thrown: &Thrown, action: Expr) -> Call {
+pub(super) fn assert_throws(name: Name, thrown: &Thrown, action: Expr) -> Call {
     let class = match thrown.is_cause {
         true => Type::named(WRAPPER),
         false => thrown.class.clone(),
@@ -113,7 +126,7 @@ pub(in crate::render) fn does_not_throw(name: Name, action: Expr) -> Vec<Stmt> {
 
 /// Makes a call of `assertThrows`, and checks the exact class or the message of what it gives.
 pub(in crate::render) fn examine_thrown(
-    class: &'static str,
+    framework: Framework,
     call: Call,
     thrown: Thrown,
 ) -> Vec<Stmt> {
@@ -137,7 +150,7 @@ pub(in crate::render) fn examine_thrown(
         Some(same_message) => (thrown.class, vec![same_message]),
         None => return vec![Stmt::Expr(call.into())],
     };
-    let equal = |pair| Stmt::Expr(Expr::function(Name::of_static(class, "assertEquals"), pair));
+    let equal = |pair: [Expr; 2]| comparison(framework, "assertEquals", pair.into());
     let declaration = Stmt::Declare(Variable::new(ty, "thrown", Expr::from(call)));
     [declaration, Stmt::Blank]
         .into_iter()

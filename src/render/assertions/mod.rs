@@ -6,12 +6,13 @@
 mod assertj;
 mod choice;
 pub(super) mod junit;
+mod testng;
 mod tolerance;
 
 pub(super) use choice::{of_outcome, of_value};
 
 use super::tree::{Expr, Stmt, Type};
-use super::{Assertions, Junit, Style};
+use super::{Assertions, Framework, Style};
 
 /// The statements with which one library makes a check.
 pub(super) type Table = fn(Check) -> Vec<Stmt>;
@@ -76,11 +77,12 @@ pub(super) struct Thrown {
 }
 
 pub(super) fn table(library: Assertions, style: &Style) -> Table {
-    match (library, style.junit) {
+    match (library, style.framework) {
         (Assertions::Assertj, _) => assertj::table,
-        (Assertions::Junit, Junit::Five) => junit::five,
-        (Assertions::Junit, Junit::Four) if style.is_before_4_13 => junit::before_4_13,
-        (Assertions::Junit, Junit::Four) => junit::four,
+        (Assertions::Junit, Framework::Junit5) => junit::five,
+        (Assertions::Junit, Framework::Junit4) if style.is_before_4_13 => junit::before_4_13,
+        (Assertions::Junit, Framework::Junit4) => junit::four,
+        (Assertions::Junit, Framework::TestNg) => testng::table,
     }
 }
 
@@ -149,6 +151,34 @@ mod tests {
             assert_eq!(written(junit::five, &claim), five);
             assert_eq!(written(junit::four, &claim), four);
             assert_eq!(written(assertj::table, &claim), assertj);
+        }
+    }
+
+    #[test]
+    fn testng_takes_the_actual_value_first_and_compares_sets_as_objects() {
+        let [one, two] = [1, 2].map(Expr::literal);
+        let thrown = |message| Thrown {
+            class: Type::named("java.lang.Error"),
+            is_exact: false,
+            is_cause: false,
+            message,
+        };
+        let set = Expr::class("java.util.Set").call("of", [one.clone(), two.clone()]);
+        for (claim, text) in [
+            (Claim::Equal(one.clone()), "assertEquals(x, 1);"),
+            (Claim::EqualArray(one.clone()), "assertEquals(x, 1);"),
+            (
+                Claim::EqualFloat(one.clone(), Tolerance::Within(two)),
+                "assertEquals(x, 1, 2);",
+            ),
+            (Claim::Equal(set), "assertEquals((Object) x, Set.of(1, 2));"),
+            (Claim::Throws(thrown(None)), "assertThrows(Error.class, x);"),
+            (
+                Claim::Throws(thrown(Some(one))),
+                "Error thrown = expectThrows(Error.class, x);\n\nassertEquals(thrown.getMessage(), 1);",
+            ),
+        ] {
+            assert_eq!(written(testng::table, &claim), text);
         }
     }
 

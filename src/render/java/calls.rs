@@ -6,7 +6,7 @@ use crate::java::types::OBJECT;
 use crate::render::scope::Scope;
 use crate::render::tree::{Call, Expr, Fragment, Helper, Name, Type};
 use crate::render::usage::Usage;
-use crate::render::{Junit, templates};
+use crate::render::{Framework, templates};
 use crate::subject::class::package_of;
 
 /// `inputs` are the positions of the receiver and the arguments.
@@ -217,7 +217,7 @@ fn fill(scope: &Scope, template: &Template, recipe: &Operation, given: &[usize])
     templates::expression(&template.pieces, |piece, _| {
         Fragment::Values(match piece {
             Piece::Argument(slot) => argument(*slot),
-            Piece::TempDir => vec![temp_dir(usage.options.style.junit)],
+            Piece::TempDir => vec![temp_dir(usage.options.style.framework)],
             Piece::TypeArguments => {
                 vec![Expr::Type(Type::or_object(
                     &usage.catalog[recipe.type_arguments[0]].source_type,
@@ -229,10 +229,10 @@ fn fill(scope: &Scope, template: &Template, recipe: &Operation, given: &[usize])
 }
 
 /// The test's temporary folder, as a `Path`.
-fn temp_dir(junit: Junit) -> Expr {
+fn temp_dir(framework: Framework) -> Expr {
     let field = Expr::Field(None, Helper::TempDir.into());
-    match junit {
-        Junit::Five => field,
-        Junit::Four => field.call("getRoot", []).call("toPath", []),
+    match framework {
+        Framework::Junit5 | Framework::TestNg => field,
+        Framework::Junit4 => field.call("getRoot", []).call("toPath", []),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::render::tree::{Helper, Member};
-use crate::render::{Junit, Style, templates};
+use crate::render::{Framework, Style, templates};
 
 const SET_FIELD: &str = r#"private static void setField({java.lang.Object} target, {java.lang.String} name, {java.lang.Object} value) {
     for ({java.lang.Class}<?> type = target.getClass(); type != null; type = type.getSuperclass()) {
@@ -159,13 +159,29 @@ const ASSERT_DOES_NOT_THROW: &str = r#"private static void assertDoesNotThrow(Th
     }
 }"#;
 
+/// TestNG has no temporary folders of its own.
+const TESTNG_TEMP_DIR: &str = r#"@{org.testng.annotations.BeforeMethod}(alwaysRun = true)
+public void createTempDir() throws {java.io.IOException} {
+    tempDir = {java.nio.file.Files}.createTempDirectory("test");
+}
+
+@{org.testng.annotations.AfterMethod}(alwaysRun = true)
+public void deleteTempDir() throws {java.io.IOException} {
+    try ({java.util.stream.Stream}<{java.nio.file.Path}> paths = {java.nio.file.Files}.walk(tempDir)) {
+        for ({java.nio.file.Path} path : paths.sorted({java.util.Comparator}.reverseOrder()).toArray({java.nio.file.Path}[]::new)) {
+            {java.nio.file.Files}.delete(path);
+        }
+    }
+}"#;
+
 pub(super) fn temp_dir(style: &Style) -> Member {
-    templates::member(match style.junit {
-        Junit::Five => "@{org.junit.jupiter.api.io.TempDir}\n{java.nio.file.Path} tempDir;",
-        Junit::Four => {
+    templates::member(match style.framework {
+        Framework::Junit5 => "@{org.junit.jupiter.api.io.TempDir}\n{java.nio.file.Path} tempDir;",
+        Framework::Junit4 => {
             "@{org.junit.Rule}\n\
              public final {org.junit.rules.TemporaryFolder} tempDir = new {org.junit.rules.TemporaryFolder}();"
         }
+        Framework::TestNg => "private {java.nio.file.Path} tempDir;",
     })
 }
 
@@ -173,12 +189,14 @@ pub(super) fn methods(used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
     let uses = |helper| used.contains(&helper);
     let takes_action = uses(Helper::AssertThrows) || uses(Helper::AssertDoesNotThrow);
     let needs_paths = uses(Helper::Find) || uses(Helper::PathTo);
-    let action = if style.is_before_4_13 {
-        "ThrowingAction"
-    } else {
-        THROWING_RUNNABLE
+    let action = match style.framework {
+        _ if style.is_before_4_13 => "ThrowingAction",
+        Framework::TestNg => "{org.testng.Assert}.ThrowingRunnable",
+        _ => THROWING_RUNNABLE,
     };
+    let makes_temp_dir = uses(Helper::TempDir) && style.framework == Framework::TestNg;
     [
+        (makes_temp_dir, TESTNG_TEMP_DIR),
         (uses(Helper::SetField), SET_FIELD),
         (uses(Helper::SetHiddenField), SET_HIDDEN_FIELD),
         (uses(Helper::InvokeMethod), INVOKE_METHOD),

@@ -142,6 +142,10 @@ impl Dialect for Java {
         Vec::new()
     }
 
+    fn annotation_array(&self, value: Expr) -> Expr {
+        value
+    }
+
     fn temp_dir(&self, style: &Style) -> Member {
         helpers::temp_dir(style)
     }

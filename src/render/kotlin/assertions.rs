@@ -2,13 +2,13 @@
 
 use crate::render::assertions::{self, Check, Claim, Table, junit};
 use crate::render::tree::{Call, Name, Stmt, Symbol};
-use crate::render::{Assertions, Junit, Style};
+use crate::render::{Assertions, Framework, Style};
 
-/// Tests in Kotlin use JUnit's assertions, whichever library those in Java use.
+/// Tests in Kotlin use the framework's assertions, whichever library those in Java use.
 pub(super) fn table(style: &Style) -> Table {
-    match style.junit {
-        Junit::Five => junit_five,
-        Junit::Four => assertions::table(Assertions::Junit, style),
+    match style.framework {
+        Framework::Junit5 => junit_five,
+        _ => assertions::table(Assertions::Junit, style),
     }
 }
 
@@ -23,7 +23,7 @@ fn junit_five(check: Check) -> Vec<Stmt> {
         Claim::Throws(thrown) => {
             let call = Call::new(None, function("assertThrows"), [])
                 .with_types(vec![thrown.class.clone()]);
-            junit::examine_thrown(junit::FIVE, call.with_lambda(check.actual), thrown)
+            junit::examine_thrown(Framework::Junit5, call.with_lambda(check.actual), thrown)
         }
         Claim::DoesNotThrow => junit::does_not_throw(function("assertDoesNotThrow"), check.actual),
         _ => junit::five(check),
@@ -39,9 +39,9 @@ mod tests {
 
     #[test]
     fn an_exception_is_a_type_argument_in_junit_5_and_a_class_in_junit_4() {
-        let written = |junit| {
+        let written = |framework| {
             let style = Style {
-                junit,
+                framework,
                 is_before_4_13: false,
                 has_params: false,
                 tag: None,
@@ -61,9 +61,9 @@ mod tests {
             }))
         };
 
-        assert_eq!(written(Junit::Five), "assertThrows<Error> { fail() }");
+        assert_eq!(written(Framework::Junit5), "assertThrows<Error> { fail() }");
         assert_eq!(
-            written(Junit::Four),
+            written(Framework::Junit4),
             "assertThrows(Error::class.java) { fail() }"
         );
     }

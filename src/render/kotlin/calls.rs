@@ -7,7 +7,7 @@ use crate::java::template::Piece;
 use crate::java::types::{Primitive, Type as JavaType};
 use crate::render::scope::Scope;
 use crate::render::tree::{Call, Expr, Fragment, Helper, Name, Symbol, Type};
-use crate::render::{Junit, templates};
+use crate::render::{Framework, templates};
 use crate::subject::kotlin::Form;
 use crate::subject::recipe::Recipe;
 use crate::testcase::Literal;
@@ -259,7 +259,7 @@ fn fill(scope: &Scope, position: usize, recipe: &Recipe, operation: &Operation) 
     let value = |slot: usize| argument(scope, operation, &given, slot);
     let temp_dir = || Expr::Field(None, Helper::TempDir.into());
     templates::expression(&template.pieces, |piece, rest| match (piece, rest) {
-        (Piece::TempDir, _) if usage.options.style.junit == Junit::Five => {
+        (Piece::TempDir, _) if usage.options.style.framework != Framework::Junit4 => {
             Fragment::Operand(temp_dir())
         }
         (Piece::TempDir, _) => Fragment::Operand(temp_dir().field("root").call("toPath", [])),

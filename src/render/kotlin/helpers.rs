@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::render::tree::{Helper, Member};
-use crate::render::{Junit, Style, templates};
+use crate::render::{Framework, Style, templates};
 
 const ASSERT_THROWS: &str = r#"private fun assertThrows(expected: {java.lang.Class}<out {kotlin.Throwable}>, action: () -> {kotlin.Unit}): {kotlin.Throwable} {
     val thrown = runCatching(action).exceptionOrNull()
@@ -23,17 +23,33 @@ const RUN_SUSPENDING: &str = r#"private fun <T> runSuspending(block: suspend () 
     return checkNotNull(outcome) { "the call suspended" }.getOrThrow()
 }"#;
 
+const TESTNG_TEMP_DIR: &str = r#"@{org.testng.annotations.BeforeMethod}(alwaysRun = true)
+fun createTempDir() {
+    tempDir = {java.nio.file.Files}.createTempDirectory("test")
+}
+
+@{org.testng.annotations.AfterMethod}(alwaysRun = true)
+fun deleteTempDir() {
+    {java.nio.file.Files}.walk(tempDir).use { paths ->
+        paths.sorted(reverseOrder()).forEach { {java.nio.file.Files}.delete(it) }
+    }
+}"#;
+
 pub(super) fn temp_dir(style: &Style) -> Member {
-    templates::member(match style.junit {
-        Junit::Five => {
+    templates::member(match style.framework {
+        Framework::Junit5 => {
             "@{org.junit.jupiter.api.io.TempDir}\nlateinit var tempDir: {java.nio.file.Path}"
         }
-        Junit::Four => "@get:{org.junit.Rule}\nval tempDir = {org.junit.rules.TemporaryFolder}()",
+        Framework::Junit4 => {
+            "@get:{org.junit.Rule}\nval tempDir = {org.junit.rules.TemporaryFolder}()"
+        }
+        Framework::TestNg => "private lateinit var tempDir: {java.nio.file.Path}",
     })
 }
 
-pub(super) fn functions(used: &BTreeSet<Helper>) -> Vec<Member> {
+pub(super) fn functions(used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
     let source = |helper: &Helper| match helper {
+        Helper::TempDir if style.framework == Framework::TestNg => Some(TESTNG_TEMP_DIR),
         Helper::AssertThrows => Some(ASSERT_THROWS),
         Helper::AssertDoesNotThrow => Some(ASSERT_DOES_NOT_THROW),
         Helper::RunSuspending => Some(RUN_SUSPENDING),

@@ -155,12 +155,17 @@ impl Dialect for Kotlin {
         annotations
     }
 
+    fn annotation_array(&self, value: Expr) -> Expr {
+        let [open, close] = ["[", "]"].map(|it| Fragment::Source(it.into()));
+        Expr::Template(vec![open, Fragment::Values(vec![value]), close])
+    }
+
     fn temp_dir(&self, style: &Style) -> Member {
         helpers::temp_dir(style)
     }
 
-    fn helper_methods(&self, used: &BTreeSet<Helper>, _: &Style) -> Vec<Member> {
-        helpers::functions(used)
+    fn helper_methods(&self, used: &BTreeSet<Helper>, style: &Style) -> Vec<Member> {
+        helpers::functions(used, style)
     }
 }
 

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 pub(super) use stubbing::stubs;
 
-use super::Junit;
+use super::Framework;
 use super::body::Block;
 use super::scope::Scope;
 use super::tree::{Annotation, Expr, Helper, Name, Stmt, Type, Variable};
@@ -199,14 +199,18 @@ fn has_mockito(catalog: &Catalog) -> bool {
 }
 
 /// Whether a suite's fixture has Mockito make the subject's mocks, and so makes all stubs strict.
-pub(super) fn is_strict(catalog: &Catalog, junit: Junit) -> bool {
+pub(super) fn is_strict(catalog: &Catalog, framework: Framework) -> bool {
     let mut mocks = catalog
         .injection()
         .into_iter()
         .flat_map(|it| &catalog[it].stand_ins);
+    let can_start_mockito = |toolkit: &Toolkit| match framework {
+        Framework::Junit5 => toolkit.has_extension,
+        Framework::Junit4 => true,
+        Framework::TestNg => false,
+    };
     mocks.any(|it| !is_static(it))
-        && toolkit(catalog)
-            .is_some_and(|it| it.has_mockito && (it.has_extension || junit == Junit::Four))
+        && toolkit(catalog).is_some_and(|it| it.has_mockito && can_start_mockito(it))
 }
 
 /// The libraries that the project's tests have.

@@ -206,7 +206,7 @@ fn stubbing(
     }
     // A test that is merged into a person's class may find itself under strict stubs.
     let may_be_strict =
-        !usage.options.has_fixture || is_strict(usage.catalog, usage.options.style.junit);
+        !usage.options.has_fixture || is_strict(usage.catalog, usage.options.style.framework);
     let start =
         |name: &str, arguments: Vec<Expr>| match may_be_strict && !can_be_strict(usage, mocked) {
             true => mockito("lenient", []).call(name, arguments),

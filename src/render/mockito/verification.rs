@@ -220,7 +220,7 @@ fn is_implied_by_stub(usage: &Usage, mocked: MockedMethod) -> bool {
             .iter()
             .any(|it| it.need == Need::Always);
     usage.options.has_fixture
-        && is_strict(usage.catalog, usage.options.style.junit)
+        && is_strict(usage.catalog, usage.options.style.framework)
         && !mocked.method().is_command
         && super::stubbing::can_be_strict(usage, mocked)
         && asserts_more

@@ -94,15 +94,14 @@ impl<'a> View<'a> {
         let Report {
             version,
             seed,
-            junit,
+            framework,
             java_version,
             search,
             ..
         } = self.report;
         let algorithm = format!("{:?}", search.algorithm).to_lowercase();
         format!(
-            "testsmith {version} · {algorithm} · seed {seed} · JUnit {} · Java {java_version}",
-            u8::from(*junit)
+            "testsmith {version} · {algorithm} · seed {seed} · {framework} · Java {java_version}"
         )
     }
 

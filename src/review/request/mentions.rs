@@ -10,14 +10,18 @@ use super::words::Word;
 const MAX_WORDS: usize = 16;
 
 /// These words count as names only next to a word such as "method".
-const FILLER: &str = "a about add all also an and any are at but by can check code could cover \
+const FILLER: &str = "a about add all also an and any are at by can check code could cover \
     coverage create do entire everything find fill for from generate get give has have i in inside is it \
-    its just junit kotlin java let like make me more most my need new now of on only our over please plus \
-    project regression run search some spend test testing tests that the them then these this to \
+    its just junit kotlin java let like make me more most my need new now of on only our out over please plus \
+    project regression run search some spend test testing tests than that the them then these this to \
     under unit up use using want we what whole with within would write you ,";
 const NEVER_FIRST: &str = "a all an each every test tests the this";
-const EXCLUDING: &str = "except excluding exclude without not skip skipping";
+const EXCLUDING: &str = "apart aside avoid avoiding bar besides but dont except exclude excluding ignore \
+    ignoring leave leaving minus never no not omit omitting other skip skipping without";
+/// These end an exclusion, as in "skip Ledger and test Cart" or "billing, but only Ledger".
+const INCLUDING: &str = "cover generate include including just only test";
 const SEPARATORS: &str = "and also plus ,";
+const CLAUSE_ENDS: &str = "and but do then ,";
 const WITHIN: &str = "in inside of from within under";
 const KINDS: [(&str, NameKind); 4] = [
     ("class classes file", NameKind::Class),
@@ -41,6 +45,10 @@ pub(super) fn find(words: &[Word], names: &Names) -> (Vec<Mention>, Vec<String>)
     let (mut mentions, mut ignored) = (Vec::new(), Vec::new());
     let (mut at, mut is_excluded) = (0, false);
     while let Some(word) = words.get(at) {
+        let previous = words[..at].last();
+        if word.is_in(INCLUDING) && previous.is_some_and(|it| it.is_in(CLAUSE_ENDS)) {
+            is_excluded = false;
+        }
         let exact = exact(words, at, names);
         let is_guess = exact.is_none();
         let Some((length, meanings)) = exact.or_else(|| guessed(words, at, names)) else {

@@ -17,6 +17,9 @@ use crate::plan::{Inventory, Overrides};
 
 const MAX_LENGTH: usize = 1000;
 const MAX_OPTIONS: usize = 12;
+/// A request that names nothing is about all classes only if it has one of these words or a setting.
+const ALL: &str = "all everything entire whole project test tests testing cover coverage";
+const EXAMPLES: &str = "Name a class, a package, a module or a method, or say “test everything”.";
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -35,6 +38,8 @@ pub(super) struct Understood {
     pub questions: Vec<Question>,
     /// Words that meant nothing.
     pub ignored: Vec<String>,
+    /// The classes whose unapplied work the run would replace.
+    replaced: BTreeSet<String>,
     /// Why it cannot be run.
     pub problem: Option<String>,
     #[serde(skip)]
@@ -52,6 +57,12 @@ pub(super) struct Question {
 }
 
 impl Understood {
+    /// Notes those of some classes with unapplied work that the request is about.
+    pub fn note_work_on<'a>(&mut self, classes: impl Iterator<Item = &'a String>) {
+        let asked_for = classes.filter(|it| self.overrides.classes.contains(it));
+        self.replaced = asked_for.cloned().collect();
+    }
+
     /// What to run, unless something stands in the way.
     pub fn into_overrides(self) -> Result<Overrides, String> {
         match (self.problem, self.questions.first()) {
@@ -84,6 +95,11 @@ impl Understood {
         let names = Names::new(inventory);
         let (mentions, ignored) = mentions::find(&words, &names);
         self.ignored = ignored;
+        let asks_for_all =
+            words.iter().any(|it| it.is_in(ALL)) || self.overrides != Overrides::default();
+        if mentions.is_empty() && !asks_for_all {
+            return Err(format!("Not understood. {EXAMPLES}"));
+        }
         let (mut wanted, mut unwanted) = (Vec::new(), Vec::new());
         for mention in &mentions {
             let list = if mention.is_excluded {
@@ -133,7 +149,7 @@ impl Understood {
     ) -> Result<(), String> {
         if let (None, Some(word)) = (wanted.first(), self.ignored.first()) {
             return Err(format!(
-                "No class, package, module or method is called “{word}”."
+                "Not understood: no class, package, module or method is called “{word}”."
             ));
         }
         if unwanted.iter().any(|it| it.is_method()) {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::words::Word;
 use crate::plan::Overrides;
-use crate::render::Junit;
+use crate::render::Framework;
 use crate::search::Algorithm;
 use crate::settings::duration;
 
@@ -17,14 +17,17 @@ const EACH: &str = "per class|for each class|on each class|each class|a class|ea
 /// Alternative phrases, separated by `|`, and the setting that they change.
 type Phrases = (&'static str, fn(&mut Overrides));
 
-const SWITCHES: [Phrases; 11] = [
+const SWITCHES: [Phrases; 12] = [
+    ("testng|test ng|test n g", |it| {
+        it.framework = Some(Framework::TestNg)
+    }),
     (
         "junit 4|junit four|junit4|j unit 4|j unit four",
-        |overrides| overrides.junit = Some(Junit::Four),
+        |overrides| overrides.framework = Some(Framework::Junit4),
     ),
     (
         "junit 5|junit five|junit5|j unit 5|j unit five",
-        |overrides| overrides.junit = Some(Junit::Five),
+        |overrides| overrides.framework = Some(Framework::Junit5),
     ),
     (
         "random search|random testing|random algorithm|randomly",
@@ -219,7 +222,7 @@ pub(super) fn describe(overrides: &Overrides) -> Vec<String> {
             .map(|it| format!("{it} evaluations{each}")),
         overrides.seed.map(|it| format!("seed {it}")),
         overrides.algorithm.map(|it| algorithm(it).into()),
-        overrides.junit.map(|it| format!("JUnit {}", it as u8)),
+        overrides.framework.map(|it| it.to_string()),
         overrides
             .changed_since
             .as_ref()

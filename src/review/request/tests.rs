@@ -86,6 +86,35 @@ fn names_are_matched_as_they_are_typed_or_spoken() {
 }
 
 #[test]
+fn each_way_to_leave_a_class_out_leaves_it_out() {
+    for text in [
+        "everything but TaxRule",
+        "all classes other than TaxRule",
+        "everything apart from TaxRule",
+        "everything aside from the tax rule",
+        "don't test TaxRule",
+        "Don’t test TaxRule",
+        "do not generate tests for TaxRule",
+        "no tests for TaxRule",
+        "leave out TaxRule",
+    ] {
+        let it = read(text);
+
+        assert_eq!(
+            it.subjects,
+            [LEDGER, SERVICE, OLD_LEDGER, RUSSIAN],
+            "{text}"
+        );
+        assert_eq!(it.ignored, [""; 0], "{text}");
+    }
+    assert_eq!(
+        read("skip TaxRule and test CartService").subjects,
+        [SERVICE]
+    );
+    assert_eq!(read("not web, but only TaxRule").subjects, [TAX]);
+}
+
+#[test]
 fn times_are_read_in_figures_and_in_words() {
     for (text, seconds) in [
         ("for a minute", 60),
@@ -176,6 +205,9 @@ fn an_ambiguous_or_misheard_name_is_asked_about_and_not_run() {
 fn what_cannot_be_run_says_why() {
     for (text, why) in [
         (" ", "what to test"),
+        ("help", "Not understood"),
+        ("please", "Not understood"),
+        ("can you do it?", "Not understood"),
         ("test the shipping package", "called “shipping”"),
         ("billing except billing", "no class"),
         ("TaxRule and render", "separate requests"),

@@ -235,9 +235,7 @@ impl Runner for Pool {
         };
         let shares = executions.chunks(share).map(|share| {
             let (batch, share) = (batch.clone(), share.to_vec());
-            enqueue(queue, move |supervisor| {
-                supervisor.run(&batch, &share)
-            })
+            enqueue(queue, move |supervisor| supervisor.run(&batch, &share))
         });
         let shares: Vec<_> = shares.collect();
         Pending::new(move || {

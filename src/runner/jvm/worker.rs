@@ -141,7 +141,7 @@ impl Worker {
         fs::write(scratch.layout().setup(), serde_json::to_vec(&setup)?)?;
         let marker = Arc::new(Marker::map(&scratch.layout().open_marker()?)?);
 
-        let mut child = command(launch, scratch.layout()).spawn()?;
+        let mut child = crate::spawn::start(&mut command(launch, scratch.layout()))?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
         let watchdog = Watchdog::start(child, Arc::clone(&marker), launch.cutoff.clone())?;
         let (Some(requests), Some(answers), Some(log)) = pipes else {

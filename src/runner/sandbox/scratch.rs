@@ -54,7 +54,7 @@ struct Folder(WorkerFolder);
 impl Scratch {
     pub(crate) fn create() -> io::Result<Self> {
         static SWEEP: Once = Once::new();
-        let root = dunce::canonicalize(env::temp_dir())?;
+        let root = crate::paths::real(env::temp_dir())?;
         SWEEP.call_once(|| sweep(&root));
         Self::create_in(&root)
     }

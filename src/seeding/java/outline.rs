@@ -212,6 +212,7 @@ impl<'s> Outline<'s> {
 pub(crate) fn is_test(method: Node) -> bool {
     method.kind() == "method_declaration"
         && (method.annotation(&TEST_ANNOTATIONS).is_some()
+            || crate::source::testng::is_test_by_class(method)
             || (method.name().starts_with("test")
                 && method.list("parameters").is_empty()
                 && method.field("type").is_some_and(|it| it.text() == "void")

@@ -23,8 +23,9 @@ const USUAL_PACKAGES: [&str; 12] = [
 ];
 
 /// A written suite must not depend on these, even where the class path has them.
-const TEST_LIBRARIES: [&str; 7] = [
+const TEST_LIBRARIES: [&str; 8] = [
     "org.junit.",
+    "org.testng.",
     "junit.",
     "org.opentest4j.",
     "org.mockito.",

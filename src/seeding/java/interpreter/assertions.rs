@@ -51,7 +51,13 @@ pub(super) fn call_test_library<'s>(
     } else {
         1
     };
-    let has_message = arguments.len() > arity && starts_with_message(interpreter, &arguments);
+    let is_testng = imports(interpreter, "org.testng.Assert.")
+        || (imports(interpreter, "org.testng.") && !imports(interpreter, "org.testng.AssertJUnit"));
+    if is_testng && arity == 2 && arguments.len() >= 2 {
+        arguments.swap(0, 1);
+    }
+    let has_message =
+        !is_testng && arguments.len() > arity && starts_with_message(interpreter, &arguments);
     match (name, &arguments[usize::from(has_message)..]) {
         ("fail", _) => interpreter
             .recorder
@@ -92,13 +98,19 @@ pub(super) fn call_test_library<'s>(
     Ok(Value::UNKNOWN)
 }
 
+fn imports(interpreter: &Interpreter, prefix: &str) -> bool {
+    let outline = &interpreter.outline;
+    let file = &outline.files[outline.classes[interpreter.scopes.class()].file];
+    file.imports.iter().any(|it| it.path.starts_with(prefix))
+}
+
 /// JUnit 5 takes a message last, and its predecessors first.
 fn starts_with_message<'s>(interpreter: &Interpreter<'s, '_>, arguments: &[Value<'s>]) -> bool {
     let is_text = |it: &Value| it.ty.as_ref().is_some_and(|it| it.is(STRING));
     let class = interpreter.scopes.class();
-    let imports = &interpreter.outline.files[interpreter.outline.classes[class].file].imports;
-    let imports = |prefix: &str| imports.iter().any(|it| it.path.starts_with(prefix));
+    let imports = |prefix| imports(interpreter, prefix);
     let is_older = imports("org.junit.Assert")
+        || imports("org.testng.AssertJUnit")
         || (!imports("org.junit.jupiter")
             && (imports("junit.") || !interpreter.outline.classes[class].parents.is_empty()));
     let could_end_with_one = arguments

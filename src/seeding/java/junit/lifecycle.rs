@@ -1,4 +1,4 @@
-//! Reads a test as JUnit would run it: the constructor, then for each row the set-up and the body.
+//! Reads a test as its framework would run it: the constructor, then for each row the set-up and the body.
 
 use super::parameters;
 use crate::seeding::java::interpreter::Interpreter;
@@ -6,7 +6,17 @@ use crate::seeding::java::outline::ClassId;
 use crate::seeding::java::value::{Exit, Flow};
 use crate::source::syntax::{Node, last_part};
 
-const SET_UP_ANNOTATIONS: [&str; 4] = ["BeforeAll", "BeforeClass", "BeforeEach", "Before"];
+const SET_UP_ANNOTATIONS: [&str; 7] = [
+    "BeforeAll",
+    "BeforeClass",
+    "BeforeEach",
+    "Before",
+    "BeforeMethod",
+    "BeforeSuite",
+    "BeforeTest",
+];
+/// In TestNG these need not be static, and still come before the others.
+const ONCE: [&str; 3] = ["BeforeSuite", "BeforeTest", "BeforeClass"];
 
 /// Reads a test method of the current class. `owner` is the class that declares it.
 pub(in crate::seeding::java) fn test<'s>(
@@ -22,7 +32,7 @@ pub(in crate::seeding::java) fn test<'s>(
     }
     let expected = method
         .annotation(&["Test"])
-        .and_then(|it| it.element("expected"));
+        .and_then(|it| it.element("expected").or(it.element("expectedExceptions")));
     for row in parameters::rows(interpreter, owner, method)? {
         set_up(interpreter, class)?;
         interpreter.enter(owner, Some(0), method, row, |this, body| match expected {
@@ -56,20 +66,29 @@ fn continue_after_throw<'s>(
     Ok(())
 }
 
-/// JUnit 4's `@Test(expected = ...)`.
+/// JUnit 4's `@Test(expected = ...)`, and TestNG's `expectedExceptions`, which may list several.
 fn expecting<'s>(
     interpreter: &mut Interpreter<'s, '_>,
     body: Node<'s>,
     class: Node<'s>,
 ) -> Flow<'s, ()> {
-    let name = last_part(class.first().map_or("", Node::text));
+    let literals = class
+        .descendants()
+        .filter(|it| it.kind() == "class_literal");
+    let names = Vec::from_iter(
+        literals
+            .filter_map(Node::first)
+            .map(|it| last_part(it.text())),
+    );
     match interpreter.statement(body) {
-        Err(Exit::Threw(lineage)) if lineage.iter().any(|it| it == name) => Ok(()),
+        Err(Exit::Threw(lineage)) if lineage.iter().any(|it| names.contains(&it.as_str())) => {
+            Ok(())
+        }
         Ok(()) => {
             interpreter
                 .recorder
                 .notes
-                .disagree(format!("{name} was not thrown"));
+                .disagree(format!("{} was not thrown", names.join(" or ")));
             Ok(())
         }
         other => continue_after_throw(interpreter, other),
@@ -87,7 +106,7 @@ fn set_up<'s>(interpreter: &mut Interpreter<'s, '_>, class: ClassId) -> Flow<'s,
     let ranks: Vec<_> = methods.iter().map(|it| it.0).collect();
     methods.sort_by_key(|method| {
         (
-            !method.1.has_modifier("static"),
+            !method.1.has_modifier("static") && method.1.annotation(&ONCE).is_none(),
             std::cmp::Reverse(ranks.iter().position(|&own| own == method.0)),
         )
     });

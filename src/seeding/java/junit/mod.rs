@@ -1,4 +1,4 @@
-//! Drives the interpreter as JUnit would drive a test class.
+//! Drives the interpreter as JUnit or TestNG would drive a test class.
 
 mod lifecycle;
 mod parameters;

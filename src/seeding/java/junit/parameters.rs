@@ -6,6 +6,7 @@ use crate::seeding::java::number::Number;
 use crate::seeding::java::outline::ClassId;
 use crate::seeding::java::value::{Exit, Flow, Form, Value};
 use crate::source::syntax::{Node, last_part};
+use crate::source::testng;
 use crate::testcase::units;
 
 const VALUE_SOURCE_ELEMENTS: [&str; 10] = [
@@ -128,8 +129,36 @@ fn rows_from<'s>(
                 .and_then(Value::string);
             provided(interpreter, name.as_deref().unwrap_or(method.name()))?
         }
+        "Test" => from_data_provider(interpreter, method)?,
         _ => Vec::new(),
     })
+}
+
+/// The rows of the array that TestNG's data provider gives.
+fn from_data_provider<'s>(
+    interpreter: &mut Interpreter<'s, '_>,
+    test: Node<'s>,
+) -> Flow<'s, Vec<Vec<Value<'s>>>> {
+    let methods = interpreter.outline.methods(interpreter.scopes.class());
+    let provider = testng::data_provider(test, methods.iter().map(|it| it.1));
+    let mut parts = provider.into_iter().flat_map(Node::descendants);
+    let table = parts.find(|it| it.kind() == "array_initializer");
+    let rows = table.into_iter().flat_map(Node::children).take(MAX_ROWS);
+    rows.map(|row| {
+        // A row is `{1, 2}`, `new Object[] {1, 2}` or a lone value.
+        let list = row
+            .field("value")
+            .filter(|_| row.kind() == "array_creation_expression");
+        let cells = match list.unwrap_or(row) {
+            list if list.kind() == "array_initializer" => list.children(),
+            lone => vec![lone],
+        };
+        cells
+            .into_iter()
+            .map(|it| interpreter.expression(it))
+            .collect()
+    })
+    .collect()
 }
 
 /// The rows that a method lists with `Arguments.of`, or else with `Stream.of`.

@@ -2,7 +2,7 @@ package testsmith.check;
 
 /** Why a test did not pass. */
 final class Failure {
-  static final Failure NOT_RUN = new Failure(0, "JUnit did not run this test", null);
+  static final Failure NOT_RUN = new Failure(0, "the check cannot run this kind of test", null);
 
   static final Failure IN_REAL_SITUATION =
       new Failure(0, "it fails with the real variables, properties or files of this machine", null);

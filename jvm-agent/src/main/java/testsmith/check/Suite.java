@@ -3,6 +3,7 @@ package testsmith.check;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -28,6 +29,8 @@ final class Suite {
   };
   private static final String NESTED = "Lorg/junit/jupiter/api/Nested;";
   private static final String VINTAGE_TEST = "Lorg/junit/Test;";
+  private static final String TESTNG = "Lorg/testng/annotations/";
+  private static final String TESTNG_TEST = TESTNG + "Test;";
   private static final String RUN_WITH = "Lorg/junit/runner/RunWith;";
   private static final String GUARDED_RUNNER = "testsmith/check/junit/GuardedRunner";
   private static final String LAMBDA = "lambda$";
@@ -35,6 +38,7 @@ final class Suite {
   final String name;
   final Map<String, byte[]> classes;
   final boolean usesJUnit4;
+  final boolean usesTestNg;
 
   /**
    * The names of the test methods, in the order of the source, which reflection does not give. Each
@@ -53,10 +57,13 @@ final class Suite {
     ClassNode type = new ClassNode();
     new ClassReader(compiled.get(name)).accept(type, 0);
     boolean vintage = false;
+    boolean testNg = false;
     for (MethodNode method : type.methods) {
       List<AnnotationNode> annotations = method.visibleAnnotations;
       vintage |= has(annotations, VINTAGE_TEST);
-      if (has(annotations, VINTAGE_TEST) || has(annotations, JUPITER_TESTS)) {
+      boolean isTestNg = has(annotations, TESTNG_TEST) || isTestByClass(type, method);
+      testNg |= isTestNg;
+      if (isTestNg || has(annotations, VINTAGE_TEST) || has(annotations, JUPITER_TESTS)) {
         addTest(method.name, annotations);
       }
     }
@@ -72,6 +79,7 @@ final class Suite {
     if (hasNoLifecycle(type)) {
       type.methods.stream().filter(Suite::isPlainTest).forEach(method -> plain.add(method.name));
     }
+    usesTestNg = testNg;
     usesJUnit4 = vintage;
     if (usesJUnit4) {
       classes.put(name, withGuardedRunner(type));
@@ -138,9 +146,26 @@ final class Suite {
 
   private void addTest(String test, List<AnnotationNode> annotations) {
     tests.add(test);
-    if (has(annotations, "Lorg/junit/jupiter/api/Disabled;", "Lorg/junit/Ignore;")) {
+    if (has(annotations, "Lorg/junit/jupiter/api/Disabled;", "Lorg/junit/Ignore;", TESTNG + "Ignore;")
+        || (annotations != null && annotations.stream().anyMatch(Suite::disablesTestNgTest))) {
       disabled.add(test);
     }
+  }
+
+  /** TestNG's {@code @Test} on a class makes tests of its public methods. */
+  private static boolean isTestByClass(ClassNode type, MethodNode method) {
+    List<AnnotationNode> own = method.visibleAnnotations;
+    return has(type.visibleAnnotations, TESTNG_TEST)
+        && (method.access & Opcodes.ACC_PUBLIC) != 0
+        && method.desc.endsWith(")V")
+        && !method.name.equals("<init>")
+        && (own == null || own.stream().noneMatch(it -> it.desc.matches(".*/(Before|After)\\w*;")));
+  }
+
+  private static boolean disablesTestNgTest(AnnotationNode annotation) {
+    return annotation.desc.equals(TESTNG_TEST)
+        && annotation.values != null
+        && Collections.indexOfSubList(annotation.values, Arrays.asList("enabled", false)) >= 0;
   }
 
   private static boolean has(List<AnnotationNode> annotations, String... wanted) {

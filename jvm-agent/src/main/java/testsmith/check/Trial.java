@@ -16,7 +16,7 @@ import testsmith.runtime.Steps;
 import testsmith.runtime.Variables;
 
 /**
- * One launch of JUnit, on some tests of one class.
+ * One launch of the test framework, on some tests of one class.
  *
  * <p>The guards are armed from a test's set-up to its tear-down, so that it sees one world and may
  * restore a setting afterwards, but they are paused except inside the test class's own code.
@@ -45,7 +45,11 @@ final class Trial implements Referee {
   }
 
   void run(JUnitLoader junit) {
-    run(testClass -> junit.launch(testClass, suite.usesJUnit4, this));
+    if (suite.usesTestNg) {
+      run(testClass -> new TestNgRun(testClass, this).run());
+    } else {
+      run(testClass -> junit.launch(testClass, suite.usesJUnit4, this));
+    }
   }
 
   /**
