@@ -74,6 +74,11 @@ pub(crate) trait TestClass {
     /// `may_edit` is set, a test that is at fault is dropped whole.
     fn repair(&mut self, file: &Rendered, faults: &[&Fault], may_edit: bool) -> Vec<String>;
 
+    /// Takes the tests that end with a file open, and gives whether that changes the source.
+    fn note_open_files(&mut self, _: &[usize]) -> bool {
+        false
+    }
+
     /// False only where the search has seen that no test has any of these marks.
     fn may_mark(&self, _: Marks) -> bool {
         true

@@ -84,6 +84,10 @@ impl TestClass for Draft {
         reasons
     }
 
+    fn note_open_files(&mut self, tests: &[usize]) -> bool {
+        self.keep_off_windows(tests)
+    }
+
     fn may_mark(&self, marks: Marks) -> bool {
         self.scenarios().any(|it| it.marks.has_any(marks))
     }
@@ -126,6 +130,10 @@ impl TestClass for Merged<'_> {
 
     fn repair(&mut self, file: &Rendered, faults: &[&Fault], may_edit: bool) -> Vec<String> {
         self.draft.repair(file, faults, may_edit)
+    }
+
+    fn note_open_files(&mut self, tests: &[usize]) -> bool {
+        self.draft.note_open_files(tests)
     }
 }
 

@@ -12,6 +12,8 @@ use super::{Framework, Style, mockito, proxy};
 use crate::catalog::Throws;
 use crate::testcase::units;
 
+const LEAVES_FILE_OPEN: &str =
+    "The code leaves a file open, so Windows could not delete the folder.";
 const GLOBAL_KEY: &str =
     "org.junit.platform.engine.support.hierarchical.ExclusiveResource.GLOBAL_KEY";
 
@@ -86,6 +88,14 @@ pub(super) fn test(
         method
             .annotations
             .push(global_lock(usage.options.explicit, dialect));
+    }
+    if scenario.leaves_file_open {
+        let windows = Expr::class("org.junit.jupiter.api.condition.OS").field("WINDOWS");
+        let annotation = "org.junit.jupiter.api.condition.DisabledOnOs";
+        method
+            .annotations
+            .push(Annotation::new(annotation, [windows]));
+        method.comment.get_or_insert(LEAVES_FILE_OPEN.into());
     }
     method.annotations.extend(suppression(warnings));
     method.annotations.extend(dialect.test_annotations(usage));

@@ -189,6 +189,19 @@ impl Draft {
         is_new
     }
 
+    /// Takes the test methods that leave a file open, and tells whether that is new. Only JUnit 5
+    /// fails a test whose folder cannot be deleted.
+    pub fn keep_off_windows(&mut self, tests: &[usize]) -> bool {
+        if tests.is_empty() || self.style.framework != Framework::Junit5 {
+            return false;
+        }
+        let (methods, mut is_new) = (self.methods(), false);
+        for &entry in tests.iter().flat_map(|&test| &methods[test].entries) {
+            is_new |= !std::mem::replace(&mut self.tests[entry].scenario.leaves_file_open, true);
+        }
+        is_new
+    }
+
     pub fn source(&self) -> Rendered {
         let dialect = dialect(self.subject.language);
         let problem = (!self.is_standalone).then_some(&self.problem);
@@ -264,7 +277,7 @@ impl Draft {
         let host = self.host.as_deref().unwrap_or_default();
         folding::fold(tests, self.style.framework, host, |test| {
             let entry = &self.tests[test.entries[0]];
-            !entry.is_verbatim && entry.scenario.bug.is_none()
+            !entry.is_verbatim && entry.scenario.bug.is_none() && !entry.scenario.leaves_file_open
         })
     }
 

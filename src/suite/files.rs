@@ -145,10 +145,13 @@ pub(super) fn resources(body: &Test, seen: &Observation, catalog: &Catalog) -> V
             .any(|it| closes(it) && it.uses().next() == Some(at))
     };
     let is_open = |&at: &usize| {
-        let ((marks, value), ty) = (&seen.results[at], &catalog[body.statements[at].ty(catalog)]);
-        let is_new = matches!(value, Value::Object(_));
-        marks.has_any(Marks::FILES)
-            && is_new
+        let ty = &catalog[body.statements[at].ty(catalog)];
+        let is_new = matches!(seen.results[at].1, Value::Object(_));
+        // It may open its file only in a later call.
+        let mut results = body.statements.iter().zip(&seen.results).enumerate();
+        results.any(|(position, (statement, (marks, _)))| {
+            marks.has_any(Marks::FILES) && (position == at || statement.uses().next() == Some(at))
+        }) && is_new
             && ty.is_closeable
             && ty.source_type.is_some()
             && !is_closed(at)

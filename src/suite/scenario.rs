@@ -35,6 +35,8 @@ pub(crate) struct Scenario {
     pub restorers: Vec<Restorer>,
     /// The statements whose values the test closes at its end.
     pub resources: Vec<usize>,
+    /// A file in its folder is open at its end even so, since the subject does not close it.
+    pub leaves_file_open: bool,
     /// The statements after which the test waits for Swing's events.
     pub posting_events: Vec<usize>,
     /// Everything that it depended on when it was observed.
@@ -180,6 +182,7 @@ impl Scenario {
             path: Path::default(),
             restorers: Vec::new(),
             resources: Vec::new(),
+            leaves_file_open: false,
             posting_events: Vec::new(),
             marks: Marks::default(),
             is_for_coverage: false,

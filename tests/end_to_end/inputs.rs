@@ -47,6 +47,28 @@ fn a_command_gets_the_files_that_it_asks_for_and_its_output_is_asserted() {
 }
 
 #[test]
+fn a_file_is_closed_if_a_test_can_close_it_and_else_the_test_stays_off_windows() {
+    let lab = Workspace::with("lab.Diary");
+
+    let run = lab.generate(
+        "out",
+        "lab.Diary",
+        "--evaluations 2000 --jobs 1 --no-mutants",
+    );
+
+    run.assert_complete();
+    let tests = Vec::from_iter(run.source.split("@Test\n"));
+    let with = |call: &'static str| tests.iter().filter(move |it| it.contains(call));
+    let is_skipped = |test: &&str| test.contains("@DisabledOnOs(OS.WINDOWS)");
+    assert!(
+        with(".open(").any(|it| it.contains("try (Diary ")),
+        "{tests:?}"
+    );
+    assert!(!with(".open(").any(is_skipped), "{tests:?}");
+    assert!(with("Diary.isBlank(").any(is_skipped), "{tests:?}");
+}
+
+#[test]
 fn the_compilers_trees_and_elements_come_from_a_compiled_sample() {
     let lab = Workspace::with("lab.Lints");
 

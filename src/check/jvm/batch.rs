@@ -35,6 +35,7 @@ struct Answer {
     has_threads: bool,
     was_asked: bool,
     constants: BTreeSet<String>,
+    left_file_open: BTreeSet<String>,
 }
 
 /// Some suites as they were rendered at one moment, and what their runs have shown so far.
@@ -54,6 +55,7 @@ pub(super) struct Batch<'a> {
     has_threads: Cell<bool>,
     was_asked: Cell<bool>,
     constants: RefCell<BTreeSet<String>>,
+    left_file_open: RefCell<BTreeSet<String>>,
 }
 
 impl<'a> Batch<'a> {
@@ -73,6 +75,7 @@ impl<'a> Batch<'a> {
             has_threads: Cell::new(false),
             was_asked: Cell::new(false),
             constants: RefCell::default(),
+            left_file_open: RefCell::default(),
             pool,
         }
     }
@@ -121,6 +124,14 @@ impl<'a> Batch<'a> {
             .iter()
             .take(MAX_CONSTANTS)
             .cloned()
+            .collect()
+    }
+
+    /// The positions of a suite's tests that ended with a file open.
+    pub fn leaving_files_open(&self, suite: usize) -> Vec<usize> {
+        let (names, ids) = (&self.files[suite].names, self.left_file_open.borrow());
+        (0..names.len())
+            .filter(|&test| ids.contains(&self.id(suite, &names[test])))
             .collect()
     }
 
@@ -234,6 +245,9 @@ impl<'a> Batch<'a> {
                     .set(self.has_threads() || answer.has_threads);
                 self.was_asked.set(self.was_asked() || answer.was_asked);
                 self.constants.borrow_mut().extend(answer.constants);
+                self.left_file_open
+                    .borrow_mut()
+                    .extend(answer.left_file_open);
                 return Ok(Some(answer.probes));
             }
             Err(loss) => loss,

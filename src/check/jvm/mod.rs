@@ -152,7 +152,11 @@ fn until_passing(
         if faults.is_empty() {
             probes = run(&batch, suites, &mut faults)?;
         }
-        if faults.is_empty() {
+        let mut is_changed = !faults.is_empty();
+        for (at, suite) in suites.iter_mut().enumerate().filter(|_| faults.is_empty()) {
+            is_changed |= suite.note_open_files(&batch.leaving_files_open(at));
+        }
+        if !is_changed {
             let verified = |(at, dropped): (usize, _)| VerifiedSuite {
                 source: batch.files[at].text.clone(),
                 tests: batch.files[at].names.len(),

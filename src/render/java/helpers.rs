@@ -168,9 +168,9 @@ public void createTempDir() throws {java.io.IOException} {
 @{org.testng.annotations.AfterMethod}(alwaysRun = true)
 public void deleteTempDir() throws {java.io.IOException} {
     try ({java.util.stream.Stream}<{java.nio.file.Path}> paths = {java.nio.file.Files}.walk(tempDir)) {
-        for ({java.nio.file.Path} path : paths.sorted({java.util.Comparator}.reverseOrder()).toArray({java.nio.file.Path}[]::new)) {
-            {java.nio.file.Files}.delete(path);
-        }
+        paths.sorted({java.util.Comparator}.reverseOrder())
+                .map({java.nio.file.Path}::toFile)
+                .forEach({java.io.File}::delete);
     }
 }"#;
 

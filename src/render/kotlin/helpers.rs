@@ -30,9 +30,7 @@ fun createTempDir() {
 
 @{org.testng.annotations.AfterMethod}(alwaysRun = true)
 fun deleteTempDir() {
-    {java.nio.file.Files}.walk(tempDir).use { paths ->
-        paths.sorted(reverseOrder()).forEach { {java.nio.file.Files}.delete(it) }
-    }
+    tempDir.toFile().deleteRecursively()
 }"#;
 
 pub(super) fn temp_dir(style: &Style) -> Member {

@@ -11,6 +11,7 @@ import testsmith.load.Progress;
 import testsmith.runtime.Guard;
 import testsmith.runtime.Lifecycle;
 import testsmith.runtime.Marks;
+import testsmith.runtime.OpenFiles;
 import testsmith.runtime.Questions;
 import testsmith.runtime.Steps;
 import testsmith.runtime.Variables;
@@ -142,6 +143,9 @@ final class Trial implements Referee {
       // A test with several rows keeps its first failure.
       outcomes.putIfAbsent(running, outcome == null || row == null ? outcome : outcome.inRow(row));
       row = null;
+      if (OpenFiles.wasAnyLeft()) {
+        verdicts.leftFileOpen.add(suite.nameOf(running));
+      }
       verdicts.afterTest.accept(suite.nameOf(running));
       running = null;
     }

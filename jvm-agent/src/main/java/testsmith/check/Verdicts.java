@@ -13,6 +13,9 @@ final class Verdicts {
   /** Told each test's name as soon as it has been torn down. */
   final Consumer<String> afterTest;
 
+  /** The names of the tests that ended with a file open. */
+  final JsonArray leftFileOpen = new JsonArray();
+
   private final JsonArray failures = new JsonArray();
   private int passed;
 
@@ -45,6 +48,7 @@ final class Verdicts {
     JsonObject answer = new JsonObject();
     answer.put("passed", passed);
     answer.put("failures", failures);
+    answer.put("left_file_open", leftFileOpen);
     return answer;
   }
 }

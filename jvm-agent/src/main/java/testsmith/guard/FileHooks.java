@@ -6,6 +6,7 @@ import static testsmith.guard.Call.Operand.THIS;
 
 import testsmith.guard.Call.Operand;
 import testsmith.runtime.FileAccess;
+import testsmith.runtime.OpenFiles;
 import testsmith.runtime.StandInFiles;
 
 /** Where the JDK touches files. */
@@ -109,6 +110,9 @@ final class FileHooks {
     table
         .at("java/io/RandomAccessFile", "open")
         .call(FileAccess.class, "openRandomAccess", FIRST, SECOND);
+    table
+        .at("java/io/FileInputStream java/io/FileOutputStream java/io/RandomAccessFile", "open")
+        .filter(OpenFiles.class, "add", THIS, THIS.field("fd", "Ljava/io/FileDescriptor;"), FIRST);
     table.at("java/util/zip/ZipFile", OPEN_ZIP).call(FileAccess.class, "openZip", FIRST, SECOND);
   }
 

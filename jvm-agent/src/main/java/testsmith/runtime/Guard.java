@@ -66,6 +66,7 @@ public final class Guard {
       return;
     }
     Pools.finish();
+    OpenFiles.finish();
     tested = null;
     update();
     String leftBehind = Settings.restore(Thread.currentThread());

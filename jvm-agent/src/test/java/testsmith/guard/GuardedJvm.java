@@ -24,7 +24,8 @@ public final class GuardedJvm implements ClassFileTransformer {
       loadEveryHookedClass();
       meetAnUnknownJdk();
       Files.write(Paths.get(arguments[1]), Check.verdicts());
-      System.exit(0);
+      // Like a worker, it runs no shutdown hook. That of AWT on Windows may never end.
+      Runtime.getRuntime().halt(0);
     } catch (Exception | Error e) {
       Guard.end();
       e.printStackTrace(Guards.log());
