@@ -133,8 +133,8 @@ public final class Check {
    *
    * <p>Mode {@code together} uses one fresh class loader, and {@code alone} one for each test. With
    * {@code "reads_only"}, tests that would each wait for a slow initialiser share one. Order 0 is
-   * that of the source, 1 its reverse, and any other the seed of a shuffle. Null is the
-   * framework's own order: by the names in TestNG, and by their hash codes in JUnit. Tests are named as {@code
+   * that of the source, 1 its reverse, and any other the seed of a shuffle. Null is the framework's
+   * own order: by the names in TestNG, and by their hash codes in JUnit. Tests are named as {@code
    * a.FooTest#name}, and marked in {@link Progress} by their place among the sorted names of all
    * the tests of these classes, those that do not run included.
    */
@@ -202,7 +202,10 @@ public final class Check {
               });
       List<String> tests = inOrder(suite.tests, order);
       if (isDefault) {
-        tests.sort(suite.usesTestNg ? Comparator.naturalOrder() : Comparator.comparingInt(String::hashCode));
+        tests.sort(
+            suite.usesTestNg
+                ? Comparator.naturalOrder()
+                : Comparator.comparingInt(String::hashCode));
       }
       tests.removeIf(test -> !names.contains(suite.nameOf(test)) || suite.disabled.contains(test));
       // Mockito generates its classes anew for each loader, which would take seconds a test.

@@ -146,7 +146,11 @@ final class Suite {
 
   private void addTest(String test, List<AnnotationNode> annotations) {
     tests.add(test);
-    if (has(annotations, "Lorg/junit/jupiter/api/Disabled;", "Lorg/junit/Ignore;", TESTNG + "Ignore;")
+    if (has(
+            annotations,
+            "Lorg/junit/jupiter/api/Disabled;",
+            "Lorg/junit/Ignore;",
+            TESTNG + "Ignore;")
         || (annotations != null && annotations.stream().anyMatch(Suite::disablesTestNgTest))) {
       disabled.add(test);
     }

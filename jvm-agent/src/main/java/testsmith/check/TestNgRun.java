@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Runs tests as TestNG does: on one instance, between their configuration methods, and once for each
- * row of a data provider. TestNG's own runner has no way to put all of that under the guards.
+ * Runs tests as TestNG does: on one instance, between their configuration methods, and once for
+ * each row of a data provider. TestNG's own runner has no way to put all of that under the guards.
  */
 final class TestNgRun {
   private static final String ANNOTATIONS = "org.testng.annotations.";
@@ -143,7 +143,8 @@ final class TestNgRun {
             ? Arrays.asList((Object[]) provided).iterator()
             : (Iterator<?>) provided;
     List<Object[]> rows = new ArrayList<>();
-    all.forEachRemaining(row -> rows.add(row instanceof Object[] ? (Object[]) row : new Object[] {row}));
+    all.forEachRemaining(
+        row -> rows.add(row instanceof Object[] ? (Object[]) row : new Object[] {row}));
     return rows;
   }
 
@@ -168,7 +169,10 @@ final class TestNgRun {
     Set<String> overriding = new HashSet<>();
     for (Class<?> level = type; level != Object.class; level = level.getSuperclass()) {
       List<Method> own = new ArrayList<>(Arrays.asList(level.getDeclaredMethods()));
-      own.removeIf(it -> it.isSynthetic() || !overriding.add(it.getName() + Arrays.toString(it.getParameterTypes())));
+      own.removeIf(
+          it ->
+              it.isSynthetic()
+                  || !overriding.add(it.getName() + Arrays.toString(it.getParameterTypes())));
       own.sort(Comparator.comparing(Method::getName));
       own.forEach(it -> it.setAccessible(true));
       all.addAll(0, own);

@@ -20,7 +20,9 @@ public final class Trials {
   /** Loading classes anew is slow, so it is given up once it has so often not helped. */
   private static final int MAX_FUTILE_RELOADS = 3;
 
-  /** A reload takes as long as thousands of runs, so after the first few the runs must earn each. */
+  /**
+   * A reload takes as long as thousands of runs, so after the first few the runs must earn each.
+   */
   private static final int FREE_RELOADS = 16;
 
   private static final int RUNS_PER_RELOAD = 5000;

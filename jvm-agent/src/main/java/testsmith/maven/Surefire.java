@@ -206,7 +206,8 @@ final class Surefire {
     json.put("excludes", patterns(execution, "excludes"));
     json.put("included_tags", tags(execution, "groups"));
     json.put("excluded_tags", tags(execution, "excludedGroups"));
-    json.put("suite_files", new JsonArray(execution.list("suiteXmlFiles", "surefire.suiteXmlFiles")));
+    json.put(
+        "suite_files", new JsonArray(execution.list("suiteXmlFiles", "surefire.suiteXmlFiles")));
     return json;
   }
 
