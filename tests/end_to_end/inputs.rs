@@ -64,8 +64,12 @@ fn a_file_is_closed_if_a_test_can_close_it_and_else_the_test_stays_off_windows()
         with(".open(").any(|it| it.contains("try (Diary ")),
         "{tests:?}"
     );
-    assert!(!with(".open(").any(is_skipped), "{tests:?}");
-    assert!(with("Diary.isBlank(").any(is_skipped), "{tests:?}");
+    for tidy in [".open(", "Diary.lines("] {
+        assert!(!with(tidy).any(is_skipped), "{tidy} in {tests:?}");
+    }
+    for leaky in ["Diary.isBlank(", "Diary.firstByte(", "Diary.entries("] {
+        assert!(with(leaky).any(is_skipped), "{leaky} in {tests:?}");
+    }
 }
 
 #[test]

@@ -48,6 +48,7 @@ final class FileHooks {
     addStreams(table);
     addProviders(table);
     addSizes(table);
+    addOpenFiles(table);
   }
 
   /** These come first, so that the other hooks judge the path that will really be used. */
@@ -87,6 +88,20 @@ final class FileHooks {
     table.at(channel, "map(").call(FileAccess.class, "grow", Operand.THIRD);
   }
 
+  private static void addOpenFiles(HookTable table) {
+    String streams = "java/io/FileInputStream java/io/FileOutputStream java/io/RandomAccessFile";
+    table.at(streams, "open").filter(OpenFiles.class, "opened", THIS, FIRST);
+    table.at(streams, "close").call(OpenFiles.class, "closed", THIS);
+    String channel = "sun/nio/ch/FileChannelImpl";
+    table.at(channel, "<init>").filter(OpenFiles.class, "opened", THIS, NATIVE_PATH);
+    table.at(channel, "implCloseChannel").call(OpenFiles.class, "closed", THIS);
+    table.at(PROVIDERS, "newDirectoryStream").filter(OpenFiles.class, "listing", FIRST);
+    String listings =
+        "sun/nio/fs/UnixDirectoryStream sun/nio/fs/UnixSecureDirectoryStream"
+            + " sun/nio/fs/WindowsDirectoryStream";
+    table.at(listings, "close").call(OpenFiles.class, "closed", THIS);
+  }
+
   static boolean isProvider(Class<?> type) {
     String name = type.getName().replace('.', '/');
     return name.equals(UNIX) || name.equals(WINDOWS);
@@ -110,9 +125,6 @@ final class FileHooks {
     table
         .at("java/io/RandomAccessFile", "open")
         .call(FileAccess.class, "openRandomAccess", FIRST, SECOND);
-    table
-        .at("java/io/FileInputStream java/io/FileOutputStream java/io/RandomAccessFile", "open")
-        .filter(OpenFiles.class, "add", THIS, THIS.field("fd", "Ljava/io/FileDescriptor;"), FIRST);
     table.at("java/util/zip/ZipFile", OPEN_ZIP).call(FileAccess.class, "openZip", FIRST, SECOND);
   }
 

@@ -1,27 +1,40 @@
 package testsmith.runtime;
 
 import java.io.Closeable;
-import java.io.FileDescriptor;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * The files that a test has opened in its own folder through {@code java.io}. Windows cannot delete
- * such a file until it is closed, whereas it can delete one that {@code java.nio} has opened.
- */
+/** What a test has open in its own folder. Windows cannot delete a folder while anything is. */
+@SuppressWarnings("ReferenceEquality")
 public final class OpenFiles {
-  private static final List<Closeable> files = new ArrayList<>();
-  private static final List<FileDescriptor> descriptors = new ArrayList<>();
+  private static final List<Closeable> open = new ArrayList<>();
 
   private static boolean wasAnyLeft;
 
   private OpenFiles() {}
 
-  public static void add(Closeable file, FileDescriptor descriptor, String path) {
-    if (Guard.watching() && !Guard.inInitialiser() && Folders.isOwn(path)) {
-      files.add(file);
-      descriptors.add(descriptor);
+  public static void opened(Closeable file, Object path) {
+    if (Guard.watching()
+        && !Guard.inInitialiser()
+        && path != null
+        && Folders.isOwn(FileAccess.text(path))) {
+      open.add(file);
+    }
+  }
+
+  public static DirectoryStream<?> listing(DirectoryStream<?> entries, Object path) {
+    opened(entries, path);
+    return entries;
+  }
+
+  public static void closed(Closeable file) {
+    for (int i = 0; Guard.isTested() && i < open.size(); i++) {
+      if (open.get(i) == file) {
+        open.remove(i);
+        return;
+      }
     }
   }
 
@@ -32,22 +45,17 @@ public final class OpenFiles {
 
   /** Closes what the test left open, so that its folder can be emptied for the next one. */
   static void finish() {
-    wasAnyLeft = false;
-    while (!files.isEmpty()) {
-      Closeable file = files.remove(files.size() - 1);
-      wasAnyLeft |= descriptors.remove(files.size()).valid();
-      // A subclass's method would be one more call of the subject.
-      if (file.getClass().getClassLoader() == null) {
-        close(file);
+    wasAnyLeft = !open.isEmpty();
+    while (!open.isEmpty()) {
+      Closeable file = open.remove(open.size() - 1);
+      try {
+        // A subclass's method would be one more call of the subject.
+        if (file.getClass().getClassLoader() == null) {
+          file.close();
+        }
+      } catch (IOException unwritten) {
+        // The file is about to be deleted.
       }
-    }
-  }
-
-  private static void close(Closeable file) {
-    try {
-      file.close();
-    } catch (IOException unwritten) {
-      // The file is about to be deleted.
     }
   }
 }
