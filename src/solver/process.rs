@@ -136,11 +136,11 @@ pub(crate) fn serve() -> ExitCode {
 }
 
 fn answer_requests(library: &Path) -> io::Result<()> {
-    let mut z3 = Z3::load(library);
+    let z3 = Z3::load(library);
     for request in io::stdin().lines() {
         let request = request?;
         let (limit, script) = request.split_once(' ').unwrap_or_default();
-        let reply: Reply = match &mut z3 {
+        let reply: Reply = match &z3 {
             Ok(z3) => Ok(z3.run(script, limit.parse().map_err(io::Error::other)?)),
             Err(error) => Err(error.to_string()),
         };

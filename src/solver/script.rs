@@ -89,7 +89,7 @@ impl Script<'_> {
             .chosen()
             .map(|(id, _)| format!("(eval v{id} :completion true)"));
         Some(format!(
-            "(get-info :rlimit){declarations}{}(assert {lets}(and {}){})\
+            "{declarations}{}(assert {lets}(and {}){})\
              (check-sat-using (then simplify propagate-values solve-eqs {}))(get-info :rlimit){}",
             arithmetic.declarations,
             facts.join(" "),
@@ -230,13 +230,13 @@ impl Script<'_> {
     /// The reply, and the resources that it took if the solver said.
     pub fn read(&self, output: &str) -> (Reply, Option<u64>) {
         let mut lines = output.lines();
-        // Z3 counts the resources of all its scripts together.
-        let count = |line: Option<&str>| {
-            let number = line?.strip_prefix("(:rlimit ")?.strip_suffix(')')?;
-            number.parse::<u64>().ok()
-        };
-        let (before, verdict, after) = (count(lines.next()), lines.next(), count(lines.next()));
-        let spent = after.and_then(|after| after.checked_sub(before?));
+        let verdict = lines.next();
+        let spent = lines.next().and_then(|it| {
+            it.strip_prefix("(:rlimit ")?
+                .strip_suffix(')')?
+                .parse()
+                .ok()
+        });
         let mut value = |(id, variable): (TermId, Variable)| {
             let term = &self.query.path.terms[id];
             let text = if self.is_fixed(&variable) {

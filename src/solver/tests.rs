@@ -1,9 +1,9 @@
 //! The agent's terms and their scripts, checked with Z3 against what the JVM really computes.
 
-use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::{env, fs};
 
 use serde_json::json;
@@ -20,14 +20,10 @@ const SEED: u64 = 18;
 const SAMPLES: usize = 8;
 const AMPLE: u64 = 50_000_000;
 
-fn z3() -> Z3 {
+static LIBRARY: LazyLock<Z3> = LazyLock::new(|| {
     let beside_jars = Path::new(env!("TESTSMITH_JARS")).parent().unwrap();
     Z3::load(&z3::unpack(beside_jars).unwrap()).unwrap()
-}
-
-thread_local! {
-    static LIBRARY: RefCell<Z3> = RefCell::new(z3());
-}
+});
 
 /// An operation's name, a description, whether the arguments are the path's own, and their parts.
 type Sample = (String, String, bool, Vec<BTreeMap<String, String>>);
@@ -86,8 +82,7 @@ fn all_hold(
         only: None,
         is_older: false,
     };
-    let text = script.text()?;
-    let output = LIBRARY.with_borrow_mut(|z3| z3.run(&text, AMPLE));
+    let output = LIBRARY.run(&script.text()?, AMPLE);
     let (reply, _) = script.read(&output);
     assert_ne!(reply, Reply::Unknown, "{output}");
     Some(reply != Reply::Unsatisfiable)
@@ -178,7 +173,7 @@ fn solve(sort: Sort, decisions: &[&str], goal: &str) -> Answer {
     }
     let goal = builder.term(&mut goal.split(' '));
     let query = Query::new(&builder.0, decisions.len(), goal, true).unwrap();
-    let mut run = |script: &str, limit| Ok(LIBRARY.with_borrow_mut(|z3| z3.run(script, limit)));
+    let mut run = |script: &str, limit| Ok(LIBRARY.run(script, limit));
     Solver::default().solve(&query, 0, &mut run).unwrap()
 }
 
@@ -239,7 +234,7 @@ fn a_hard_query_stops_at_the_same_count_of_resources_every_time() {
         (assert (and (bvult a #x00000000ffffffff) (bvult b #x00000000ffffffff) (= (bvmul a b) #x7ffffffd80000003)))\
         (check-sat-using (then simplify bit-blast sat))(get-info :rlimit)";
 
-    let outputs = [(); 2].map(|()| z3().run(factors, 200_000));
+    let outputs = [(); 2].map(|()| LIBRARY.run(factors, 200_000));
 
     assert!(
         outputs[0].starts_with("unknown\n(:rlimit 20"),

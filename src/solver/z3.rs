@@ -36,9 +36,9 @@ pub(super) fn unpack(folder: &Path) -> io::Result<PathBuf> {
     Ok(library)
 }
 
-/// The library, with one context. Making a context takes longer than most scripts do.
 pub(super) struct Z3 {
-    context: Context,
+    make_context: unsafe extern "C" fn(*mut c_void) -> Context,
+    set_error_handler: unsafe extern "C" fn(Context, *mut c_void),
     evaluate: unsafe extern "C" fn(Context, *const c_char) -> *const c_char,
     delete_context: unsafe extern "C" fn(Context),
     _library: Library,
@@ -46,18 +46,12 @@ pub(super) struct Z3 {
 
 impl Z3 {
     pub fn load(path: &Path) -> Result<Self, libloading::Error> {
-        // SAFETY: the file is the one that we unpacked, and these are the functions' types in
-        // z3_api.h. Without a handler, Z3 writes an error to the output and does not end the process.
+        // SAFETY: the file is the one that we unpacked, and these are the functions' types in z3_api.h.
         unsafe {
             let library = Library::new(path)?;
-            let make_context: unsafe extern "C" fn(*mut c_void) -> Context =
-                *library.get(b"Z3_mk_context")?;
-            let set_error_handler: unsafe extern "C" fn(Context, *mut c_void) =
-                *library.get(b"Z3_set_error_handler")?;
-            let context = make_context(ptr::null_mut());
-            set_error_handler(context, ptr::null_mut());
             Ok(Self {
-                context,
+                make_context: *library.get(b"Z3_mk_context")?,
+                set_error_handler: *library.get(b"Z3_set_error_handler")?,
                 evaluate: *library.get(b"Z3_eval_smtlib2_string")?,
                 delete_context: *library.get(b"Z3_del_context")?,
                 _library: library,
@@ -65,22 +59,19 @@ impl Z3 {
         }
     }
 
-    /// A script sees no declaration of those before it. Its solution may depend on them, but a
-    /// replay sends the same scripts in the same order.
-    pub fn run(&mut self, script: &str, limit: u64) -> String {
-        let commands = format!("(reset){OPTIONS}(set-option :rlimit {limit}){script}");
+    /// Each script has a context of its own, so that its output does not depend on those before it.
+    pub fn run(&self, script: &str, limit: u64) -> String {
+        let commands = format!("{OPTIONS}(set-option :rlimit {limit}){script}");
         let commands = CString::new(commands).unwrap_or_default();
-        // SAFETY: the output belongs to the context, and is copied before the next call.
+        // SAFETY: the output belongs to the context, and is copied before that is deleted. Without
+        // a handler, Z3 writes an error to the output and does not end the process.
         unsafe {
-            let output = (self.evaluate)(self.context, commands.as_ptr());
-            CStr::from_ptr(output).to_string_lossy().into_owned()
+            let context = (self.make_context)(ptr::null_mut());
+            (self.set_error_handler)(context, ptr::null_mut());
+            let output = (self.evaluate)(context, commands.as_ptr());
+            let output = CStr::from_ptr(output).to_string_lossy().into_owned();
+            (self.delete_context)(context);
+            output
         }
-    }
-}
-
-impl Drop for Z3 {
-    fn drop(&mut self) {
-        // SAFETY: the context is not used again, and the library is still loaded.
-        unsafe { (self.delete_context)(self.context) }
     }
 }
