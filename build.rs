@@ -1,4 +1,5 @@
-//! Builds the Java agent with Maven, so that the binary can embed its jars and Z3's library.
+//! Builds the Java agent with Maven, so that the binary can embed its jars and Z3's library, and
+//! lists the Python agent's files for the same end.
 
 use std::hash::{DefaultHasher, Hasher};
 use std::io::ErrorKind;
@@ -24,6 +25,8 @@ const QUICK_START: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xshare:auto
 fn main() -> ExitCode {
     println!("cargo::rerun-if-changed=jvm-agent/pom.xml");
     println!("cargo::rerun-if-changed=jvm-agent/src/main");
+    println!("cargo::rerun-if-changed=python-agent/main.py");
+    println!("cargo::rerun-if-changed=python-agent/testsmith_agent");
     match build() {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
 
 fn build() -> Result<(), String> {
     let out = env::var_os("OUT_DIR").ok_or("OUT_DIR is not set\n  build with cargo")?;
+    list_python_agent(&Path::new(&out).join("python_agent.rs"))?;
     let output = PathBuf::from(out).join("jvm-agent");
     let z3 = z3_library();
     run_maven(&output, z3.as_deref())?;
@@ -63,6 +67,27 @@ fn build() -> Result<(), String> {
     println!("cargo::rustc-env=TESTSMITH_JARS={}", jars.display());
     println!("cargo::rustc-env=TESTSMITH_JARS_DIGEST={digest:016x}");
     Ok(())
+}
+
+/// Writes an array that has the path and the text of each source.
+fn list_python_agent(listing: &Path) -> Result<(), String> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("python-agent");
+    let package = walkdir::WalkDir::new(root.join("testsmith_agent")).sort_by_file_name();
+    let mut entries = String::new();
+    for file in package
+        .into_iter()
+        .flatten()
+        .map(|it| it.into_path())
+        .chain([root.join("main.py")])
+    {
+        if let Ok(relative) = file.strip_prefix(&root)
+            && file.extension() == Some("py".as_ref())
+        {
+            entries += &format!("({relative:?}, include_str!({file:?})),\n");
+        }
+    }
+    fs::write(listing, format!("&[{entries}]"))
+        .map_err(|error| format!("cannot write {}: {error}", listing.display()))
 }
 
 /// Where z3-turnkey's jar has the library for the target, if it has one.

@@ -2,9 +2,39 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
+
+use crate::{Error, Result};
+
+/// Has `unpack` fill a folder below the user's cache or, failing that, below the temporary folder.
+pub(crate) fn in_cache(
+    what: &str,
+    unpack: impl Fn(&Path) -> io::Result<PathBuf>,
+) -> Result<PathBuf> {
+    let cache = dirs::cache_dir().map(|cache| cache.join("testsmith"));
+    let temporary = std::env::temp_dir().join(format!("testsmith-jars-{}", user()));
+    in_first(what, cache.into_iter().chain([temporary]), unpack)
+}
+
+pub(crate) fn in_first(
+    what: &str,
+    roots: impl IntoIterator<Item = PathBuf>,
+    unpack: impl Fn(&Path) -> io::Result<PathBuf>,
+) -> Result<PathBuf> {
+    let mut failures = Vec::new();
+    for root in roots {
+        match unpack(&root) {
+            Ok(folder) => return Ok(folder),
+            Err(error) => failures.push(format!("{} ({error})", root.display())),
+        }
+    }
+    Err(Error::Usage(format!(
+        "cannot unpack {what} in {}\n  set TMPDIR to a folder that you can write to",
+        failures.join(" or ")
+    )))
+}
 
 /// Another run may be reading or writing the same file, so it appears whole or not at all.
 pub(crate) fn write_unless_whole(

@@ -135,7 +135,7 @@ impl Hints {
         let changes_state = catalog.operation_ids().map(|id| {
             let operation = &catalog[id];
             let assigns = near(operation.member)
-                .any(|it| it.name != "<init>" && !it.fields_written.is_empty());
+                .any(|it| !it.is_constructor() && !it.fields_written.is_empty());
             let is_fluent = operation.inputs.first() == Some(&operation.result);
             let is_command = operation.result == TypeId::VOID
                 || ["add", "put", "set", "append"]
@@ -212,6 +212,9 @@ impl Hints {
         slot: usize,
         code: &Code,
     ) -> Option<String> {
+        if let Some(plan) = &operation.python {
+            return Some(plan.parameters.get(slot)?.name.clone()).filter(|it| !it.is_empty());
+        }
         if let Some(optional) = operation
             .optional_input(slot)
             .filter(|_| !operation.is_stub())

@@ -15,6 +15,7 @@ mod kotlin;
 mod linked;
 mod operation;
 mod policy;
+pub(crate) mod python;
 mod resolve;
 
 mod stand_in;
@@ -147,6 +148,9 @@ impl Catalog {
     /// What an input is called where it arrives.
     pub fn name_of_input(&self, id: OperationId, slot: usize) -> Option<&str> {
         let operation = &self[id];
+        if let Some(plan) = &operation.python {
+            return Some(&*plan.parameters.get(slot)?.name).filter(|it| !it.is_empty());
+        }
         if let Some(optional) = operation
             .optional_input(slot)
             .filter(|_| !operation.is_stub())

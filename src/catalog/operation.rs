@@ -47,6 +47,8 @@ pub(crate) struct Operation {
     pub height: Option<u8>,
     /// Present in every operation, if the tests are in Kotlin.
     pub kotlin: Option<Arc<KotlinCall>>,
+    /// Present in every operation, if the tests are in Python.
+    pub python: Option<Arc<super::python::Plan>>,
     /// Present if the method is a handler, which a test reaches by sending this.
     pub request: Option<Arc<Request>>,
     /// Present if it is one call to the search, and something more in the written test.
@@ -100,7 +102,19 @@ pub(crate) enum Throws {
 
 impl Operation {
     pub fn is_hash_code(&self) -> bool {
-        self.name == "hashCode" && self.has_receiver && self.inputs.len() == 1
+        self.is_query(["hashCode", "hash"])
+    }
+
+    /// Whether it gives the text of its receiver.
+    pub fn is_to_string(&self) -> bool {
+        self.is_query(["toString", "str"]) || self.is_query(["toString", "repr"])
+    }
+
+    /// Whether it takes only a receiver, and has the given name on the JVM or the one in Python.
+    fn is_query(&self, names: [&str; 2]) -> bool {
+        self.name == names[usize::from(self.python.is_some())]
+            && self.has_receiver
+            && self.inputs.len() == 1
     }
 
     /// An operation with no receiver, generics, overloads or exceptions.
@@ -134,6 +148,7 @@ impl Operation {
             has_better_route: false,
             height: None,
             kotlin: None,
+            python: None,
             request: None,
             indirect: None,
         }
@@ -210,6 +225,13 @@ impl Operation {
 
     /// Whether the tests' language lets an input of a reference type be null.
     pub fn accepts_null(&self, position: usize) -> bool {
+        if let Some(plan) = &self.python {
+            return plan
+                .parameters
+                .get(position)
+                .or(plan.parameters.last())
+                .is_some_and(|it| it.is_nullable);
+        }
         self.injection().is_none()
             && self
                 .kotlin_input(position)

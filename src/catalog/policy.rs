@@ -36,6 +36,9 @@ pub(crate) struct Policy {
     /// Distances guide the search even if the test used identity hashes, as hashing a mock does.
     pub trusts_distances_with_identity: bool,
 
+    /// A test that is given up as slow cost no worker, and a large number in it takes the blame.
+    pub blames_large_numbers: bool,
+
     // Minimising.
     /// Shrinking tries to remove runs of statements, and statements whose value is still used.
     pub removes_used_statements: bool,
@@ -73,6 +76,7 @@ impl Policy {
         penalises_nulls: false,
         blames_set_up_for_nulls: false,
         trusts_distances_with_identity: false,
+        blames_large_numbers: false,
         removes_used_statements: true,
         verifies_calls: false,
         has_strict_stubs: false,
@@ -81,6 +85,16 @@ impl Policy {
         separates_act: false,
         inlines_elements: false,
         shares_set_up: false,
+    };
+
+    /// For a language that checks no types, so that any call may be given a wrong one.
+    pub const DYNAMIC: Self = Self {
+        further_call_chance: 0.55,
+        keeps_unused_objects: false,
+        blames_set_up_for_nulls: true,
+        blames_large_numbers: true,
+        asserts_messages: true,
+        ..Self::LIBRARY
     };
 
     /// For a class whose collaborators are mocked in its tests.
@@ -96,6 +110,7 @@ impl Policy {
         penalises_nulls: true,
         blames_set_up_for_nulls: true,
         trusts_distances_with_identity: true,
+        blames_large_numbers: false,
         removes_used_statements: false,
         verifies_calls: true,
         has_strict_stubs: false,

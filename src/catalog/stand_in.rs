@@ -131,6 +131,8 @@ pub(crate) enum InputPurpose {
     Property,
     /// A configured value, in place of its preset.
     Setting,
+    /// An argument that has a default.
+    Argument,
 }
 
 impl InputPurpose {
@@ -138,7 +140,7 @@ impl InputPurpose {
     pub fn method(self) -> Option<usize> {
         match self {
             Self::Answer(it) | Self::Failure(it) | Self::Later(it) | Self::Callback(it) => Some(it),
-            Self::Property | Self::Setting => None,
+            Self::Property | Self::Setting | Self::Argument => None,
         }
     }
 }

@@ -47,6 +47,8 @@ pub(crate) struct ValueType {
     pub is_closeable: bool,
     /// Its values are the successive answers of a mock. No other type accepts them.
     pub is_sequence: bool,
+    /// It has no values but those of its substitutes.
+    pub is_union: bool,
     /// Operations that give a value of this type, each with the sum of the weights so far.
     pub makers: Vec<(OperationId, f32)>,
     /// Makers that are targets, and so may give one of the subject's own implementations.

@@ -7,10 +7,11 @@ use crate::render::Rendered;
 const MAX_DESCRIPTION: usize = 300;
 
 /// Why a test is at fault if its worker did not survive it.
-pub(super) const LOST: &str = "hangs or ends the JVM";
+pub(super) const LOST: &str = "hangs or ends its process";
 
 /// Parts of the messages for a test that was skipped, or that asked the made-up machine.
-const INCONCLUSIVE: [&str; 5] = [
+const INCONCLUSIVE: [&str; 6] = [
+    "FixtureLookupError",
     "the check cannot run this kind of test",
     "JUnit skipped this test",
     "TestAbortedException",
@@ -30,6 +31,8 @@ pub(crate) struct Fault {
     pub refused: Option<String>,
     /// For a warning that the build makes an error, its name in `@SuppressWarnings`.
     pub lint: Option<String>,
+    /// In Python, the module or the member that could not be imported.
+    pub missing_name: Option<String>,
 }
 
 impl Fault {

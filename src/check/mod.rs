@@ -1,11 +1,13 @@
 //! Compiles written tests with the real compiler and runs them under the real test framework.
 //!
 //! The stages see a [`Checker`], the classes that it takes, and its results. `jvm` implements it
-//! with javac, kotlinc and JUnit.
+//! with javac, kotlinc and JUnit, and `python` with pytest.
 
 mod fault;
 pub(crate) mod jvm;
+pub(crate) mod python;
 mod repair;
+mod rounds;
 mod trial;
 
 use std::collections::BTreeSet;

@@ -154,7 +154,15 @@ impl TestClass for ExistingClass {
     fn repair(&mut self, file: &Rendered, faults: &[&Fault], _: bool) -> Vec<String> {
         let errors = faults.iter().filter(|fault| fault.is_compile_error());
         let lines: Vec<_> = errors.map(|error| error.line).collect();
-        if faults.is_empty() || self.remove_imports_on(&lines) || self.remove_helpers_on(&lines) {
+        let missing: Vec<_> = faults
+            .iter()
+            .filter_map(|it| it.missing_name.as_deref())
+            .collect();
+        if faults.is_empty()
+            || (!missing.is_empty() && self.remove_imports_of(&missing))
+            || self.remove_imports_on(&lines)
+            || self.remove_helpers_on(&lines)
+        {
             return Vec::new();
         }
         // The check puts a runner of its own in place of the class's.

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use crate::generate::expected_time;
-use crate::generate::jvm::check_environment;
-use crate::plan::{Plan, suite_files};
+use crate::generate::{jvm, python};
+use crate::plan::{Plan, Runtime, suite_files};
 use crate::report::summary::{counted, noun, printable};
 use crate::selection::Scope;
 
@@ -14,16 +14,23 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
     let mut tried = Vec::new();
     for job in plan.jobs.iter().filter(|it| !it.tasks.is_empty()) {
         let module = &job.module;
-        let name = if module.name.is_empty() {
+        let runtime = match &job.runtime {
+            Runtime::Jvm(jdk) => format!("JDK {}", jdk.version),
+            Runtime::Python(it) => {
+                format!("Python {} at {}", it.release(), it.executable.display())
+            }
+        };
+        let name = if module.python.is_some() {
+            "The project"
+        } else if module.name.is_empty() {
             "The class path"
         } else {
             &module.name
         };
         let out = module.root(suite_files::main_language(module));
         lines.push(format!(
-            "{name}: JDK {}, {}, tests in {}",
-            job.jdk.version,
-            module.style.framework,
+            "{name}: {runtime}, {}, tests in {}",
+            module.style.framework_name(),
             out.display()
         ));
         lines.extend(job.tasks.iter().map(|task| {
@@ -36,7 +43,11 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
         let jvm = (&module.java_home, &module.jvm_args);
         if !tried.contains(&jvm) {
             tried.push(jvm);
-            problems.extend(check_environment(job).err().map(|it| it.to_string()));
+            let started = match &job.runtime {
+                Runtime::Jvm(_) => jvm::check_environment(job),
+                Runtime::Python(interpreter) => python::check_environment(job, interpreter),
+            };
+            problems.extend(started.err().map(|it| it.to_string()));
         }
     }
     lines.extend(

@@ -90,6 +90,16 @@ fn adopt_subjects_of(report: &Report, flags: &mut Options) -> Result<()> {
             .source_path
             .extend(report.source_path.iter().filter(|it| it.exists()).cloned());
     }
+    if let Some(python) = report.modules.first().and_then(|it| it.python.as_ref()) {
+        flags
+            .python
+            .get_or_insert_with(|| python.interpreter.clone());
+        if report.project.is_none() && flags.modules.is_empty() {
+            flags.modules = report.classes.iter().map(|it| it.class.clone()).collect();
+            flags.out.get_or_insert_with(|| report.out.clone());
+            return Ok(());
+        }
+    }
     if flags.classpath.is_some() || flags.project.is_some() {
         return Ok(());
     }

@@ -33,6 +33,8 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub fn run() -> ExitCode {
     match std::env::args_os().nth(1) {
         Some(word) if word == runner::jvm::WORKER_COMMAND => return runner::jvm::serve(),
+        #[cfg(target_os = "linux")]
+        Some(word) if word == runner::python::WORKER_COMMAND => return runner::python::serve(),
         Some(word) if word == crate::solver::SOLVER_COMMAND => return crate::solver::serve(),
         Some(word) if word == experiment::SUPERVISOR_COMMAND => return experiment::serve(),
         _ => {}

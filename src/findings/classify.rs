@@ -1,7 +1,7 @@
 //! Says whether a failing test shows a likely bug, and how severe it is. Each language has a file
 //! that tells its accidental exceptions from deliberate ones.
 
-use super::{Category, Cause, Severity, jvm};
+use super::{Category, Cause, Severity, jvm, python};
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::is_artefact;
 use crate::runner::{NullSource, Outcome, Trace, Value};
@@ -20,8 +20,9 @@ pub(super) fn classify(
         .diagnosis
         .as_deref()
         .filter(|_| !is_artefact(trace, catalog))?;
-    let (accident, equals_throws) = match subject.language {
-        Language::Java | Language::Kotlin => (jvm::accident, jvm::equals_throws),
+    let accident = match subject.language {
+        Language::Java | Language::Kotlin => jvm::accident,
+        Language::Python => python::accident,
     };
     let kind = match &trace.outcome {
         Outcome::Threw { .. } => accident(diagnosis, trace.crashed())?,
@@ -35,7 +36,8 @@ pub(super) fn classify(
     }
     let test = test.prefix(trace.completed + 1);
     let is_unfilled = diagnosis.null_source == NullSource::Unfilled;
-    if let Some(law) = equals_throws(&test, kind, &frames[0], catalog).filter(|_| !is_unfilled) {
+    if let Some(law) = jvm::equals_throws(&test, kind, &frames[0], catalog).filter(|_| !is_unfilled)
+    {
         let cause = Cause {
             kind: Category::Contract,
             place,
@@ -60,7 +62,7 @@ pub(super) fn classify(
         {
             Severity::High
         }
-        Category::Assertion => Severity::High,
+        Category::Assertion | Category::Name => Severity::High,
         _ => Severity::Medium,
     };
     // A mock may have given an answer that the real thing never would.
@@ -88,7 +90,9 @@ pub(super) fn classify(
 pub(super) fn max_severity(test: &Test, catalog: &Catalog) -> Severity {
     let is_unusual = |id: OperationId| {
         let operation = &catalog[id];
-        operation.is_stub() || operation.is_internal || !operation.is_public
+        // Without annotations, nothing says that the function was meant for such an argument.
+        let is_guess = operation.python.as_ref().is_some_and(|it| !it.is_typed);
+        is_guess || operation.is_stub() || operation.is_internal || !operation.is_public
     };
     if test.operations().any(is_unusual) {
         Severity::Low

@@ -5,6 +5,7 @@ mod contracts;
 mod crashes;
 mod doubts;
 mod jvm;
+mod python;
 mod runaways;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -58,6 +59,7 @@ pub(crate) enum Category {
     Exit,
     Conversion,
     Exception,
+    Name,
 }
 
 /// What becomes of a test that ends in a crash.
@@ -123,6 +125,7 @@ impl Finding {
     pub fn symptom(&self) -> &str {
         match self.cause.kind {
             Category::Hang => "OutOfMemoryError",
+            Category::Recursion if self.cause.place.file.ends_with(".py") => "RecursionError",
             Category::Recursion => "StackOverflowError",
             _ if self.diagnosis.exception.is_empty() => "Assertion",
             _ => &self.diagnosis.exception,
@@ -164,8 +167,12 @@ impl Cause {
             Category::Exit => "exit from the JVM",
             Category::Conversion => "unchecked number format",
             Category::Exception => "undeclared exception",
+            Category::Name => "name without a value",
         };
-        let class = simple_name(&self.place.class);
+        let mut class = simple_name(&self.place.class).to_owned();
+        if self.place.file.ends_with(".py") {
+            class = class.replace('$', ".");
+        }
         let mut place = match self.place.method.as_str() {
             "<init>" => format!("new {class}"),
             method => format!("{class}.{method}"),

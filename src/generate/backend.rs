@@ -8,10 +8,11 @@ use std::time::Instant;
 use super::earlier::EarlierTests;
 use super::jvm::Jvm;
 use super::model::CompiledMutant;
+use super::python::Python;
 use super::state::{ClassState, RunContext};
 use crate::check::Checker;
 use crate::merge::ModelSuite;
-use crate::plan::{Job, NewBuild};
+use crate::plan::{Job, NewBuild, Runtime};
 use crate::project::Javadoc;
 use crate::render::{Draft, Style};
 use crate::report::{Blocker, Calls, ClassCoverage, Regression, SeedOrigin};
@@ -24,7 +25,10 @@ use crate::{Result, llm};
 
 /// Chooses the backend for a job's language. It starts no worker until one is needed.
 pub(super) fn for_job(job: &Job, workers: usize) -> Result<Box<dyn Backend + '_>> {
-    Ok(Box::new(Jvm::new(job, workers)?))
+    Ok(match &job.runtime {
+        Runtime::Jvm(jdk) => Box::new(Jvm::new(job, jdk, workers)?),
+        Runtime::Python(interpreter) => Box::new(Python::new(job, interpreter, workers)),
+    })
 }
 
 /// A version of the subject that was compiled into a temporary folder.
@@ -72,7 +76,9 @@ pub(super) trait Backend: Send {
     fn coverage(&self, subject: &Subject, probes: &BTreeSet<usize>) -> Result<Vec<ClassCoverage>>;
 
     /// The probes that the project's own tests hit, according to that tool's files.
-    fn recorded_probes(&self, subject: &Subject, files: &[PathBuf]) -> Result<BTreeSet<usize>>;
+    fn recorded_probes(&self, _: &Subject, _files: &[PathBuf]) -> Result<BTreeSet<usize>> {
+        Ok(BTreeSet::new())
+    }
 
     /// A digest of all the code and the settings that may change what a subject does.
     fn world_digest(&self) -> u64;
@@ -106,10 +112,12 @@ pub(super) trait Backend: Send {
     /// Those of these tests that add to the goals that are `covered`, or kill one of `mutants`.
     fn model_suites(
         &mut self,
-        class: &mut ClassState,
-        mutants: &[CompiledMutant],
-        covered: BTreeSet<usize>,
-    ) -> Result<Vec<ModelSuite>>;
+        _: &mut ClassState,
+        _mutants: &[CompiledMutant],
+        _covered: BTreeSet<usize>,
+    ) -> Result<Vec<ModelSuite>> {
+        Ok(Vec::new())
+    }
 
     /// Compiles another version of the subject's source. The inner error is the compiler's.
     fn compile_subject(
@@ -117,6 +125,11 @@ pub(super) trait Backend: Send {
         subject: &Subject,
         source: &str,
     ) -> Result<std::result::Result<CompiledSubject, String>>;
+
+    /// Whether its runner can record the path conditions that the solver works from.
+    fn records_paths(&self) -> bool {
+        false
+    }
 
     /// Makes all its workers stop at a moment, whatever they are doing.
     fn set_cutoff(&self, _: Option<Instant>) {}

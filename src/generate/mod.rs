@@ -7,7 +7,7 @@
 //! - `compare` replaces `class` when tests are to tell two builds apart.
 //! - `output` checks a draft, writes it, and describes it in the report.
 //! - `backend` hands the stages a catalog, runners, a renderer and a checker for the subject's
-//!   language, and `jvm` is the one for Java and Kotlin.
+//!   language, and `jvm` and `python` are the two that there are.
 
 mod backend;
 mod class;
@@ -19,6 +19,7 @@ mod model;
 mod output;
 mod progress;
 pub(crate) mod proposal;
+pub(crate) mod python;
 mod run;
 mod schedule;
 

@@ -80,7 +80,7 @@ impl Target {
         });
         let is_plain = test.operations().count() <= MAX_CALLS_FOR_EXCEPTION;
         // A check for null is too common and too dull to have a test of its own.
-        let is_dull = is_scripted || trace.failed_on_null_or_cast;
+        let is_dull = is_scripted || trace.failed_on_null_or_cast || trace.is_incidental;
         (operation.is_declared_in_subject && is_plain && !is_dull)
             .then_some(Self::Exception { method, class })
     }

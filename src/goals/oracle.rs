@@ -255,7 +255,11 @@ pub(crate) fn can_assert_final(test: &Test, at: usize, value: &Value, catalog: &
         .map_or(&[][..], |id| &catalog[id].scripted_methods);
     matches!(
         value,
-        Value::Array(..) | Value::Bytes(_) | Value::List(..) | Value::Calls(..)
+        Value::Array(..)
+            | Value::Bytes(_)
+            | Value::List(..)
+            | Value::Calls(..)
+            | Value::Composite(..)
     ) && at + 1 < test.len()
         && slots.iter().filter(|it| it.is_abstract).count() <= MAX_RECORDED_METHODS
         && value.is_literal()

@@ -20,7 +20,7 @@ pub(crate) fn explain(
     if archive.code.methods[goal.method].is_initialiser() {
         return (
             "initialiser",
-            "in a static initialiser, which takes no input".into(),
+            "in code that runs when its class or module is loaded, and takes no input".into(),
         );
     }
     if archive.test_for(id).is_some() && !archive.is_covered(id) {
@@ -71,7 +71,7 @@ fn stopped(outcome: &Outcome) -> String {
     match outcome {
         Outcome::Refused(action) => format!("stopped by a guard: the code {action}"),
         Outcome::Unlinked(error) => format!("stopped by a class that cannot be loaded: {error}"),
-        Outcome::Lost => "stopped because it is slow, hangs or ends the JVM".into(),
+        Outcome::Lost => "stopped because it is slow, hangs or ends its process".into(),
         _ => "stopped by the limit on loops, recursion and memory, which search.max_steps sets"
             .into(),
     }

@@ -129,6 +129,12 @@ impl Type {
         }
     }
 
+    /// Whether it is no class, or one that comes with the language.
+    pub fn is_standard(&self) -> bool {
+        self.class_name()
+            .is_none_or(|it| it.starts_with("java.") || it.starts_with("builtins."))
+    }
+
     /// Whether it is one of the JDK's collections or maps.
     pub fn is_container(&self) -> bool {
         let kinds = ["Collection", "List", "Set", "Queue", "Deque", "Map"];

@@ -100,6 +100,52 @@ impl Context {
         }
     }
 
+    /// A module's source says all that a test needs, so nothing is added to it but its functions' names.
+    pub fn of_python(
+        subject: &Subject,
+        problem: &Problem,
+        version: &str,
+        source: Option<&str>,
+    ) -> Self {
+        let catalog = &problem.catalog;
+        let own = catalog
+            .targets
+            .iter()
+            .map(|&id| &catalog[id])
+            .filter(|it| it.is_declared_in_subject && !it.has_better_route);
+        let method = |operation: &Operation| {
+            let member = &catalog.members[operation.member];
+            let parameters = operation
+                .python
+                .iter()
+                .flat_map(|it| &it.parameters)
+                .map(|it| &*it.name);
+            Method {
+                name: member.name.clone(),
+                signature: format!(
+                    "{}.{}({})",
+                    member.owner.replace('$', "."),
+                    member.name,
+                    Vec::from_iter(parameters).join(", ")
+                ),
+                makers: Vec::new(),
+                subtypes: Vec::new(),
+                call_start: None,
+            }
+        };
+        let facts = [
+            ("class", subject.name.clone()),
+            ("python", version.into()),
+            ("framework", "pytest".into()),
+        ];
+        Self {
+            source: source.map(Source::in_python),
+            facts: facts.into(),
+            methods: own.map(method).collect(),
+            examples: Vec::new(),
+        }
+    }
+
     /// The names of the methods, in groups that each fit one request. Those with most branches come first.
     pub fn method_groups(&self, tokens: usize, problem: &Problem) -> Vec<Vec<String>> {
         let code = &problem.code;

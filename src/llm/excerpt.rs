@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use crate::seeding::java::outline::Outline;
 use crate::source::syntax::SourceFile;
 use crate::source::tokens::words;
+use crate::source::{Language, python};
 
 /// Tokenisers differ, and take about three characters of Java for a token.
 pub(crate) fn tokens_in(text: &str) -> usize {
@@ -38,6 +39,7 @@ pub(crate) struct Source {
     /// The first lines of classes, and the lines of fields.
     skeleton: Vec<usize>,
     methods: Vec<Method>,
+    language: Language,
 }
 
 struct Method {
@@ -83,7 +85,34 @@ impl Source {
             start: *first.comment().unwrap_or(first).lines().start(),
             skeleton,
             methods,
+            language: Language::Java,
         })
+    }
+
+    pub fn in_python(text: &str) -> Self {
+        let lines: Vec<_> = text.lines().map(String::from).collect();
+        let method = |it: python::Function| Method {
+            name: it.name.into(),
+            lines: it.lines,
+            mentions: words(&text[it.body]).map(String::from).collect(),
+        };
+        let is_outline =
+            |line: &String| line.starts_with(char::is_alphabetic) && !line.starts_with("def ");
+        Self {
+            start: 1,
+            skeleton: (1..)
+                .zip(&lines)
+                .filter(|it| is_outline(it.1))
+                .map(|it| it.0)
+                .collect(),
+            methods: python::Module::parse(text)
+                .functions()
+                .into_iter()
+                .map(method)
+                .collect(),
+            language: Language::Python,
+            lines,
+        }
     }
 
     pub fn line(&self, number: usize) -> Option<&str> {
@@ -150,9 +179,12 @@ impl Source {
             .filter_map(|it| Some((it, self.lines.get(it - 1)?)))
         {
             text.extend(
-                (!text.is_empty() && !shown.contains(&(number - 1))).then(|| "// ...".to_owned()),
+                (!text.is_empty() && !shown.contains(&(number - 1)))
+                    .then(|| format!("{} ...", self.language.line_comment())),
             );
-            text.push(if is_numbered {
+            text.push(if is_numbered && self.language == Language::Python {
+                format!("{number}: {}", line.trim_end())
+            } else if is_numbered {
                 format!("{number}: {}", line.trim())
             } else {
                 line.trim_end().to_owned()

@@ -29,12 +29,13 @@ const BUILT_IN: [(&str, &str); 9] = [
 ];
 
 /// Every template sees all of these. One that does not apply is empty.
-const NAMES: [&str; 20] = [
+const NAMES: [&str; 21] = [
     "class",
     "package",
     "framework",
     "junit",
     "java",
+    "python",
     "methods",
     "source",
     "signatures",

@@ -7,8 +7,8 @@ use crate::source::tokens::tokens;
 
 /// A longer reply is cut, and then read as any truncated one is.
 const MAX_REPLY: usize = 200_000;
-const CODE_STARTS: [&str; 8] = [
-    "package ", "import ", "@", "public ", "class ", "void ", "//", "/*",
+const CODE_STARTS: [&str; 10] = [
+    "def ", "from ", "package ", "import ", "@", "public ", "class ", "void ", "//", "/*",
 ];
 
 fn without_thoughts(reply: &str) -> &str {
@@ -17,7 +17,7 @@ fn without_thoughts(reply: &str) -> &str {
     &reply[..end.unwrap_or(0)]
 }
 
-/// The fenced blocks of Java or, if there are none, everything from the first line of code on.
+/// The fenced blocks of code or, if there are none, everything from the first line of code on.
 pub(crate) fn code(reply: &str) -> String {
     let lines: Vec<_> = without_thoughts(reply).lines().collect();
     let (mut language, mut fenced): (Option<&str>, _) = (None, Vec::new());
@@ -25,7 +25,12 @@ pub(crate) fn code(reply: &str) -> String {
         match (line.trim().strip_prefix("```"), language) {
             (Some(named), None) => language = Some(named.trim_matches('`').trim()),
             (Some(_), Some(_)) => language = None,
-            (None, Some(named)) if named.is_empty() || named.eq_ignore_ascii_case("java") => {
+            (None, Some(named))
+                if named.is_empty()
+                    || ["java", "python", "py"]
+                        .iter()
+                        .any(|it| named.eq_ignore_ascii_case(it)) =>
+            {
                 fenced.push(*line)
             }
             _ => {}

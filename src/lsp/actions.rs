@@ -39,6 +39,8 @@ pub(super) fn at(
             .any(|package| it.contains(package))
     });
     let name = paths::stem(&document.path);
+    let is_test =
+        is_test || name.starts_with("test_") || name.ends_with("_test") || name == "conftest";
     if !is_wanted || is_test || document.results.is_none() || name.ends_with("-info") {
         return Vec::new();
     }

@@ -2,7 +2,7 @@
 
 use crate::source::syntax::SourceFile;
 use crate::source::tokens::{TokenKind, tokens};
-use crate::source::{Language, kotlin};
+use crate::source::{Language, kotlin, python};
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Scope {
@@ -19,6 +19,21 @@ pub(super) fn at(source: &str, row: usize, language: Language) -> Option<Scope> 
         tokens(line).any(|it| !matches!(it.kind, TokenKind::Comment | TokenKind::Symbol));
     let (method, name_at) = match language {
         Language::Java => in_java(source, row),
+        Language::Python => {
+            let mut functions = python::Module::parse(source).functions().into_iter();
+            let found = functions.find(|it| it.lines.contains(&(row + 1)));
+            let is_code = !line.trim_start().starts_with('#');
+            found.map(|it| {
+                (
+                    it.name,
+                    if is_code {
+                        source[..it.body.start].trim_end().len()
+                    } else {
+                        start
+                    },
+                )
+            })
+        }
         Language::Kotlin => kotlin::function_around(source, start, start + line.len()),
     }?;
     Some(Scope {

@@ -32,6 +32,10 @@ pub(crate) fn checksum(source: &str) -> u32 {
     fnv1a(&normal)
 }
 
+pub(super) fn python_checksum(source: &str) -> u32 {
+    fnv1a(&crate::source::python::Module::parse(source).normalised())
+}
+
 fn fnv1a(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)

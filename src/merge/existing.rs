@@ -101,6 +101,9 @@ impl ExistingClass {
 
     /// The source of the class without its imports and members.
     pub fn emptied(&self) -> String {
+        if self.is_python() {
+            return format!("\"\"\"Regression tests of {}.\"\"\"\n", self.subject.name);
+        }
         let source = format!("{}\nclass {} {{}}\n", self.head(), ascii(&self.simple_name));
         source.trim_start().into()
     }
@@ -152,6 +155,16 @@ impl ExistingClass {
             .extend(broken.iter().map(|import| import.path.clone()));
         self.cut(broken.iter().map(|import| import.range.clone()));
         !broken.is_empty()
+    }
+
+    /// In Python, removes the imports of some names. Gives whether there were any.
+    pub fn remove_imports_of(&mut self, names: &[&str]) -> bool {
+        let is_broken = |it: &crate::source::python::Import| {
+            names.contains(&&**it.member.as_ref().unwrap_or(&it.module))
+                || names.contains(&&*it.module)
+        };
+        let text = super::python::without_imports(&self.text, is_broken);
+        std::mem::replace(&mut self.text, text) != self.text
     }
 
     /// Removes the private static methods that have some lines. Gives whether there were any.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 pub(crate) use super::checksum::checksum;
+use super::checksum::python_checksum;
 use crate::render::literals::ascii;
 use crate::source::tokens::{TokenKind, tokens};
 
@@ -30,8 +31,35 @@ pub(crate) fn with_header(source: &str, header: &str, subject: Option<u32>) -> S
     format!(
         "{}// {NOTICE}{}\n{source}",
         comment(header),
-        checksum_text(source, subject)
+        checksum_text(source, subject, false)
     )
+}
+
+/// The same for Python, on lines that fit its usual width.
+pub(crate) fn with_python_header(source: &str, header: &str, subject: Option<u32>) -> String {
+    let line = |text: &str| {
+        format!("# {}", text.trim_start_matches('#').trim())
+            .trim_end()
+            .to_owned()
+            + "\n"
+    };
+    let notice = NOTICE.replace(&format!(" {LABEL} "), "");
+    let header = ascii(&header.replace('\r', "\n").replace("\n\n", "\n"));
+    let comments: String = header.lines().chain([&*notice]).map(line).collect();
+    format!(
+        "{comments}# {LABEL} {}\n{source}",
+        checksum_text(source, subject, true)
+    )
+}
+
+/// No file in Java or Kotlin starts as a header in Python does.
+fn is_python(file: &str) -> bool {
+    file.trim_start_matches('\u{feff}').starts_with('#')
+}
+
+fn python_comments(file: &str) -> impl Iterator<Item = &str> {
+    let lines = file.trim_start_matches('\u{feff}').split_inclusive('\n');
+    lines.take_while(|it| it.starts_with('#') || it.trim().is_empty())
 }
 
 /// Puts the checksum after a source, for a build that allows only its licence above the package.
@@ -45,7 +73,7 @@ pub(crate) fn with_footer(source: &str, subject: Option<u32>) -> String {
         source.trim_end(),
         FOOTER[0],
         FOOTER[1],
-        &format!("// {LABEL} {}", checksum_text(source, subject)),
+        &format!("// {LABEL} {}", checksum_text(source, subject, false)),
     ];
     lines.join(ending) + ending
 }
@@ -77,12 +105,12 @@ pub(crate) fn replace_code(file: &str, source: &str, subject: Option<u32>) -> Op
     let is_at_end = sum.start > code.start;
     let mut replaced = file.to_owned();
     if is_at_end {
-        replaced.replace_range(sum, &checksum_text(source, subject));
+        replaced.replace_range(sum, &checksum_text(source, subject, is_python(file)));
         let gap = &file[file[..code.end].trim_end().len()..code.end];
         replaced.replace_range(code, &(source.trim_end().to_owned() + gap));
     } else {
         replaced.replace_range(code, source);
-        replaced.replace_range(sum, &checksum_text(source, subject));
+        replaced.replace_range(sum, &checksum_text(source, subject, is_python(file)));
     }
     Some(replaced)
 }
@@ -102,10 +130,14 @@ pub(crate) fn without_checksum(file: &str) -> String {
 }
 
 /// The checksum of the code, then the subject's fingerprint if there is one.
-fn checksum_text(source: &str, subject: Option<u32>) -> String {
+fn checksum_text(source: &str, subject: Option<u32>, is_python: bool) -> String {
     format!(
         "{:08x}{}",
-        checksum(code_of(source)),
+        if is_python {
+            python_checksum(code_of(source))
+        } else {
+            checksum(code_of(source))
+        },
         subject.map(|it| format!("-{it:08x}")).unwrap_or_default()
     )
 }
@@ -130,6 +162,10 @@ fn checksum_range(file: &str) -> Option<Range<usize>> {
 /// The part of a file after the comments that open it, and before a checksum that closes it.
 fn code_range(file: &str) -> Range<usize> {
     let source = file.trim_start_matches('\u{feff}');
+    if is_python(file) {
+        return file.len() - source.len() + python_comments(file).map(str::len).sum::<usize>()
+            ..file.len();
+    }
     let first = tokens(source).find(|token| token.kind != TokenKind::Comment);
     let start = first.map_or(file.len(), |token| {
         file.len() - source.len() + token.range.start
@@ -159,7 +195,10 @@ pub(crate) fn read(source: &str) -> Option<Header> {
         .map(|it| u32::from_str_radix(it, 16).ok());
     let claimed = numbers.next()??;
     Some(Header {
-        is_untouched: claimed == checksum(body) && !has_wordless_comment(body),
+        is_untouched: match is_python(source) {
+            true => claimed == python_checksum(body),
+            false => claimed == checksum(body) && !has_wordless_comment(body),
+        },
         subject: numbers.next().flatten(),
     })
 }
@@ -187,7 +226,10 @@ pub(crate) fn has_persons_comment(file: &str, header: &str) -> bool {
         [header, DEFAULT_HEADER].map(|header| letters(&format!("{}{NOTICE}{sum}", ascii(header))));
     let head = tokens(file.trim_start_matches('\u{feff}'))
         .take_while(|token| token.kind == TokenKind::Comment);
-    head.map(|comment| letters(comment.text)).any(|comment| {
+    let comments = head
+        .map(|it| it.text)
+        .chain(python_comments(file).filter(|_| is_python(file)));
+    comments.map(letters).any(|comment| {
         !ours.iter().any(|own| own.contains(&comment))
             && !["copyright", "license", "licence"]
                 .iter()

@@ -1,7 +1,7 @@
 //! What merging needs to know about a language.
 
 use super::layout::Layout;
-use super::{java, kotlin};
+use super::{java, kotlin, python};
 use crate::source::Language;
 
 pub(super) struct LanguageRules {
@@ -22,6 +22,7 @@ impl LanguageRules {
         match language {
             Language::Java => &java::RULES,
             Language::Kotlin => &kotlin::RULES,
+            Language::Python => &python::RULES,
         }
     }
 }

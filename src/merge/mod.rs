@@ -1,5 +1,5 @@
 //! Test classes that exist as source: their headers and checksums, and adding, dropping or replacing
-//! their tests. What differs between languages is in `java` and `kotlin`.
+//! their tests. What differs between languages is in `java`, `kotlin` and `python`.
 
 mod checksum;
 mod existing;
@@ -10,6 +10,7 @@ mod kotlin;
 mod language;
 mod layout;
 mod model_suite;
+mod python;
 mod rationale;
 mod revise;
 mod snippet;

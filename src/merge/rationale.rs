@@ -10,6 +10,18 @@ const BOUNDARIES: [&str; 12] = [
 ];
 
 pub(crate) fn rationale_of(name: &str) -> Rationale {
+    // In snake case, nothing shows where one part of a name ends.
+    if let Some(words) = name
+        .strip_prefix("test_")
+        .filter(|it| !it.contains(char::is_uppercase))
+    {
+        let has = |wanted: &[&str]| words.split('_').any(|it| wanted.contains(&it));
+        return Rationale {
+            is_edge_case: has(&BOUNDARIES) || has(&["none", "raises", "crashes"]),
+            shows_bug: has(&["crashes"]),
+            sentence: format!("Checks the case \"{}\".", words.replace('_', " ")),
+        };
+    }
     let mut parts: Vec<_> = name.split('_').collect();
     parts.pop_if(|it| it.parse::<u32>().is_ok());
     let (method, condition, outcome) = match parts[..] {

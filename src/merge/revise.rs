@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use super::insert::{MERGED_COMMENT, Merge, reindented};
 use super::layout::{Import, Layout, Member};
+use super::python;
 use super::snippet::dedented;
 use super::{ExistingClass, Snippet};
 use crate::render::Framework;
+use crate::source::Language;
 use crate::source::tokens::tokens;
 
 /// One test of a class.
@@ -30,7 +32,7 @@ impl ExistingClass {
             let text = &self.text[test.range];
             let own: Vec<_> = text
                 .lines()
-                .filter(|it| it.trim() != MERGED_COMMENT)
+                .filter(|it| it.trim().trim_start_matches(['/', '#', ' ']) != MERGED_COMMENT)
                 .collect();
             TestSource {
                 name: test.name,
@@ -54,7 +56,15 @@ impl ExistingClass {
                 Revision::Drop => String::new(),
                 Revision::Replace(snippet) => {
                     snippets.push(snippet);
-                    self.replacement(test, snippet, layout.indentation(&self.text))
+                    self.replacement(
+                        test,
+                        snippet,
+                        if self.is_python() {
+                            ""
+                        } else {
+                            layout.indentation(&self.text)
+                        },
+                    )
                 }
             };
             revised.text.replace_range(test.range.clone(), &new);
@@ -67,6 +77,10 @@ impl ExistingClass {
     }
 
     pub(super) fn remove_newly_unused(&mut self, earlier: &Self) {
+        if self.is_python() {
+            self.text = python::without_newly_unused(&self.text, &earlier.text);
+            return;
+        }
         while let Some(range) = self.newly_unused(earlier) {
             self.text.replace_range(range, "");
         }
@@ -108,6 +122,10 @@ impl ExistingClass {
         Some((self.with_text(&merged.text), merged.names))
     }
 
+    pub(super) fn is_python(&self) -> bool {
+        self.subject().language == Language::Python
+    }
+
     fn line_ending(&self) -> &'static str {
         if self.text.contains("\r\n") {
             "\r\n"
@@ -129,6 +147,22 @@ impl ExistingClass {
     }
 
     fn add_imports_for(&mut self, snippet: &Snippet) {
+        if self.is_python() {
+            let uses_pytest = snippet
+                .code
+                .contains("pytest.")
+                .then(|| "import pytest".to_owned());
+            let wanted =
+                Vec::from_iter(snippet.imports.iter().cloned().chain(uses_pytest)).join("\n");
+            let lines = python::missing_imports(&self.text, &wanted)
+                .into_iter()
+                .map(|it| it + self.line_ending());
+            let (at, lines) = (
+                python::import_block(&self.text).end,
+                String::from_iter(lines),
+            );
+            return self.text.insert_str(at, &lines);
+        }
         let Some(layout) = self.layout() else { return };
         let (language, framework) = (
             self.subject().language,

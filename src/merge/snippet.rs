@@ -32,6 +32,9 @@ impl Snippet {
             return Err(format!("a test may have up to {MAX_BYTES} bytes"));
         }
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        if language == Language::Python {
+            return Self::in_python(&text);
+        }
         let is_head = |line: &&str| {
             let line = line.trim();
             line.is_empty() || line.starts_with("import ") || line.starts_with("package ")
@@ -61,6 +64,24 @@ impl Snippet {
                 .map(|it| format!("{it}{end}"))
                 .collect(),
             code: dedented(&source[layout.body.clone()]),
+        })
+    }
+
+    fn in_python(text: &str) -> Result<Self, String> {
+        let text = dedented(text) + "\n";
+        let layout = Layout::of(&text, "", Language::Python).ok_or("it has a syntax error")?;
+        let mut tests = layout.tests();
+        let (Some(test), None) = (tests.next(), tests.next()) else {
+            return Err("it must have exactly one function whose name starts with test".into());
+        };
+        let imports = text[super::python::import_block(&text)].lines();
+        Ok(Self {
+            name: test.name.clone(),
+            imports: imports
+                .filter(|it| !it.is_empty())
+                .map(String::from)
+                .collect(),
+            code: dedented(&text[layout.body.clone()]),
         })
     }
 

@@ -13,6 +13,7 @@ pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> 
     let (config, selection) = (&request.config, found.selection);
     let first = jobs.iter().find(|it| !it.tasks.is_empty()).or(jobs.first());
     let settings = first.map(|it| &it.module);
+    let jdk = first.and_then(|it| it.runtime.jdk().ok());
     let source_root = git::top(&found.folder).unwrap_or(found.folder);
     let relative = |path: &PathBuf| {
         path.strip_prefix(&source_root)
@@ -28,8 +29,8 @@ pub(super) fn blank_report(request: &Request, jobs: &[Job], found: Subjects) -> 
         version: env!("CARGO_PKG_VERSION").into(),
         seed: config.seed.unwrap_or(DEFAULT_SEED),
         framework: settings.map_or(Framework::Junit5, |it| it.style.framework),
-        java_home: first.map(|it| it.jdk.home.clone()).unwrap_or_default(),
-        java_version: first.map_or(0, |it| it.jdk.version),
+        java_home: jdk.map(|it| it.home.clone()).unwrap_or_default(),
+        java_version: jdk.map_or(0, |it| it.version),
         jvm_args: settings.map(|it| it.jvm_args.clone()).unwrap_or_default(),
         class_path: settings.map(|it| it.class_path.clone()).unwrap_or_default(),
         compared_with: settings

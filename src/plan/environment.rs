@@ -6,7 +6,7 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use super::request::Request;
-use super::{conventions, secrets};
+use super::{Runtime, conventions, secrets};
 use crate::paths::absolute;
 use crate::project::build::junit::{Frameworks, Libraries};
 use crate::project::build::{JavaOptions, Module, SuiteName, TestFilter, Tool};
@@ -24,7 +24,7 @@ const EXEC_MAGIC: [u8; 3] = [0x01, 0xc0, 0xc0];
 
 pub(super) struct Environment {
     pub settings: ModuleSettings,
-    pub jdk: Jdk,
+    pub runtime: Runtime,
     /// Where a model's context comes from.
     pub sources: Vec<PathBuf>,
     pub test_sources: Vec<PathBuf>,
@@ -35,14 +35,14 @@ pub(super) struct Environment {
 }
 
 impl Environment {
-    pub fn new(settings: ModuleSettings, jdk: Jdk) -> Self {
+    pub fn new(settings: ModuleSettings, runtime: Runtime) -> Self {
         Self {
             sources: usual_sources(&settings.class_path, "main"),
             test_sources: usual_sources(&settings.class_path, "test"),
             problem: None,
             filter: None,
             settings,
-            jdk,
+            runtime,
         }
     }
 
@@ -70,6 +70,7 @@ impl Environment {
                 has_params: libraries.params || framework == Framework::TestNg,
                 assertions: config.assertions.unwrap_or_default(),
                 tag: config.tag.clone(),
+                pytest: None,
             },
             java_home: jdk.home.clone(),
             java: JavaOptions {
@@ -95,7 +96,7 @@ impl Environment {
             ..ModuleSettings::default()
         };
         secrets::add_options(&mut settings, config);
-        Ok(Self::new(settings, jdk))
+        Ok(Self::new(settings, Runtime::Jvm(jdk)))
     }
 
     pub fn of_module(request: &Request, module: &Module, tool: Tool) -> Result<Self> {
@@ -184,6 +185,7 @@ impl Environment {
                         .assertions
                         .unwrap_or_else(|| conventions::assertions(module)),
                     tag,
+                    pytest: None,
                 },
                 java_home: jdk.home.clone(),
                 jvm_args: module.public.options.clone(),
@@ -203,7 +205,7 @@ impl Environment {
             test_sources: Vec::from_iter(
                 Some(module.test_root(Language::Java)).filter(|it| it.is_dir()),
             ),
-            jdk,
+            runtime: Runtime::Jvm(jdk),
             problem,
             filter: Some(filter),
         };

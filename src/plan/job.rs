@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::catalog::Constants;
 use crate::findings::BugTests;
 use crate::project::build::SuiteName;
+use crate::project::python::Interpreter;
 use crate::project::select::matches as glob_matches;
 use crate::project::text::Encoding;
 use crate::project::{ClassPath, Index, Jdk};
@@ -22,7 +23,7 @@ use crate::{Error, Result, llm};
 
 pub(crate) struct Job {
     pub module: ModuleSettings,
-    pub jdk: Jdk,
+    pub runtime: Runtime,
     /// May be empty until the job's turn, as a build may have hundreds of modules.
     pub index: Index,
     pub tasks: Vec<Task>,
@@ -45,6 +46,22 @@ pub(crate) struct Job {
     pub llm: Option<Arc<llm::Setup>>,
     /// Give the lines that each seed reaches.
     pub explain: bool,
+}
+
+/// What runs a module's code.
+#[derive(Clone)]
+pub(crate) enum Runtime {
+    Jvm(Jdk),
+    Python(Interpreter),
+}
+
+impl Runtime {
+    pub fn jdk(&self) -> Result<&Jdk> {
+        match self {
+            Self::Jvm(jdk) => Ok(jdk),
+            Self::Python(_) => Err(Error::Failed("a Python project has no JDK".into())),
+        }
+    }
 }
 
 /// One subject of a job.
@@ -113,11 +130,14 @@ pub(crate) struct NewBuild {
 impl Job {
     /// Tests may not be built from test libraries or other tests, so the index leaves those out.
     pub fn build_index(&mut self) -> Result<()> {
+        let Runtime::Jvm(jdk) = &self.runtime else {
+            return Ok(());
+        };
         if !self.index.is_empty() && self.module.test_only.is_empty() {
             return Ok(());
         }
         let own = ClassPath::from_entries(self.module.main_class_path());
-        self.index = Index::build(&own, &self.jdk)?;
+        self.index = Index::build(&own, jdk)?;
         Ok(())
     }
 
@@ -132,7 +152,11 @@ impl Job {
 
     /// Fails if a class is damaged, or if the new build of a comparison lacks it.
     pub fn check_readable(&self, class: &str) -> Result<()> {
-        let new_index = self.new_build.as_ref().map(|new| &new.index);
+        let new_index = self
+            .new_build
+            .as_ref()
+            .filter(|_| self.module.python.is_none())
+            .map(|new| &new.index);
         let mut indexes = [&self.index].into_iter().chain(new_index);
         match indexes.find_map(|index| index.damage(class)) {
             Some(damage) => Err(Error::Failed(damage)),
@@ -145,6 +169,9 @@ impl Job {
 
     /// The class with its language, and the settings of this job that apply to it.
     pub fn subject(&self, class: &str) -> Subject {
+        if self.module.python.is_some() {
+            return super::suite_files::python_subject(class, &self.module);
+        }
         let language = match self.index.get(class) {
             Some(entry) if entry.is_kotlin && self.module.kotlin.is_some() => Language::Kotlin,
             _ => Language::Java,

@@ -28,7 +28,7 @@ use std::time::{Duration, Instant};
 pub(crate) use self::acceptance::Acceptance;
 use self::blank_report::blank_report;
 
-pub(crate) use self::job::{Job, Merge, NewBuild, Output, Seeds, Task};
+pub(crate) use self::job::{Job, Merge, NewBuild, Output, Runtime, Seeds, Task};
 pub(crate) use self::options::Options;
 #[cfg(test)]
 pub(crate) use self::planner::ListedClass;
@@ -197,7 +197,7 @@ fn job(
         },
         module,
         seeds,
-        jdk: environment.jdk,
+        runtime: environment.runtime,
         index: subjects.index,
         tasks: tasks.chain(subjects.replayed).collect(),
         bystanders: subjects.bystanders,

@@ -14,11 +14,11 @@ const SUBJECTS: &str = "Subjects";
 const BUDGET: &str = "Search";
 const OUTPUT: &str = "Output";
 const SEEDS: &str = "Seeds";
-const ENVIRONMENT: &str = "Build and JVM";
+const ENVIRONMENT: &str = "Build and runtime";
 
 #[derive(Clone, Default, clap::Args)]
 pub(crate) struct Options {
-    /// A Maven or Gradle project, a folder in it, or File.java[:LINE] [default: the current folder]
+    /// A Maven, Gradle or Python project, a folder in it, or a source as FILE[:LINE] [default: the current folder]
     pub project: Option<PathBuf>,
     /// Settings in TOML; flags win [default: testsmith.toml, if present]
     #[arg(long, value_name = "FILE")]
@@ -39,7 +39,7 @@ pub(crate) struct Options {
     /// A class with its nested classes, a glob such as com.acme.**, File.java:LINE or @FILE (repeatable)
     #[arg(long = "class", value_name = "NAME", help_heading = SUBJECTS)]
     pub classes: Vec<String>,
-    /// A module's name or folder (repeatable)
+    /// A module of the build by its name or folder, or a Python module to test (repeatable)
     #[arg(long = "module", value_name = "NAME", conflicts_with = "classpath", help_heading = SUBJECTS)]
     pub modules: Vec<String>,
     /// Aim at this method: name, or Class#name (repeatable)
@@ -163,6 +163,9 @@ pub(crate) struct Options {
     /// Jars and class folders, as `java -cp` takes them, or @FILE, in place of a project
     #[arg(long, value_name = "CP", help_heading = ENVIRONMENT)]
     pub classpath: Option<String>,
+    /// The interpreter of Python subjects, with their packages [default: the project's virtual environment]
+    #[arg(long, value_name = "PATH", help_heading = ENVIRONMENT)]
+    pub python: Option<PathBuf>,
     /// Which build to use in a project that has both [default: maven]
     #[arg(long, value_name = "TOOL", conflicts_with = "classpath", help_heading = ENVIRONMENT)]
     pub build_tool: Option<Tool>,

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::acceptance::Acceptance;
 use super::request::Request;
-use super::subjects::in_project;
+use super::subjects::{in_project, python};
 use super::{Against, Options, Plan, build, environment, plan_unless_stopped};
 use crate::project::build::Stage;
 use crate::project::bytecode::Bytecode;
@@ -64,6 +64,9 @@ impl Planner {
         let mut flags = self.0.clone();
         if !overrides.classes.is_empty() {
             flags.classes = overrides.classes.clone();
+            if Request::read(&self.0, None).is_ok_and(|it| it.is_python()) {
+                flags.modules.clear();
+            }
         }
         if let Some(place) = &overrides.place {
             select_location(place, &mut flags);
@@ -95,6 +98,9 @@ impl Planner {
     /// Builds the project, and lists the classes that can be asked for.
     pub fn inventory(&self) -> Result<Inventory> {
         let request = Request::read(&self.0, None)?;
+        if request.is_python() {
+            return in_python(&request);
+        }
         let Some(project) = &request.project else {
             return on_class_path(&request, self.0.classpath.as_deref().unwrap_or_default());
         };
@@ -133,7 +139,7 @@ impl Planner {
     /// Compiles a module's own tests, and gives the folders of their classes.
     pub fn test_classes(&self, module: &str) -> Result<Vec<PathBuf>> {
         let request = Request::read(&self.0, None)?;
-        let Some(project) = &request.project else {
+        let Some(project) = request.project.as_ref().filter(|_| !request.is_python()) else {
             return Ok(Vec::new());
         };
         let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
@@ -157,6 +163,9 @@ impl Planner {
             return write().map(|()| Vec::new());
         };
         let _turn = Locks::on([&*project.root], WhenBusy::Refuse)?;
+        if request.is_python() {
+            return write().map(|()| Vec::new());
+        }
         let builder = build::builder(&request.config, project)?;
         let modules = build::run_with(&builder, Stage::Classes)?;
         request.create_own_folder()?;
@@ -210,7 +219,16 @@ fn class_in(file: &Path) -> String {
 }
 
 fn listed(class: &str, module: &str, is_skipped: bool, bytecode: &Bytecode) -> ListedClass {
-    let own = bytecode.0.get(class).into_iter().flat_map(|it| &it.methods);
+    // A module's methods are in its classes, while a class's nested ones are not asked for by name.
+    let is_module = bytecode
+        .0
+        .get(class)
+        .and_then(|it| it.source_name.as_ref())
+        .is_some_and(|it| it.ends_with(".py"));
+    let own = bytecode
+        .methods(class)
+        .filter(|it| is_module || it.0 == class)
+        .map(|it| it.1);
     let names = own.filter(|it| !it.is_synthetic).map(|it| it.name());
     let names: BTreeSet<_> = names.filter(|it| !it.starts_with('<')).collect();
     ListedClass {
@@ -219,6 +237,26 @@ fn listed(class: &str, module: &str, is_skipped: bool, bytecode: &Bytecode) -> L
         methods: names.into_iter().map(String::from).collect(),
         is_skipped,
     }
+}
+
+fn in_python(request: &Request) -> Result<Inventory> {
+    let code = python::Code::read(request)?;
+    let selection = code.select(request, |_, _| Ok(()))?;
+    let chosen = selection.chosen.iter().map(|it| (it, false));
+    let all: Vec<_> = chosen
+        .chain(selection.skipped.iter().map(|it| (&it.0, true)))
+        .collect();
+    let folders: BTreeSet<_> = all
+        .iter()
+        .filter_map(|it| Some(it.0.source.as_ref()?.parent()?.to_owned()))
+        .collect();
+    Ok(Inventory {
+        classes: all
+            .iter()
+            .map(|(choice, is_skipped)| listed(&choice.class, "", *is_skipped, &code.bytecode))
+            .collect(),
+        folders: folders.into_iter().collect(),
+    })
 }
 
 /// The classes in a class path's folders or, if it has none, in its first jar.

@@ -9,6 +9,7 @@ use crate::project::build::{Project, Tool};
 use crate::project::text::{Encoding, read_lenient};
 use crate::report::{Report, files};
 use crate::selection::{Criteria, SourceLocation};
+use crate::source::Language;
 use crate::{Error, Result};
 
 const OWN_FOLDER: &str = "testsmith-out";
@@ -38,10 +39,16 @@ impl<'a> Request<'a> {
             .and_then(|it| SourceLocation::parse(it.to_str()?));
         let folder = folder(flags, place.as_ref())?;
         let is_project = flags.classpath.is_none() && earlier.is_none();
-        let locate = |tool| {
-            is_project
+        // With an interpreter and a module's name, no project is needed.
+        let is_python = flags.python.is_some()
+            || place
+                .as_ref()
+                .is_some_and(|it| Language::of(&it.file) == Some(Language::Python));
+        let locate = |tool| match is_python {
+            true => Ok(Project::around(&folder, Some(Tool::Python)).filter(|_| is_project)),
+            false => is_project
                 .then(|| project_around(&folder, tool))
-                .transpose()
+                .transpose(),
         };
         let root = locate(flags.build_tool)?.map(|it| it.root);
         let inside = folder
@@ -80,6 +87,19 @@ impl<'a> Request<'a> {
             places,
         };
         request.validate().map(|()| request)
+    }
+
+    pub fn is_python(&self) -> bool {
+        let has_python_place = self
+            .places
+            .iter()
+            .any(|it| Language::of(&it.file) == Some(Language::Python));
+        self.flags.python.is_some()
+            || has_python_place
+            || self
+                .project
+                .as_ref()
+                .is_some_and(|it| it.tool == Tool::Python)
     }
 
     fn validate(&self) -> Result<()> {
@@ -263,7 +283,7 @@ fn folder(flags: &Options, place: Option<&SourceLocation>) -> Result<PathBuf> {
 fn project_around(folder: &Path, tool: Option<Tool>) -> Result<Project> {
     Project::around(folder, tool).ok_or_else(|| Error::Usage(format!(
         "{} is in no {} project\n  name one, or give a class path: testsmith generate --classpath target/classes --class com.acme.Ledger",
-        folder.display(), tool.map_or("Maven or Gradle", Tool::name))))
+        folder.display(), tool.map_or("Maven, Gradle or Python", Tool::name))))
 }
 
 /// Names, with those of each `@file` in its place.

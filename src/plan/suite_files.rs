@@ -6,6 +6,7 @@ use super::{Merge, Output};
 use crate::merge::{MERGED_COMMENT, ModelSuite, header, usual_names};
 use crate::paths;
 use crate::project::Index;
+use crate::project::build::SuiteName;
 use crate::project::text::read_source;
 use crate::render::{Draft, file};
 use crate::report::ModuleSettings;
@@ -24,6 +25,39 @@ pub(crate) fn main_language(module: &ModuleSettings) -> Language {
     }
 }
 
+/// What a module's suite is named after: the module's name without its top-level package.
+pub(super) fn short_name(module: &str) -> String {
+    let parts: Vec<_> = module.split('.').map(|it| it.trim_matches('_')).collect();
+    parts[usize::from(parts.len() > 1)..].join("_")
+}
+
+/// A Python module as a subject. All suites lie in one folder, where no two may share a name.
+pub(crate) fn python_subject(name: &str, module: &ModuleSettings) -> Subject {
+    let mut subject = Subject {
+        language: Language::Python,
+        test_package: String::new(),
+        ..Subject::new(name, &Index::default())
+    };
+    let is_in_full = module
+        .python
+        .iter()
+        .flat_map(|it| &it.named_in_full)
+        .any(|it| it == name);
+    let whole = if is_in_full {
+        name.replace('.', "__").trim_end_matches('_').to_owned()
+    } else {
+        short_name(name)
+    };
+    let packages = whole
+        .strip_suffix(&file::stem(&subject))
+        .unwrap_or_default();
+    subject.suite_name = SuiteName {
+        prefix: format!("{}{packages}", module.suite_name.prefix),
+        ..module.suite_name.clone()
+    };
+    subject
+}
+
 /// Where the suite of a subject goes, unless it is merged into a person's test class.
 pub(crate) fn own_path(module: &ModuleSettings, subject: &Subject) -> PathBuf {
     module.root(subject.language).join(Draft::path(subject))
@@ -33,7 +67,7 @@ pub(crate) fn own_path(module: &ModuleSettings, subject: &Subject) -> PathBuf {
 pub(crate) fn handwritten_paths(module: &ModuleSettings, subject: &Subject) -> Vec<PathBuf> {
     let (own, extension) = (own_path(module, subject), subject.language.extension());
     let path = |name| own.with_file_name(name).with_extension(extension);
-    usual_names(subject).map(path).into()
+    usual_names(subject).into_iter().map(path).collect()
 }
 
 /// The suites of ours that a person has given another name, which still has the subject's in it.
@@ -53,6 +87,14 @@ pub(crate) fn renamed_paths(
                 .replace('$', "_");
             other.len() > class.len() && name.contains(&other) && other != name
         };
+        if subject.language == Language::Python {
+            let title = format!("Regression tests of {}.\"", subject.name);
+            return read_source(
+                &own.with_file_name(name).with_extension("py"),
+                module.java.encoding,
+            )
+            .is_ok_and(|it| it.contains(&title));
+        }
         name.contains(&class)
             && !index
                 .in_package(package_of(&subject.name))
@@ -94,10 +136,13 @@ pub(super) fn has_tests(
     output: &Output,
 ) -> bool {
     let in_language = |language| {
-        let subject = Subject {
-            suite_name: module.suite_name.clone(),
-            language,
-            ..Subject::new(class, index)
+        let subject = match module.python {
+            Some(_) => python_subject(class, module),
+            None => Subject {
+                suite_name: module.suite_name.clone(),
+                language,
+                ..Subject::new(class, index)
+            },
         };
         let has_merged = |path: &PathBuf| {
             read_source(path, module.java.encoding).is_ok_and(|text| text.contains(MERGED_COMMENT))

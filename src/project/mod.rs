@@ -14,6 +14,7 @@ pub(crate) mod jvm_options;
 mod kotlin;
 pub(crate) mod lock;
 mod missing;
+pub(crate) mod python;
 mod removed;
 #[cfg(test)]
 pub(crate) mod samples;

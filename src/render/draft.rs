@@ -13,7 +13,7 @@ use super::rendered::Rendered;
 use super::tree::Member;
 use super::usage::{Options, Usage};
 use super::written::Written;
-use super::{Framework, Style, body, class, file, folding, sharing};
+use super::{Framework, Style, body, class, file, folding, python, sharing};
 use crate::search::Problem;
 use crate::source::Language;
 use crate::subject::Subject;
@@ -48,6 +48,12 @@ pub(crate) struct Entry {
     suppressed: BTreeSet<String>,
 }
 
+impl Entry {
+    fn may_fold(&self) -> bool {
+        !self.is_verbatim && self.scenario.bug.is_none() && !self.scenario.leaves_file_open
+    }
+}
+
 /// One test method of a draft's source.
 pub(crate) struct TestMethod {
     /// The numbers of the draft's tests that it stands for. A parameterised test has several.
@@ -71,9 +77,18 @@ impl Draft {
                 purpose::method(scenario, &problem),
                 &scenario.test.statements,
             );
-            let position = problem.code.methods.iter().position(|it| it.name == method);
+            let call = scenario
+                .test
+                .operation_at(scenario.focus)
+                .map(|id| &problem.catalog[id]);
+            // A module has many classes, each with its own constructor and its own methods of one name.
+            let callee = call
+                .filter(|it| it.python.is_some())
+                .map(|it| problem.hints.callee(it, &problem.code).map(|it| it.0));
+            let position = callee
+                .unwrap_or_else(|| problem.code.methods.iter().position(|it| it.name == method));
             (
-                method != CONSTRUCTOR,
+                method != CONSTRUCTOR && callee.is_none(),
                 position.unwrap_or(usize::MAX),
                 method,
                 scenario.thrown.is_some(),
@@ -123,6 +138,13 @@ impl Draft {
 
     /// In the order of the source.
     pub fn methods(&self) -> Vec<TestMethod> {
+        if let Some(writer) = self.python() {
+            let method = |it: python::Function| TestMethod {
+                is_rewritten: it.entries.len() > 1,
+                entries: it.entries,
+            };
+            return self.functions(&writer).into_iter().map(method).collect();
+        }
         let method = |Written {
                           entries,
                           is_rewritten,
@@ -134,15 +156,29 @@ impl Draft {
         self.written().into_iter().map(method).collect()
     }
 
+    fn python(&self) -> Option<python::Writer<'_>> {
+        (self.subject.language == Language::Python)
+            .then(|| python::Writer::new(&self.problem, self.style.pytest.as_ref()))
+    }
+
+    fn functions(&self, writer: &python::Writer) -> Vec<python::Function> {
+        let may_fold = |entry: usize| self.style.has_params && self.tests[entry].may_fold();
+        writer.functions(
+            &Vec::from_iter(self.scenarios()),
+            &self.purposes(),
+            may_fold,
+        )
+    }
+
     /// One for each test method.
     pub fn rationales(&self) -> Vec<Rationale> {
         let purposes = self.purposes();
-        let rationale = |test: Written| match test.entries[..] {
+        let rationale = |test: TestMethod| match test.entries[..] {
             [only] => purposes[only].rationale(),
             _ => Rationale {
                 sentence: format!(
                     "Calls {} with {} rows of values, and checks the outcome of each.",
-                    test.tested,
+                    purpose::method(&self.tests[test.entries[0]].scenario, &self.problem),
                     test.entries.len()
                 ),
                 is_edge_case: test
@@ -152,7 +188,7 @@ impl Draft {
                 shows_bug: false,
             },
         };
-        self.written().into_iter().map(rationale).collect()
+        self.methods().into_iter().map(rationale).collect()
     }
 
     /// Leaves out the test methods that `is_unwanted` picks by their position in the source.
@@ -203,6 +239,13 @@ impl Draft {
     }
 
     pub fn source(&self) -> Rendered {
+        if let Some(writer) = self.python() {
+            return writer.file(
+                &self.subject.name,
+                &self.functions(&writer),
+                self.host.as_deref(),
+            );
+        }
         let dialect = dialect(self.subject.language);
         let problem = (!self.is_standalone).then_some(&self.problem);
         let mut fixture = Fixture::new(&self.subject, problem, self.style.framework);
@@ -276,13 +319,15 @@ impl Draft {
         }
         let host = self.host.as_deref().unwrap_or_default();
         folding::fold(tests, self.style.framework, host, |test| {
-            let entry = &self.tests[test.entries[0]];
-            !entry.is_verbatim && entry.scenario.bug.is_none() && !entry.scenario.leaves_file_open
+            self.tests[test.entries[0]].may_fold()
         })
     }
 
     /// The source of one test method that is no part of the suite.
     pub fn snippet(&self, scenario: &Scenario, name: &str) -> String {
+        if let Some(writer) = self.python() {
+            return writer.snippet(scenario, name);
+        }
         let dialect = dialect(self.subject.language);
         let usage = Usage::new(scenario, &self.problem, Options::alone(&self.style));
         let test = Member::Method(class::test(name, &usage, &BTreeSet::new(), dialect));
@@ -312,6 +357,9 @@ pub(crate) fn statements(
     problem: &Problem,
     framework: Framework,
 ) -> String {
+    if subject.language == Language::Python {
+        return python::Writer::new(problem, None).statements(scenario);
+    }
     let style = Style {
         framework,
         ..Style::default()
@@ -330,9 +378,10 @@ pub(crate) fn statements(
     dialect.printer().excerpt(&document, &namespace).join("\n") + "\n"
 }
 
+/// For a language whose tests are made from the syntax tree of `tree`.
 fn dialect(language: Language) -> &'static dyn Dialect {
     match language {
-        Language::Java => &Java,
         Language::Kotlin => &Kotlin,
+        _ => &Java,
     }
 }

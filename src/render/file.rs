@@ -28,7 +28,12 @@ pub(crate) fn stem(subject: &Subject) -> String {
         .rsplit('.')
         .next()
         .unwrap_or_default()
-        .trim_start_matches('-')
+        .trim_start_matches(if subject.language == Language::Python {
+            '_'
+        } else {
+            '-'
+        })
+        .trim_end_matches(|it| subject.language == Language::Python && it == '_')
         .replace('$', "_")
 }
 

@@ -5,6 +5,8 @@
 //!    for each expression, a table in `assertions` for each assertion, and `mockito` for each mock.
 //! 3. In Java, `folding` makes parameterised tests, and `sharing` writes common set-up once.
 //! 4. `print` turns the tree into text. It chooses the imports and wraps long lines.
+//!
+//! `python` takes the place of the last three for pytest, whose tests need no types and no class.
 
 mod assertions;
 mod body;
@@ -24,6 +26,7 @@ mod mockito;
 mod print;
 mod proxy;
 mod purpose;
+mod python;
 mod rendered;
 mod rows;
 mod scope;
@@ -76,4 +79,23 @@ pub(crate) struct Style {
     pub tag: Option<String>,
     #[serde(default, skip_serializing_if = "Assertions::is_junit")]
     pub assertions: Assertions,
+    /// Present for Python, where `framework` means nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pytest: Option<PytestStyle>,
+}
+
+impl Style {
+    pub fn framework_name(&self) -> String {
+        self.pytest
+            .as_ref()
+            .map_or(self.framework.to_string(), |_| "pytest".into())
+    }
+}
+
+/// What ruff asks of a project's files.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PytestStyle {
+    pub line_length: usize,
+    /// The packages whose imports come last.
+    pub first_party: Vec<String>,
 }

@@ -2,6 +2,7 @@
 
 use super::print::Origin;
 
+#[derive(Clone)]
 pub(crate) struct Rendered {
     pub text: String,
     /// The names of the tests.

@@ -20,9 +20,11 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use blockers::{Blocker, Remedy};
-pub(crate) use coverage::{ClassCoverage, Measured, Totals};
+pub(crate) use coverage::{ClassCoverage, Line, Measured, MethodCoverage, Totals};
 pub(crate) use merge::merge;
-pub(crate) use project::{ModuleSettings, Note, Regression, SearchInputs, Skipped, Withheld};
+pub(crate) use project::{
+    ModuleSettings, Note, PythonSettings, Regression, SearchInputs, Skipped, Withheld,
+};
 pub(crate) use seeds::{ModelMutant, ModelReport, MutantStatus, Seed, SeedOrigin};
 pub(crate) use solver::SolverReport;
 pub(crate) use strength::{FindingReport, Mutation};

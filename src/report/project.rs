@@ -43,10 +43,24 @@ pub(crate) struct ModuleSettings {
     #[serde(default)]
     pub suite_name: SuiteName,
     pub kotlin: Option<Kotlin>,
+    /// Present for Python, whose `class_path` has the folders that its packages are imported from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python: Option<PythonSettings>,
     /// In a comparison, the new class path.
     pub compared_with: Option<Vec<PathBuf>>,
     #[serde(default, skip_serializing_if = "Rules::is_default")]
     pub application: Rules,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct PythonSettings {
+    pub interpreter: PathBuf,
+    /// Such as `3.12`.
+    pub version: String,
+    /// The top-level packages and modules whose code is the project's own.
+    pub packages: Vec<String>,
+    /// The modules whose suites are named in full, since two would otherwise have one name.
+    pub named_in_full: Vec<String>,
 }
 
 /// The names of the arguments that a replay must be given again.
@@ -86,7 +100,7 @@ impl ModuleSettings {
 
     pub fn root(&self, language: Language) -> &Path {
         match language {
-            Language::Java => &self.out,
+            Language::Java | Language::Python => &self.out,
             Language::Kotlin => &self.kotlin_out,
         }
     }

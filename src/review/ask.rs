@@ -45,14 +45,15 @@ impl Question {
         }
         let (test, name) = (suite.test(test)?, &class.report.class);
         let errors: Vec<_> = test.failures().iter().map(ToString::to_string).collect();
-        let java = match suite.language {
-            Language::Java => "8",
-            Language::Kotlin => "and Kotlin",
+        let version = match suite.language {
+            Language::Java => ("java", "8"),
+            Language::Kotlin => ("java", "and Kotlin"),
+            Language::Python => ("python", "3"),
         };
         let variables = [
             ("class", simple_name(name).into()),
             ("package", package_of(name).into()),
-            ("java", java.into()),
+            (version.0, version.1.into()),
             ("test", test.latest_code()),
             ("errors", errors.join("\n")),
             ("instruction", instruction.trim().into()),

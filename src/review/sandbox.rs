@@ -7,17 +7,21 @@ use std::sync::Arc;
 use super::session::Snapshot;
 use super::suite::Outcome;
 use crate::Result;
-use crate::check::{TestFailure, TestRun, try_tests};
-use crate::generate::Items;
+use crate::check::python::Pytest;
+use crate::check::{Checker, TestFailure, TestRun, try_tests};
 use crate::generate::jvm::Role;
+use crate::generate::{Items, python};
 use crate::merge::ExistingClass;
 use crate::plan::Planner;
+use crate::plan::suite_files::python_subject;
+use crate::project::python::Interpreter;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{Author, ModuleSettings};
 use crate::runner::Cutoff;
 use crate::runner::jvm::Pool;
 use crate::source::Language;
 use crate::subject::Subject;
+use crate::subject::code::Code;
 
 pub(super) struct Sandbox {
     pub planner: Arc<Planner>,
@@ -32,8 +36,24 @@ pub(super) struct Sandbox {
 
 struct Worker {
     module: String,
+    /// Empty for Python.
     index: Index,
-    pool: Pool,
+    checker: Runtime,
+}
+
+enum Runtime {
+    Jvm(Pool),
+    Python(Pytest),
+}
+
+impl Worker {
+    /// Gives a subject's goals, and what checks its tests.
+    fn load(&mut self, subject: &Subject) -> Result<(Code, &dyn Checker)> {
+        Ok(match &mut self.checker {
+            Runtime::Jvm(pool) => (pool.load(subject, false)?, pool),
+            Runtime::Python(pytest) => (pytest.load(subject)?, pytest),
+        })
+    }
 }
 
 type Verdict = std::result::Result<Vec<TestRun>, Vec<TestFailure>>;
@@ -59,6 +79,24 @@ impl Sandbox {
         if let Some(worker) = self.worker.take().filter(|it| it.module == module.name) {
             return Ok(self.worker.insert(worker));
         }
+        if let Some(settings) = &module.python {
+            let interpreter = Interpreter::locate(
+                self.planner
+                    .0
+                    .python
+                    .as_deref()
+                    .or(Some(&settings.interpreter)),
+                None,
+                &[],
+            )?;
+            let mut launch = python::launch(module, &interpreter, self.kernel_sandbox);
+            launch.cutoff = self.cutoff.clone();
+            return Ok(self.worker.insert(Worker {
+                module: module.name.clone(),
+                index: Index::default(),
+                checker: Runtime::Python(Pytest::new(&launch)),
+            }));
+        }
         let jdk = Jdk::locate(Some(&*module.java_home).filter(|it| it.exists()))?;
 
         let mut launch = Role::Check.launch(module, &jdk, self.kernel_sandbox)?;
@@ -72,7 +110,7 @@ impl Sandbox {
         );
         Ok(self.worker.insert(Worker {
             module: module.name.clone(),
-            pool: Pool::start(&launch, 1)?,
+            checker: Runtime::Jvm(Pool::start(&launch, 1)?),
             index: Index::build(&ClassPath::from_entries(module.main_class_path()), &jdk)?,
         }))
     }
@@ -83,6 +121,9 @@ impl Sandbox {
         class: &str,
         language: Language,
     ) -> Result<Subject> {
+        if language == Language::Python {
+            return Ok(python_subject(class, module));
+        }
         let index = &self.worker(module)?.index;
         if index.get(class).is_none() {
             self.close();
@@ -104,9 +145,8 @@ impl Sandbox {
         tests: &[String],
     ) -> Result<Verdict> {
         let attempt = |sandbox: &mut Self, tests: &[String]| {
-            let pool = &mut sandbox.worker(module)?.pool;
-            pool.load(class.subject(), false)?;
-            try_tests(pool, class, tests.to_vec())
+            let (_, checker) = sandbox.worker(module)?.load(class.subject())?;
+            try_tests(checker, class, tests.to_vec())
         };
         let outcome = attempt(self, tests)?;
         // A person's test class may use the project's other test code.
@@ -130,7 +170,7 @@ impl Sandbox {
             return Ok(());
         }
         let subject = self.subject(module, &snapshot.class, suite.language)?;
-        let code = self.worker(module)?.pool.load(&subject, false)?;
+        let (code, _) = self.worker(module)?.load(&subject)?;
         let branch_lines = Items::new(&code).finish().branch_lines;
         if branch_lines != snapshot.branch_lines {
             snapshot.branch_lines = branch_lines;

@@ -1,8 +1,8 @@
 //! Runs tests, and says what each did.
 //!
 //! The stages that run tests see only the [`Runner`] trait and the types in this folder's own files.
-//! `jvm` implements it for Java and Kotlin. `sandbox` confines and watches a worker process of any
-//! language.
+//! `workers` implements it with processes, which `sandbox` confines and watches, and to which tests
+//! go in the form of `wire`. `jvm` and `python` start those processes and set them up.
 
 mod bytes;
 mod cutoff;
@@ -15,9 +15,12 @@ mod losses;
 mod marks;
 mod observation;
 mod path;
+pub(crate) mod python;
 mod response;
 mod sandbox;
 mod trace;
+pub(crate) mod wire;
+pub(crate) mod workers;
 
 pub(crate) use cutoff::Cutoff;
 pub(crate) use diagnosis::{Diagnosis, Frame, NullSource};
@@ -25,7 +28,7 @@ pub(crate) use execution::{BuildId, Execution, Mode, Purpose};
 pub(crate) use losses::{LostTests, Recorder};
 
 pub(crate) use marks::Marks;
-pub(crate) use observation::{Ending, Observation, Received, Value};
+pub(crate) use observation::{Ending, Isolation, Observation, Received, Value};
 pub(crate) use path::{ConditionKind, Operator, Part, PathCondition, Sort, Term, TermId, Variable};
 pub(crate) use response::{Aspect, Fact};
 #[cfg(target_os = "linux")]

@@ -39,8 +39,24 @@ pub(crate) enum Value {
     Verified(usize),
     /// In an assertion: the exception has the message that the scenario's details hold.
     Message,
+    /// A container or an object that a test writes out whole, or one call of a stand-in. It has
+    /// its class or its method, and for each part a keyword, which may be empty.
+    Composite(Box<(ClassName, Vec<String>)>, Vec<Value>),
     /// What a request through MockMvc got.
     Response(Vec<Fact>),
+}
+
+/// What a written test must do so that it neither feels its surroundings nor disturbs them.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Isolation {
+    /// Gives an attribute of a class or a module its first value for the length of the test.
+    Attribute(ClassName, String, Value),
+    /// Unsets a variable.
+    Variable(String),
+    /// Works in its temporary folder.
+    WorkingFolder,
+    /// Ignores a class of warning.
+    Warning(ClassName),
 }
 
 /// The calls of one mocked method.
@@ -50,6 +66,18 @@ pub(crate) struct Received {
     pub count: u32,
     /// The arguments of each call. If there are many calls, the last row stands for all the rest.
     pub calls: Vec<Vec<Value>>,
+}
+
+impl Isolation {
+    /// Whether both are about the same thing.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Attribute(owner, name, _), Self::Attribute(others, other, _)) => {
+                (owner, name) == (others, other)
+            }
+            _ => self == other,
+        }
+    }
 }
 
 impl Received {
@@ -81,6 +109,7 @@ pub(crate) struct Observation {
     /// The exception's message, if reading it runs no code.
     pub message: Option<Vec<u16>>,
     pub ending: Ending,
+    pub isolation: Vec<Isolation>,
 }
 
 /// How a test ended, as far as a written one would show it.
@@ -127,6 +156,12 @@ impl Value {
         matches!(self, Self::Text(_) | Self::LongText(_)) && !self.is_literal()
     }
 
+    /// Whether one of its parts, at any depth, is an object of the test's.
+    pub fn has_own_object(&self) -> bool {
+        let is_own = |it: &Self| matches!(it, Self::Same(_)) || it.has_own_object();
+        self.elements().iter().any(is_own)
+    }
+
     /// Whether it is a list of the test's own objects.
     pub fn holds_own_objects(&self) -> bool {
         matches!(self, Self::List(_, elements) if !elements.is_empty() && elements.iter().all(|it| matches!(it, Self::Same(_))))
@@ -138,6 +173,7 @@ impl Value {
             Self::Array(_, elements)
             | Self::List(_, elements)
             | Self::Calls(_, elements)
+            | Self::Composite(_, elements)
             | Self::Map(elements)
             | Self::Set(elements) => elements,
             _ => &[],
@@ -170,7 +206,7 @@ impl Value {
     pub fn is_literal(&self) -> bool {
         match self {
             Self::Null | Self::Primitive(..) | Self::Enum(..) | Self::Parsed(..) => true,
-            Self::Class(_) => true,
+            Self::Class(_) | Self::Composite(..) => true,
             Self::Text(text) => text.len() <= Self::MAX_LITERAL_TEXT,
             Self::Bytes(bytes) => bytes.len() <= 32,
             Self::Array(length, elements) => {

@@ -84,8 +84,10 @@ pub(crate) struct Trace {
     pub unanswered: Option<(u8, u8)>,
     /// The status with which its last request was rejected, from 400 to 499.
     pub rejection: Option<u16>,
-    /// It threw because it dereferenced null, or made a cast that failed.
+    /// It threw because it dereferenced null, made a cast that failed, or met a value of a wrong type.
     pub failed_on_null_or_cast: bool,
+    /// It threw what a builtin or a library raised, and the subject let through.
+    pub is_incidental: bool,
     pub marks: Marks,
     pub misses: Vec<Miss>,
     pub files: Vec<FileUse>,

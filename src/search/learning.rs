@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use crate::catalog::{Catalog, Role};
+use crate::goals::is_modest;
 use crate::runner::{Execution, Marks, Outcome, Trace};
 use crate::testcase::{FileWay, Guide, Statement, Test, Verdict};
 
@@ -35,7 +36,13 @@ pub(super) fn learn(guide: &mut Guide, catalog: &Catalog, test: &Test, trace: &T
     if let Some((culprit, verdict)) = culprit(test, trace)
         && let Some(operation) = culprit.operation()
     {
-        guide.record(operation, verdict);
+        let is_excused = catalog.policy.blames_large_numbers
+            && trace.outcome == Outcome::Lost
+            && !is_modest(test, catalog);
+        guide.record(
+            operation,
+            if is_excused { Verdict::Wasted } else { verdict },
+        );
         if trace.outcome == Outcome::Exhausted {
             guide.record_exhaustion(operation, trace.steps);
         }

@@ -32,7 +32,8 @@ impl Repairs {
                 .iter()
                 .any(|&goal| archive.is_open(goal))
         };
-        is_artefact(&individual.trace, catalog)
+        catalog.policy.fills_optional_inputs
+            && is_artefact(&individual.trace, catalog)
             && individual.test.operations().last().is_some_and(|call| {
                 catalog[call].role == Role::Target
                     && hints.scopes[catalog[call].member].ones().any(has_open_goal)

@@ -17,6 +17,8 @@ use crate::{Result, paths};
 pub(crate) struct Sources {
     files: BTreeMap<String, Vec<PathBuf>>,
     modules: Vec<Module>,
+    /// In Python, the name of a module says which file it is.
+    by_name: BTreeMap<String, PathBuf>,
 }
 
 impl Sources {
@@ -39,12 +41,30 @@ impl Sources {
         }
         Ok(Self {
             files,
-            modules: Vec::new(),
+            ..Self::default()
         })
+    }
+
+    pub fn of_modules(modules: &BTreeMap<String, PathBuf>) -> Self {
+        let mut sources = Self {
+            by_name: modules.clone(),
+            ..Self::default()
+        };
+        for path in modules.values() {
+            sources
+                .files
+                .entry(paths::file_name(path))
+                .or_default()
+                .push(path.clone());
+        }
+        sources
     }
 
     /// A Kotlin file need not lie in its package's folder.
     pub fn of(&self, class: &str, bytecode: &Bytecode) -> Option<&Path> {
+        if let Some(path) = self.by_name.get(bytecode.top_level(class)) {
+            return Some(path);
+        }
         let usual = || format!("{}.java", simple_name(bytecode.top_level(class)));
         let name = bytecode
             .0

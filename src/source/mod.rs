@@ -5,6 +5,7 @@
 
 pub(crate) mod kotlin;
 mod preprocess;
+pub(crate) mod python;
 pub(crate) mod syntax;
 pub(crate) mod testng;
 pub(crate) mod tokens;
@@ -19,10 +20,11 @@ pub(crate) use preprocess::unescaped;
 pub(crate) enum Language {
     Java,
     Kotlin,
+    Python,
 }
 
 impl Language {
-    pub const ALL: [Self; 2] = [Self::Java, Self::Kotlin];
+    pub const ALL: [Self; 3] = [Self::Java, Self::Kotlin, Self::Python];
 
     /// The language that a file's extension stands for.
     pub fn of(path: &Path) -> Option<Self> {
@@ -35,6 +37,15 @@ impl Language {
         match self {
             Self::Java => "java",
             Self::Kotlin => "kt",
+            Self::Python => "py",
+        }
+    }
+
+    /// What starts a comment that ends with its line.
+    pub fn line_comment(self) -> &'static str {
+        match self {
+            Self::Java | Self::Kotlin => "//",
+            Self::Python => "#",
         }
     }
 }

@@ -51,6 +51,9 @@ pub(crate) struct Method {
     pub integers: Vec<i64>,
     pub float_bits: Vec<i64>,
     pub texts: Vec<Vec<u16>>,
+    /// Regular expressions that it uses, where the agent can tell them from other texts.
+    #[serde(default)]
+    pub patterns: Vec<String>,
     /// Descriptors of the types in `instanceof`, class literals and patterns.
     pub tested_types: Vec<String>,
     pub cast_types: Vec<String>,
@@ -155,6 +158,10 @@ impl Method {
     }
 
     pub fn is_initialiser(&self) -> bool {
-        self.name == "<clinit>"
+        matches!(&*self.name, "<clinit>" | "<module>")
+    }
+
+    pub fn is_constructor(&self) -> bool {
+        matches!(&*self.name, "<init>" | "__init__" | "__post_init__")
     }
 }

@@ -251,12 +251,7 @@ fn inspecting_calls(
     let ty = |at: usize| &catalog[body.statements[at].ty(catalog)];
     let mut objects: Vec<usize> = Vec::new();
     // The call may have changed an object that it was given by way of another.
-    let is_own = |&at: &usize| {
-        ty(at)
-            .java
-            .class_name()
-            .is_some_and(|it| !it.starts_with("java."))
-    };
+    let is_own = |&at: &usize| !ty(at).java.is_standard();
     let is_void = body.statements[focus].ty(catalog) == TypeId::VOID;
     let held = body
         .slice(focus)
@@ -412,9 +407,13 @@ fn add_spare_assertions(
     // How often a comparator or another query was asked changes with any refactoring.
     let is_output = |at: usize, value: &Value| {
         let maker = body.operation_at(at).map(|id| &catalog[id]);
+        // Where calls are described as composites, only those of commands are recorded.
         let is_command = |call: &Value| {
-            let mut methods = maker.iter().flat_map(|it| &it.scripted_methods);
-            methods.any(|it| it.result == TypeId::VOID && call.mentions(&format!("{}(", it.name)))
+            matches!(call, Value::Composite(..)) || {
+                let mut methods = maker.iter().flat_map(|it| &it.scripted_methods);
+                methods
+                    .any(|it| it.result == TypeId::VOID && call.mentions(&format!("{}(", it.name)))
+            }
         };
         !matches!(value, Value::Calls(..)) || value.elements().iter().all(is_command)
     };
@@ -463,7 +462,9 @@ pub(super) fn is_blank(value: &Value) -> bool {
         | Value::List(0, _)
         | Value::Primitive(_, Literal::Integer(0)) => true,
         Value::Text(text) | Value::Bytes(text) => text.is_empty(),
-        Value::Map(elements) | Value::Set(elements) => elements.is_empty(),
+        Value::Map(elements) | Value::Set(elements) | Value::Composite(_, elements) => {
+            elements.is_empty()
+        }
         _ => false,
     }
 }

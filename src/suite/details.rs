@@ -11,6 +11,7 @@ impl Details {
         let is_shaky = tainted(test, seen).contains(&true);
         let mut details = Self {
             message: seen.message.clone().filter(|_| !is_shaky),
+            isolation: seen.isolation.clone(),
             ..Self::default()
         };
         for (at, statement) in test.statements.iter().enumerate().take(seen.completed()) {
@@ -41,6 +42,12 @@ impl Details {
 
     /// Forgets what other runs of the test did not show too.
     pub(super) fn keep_common(&mut self, runs: &[&Observation], may_use_ends: bool) {
+        // An inspecting call, or another world, may call for more.
+        for needed in runs.iter().flat_map(|run| &run.isolation) {
+            if !self.isolation.iter().any(|it| it.is_like(needed)) {
+                self.isolation.push(needed.clone());
+            }
+        }
         let variation = &mut self.message_variation;
         self.message.take_if(|own| {
             let mut others = runs.iter().map(|run| run.message.as_deref());

@@ -275,7 +275,8 @@ fn add_call_edits(
                 .map(Some);
             let is_flag = catalog[operation.result].literal
                 == Some(LiteralKind::Primitive(Primitive::Boolean));
-            let takes_null = catalog[operation.result].java.is_reference()
+            let takes_null = operation.python.is_none()
+                && catalog[operation.result].java.is_reference()
                 && needs.iter().all(|it| catalog[it.0].java.is_reference());
             let literal = ((is_value || (has_plain_value && !is_receiver))
                 && (is_flag || takes_null))

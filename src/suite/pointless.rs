@@ -38,12 +38,10 @@ pub(crate) fn is_pointless(scenario: &Scenario, others: &[Scenario], problem: &P
     let sets_nothing = is_setter && !scenario.changes_state && runs.iter().all(|it| is_plain(it.0));
     if scenario.thrown.is_some() || scenario.bug.is_some() {
         checks_lomboks_null(scenario)
-    } else if call.role == Role::Inspector && call.name == "toString" {
+    } else if call.role == Role::Inspector && call.is_to_string() {
         // It shows the subject only by way of another object's text.
         true
-    } else if call.name == "toString"
-        && main.clone().any(|it| shows_only_nulls(&it.value, scenario))
-    {
+    } else if call.is_to_string() && main.clone().any(|it| shows_only_nulls(&it.value, scenario)) {
         true
     } else if call.is_hash_code() {
         !main.any(|it| matches!(it.value, Value::Same(_)))

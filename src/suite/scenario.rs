@@ -7,7 +7,7 @@ use super::{Path, Variation};
 use crate::catalog::{Catalog, OperationId};
 use crate::goals::{Difference, differences};
 use crate::java::source::ClassName;
-use crate::runner::{Aspect, Ending, Marks, Observation, Received, Value};
+use crate::runner::{Aspect, Ending, Isolation, Marks, Observation, Received, Value};
 use crate::subject::code::MutantId;
 use crate::testcase::{Statement, Test};
 
@@ -60,6 +60,7 @@ pub(crate) struct Details {
     /// The message of the exception.
     pub message: Option<Vec<u16>>,
     pub message_variation: Variation,
+    pub isolation: Vec<Isolation>,
     /// By statement, method, call and position: the texts among the arguments that have varied.
     pub variations: BTreeMap<[usize; 4], Variation>,
 }

@@ -58,11 +58,13 @@ pub(super) fn add_state_assertions(
     let is_summary = |it: &Inspection| {
         it.call
             .operation()
-            .is_some_and(|id| problem.catalog[id].name == "toString")
+            .is_some_and(|id| problem.catalog[id].is_to_string())
     };
     let is_of_whole = |it: &Inspection| {
         let getter = it.call.operation().map(|id| &problem.catalog[id]);
-        is_summary(it) || getter.is_some_and(|it| it.name == "size" && it.getters().is_none())
+        is_summary(it)
+            || getter
+                .is_some_and(|it| ["size", "len"].contains(&&*it.name) && it.getters().is_none())
     };
     judged.sort_by_key(|(shows, it)| {
         (
@@ -151,13 +153,11 @@ fn shows(
         _ if !can_state || is_entered || inspection.call.inputs().len() > 1 => Shows::Nothing,
         _ if before.as_ref() == Some(after) => without_change(getter, call, problem),
         _ if is_argument => Shows::Argument,
-        _ if catalog[getter.inputs[0]].is_sink() && getter.name == "toString" => Shows::Change,
+        _ if catalog[getter.inputs[0]].is_sink() && getter.is_to_string() => Shows::Change,
         _ if catalog[getter.inputs[0]].is_sink() || POSITIONS.contains(&&*getter.name) => {
             Shows::SideEffect
         }
-        Value::Text(text) if getter.name == "toString" && text.len() > MAX_SUMMARY => {
-            Shows::SideEffect
-        }
+        Value::Text(text) if getter.is_to_string() && text.len() > MAX_SUMMARY => Shows::SideEffect,
         _ if before.is_none() && is_blank(after) => Shows::Blank,
         _ => Shows::Change,
     }

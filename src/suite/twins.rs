@@ -57,12 +57,7 @@ fn with_checks(twin: &Scenario, other: &Scenario, places: &[(usize, usize)]) -> 
         let value = match &check.value {
             Value::Same(earlier) => Value::Same(place(*earlier)?),
             Value::Response(_) => return None,
-            value
-                if value
-                    .elements()
-                    .iter()
-                    .any(|it| matches!(it, Value::Same(_))) =>
-            {
+            value if value.has_own_object() => {
                 return None;
             }
             value => value.clone(),

@@ -365,6 +365,9 @@ impl<'a> Breeder<'a> {
             let literal = self.literal(kind);
             return self.push(Statement::Literal(id, literal));
         }
+        if ty.is_union {
+            return self.make_one_of(id, depth);
+        }
         let is_open = ty
             .substitutes
             .first()
@@ -398,6 +401,22 @@ impl<'a> Breeder<'a> {
         }
         self.construct(id, depth)
             .unwrap_or_else(|| self.push(Statement::Literal(id, Literal::Null)))
+    }
+
+    /// A value of one of a union's members. It is often of the same type as an earlier one, so that
+    /// the two can be compared.
+    fn make_one_of(&mut self, union: TypeId, depth: usize) -> usize {
+        let (catalog, members) = (self.catalog, &self.catalog[union].substitutes);
+        let sibling = self.existing(union).map(|at| self.type_at(at));
+        let sibling = sibling
+            .filter(|it| members.contains(it) && depth <= PLAIN_DEPTH && self.random.chance(0.4));
+        let draws = (0..=depth.saturating_sub(PLAIN_DEPTH - 1))
+            .filter_map(|_| self.random.pick(members).copied());
+        let drawn = draws.min_by_key(|&it| catalog[it].height.unwrap_or(u8::MAX));
+        match sibling.or(drawn) {
+            Some(member) => self.make(member, depth),
+            None => self.push(Statement::Literal(union, Literal::Null)),
+        }
     }
 
     fn construct(&mut self, id: TypeId, depth: usize) -> Option<usize> {

@@ -28,6 +28,7 @@ pub(crate) use files::{FileUse, FileWay};
 pub(crate) use guide::{Guide, Techniques, Verdict};
 pub(crate) use numbers::{boundaries, narrow};
 pub(crate) use random::Random;
+pub(crate) use regex::sample as sample_match;
 pub(crate) use script::Answer;
 pub(crate) use statement::{Input, Literal, MAX_LENGTH, Statement, Test, Text, units};
 pub(crate) use structure::{number_in, with_number};

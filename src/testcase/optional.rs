@@ -9,6 +9,8 @@ use crate::subject::code::MethodId;
 const MAX_NESTING: usize = 6;
 /// They are filled ever less often as a test approaches this length.
 const FULL_LENGTH: usize = 120;
+/// About so many of a new call's arguments with defaults are given.
+const ARGUMENTS_FILLED: f32 = 1.5;
 
 impl Statement {
     /// Its operation's optional inputs, each with its position among the inputs.
@@ -82,6 +84,9 @@ impl Breeder<'_> {
             InputPurpose::Answer(method) if optional.readers.is_empty() => {
                 script::blind_chance(operation, method, depth)
             }
+            InputPurpose::Argument => {
+                (ARGUMENTS_FILLED / operation.optional_inputs.len() as f32).min(0.4)
+            }
             // A builder may insist on a property that nothing reads, and then fails without it.
             _ if optional.readers.is_empty() => 1.0 - self.guide.acceptance(id, true),
             _ if self.is_remote(optional) => 0.1,
@@ -110,6 +115,9 @@ impl Breeder<'_> {
             return answer;
         }
 
+        if operation.python.is_some() && operation.accepts_null(slot) && self.random.chance(0.12) {
+            return self.null(ty);
+        }
         let shared = self.random.chance(0.2).then(|| self.existing(ty)).flatten();
         self.nesting += 1;
         // A value that the subject is known to read is made as fully as one of its arguments.

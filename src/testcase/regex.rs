@@ -8,7 +8,7 @@ use super::Random;
 const MAX_LENGTH: usize = 256;
 
 /// None for syntax that only Java has, such as a back reference.
-pub(super) fn sample(pattern: &str, random: &mut Random) -> Option<String> {
+pub(crate) fn sample(pattern: &str, random: &mut Random) -> Option<String> {
     let hir = ParserBuilder::new()
         .build()
         .parse(&translate(pattern))

@@ -175,6 +175,7 @@ impl<'a> Builder<'a> {
                     .is_subclass(name, "java.lang.AutoCloseable")
             }),
             is_sequence: false,
+            is_union: false,
             makers: Vec::new(),
             subject_makers: Vec::new(),
             substitutes: Vec::new(),

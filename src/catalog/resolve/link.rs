@@ -25,6 +25,15 @@ const SHARES: [f32; 7] = [6.0, 4.0, 3.0, 2.0, 1.5, 4.0, 1.0];
 
 pub(super) fn link(catalog: &mut Catalog, classes: &Classes) {
     link_assignability(catalog, classes);
+    cross_reference(catalog, is_maker_of, substitutes);
+}
+
+/// Finds the makers and the methods of each type, once it is known what each accepts.
+pub(in crate::catalog) fn cross_reference(
+    catalog: &mut Catalog,
+    is_maker_of: fn(&Catalog, OperationId, TypeId) -> bool,
+    substitutes: fn(&Catalog, TypeId) -> Vec<TypeId>,
+) {
     let mut giving: Vec<Vec<OperationId>> = vec![Vec::new(); catalog.types.len()];
     let mut called_on = giving.clone();
     for id in catalog

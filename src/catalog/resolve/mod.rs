@@ -8,7 +8,7 @@ pub(super) mod builder;
 mod compiler;
 mod folder;
 pub(super) mod inspectors;
-mod link;
+pub(super) mod link;
 pub(super) mod makers;
 pub(super) mod members;
 pub(super) mod methods;

@@ -7,7 +7,8 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use crate::check::fault::LOST;
-use crate::check::{Attempt, Fault, TestClass, TestRun};
+use crate::check::rounds::{Results, test_id};
+use crate::check::{Attempt, Fault, TestClass};
 use crate::render::Rendered;
 use crate::runner::Marks;
 use crate::runner::jvm::{Command, Hooks, Pool, Round, Situation, Source};
@@ -89,18 +90,17 @@ impl<'a> Batch<'a> {
 
     /// What the agent calls a test.
     pub fn id(&self, suite: usize, test: &str) -> String {
-        format!("{}#{test}", self.classes[suite])
+        test_id(&self.classes[suite], test)
     }
 
-    /// A suite's tests, in the order of its source.
-    pub fn runs(&self, suite: usize) -> Vec<TestRun> {
-        let (file, mut hits) = (&self.files[suite], self.hits.borrow_mut());
-        let ran = |(name, source): (&String, String)| TestRun {
-            probes: hits.remove(&self.id(suite, name)),
-            name: name.clone(),
-            source,
-        };
-        file.names.iter().zip(file.sources()).map(ran).collect()
+    /// What its runs have shown, besides their faults.
+    pub fn results(&self) -> Results {
+        Results {
+            files: self.files.clone(),
+            hits: self.hits.take(),
+            left_file_open: self.left_file_open.take(),
+            ..Results::default()
+        }
     }
 
     pub fn is_lost(&self) -> bool {
@@ -124,14 +124,6 @@ impl<'a> Batch<'a> {
             .iter()
             .take(MAX_CONSTANTS)
             .cloned()
-            .collect()
-    }
-
-    /// The positions of a suite's tests that ended with a file open.
-    pub fn leaving_files_open(&self, suite: usize) -> Vec<usize> {
-        let (names, ids) = (&self.files[suite].names, self.left_file_open.borrow());
-        (0..names.len())
-            .filter(|&test| ids.contains(&self.id(suite, &names[test])))
             .collect()
     }
 

@@ -9,16 +9,13 @@ use std::collections::BTreeSet;
 
 use self::batch::Batch;
 use self::machines::run_on_other_machines;
+use super::rounds::{self, Results};
 use super::{Attempt, Checker, Fault, TestClass, VerifiedSuite};
+use crate::Result;
 use crate::render::Draft;
 use crate::runner::jvm::{Build, Command, Pool};
 use crate::subject::Subject;
 use crate::subject::code::MutantId;
-use crate::{Error, Result};
-
-const MAX_ROUNDS: usize = 12;
-/// After this many rounds, a test that still fails is dropped rather than edited again.
-const EDITING_ROUNDS: usize = 5;
 
 const STEPS_ON_A_MUTANT: u32 = 10_000_000;
 
@@ -89,33 +86,14 @@ impl Checker for Pool {
     }
 
     fn keep_failing(&self, draft: &mut Draft) -> Result<Vec<(String, String)>> {
-        while !draft.tests.is_empty() {
+        rounds::keep_failing(draft, |draft| {
             let batch = Batch::new(self, &[draft]);
-            let errors = batch.compile()?;
-            if !errors.is_empty() {
-                draft.repair(&batch.files[0], &errors.iter().collect::<Vec<_>>(), false);
-                continue;
-            }
+            let mut faults = batch.compile()?;
             let command = Command::Check(batch.round(&[0], "alone", Some(0), 0));
-            let mut faults = Vec::new();
-            let has_finished = batch.run(&command, &[0], &mut faults)?.is_some();
-            let failure =
-                |name: &String| match faults.iter().find(|it| it.method.as_ref() == Some(name)) {
-                    // A test that hangs, or does what the sandbox refuses, must not be written either.
-                    Some(fault) if fault.refused.is_some() => None,
-                    Some(fault) => Some((name.clone(), fault.describe())),
-                    // The test may not have run, so it stays for the next round.
-                    None => (!has_finished).then(Default::default),
-                };
-            let failures: Vec<_> = batch.files[0].names.iter().map(failure).collect();
-            let mut kept = failures.iter().map(Option::is_some);
-            draft.tests.retain(|_| kept.next().unwrap_or_default());
-            // Names depend on the other tests, so they are final only once none has gone.
-            if let Some(all) = failures.into_iter().collect() {
-                return Ok(all);
-            }
-        }
-        Ok(Vec::new())
+            let has_finished =
+                faults.is_empty() && batch.run(&command, &[0], &mut faults)?.is_some();
+            Ok((faults, has_finished))
+        })
     }
 
     fn attempt(&self, draft: &mut Draft) -> Result<Attempt> {
@@ -142,9 +120,8 @@ fn until_passing(
     release: Option<u32>,
     mut run: impl FnMut(&Batch, &[&mut dyn TestClass], &mut Vec<Fault>) -> Result<Probes>,
 ) -> Result<Vec<VerifiedSuite>> {
-    let mut dropped = vec![Vec::new(); suites.len()];
     let mut earlier = None;
-    for round in 0..MAX_ROUNDS {
+    rounds::until_passing(suites, |suites| {
         let mut batch = Batch::new(pool, &suites.iter().map(|it| &**it).collect::<Vec<_>>());
         batch.release = release.unwrap_or(batch.release);
         let mut faults = batch.compile_changes(earlier.as_ref())?;
@@ -152,32 +129,14 @@ fn until_passing(
         if faults.is_empty() {
             probes = run(&batch, suites, &mut faults)?;
         }
-        let mut is_changed = !faults.is_empty();
-        for (at, suite) in suites.iter_mut().enumerate().filter(|_| faults.is_empty()) {
-            is_changed |= suite.note_open_files(&batch.leaving_files_open(at));
-        }
-        if !is_changed {
-            let verified = |(at, dropped): (usize, _)| VerifiedSuite {
-                source: batch.files[at].text.clone(),
-                tests: batch.files[at].names.len(),
-                probes: probes.get(at).cloned().unwrap_or_default(),
-                runs: batch.runs(at),
-                dropped,
-            };
-            return Ok(dropped.into_iter().enumerate().map(verified).collect());
-        }
-        for (at, suite) in suites.iter_mut().enumerate() {
-            let own: Vec<_> = faults
-                .iter()
-                .filter(|fault| fault.class == batch.classes[at])
-                .collect();
-            dropped[at].extend(suite.repair(&batch.files[at], &own, round < EDITING_ROUNDS));
-        }
+        let results = Results {
+            faults,
+            probes,
+            ..batch.results()
+        };
         earlier = Some(batch);
-    }
-    Err(Error::Failed(
-        "the generated tests kept failing in new ways, so none can be trusted".into(),
-    ))
+        Ok(results)
+    })
 }
 
 /// Runs each suite by itself, in JUnit's order, with its subject's coverage measured.

@@ -49,7 +49,7 @@ impl SearchInputs {
         for edge in &mut code.edges {
             edge.method = edge
                 .method
-                .filter(|&it| related.contains(&it) || code.methods[it].name == "<init>");
+                .filter(|&it| related.contains(&it) || code.methods[it].is_constructor());
         }
     }
 

@@ -226,8 +226,9 @@ impl Stages<'_> {
                 None => {
                     let code = &class.problem.code;
                     search.mutant_search = mutants.map(|it| MutantSearch::new(it.clone(), code));
-                    let solves =
-                        settings.techniques.solver && settings.algorithm != Algorithm::Random;
+                    let solves = settings.techniques.solver
+                        && backend.records_paths()
+                        && settings.algorithm != Algorithm::Random;
                     search.solving = solves.then(|| Solving::new(code.edges.len()));
                 }
             }

@@ -52,7 +52,7 @@ pub(super) fn stopped_calls(
                 "{name}, where only the new build runs out of steps or memory"
             )),
             Outcome::Lost => Some(format!(
-                "{name}, where only the new build hangs or ends the JVM"
+                "{name}, where only the new build hangs or ends its process"
             )),
             _ => None,
         });

@@ -184,6 +184,10 @@ fn style_joining(host: Option<&ExistingClass>, usual: &Style) -> Style {
 
 /// A generated test's name starts with the method that it is about.
 fn is_named_after(test: &str, method: &str) -> bool {
+    if test.starts_with("test_") {
+        return format!("{test}_")
+            .contains(&format!("_{}_", method.trim_matches('_').to_lowercase()));
+    }
     let method = if method == "<init>" {
         "constructor"
     } else {

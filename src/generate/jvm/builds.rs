@@ -6,6 +6,7 @@ use crate::check::jvm::model::compile_subject;
 use crate::generate::backend::CompiledSubject;
 use crate::generate::store::{self, digest_of_files};
 use crate::plan::Job;
+use crate::project::Jdk;
 use crate::project::text::files_in;
 use crate::runner::Scratch;
 use crate::runner::jvm::Pool;
@@ -36,7 +37,7 @@ pub(super) fn compile(
 }
 
 /// Covers the whole class path, since any class may change what a subject does.
-pub(super) fn digest(job: &Job) -> u64 {
+pub(super) fn digest(job: &Job, jdk: &Jdk) -> u64 {
     let module = &job.module;
     // Test classes are left out, as each build adds our suites to them. Test resources count.
     let inputs = |entry: &PathBuf| match entry.is_dir() && module.test_only.contains(entry) {
@@ -57,6 +58,6 @@ pub(super) fn digest(job: &Job) -> u64 {
         &module.environment,
         &module.withheld,
         &module.java,
-        job.jdk.version,
+        jdk.version,
     ))
 }

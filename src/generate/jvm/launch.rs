@@ -24,7 +24,7 @@ impl Role {
     pub(super) fn launch_for(self, job: &Job, cutoff: &Cutoff) -> Result<Launch> {
         Ok(Launch {
             cutoff: cutoff.clone(),
-            ..self.launch(&job.module, &job.jdk, job.kernel_sandbox)?
+            ..self.launch(&job.module, job.runtime.jdk()?, job.kernel_sandbox)?
         })
     }
 

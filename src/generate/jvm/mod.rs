@@ -30,8 +30,8 @@ use crate::check::Checker;
 use crate::java::names::simple_name;
 use crate::merge::ModelSuite;
 use crate::plan::{Job, NewBuild};
-use crate::project::Javadoc;
 use crate::project::text::usual_sources;
+use crate::project::{Javadoc, Jdk};
 use crate::render::{Draft, Style};
 use crate::report::{Blocker, Calls, ClassCoverage, Regression, SeedOrigin};
 use crate::runner::jvm::{Build, Command, Pool};
@@ -45,6 +45,7 @@ use crate::{Error, Result, llm};
 
 pub(super) struct Jvm<'a> {
     job: &'a Job,
+    jdk: &'a Jdk,
     search: LazyPool,
     /// Its identity hashes and its defaults differ from those of the search's workers.
     check: LazyPool,
@@ -61,7 +62,7 @@ struct Recorded {
 }
 
 impl<'a> Jvm<'a> {
-    pub fn new(job: &'a Job, workers: usize) -> Result<Self> {
+    pub fn new(job: &'a Job, jdk: &'a Jdk, workers: usize) -> Result<Self> {
         let cutoff = Cutoff::default();
         let is_model_alone = job.search.algorithm == Algorithm::Llm;
         Ok(Self {
@@ -70,6 +71,7 @@ impl<'a> Jvm<'a> {
             source_tests: SourceTests::new(job.module.style.framework, is_model_alone),
             cutoff,
             job,
+            jdk,
         })
     }
 }
@@ -84,7 +86,7 @@ impl Backend for Jvm<'_> {
     }
 
     fn runner(&self) -> Result<&dyn Runner> {
-        Ok(self.search.get()?)
+        Ok(&**self.search.get()?)
     }
 
     fn load_for_check(&mut self, subject: &Subject) -> Result<Code> {
@@ -97,7 +99,7 @@ impl Backend for Jvm<'_> {
     }
 
     fn second_runner(&self) -> Result<&dyn Runner> {
-        Ok(self.check.get()?)
+        Ok(&**self.check.get()?)
     }
 
     fn draft(
@@ -108,7 +110,7 @@ impl Backend for Jvm<'_> {
         style: &Style,
     ) -> Result<Draft> {
         let pool = self.search.get()?;
-        portability::expect_known_exceptions(&subject, &mut scenarios, self.job.jdk.version, pool)?;
+        portability::expect_known_exceptions(&subject, &mut scenarios, self.jdk.version, pool)?;
         let neighbours = self.job.index.in_package(&subject.test_package).into_iter();
         let neighbours = neighbours.map(|it| simple_name(it).into()).collect();
         Ok(Draft::new(
@@ -141,7 +143,7 @@ impl Backend for Jvm<'_> {
     }
 
     fn world_digest(&self) -> u64 {
-        builds::digest(self.job)
+        builds::digest(self.job, self.jdk)
     }
 
     fn load_other_build(&mut self, subject: &Subject, paths: &[PathBuf]) -> Result<Code> {
@@ -205,6 +207,10 @@ impl Backend for Jvm<'_> {
         builds::compile(self.job, self.check.get()?, subject, source)
     }
 
+    fn records_paths(&self) -> bool {
+        true
+    }
+
     fn set_cutoff(&self, moment: Option<Instant>) {
         self.cutoff.set(moment);
     }
@@ -234,7 +240,7 @@ impl Backend for Jvm<'_> {
 
     fn local_paths(&self) -> BTreeSet<String> {
         let class_path = self.job.module.class_path.iter();
-        portability::path_prefixes(class_path.chain([&self.job.jdk.home]))
+        portability::path_prefixes(class_path.chain([&self.jdk.home]))
     }
 
     fn calls(&self, subject: &Subject, code: &Code) -> Result<Calls> {

@@ -22,7 +22,7 @@ const COMPILER_API: [&str; 3] = [
 /// Has the workers instrument a subject, and resolves what its tests can do.
 pub(crate) fn prepare(subject: &Subject, index: &Index, pool: &mut Pool) -> Result<Problem> {
     let problem = prepare_calling(&[], subject, index, pool)?;
-    match &handlers::unreached(&problem, pool)?[..] {
+    match &handlers::unreached(&problem, &**pool)?[..] {
         [] => Ok(problem),
         unreached => prepare_calling(unreached, subject, index, pool),
     }

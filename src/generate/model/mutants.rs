@@ -147,7 +147,11 @@ impl MutantCompiler {
     ) -> Result<Option<CompiledMutant>> {
         let mut lines = self.lines.clone();
         let replaced = line.checked_sub(1).and_then(|it| lines.get_mut(it));
-        let original = replaced.map(|it| std::mem::replace(it, code.clone()));
+        // In Python, the indentation is part of the meaning.
+        let original = replaced.map(|it| {
+            let indented = format!("{}{code}", &it[..it.len() - it.trim_start().len()]);
+            std::mem::replace(it, indented)
+        });
         let build = match original {
             Some(_) => backend
                 .compile_subject(&class.subject, &lines.join("\n"))?

@@ -12,6 +12,7 @@ use crate::plan::Output;
 use crate::project::jvm_command;
 
 use crate::report::files;
+use crate::source::Language;
 use crate::source::tokens::words;
 use crate::{Error, Result};
 
@@ -56,9 +57,11 @@ impl<'a> Changes<'a> {
                 let source = self.formatted(source, path)?;
                 let replaced =
                     file.and_then(|it| header::replace_code(&it.original, &source, fingerprint));
-                replaced.unwrap_or_else(|| {
-                    header::with_header(&source, &self.output.header, fingerprint)
-                })
+                let with_header = match Language::of(path) {
+                    Some(Language::Python) => header::with_python_header,
+                    _ => header::with_header,
+                };
+                replaced.unwrap_or_else(|| with_header(&source, &self.output.header, fingerprint))
             }
         };
         self.files.push(Change {
@@ -149,7 +152,11 @@ impl<'a> Changes<'a> {
         let output = run()
             .map_err(|it| Error::Usage(format!("cannot run the formatter {program}: {it}")))?;
         let formatted = String::from_utf8_lossy(&output.stdout);
-        let tests = |text: &str| words(text).filter(|&it| it == "Test").count();
+        let tests = |text: &str| {
+            words(text)
+                .filter(|&it| it == "Test" || it == "def")
+                .count()
+        };
         if !output.status.success() {
             return Err(Error::Failed(format!(
                 "the formatter failed: {}",

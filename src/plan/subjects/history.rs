@@ -84,7 +84,11 @@ impl EarlierBuild {
 }
 
 /// `shared` are the modules that both builds have.
-fn compiled<'a>(bytecode: &'a Bytecode, all: &[Module], shared: &[&Module]) -> Compiled<'a> {
+pub(super) fn compiled<'a>(
+    bytecode: &'a Bytecode,
+    all: &[Module],
+    shared: &[&Module],
+) -> Compiled<'a> {
     let entries = |module: &Module| -> Vec<PathBuf> {
         let entries = module.classes.iter().chain(&module.class_path);
         entries
@@ -157,7 +161,7 @@ pub(super) fn changes_on_class_path(
 }
 
 /// Has `compare` build both revisions, unless no file differs.
-fn compare_if_changed(
+pub(super) fn compare_if_changed(
     revision: &Revision,
     bytecode: &Bytecode,
     sources: &Sources,
@@ -201,7 +205,7 @@ fn javac(environment: &Environment, roots: &[PathBuf], folder: &Path) -> Result<
     });
     let arguments = folder.join("arguments");
     files::write_atomically(&arguments, quoted.collect::<String>())?;
-    let mut javac = jvm_command(environment.jdk.home.join("bin").join("javac"));
+    let mut javac = jvm_command(environment.runtime.jdk()?.home.join("bin").join("javac"));
     javac
         .args([
             "-proc:none",
@@ -223,7 +227,7 @@ fn javac(environment: &Environment, roots: &[PathBuf], folder: &Path) -> Result<
 }
 
 /// The commit's files are kept, with what was built from them, until another commit is wanted.
-fn export_once(revision: &Revision, folder: &Path) -> Result<()> {
+pub(super) fn export_once(revision: &Revision, folder: &Path) -> Result<()> {
     let (copy, draft) = (
         folder.join(&revision.commit),
         folder.join("0".repeat(revision.commit.len())),

@@ -151,7 +151,7 @@ pub(crate) fn choose(
     let bytecode = Bytecode::read(&[own.clone(), others.collect()].concat(), |_| true)?;
     let newest = modules
         .iter()
-        .map(|it| &it.1.jdk)
+        .filter_map(|it| it.1.runtime.jdk().ok())
         .max_by_key(|it| it.version);
     let Some(jdk) = newest.filter(|_| !bytecode.0.is_empty()) else {
         return Err(Error::Usage(format!(

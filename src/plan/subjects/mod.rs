@@ -4,6 +4,7 @@
 mod history;
 pub(super) mod in_project;
 mod on_class_path;
+pub(super) mod python;
 pub(super) mod replay;
 mod revisions;
 
@@ -76,6 +77,7 @@ pub(super) fn find(
             ))
         }
         (Some(earlier), ..) => replay::find(request, earlier, new),
+        (None, _, against) if request.is_python() => python::find(request, against),
         (None, Some(project), Against::Since(reference)) => {
             revisions::find(request, project, reference)
         }

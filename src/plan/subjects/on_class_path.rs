@@ -25,14 +25,18 @@ pub(super) fn find(request: &Request, spec: &str, new: Option<&str>) -> Result<S
     }
     let class_path = environment::class_path(spec)?;
     let mut environment = Environment::on_class_path(request, &class_path)?;
-    let index = Index::build(&class_path, &environment.jdk)?;
-    let named = index.select(&request.patterns, &environment.jdk)?;
+    let index = Index::build(&class_path, environment.runtime.jdk()?)?;
+    let named = index.select(&request.patterns, environment.runtime.jdk()?)?;
     let files: Vec<_> = request
         .places
         .iter()
         .map(|it| format!("**.{}*", paths::stem(&it.file)))
         .collect();
-    let classes = [named.clone(), index.select(&files, &environment.jdk)?].concat();
+    let classes = [
+        named.clone(),
+        index.select(&files, environment.runtime.jdk()?)?,
+    ]
+    .concat();
     let (bytecode, homes) = read_bytecode(&classes, &index, &class_path)?;
     environment
         .settings
@@ -115,7 +119,7 @@ pub(super) fn new_build(
     classes: &[String],
     environment: &Environment,
 ) -> Result<(NewBuild, Bytecode)> {
-    let index = Index::build(&class_path, &environment.jdk)?;
+    let index = Index::build(&class_path, environment.runtime.jdk()?)?;
     let friends = read_bytecode(classes, &index, &class_path)?.1;
     let bytecode = Bytecode::read(&friends, |_| true)?;
     Ok((

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::{ModuleSubjects, Subjects, on_class_path};
+use super::{ModuleSubjects, Subjects, on_class_path, python};
 use crate::plan::config::Config;
 use crate::plan::environment::{self, Environment};
 use crate::plan::request::Request;
-use crate::plan::{Task, build, secrets};
-use crate::project::build::{Builder, Module, Stage, SuiteName};
+use crate::plan::{Runtime, Task, build, secrets};
+use crate::project::build::{Builder, Module, Stage, SuiteName, Tool};
+use crate::project::bytecode::Bytecode;
 use crate::project::{ClassPath, Index, Jdk};
 use crate::report::{ClassReport, ModuleSettings, Note, Report};
 use crate::search::Budget;
@@ -61,16 +62,22 @@ pub(super) fn find(request: &Request, earlier: &Report, new: Option<&str>) -> Re
                 && (class.regressions.is_empty() || (class.error.is_none() && class.file.is_some()))
         };
         let classes: Vec<_> = earlier.classes.iter().filter(was_done).collect();
-        if !classes.is_empty() {
+        if !classes.is_empty() && settings.python.is_some() {
+            found
+                .modules
+                .push(python::replayed(request, earlier, settings, &classes)?);
+        } else if !classes.is_empty() {
             found
                 .modules
                 .push(subjects(request, earlier, settings, &classes, new)?);
         }
     }
-    let is_other_jdk = found
-        .modules
-        .first()
-        .is_some_and(|it| it.environment.jdk.version != earlier.java_version);
+    let is_other_jdk = found.modules.first().is_some_and(|it| {
+        it.environment
+            .runtime
+            .jdk()
+            .is_ok_and(|it| it.version != earlier.java_version)
+    });
     if is_other_jdk || earlier.version != env!("CARGO_PKG_VERSION") {
         eprintln!(
             "warning: the report is from testsmith {} on JDK {}, so the tests may differ",
@@ -109,7 +116,7 @@ fn ask_build(
     let Some(project) = earlier
         .project
         .as_ref()
-        .filter(|_| request.flags.classpath.is_none())
+        .filter(|it| request.flags.classpath.is_none() && it.tool != Tool::Python)
     else {
         return Ok(None);
     };
@@ -159,24 +166,30 @@ fn subjects(
     let names: Vec<_> = classes.iter().map(|it| it.class.clone()).collect();
     index.select(&names, &jdk)?;
     let bytecode = on_class_path::read_bytecode(&names, &index, &class_path)?.0;
-    let task = |class: &&ClassReport| Task {
-        choice: ChosenClass {
-            scope: class.inputs.as_ref().and_then(|it| it.scope.clone()),
-            is_named: class.note.is_none(),
-            source: class.source.as_ref().map(|it| earlier.source_root.join(it)),
-            ..ChosenClass::new(&class.class, &bytecode, &Sources::default())
-        },
-        budget: Budget::Evaluations(class.evaluations),
-        replayed: Some(class.inputs.clone().unwrap_or_default()),
-    };
-    let environment = Environment::new(settings, jdk);
+    let environment = Environment::new(settings, Runtime::Jvm(jdk));
     Ok(ModuleSubjects {
         new_build: new
             .map(|it| on_class_path::new_build(it, &names, &environment))
             .transpose()?
             .map(|it| it.0),
-        replayed: classes.iter().map(task).collect(),
+        replayed: classes
+            .iter()
+            .map(|it| task(it, earlier, &bytecode))
+            .collect(),
         index,
         ..ModuleSubjects::new(environment, Vec::new())
     })
+}
+
+pub(super) fn task(class: &ClassReport, earlier: &Report, bytecode: &Bytecode) -> Task {
+    Task {
+        choice: ChosenClass {
+            scope: class.inputs.as_ref().and_then(|it| it.scope.clone()),
+            is_named: class.note.is_none(),
+            source: class.source.as_ref().map(|it| earlier.source_root.join(it)),
+            ..ChosenClass::new(&class.class, bytecode, &Sources::default())
+        },
+        budget: Budget::Evaluations(class.evaluations),
+        replayed: Some(class.inputs.clone().unwrap_or_default()),
+    }
 }

@@ -70,7 +70,7 @@ pub(super) fn find(request: &Request, project: &Project, reference: &str) -> Res
             let class_path = ClassPath::from_entries(environment.settings.class_path.clone());
             found.modules.push(ModuleSubjects {
                 new_build: Some(NewBuild {
-                    index: Index::build(&class_path, &environment.jdk)?,
+                    index: Index::build(&class_path, environment.runtime.jdk()?)?,
                     class_path,
                     friends: module.classes.clone(),
                 }),

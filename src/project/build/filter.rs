@@ -187,7 +187,7 @@ impl TestFilter {
                 .iter()
                 .map(match tool {
                     Tool::Maven => Run::of_surefire,
-                    Tool::Gradle => Run::of_gradle,
+                    _ => Run::of_gradle,
                 })
                 .collect(),
             words: words.map(String::from).collect(),

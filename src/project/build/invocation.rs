@@ -126,7 +126,7 @@ impl Builder {
                         Goal::Check => &["process-test-classes"],
                     });
             }
-            Tool::Gradle => {
+            _ => {
                 let script = scratch.join("testsmith.gradle");
                 std::fs::write(&script, GRADLE_SCRIPT)?;
                 command
@@ -172,7 +172,7 @@ impl Builder {
         if paths::is_unc(root) {
             match self.project.tool {
                 Tool::Maven => command.arg("--file").arg(root.join("pom.xml")),
-                Tool::Gradle => command.arg("--project-dir").arg(root),
+                _ => command.arg("--project-dir").arg(root),
             };
         }
         command.current_dir(root);

@@ -105,7 +105,7 @@ impl Module {
         let is_testng = match tool {
             Tool::Maven if names("surefire-junit") => false,
             Tool::Maven => names("surefire-testng") || (has.testng && !finds_platform),
-            Tool::Gradle => self.uses_testng,
+            _ => self.uses_testng,
         };
         let (has_five, has_four) = match tool {
             _ if is_testng => (false, false),

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Project, Tool};
+use crate::project::python::MARKERS;
 use crate::project::text::read_lenient;
 
 const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
@@ -14,25 +15,32 @@ static COMMENT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("(?s)<!--.*?-->").expect("a valid pattern"));
 
 impl Project {
-    /// The whole build around a folder, since a module needs its siblings. Where both tools have
-    /// one, Maven's is taken unless `tool` says otherwise.
+    /// The whole build around a folder, since a module needs its siblings. Where several tools have
+    /// one, Maven's is taken, then Gradle's, unless `tool` says otherwise.
     pub fn around(folder: &Path, tool: Option<Tool>) -> Option<Self> {
         let has = |folder: &Path, names: &[&str]| names.iter().any(|it| folder.join(it).is_file());
         let mut above = folder.ancestors();
         let (nearest, tool) = above.find_map(|candidate| {
-            if has(candidate, &["pom.xml"]) && tool != Some(Tool::Gradle) {
-                Some((candidate, Tool::Maven))
-            } else {
-                (has(candidate, &[GRADLE_SETTINGS, GRADLE_BUILDS].concat())
-                    && tool != Some(Tool::Maven))
-                .then_some((candidate, Tool::Gradle))
-            }
+            let gradle = [GRADLE_SETTINGS, GRADLE_BUILDS].concat();
+            let markers = [
+                (Tool::Maven, &["pom.xml"][..]),
+                (Tool::Gradle, &gradle),
+                (Tool::Python, &MARKERS),
+            ];
+            let is_there = |(own, names): &(Tool, &[&str])| {
+                tool.is_none_or(|it| it == *own) && has(candidate, names)
+            };
+            markers
+                .into_iter()
+                .find(is_there)
+                .map(|it| (candidate, it.0))
         })?;
         let root = match tool {
             Tool::Maven => above.fold(
                 nearest,
                 |root, outer| if lists(outer, root) { outer } else { root },
             ),
+            Tool::Python => nearest,
             Tool::Gradle => nearest
                 .ancestors()
                 .find(|it| has(it, &GRADLE_SETTINGS))

@@ -35,6 +35,9 @@ const MAX_ATTEMPTS: usize = 8;
 pub(crate) enum Tool {
     Maven,
     Gradle,
+    /// A project with nothing to build.
+    #[value(skip)]
+    Python,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +68,7 @@ impl Tool {
         match self {
             Self::Maven => "Maven",
             Self::Gradle => "Gradle",
+            Self::Python => "Python",
         }
     }
 
@@ -73,8 +77,8 @@ impl Tool {
         match (self, cfg!(windows)) {
             (Self::Maven, false) => ["mvnw", "mvn"],
             (Self::Maven, true) => ["mvnw.cmd", "mvn.cmd"],
-            (Self::Gradle, false) => ["gradlew", "gradle"],
-            (Self::Gradle, true) => ["gradlew.bat", "gradle.bat"],
+            (_, false) => ["gradlew", "gradle"],
+            (_, true) => ["gradlew.bat", "gradle.bat"],
         }
     }
 }

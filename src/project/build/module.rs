@@ -131,6 +131,7 @@ impl Module {
         let name = match language {
             Language::Java => "java",
             Language::Kotlin => "kotlin",
+            Language::Python => "python",
         };
         let mut own = self.test_sources.iter().filter(|it| !self.is_generated(it));
         let root = own.clone().find(|it| it.ends_with(name)).or(own.next());

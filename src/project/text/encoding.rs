@@ -60,7 +60,7 @@ impl Encoding {
     /// Kotlin's sources are UTF-8, whatever the build says of Java's.
     pub fn for_file(self, path: &Path) -> Self {
         match Language::of(path) {
-            Some(Language::Kotlin) => Self::default(),
+            Some(Language::Kotlin | Language::Python) => Self::default(),
             _ => self,
         }
     }

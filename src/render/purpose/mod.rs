@@ -105,6 +105,14 @@ enum Outcome {
 impl Purpose {
     /// The test's name, as `method_condition_outcome`.
     pub fn name(&self) -> String {
+        let mut parts = Vec::from(self.parts());
+        parts.retain(|it| !it.is_empty());
+        parts.extend(self.number.map(|it| it.to_string()));
+        parts.join("_")
+    }
+
+    /// The method, the conditions and the outcome, each in camel case. There may be no condition.
+    pub fn parts(&self) -> [String; 3] {
         let mut conditions = String::new();
         for condition in &self.conditions {
             let words = condition.words();
@@ -115,11 +123,7 @@ impl Purpose {
                 _ => format!("And{}", capitalised(&words)),
             };
         }
-        let mut parts = vec![self.method.clone()];
-        parts.extend((!self.conditions.is_empty()).then_some(conditions));
-        parts.push(self.outcome.words());
-        parts.extend(self.number.map(|it| it.to_string()));
-        parts.join("_")
+        [self.method.clone(), conditions, self.outcome.words()]
     }
 
     pub fn rationale(&self) -> Rationale {

@@ -282,6 +282,11 @@ fn shown(check: &Assertion, scenario: &Scenario, catalog: &Catalog) -> Option<St
         "value",
         "toArray",
         "toByteArray",
+        "str",
+        "repr",
+        "eq",
+        "iter",
+        "contents",
     ]
     .contains(&&**name);
     let name = property(name);

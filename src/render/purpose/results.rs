@@ -19,9 +19,11 @@ const COUNTS: [&str; 4] = ["no", "one", "two", "three"];
 pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Problem) -> Outcome {
     let value = |word: &str| Outcome::ReturnsValue(word.into());
     let named = || Outcome::Returns(returned_noun(scenario, problem));
+    let call = scenario.test.operation_at(scenario.focus);
+    let is_to_string = call.is_some_and(|id| problem.catalog[id].is_to_string());
     match &check.value {
         Value::Response(facts) => super::web::outcome(facts),
-        _ if check.variation.pattern.is_some() && method(scenario, problem) != "toString" => {
+        _ if check.variation.pattern.is_some() && !is_to_string => {
             ending(check).unwrap_or_else(named)
         }
         Value::Null => value("null"),
@@ -45,11 +47,15 @@ pub(super) fn of_result(check: &Assertion, scenario: &Scenario, problem: &Proble
         Value::Parsed(_, text) if text.parse::<f64>().is_ok() => of_number(text, scenario, problem),
         Value::Text(text) | Value::Bytes(text) if text.is_empty() => Outcome::ReturnsEmpty,
         Value::Array(0, _) | Value::List(0, _) => Outcome::ReturnsEmpty,
-        Value::Map(elements) | Value::Set(elements) if elements.is_empty() => Outcome::ReturnsEmpty,
+        Value::Map(elements) | Value::Set(elements) | Value::Composite(_, elements)
+            if elements.is_empty() =>
+        {
+            Outcome::ReturnsEmpty
+        }
         Value::Text(text) => of_text(text, scenario, problem).unwrap_or_else(|| {
             let (catalog, statements) = (&problem.catalog, &scenario.test.statements);
             let receiver = statements[scenario.focus].uses().next();
-            match receiver.filter(|_| method(scenario, problem) == "toString") {
+            match receiver.filter(|_| is_to_string) {
                 Some(at) => {
                     Outcome::Effect("describes", type_noun(&catalog[statements[at].ty(catalog)]))
                 }
@@ -110,10 +116,7 @@ pub(super) fn summed_up(value: &Value, scenario: &Scenario, problem: &Problem) -
 pub(super) fn returned_noun(scenario: &Scenario, problem: &Problem) -> String {
     let catalog = &problem.catalog;
     let ty = &catalog[scenario.test.statements[scenario.focus].ty(catalog)];
-    let is_general = ty
-        .java
-        .class_name()
-        .is_none_or(|it| it.starts_with("java."));
+    let is_general = ty.java.is_standard();
     let own = type_noun(ty);
     match (&scenario.path.returned, name_in_source(scenario)) {
         (Some(Term::Constant(_)), Some(name)) => name,
@@ -160,13 +163,7 @@ pub(super) fn type_noun(ty: &ValueType) -> String {
     match element_of(ty) {
         Some(element) if ty.java.is("java.util.Optional") => last_words(element),
         Some(element) => plural(&last_words(element)),
-        None if ty
-            .java
-            .class_name()
-            .is_some_and(|it| !it.starts_with("java.")) =>
-        {
-            last_words(&ty.simple_name)
-        }
+        None if !ty.java.is_standard() => last_words(&ty.simple_name),
         None => spaced(&noun(ty)),
     }
 }
@@ -266,7 +263,10 @@ fn of_own_object(earlier: usize, scenario: &Scenario, problem: &Problem) -> Outc
         words(&catalog[mock.ty].simple_name).pop()
     });
     match (call.uses().position(|it| it == earlier), giver) {
-        _ if method(scenario, problem) == "hashCode" => {
+        _ if call
+            .operation()
+            .is_some_and(|id| catalog[id].is_hash_code()) =>
+        {
             Outcome::State("is", "same for equal object".into())
         }
         (Some(0), _) if has_receiver => Outcome::ReturnsValue("itself".into()),

@@ -100,9 +100,15 @@ impl<'a> View<'a> {
             ..
         } = self.report;
         let algorithm = format!("{:?}", search.algorithm).to_lowercase();
-        format!(
-            "testsmith {version} · {algorithm} · seed {seed} · {framework} · Java {java_version}"
-        )
+        let python = self
+            .report
+            .modules
+            .first()
+            .and_then(|it| it.python.as_ref());
+        let runtime = python.map_or(format!("{framework} · Java {java_version}"), |it| {
+            format!("pytest · Python {}", it.version)
+        });
+        format!("testsmith {version} · {algorithm} · seed {seed} · {runtime}")
     }
 
     pub fn remarks(&self) -> Vec<String> {

@@ -166,13 +166,3 @@ pub(crate) enum Hooks {
     /// As for the world, and a test that leaves shared state changed fails.
     StaticState,
 }
-
-impl Command<'_> {
-    pub(super) fn encode(&self) -> crate::Result<Vec<u8>> {
-        let mut bytes = vec![super::wire::COMMAND];
-        let unencodable =
-            |error| crate::Error::Usage(format!("a path cannot be given to Java: {error}"));
-        serde_json::to_writer(&mut bytes, self).map_err(unencodable)?;
-        Ok(bytes)
-    }
-}

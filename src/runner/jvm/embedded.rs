@@ -1,13 +1,13 @@
 //! The jars inside the binary, unpacked to where a JVM can read them.
 
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::{env, fs};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::project::build::Jars;
-use crate::unpack::{create_own_folder, user, write_unless_whole};
+use crate::unpack::{create_own_folder, in_cache, write_unless_whole};
 
 pub(super) const RUNTIME: &str = "runtime.jar";
 pub(super) const AGENT: &str = "agent.jar";
@@ -52,26 +52,9 @@ pub(crate) fn junit_jar() -> Result<PathBuf> {
 /// The folder that holds this build's jars.
 pub(super) fn folder() -> Result<PathBuf> {
     static FOLDER: OnceLock<Result<PathBuf>> = OnceLock::new();
-    let unpack = || {
-        let cache = dirs::cache_dir().map(|cache| cache.join("testsmith"));
-        let temporary = env::temp_dir().join(format!("testsmith-jars-{}", user()));
-        unpack_in_first(cache.into_iter().chain([temporary]))
-    };
-    FOLDER.get_or_init(unpack).clone()
-}
-
-fn unpack_in_first(roots: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
-    let mut failures = Vec::new();
-    for root in roots {
-        match unpack(&root) {
-            Ok(folder) => return Ok(folder),
-            Err(error) => failures.push(format!("{} ({error})", root.display())),
-        }
-    }
-    Err(Error::Usage(format!(
-        "cannot unpack the Java agent in {}\n  set TMPDIR to a folder that you can write to",
-        failures.join(" or ")
-    )))
+    FOLDER
+        .get_or_init(|| in_cache("the Java agent", unpack))
+        .clone()
 }
 
 fn unpack(root: &Path) -> io::Result<PathBuf> {
@@ -96,6 +79,10 @@ fn unpack(root: &Path) -> io::Result<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn unpack_in_first(roots: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
+        crate::unpack::in_first("the Java agent", roots, unpack)
+    }
 
     #[test]
     fn a_damaged_jar_is_unpacked_again() {

@@ -1,25 +1,18 @@
-//! The runner for Java and Kotlin: a pool of worker processes, each with one JVM and our agent.
-//!
-//! In the controller, a `Pool` has one `Supervisor` for each `Worker`. A worker's process runs
-//! `process` and `vm`. The two sides exchange frames (`channel`) that hold batches of tests (`wire`)
-//! or other requests (`command`).
+//! The runner for Java and Kotlin: workers that each have one JVM and our agent. A worker's process
+//! runs `process` and `vm`, and `command` has what it can be asked besides running tests.
 
-mod channel;
 mod command;
 mod embedded;
+mod launch;
 mod options;
 mod pool;
 mod process;
 mod situation;
-mod supervisor;
 mod vm;
-pub(crate) mod wire;
-mod worker;
 
-pub(crate) use channel::WORKER_COMMAND;
 pub(crate) use command::{Build, Command, Hooks, Round, Source};
 pub(crate) use embedded::{build_jars, junit_jar};
+pub(crate) use launch::{Launch, WORKER_COMMAND};
 pub(crate) use pool::Pool;
 pub(crate) use process::serve;
 pub(crate) use situation::Situation;
-pub(crate) use worker::Launch;

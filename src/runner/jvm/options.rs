@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Launch;
 use super::embedded::{AGENT, KOTLIN, RUNTIME};
-use super::worker::Launch;
 use crate::paths;
 use crate::project::jvm_options;
 use crate::runner::sandbox::scratch::WorkerFolder;

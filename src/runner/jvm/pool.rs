@@ -1,88 +1,46 @@
-//! Shares batches among workers, and gives their traces back in the order of the tests.
+//! The workers for the JVM, and the commands that set them up for a subject.
 
+use std::ops::Deref;
 use std::sync::Arc;
-use std::thread::JoinHandle;
-use std::time::Duration;
 
-use crossbeam_channel::{Receiver, Sender, bounded, select_biased, unbounded};
-use serde::de::DeserializeOwned;
-
-use super::supervisor::{Batch, SetupCommands, Supervisor, TEST_PATIENCE};
-use super::worker::Loss;
-use super::{Build, Command, Launch, Situation, embedded, wire};
+use super::{Build, Command, Launch, Situation, embedded};
+use crate::Result;
 use crate::catalog::Catalog;
-use crate::runner::bytes::Reader;
-use crate::runner::{BuildId, Execution, Mode, Pending, Purpose, Runner, Trace};
+use crate::runner::{BuildId, Trace, workers};
 use crate::subject::Subject;
 use crate::subject::code::Code;
 use crate::testcase::Test;
-use crate::{Error, Result};
-
-/// A smaller share of a batch costs more in the pipe than another worker gains.
-const MIN_SHARE: usize = 32;
-const COMMAND_PATIENCE: Duration = Duration::from_secs(300);
-
-type Job = Box<dyn FnOnce(&mut Supervisor) + Send>;
 
 pub(crate) struct Pool {
     pub situation: Arc<Situation>,
     /// The JDK's internal packages that tests are compiled against.
     pub exports: Vec<String>,
-    shared: Sender<Job>,
-    /// Its jobs go before those of `shared`, so that waiting for one does not empty that queue.
-    urgent: Sender<Job>,
-    own: Vec<Sender<Job>>,
-    threads: Vec<JoinHandle<()>>,
-    setup: SetupCommands,
-    serial: u64,
-    catalog: Arc<Catalog>,
-    /// By build.
-    probes: [usize; 3],
+    workers: workers::Pool,
+}
+
+impl Deref for Pool {
+    type Target = workers::Pool;
+
+    fn deref(&self) -> &workers::Pool {
+        &self.workers
+    }
 }
 
 impl Pool {
     /// Starts the workers, without waiting for them.
-    pub fn start(launch: &Launch, workers: usize) -> Result<Self> {
-        let (shared, jobs) = unbounded::<Job>();
-        let (urgent, urgent_jobs) = unbounded::<Job>();
-        let mut pool = Self {
+    pub fn start(launch: &Launch, count: usize) -> Result<Self> {
+        let open = Command::Open {
+            class_path: &launch.class_path,
+            junit: embedded::junit_jar()?,
+            environment: &launch.environment,
+            java: &launch.java,
+            kotlin: launch.kotlin.as_ref(),
+        };
+        Ok(Self {
             situation: launch.situation.clone(),
             exports: launch.java.exported_packages(),
-            shared,
-            urgent,
-            own: Vec::new(),
-            threads: Vec::new(),
-            setup: SetupCommands::default(),
-            serial: 0,
-            catalog: Arc::default(),
-            probes: [0; 3],
-        };
-        for _ in 0..workers {
-            let (sender, own) = unbounded::<Job>();
-            let (jobs, urgent) = (jobs.clone(), urgent_jobs.clone());
-            let mut supervisor = Supervisor::new(launch.clone(), pool.setup.clone());
-            pool.own.push(sender);
-            pool.threads.push(std::thread::spawn(move || {
-                while let Ok(job) = select_biased! {
-                    recv(own) -> job => job,
-                    recv(urgent) -> job => job,
-                    recv(jobs) -> job => job,
-                } {
-                    job(&mut supervisor);
-                }
-            }));
-        }
-        pool.set_up(
-            0,
-            &Command::Open {
-                class_path: &launch.class_path,
-                junit: embedded::junit_jar()?,
-                environment: &launch.environment,
-                java: &launch.java,
-                kotlin: launch.kotlin.as_ref(),
-            },
-        )?;
-        Ok(pool)
+            workers: workers::Pool::start(Arc::new(launch.clone()), count, &open)?,
+        })
     }
 
     /// Has every worker instrument a subject, in place of the one before.
@@ -92,7 +50,7 @@ impl Pool {
 
     /// Tells every worker what the statements of the tests to come refer to.
     pub fn define(&mut self, catalog: &Arc<Catalog>) -> Result<()> {
-        self.catalog = catalog.clone();
+        self.workers.catalog = catalog.clone();
         self.define_after(2, BuildId::Current)
     }
 
@@ -105,74 +63,22 @@ impl Pool {
 
     fn load_after(&mut self, kept: usize, build: Build) -> Result<Code> {
         let id = build.build;
-        let answer = self.set_up(kept, &Command::Load(build))?;
-        let code: Code = parse(&answer.recv().map_err(|_| gone())??)?;
-        self.probes[id as usize] = code.probes;
+        let code: Code = self.workers.set_up(kept, &Command::Load(build))?;
+        self.workers.probes[id as usize] = code.probes;
         Ok(code)
     }
 
     fn define_after(&mut self, kept: usize, build: BuildId) -> Result<()> {
         let catalog = self.catalog.clone();
-        let members = &catalog.members;
-        let answer = self.set_up(
+        let (first, members) = (0, &catalog.members);
+        self.workers.set_up(
             kept,
             &Command::Define {
                 build,
-                first: 0,
+                first,
                 members,
             },
-        )?;
-        answer.recv().map_err(|_| gone())?.map(drop)
-    }
-
-    /// Keeps the first `kept` setup commands, adds this one, and has every worker run it. Gives the
-    /// first worker's answer.
-    fn set_up(&mut self, kept: usize, command: &Command) -> Result<Receiver<Result<Vec<u8>>>> {
-        self.serial += 1;
-        let mut setup = self.setup.lock();
-        setup.truncate(kept);
-        setup.push((self.serial, command.encode()?.into()));
-        let answers = self
-            .own
-            .iter()
-            .map(|queue| enqueue(queue, |supervisor| supervisor.set_up().map(<[u8]>::to_vec)));
-        answers
-            .collect::<Vec<_>>()
-            .into_iter()
-            .next()
-            .ok_or_else(gone)
-    }
-
-    /// Asks the first worker.
-    pub fn ask<T: DeserializeOwned>(&self, command: &Command) -> Result<T> {
-        Ok(self.ask_within(command, COMMAND_PATIENCE)??)
-    }
-
-    /// Asks for something that runs tests, and so may lose the worker.
-    pub fn ask_within<T: DeserializeOwned>(
-        &self,
-        command: &Command,
-        patience: Duration,
-    ) -> Result<std::result::Result<T, Loss>> {
-        let request = command.encode()?;
-        match enqueue(&self.own[0], move |supervisor| {
-            supervisor.call(&request, patience)
-        })
-        .recv()
-        .map_err(|_| gone())??
-        {
-            Ok(answer) => parse(&answer).map(Ok),
-            Err(loss) => Ok(Err(loss)),
-        }
-    }
-
-    /// Gives the first worker something to do in the background. A fault will show later.
-    pub fn tell(&self, command: &Command) -> Result<()> {
-        let request = command.encode()?;
-        enqueue(&self.own[0], move |supervisor| {
-            supervisor.call(&request, COMMAND_PATIENCE)
-        });
-        Ok(())
+        )
     }
 
     /// Runs a test of a catalog that is still growing. `defined` counts the members that the first
@@ -192,93 +98,12 @@ impl Pool {
                 members: &catalog.members[first..],
             })?;
         }
-        let mode = Mode::observing(steps);
-        let request = wire::encode(catalog, &mode, wire::Pace::UNTIMED, &[test.clone().into()]);
-        let answer = enqueue(&self.own[0], move |supervisor| {
-            supervisor.call(&request, TEST_PATIENCE)
-        });
-        match answer.recv().map_err(|_| gone())?? {
-            Ok(answer) => wire::decode(&mut Reader(&answer), self.probes[0], &mode)
-                .ok_or_else(|| Error::Failed("a worker's answer was cut short".into())),
-            Err(_) => {
+        Ok(self
+            .workers
+            .observe(catalog, test, steps)?
+            .unwrap_or_else(|| {
                 *defined = self.catalog.members.len();
-                Ok(Trace::lost(0, None))
-            }
-        }
+                Trace::lost(0, None)
+            }))
     }
-}
-
-impl Runner for Pool {
-    fn submit(
-        &self,
-        mode: Mode,
-        executions: &[Execution],
-        purpose: Purpose,
-        beside: usize,
-    ) -> Pending {
-        // Static state is kept within one worker, so such a batch cannot be shared.
-        let workers = if mode.keep_statics {
-            1
-        } else {
-            self.own.len().div_ceil(beside.div_ceil(2).max(1))
-        };
-        let share = executions.len().div_ceil(workers).max(MIN_SHARE);
-        let batch = Arc::new(Batch {
-            catalog: self.catalog.clone(),
-            probes: self.probes[mode.build as usize],
-            mode,
-            purpose,
-        });
-        let queue = match beside {
-            0 => &self.urgent,
-            _ => &self.shared,
-        };
-        let shares = executions.chunks(share).map(|share| {
-            let (batch, share) = (batch.clone(), share.to_vec());
-            enqueue(queue, move |supervisor| supervisor.run(&batch, &share))
-        });
-        let shares: Vec<_> = shares.collect();
-        Pending::new(move || {
-            let mut traces = Vec::new();
-            for (number, answer) in shares.into_iter().enumerate() {
-                let mut more = answer.recv().map_err(|_| gone())??;
-                // What follows a share that was cut short is of no use.
-                if traces.len() == number * share {
-                    traces.append(&mut more);
-                }
-            }
-            Ok(traces)
-        })
-    }
-}
-
-impl Drop for Pool {
-    /// Waits for the threads, which end their workers and remove their scratch folders.
-    fn drop(&mut self) {
-        self.own.clear();
-        self.threads
-            .drain(..)
-            .for_each(|thread| drop(thread.join()));
-    }
-}
-
-fn enqueue<T: Send + 'static>(
-    queue: &Sender<Job>,
-    job: impl FnOnce(&mut Supervisor) -> T + Send + 'static,
-) -> Receiver<T> {
-    let (sender, receiver) = bounded(1);
-    // If either end has gone, whoever waits on the receiver finds out.
-    drop(queue.send(Box::new(move |supervisor| {
-        drop(sender.send(job(supervisor)))
-    })));
-    receiver
-}
-
-fn parse<T: DeserializeOwned>(answer: &[u8]) -> Result<T> {
-    serde_json::from_slice(answer)
-        .map_err(|error| Error::Failed(format!("a worker's answer is unreadable: {error}")))
-}
-
-fn gone() -> Error {
-    Error::Failed("a worker's thread ended unexpectedly".into())
 }

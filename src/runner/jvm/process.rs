@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::process::ExitCode;
 use std::{env, io, thread};
 
-use super::channel::Setup;
+use super::launch::Setup;
 use super::vm;
 use crate::runner::sandbox::marker::Marker;
 use crate::runner::sandbox::scratch::WorkerFolder;
@@ -30,12 +30,12 @@ fn run(layout: &WorkerFolder) -> Result<(), Box<dyn Error>> {
     let (requests, answers) = take_standard_streams()?;
     env::set_current_dir(layout.cwd())?;
     #[cfg(unix)]
-    forbid_core_dumps();
+    crate::runner::sandbox::forbid_core_dumps();
     #[cfg(target_os = "linux")]
     {
         allow_any_file_name();
         if setup.kernel_sandbox {
-            crate::runner::sandbox::kernel::confine(&layout.scratch());
+            crate::runner::sandbox::kernel::confine(&[&layout.scratch()], None);
         }
     }
 
@@ -103,16 +103,6 @@ fn take_standard_streams() -> io::Result<(File, File)> {
     } else {
         Err(io::Error::last_os_error())
     }
-}
-
-#[cfg(unix)]
-fn forbid_core_dumps() {
-    let none = libc::rlimit {
-        rlim_cur: 0,
-        rlim_max: 0,
-    };
-    // SAFETY: the limit outlives the call.
-    unsafe { libc::setrlimit(libc::RLIMIT_CORE, &none) };
 }
 
 /// In the C locale, usual in containers, the JVM cannot open a path with an accent in it.

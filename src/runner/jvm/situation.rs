@@ -3,14 +3,13 @@
 use crate::paths::text;
 
 use std::collections::BTreeMap;
-use std::env;
+
 use std::fmt;
 use std::path::Path;
 
 use serde::Serialize;
 
-/// Ours alone, so no build would have them.
-const OWN_VARIABLES: [&str; 2] = ["LLM_API_KEY", "LLM_BASE_URL"];
+use crate::runner::workers::users_variables;
 
 /// It may hold secrets. Only the last run of the final check is given it, and nothing but pass or
 /// fail comes back from that run.
@@ -30,10 +29,7 @@ impl Situation {
         build_variables: impl Iterator<Item = (&'a String, &'a String)>,
         private_jvm_args: &[String],
     ) -> Self {
-        let mut variables: BTreeMap<_, _> = env::vars_os()
-            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
-            .filter(|(name, _)| !OWN_VARIABLES.contains(&name.as_str()))
-            .collect();
+        let mut variables = users_variables();
         variables.extend(build_variables.map(|(name, value)| (name.clone(), value.clone())));
 
         let user = variables.get("USER").or(variables.get("USERNAME"));

@@ -8,8 +8,9 @@ use jni::objects::{JByteBuffer, JClass, JObject, JStaticMethodID, JString, JThro
 use jni::signature::ReturnType;
 use jni::{Env, InitArgsBuilder, JValue, JavaVM, jni_sig, jni_str};
 
-use super::channel::{self, FrameKind, Setup};
+use super::launch::Setup;
 use crate::runner::sandbox::marker::{self, Marker};
+use crate::runner::workers::channel::{self, FrameKind};
 
 /// Room for the local references that one request makes.
 const LOCAL_REFERENCES: usize = 16;

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::ffi::CStr;
 use std::path::Path;
 
 use landlock::{
@@ -28,7 +29,6 @@ const REFUSED: &[libc::c_long] = &[
     libc::SYS_socket,
     libc::SYS_connect,
     libc::SYS_bind,
-    libc::SYS_execve,
     libc::SYS_execveat,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_fork,
@@ -77,11 +77,14 @@ const SIGNALS: [libc::c_long; 4] = [
 ];
 
 /// Applies both layers, and says in the worker's log which of them this kernel lacks.
-pub(in crate::runner) fn confine(scratch: &Path) {
-    if let Err(error) = restrict_writes(&[scratch]) {
+///
+/// The process may still become `successor`, but only by passing this very string. Its address
+/// means nothing to the new program.
+pub(in crate::runner) fn confine(writable: &[&Path], successor: Option<&CStr>) {
+    if let Err(error) = restrict_writes(writable) {
         eprintln!("Landlock is off: {error}");
     }
-    if let Err(error) = restrict_calls() {
+    if let Err(error) = restrict_calls(successor) {
         eprintln!("seccomp is off: {error}");
     }
 }
@@ -134,7 +137,7 @@ fn restrict_writes(folders: &[&Path]) -> Attempt<()> {
     Ok(())
 }
 
-fn restrict_calls() -> Attempt<()> {
+fn restrict_calls(successor: Option<&CStr>) -> Attempt<()> {
     let when_first_argument = |comparison, value| -> Attempt<Vec<SeccompRule>> {
         let condition = SeccompCondition::new(0, SeccompCmpArgLen::Dword, comparison, value)?;
         Ok(vec![SeccompRule::new(vec![condition])?])
@@ -151,6 +154,15 @@ fn restrict_calls() -> Attempt<()> {
             when_first_argument(SeccompCmpOp::Ne, std::process::id().into())?,
         ));
     }
+    let other_program = |path: &CStr| -> Attempt<SeccompRule> {
+        let (width, address) = (SeccompCmpArgLen::Qword, path.as_ptr() as u64);
+        let condition = SeccompCondition::new(0, width, SeccompCmpOp::Ne, address)?;
+        Ok(SeccompRule::new(vec![condition])?)
+    };
+    refused.push((
+        libc::SYS_execve,
+        Vec::from_iter(successor.map(other_program).transpose()?),
+    ));
     let thread_flag = SeccompCmpOp::MaskedEq(libc::CLONE_THREAD as u64);
     refused.push((libc::SYS_clone, when_first_argument(thread_flag, 0)?));
     refuse(refused, libc::EPERM)?;

@@ -37,7 +37,7 @@ impl WorkerFolder {
         File::options().read(true).write(true).open(self.marker())
     }
 
-    fn marker(&self) -> PathBuf {
+    pub(in crate::runner) fn marker(&self) -> PathBuf {
         self.0.join("marker")
     }
 }

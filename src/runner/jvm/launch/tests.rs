@@ -1,11 +1,13 @@
 //! Workers with real JVMs, and `Agent.java` in place of the real agent.
 
 use std::sync::LazyLock;
-use std::thread;
+use std::time::Duration;
+use std::{env, thread};
 
 use tempfile::TempDir;
 
 use super::*;
+use crate::runner::workers::Worker;
 
 const AMPLE: Duration = Duration::from_secs(120);
 

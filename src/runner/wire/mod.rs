@@ -46,4 +46,5 @@ mod tag {
     pub const MAP: u8 = 24;
     pub const SET: u8 = 25;
     pub const RESPONSE: u8 = 30;
+    pub const COMPOSITE: u8 = 31;
 }

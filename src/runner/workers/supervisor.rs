@@ -5,15 +5,15 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::wire::Pace;
+use super::Program;
 use super::worker::{Loss, Reply, Worker};
-use super::{Launch, wire};
 use crate::catalog::Catalog;
 use crate::runner::bytes::Reader;
-use crate::runner::{Execution, Mode, Purpose, Trace};
+use crate::runner::wire::{self, Pace};
+use crate::runner::{Execution, Mode, Outcome, Purpose, Trace};
 use crate::{Error, Result};
 
-/// How long one statement may run. Only JDK code, which counts no steps, ever takes this long.
+/// How long one statement may run. Only library code, which counts no steps, ever takes this long.
 pub(super) const TEST_PATIENCE: Duration = Duration::from_millis(2500);
 /// A timed search gives up a test with a statement that takes this long for each step that it may
 /// make. That is 150 ms by default, and well above what those steps would take.
@@ -49,7 +49,7 @@ impl Batch {
 type Answer = (Vec<Trace>, Option<usize>);
 
 pub(super) struct Supervisor {
-    launch: Launch,
+    program: Arc<dyn Program>,
     setup: SetupCommands,
     worker: Option<Worker>,
     applied: u64,
@@ -57,9 +57,9 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn new(launch: Launch, setup: SetupCommands) -> Self {
+    pub fn new(program: Arc<dyn Program>, setup: SetupCommands) -> Self {
         Self {
-            launch,
+            program,
             setup,
             worker: None,
             applied: 0,
@@ -85,18 +85,18 @@ impl Supervisor {
     }
 
     fn send(&mut self, request: &[u8], patience: Duration) -> Result<Reply> {
-        self.launch.cutoff.check()?;
+        self.program.cutoff().check()?;
         // Unless it answers, the worker is dropped, and its successor is set up from the start.
         let applied = std::mem::take(&mut self.applied);
         let mut worker = match self.worker.take() {
             Some(worker) => worker,
-            None => Worker::start(&self.launch)?,
+            None => Worker::start(&*self.program)?,
         };
         let reply = worker.call(request, patience)?;
         if reply.is_ok() {
             (self.worker, self.applied) = (Some(worker), applied);
         } else {
-            self.launch.cutoff.check()?;
+            self.program.cutoff().check()?;
         }
         Ok(reply)
     }
@@ -108,6 +108,14 @@ impl Supervisor {
             let left = &executions[traces.len()..];
             match self.ask(batch, left)? {
                 Ok((mut more, slow)) => {
+                    // An agent that can interrupt a statement gives up the test itself, and ends its batch.
+                    if let Some(lost) = more.pop_if(|it| it.outcome == Outcome::Lost) {
+                        let (rest, mutant) = (&left[more.len()..], lost.fatal_mutant.unwrap_or(0));
+                        traces.append(&mut more);
+                        traces.extend(self.run_around(batch, rest, 0, lost.completed, mutant)?);
+                        break;
+                    }
+
                     if let Some((last, _)) = more.len().checked_sub(1).zip(slow)
                         && let Some(statement) = self.slow_statement(batch, &left[last])?
                     {

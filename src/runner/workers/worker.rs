@@ -1,18 +1,15 @@
 //! The controller's handle on one worker process.
 
 use std::collections::BTreeMap;
+use std::env;
 use std::io::{self, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{env, fs};
 
-use super::channel::{self, FrameKind, Setup};
-use super::{Situation, embedded, options};
+use super::channel::{self, FrameKind};
 use crate::error::{Error, Result};
-use crate::project::build::JavaOptions;
-use crate::project::{Jdk, Kotlin};
 use crate::runner::Cutoff;
 use crate::runner::sandbox::log::Log;
 use crate::runner::sandbox::marker::{Marker, Slot};
@@ -21,7 +18,7 @@ use crate::runner::sandbox::watchdog::Watchdog;
 
 const START_PATIENCE: Duration = Duration::from_secs(60);
 
-/// All that a worker gets of the user's environment: what the system needs to start a JVM and to
+/// All that a worker gets of the user's environment: what the system needs to start it and to
 /// name files. The subject does not see even these.
 const PASSED_VARIABLES: [&str; 7] = [
     "LANG",
@@ -33,22 +30,18 @@ const PASSED_VARIABLES: [&str; 7] = [
     "windir",
 ];
 
-/// How to start a worker.
-#[derive(Clone, Debug)]
-pub(crate) struct Launch {
-    /// The testsmith binary.
-    pub program: PathBuf,
-    pub jdk: Jdk,
-    pub class_path: Vec<PathBuf>,
-    /// The user's options, which come last and so win.
-    pub jvm_args: Vec<String>,
-    /// The variables that the build's own files set for tests.
-    pub environment: BTreeMap<String, String>,
-    pub situation: Arc<Situation>,
-    pub kernel_sandbox: bool,
-    pub java: JavaOptions,
-    pub kotlin: Option<Kotlin>,
-    pub cutoff: Cutoff,
+/// Ours alone, so no build would have them.
+const OWN_VARIABLES: [&str; 2] = ["LLM_API_KEY", "LLM_BASE_URL"];
+
+/// How to start the workers of one language.
+pub(in crate::runner) trait Program: Send + Sync {
+    /// Prepares a worker's folder, and gives the command that starts the worker there.
+    fn command(&self, layout: &WorkerFolder) -> Result<Command>;
+
+    fn cutoff(&self) -> &Cutoff;
+
+    /// What a message calls the runtime, and the flags that choose it.
+    fn names(&self) -> (&'static str, &'static str);
 }
 
 pub(crate) type Reply = std::result::Result<Vec<u8>, Loss>;
@@ -69,7 +62,7 @@ impl From<Loss> for Error {
     }
 }
 
-/// A process with a JVM in it. Dropping it kills the process and removes its folder.
+/// A process with an agent in it. Dropping it kills the process and removes its folder.
 pub(crate) struct Worker {
     // Dropped in this order: the process must end before its folder goes.
     watchdog: Watchdog,
@@ -79,12 +72,12 @@ pub(crate) struct Worker {
     marker: Arc<Marker>,
     _scratch: Scratch,
     is_ready: bool,
+    names: (&'static str, &'static str),
 }
 
 impl Worker {
-    /// Starts the process. The first call waits for its JVM.
-    pub(crate) fn start(launch: &Launch) -> Result<Self> {
-        let jars = embedded::folder()?;
+    /// Starts the process. The first call waits for its agent.
+    pub(in crate::runner) fn start(program: &dyn Program) -> Result<Self> {
         let scratch = Scratch::create().map_err(|error| {
             Error::Usage(format!(
                 "cannot make a scratch folder in {}: {error}\n  \
@@ -92,11 +85,12 @@ impl Worker {
                 env::temp_dir().display()
             ))
         })?;
-        Self::spawn(launch, &jars, scratch).map_err(|error| {
+        let mut command = program.command(scratch.layout())?;
+        Self::spawn(program, &mut command, scratch).map_err(|error| {
             Error::Failed(format!(
                 "cannot start {} as a worker: {error}\n  \
                  check that it is still there, or try fewer --jobs",
-                launch.program.display()
+                command.get_program().display()
             ))
         })
     }
@@ -104,7 +98,7 @@ impl Worker {
     /// Has the agent serve `request`. The worker is killed if its heartbeat stops for `patience`.
     pub(crate) fn call(&mut self, request: &[u8], patience: Duration) -> Result<Reply> {
         if !self.is_ready {
-            self.await_jvm()?;
+            self.await_agent()?;
         }
         self.marker.set(Slot::Test, -1);
         self.marker.set(Slot::Statement, -1);
@@ -132,18 +126,12 @@ impl Worker {
         self.watchdog.time_starved(&self.marker)
     }
 
-    fn spawn(launch: &Launch, jars: &Path, scratch: Scratch) -> io::Result<Self> {
-        let setup = Setup {
-            libjvm: launch.jdk.libjvm.clone(),
-            options: options::for_worker(launch, jars, scratch.layout()),
-            kernel_sandbox: launch.kernel_sandbox,
-        };
-        fs::write(scratch.layout().setup(), serde_json::to_vec(&setup)?)?;
+    fn spawn(program: &dyn Program, command: &mut Command, scratch: Scratch) -> io::Result<Self> {
         let marker = Arc::new(Marker::map(&scratch.layout().open_marker()?)?);
 
-        let mut child = crate::spawn::start(&mut command(launch, scratch.layout()))?;
+        let mut child = crate::spawn::start(command)?;
         let pipes = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let watchdog = Watchdog::start(child, Arc::clone(&marker), launch.cutoff.clone())?;
+        let watchdog = Watchdog::start(child, Arc::clone(&marker), program.cutoff().clone())?;
         let (Some(requests), Some(answers), Some(log)) = pipes else {
             return Err(io::ErrorKind::BrokenPipe.into());
         };
@@ -155,11 +143,12 @@ impl Worker {
             marker,
             _scratch: scratch,
             is_ready: false,
+            names: program.names(),
         })
     }
 
-    fn await_jvm(&mut self) -> Result<()> {
-        let mut message = Vec::new();
+    fn await_agent(&mut self) -> Result<()> {
+        let (mut message, (runtime, flags)) = (Vec::new(), self.names);
         self.watchdog.arm(START_PATIENCE);
         let kind = channel::receive(&mut self.answers, &mut message);
         match (kind, self.watchdog.disarm()) {
@@ -169,7 +158,7 @@ impl Worker {
             }
             (Ok(FrameKind::Fault), false) => Err(agent_fault(&message)),
             (_, true) => Err(Error::Failed(format!(
-                "the JVM did not start within {} s\n  check --jvm-arg, or try fewer --jobs",
+                "{runtime} did not start within {} s\n  check {flags}, or try fewer --jobs",
                 START_PATIENCE.as_secs()
             ))),
             (_, false) => {
@@ -181,16 +170,16 @@ impl Worker {
                     log.replace('\n', "\n  ")
                 };
                 Err(Error::Usage(format!(
-                    "the JVM could not start: {cause}\n  check --jvm-arg and --java-home"
+                    "{runtime} could not start: {cause}\n  check {flags}"
                 )))
             }
         }
     }
 }
 
-fn command(launch: &Launch, layout: &WorkerFolder) -> Command {
-    let mut command = Command::new(&launch.program);
-    command.arg(channel::WORKER_COMMAND).arg(&layout.0);
+/// A command with pipes, and with next to nothing of the user's environment.
+pub(in crate::runner) fn bare_command(program: &Path) -> Command {
+    let mut command = Command::new(program);
     command
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -207,22 +196,21 @@ fn command(launch: &Launch, layout: &WorkerFolder) -> Command {
             &mut command,
             CREATE_NEW_PROCESS_GROUP,
         );
-        // jvm.dll needs the libraries in the folder above its own.
-        let libraries = launch.jdk.libjvm.ancestors().nth(2).map(Path::to_path_buf);
-        let path = env::var_os("PATH").unwrap_or_default();
-        if let Ok(path) = env::join_paths(libraries.into_iter().chain(env::split_paths(&path))) {
-            command.env("PATH", path);
-        }
     }
     command
 }
 
+/// The variables that a written test will run with. They may hold secrets.
+pub(in crate::runner) fn users_variables() -> BTreeMap<String, String> {
+    env::vars_os()
+        .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()))
+        .filter(|(name, _)| !OWN_VARIABLES.contains(&name.as_str()))
+        .collect()
+}
+
 fn agent_fault(trace: &[u8]) -> Error {
     Error::Failed(format!(
-        "the Java agent failed: {}\n  this is a fault in testsmith; please report it",
+        "the agent failed: {}\n  this is a fault in testsmith; please report it",
         String::from_utf8_lossy(trace).trim_end()
     ))
 }
-
-#[cfg(test)]
-mod tests;

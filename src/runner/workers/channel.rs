@@ -1,39 +1,32 @@
-//! What the controller and a worker say to each other: a setup file, then frames over pipes.
+//! What the controller and a worker say to each other: frames over pipes.
 
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
-
-/// The first argument that makes the binary a worker. The second is its folder.
-pub(crate) const WORKER_COMMAND: &str = "__worker";
-
-/// All that a worker needs in order to start its JVM.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Setup {
-    pub libjvm: PathBuf,
-    pub options: Vec<String>,
-    pub kernel_sandbox: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum FrameKind {
+pub(in crate::runner) enum FrameKind {
     /// A request, or the answer to one.
     Data,
-    /// The JVM is up. Sent once, unasked.
+    /// The agent is up. Sent once, unasked.
     Ready,
     /// The agent failed, and this is its message.
     Fault,
 }
 
 /// Sends one frame in one write, so that the other side wakes once.
-pub(super) fn send(mut pipe: impl Write, kind: FrameKind, payload: &[u8]) -> io::Result<()> {
+pub(in crate::runner) fn send(
+    mut pipe: impl Write,
+    kind: FrameKind,
+    payload: &[u8],
+) -> io::Result<()> {
     let length = u32::try_from(payload.len()).map_err(io::Error::other)?;
     pipe.write_all(&[&[kind as u8][..], &length.to_le_bytes(), payload].concat())
 }
 
 /// Replaces `payload` with that of the next frame.
-pub(super) fn receive(pipe: &mut impl Read, payload: &mut Vec<u8>) -> io::Result<FrameKind> {
+pub(in crate::runner) fn receive(
+    pipe: &mut impl Read,
+    payload: &mut Vec<u8>,
+) -> io::Result<FrameKind> {
     let mut header = [0; 5];
     pipe.read_exact(&mut header)?;
     let [kind, length @ ..] = header;

@@ -6,10 +6,17 @@ use crate::java::types::Primitive;
 use crate::runner::bytes::Reader;
 use crate::runner::trace::Trial;
 use crate::runner::{
-    Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Marks, Miss, Mode, NullSource,
-    Observation, Outcome, Received, Trace, Value,
+    Aspect, BuildId, Diagnosis, Distance, Ending, Fact, Frame, Isolation, Marks, Miss, Mode,
+    NullSource, Observation, Outcome, Received, Trace, Value,
 };
 use crate::testcase::{FileUse, FileWay, Literal};
+
+/// What an agent may say of an exception that the code did not choose.
+const CRASH: u8 = 1;
+const WRONG_TYPE: u8 = 2;
+const INCIDENTAL: u8 = 3;
+/// In the byte of an observation's ending: its isolation follows the message.
+const HAS_ISOLATION: u8 = 0x80;
 
 const NULL_OR_CAST: [u32; 2] = [
     hash_code("java.lang.NullPointerException"),
@@ -17,11 +24,7 @@ const NULL_OR_CAST: [u32; 2] = [
 ];
 
 /// Reads the next trace of an answer.
-pub(in crate::runner::jvm) fn decode(
-    reader: &mut Reader,
-    probes: usize,
-    mode: &Mode,
-) -> Option<Trace> {
+pub(in crate::runner) fn decode(reader: &mut Reader, probes: usize, mode: &Mode) -> Option<Trace> {
     let observation = if mode.observe {
         Some(Box::new(read_observation(reader)?))
     } else {
@@ -31,12 +34,21 @@ pub(in crate::runner::jvm) fn decode(
     let (slowest, nulls) = (reader.byte()?.into(), reader.byte()?);
     let unanswered = Some((reader.byte()?, reader.byte()?)).filter(|it| it.0 != u8::MAX);
     let rejection = Some(reader.short()?).filter(|&status| status != 0);
+    let (mut blame, mut fatal_mutant) = (0, None);
     let outcome = match code {
         0 => Outcome::Passed,
-        1 => Outcome::Threw {
-            class: reader.int()?,
-            is_crash: reader.byte()? != 0,
-        },
+        1 => {
+            let class = reader.int()?;
+            blame = reader.byte()?;
+            Outcome::Threw {
+                class,
+                is_crash: blame == CRASH,
+            }
+        }
+        6 => {
+            fatal_mutant = Some(reader.short()?.into()).filter(|&it| it != 0);
+            Outcome::Lost
+        }
         2 => Outcome::Invalid,
         3 => Outcome::Refused(reader.string()?),
         4 => Outcome::Exhausted,
@@ -96,14 +108,15 @@ pub(in crate::runner::jvm) fn decode(
             observation,
         });
     }
-    let failed_on_null_or_cast =
-        matches!(outcome, Outcome::Threw { class, .. } if NULL_OR_CAST.contains(&class));
+    let failed_on_null_or_cast = blame == WRONG_TYPE
+        || matches!(outcome, Outcome::Threw { class, .. } if NULL_OR_CAST.contains(&class));
     Some(Trace {
         failed_on_null_or_cast,
         diagnosis,
         path,
         trials,
-        fatal_mutant: None,
+        fatal_mutant,
+        is_incidental: blame == INCIDENTAL,
         outcome,
         completed,
         steps,
@@ -140,7 +153,8 @@ fn read_observation(reader: &mut Reader) -> Option<Observation> {
     while reader.byte()? != 0 {
         results.push((Marks(reader.int()?), read_value(reader)?));
     }
-    let ending = match reader.byte()? {
+    let code = reader.byte()?;
+    let ending = match code & !HAS_ISOLATION {
         0 => Ending::Returned,
         1 => Ending::Threw,
         2 => Ending::NullReceiver,
@@ -158,7 +172,19 @@ fn read_observation(reader: &mut Reader) -> Option<Observation> {
         Value::Text(text) => Some(text),
         _ => None,
     };
+    let mut isolation = Vec::new();
+    while code & HAS_ISOLATION != 0
+        && let kind @ 1.. = reader.byte()?
+    {
+        isolation.push(match kind {
+            1 => Isolation::Attribute(class(reader)?, reader.string()?, read_value(reader)?),
+            2 => Isolation::Variable(reader.string()?),
+            3 => Isolation::WorkingFolder,
+            _ => Isolation::Warning(class(reader)?),
+        });
+    }
     Some(Observation {
+        isolation,
         results,
         finals,
         thrown,
@@ -199,6 +225,12 @@ fn read_value(reader: &mut Reader) -> Option<Value> {
         }
         tag::MAP => Value::Map(reader.int().and_then(|_| elements(reader))?),
         tag::SET => Value::Set(reader.int().and_then(|_| elements(reader))?),
+        tag::COMPOSITE => {
+            let (class, count) = (class(reader)?, reader.byte()?);
+            let part = |_| Some((reader.string()?, read_value(reader)?));
+            let (keywords, parts) = (0..count).map(part).collect::<Option<_>>()?;
+            Value::Composite(Box::new((class, keywords)), parts)
+        }
         tag::CLASS => Value::Class(class(reader)?),
         tag::RESPONSE => {
             let count = reader.short()?;

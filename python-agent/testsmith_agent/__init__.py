@@ -1,0 +1,1 @@
+"""Runs and observes Python subjects for testsmith. It holds no search logic."""

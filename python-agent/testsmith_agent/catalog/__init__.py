@@ -1,0 +1,1 @@
+"""Describes what a test can call, and the values that it can pass."""

@@ -1,0 +1,1 @@
+"""Reads a module's source: its functions, branches and mutants, and the probes for them."""

@@ -1,0 +1,1 @@
+"""Runs batches of tests, and records what each did."""

@@ -1,0 +1,43 @@
+"""What a written test must do so that it neither feels its surroundings nor disturbs them."""
+
+from types import ModuleType
+
+from testsmith_agent import marks, names
+from testsmith_agent.run import wire
+from testsmith_agent.run.values import UNKNOWN, Observer
+from testsmith_agent.sandbox.box import Effects
+from testsmith_agent.sandbox.state import Change, Place
+
+_ATTRIBUTE, _VARIABLE, _WORKING_FOLDER, _WARNING = (bytes((it,)) for it in range(1, 5))
+MAX_RESETS = 4
+MAX_VALUE_BYTES = 200
+
+
+def _owner(place: Place) -> names.Name | None:
+    owner = place.owner
+    return (owner.__name__, "") if isinstance(owner, ModuleType) else names.name_of(owner)
+
+
+def marks_of(changes: list[Change]) -> int:
+    lasting = [it for it in changes if not it.is_cache]
+    is_undone = all(it.is_resettable and _owner(it.place) for it in lasting)
+    leaks = not is_undone or len({it.place.name for it in lasting}) > MAX_RESETS
+    return marks.WROTE_STATIC * bool(lasting) | (marks.LEAKS | marks.LEFT_CHANGED) * leaks
+
+
+def describe(changes: list[Change], effects: Effects) -> bytes:
+    """The state must have been restored, since a reset assigns the value that importing left."""
+    parts = [_VARIABLE + wire.text(it) for it in effects.variables]
+    parts += [_WARNING + wire.name(_standard_class(it)) for it in effects.warnings]
+    parts += [_WORKING_FOLDER] * effects.used_working_folder
+    for change in changes:
+        place, owner = change.place, _owner(change.place)
+        if owner and change.is_resettable and not change.is_cache:
+            value = Observer([]).describe(vars(place.owner)[place.name], 0)
+            value = value if len(value) <= MAX_VALUE_BYTES else UNKNOWN
+            parts.append(_ATTRIBUTE + wire.name(owner) + wire.text(place.name) + value)
+    return b"".join(dict.fromkeys(parts))
+
+
+def _standard_class(warning: type) -> names.Name:
+    return next(it for it in names.nameable_classes(warning) if it[0] == "builtins")

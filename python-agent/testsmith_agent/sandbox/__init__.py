@@ -1,0 +1,1 @@
+"""Keeps the subject from the machine, and the machine from the subject."""

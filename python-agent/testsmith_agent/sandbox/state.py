@@ -1,0 +1,167 @@
+"""Notices when a test changes the state of the project's modules, and puts it back."""
+
+import collections
+import copy
+import functools
+import re
+from dataclasses import dataclass
+from types import FunctionType, ModuleType
+from typing import Any
+
+MAX_DEPTH = 4
+MAX_WATCHED = 3000
+# Of a larger table, only the size is compared after each test.
+LARGE = 200
+_CONTAINERS = (dict, list, set, bytearray, collections.deque)
+_CACHE = re.compile("cache|memo|intern|instance|singleton|pool", re.IGNORECASE)
+_CachedFunction = type(functools.cache(abs))
+_ABSENT = object()
+
+
+@dataclass(frozen=True)
+class Place:
+    """An attribute of a module or of a class."""
+
+    owner: Any
+    name: str
+
+
+@dataclass
+class Change:
+    place: Place
+    # It only filled a cache, which no other test should notice.
+    is_cache: bool
+    # Assigning a copy of the old value to the place would undo it.
+    is_resettable: bool
+
+
+@dataclass
+class _Watched:
+    # A container, or the attributes of a module, a class or an object.
+    live: Any
+    saved: Any
+    # The attribute through which it is reached. None for those of a module or a class.
+    place: Place | None
+    owner: Any = None
+
+
+class ModuleState:
+    """What can be reached from the globals of one module."""
+
+    def __init__(self, module: ModuleType, packages: list[str]) -> None:
+        self._packages = packages
+        self._watched: list[_Watched] = []
+        self._seen: set[int] = set()
+        self._caches: list[Any] = []
+        self._add_namespace(module, MAX_DEPTH)
+        small = [it for it in self._watched if len(it.saved) <= LARGE or it.place is None]
+        self._live, self._saved = [it.live for it in small], [it.saved for it in small]
+        self._large = [it.live for it in self._watched if len(it.saved) > LARGE]
+        self._sizes = list(map(len, self._large))
+
+    def _is_own(self, module: object) -> bool:
+        return isinstance(module, str) and module.partition(".")[0] in self._packages
+
+    def _add_namespace(self, owner: Any, depth: int) -> None:
+        self._seen.add(id(owner))
+        self._watched.append(_Watched(vars(owner), dict(vars(owner)), None, owner))
+        for name, value in list(vars(owner).items()):
+            if not (name.startswith("__") and name.endswith("__")) or type(value) is FunctionType:
+                self._add(value, Place(owner, name), depth)
+
+    def _add(self, value: Any, place: Place, depth: int) -> None:
+        kind = type(value)
+        if kind in (str, int) or id(value) in self._seen or len(self._watched) > MAX_WATCHED:
+            return
+        inner: list[Any] = []
+        if issubclass(kind, type | ModuleType):
+            is_module = issubclass(kind, ModuleType)
+            home = vars(value).get("__name__" if is_module else "__module__")
+            # Another module has a state of its own, of which this one may assign the top.
+            if self._is_own(home) and depth >= (MAX_DEPTH if is_module else 1):
+                self._add_namespace(value, 1 if is_module else depth)
+            return
+        if kind is _CachedFunction:
+            self._caches.append(value)
+        elif kind in (staticmethod, classmethod):
+            inner, depth = [value.__func__], depth + 1
+        elif kind is FunctionType and self._is_own(value.__module__):
+            inner = [*(value.__defaults__ or ()), *_cell_contents(value)]
+        elif issubclass(kind, _CONTAINERS) and (kind in _CONTAINERS or _is_standard(kind)):
+            self._watched.append(_Watched(value, copy.copy(value), place))
+            inner = list(value.values() if isinstance(value, dict) else value)[:LARGE]
+        elif kind is tuple:
+            inner = list(value[:LARGE])
+        elif self._is_own(kind.__module__) and kind.__dictoffset__:
+            inner, depth = [object.__getattribute__(value, "__dict__")], depth + 1
+        else:
+            return
+        self._seen.add(id(value))
+        for element in inner if depth > 1 else ():
+            self._add(element, place, depth - 1)
+
+    def restore(self, keeps_caches: bool) -> list[Change]:
+        if not keeps_caches:
+            for function in self._caches:
+                function.cache_clear()
+        if _is_same(self._live, self._saved) and self._sizes == list(map(len, self._large)):
+            return []
+        changes = []
+        for it in self._watched:
+            if _is_same(it.live, it.saved):
+                continue
+            if it.place is None:
+                changes += _restore_attributes(it, keeps_caches)
+                continue
+            is_cache = bool(_CACHE.search(it.place.name)) and it.place.name.startswith("_")
+            is_data = not callable(vars(it.place.owner).get(it.place.name))
+            is_memo = not is_data and isinstance(it.live, dict) and not it.saved
+            changes.append(Change(it.place, is_cache or is_memo, is_data))
+            if not (keeps_caches and changes[-1].is_cache):
+                it.live.clear()
+                (it.live.update if hasattr(it.live, "update") else it.live.extend)(it.saved)
+        return changes
+
+
+def _restore_attributes(watched: _Watched, keeps_caches: bool) -> list[Change]:
+    changes, owner = [], watched.owner
+    for name in {**watched.live, **watched.saved}:
+        old, new = watched.saved.get(name, _ABSENT), watched.live.get(name, _ABSENT)
+        if old is new:
+            continue
+        # Importing a module, warning, or copying an object leaves a note of its own.
+        if old is _ABSENT and (isinstance(new, ModuleType) or name.startswith("__")):
+            watched.saved[name] = new
+            continue
+        is_cache = old is _ABSENT and name.startswith("_")
+        changes.append(Change(Place(owner, name), is_cache, old is not _ABSENT))
+        if keeps_caches and is_cache:
+            continue
+        kind = type if isinstance(owner, type) else ModuleType
+        if old is _ABSENT:
+            kind.__delattr__(owner, name)
+        else:
+            kind.__setattr__(owner, name, old)
+    return changes
+
+
+def _is_standard(kind: type) -> bool:
+    return kind in (collections.defaultdict, collections.OrderedDict)
+
+
+def _cell_contents(function: FunctionType) -> list[Any]:
+    found = []
+    for cell in function.__closure__ or ():
+        try:
+            found.append(cell.cell_contents)
+        except ValueError:
+            continue
+    return found
+
+
+def _is_same(live: Any, saved: Any) -> bool:
+    """Identical elements are not compared, so the subject's `__eq__` runs only after a change."""
+    try:
+        return bool(live == saved)
+    except Exception:  # noqa: BLE001
+        return False

@@ -1,0 +1,129 @@
+//! Builds the search's problem for a module. Where no annotation says what a function returns, a
+//! few calls of it show that.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::Result;
+use crate::catalog::OperationId;
+use crate::catalog::python::{Description, SeenResult, hints};
+use crate::runner::python::{Command, Pool};
+use crate::runner::{Execution, Mode, Runner, Value};
+use crate::search::{Problem, allowance};
+use crate::subject::Subject;
+use crate::subject::code::Code;
+use crate::testcase::{Breeder, Guide, Random, Techniques, sample_match, units};
+
+/// What one round learns brings new operations, such as those of a class that a function returns.
+const ROUNDS: usize = 2;
+const CALLS_PER_TARGET: usize = 16;
+const MAX_CALLS: usize = 1200;
+const MATCHES_PER_PATTERN: usize = 8;
+
+pub(super) fn prepare(subject: &Subject, pool: &mut Pool, seed: u64) -> Result<Problem> {
+    let mut code = pool.load(&subject.name)?;
+    add_matches(&mut code);
+    let (code, mut results) = (Arc::new(code), BTreeMap::new());
+    let mut round = 0;
+    loop {
+        let description: Description = pool.query(&Command::Describe { results: &results })?;
+        let keys = description.keys();
+        let catalog = Arc::new(description.link());
+        pool.define(&catalog)?;
+        let problem = Problem {
+            hints: hints(&catalog, &code),
+            catalog,
+            code: code.clone(),
+        };
+        let known = results.len();
+        if round < ROUNDS {
+            for (operation, seen) in usual_results(&problem, pool, seed)? {
+                results.entry(keys[operation].clone()).or_insert(seen);
+            }
+        }
+        if results.len() == known {
+            return Ok(problem);
+        }
+        round += 1;
+    }
+}
+
+/// Adds to a function's texts some that its regular expressions match.
+fn add_matches(code: &mut Code) {
+    let mut random = Random::new(0, 0);
+    for method in &mut code.methods {
+        let patterns = method
+            .patterns
+            .iter()
+            .flat_map(|it| [it; MATCHES_PER_PATTERN]);
+        let matches: Vec<_> = patterns
+            .filter_map(|it| sample_match(it, &mut random))
+            .collect();
+        method.texts.extend(matches.iter().map(|it| units(it)));
+    }
+}
+
+/// For each operation of an unknown result, the class that it gave most often.
+fn usual_results(problem: &Problem, pool: &Pool, seed: u64) -> Result<BTreeMap<usize, SeenResult>> {
+    let Problem { catalog, hints, .. } = problem;
+    let guide = Guide::new(catalog, Techniques::default());
+    let is_open = |id: OperationId| {
+        ["builtins.unknown", "builtins.list"]
+            .iter()
+            .any(|it| catalog[catalog[id].result].java.is(it))
+    };
+    let targets: Vec<_> = catalog
+        .targets
+        .iter()
+        .copied()
+        .filter(|&id| is_open(id))
+        .collect();
+    let calls = targets
+        .iter()
+        .cycle()
+        .take(MAX_CALLS.min(CALLS_PER_TARGET * targets.len()));
+    let test = |(number, &target)| {
+        let breeder = Breeder::new(catalog, hints, &guide, Random::new(!seed, number as u64));
+        Execution::limited(breeder.calling(&[], target), allowance(0))
+    };
+    let executions: Vec<_> = calls.enumerate().map(test).collect();
+    let mut counts: BTreeMap<_, BTreeMap<_, usize>> = BTreeMap::new();
+    for (execution, trace) in executions
+        .iter()
+        .zip(pool.run(Mode::observing(allowance(0)), &executions)?)
+    {
+        let results = trace.observation.iter().flat_map(|it| &it.results);
+        for (statement, (_, value)) in execution.test.statements.iter().zip(results) {
+            if let Some((id, class)) = statement
+                .operation()
+                .filter(|&id| is_open(id))
+                .zip(class_of(value))
+            {
+                *counts
+                    .entry(id.index())
+                    .or_default()
+                    .entry(class)
+                    .or_default() += 1;
+            }
+        }
+    }
+    let usual = |(operation, counts): (usize, BTreeMap<_, usize>)| {
+        Some((operation, counts.into_iter().max_by_key(|it| it.1)?.0))
+    };
+    Ok(counts.into_iter().filter_map(usual).collect())
+}
+
+/// None for a value that a test can state whole, and so needs no type for.
+fn class_of(value: &Value) -> Option<SeenResult> {
+    let (class, is_list) = match (value, value.elements()) {
+        (Value::Object(class), _) => (class, false),
+        (Value::Composite(head, _), _) if head.0.package() != "builtins" => (&head.0, false),
+        (Value::List(..), [Value::Object(class), ..]) => (class, true),
+        _ => return None,
+    };
+    Some(SeenResult {
+        module: class.package().into(),
+        path: class.path().into(),
+        is_list,
+    })
+}
