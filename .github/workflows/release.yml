@@ -1,4 +1,4 @@
-# Builds a binary for each platform when a version is tagged, and attaches them to a draft release.
+# Builds a binary and a wheel for each platform when a version is tagged, and attaches them to a draft release.
 name: release
 on:
   push:
@@ -35,13 +35,16 @@ jobs:
         with:
           distribution: temurin
           java-version: 17
+      - uses: astral-sh/setup-uv@v7
       - run: .ci/package "testsmith-$GITHUB_REF_NAME-$PLATFORM"
         env:
           PLATFORM: ${{ matrix.platform }}
       - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.platform }}
-          path: target/dist/*.tar.gz
+          path: |
+            target/dist/*.tar.gz
+            target/dist/*.whl
   publish:
     needs: binary
     runs-on: ubuntu-latest
@@ -52,7 +55,7 @@ jobs:
         with:
           merge-multiple: true
       - run: |
-          sha256sum -- *.tar.gz > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes -- *.tar.gz SHA256SUMS
+          sha256sum -- *.tar.gz *.whl > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes -- *.tar.gz *.whl SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}

@@ -160,7 +160,9 @@ class Worker:
             self._interpreter.mutants = Mutants(source, build.layouts[name], build.flag(name))
             gc.freeze()
         mutants = self._interpreter.mutants.describe()
-        edges = [{"method": it.get("method"), "parents": []} for it in [{}, *mutants]]
+        edges: list[dict[str, Any]] = [
+            {"method": it.get("method"), "parents": []} for it in [{}, *mutants]
+        ]
         blank = {"probes": 0, "goals": [], "decisions": [], "returns": []}
         return build.describe() | blank | {"mutants": mutants, "edges": edges}
 

@@ -133,4 +133,7 @@ pub(super) struct Demo {
     /// The JDK to use [default: JAVA_HOME, else the java on PATH]
     #[arg(long, value_name = "DIR")]
     pub java_home: Option<PathBuf>,
+    /// Show a Python sample, with this interpreter
+    #[arg(long, value_name = "PATH", conflicts_with = "java_home")]
+    pub python: Option<PathBuf>,
 }

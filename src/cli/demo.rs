@@ -1,35 +1,113 @@
 //! `testsmith demo`: the main job, on a sample that the binary carries.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use super::args::{Demo, Export};
+use crate::paths::text;
 use crate::plan::{Against, Options, plan};
+use crate::project::python::Interpreter;
 use crate::project::text::read_text;
 use crate::project::{Jdk, jvm_command};
 use crate::report::export::Format;
 use crate::report::{Report, files};
-use crate::{Error, Result};
+use crate::{Error, Result, spawn};
 
-const SOURCE: &str = include_str!("../../demo/bank/Account.java");
+const JAVA: &str = include_str!("../../demo/bank/Account.java");
+const PYTHON: &str = include_str!("../../demo/ledger.py");
+const PYTEST_SETTINGS: &str = "[pytest]\npythonpath = src\n";
 const SHOWN_TESTS: usize = 2;
 
-pub(super) fn run(options: &Demo) -> Result<Report> {
-    let jdk = Jdk::locate(options.java_home.as_deref())?;
-    let source = options.out.join("src/bank/Account.java");
-    // A sample that was edited is an experiment, and is tested as it stands.
-    if !source.exists() {
-        files::write_atomically(&source, SOURCE)?;
+struct Sample {
+    source: PathBuf,
+    options: Options,
+    /// What stands before each test, and what marks one that is worth showing.
+    test_start: &'static str,
+    shown: &'static str,
+}
+
+/// A sample that was edited is an experiment, and is tested as it stands.
+fn write_unless_there(path: &Path, text: &str) -> Result<()> {
+    match path.exists() {
+        true => Ok(()),
+        false => files::write_atomically(path, text),
     }
-    let classes = options.out.join("classes");
+}
+
+fn in_java(options: &Demo) -> Result<Sample> {
+    let jdk = Jdk::locate(options.java_home.as_deref())?;
+    let (source, classes) = (
+        options.out.join("src/bank/Account.java"),
+        options.out.join("classes"),
+    );
+    write_unless_there(&source, JAVA)?;
     compile(&jdk, &source, &classes)?;
+    Ok(Sample {
+        source,
+        options: Options {
+            classpath: Some(text(&classes)),
+            classes: vec!["bank.Account".into()],
+            source_path: vec![options.out.join("src")],
+            java_home: Some(jdk.home),
+            ..Options::default()
+        },
+        test_start: "\n    @Test\n",
+        shown: "void transfer",
+    })
+}
+
+fn in_python(out: &Path, python: &Path) -> Result<Sample> {
+    let interpreter = Interpreter::locate(Some(python), None, &[])?;
+    let source = out.join("src/ledger.py");
+    write_unless_there(&source, PYTHON)?;
+    write_unless_there(&out.join("pytest.ini"), PYTEST_SETTINGS)?;
+    let python = match interpreter.require_pytest() {
+        Ok(()) => interpreter.executable,
+        Err(error) => with_pytest(&interpreter, &out.join(".venv")).ok_or(error)?,
+    };
+    Ok(Sample {
+        source,
+        options: Options {
+            classpath: Some(text(&out.join("src"))),
+            modules: vec!["ledger".into()],
+            python: Some(python),
+            ..Options::default()
+        },
+        test_start: "\n\ndef ",
+        shown: "test_transfer",
+    })
+}
+
+/// Makes a virtual environment for the sample alone, and gives its interpreter.
+fn with_pytest(base: &Interpreter, folder: &Path) -> Option<PathBuf> {
+    eprintln!(
+        "{} has no pytest, so the sample gets it in {}",
+        base.executable.display(),
+        folder.display()
+    );
+    let run = |command: &mut Command| {
+        spawn::output(command, Stdio::null())
+            .ok()
+            .filter(|it| it.status.success())
+    };
+    run(Command::new(&base.executable)
+        .args(["-m", "venv"])
+        .arg(folder))?;
+    let python = Interpreter::locate(Some(folder), None, &[])
+        .ok()?
+        .executable;
+    run(Command::new(&python).args(["-m", "pip", "install", "pytest"])).map(|_| python)
+}
+
+pub(super) fn run(options: &Demo) -> Result<Report> {
+    let sample = match &options.python {
+        Some(python) => in_python(&options.out, python)?,
+        None => in_java(options)?,
+    };
     let generate = Options {
-        classpath: Some(classes.to_string_lossy().into_owned()),
-        classes: vec!["bank.Account".into()],
         out: Some(options.out.join("tests")),
         report: Some(options.out.join("report.json")),
-        source_path: vec![options.out.join("src")],
-        java_home: Some(jdk.home),
-        ..Options::default()
+        ..sample.options
     };
     let report = super::generate(plan(&generate, Against::Nothing)?)?;
     for file in report
@@ -37,16 +115,16 @@ pub(super) fn run(options: &Demo) -> Result<Report> {
         .iter()
         .filter_map(|class| class.file.as_ref())
     {
-        let suite = read_text(file)?;
+        let (suite, start) = (read_text(file)?, sample.test_start);
         let tests = suite
-            .split("\n    @Test\n")
+            .split(start)
             .skip(1)
-            .filter(|test| test.contains("void transfer"))
+            .filter(|test| test.contains(sample.shown))
             .take(SHOWN_TESTS);
-        let shown: String = tests.map(|test| format!("\n    @Test\n{test}")).collect();
+        let shown: String = tests.map(|test| format!("{start}{test}")).collect();
         super::print(&format!(
             "\nThe sample is {}. Some of its tests:\n{shown}",
-            source.display()
+            sample.source.display()
         ));
     }
     let page = options.out.join("report.html");

@@ -77,7 +77,7 @@ pub(super) fn describe(plan: &Plan) -> (String, bool) {
     let classes = plan.jobs.iter().map(|it| it.tasks.len()).sum();
     lines.push(format!(
         "{}, in about {} unless some are done already",
-        counted(classes, "class"),
+        counted(classes, plan.report.unit()),
         rounded(time)
     ));
     (printable(lines), problems.is_empty())

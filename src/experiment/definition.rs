@@ -28,6 +28,8 @@ pub(super) struct Definition {
     pub memory_mb: u64,
     timeout: Option<Time>,
     pub java_home: Option<String>,
+    /// The interpreter, if the subjects are Python modules.
+    pub python: Option<String>,
     #[serde(default)]
     pub measure: Measure,
     pub subjects: Vec<Subjects>,
@@ -67,6 +69,7 @@ pub(super) struct Subjects {
     pub sources: Option<String>,
     /// Further artifacts for the class path of the tests, such as Mockito.
     pub libraries: Vec<String>,
+    #[serde(alias = "modules")]
     pub classes: Vec<String>,
     pub scope: Scope,
     pub table: Option<String>,
@@ -132,6 +135,7 @@ pub(super) enum ToolKind {
     Kex,
     Randoop,
     Juge,
+    Pynguin,
     Published,
     Earlier,
 }
@@ -235,7 +239,19 @@ impl Definition {
                     "needs a name of letters, digits and . _ - +, as it names a folder"
                 }
                 _ if !names.insert(tool.name.to_lowercase()) => "is there twice",
+                _ if self.python.is_some() && tool.java_home.is_some() => {
+                    "has a java_home, and the subjects are Python's"
+                }
                 ToolKind::Testsmith => continue,
+                ToolKind::Pynguin if self.python.is_none() => {
+                    "tests Python modules\n  name their interpreter with the key python"
+                }
+                kind if self.python.is_some()
+                    && kind != ToolKind::Pynguin
+                    && !kind.is_imported() =>
+                {
+                    "cannot test Python modules"
+                }
                 _ if tool.path.is_none() => "needs a path",
                 kind if kind.is_imported() && tool.source.is_none() => {
                     "needs a source that says where its results are from"

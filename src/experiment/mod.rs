@@ -4,6 +4,7 @@ mod analysis;
 mod definition;
 mod library;
 mod measure;
+mod platform;
 mod record;
 mod results;
 mod sheet;
@@ -25,6 +26,7 @@ pub(crate) use supervise::{SUPERVISOR_COMMAND, serve};
 use self::definition::{Definition, Tool};
 use self::library::Library;
 use self::measure::{MeasuringTools, Target};
+use self::platform::Platform;
 use self::results::Row;
 use self::subjects::Subject;
 use self::trial::Trial;
@@ -71,8 +73,9 @@ struct Experiment {
     definition: Definition,
     folder: PathBuf,
     library: Library,
-    measuring_tools: MeasuringTools,
-    jdk: Jdk,
+    /// None for Python subjects.
+    measuring_tools: Option<MeasuringTools>,
+    platform: Platform,
     subjects: Vec<(Subject, Target)>,
 }
 
@@ -210,14 +213,7 @@ fn run_here(trials: &[Trial], lanes: usize) -> Result<()> {
 impl Experiment {
     fn open(file: &Path, out: &Path) -> Result<Self> {
         let definition = Definition::load(file)?;
-        let jdk = Jdk::locate(
-            definition
-                .java_home
-                .as_deref()
-                .map(|it| definition.path(it))
-                .transpose()?
-                .as_deref(),
-        )?;
+        let platform = Platform::of(&definition)?;
         let marker = out.join("experiment.json");
         if record::read::<Marker>(&marker)?.is_none() {
             let is_ours =
@@ -238,23 +234,29 @@ impl Experiment {
         let folder = paths::canonical(out);
         let library = Library::new(folder.join("lib"));
         let _claim = trial::claim(&library.folder)?;
-        let subjects = subjects::resolve(&definition, &library, &jdk)?;
-        let measuring_tools = MeasuringTools::gather(&library, definition.measure, &jdk.home)?;
+        let subjects = subjects::resolve(&definition, &library, &platform)?;
+        let measuring_tools = match &platform {
+            Platform::Jvm(jdk) => Some(MeasuringTools::gather(
+                &library,
+                definition.measure,
+                &jdk.home,
+            )?),
+            Platform::Python(_) => None,
+        };
         let timeout = Duration::from_secs(definition.measure.timeout_seconds);
         let workspace = Workspace {
             folder: folder.join("subjects/work"),
             cores: Vec::new(),
             memory_mb: definition.memory_mb,
             timeout,
-            jdk: jdk.clone(),
+            platform: platform.clone(),
         };
         let prepared = |subject| {
-            Target::prepare(
-                &subject,
-                &folder.join("subjects"),
-                &measuring_tools,
-                &workspace,
-            )
+            let root = folder.join("subjects");
+            match &measuring_tools {
+                Some(jars) => Target::prepare(&subject, &root, jars, &workspace),
+                None => Target::of_module(&subject, &root, &workspace),
+            }
             .map(|it| (subject, it))
         };
         let subjects = subjects.into_iter().map(prepared).collect::<Result<_>>()?;
@@ -263,7 +265,7 @@ impl Experiment {
             folder,
             library,
             measuring_tools,
-            jdk,
+            platform,
             subjects,
         })
     }
@@ -315,7 +317,7 @@ impl Experiment {
             if trial.generation()?.is_none() && !checked.contains(&&trial.tool.name) {
                 checked.push(&trial.tool.name);
                 self.path_of(trial.tool)?;
-                self.jdk_of(trial.tool)?;
+                self.platform_of(trial.tool)?;
                 trial
                     .tool
                     .files
@@ -334,11 +336,11 @@ impl Experiment {
         }
     }
 
-    fn jdk_of(&self, tool: &Tool) -> Result<Jdk> {
+    fn platform_of(&self, tool: &Tool) -> Result<Platform> {
         tool.java_home
             .as_deref()
-            .map_or(Ok(self.jdk.clone()), |home| {
-                Jdk::locate(Some(&self.definition.path(home)?))
+            .map_or(Ok(self.platform.clone()), |home| {
+                Jdk::locate(Some(&self.definition.path(home)?)).map(Platform::Jvm)
             })
     }
 

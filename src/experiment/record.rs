@@ -32,6 +32,7 @@ pub(super) struct Generation {
     pub checksum: String,
     pub subject_checksums: Vec<(String, String)>,
     pub command: Vec<String>,
+    /// For Python subjects, these two describe the interpreter.
     pub java_home: PathBuf,
     pub java_version: String,
     pub machine: String,

@@ -1,4 +1,4 @@
-//! Turns an experiment's entries into classes with their class paths.
+//! Turns an experiment's entries into classes or modules, with the paths that they load from.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,8 +9,10 @@ use serde::Deserialize;
 
 use super::definition::{Definition, Sample, Scope, Subjects, expanded};
 use super::library::{Library, sha256};
+use super::platform::Platform;
 use super::sheet;
 use crate::project::bytecode::Bytecode;
+use crate::project::python::{Interpreter, is_module_name, modules_in, path_of};
 use crate::project::{ClassPath, Index, Jdk};
 use crate::{Error, Result, paths};
 
@@ -23,7 +25,8 @@ pub(super) struct Subject {
     pub measured: Vec<String>,
     pub artifact: Option<String>,
     pub class_path: Vec<PathBuf>,
-    /// The class path entry that holds the class, and whether it is signed or sealed.
+    /// The class path entry that holds the class, and whether it is signed or sealed. For a
+    /// module, its source.
     pub home: (PathBuf, bool),
     pub buggy: Option<Vec<PathBuf>>,
     pub sources: Option<PathBuf>,
@@ -34,6 +37,7 @@ pub(super) struct Subject {
 /// A line of a table of subjects.
 #[derive(Deserialize)]
 struct TableRow {
+    #[serde(alias = "module")]
     class: String,
     name: Option<String>,
     artifact: Option<String>,
@@ -64,7 +68,7 @@ impl Subject {
 pub(super) fn resolve(
     definition: &Definition,
     library: &Library,
-    jdk: &Jdk,
+    platform: &Platform,
 ) -> Result<Vec<Subject>> {
     let mut all = Vec::new();
     for entry in &definition.subjects {
@@ -77,7 +81,10 @@ pub(super) fn resolve(
             (None, None) => (vec![entry.clone()], definition.folder.clone()),
         };
         for entry in entries.iter().take(entry.first.unwrap_or(usize::MAX)) {
-            all.extend(classes_of(entry, &folder, library, jdk)?);
+            all.extend(match platform {
+                Platform::Jvm(jdk) => classes_of(entry, &folder, library, jdk)?,
+                Platform::Python(interpreter) => modules_of(entry, &folder, library, interpreter)?,
+            });
         }
     }
     let mut seen = BTreeSet::new();
@@ -116,7 +123,7 @@ fn listed(entry: &Subjects, table: &Path) -> Result<Vec<Subjects>> {
             ..Subjects::default()
         })
     };
-    sheet::read(table, &["class"])?
+    sheet::read(table, &["class", "module"])?
         .into_iter()
         .map(one)
         .collect()
@@ -230,6 +237,56 @@ fn classes_of(
         })
     };
     Ok(classes.iter().filter_map(one).collect())
+}
+
+fn modules_of(
+    entry: &Subjects,
+    folder: &Path,
+    library: &Library,
+    interpreter: &Interpreter,
+) -> Result<Vec<Subject>> {
+    if entry.artifact.is_some() || entry.buggy_artifact.is_some() || !entry.libraries.is_empty() {
+        return Err(Error::Usage("a Python subject has no Maven artifacts\n  install it for the interpreter, or give its folder as classpath".into()));
+    }
+    let folders = |spec: &Option<String>| -> Result<_> {
+        let spec = spec.as_deref().map(expanded).transpose()?;
+        Ok(spec.map(|it| {
+            Vec::from_iter(std::env::split_paths(&it).map(|it| paths::canonical(&folder.join(it))))
+        }))
+    };
+    let (own, buggy) = (folders(&entry.classpath)?, folders(&entry.buggy_classpath)?);
+    let one = |module: &String| {
+        let has_it =
+            |root: &&PathBuf| is_module_name(module) && path_of(module, &[root.into()]).is_some();
+        let roots = own
+            .clone()
+            .unwrap_or_else(|| Vec::from_iter(interpreter.path.iter().find(has_it).cloned()));
+        let source = path_of(module, &roots).ok_or_else(|| {
+            Error::Usage(format!("{} finds no Python source for {module}\n  install it there, or give its folder as classpath", interpreter.executable.display()))
+        })?;
+        let package = module.split('.').next();
+        let modules = roots
+            .iter()
+            .chain(buggy.iter().flatten())
+            .flat_map(|it| modules_in(it, package));
+        Ok(Subject {
+            name: match &entry.name {
+                Some(name) if entry.classes.len() > 1 => format!("{name}.{module}"),
+                name => name.as_ref().unwrap_or(module).clone(),
+            },
+            checksums: modules
+                .map(|(name, path)| Ok((name, library.checksum(&path)?)))
+                .collect::<Result<_>>()?,
+            class: module.clone(),
+            measured: vec![module.clone()],
+            artifact: None,
+            class_path: roots,
+            home: (source, false),
+            buggy: buggy.clone(),
+            sources: None,
+        })
+    };
+    entry.classes.iter().map(one).collect()
 }
 
 fn class_path(spec: &str, folder: &Path) -> Result<Vec<PathBuf>> {

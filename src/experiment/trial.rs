@@ -7,7 +7,8 @@ use std::time::{Duration, SystemTime};
 use super::Experiment;
 use super::definition::{Budget, Tool};
 use super::library::{checksum, sha256};
-use super::measure::{Measurer, Target};
+use super::measure::{Installed, Measurer, Target};
+use super::platform::Platform;
 use super::record::{self, Generation, Measurement};
 use super::subjects::Subject;
 use super::supervise::CoreClaim;
@@ -91,40 +92,55 @@ impl Trial<'_> {
             return Ok(());
         }
         let claimed = CoreClaim::take(definition.cores)?;
-        let workspace = |jdk, timeout| Workspace {
+        let workspace = |platform, timeout| Workspace {
             folder: claimed.scratch.clone(),
             cores: claimed.cores.clone(),
             memory_mb: definition.memory_mb,
             timeout,
-            jdk,
+            platform,
         };
         let generation = match self.generation()? {
             Some(generation) => generation,
             None => self.generate(&workspace(
-                self.experiment.jdk_of(self.tool)?,
+                self.experiment.platform_of(self.tool)?,
                 definition.timeout(self.budget),
             ))?,
         };
         // A suite is measured on the JDK that it was written on, if this machine has it.
-        let jdk = self
-            .experiment
-            .jdk_of(self.tool)
-            .or_else(|error| Jdk::locate(Some(&generation.java_home)).or(Err(error)))?;
-        let measurer = Measurer {
-            measuring_tools: &self.experiment.measuring_tools,
-            workspace: &workspace(jdk, Duration::from_secs(definition.measure.timeout_seconds)),
-            settings: definition.measure,
+        let platform = self.experiment.platform_of(self.tool).or_else(|error| {
+            Jdk::locate(Some(&generation.java_home))
+                .map(Platform::Jvm)
+                .or(Err(error))
+        })?;
+        let workspace = workspace(
+            platform,
+            Duration::from_secs(definition.measure.timeout_seconds),
+        );
+        let measurement = match &self.experiment.measuring_tools {
+            Some(jars) => self.measurer(jars, &workspace, &generation).measure()?,
+            None => self
+                .measurer(&Installed, &workspace, &generation)
+                .measure()?,
+        };
+        record::write(&folder.join("measurement.json"), &measurement)
+    }
+
+    fn measurer<'a, T>(
+        &'a self,
+        measuring_tools: &'a T,
+        workspace: &'a Workspace,
+        generation: &Generation,
+    ) -> Measurer<'a, T> {
+        let runtime = generation.claims.runtime.iter();
+        Measurer {
+            measuring_tools,
+            workspace,
+            settings: self.experiment.definition.measure,
             subject: self.subject,
             target: self.target,
-            runtime: generation
-                .claims
-                .runtime
-                .iter()
-                .map(|it| self.experiment.folder.join(it))
-                .collect(),
-            folder: &folder,
-        };
-        record::write(&folder.join("measurement.json"), &measurer.measure()?)
+            runtime: runtime.map(|it| self.experiment.folder.join(it)).collect(),
+            folder: self.folder(),
+        }
     }
 
     fn generate(&self, workspace: &Workspace) -> Result<Generation> {
@@ -176,8 +192,8 @@ impl Trial<'_> {
             },
             subject_checksums: subject.checksums.clone(),
             command: outcome.command,
-            java_home: workspace.jdk.home.clone(),
-            java_version: workspace.jdk.full_version(),
+            java_home: workspace.platform.home(),
+            java_version: workspace.platform.version(),
             machine: record::machine(),
             cores: workspace.cores.len(),
             memory_mb: workspace.memory_mb,

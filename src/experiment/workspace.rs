@@ -1,12 +1,13 @@
-//! The scratch folder, cores, memory and JDK that a trial's programs run with, and the file
+//! The scratch folder, cores, memory and platform that a trial's programs run with, and the file
 //! operations that prepare the folder.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::platform::Platform;
 use super::supervise::Task;
 use crate::paths::{joined, text};
-use crate::project::Jdk;
+
 use crate::{Error, Result};
 
 /// These JVMs live for seconds, too short for the optimising compiler to pay.
@@ -17,7 +18,7 @@ pub(super) struct Workspace {
     pub cores: Vec<usize>,
     pub memory_mb: u64,
     pub timeout: Duration,
-    pub jdk: Jdk,
+    pub platform: Platform,
 }
 
 pub(super) fn words<const N: usize>(words: [&str; N]) -> Vec<String> {
@@ -61,7 +62,7 @@ impl Workspace {
     }
 
     pub fn program(&self, name: &str) -> String {
-        text(&self.jdk.home.join("bin").join(name))
+        text(&self.platform.program(name))
     }
 
     /// A tool runs up to two JVMs at once, so each gets half of the memory.
@@ -95,13 +96,18 @@ impl Workspace {
             self.heap_mb()
         );
         let search = std::env::var_os("PATH").unwrap_or_default();
-        let search: Vec<_> = [self.jdk.home.join("bin")]
+        let search: Vec<_> = [self.platform.program("any").with_file_name("")]
             .into_iter()
             .chain(std::env::split_paths(&search))
             .collect();
+        let [first, second] = match &self.platform {
+            Platform::Jvm(jdk) => [("_JAVA_OPTIONS", options), ("JAVA_HOME", text(&jdk.home))],
+            Platform::Python(_) => ["PYTHONDONTWRITEBYTECODE", "PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
+                .map(|it| (it, "1".into())),
+        };
         let environment = [
-            ("_JAVA_OPTIONS", options),
-            ("JAVA_HOME", text(&self.jdk.home)),
+            first,
+            second,
             ("PATH", joined(&search)),
             ("TMPDIR", scratch),
             ("LC_ALL", "C.UTF-8".into()),

@@ -269,6 +269,14 @@ impl ClassReport {
 }
 
 impl Report {
+    /// What a subject of this run is called.
+    pub fn unit(&self) -> &'static str {
+        match self.modules.iter().any(|it| it.python.is_some()) {
+            true => "module",
+            false => "class",
+        }
+    }
+
     /// Whether the run had classes, and no test could reach any of them.
     pub fn reached_no_class(&self) -> bool {
         let is_unreachable = |class: &ClassReport| class.note == Some(Note::Unreachable);

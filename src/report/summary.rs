@@ -76,20 +76,22 @@ pub(crate) fn summary(report: &Report, report_path: &Path, explain: bool) -> Str
 
 /// Describes the whole run, with one sentence on each line.
 pub(super) fn overview(report: &Report) -> Vec<String> {
-    let classes = || report.classes.iter();
+    let (classes, unit) = (|| report.classes.iter(), report.unit());
     let noted = |note| classes().filter(|it| it.note == Some(note)).count();
     let fresh = || {
         classes().filter(|it| it.error.is_none() && it.note.is_none() && it.tests > it.kept_tests)
     };
     let mut lines = vec![match report.classes.len() {
-        0 if report.compared_with.is_some() => "No class that both builds have has changed.".into(),
-        0 => "No class needs tests.".into(),
-        _ if report.reached_no_class() => "No test could be written for any class.".into(),
+        0 if report.compared_with.is_some() => {
+            format!("No {unit} that both builds have has changed.")
+        }
+        0 => format!("No {unit} needs tests."),
+        _ if report.reached_no_class() => format!("No test could be written for any {unit}."),
         count => format!(
             "Wrote {} for {} of {}.",
             counted(fresh().map(|it| it.tests - it.kept_tests).sum(), "test"),
             fresh().count(),
-            counted(count, "class")
+            counted(count, unit)
         ),
     }];
     let totals = |it: Totals| format!("{} branches, {} lines", share(it.branches), share(it.lines));
@@ -118,7 +120,11 @@ pub(super) fn overview(report: &Report) -> Vec<String> {
     let counts = [
         ("Earlier tests that no longer pass", failing),
         (
-            "Classes that failed",
+            if unit == "class" {
+                "Classes that failed"
+            } else {
+                "Modules that failed"
+            },
             classes()
                 .filter(|it| it.error.is_some() && it.regressions.is_empty())
                 .count(),

@@ -21,7 +21,7 @@ from testsmith_agent.catalog.shapes import ANY, BYTES, FLOAT, INT, NONE, STR, Fi
 from testsmith_agent.code.source import last_name
 
 MAX_DEPTH = 5
-_PLAIN = {
+_PLAIN: dict[Any, Shape] = {
     **dict.fromkeys((Any, object), ANY),
     **dict.fromkeys((numbers.Number, numbers.Real, typing.SupportsFloat), union([INT, FLOAT])),
     **dict.fromkeys((numbers.Integral, typing.SupportsInt, typing.SupportsIndex), INT),
@@ -102,7 +102,7 @@ class Annotations:
             own = [(key, self.shape(it, origin.__module__, None, depth - 1)) for key, it in keys]
             fields = (Field(key, it, key not in origin.__required_keys__) for key, it in own)
             return Shape("record", fields=tuple(fields))
-        if origin is abc.Callable:
+        if name == "Callable":
             given = arguments[0] if arguments and isinstance(arguments[0], list) else None
             result = inner(arguments[-1]) if arguments else ANY
             return Shape(

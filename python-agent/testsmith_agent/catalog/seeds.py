@@ -170,11 +170,11 @@ class _Reader:
         """Reads what it can of a statement: all of it, or else the calls inside it."""
         length = len(self.statements)
         try:
-            if isinstance(node, ast.Assign) and isinstance(
-                node.targets[0], ast.Name | ast.Attribute
-            ):
-                if self._is_variable(node.targets[0]):
-                    self._variables[ast.unparse(node.targets[0])] = self._value(node.value, ANY)
+            match node:
+                case ast.Assign([ast.Name() | ast.Attribute() as target, *_]) if self._is_variable(
+                    target
+                ):
+                    self._variables[ast.unparse(target)] = self._value(node.value, ANY)
                     return
             if isinstance(node, ast.Constant | ast.Name):
                 return
@@ -238,9 +238,8 @@ class _Reader:
             case ast.List(elts=elements) | ast.Tuple(elts=elements) | ast.Set(elts=elements):
                 return self._display(type(node).__name__.lower(), elements, wanted)
             case ast.Dict(keys=keys, values=values) if None not in keys:
-                return self._display(
-                    "dict", [ast.Tuple(list(it)) for it in zip(keys, values)], wanted
-                )  # type: ignore[arg-type]
+                pairs = zip(filter(None, keys), values)
+                return self._display("dict", [ast.Tuple(list(it)) for it in pairs], wanted)
         length, known = len(self.statements), self._known(node)
         attempts = [
             (it, None)

@@ -138,7 +138,11 @@ def _shape(
     if it.name in ("other", "that", "rhs") and callee.owner:
         found += [shapes.of_class(callee.owner)] * 5 + [ANY]
     is_guess = not set(found) - {NONE}
-    found += [shape for name, shape in _BY_NAME if re.fullmatch(name, it.name)][:1] * 3
+    found += (
+        [shape for name, shape in _BY_NAME if re.fullmatch(name, it.name)][:1]
+        * 3
+        * (not evidence.calls)
+    )
     found += [ANY] * is_guess + _STRAYS * is_checked + paths * (STR in found)
     return union(found), False
 

@@ -5,27 +5,27 @@ import enum
 import functools
 import inspect
 import sys
-from collections.abc import Iterator
+from dataclasses import replace
 from types import FunctionType
 from typing import Any
 
 from testsmith_agent import names
 from testsmith_agent.builds import Build
 from testsmith_agent.catalog import recipes, shapes
-from testsmith_agent.catalog.annotations import Annotations
+from testsmith_agent.catalog.collaborators import stand_in, used_members
+from testsmith_agent.catalog.inspectors import inspectors
 from testsmith_agent.catalog.operators import OPERATORS
-from testsmith_agent.catalog.shapes import ANY, NONE, UNKNOWN, VOID, Field, Shape
+from testsmith_agent.catalog.reflection import MAX_SUBCLASSES, Reflection
+from testsmith_agent.catalog.shapes import ANY, NONE, UNKNOWN, VOID, Shape
 from testsmith_agent.catalog.signatures import Callee, Parameter, parameters_of, signature_of
 from testsmith_agent.catalog.table import Operation, Table, holes, reference
-from testsmith_agent.catalog.usage import Usage
 from testsmith_agent.code import facts
-from testsmith_agent.code.source import Function, last_name
+from testsmith_agent.code.source import Function
 from testsmith_agent.run.values import CALLABLE, ITERATOR
 
 # A class further than this from the subject's own calls gets no makers.
 MAX_DEPTH = 6
 MAX_CONSTANTS = 24
-MAX_SUBCLASSES = 6
 MAX_INSPECTORS = 20
 _FIRST_FEW = "list(«itertools:islice»($c, 5))"
 _RETURNED_FUNCTION = Shape("function")
@@ -36,13 +36,10 @@ class Catalog:
         """`results` has, by an operation's key, the class that it was seen to give."""
         self.build, self._results = build, results
         self.module = sys.modules[build.subjects[0]]
-        source = build.source(build.subjects[0])
-        assert source
-        self.source, self.table, self._annotations = source, Table(), Annotations(build)
-        self._classes = {it: self._attribute_names(it) for it in self._visible_classes()}
-        self._usages: dict[str, Usage | None] = {}
+        self._seen, self.table = Reflection(build), Table()
+        self.source = source = self._seen.source
         self._has_makers: set[type] = set()
-        own = [it for it in self._classes if it.__module__ == source.module]
+        own = [it for it in self._seen.classes if it.__module__ == source.module]
         plain = (
             it for it in own if not it.__name__.startswith("_") and not issubclass(it, Exception)
         )
@@ -62,54 +59,11 @@ class Catalog:
     def describe(self) -> dict[str, Any]:
         return self.table.describe()
 
-    def _visible_classes(self) -> Iterator[type]:
-        """The project's classes that the module defines or imports."""
-        pending = list(self._annotations.scope(self.source.module).values())
-        for value in pending:
-            if isinstance(value, type) and self.build.is_own(value.__module__):
-                yield value
-                inner = (it for it in vars(value).values() if isinstance(it, type))
-                pending += [
-                    it for it in inner if it.__qualname__.startswith(f"{value.__qualname__}.")
-                ]
-
     def _is_own_function(self, name: str, value: Any) -> bool:
         is_defined = (self.source.module, name) in self.source.functions
         is_alias = type(value) is FunctionType and value.__module__ == self.source.module
         is_function = callable(value) and not isinstance(value, type) and names.is_identifier(name)
         return is_function and (is_defined or is_alias) and not name.startswith("__")
-
-    def _usage(self, module: str) -> Usage | None:
-        if module not in self._usages:
-            source = self.build.source(module)
-            self._usages[module] = source and Usage(source, self._annotations, self._classes)
-        return self._usages[module]
-
-    def _source_of(self, function: Any, name: str, owner: type | None) -> Function | None:
-        module = owner.__module__ if owner else self.source.module
-        source = self.build.source(module)
-        place = f"{module}${owner.__qualname__.replace('.', '$')}" if owner else module
-        found = source.functions.get((place, name)) if source else None
-        code = getattr(function, "__code__", None)
-        if source and not found and code and code.co_filename == source.path:
-            return source.by_first_line.get(code.co_firstlineno, (None,))[0]
-        return found
-
-    def _attribute_names(self, cls: type) -> set[str]:
-        return {*dir(cls), *self._instance_attributes(cls)}
-
-    def _instance_attributes(self, cls: type) -> dict[str, None]:
-        found = dict.fromkeys(
-            [*getattr(cls, "__dataclass_fields__", ()), *getattr(cls, "_fields", ())]
-        )
-        found |= dict.fromkeys(getattr(cls, "__pydantic_fields__", ()))
-        for owner in cls.__mro__:
-            made = (self._source_of(None, it, owner) for it in ("__init__", "__post_init__"))
-            for node in (node for it in made if it for node in it.nodes):
-                is_stored = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-                if is_stored and last_name(getattr(node, "value", None)) == "self":
-                    found[last_name(node)] = None
-        return found
 
     @functools.cached_property
     def _reachable(self) -> set[Function]:
@@ -131,15 +85,15 @@ class Catalog:
             home = next(it for it in value.__mro__ if {"__init__", "__new__"} & set(vars(it)))
             name = "__init__" if "__init__" in vars(home) else "__new__"
             function = getattr(home, name)
-        own, signature = self._source_of(function, name, home), signature_of(value)
+        own, signature = self._seen.source_of(function, name, home), signature_of(value)
         if signature is None and not is_class:
             return None
         module = (home.__module__ if home else None) or self.source.module
         callee = Callee(
-            value, module, owner, own.definitions[-1] if own else None, self._usage(module)
+            value, module, owner, own.definitions[-1] if own else None, self._seen.usage(module)
         )
         declared = list(signature.parameters.values())[skipped:] if signature else []
-        parameters = parameters_of(callee, declared, self._annotations)
+        parameters = parameters_of(callee, declared, self._seen.annotations)
         if is_class and not own and issubclass(value, BaseException):
             parameters = [Parameter("message", shapes.STR)]
         result = shapes.of_class(value) if is_class else self._result(callee, signature)
@@ -152,7 +106,7 @@ class Catalog:
 
     def _result(self, callee: Callee, signature: inspect.Signature | None) -> Shape:
         if signature and signature.return_annotation is not signature.empty:
-            declared = self._annotations.shape(
+            declared = self._seen.annotations.shape(
                 signature.return_annotation, callee.module, callee.owner
             )
             members = [it for it in dict.fromkeys(declared.members) if it != NONE]
@@ -184,7 +138,7 @@ class Catalog:
         """An iterator does its work only when it is read, and may never end."""
         element = operation.result.parts[0] if operation.result.kind == "iterator" else ANY
         operation.template, operation.result = "list($c)", Shape("list", (element,))
-        self._add(Operation(**vars(operation) | {"template": _FIRST_FEW, "is_awkward": True}))
+        self._add(replace(operation, template=_FIRST_FEW, is_awkward=True))
         return self._add(operation)
 
     def _add_function(
@@ -205,8 +159,7 @@ class Catalog:
             made.template = "«asyncio:run»($c)"
         elif inspect.isgeneratorfunction(inner) and _is_context_manager(value):
             made.template, made.form, made.result = "with $c as $r:\n    pass", "statement", UNKNOWN
-            failing = {"template": "with $c:\n    raise ValueError", "result": VOID}
-            self._add(Operation(**vars(made) | failing))
+            self._add(replace(made, template="with $c:\n    raise ValueError", result=VOID))
         elif inspect.isgeneratorfunction(inner) or made.result.kind == "iterator":
             return self._add_consumed(made)
         return self._add(made)
@@ -242,7 +195,7 @@ class Catalog:
 
     def _runs_code(self, cls: type) -> bool:
         starts = ("__new__", "__init__", "__post_init__")
-        return any(self._source_of(None, name, it) for it in cls.__mro__ for name in starts)
+        return any(self._seen.source_of(None, name, it) for it in cls.__mro__ for name in starts)
 
     def _add_methods(self, cls: type) -> None:
         """Its own, and those that it inherits from the project's other modules."""
@@ -260,7 +213,7 @@ class Catalog:
                 seen.add(name)
 
     def _add_member(self, cls: type, owner: type, name: str, raw: Any) -> None:
-        first = len(self.table.operations)
+        first, mangled = len(self.table.operations), f"_{owner.__name__.lstrip('_')}__"
         if isinstance(raw, property | functools.cached_property):
             self._add_property(cls, owner, name, raw)
         elif not callable(raw) or isinstance(raw, type | staticmethod):
@@ -269,16 +222,15 @@ class Catalog:
             self._add_function("call", raw, "$0", owner, has_receiver=True)
         elif name.startswith("__") and name.strip("_") in OPERATORS:
             self._add_operator(owner, name, raw)
-        elif not name.startswith("__") and not name.startswith(f"_{owner.__name__.lstrip('_')}__"):
-            if self._source_of(raw, name, owner):
-                self._add_function(name, raw, f"$0.{name}", owner, has_receiver=True)
+        elif not name.startswith(("__", mangled)) and self._seen.source_of(raw, name, owner):
+            self._add_function(name, raw, f"$0.{name}", owner, has_receiver=True)
         for made in self.table.operations[first:]:
             made.parameters[0] = Parameter("self", shapes.of_class(cls), "hole")
 
     def _add_operator(self, owner: type, name: str, raw: Any) -> None:
         made, (template, result) = self._call(name, raw, owner, 1), OPERATORS[name.strip("_")]
         count = sum(f"${it}" in template for it in range(1, 3))
-        if made is None or not self._source_of(raw, name, owner):
+        if made is None or not self._seen.source_of(raw, name, owner):
             return
         given = [*made.parameters, *holes(ANY, ANY)][:count]
         made.parameters = [Parameter("self", shapes.of_class(owner), "hole")]
@@ -314,12 +266,12 @@ class Catalog:
         if shape.kind == "class" and table.depth <= MAX_DEPTH:
             self._complete_class(shape.cls)
         elif shape.kind == "mock":
-            table.add(self._stand_in(shape, shape.fields))
+            table.add(stand_in(self._seen, shape, shape.fields))
         elif shape.kind == "type":
             found = (
-                [shape.cls, *self._subclasses(shape.cls)]
+                [shape.cls, *self._seen.subclasses(shape.cls)]
                 if shape.cls
-                else [int, str, *self._classes]
+                else [int, str, *self._seen.classes]
             )
             for cls in filter(reference, found[:MAX_SUBCLASSES]):
                 table.add(Operation(cls.__name__, reference(cls) or "", [], shape, kind="constant"))
@@ -329,19 +281,15 @@ class Catalog:
                 call = Operation("call", "$c", given, UNKNOWN, "target", "method", callee="$0")
                 call.has_receiver, call.runs = True, (" ".join(it.kind for it in taken), "")
                 self._add(call)
-        shown = [*recipes.inspectors(shape), *self._inspectors(shape)][:MAX_INSPECTORS]
+        shown = [*recipes.inspectors(shape), *inspectors(self._seen, self.table, shape)][
+            :MAX_INSPECTORS
+        ]
         table.inspectors[shape] = [self._find_or_add(it) for it in shown]
-
-    def _subclasses(self, cls: type) -> list[type]:
-        found = [it for it in self._classes if cls in it.__mro__[1:]]
-        if cls is not object and not recipes.has_recipe(cls):
-            found += [it for it in type.__subclasses__(cls) if self.build.is_own(it.__module__)]
-        return list(dict.fromkeys(found))[:MAX_SUBCLASSES]
 
     def _complete_class(self, cls: type) -> None:
         for it in [
             *recipes.subclasses_with_recipes(cls),
-            *map(shapes.of_class, self._subclasses(cls)),
+            *map(shapes.of_class, self._seen.subclasses(cls)),
         ]:
             self.table.intern(it)
         if recipes.has_recipe(cls):
@@ -353,114 +301,16 @@ class Catalog:
         is_value = issubclass(cls, enum.Enum | BaseException | tuple) or hasattr(
             cls, "__dataclass_fields__"
         )
-        fields = self._used_members(cls)
+        fields = used_members(self._seen, cls)
         is_collaborator = any(it.use for it in fields) or not (is_own and _can_construct(cls))
-        has_logic = cls.__module__ == self.source.module and self._subclasses(cls)
+        has_logic = cls.__module__ == self.source.module and self._seen.subclasses(cls)
         if is_collaborator and not (is_subject or is_value or has_logic) and reference(cls):
-            self.table.add(self._stand_in(Shape("mock", cls=cls), fields))
-
-    def _used_members(self, cls: type) -> tuple[Field, ...]:
-        """The attributes and methods of a class that the subject mentions."""
-        usage, declared = self._usage(self.source.module), self._annotations.of_attributes(cls)
-        assert usage
-        found = []
-        for name in sorted({*self._attribute_names(cls), *declared}):
-            accesses = [it for it in usage.accesses(name) if last_name(it.value) != "self"]
-            if not accesses or name.startswith("__"):
-                continue
-            used, raw = usage.member(name, accesses, 1), inspect.getattr_static(cls, name, None)
-            signature = signature_of(raw.fget if isinstance(raw, property) else raw)  # type: ignore[arg-type]
-            shape = declared.get(name, ANY)
-            if signature and signature.return_annotation is not signature.empty:
-                shape = self._annotations.shape(signature.return_annotation, cls.__module__, cls)
-            shape = used.shape if shape in (ANY, NONE) or used.use == "command" else shape
-            found.append(Field(name, shape, True, used.use, inspect.iscoroutinefunction(raw)))
-        return tuple(found[:16])
-
-    def _stand_in(self, shape: Shape, fields: tuple[Field, ...]) -> Operation:
-        fields = tuple(it for it in fields if names.is_identifier(it.name))
-        if shape.cls is None and not any(it.use for it in fields):
-            given = [Parameter(it.name, it.shape, "keyword", is_typed=False) for it in fields]
-            return Operation("namespace", "$c", given, shape, callee="«types:SimpleNamespace»")
-        failure = self._caught
-        scripted = [it for it in fields if it.shape != VOID or failure]
-        given = [
-            Parameter(it.name, it.shape, "answer" if it.use else "attribute", bool(it.use))
-            for it in sorted(scripted, key=lambda it: bool(it.use))
-        ]
-        made = Operation("mock", failure, given, shape, kind="stand_in", form="mock")
-        made.callee = (reference(shape.cls) or "") if shape.cls else ""
-        made.commands = [it.name for it in fields if it.use == "command"]
-        made.awaited = [it.name for it in fields if it.is_awaited]
-        return made
-
-    @functools.cached_property
-    def _caught(self) -> str:
-        """An exception that the subject handles, which a collaborator may be scripted to raise."""
-        handlers = (it for it in ast.walk(self.source.tree) if isinstance(it, ast.ExceptHandler))
-        for kind in (getattr(it.type, "elts", [it.type])[0] for it in handlers if it.type):
-            cls = self._annotations.evaluate(ast.unparse(kind), self.source.module)
-            cls = RuntimeError if cls is Exception else cls
-            if isinstance(cls, type) and issubclass(cls, Exception) and reference(cls):
-                return reference(cls) or ""
-        return ""
+            self.table.add(stand_in(self._seen, Shape("mock", cls=cls), fields))
 
     def _find_or_add(self, inspector: Operation) -> int:
         known = (number for number, it in enumerate(self.table.operations) if it is inspector)
         number = next(known, None)
         return self._add(inspector) if number is None else number
-
-    def _inspectors(self, shape: Shape) -> Iterator[Operation]:
-        """What shows an object's state: its attributes, then its properties and plain queries."""
-        is_list = shape.kind == "list"
-        own = shape.parts[0] if is_list else shape
-        if (
-            own.kind != "class"
-            or not self.build.is_own(own.cls.__module__)
-            or issubclass(own.cls, enum.Enum)
-        ):
-            return
-        cls, start = own.cls, "$0[0]" if is_list else "$0"
-        properties = [
-            it for it in dir(cls) if isinstance(inspect.getattr_static(cls, it), property)
-        ]
-        calls = [it for it in self.table.operations if it.has_receiver and it.role == "target"]
-        calls = [
-            it for it in calls if shapes.accepts(it.parameters[0].shape, own) and self._is_query(it)
-        ]
-        if not is_list:
-            yield from (it for it in calls if it.name in ("iter", "str"))
-        for name in dict.fromkeys([*self._instance_attributes(cls), *properties]):
-            is_covered = not is_list and any(it.name == name for it in calls)
-            if not name.startswith("_") and names.is_identifier(name) and not is_covered:
-                read = Operation(
-                    name, f"{start}.{name}", holes(shape), UNKNOWN, "inspector", "read"
-                )
-                read.has_receiver, read.runs = True, (cls.__qualname__, name)
-                yield read
-        if not is_list:
-            yield from (it for it in calls if it.name not in ("iter", "str"))
-        for base, template in ((dict, "dict($0)"), (list, "list($0)"), (set, "set($0)")):
-            if not is_list and (issubclass(cls, base) or (base is dict and hasattr(cls, "keys"))):
-                yield Operation(
-                    "contents",
-                    template,
-                    holes(shape),
-                    UNKNOWN,
-                    "inspector",
-                    "method",
-                    has_receiver=True,
-                )
-
-    def _is_query(self, call: Operation) -> bool:
-        if len(call.parameters) > 1 or call.result == VOID or call.is_awkward or not call.is_public:
-            return False
-        if call.runs[1].startswith("__"):
-            return call.name in ("iter", "str", "repr", "len")
-        own = self.source.functions.get(call.runs)
-        runs = [own, *facts.callees(own, self.source)] if own else []
-        is_pure = not any(it[2] for function in runs for it in facts.fields(function))
-        return call.form == "expression" and (not call.callee or (bool(own) and is_pure))
 
 
 def _is_private(name: str) -> bool:

@@ -121,7 +121,9 @@ class Table:
                 it: getattr(own, it)
                 for it in ("name", "form", "template", "callee", "has_receiver")
             },
-            "parameters": parameters, "commands": own.commands, "awaited": own.awaited,
+            "parameters": parameters,
+            "commands": own.commands,
+            "awaited": own.awaited,
             "is_typed": own.form != "mock" and all(it.is_typed for it in own.parameters),
         }
         facts = ("key", "kind", "role", "runs", "is_own", "is_public", "is_awkward")
@@ -137,8 +139,15 @@ _NOUNS = {
     **dict.fromkeys(("any", "union", "unknown", "constant"), "value"),
     **dict.fromkeys(("list", "set", "frozenset", "tuple", "fixed", "deque", "iterator"), "items"),
     **dict.fromkeys(("dict", "record"), "mapping"),
-    "str": "text", "bytes": "data", "path_text": "path", "callable": "function",
-    "mock": "collaborator", "type": "kind", "int": "number", "float": "number", "bool": "flag",
+    "str": "text",
+    "bytes": "data",
+    "path_text": "path",
+    "callable": "function",
+    "mock": "collaborator",
+    "type": "kind",
+    "int": "number",
+    "float": "number",
+    "bool": "flag",
 }
 
 

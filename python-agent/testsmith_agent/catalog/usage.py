@@ -109,12 +109,12 @@ class Usage:
         own = [it.arg for it in parameters(function) if it.arg not in ("self", "cls")]
         found = []
         for call in self._calls.get(function.name, []):
-            given = dict(zip(own, call.args)) | {it.arg: it.value for it in call.keywords}
+            given = dict(zip(own, _explicit(call))) | {it.arg: it.value for it in call.keywords}
             found += self._of_constant(given.get(name))
         return found[:3]
 
     def gather(self, nodes: abc.Iterable[ast.AST]) -> Evidence:
-        evidence, seen = Evidence(), set()
+        evidence, seen = Evidence(), set[ast.AST]()
         pending: list[Use] = [(it, 0) for it in nodes]
         for node, distance in pending:
             if node not in seen and distance <= MAX_DEPTH and len(seen) < MAX_USES:
@@ -248,6 +248,8 @@ class Usage:
                 found.attributes.setdefault(key, [])
             found.ways.add("checked")
         elif callees := facts.resolve(name, self._source):
+            receiver = last_name(getattr(call.func, "value", None))
+            callees = [it for it in callees if it.owner.endswith(f"${receiver}")] or callees
             definitions = (it.definitions[-1] for it in callees[:3] if it.definitions)
             return [
                 use for it in definitions for use in self._inside(it, call, parent, node, found)
@@ -271,7 +273,7 @@ class Usage:
     ) -> list[ast.AST]:
         own = [it for it in parameters(callee) if it.arg not in ("self", "cls")]
         by_name = (it for it in own if it.arg == getattr(parent, "arg", None))
-        by_position = (it for it, given in zip(own, call.args) if given is node)
+        by_position = (it for it, given in zip(own, _explicit(call)) if given is node)
         parameter = next(by_name, None) or next(by_position, None)
         if parameter and parameter.annotation:
             hint = ast.unparse(parameter.annotation)
@@ -311,7 +313,9 @@ class Usage:
         wanted = {it for it in attributes if it != "__class__"}
         if not wanted:
             return []
-        scores = {it: sum(hasattr(it, name) for name in wanted) for it in _STANDARD}
+        scores: dict[type, int] = {
+            it: sum(hasattr(it, name) for name in wanted) for it in _STANDARD
+        }
         scores |= {it: len(wanted & own) for it, own in self._classes.items()}
         best = max(scores.values())
         found = [shapes.of_class(it) for it, score in scores.items() if score == best > 0][:4]
@@ -333,3 +337,12 @@ class Usage:
         is_command = all(isinstance(parents[it], ast.Expr) for it in results)
         shape = shapes.VOID if is_command else self.infer(results, depth)
         return Field(name, shape, True, "command" if is_command else "query", is_awaited)
+
+
+def _explicit(call: ast.Call) -> list[ast.expr]:
+    """Its arguments, without the receiver of a call such as `Base.__init__(self, size)`."""
+    receiver = last_name(getattr(call.func, "value", None)).lstrip("_")
+    passes_self = (
+        receiver[:1].isupper() and call.args and last_name(call.args[0]) in ("self", "cls")
+    )
+    return call.args[bool(passes_self) :]

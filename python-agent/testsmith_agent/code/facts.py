@@ -105,7 +105,8 @@ class Constants:
         elif kind is re.Pattern:
             self.patterns[portable(value)] = None
         elif isinstance(value, enum.EnumMeta):
-            self.add([[name, it.value] for name, it in value.__members__.items()], depth)
+            members: dict[str, Any] = dict(value.__members__)
+            self.add([[name, it.value] for name, it in members.items()], depth)
         elif depth and issubclass(kind, dict | list | tuple | set | frozenset):
             items = dict.items(value) if issubclass(kind, dict) else value
             for element in islice(items, MAX_CONSTANTS // 4):

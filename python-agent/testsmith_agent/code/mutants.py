@@ -186,7 +186,8 @@ class Mutants:
         undo = _replace(mutant.definition, mutant.node, new)
         try:
             module, flags = ast.Module([outer], []), __future__.annotations.compiler_flag
-            return compile(module, self.source.path, "exec", flags, dont_inherit=True)
+            code: CodeType = compile(module, self.source.path, "exec", flags, dont_inherit=True)
+            return code
         finally:
             undo()
 

@@ -246,7 +246,7 @@ class _Instrumenter(ast.NodeTransformer):
         node.orelse, node.finalbody = self.clause(node.orelse, []), self.clause(node.finalbody, [])
         return node
 
-    def visit_TryStar(self, node: ast.Try) -> ast.AST:
+    def visit_TryStar(self, node: Any) -> ast.AST:
         return self.visit_Try(node)
 
     def visit_With(self, node: ast.With | ast.AsyncWith) -> ast.AST:

@@ -250,7 +250,8 @@ def _ending(run: Run, observer: Observer, error: BaseException | None) -> bytes:
     count, threw = run.completed, error if run.outcome == THREW else None
     ending = _ENDINGS.get(run.outcome, 3) | _HAS_ISOLATION * (run.outcome <= INVALID)
     finals = (observer.final(it, count) for it in range(count))
-    classes = names.nameable_classes(type(threw))[:-1] if threw else []
+    kind: type = type(threw)
+    classes = names.nameable_classes(kind)[:-1] if threw else []
     message = observer.describe(failures.message_of(threw), 0)
     thrown = (b"\1" + wire.name(it) for it in classes)
     return b"".join((bytes((0, ending, count)), *finals, *thrown, b"\0", message))

@@ -124,7 +124,7 @@ def seek(method: Any, /, *arguments: object, **keywords: object) -> object:
     if watched and (result is None or result is False or (type(result) is int and result < 0)):
         owner = getattr(method, "__self__", None)
         if getattr(method, "__module__", None) == re.__name__ and len(arguments) > 1:
-            owner, arguments = re.compile(arguments[0]), arguments[1:]  # type: ignore[call-overload]
+            owner, arguments = re.compile(arguments[0]), arguments[1:]
         _sought = distances.sought_by(owner, getattr(method, "__name__", ""), arguments)
     return result
 

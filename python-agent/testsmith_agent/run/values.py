@@ -193,7 +193,7 @@ def _composite(name: Name, parts: list[tuple[str, bytes]]) -> bytes:
 
 def _arguments(value: Any, is_nested: bool) -> Iterator[tuple[str, Any]]:
     """What makes an equal object, each with its keyword if it needs one."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in (datetime.date, datetime.datetime, datetime.time):
         date = ("year", "month", "day") if kind is not datetime.time else ()
         clock = [getattr(value, it) for it in _CLOCK if kind is not datetime.date]
@@ -234,7 +234,7 @@ def _is_record(kind: Any) -> bool:
 
 
 def class_of(value: Any) -> Name:
-    kind = type(value)
+    kind: type = type(value)
     if kind in _FUNCTIONS:
         return CALLABLE
     nearest = names.nameable_classes(kind)[0]

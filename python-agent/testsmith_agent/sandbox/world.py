@@ -131,7 +131,7 @@ class World:
             return self.draws().randbytes(size)
 
         random.Random.seed = seed  # type: ignore[method-assign,assignment]
-        os.urandom = urandom  # type: ignore[assignment]
+        os.urandom = urandom
         setattr(random, "_urandom", urandom)  # noqa: B010
 
     def _install_selector(self) -> None:

@@ -21,7 +21,7 @@ use crate::{Error, Result, project};
 
 /// A subject's classes, ready to be measured.
 pub(in crate::experiment) struct Target {
-    folder: PathBuf,
+    pub(super) folder: PathBuf,
     /// The class path. A signed or sealed jar is unpacked, so that instrumented classes can join
     /// its packages.
     pub(super) class_path: Vec<PathBuf>,
@@ -144,8 +144,7 @@ impl Target {
 }
 
 impl Measurer<'_> {
-    /// The lines and the branches of the last recorded run.
-    pub(super) fn coverage(&self) -> Attempt<(Count, Count)> {
+    pub(super) fn run_jacoco(&self) -> Attempt<(Count, Count)> {
         let ending = self
             .run(command(
                 self.measuring_tools,

@@ -1,51 +1,13 @@
 //! Compiles a suite, leaving out the files that do not.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use super::{Attempt, Measurer, failure};
-use crate::Result;
+use super::{Attempt, Measurer, Suite, failure};
 use crate::experiment::supervise::Ending;
 use crate::experiment::workspace::{self, words};
 use crate::paths::{joined, text};
-use crate::project::text::{files_in, is_source, read_lenient};
+use crate::project::text::read_lenient;
 use crate::report::files::write_atomically;
-
-#[derive(Clone)]
-pub(super) struct Suite {
-    /// The path of each source below the suite's root, and its text.
-    pub sources: Vec<(PathBuf, String)>,
-}
-
-impl Suite {
-    pub fn read(root: &Path) -> Result<Self> {
-        let files = if root.is_dir() {
-            files_in(root)?
-        } else {
-            Vec::new()
-        };
-        let one = |path: &PathBuf| {
-            Ok((
-                path.strip_prefix(root).unwrap_or(path).into(),
-                read_lenient(path)?,
-            ))
-        };
-        Ok(Self {
-            sources: files
-                .iter()
-                .filter(|it| is_source(it))
-                .map(one)
-                .collect::<Result<_>>()?,
-        })
-    }
-
-    pub fn lines(&self) -> usize {
-        self.sources
-            .iter()
-            .flat_map(|it| it.1.lines())
-            .filter(|it| !it.trim().is_empty())
-            .count()
-    }
-}
 
 impl Measurer<'_> {
     /// Compiles a suite into a scratch folder, and returns the part of it that compiled.

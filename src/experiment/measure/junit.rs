@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use quick_xml::events::{BytesStart, Event};
 
-use super::{Attempt, Measurer, failure};
+use super::{Attempt, Measurer, Run, Verdict, failure};
 use crate::experiment::workspace::{self, words};
 use crate::paths::{joined, text};
 use crate::project::text::{files_in, read_lenient};
@@ -25,21 +25,6 @@ const LINKAGE: [&str; 6] = [
     "IllegalAccessError",
     "IncompatibleClassChangeError",
 ];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Verdict {
-    Passed,
-    /// The test calls a member that this build does not have.
-    Unlinked,
-    Refused,
-    Failed,
-}
-
-pub(super) struct Run {
-    /// By `class#method`. Disabled tests are not here.
-    pub verdicts: BTreeMap<String, Verdict>,
-    pub sandbox: Vec<String>,
-}
 
 impl Measurer<'_> {
     pub(super) fn run_junit(

@@ -1,19 +1,23 @@
-//! Measures any tool's suite in the same way, with javac, JUnit, JaCoCo and PIT.
+//! Measures any tool's suite in the same way, with javac, JUnit, JaCoCo and PIT, or with
+//! pytest, coverage.py and cosmic-ray.
 
 mod jacoco;
 mod javac;
 mod junit;
 mod pit;
+mod python;
+mod suite;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub(super) use jacoco::{Features, Target};
 
-use self::junit::Verdict;
+pub(super) use self::python::Installed;
+use self::suite::Suite;
 use super::definition::Measure;
 use super::library::Library;
-use super::record::Measurement;
+use super::record::{Measurement, Mutants};
 use super::subjects::Subject;
 use super::supervise::{Ending, Usage};
 use super::workspace::Workspace;
@@ -35,8 +39,8 @@ pub(super) struct MeasuringTools {
     java: PathBuf,
 }
 
-pub(super) struct Measurer<'a> {
-    pub measuring_tools: &'a MeasuringTools,
+pub(super) struct Measurer<'a, T = MeasuringTools> {
+    pub measuring_tools: &'a T,
     pub workspace: &'a Workspace,
     pub settings: Measure,
     pub subject: &'a Subject,
@@ -44,12 +48,78 @@ pub(super) struct Measurer<'a> {
     /// What the suite needs beyond the subject and JUnit.
     pub runtime: Vec<PathBuf>,
     /// The run's own folder.
-    pub folder: &'a Path,
+    pub folder: PathBuf,
 }
 
 /// The result of a step, or the reason why the suite gave none. The outer error is a failure of
 /// testsmith's.
 type Attempt<T> = Result<std::result::Result<T, String>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
+pub(super) enum Verdict {
+    Passed,
+    /// The test calls a member that this build does not have.
+    Unlinked,
+    Refused,
+    Failed,
+}
+
+pub(super) struct Run {
+    /// By `class#method`, or by pytest's node id. Disabled tests are not here.
+    pub verdicts: BTreeMap<String, Verdict>,
+    pub sandbox: Vec<String>,
+}
+
+/// The steps of a measurement that differ between languages.
+pub(super) trait Steps {
+    /// Makes a suite ready to run, and gives the part of it that is.
+    fn prepare(&self, suite: Suite) -> Attempt<Suite>;
+
+    fn run_tests(
+        &self,
+        is_recorded: bool,
+        build: &[PathBuf],
+        excluded: &BTreeSet<String>,
+    ) -> Attempt<Run>;
+
+    /// The lines and the branches of the last recorded run.
+    fn coverage(&self) -> Attempt<(Count, Count)>;
+
+    fn mutants(
+        &self,
+        suite: &Suite,
+        sound: &BTreeSet<String>,
+        unsound: &BTreeSet<String>,
+    ) -> Attempt<Mutants>;
+}
+
+impl Steps for Measurer<'_> {
+    fn prepare(&self, suite: Suite) -> Attempt<Suite> {
+        self.compile(suite, "classes")
+    }
+
+    fn run_tests(
+        &self,
+        is_recorded: bool,
+        build: &[PathBuf],
+        excluded: &BTreeSet<String>,
+    ) -> Attempt<Run> {
+        self.run_junit(is_recorded, build, excluded)
+    }
+
+    fn coverage(&self) -> Attempt<(Count, Count)> {
+        self.run_jacoco()
+    }
+
+    fn mutants(
+        &self,
+        suite: &Suite,
+        sound: &BTreeSet<String>,
+        unsound: &BTreeSet<String>,
+    ) -> Attempt<Mutants> {
+        self.run_pit(suite, sound, unsound)
+    }
+}
 
 impl MeasuringTools {
     pub fn gather(library: &Library, settings: Measure, java_home: &Path) -> Result<Self> {
@@ -72,13 +142,16 @@ impl MeasuringTools {
     }
 }
 
-impl Measurer<'_> {
+impl<T> Measurer<'_, T>
+where
+    Self: Steps,
+{
     pub fn measure(&self) -> Result<Measurement> {
         self.workspace.clear()?;
         drop(std::fs::remove_file(self.log()));
         let mut found = Measurement {
             settings: Some(self.settings),
-            java_version: self.workspace.jdk.full_version(),
+            java_version: self.workspace.platform.version(),
             ..Measurement::default()
         };
         if let Err(problem) = self.fill(&mut found)? {
@@ -89,10 +162,13 @@ impl Measurer<'_> {
     }
 
     fn fill(&self, found: &mut Measurement) -> Attempt<()> {
-        let suite = javac::Suite::read(&self.folder.join("tests"))?;
+        let suite = Suite::read(
+            &self.folder.join("tests"),
+            self.workspace.platform.language(),
+        )?;
         found.suite_lines = suite.lines();
         let total = suite.sources.len();
-        let suite = match self.compile(suite, "classes")? {
+        let suite = match self.prepare(suite)? {
             Ok(suite) => suite,
             Err(why) => return Ok(Err(why)),
         };
@@ -102,7 +178,7 @@ impl Measurer<'_> {
         };
         let mut runs = Vec::new();
         for number in (0..self.settings.runs).filter(|_| !suite.sources.is_empty()) {
-            match self.run_junit(number == 0, &self.target.class_path, &BTreeSet::new())? {
+            match self.run_tests(number == 0, &self.target.class_path, &BTreeSet::new())? {
                 Ok(run) => runs.push(run),
                 Err(why) => return Ok(Err(why)),
             }
@@ -145,13 +221,13 @@ impl Measurer<'_> {
     /// Measures the suite. Only tests that pass in every run count toward its figures.
     fn judge(
         &self,
-        suite: &javac::Suite,
+        suite: &Suite,
         sound: &BTreeSet<String>,
         unsound: &BTreeSet<String>,
         found: &mut Measurement,
     ) -> Attempt<()> {
         if !unsound.is_empty()
-            && let Err(why) = self.run_junit(true, &self.target.class_path, unsound)?
+            && let Err(why) = self.run_tests(true, &self.target.class_path, unsound)?
         {
             return Ok(Err(why));
         }
@@ -161,7 +237,7 @@ impl Measurer<'_> {
         }
         if let Some(buggy) = &self.subject.buggy {
             // A suite that passes on the fixed build and never ends on the other has noticed the fault.
-            let run = self.run_junit(false, buggy, unsound)?;
+            let run = self.run_tests(false, buggy, unsound)?;
             found.detects_fault = Some(run.map_or(true, |run| {
                 run.verdicts.values().any(|it| *it == Verdict::Failed)
             }));
@@ -170,7 +246,7 @@ impl Measurer<'_> {
             return Ok(Ok(()));
         }
         Ok(self
-            .mutate(suite, sound, unsound)?
+            .mutants(suite, sound, unsound)?
             .map(|it| found.mutants = Some(it)))
     }
 
@@ -178,12 +254,14 @@ impl Measurer<'_> {
         self.folder.join("measure.log")
     }
 
-    fn run(&self, words: Vec<String>) -> Result<Usage> {
-        self.workspace.quick_task(words).run(&self.log())
-    }
-
     fn scratch(&self, name: &str) -> PathBuf {
         self.workspace.folder.join(name)
+    }
+}
+
+impl Measurer<'_> {
+    fn run(&self, words: Vec<String>) -> Result<Usage> {
+        self.workspace.quick_task(words).run(&self.log())
     }
 
     /// Mockito would otherwise attach this itself, through a socket that the sandbox forbids.

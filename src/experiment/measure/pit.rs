@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::javac::Suite;
-use super::{Attempt, Measurer, failure};
+use super::{Attempt, Measurer, Suite, failure};
+use crate::experiment::platform::Platform;
 use crate::experiment::record::Mutants;
 use crate::experiment::supervise::Ending;
 use crate::experiment::tools::without_runner;
@@ -16,7 +16,7 @@ use crate::report::files::write_atomically;
 const OLDEST_JDK: u32 = 11;
 
 impl Measurer<'_> {
-    pub(super) fn mutate(
+    pub(super) fn run_pit(
         &self,
         suite: &Suite,
         sound: &BTreeSet<String>,
@@ -64,8 +64,8 @@ impl Measurer<'_> {
             ))
             .join(",")
         };
-        let java = match self.workspace.jdk.version {
-            OLDEST_JDK.. => self.workspace.program("java"),
+        let java = match &self.workspace.platform {
+            Platform::Jvm(jdk) if jdk.version >= OLDEST_JDK => self.workspace.program("java"),
             _ => text(&self.measuring_tools.java),
         };
         let mut command = words([

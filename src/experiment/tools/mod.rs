@@ -3,6 +3,7 @@
 mod evosuite;
 mod juge;
 mod kex;
+mod pynguin;
 mod randoop;
 mod testsmith;
 
@@ -15,6 +16,7 @@ use super::record::Claims;
 use super::subjects::Subject;
 use super::supervise::{Task, Usage};
 use super::workspace::{self, Workspace};
+use crate::source::Language;
 use crate::{Error, Result};
 
 /// One run of a tool.
@@ -45,6 +47,7 @@ impl Invocation<'_> {
             ToolKind::Evosuite => evosuite::generate(self),
             ToolKind::Randoop => randoop::generate(self),
             ToolKind::Kex => kex::generate(self),
+            ToolKind::Pynguin => pynguin::generate(self),
             ToolKind::Juge => juge::generate(self),
             ToolKind::Published | ToolKind::Earlier => {
                 Err(Error::Failed("imported results cannot be run".into()))
@@ -87,11 +90,9 @@ impl Invocation<'_> {
     fn collect(&self, folder: &str) -> Result<()> {
         let written = self.workspace.folder.join(folder);
         match written.is_dir() {
-            true => workspace::copy(
-                &written,
-                &self.folder.join("tests"),
-                crate::project::text::is_source,
-            ),
+            true => workspace::copy(&written, &self.folder.join("tests"), |it| {
+                Language::of(it) == Some(self.workspace.platform.language())
+            }),
             false => Ok(()),
         }
     }

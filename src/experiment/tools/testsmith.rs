@@ -3,6 +3,7 @@
 use super::{Invocation, Outcome};
 use crate::Result;
 use crate::experiment::definition::Budget;
+use crate::experiment::platform::Platform;
 use crate::experiment::results::percent;
 use crate::experiment::supervise::Task;
 use crate::experiment::workspace::{self, words};
@@ -18,13 +19,27 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
     } else {
         "--evaluations"
     };
-    let task = invocation.task(words([
+    let own = match &workspace.platform {
+        Platform::Jvm(jdk) => words([
+            "--class",
+            &subject.class,
+            "--java-home",
+            &text(&jdk.home),
+            "--jvm-arg",
+            &format!("-Xmx{}m", workspace.heap_mb()),
+        ]),
+        Platform::Python(interpreter) => words([
+            "--module",
+            &subject.class,
+            "--python",
+            &text(&interpreter.executable),
+        ]),
+    };
+    let shared = words([
         &text(invocation.path),
         "generate",
         "--classpath",
         &joined(&subject.class_path),
-        "--class",
-        &subject.class,
         "--out",
         &text(&folder.join("tests")),
         "--report",
@@ -35,11 +50,8 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
         &invocation.seed.to_string(),
         "--jobs",
         &workspace.cores.len().to_string(),
-        "--java-home",
-        &text(&workspace.jdk.home),
-        "--jvm-arg",
-        &format!("-Xmx{}m", workspace.heap_mb()),
-    ]));
+    ]);
+    let task = invocation.task([shared, own].concat());
     // Its workers have a stricter sandbox of their own, and it has to reach its jars and a model.
     let mut outcome = invocation.run(Task {
         is_confined: false,
@@ -63,7 +75,8 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
         let is_comparable = report
             .coverage
             .iter()
-            .all(|it| subject.measured.contains(&it.class));
+            .all(|it| subject.measured.contains(&it.class))
+            || matches!(workspace.platform, Platform::Python(_));
         outcome.claims.branch_coverage = share(class.branches.covered).filter(|_| is_comparable);
     }
     Ok(outcome)

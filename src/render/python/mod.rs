@@ -9,6 +9,9 @@ mod literals;
 mod wrap;
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 pub(super) use self::function::Function;
 use self::imports::{Imports, PLACEHOLDER};
@@ -33,6 +36,9 @@ const HELPERS: [(&str, &str); 2] = [
 ];
 /// The words of a purpose that Python has its own for.
 const WORDS: [(&str, &str); 3] = [("throws", "raises"), ("throw", "raise"), ("null", "none")];
+/// A word of a purpose, and the number that follows it.
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("([A-Za-z])([0-9])").expect("a valid pattern"));
 const MAX_NAME: usize = 76;
 
 pub(super) struct Writer<'a> {
@@ -160,7 +166,8 @@ impl<'a> Writer<'a> {
                     .find(|it| it.0 == own)
                     .map_or(own, |it| it.1.into())
             };
-            Vec::from_iter(words(part.unwrap_or_default()).into_iter().map(word))
+            let spaced = NUMBER.replace_all(part.unwrap_or_default(), "${1}_$2");
+            Vec::from_iter(words(&spaced).into_iter().map(word))
         };
         let (mut situation, mut outcome) = (translated(shared(1)), translated(shared(2)));
         let room = MAX_NAME.min(self.style.line_length - 12);
