@@ -15,7 +15,7 @@ async function start() {
     "testsmith",
     { command, args },
     {
-      documentSelector: [{ scheme: "file", pattern: "**/*.{java,kt}" }],
+      documentSelector: [{ scheme: "file", pattern: "**/*.{java,kt,py}" }],
       middleware: {
         // The build reads the sources from the disk.
         async executeCommand(name, parameters, next) {

@@ -123,9 +123,10 @@ class Worker:
             self._current.restore_all()
 
     def describe(self, results: dict[str, Any]) -> dict[str, Any]:
+        from testsmith_agent.catalog.reflection import true_homes
         from testsmith_agent.catalog.subject import Catalog
 
-        with self._guarded():
+        with self._guarded(), true_homes(self._current):
             self._catalog = Catalog(self._current, results)
             return self._catalog.describe()
 

@@ -225,6 +225,7 @@ fn operation(described: DescribedOperation, catalog: &Catalog) -> Operation {
         has_receiver: plan.has_receiver,
         role: match &*described.role {
             "inspector" => Role::Inspector,
+            "modifier" => Role::Modifier,
             "target" => Role::Target,
             _ => Role::Maker,
         },

@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use crate::plan::Options;
 use crate::report::export::Format;
 
-/// Generates small, plain JUnit regression suites for Java classes
+/// Generates small, plain regression suites for Java, Kotlin and Python
 #[derive(Parser)]
 #[command(name = "testsmith", version)]
 pub(super) struct Args {

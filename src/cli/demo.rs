@@ -74,7 +74,7 @@ fn in_python(out: &Path, python: &Path) -> Result<Sample> {
             ..Options::default()
         },
         test_start: "\n\ndef ",
-        shown: "test_transfer",
+        shown: "_transfer_",
     })
 }
 

@@ -234,6 +234,7 @@ impl Experiment {
         let folder = paths::canonical(out);
         let library = Library::new(folder.join("lib"));
         let _claim = trial::claim(&library.folder)?;
+        workspace::make(&library.folder)?;
         let subjects = subjects::resolve(&definition, &library, &platform)?;
         let measuring_tools = match &platform {
             Platform::Jvm(jdk) => Some(MeasuringTools::gather(

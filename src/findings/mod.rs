@@ -164,7 +164,7 @@ impl Cause {
             Category::Arithmetic => "arithmetic error",
             Category::Cast => "failed cast",
             Category::Iteration => "faulty iteration",
-            Category::Exit => "exit from the JVM",
+            Category::Exit => "exit from the process",
             Category::Conversion => "unchecked number format",
             Category::Exception => "undeclared exception",
             Category::Name => "name without a value",

@@ -22,7 +22,7 @@ const MAX_SECONDS: f64 = 3600.0;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct Generate {
-    /// Qualified class names, globs such as `com.acme.**`, or `path/File.java:LINE`.
+    /// Qualified names of classes or Python modules, globs such as `com.acme.**`, or `path/File.java:LINE`.
     classes: Vec<String>,
     /// A git reference such as `HEAD`. Tests are aimed at the code that changed since then.
     changed_since: Option<String>,

@@ -4,6 +4,7 @@ use std::env;
 use std::path::Path;
 use std::process::Command;
 
+use crate::python::{self, LEDGER, LEDGER_SUITE};
 use crate::workspace::{Workspace, succeeded, tool_named_by};
 
 const SHARE: &str = "package shop.pricing;
@@ -22,29 +23,31 @@ public class Share {
 }
 ";
 
+fn neovim(project: &Workspace, script: &str) -> Command {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut command = Command::new(tool_named_by("TESTSMITH_TEST_NEOVIM"));
+    command
+        .args(["--headless", "--clean", "-n", "-u"])
+        .arg(root.join("editors/neovim/testsmith.lua"))
+        .arg("-l")
+        .arg(root.join("tests/neovim").join(script))
+        .arg(env!("CARGO_BIN_EXE_testsmith"))
+        .env("XDG_STATE_HOME", project.path("state"))
+        .env_remove("JAVA_HOME")
+        .current_dir(project.path(""));
+    command
+}
+
 #[test]
 #[ignore = "needs Neovim in TESTSMITH_TEST_NEOVIM"]
 fn neovim_gets_tests_that_compile_with_hovers_and_diagnostics() {
-    let neovim = tool_named_by("TESTSMITH_TEST_NEOVIM");
     let (shop, source) = (
         Workspace::copy_of("shop"),
         "pricing/src/main/java/shop/pricing/Share.java",
     );
     shop.write(source, SHARE);
     shop.write("testsmith.toml", "evaluations = 3000\njobs = 1\n");
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-
-    succeeded(
-        Command::new(neovim)
-            .args(["--headless", "--clean", "-n", "-u"])
-            .arg(root.join("editors/neovim/testsmith.lua"))
-            .arg("-l")
-            .arg(root.join("tests/neovim/generate.lua"))
-            .args([env!("CARGO_BIN_EXE_testsmith"), source])
-            .env("XDG_STATE_HOME", shop.path("state"))
-            .env_remove("JAVA_HOME")
-            .current_dir(shop.path("")),
-    );
+    succeeded(neovim(&shop, "generate.lua").arg(source));
 
     let suite = "pricing/src/test/java/shop/pricing/ShareGeneratedTest.java";
     let text = shop.read(suite);
@@ -62,4 +65,25 @@ fn neovim_gets_tests_that_compile_with_hovers_and_diagnostics() {
             .args(["-d", ".", suite, "-cp"])
             .arg(class_path),
     );
+}
+
+#[test]
+#[ignore = "needs Neovim in TESTSMITH_TEST_NEOVIM, and Python in TESTSMITH_TEST_PYTHONS"]
+fn neovim_gets_tests_for_a_python_function() {
+    let shop = python::project("shop");
+    shop.write("testsmith.toml", "evaluations = 1000\njobs = 1\n");
+    let line = 1 + shop
+        .read(LEDGER)
+        .lines()
+        .position(|it| it.contains("7500.0"))
+        .unwrap();
+
+    succeeded(neovim(&shop, "python.lua").args([LEDGER, &line.to_string()]));
+
+    let suite = shop.read(LEDGER_SUITE);
+    assert!(
+        suite.contains("fee(") && !suite.contains("Account"),
+        "{suite}"
+    );
+    succeeded(&mut python::python(&shop, "pytest"));
 }

@@ -306,3 +306,37 @@ fn a_harness_with_no_class_is_answered() {
 
     assert_eq!(output.stdout, b"READY\n");
 }
+
+#[test]
+#[ignore = "needs Python in TESTSMITH_TEST_PYTHONS"]
+fn python_suites_are_measured_alike_whoever_wrote_them() {
+    let lab = crate::python::project("shop");
+    lab.write(
+        "src/gauge.py",
+        "def is_high(level):\n    if level > 9:\n        return True\n    return False\n",
+    );
+    let suite = "import gauge\ndef test_low(): assert not gauge.is_high(1)\ndef test_wrong(): assert gauge.is_high(2)";
+    let text = format!(
+        "[ $4$PYNGUIN_DANGER_AWARE = gauge1 ] && mkdir $6 && echo '{suite}' > $6/test_gauge.py"
+    );
+    script(&lab, "pynguin", &text);
+    lab.write(
+        "lab.toml",
+        "python = '.venv/bin/python'\nbudgets = [1]\nmeasure.runs = 1\n\
+         [[subjects]]\nmodules = ['gauge']\nclasspath = 'src'\n\
+         [[tools]]\nname = 'ours'\n[[tools]]\nname = 'peer'\nkind = 'pynguin'\npath = 'pynguin'\n",
+    );
+
+    lab.run("experiment lab.toml --out out --jobs 1", 0);
+
+    let rows = rows(&lab, "out");
+    let figures =
+        |row: &Row| ["status", "branch_coverage", "failing_tests"].map(|it| row[it].clone());
+    assert_eq!(figures(&rows[0]), ["ok", "100.0", "0"]);
+    assert_eq!(figures(&rows[1]), ["ok", "50.0", "1"]);
+    let score = |row: &Row| row["mutation_score"].parse::<f64>().unwrap();
+    assert!(
+        score(&rows[0]) > score(&rows[1]) && score(&rows[1]) > 0.0,
+        "{rows:?}"
+    );
+}

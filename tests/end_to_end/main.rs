@@ -19,6 +19,8 @@ mod model_servers;
 mod mutants;
 mod parameterised;
 mod projects;
+mod python;
+mod python_safety;
 mod regenerating;
 mod released;
 mod reports;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::browser::drive;
 use crate::endpoint::{Endpoint, reply};
+use crate::python::{self, LEDGER_SUITE};
 use crate::workspace::{Workspace, succeeded};
 
 const TESTS: &str = "pricing/src/test/java/shop/pricing";
@@ -232,4 +233,33 @@ fn an_earlier_run_is_pruned_in_place_and_only_by_its_own_page() {
             .contains("left alone")
     );
     assert_eq!(lab.read(file), mine);
+}
+
+#[test]
+#[ignore = "needs Python in TESTSMITH_TEST_PYTHONS"]
+fn a_python_suite_is_measured_and_pruned() {
+    let shop = python::project("shop");
+    shop.run(
+        "generate --module shop.ledger --evaluations 2000 --jobs 1",
+        0,
+    );
+    let (whole, report) = (
+        shop.read(LEDGER_SUITE),
+        shop.json("testsmith-out/report.json"),
+    );
+    let server = Server::start(shop.testsmith().arg("review"));
+    let totals = || server.call("state", json!({}))["result"]["overview"]["totals"].take();
+
+    server.call("measure", json!({}));
+    assert_eq!(totals()["branches"], report["classes"][0]["branches"]);
+    server.call("choose", json!({ "tests": [0] }));
+    let answer = server.call("apply", json!({}));
+
+    let count = |suite: &str| suite.matches("\ndef test_").count();
+    assert_eq!(
+        count(&shop.read(LEDGER_SUITE)),
+        count(&whole) - 1,
+        "{answer}"
+    );
+    succeeded(&mut python::python(&shop, "pytest"));
 }

@@ -1,7 +1,10 @@
 """What the live classes around a subject and their sources say together."""
 
 import ast
+import contextlib
+import sys
 from collections.abc import Iterator
+from types import FunctionType
 from typing import Any
 
 from testsmith_agent.builds import Build
@@ -70,3 +73,23 @@ class Reflection:
             known: list[type] = type.__subclasses__(cls)
             found += [it for it in known if self.build.is_own(it.__module__)]
         return list(dict.fromkeys(found))[:MAX_SUBCLASSES]
+
+
+@contextlib.contextmanager
+def true_homes(build: Build) -> Iterator[None]:
+    """Many packages put their own name into the `__module__` of the classes that they offer."""
+    claimed: dict[type, str] = {}
+    for name in filter(build.is_own, list(sys.modules)):
+        own = getattr(sys.modules[name], "__dict__", {})
+        for cls in [it for it in own.values() if isinstance(it, type) and it.__module__ != name]:
+            methods = (it for it in vars(cls).values() if type(it) is FunctionType)
+            is_here = any(it.__globals__ is own for it in methods)
+            is_package = name.startswith(f"{cls.__module__}.")
+            if is_here and is_package:
+                claimed[cls] = cls.__module__
+                type.__setattr__(cls, "__module__", name)
+    try:
+        yield
+    finally:
+        for cls, home in claimed.items():
+            type.__setattr__(cls, "__module__", home)

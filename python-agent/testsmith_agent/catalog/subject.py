@@ -14,6 +14,7 @@ from testsmith_agent.builds import Build
 from testsmith_agent.catalog import recipes, shapes
 from testsmith_agent.catalog.collaborators import stand_in, used_members
 from testsmith_agent.catalog.inspectors import inspectors
+from testsmith_agent.catalog.modifiers import assignments, changing_methods
 from testsmith_agent.catalog.operators import OPERATORS
 from testsmith_agent.catalog.reflection import MAX_SUBCLASSES, Reflection
 from testsmith_agent.catalog.shapes import ANY, NONE, UNKNOWN, VOID, Shape
@@ -27,6 +28,7 @@ from testsmith_agent.run.values import CALLABLE, ITERATOR
 MAX_DEPTH = 6
 MAX_CONSTANTS = 24
 MAX_INSPECTORS = 20
+MAX_MODIFIERS = 8
 _FIRST_FEW = "list(«itertools:islice»($c, 5))"
 _RETURNED_FUNCTION = Shape("function")
 
@@ -297,6 +299,8 @@ class Catalog:
         is_own = self.build.is_own(cls.__module__)
         if is_own or issubclass(cls, enum.Enum | BaseException):
             self._add_makers(cls, "maker")
+        if is_own and _can_construct(cls):
+            self._add_modifiers(cls)
         is_subject = cls.__module__ == self.source.module and _can_construct(cls)
         is_value = issubclass(cls, enum.Enum | BaseException | tuple) or hasattr(
             cls, "__dataclass_fields__"
@@ -306,6 +310,16 @@ class Catalog:
         has_logic = cls.__module__ == self.source.module and self._seen.subclasses(cls)
         if is_collaborator and not (is_subject or is_value or has_logic) and reference(cls):
             self.table.add(stand_in(self._seen, Shape("mock", cls=cls), fields))
+
+    def _add_modifiers(self, cls: type) -> None:
+        """The assignments and the methods that bring an argument into another state."""
+        for write in assignments(self._seen, cls):
+            self.table.add(write)
+        commands = changing_methods(self._seen, cls) if cls.__module__ != self.source.module else []
+        for name, raw in commands[:MAX_MODIFIERS]:
+            number = self._add_function(name, raw, f"$0.{name}", cls, has_receiver=True)
+            if number is not None:
+                self.table.operations[number].role = "modifier"
 
     def _find_or_add(self, inspector: Operation) -> int:
         known = (number for number, it in enumerate(self.table.operations) if it is inspector)

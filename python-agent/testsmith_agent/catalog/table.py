@@ -22,7 +22,7 @@ class Operation:
     template: str
     parameters: list[Parameter]
     result: Shape
-    # One of "inspector", "maker" and "target".
+    # One of "inspector", "modifier", "maker" and "target".
     role: str = "maker"
     # One of "constructor", "method", "constant", "read", "write", "array" and "stand_in".
     kind: str = "constructor"

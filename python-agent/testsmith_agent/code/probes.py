@@ -17,6 +17,7 @@ from testsmith_agent.run import distances, tracing
 Position = tuple[int, int]
 
 _EXCLUDED = re.compile(r"#\s*(pragma|PRAGMA)[:\s]?\s*(no|NO)\s*(cover|COVER)")
+_FOR_CHECKERS = ("TYPE_CHECKING", "typing.TYPE_CHECKING")
 _RELATIONS: dict[type, int] = {
     ast.Eq: distances.EQUAL,
     ast.NotEq: distances.UNEQUAL,
@@ -105,7 +106,7 @@ class _Instrumenter(ast.NodeTransformer):
         return probed
 
     def excludes(self, node: ast.AST) -> bool:
-        if isinstance(node, ast.If) and last_name(node.test) == "TYPE_CHECKING":
+        if isinstance(node, ast.If) and ast.unparse(node.test) in _FOR_CHECKERS:
             return True
         if isinstance(node, Definition) and all(map(_is_ellipsis, node.body)):
             return True
@@ -184,6 +185,7 @@ class _Instrumenter(ast.NodeTransformer):
 
     def visit_If(self, node: ast.If | ast.While) -> ast.AST:
         holds, fails = list[int](), list[int]()
+        is_for_checkers = ast.unparse(node.test) in _FOR_CHECKERS
         if not isinstance(node.test, ast.Constant) and last_name(node.test) != "__debug__":
             node.test, holds, fails = self.condition(node.test)
             stays_on_line = node.body[-1].lineno == node.lineno and not node.orelse
@@ -191,7 +193,7 @@ class _Instrumenter(ast.NodeTransformer):
                 self.branches(node.lineno, [(holds, node.body), (fails, node.orelse)])
         leaves = isinstance(node, ast.If) and isinstance(node.body[-1], _EXITS)
         node.body = self.block(node.body, holds)
-        if last_name(node.test) == "TYPE_CHECKING":
+        if is_for_checkers:
             self.is_excluded = False
         node.orelse = self.clause(node.orelse, fails)
         if leaves and fails:

@@ -39,7 +39,9 @@ class Script:
 
 
 class StandIn:
-    def __init__(self, script: Script, method: str = "") -> None:
+    def __init__(self, script: Any = None, method: str = "", *_: Any, **__: Any) -> None:
+        # A subject may make another object of its collaborator's class.
+        script = script if type(script) is Script else Script()
         vars(self).update(_mock_script=script, _mock_method=method)
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:

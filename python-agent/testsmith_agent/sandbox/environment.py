@@ -60,7 +60,10 @@ class Environment(MutableMapping[str, str]):
             raise TypeError(f"str expected, not {type(name).__name__}")
         if name in self._values:
             return self._values[name]
-        if name in self._removed or _is_for_tool():
+        if _caller() == "_pytest.monkeypatch":
+            # A test is making sure that the variable is unset, so nothing may be made up for it.
+            self._removed.add(name)
+        if name in self._removed or _caller().startswith(_TOOLS):
             raise KeyError(name)
         if name in _USER:
             tracing.mark(marks.ENVIRONMENT)
@@ -80,7 +83,7 @@ class Environment(MutableMapping[str, str]):
         self._values.pop(name, None)
 
     def __iter__(self) -> Iterator[str]:
-        if not _is_for_tool():
+        if not _caller().startswith(_TOOLS):
             self.asked[""] = None
             if self._is_in_test():
                 self._refuse("reads the whole environment")
@@ -93,8 +96,8 @@ class Environment(MutableMapping[str, str]):
         return dict(self)
 
 
-def _is_for_tool() -> bool:
+def _caller() -> str:
     frame = sys._getframe(2)
     while frame.f_back and frame.f_globals.get("__name__") in ("os", "collections.abc", __name__):
         frame = frame.f_back
-    return str(frame.f_globals.get("__name__")).startswith(_TOOLS)
+    return str(frame.f_globals.get("__name__"))

@@ -1,0 +1,31 @@
+from types import ModuleType
+
+import pytest
+
+from testsmith_agent.sandbox.state import ModuleState
+
+SOURCE = """
+count = 0
+names = {"a": [1]}
+class Registry:
+    known = set()
+def add(item, seen=[]):
+    seen.append(item)
+    return len(seen)
+"""
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["count += 1", "names['a'].append(2)", "Registry.known.add(1)", "add(1)", "del count"],
+)
+def test_a_change_is_noticed_and_undone(change):
+    module = ModuleType("sample")
+    exec(SOURCE, vars(module))  # noqa: S102
+    state = ModuleState(module, ["sample"])
+    exec(change, vars(module))  # noqa: S102
+
+    assert len(state.restore(keeps_caches=False)) == 1
+    assert state.restore(keeps_caches=False) == []
+    assert (module.count, module.names, module.Registry.known) == (0, {"a": [1]}, set())
+    assert module.add(1) == 1
