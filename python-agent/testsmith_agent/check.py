@@ -71,7 +71,9 @@ class Check:
         self._folder.mkdir()
         for name, suite in self._suites.items():
             (self._folder / f"{name}.py").write_text(suite["text"], encoding="utf-8")
-        options = [*_OPTIONS, f"--rootdir={self._folder}", f"--basetemp={guards.scratch}/pytest"]
+        base = f"{guards.tmp_path}-pytest"
+        guards.writable = tuple({*guards.writable, base})
+        options = [*_OPTIONS, f"--rootdir={self._folder}", f"--basetemp={base}"]
         options += [word for it in _WITHOUT for word in ("-p", f"no:{it}")]
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         self._sandbox.environment.settle()
@@ -129,11 +131,15 @@ class Check:
             self._interpreter.alarm.limit = 0
             self._sandbox.guards.is_on = False
 
-    def _refusal(self) -> str | None:
+    def _refusal(self, is_ours: bool) -> str | None:
         has_hung = self._interpreter.alarm.has_rung or tracing.steps_left < 0
         tracing.steps_left = tracing.UNLIMITED
         effects = self._sandbox.leave()
         self._was_asked |= bool(effects.variables)
+        if is_ours and effects.used_working_folder:
+            return "uses files in the folder that pytest is started in"
+        if is_ours and effects.read_command_line:
+            return "reads pytest's command line"
         return LOST if has_hung else effects.refused
 
     @pytest.hookimpl(hookwrapper=True)
@@ -148,7 +154,7 @@ class Check:
                 collector.obj  # noqa: B018
             except BaseException as error:  # noqa: BLE001
                 self._error = error
-        refused = self._refusal()
+        refused = self._refusal(is_ours=False)
         self._sandbox.guards.is_importing = False
         self._sandbox.settle()
         self._build.import_hits |= tracing.hits()
@@ -202,11 +208,11 @@ class Check:
         self._error = None
         tracing.begin(tracing.UNLIMITED)
         reports = runner.runtestprotocol(item, log=False)
-        tempfile.tempdir = os.path.join(self._sandbox.guards.scratch, "tmp")
+        tempfile.tempdir = self._sandbox.guards.temporary
         changes = self._build.restore_all(keeps_caches=not self._is_strict)
-        refused = self._refusal()
-        leaks = tracing.flags & marks.LEAKS or any(not it.is_cache for it in changes)
         is_ours = self._suites[item.path.stem]["must_be_portable"]
+        refused = self._refusal(is_ours)
+        leaks = tracing.flags & marks.LEAKS or any(not it.is_cache for it in changes)
         return reports, refused or ("leaves shared state changed" if leaks and is_ours else None)
 
     def _note(

@@ -149,7 +149,7 @@ class Worker:
             # The members that need it will say so.
             with contextlib.suppress(Unusable):
                 self._import(linked.build, [module])
-        linker = Linker(self._sandbox.guards.folder)
+        linker = Linker(self._sandbox.guards.tmp_path)
         linked.plans, linked.functions = plans, [linker.link(it) for it in plans]
 
     def mutate(self) -> dict[str, Any]:

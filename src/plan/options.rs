@@ -40,7 +40,7 @@ pub(crate) struct Options {
     #[arg(long = "class", value_name = "NAME", help_heading = SUBJECTS)]
     pub classes: Vec<String>,
     /// A module of the build by its name or folder, or a Python module to test (repeatable)
-    #[arg(long = "module", value_name = "NAME", conflicts_with = "classpath", help_heading = SUBJECTS)]
+    #[arg(long = "module", value_name = "NAME", help_heading = SUBJECTS)]
     pub modules: Vec<String>,
     /// Aim at this method: name, or Class#name (repeatable)
     #[arg(long = "method", value_name = "NAME", help_heading = SUBJECTS)]
@@ -160,7 +160,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "PATH", help_heading = SEEDS)]
     pub source_path: Vec<PathBuf>,
 
-    /// Jars and class folders, as `java -cp` takes them, or @FILE, in place of a project
+    /// Jars and class folders, as `java -cp` takes them, or @FILE, in place of a project. For Python, folders to import from
     #[arg(long, value_name = "CP", help_heading = ENVIRONMENT)]
     pub classpath: Option<String>,
     /// The interpreter of Python subjects, with their packages [default: the project's virtual environment]

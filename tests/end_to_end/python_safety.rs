@@ -43,7 +43,7 @@ fn generate(pattern: &str, flags: &str, status: i32) -> Workspace {
             ("TZ", zone),
             ("DEPLOY_TOKEN", SECRET),
         ];
-        succeeded(python(&lab, "pytest").envs(varied));
+        succeeded(python(&lab, "pytest tests").envs(varied));
     }
     assert_eq!(outside.files(""), before);
     assert!(listener.accept().is_err());
@@ -122,4 +122,28 @@ fn a_module_that_cannot_be_imported_safely_is_named_and_the_others_go_on() {
         );
     }
     assert!(suites["test_unsteady_generated.py"].contains("setattr(unsteady, \"counter\", 0)"));
+}
+
+#[test]
+#[ignore = "needs Python in TESTSMITH_TEST_PYTHONS"]
+fn a_test_neither_uses_nor_changes_the_surroundings_of_the_users_pytest() {
+    let lab = generate("surroundings", "", 0);
+
+    let suite = lab.read("tests/test_surroundings_generated.py");
+    for part in [
+        "monkeypatch.chdir(tmp_path)",
+        "\"noted\"",
+        "\"attached\"",
+        "monkeypatch.setattr(sys, \"argv\", [\"program\"])",
+        "\"no arguments\"",
+    ] {
+        assert!(suite.contains(part), "{part}\n{suite}");
+    }
+    assert!(
+        [2, 4, 5, 6]
+            .iter()
+            .all(|way| !suite.contains(&format!("run({way})"))),
+        "{suite}"
+    );
+    assert!(!lab.path("notes.txt").exists() && !lab.path("notes.db").exists());
 }

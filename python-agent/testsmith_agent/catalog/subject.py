@@ -140,7 +140,8 @@ class Catalog:
         """An iterator does its work only when it is read, and may never end."""
         element = operation.result.parts[0] if operation.result.kind == "iterator" else ANY
         operation.template, operation.result = "list($c)", Shape("list", (element,))
-        self._add(replace(operation, template=_FIRST_FEW, is_awkward=True))
+        if not operation.is_awkward:
+            self._add(replace(operation, template=_FIRST_FEW, is_awkward=True))
         return self._add(operation)
 
     def _add_function(

@@ -1,6 +1,7 @@
 """Tells an exception that the code chose from a crash, and both from an argument of a wrong type."""
 
 import ast
+import errno
 import functools
 import linecache
 import os
@@ -16,6 +17,7 @@ from testsmith_agent.run import wire
 DELIBERATE, CRASH, WRONG_TYPE, INCIDENTAL = range(4)
 
 MAX_FRAMES = 400
+MAX_CAUSES = 5
 _AGENT = os.path.dirname(os.path.dirname(__file__))
 _CRASHES = (IndexError, ArithmeticError, NameError, AssertionError, StopIteration)
 # These methods are expected to let such exceptions through.
@@ -48,6 +50,7 @@ def classify(error: BaseException, build: Build, is_well_typed: bool) -> int:
     """`is_well_typed` says that the test passed only what annotations ask for, and no None."""
     frames, name = _frames(error), type(error).__name__
     is_misuse = isinstance(error, TypeError | AttributeError)
+    is_misuse |= type(error) is ValueError and "embedded null" in str(error)
     if not frames:
         # The subject's operator has answered `NotImplemented`.
         is_declined = is_misuse and _UNSUPPORTED.search(str(error))
@@ -62,6 +65,17 @@ def classify(error: BaseException, build: Build, is_well_typed: bool) -> int:
     if is_accident and not any(_is_expected(it[0], build, name) for it in frames):
         return CRASH
     return INCIDENTAL
+
+
+def is_refusal(error: BaseException | None) -> bool:
+    """Whether the system refused C code something that a real run would let it do."""
+    for _ in range(MAX_CAUSES):
+        is_denied = isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM)
+        is_database = type(error).__module__ == "sqlite3" and "unable to open" in str(error)
+        if error is None or is_denied or is_database:
+            return error is not None
+        error = error.__context__
+    return False
 
 
 def _is_expected(frame: FrameType, build: Build, name: str) -> bool:

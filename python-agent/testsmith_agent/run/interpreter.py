@@ -171,6 +171,9 @@ class Interpreter:
         try:
             for position, (member, inputs) in enumerate(test.statements):
                 if member < 0:
+                    if inputs is wire.NO_TEXT:
+                        run.outcome = INVALID
+                        break
                     values[position] = inputs
                 else:
                     if inputs and values[inputs[0]] is None and plans[member]["has_receiver"]:
@@ -220,6 +223,10 @@ class Interpreter:
             run.outcome, message = EXHAUSTED, "" if isinstance(error, MemoryError) else "runs on"
         elif isinstance(error, members.Unlinked):
             run.outcome, run.detail = UNLINKED, wire.text(str(error))
+        elif failures.is_refusal(error):
+            self.sandbox.guards.refused = (
+                self.sandbox.guards.refused or "does what the kernel's sandbox forbids"
+            )
         elif isinstance(error, KeyboardInterrupt):
             self.sandbox.guards.refused = "interrupts the test run"
         else:

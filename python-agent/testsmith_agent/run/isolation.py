@@ -6,6 +6,7 @@ from testsmith_agent import marks, names
 from testsmith_agent.run import wire
 from testsmith_agent.run.values import UNKNOWN, Observer
 from testsmith_agent.sandbox.box import Effects
+from testsmith_agent.sandbox.process import COMMAND_LINE
 from testsmith_agent.sandbox.state import Change, Place
 
 _ATTRIBUTE, _VARIABLE, _WORKING_FOLDER, _WARNING = (bytes((it,)) for it in range(1, 5))
@@ -30,6 +31,9 @@ def describe(changes: list[Change], effects: Effects) -> bytes:
     parts = [_VARIABLE + wire.text(it) for it in effects.variables]
     parts += [_WARNING + wire.name(_standard_class(it)) for it in effects.warnings]
     parts += [_WORKING_FOLDER] * effects.used_working_folder
+    if effects.read_command_line:
+        value = Observer([]).describe(COMMAND_LINE, 0)
+        parts.append(_ATTRIBUTE + wire.name(("sys", "")) + wire.text("argv") + value)
     for change in changes:
         place, owner = change.place, _owner(change.place)
         if owner and change.is_resettable and not change.is_cache:

@@ -101,7 +101,8 @@ class Observer:
         return _composite(("", method), [(key, argument(it)) for key, it in given[:MAX_ELEMENTS]])
 
     def _same(self, value: Any) -> bytes | None:
-        for position in range(self._before):
+        # A lambda is written where it is passed, and has no variable.
+        for position in range(self._before * (type(value) is not FunctionType)):
             if self._values[position] is value:
                 return bytes((wire.SAME, position))
         return None

@@ -13,6 +13,8 @@ LIST, SAME, OBJECT, CALLS, PARSED, UNKNOWN, CLASS, COMPOSITE = 16, 17, 18, 19, 2
 DEFAULT, THROW = 250, 252
 CURRENT, MUTANTS, OTHER = range(3)
 MAX_TEXT = 30_000
+# The value of a literal with half of a surrogate pair, which no program is meant to get.
+NO_TEXT = object()
 
 SHORT, INT = struct.Struct("<H"), struct.Struct("<I")
 WHOLE, REAL = struct.Struct("<q"), struct.Struct("<d")
@@ -61,7 +63,10 @@ class Batch:
                 statements.append((data[at + 1] | data[at + 2] << 8, data[at + 4 : end]))
             elif tag == TEXT:
                 end = at + 3 + 2 * (data[at + 1] | data[at + 2] << 8)
-                statements.append((-1, data[at + 3 : end].decode("utf-16-le", "surrogatepass")))
+                try:
+                    statements.append((-1, data[at + 3 : end].decode("utf-16-le")))
+                except UnicodeDecodeError:
+                    statements.append((-1, NO_TEXT))
             elif tag == BYTES:
                 end = at + 3 + (data[at + 1] | data[at + 2] << 8)
                 statements.append((-1, data[at + 3 : end]))

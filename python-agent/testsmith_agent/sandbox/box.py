@@ -1,19 +1,18 @@
 """The guards, the world and the environment of one worker, switched on around the subject's code."""
 
-import decimal
-import locale
+import contextlib
 import os
 import shutil
 import sys
 import tempfile
 import warnings
 from dataclasses import dataclass, field
-from typing import Any
 
 from testsmith_agent import marks
 from testsmith_agent.run import tracing
 from testsmith_agent.sandbox.environment import Environment
 from testsmith_agent.sandbox.guards import Guards
+from testsmith_agent.sandbox.process import Process
 from testsmith_agent.sandbox.world import World
 
 # How much more memory than it has after importing a worker may take.
@@ -30,9 +29,11 @@ class Effects:
     variables: list[str] = field(default_factory=list)
     warnings: list[type] = field(default_factory=list)
     used_working_folder: bool = False
+    read_command_line: bool = False
 
 
 _NONE = Effects()
+_stat = os.stat
 
 
 class Sandbox:
@@ -43,25 +44,12 @@ class Sandbox:
             guards.refuse, lambda: guards.is_on and not guards.is_importing
         )
         self._warnings: dict[type, None] = {}
-        self._temporary = os.path.join(guards.scratch, "tmp")
-        self._context = decimal.getcontext().copy()
-        self._path = list(sys.path)
-        os.chdir(guards.folder)
-        tempfile.tempdir = self._temporary
+        self._process = Process(guards)
+        self._empty_folders()
+        tempfile.tempdir = guards.temporary
         self.world.install()
         self.environment.install(variables)
         guards.install()
-        self._guard_locale()
-
-    def _guard_locale(self) -> None:
-        real = locale.setlocale
-
-        def setlocale(category: int, locale: Any = None) -> str:
-            if locale is not None and self.guards.is_on:
-                self.guards.refuse("changes the locale")
-            return real(category, locale)
-
-        locale.setlocale = setlocale
 
     def record_warnings(self) -> None:
         def note(_: object, category: type, *rest: object, **more: object) -> None:
@@ -74,7 +62,7 @@ class Sandbox:
     def settle(self) -> None:
         """Takes what importing has changed as the state that every test starts from."""
         self.environment.settle()
-        self._context, self._path = decimal.getcontext().copy(), list(sys.path)
+        self._process.settle()
         if sys.platform == "linux":
             import resource
 
@@ -92,29 +80,28 @@ class Sandbox:
     def leave(self) -> Effects:
         guards, environment = self.guards, self.environment
         guards.is_on = False
-        effects = _NONE
-        if guards.refused or guards.used_files or self._warnings or environment.asked:
+        # C code, such as SQLite, makes files without an audit event.
+        if _is_touched(guards.folder):
+            guards.used_files = guards.used_working_folder = True
+        effects, has_read, is_changed = _NONE, self._process.has_read_command_line(), False
+        if guards.refused or guards.used_files or self._warnings or environment.asked or has_read:
             variables, warned = list(environment.asked), list(self._warnings)
-            effects = Effects(guards.refused, variables, warned, guards.used_working_folder)
+            effects = Effects(
+                guards.refused, variables, warned, guards.used_working_folder, has_read
+            )
             guards.refused = None
         if guards.used_files:
             guards.used_files = guards.used_working_folder = False
+            is_changed = True
+            with contextlib.suppress(OSError):
+                is_changed = os.getcwd() != guards.folder
             self._empty_folders()
-        context, old = decimal.getcontext(), self._context
-        is_changed = (context.prec, context.rounding, sys.path) != (
-            old.prec,
-            old.rounding,
-            self._path,
-        )
-        if is_changed and not guards.is_importing:
-            decimal.setcontext(old.copy())
-            sys.path[:] = self._path
-        if not guards.is_importing and (environment.restore() or is_changed):
+        if not guards.is_importing and environment.restore() | self._process.restore() | is_changed:
             tracing.mark(marks.LEAKS | marks.LEFT_CHANGED)
         return effects
 
     def _empty_folders(self) -> None:
-        for folder in (self.guards.folder, self._temporary):
+        for folder in (self.guards.folder, self.guards.temporary, self.guards.tmp_path):
             os.makedirs(folder, exist_ok=True)
             for entry in os.scandir(folder):
                 if entry.is_dir(follow_symlinks=False):
@@ -122,3 +109,11 @@ class Sandbox:
                 else:
                     os.remove(entry.path)
         os.chdir(self.guards.folder)
+        os.utime(self.guards.folder, (0, 0))
+
+
+def _is_touched(folder: str) -> bool:
+    try:
+        return _stat(folder).st_mtime_ns != 0
+    except OSError:
+        return True

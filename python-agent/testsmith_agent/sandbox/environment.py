@@ -63,7 +63,7 @@ class Environment(MutableMapping[str, str]):
         if _caller() == "_pytest.monkeypatch":
             # A test is making sure that the variable is unset, so nothing may be made up for it.
             self._removed.add(name)
-        if name in self._removed or _caller().startswith(_TOOLS):
+        if name in self._removed or name.startswith("PYTHON") or _caller().startswith(_TOOLS):
             raise KeyError(name)
         if name in _USER:
             tracing.mark(marks.ENVIRONMENT)

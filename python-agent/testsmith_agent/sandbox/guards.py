@@ -10,7 +10,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from types import FrameType
-from typing import Any
+from typing import Any, NoReturn
 
 from testsmith_agent import marks
 from testsmith_agent.run import tracing
@@ -36,7 +36,6 @@ _REFUSED = {
         ("_thread.start_new_thread", "_thread.start_joinable_thread"), "starts a thread"
     ),
     **dict.fromkeys(("winreg.OpenKey", "winreg.CreateKey"), "uses the registry"),
-    "os.chdir": "changes the working folder",
     "socket.gethostname": "reads the machine's name",
 }
 # For each event that changes files: how many of its first arguments are paths.
@@ -62,6 +61,10 @@ class Guards:
     def __init__(self, scratch: str) -> None:
         self.folder = os.path.realpath(os.path.join(scratch, "cwd"))
         self.scratch = os.path.realpath(scratch)
+        # No path that a test makes up leads from the working folder into one of these.
+        self.temporary = os.path.join(self.scratch, "tmp-8d31c7f2")
+        self.tmp_path = os.path.join(self.scratch, "tmp_path-5e90ab46")
+        self.writable: tuple[str, ...] = (self.folder, self.temporary, self.tmp_path)
         # The folders and files of the project's own code.
         self.packages: tuple[str, ...] = ()
         installed = (it for it in sys.path if re.search("-packages|python3|[\\\\/](Lib|DLLs)", it))
@@ -108,7 +111,7 @@ class Guards:
             starter = self._refusing(_posixsubprocess.fork_exec, _PROCESS)
             setattr(_posixsubprocess, "fork_exec", starter)  # noqa: B010
 
-    def refuse(self, action: str) -> None:
+    def refuse(self, action: str) -> NoReturn:
         """What another package does when it is imported is not held against the subject."""
         if not self._is_in_foreign_import():
             self.refused = self.refused or action
@@ -124,6 +127,8 @@ class Guards:
         return _is_within(self._real(path), self.packages)
 
     def _real(self, path: Any) -> str:
+        if "\0" in os.fsdecode(path):
+            self.refuse("uses a path that no file could have")
         was_on, self.is_on = self.is_on, False
         try:
             return os.path.realpath(os.fsdecode(path))
@@ -142,7 +147,9 @@ class Guards:
 
     def _looking(self, real: Callable[..., Any]) -> Callable[..., Any]:
         def guarded(path: Any, *arguments: Any, **keywords: Any) -> Any:
-            if self.is_on and isinstance(path, str | bytes | os.PathLike):
+            if self.is_on and isinstance(path, int):
+                self._use_number(sys._getframe(1))
+            elif self.is_on and isinstance(path, str | bytes | os.PathLike):
                 try:
                     self._read(path, reads_content=False)
                 except FileNotFoundError:
@@ -165,12 +172,14 @@ class Guards:
                 self._write(arguments[0])
             else:
                 self._read(arguments[0], reads_content=True)
-        elif event == "open" and sys._getframe(1).f_globals.get("__name__") not in _OPENERS:
-            self.refuse("uses a file by its number")
+        elif event in ("open", "os.listdir", "os.scandir") and isinstance(arguments[0], int):
+            self._use_number(sys._getframe(1))
+        elif event == "os.chdir":
+            self._move(arguments[0])
         elif event in _WRITES and arguments[0] not in (":memory:", ""):
             for path in arguments[: _WRITES[event]]:
                 self._write(path)
-        elif event in ("os.listdir", "os.scandir") and not isinstance(arguments[0], int):
+        elif event in ("os.listdir", "os.scandir"):
             self._read(arguments[0] or ".", reads_content=False)
         elif event == "socket.__new__" and not self._is_loop_waking(event):
             self.refuse(_NETWORK)
@@ -181,23 +190,30 @@ class Guards:
         names = (it.f_code.co_name for it in _frames())
         return event.startswith("socket.") and "_make_self_pipe" in names
 
+    def _use_number(self, caller: FrameType) -> None:
+        if caller.f_globals.get("__name__") not in _OPENERS:
+            self.refuse("uses a file by its number")
+
+    def _move(self, path: Any) -> None:
+        real = "" if isinstance(path, int) else self._real(path)
+        if self.is_importing or (real != self.folder and not self._in_scratch(path, real)):
+            self.refuse("changes the working folder")
+
     def _in_scratch(self, path: Any, real: str) -> bool:
-        if not _is_within(real, (self.scratch,)):
+        if not _is_within(real, self.writable):
             return False
         self.used_files = True
+        self.used_working_folder |= _is_within(real, (self.folder,))
         tracing.mark(marks.FILES)
-        if not os.path.isabs(path):
-            self.used_working_folder = True
-            # `..` is the project's parent in a real run, and `tmp_path` is not this folder.
-            return _is_within(real, (self.folder,))
         return True
 
     def _write(self, path: Any) -> None:
         if isinstance(path, int):
             return
         real = self._real(path)
-        is_relative = self.is_importing and not os.path.isabs(path)
-        if real != os.devnull and (is_relative or not self._in_scratch(path, real)):
+        # In a real run, importing has the project as its working folder.
+        is_in_project = self.is_importing and _is_within(real, (self.folder,))
+        if real != os.devnull and (is_in_project or not self._in_scratch(path, real)):
             self.refuse("changes a file outside its temporary folder")
 
     def _read(self, path: Any, reads_content: bool) -> None:
@@ -212,7 +228,7 @@ class Guards:
         if real.endswith(_CODE) or any(map(_is_import_machinery, _frames())):
             return
         # Resolving a path looks at each folder above it.
-        known = (self.scratch, *self.packages, *self.libraries)
+        known = (*self.writable, *self.packages, *self.libraries)
         if not reads_content and any(_is_within(it, (real,)) for it in known) and _is_resolving():
             return
         if not self.is_importing and not self._is_in_foreign_import():
@@ -223,7 +239,7 @@ class Guards:
 
 
 # These wrap a file that they have just opened.
-_OPENERS = {"os", "tempfile", "importlib._bootstrap_external"}
+_OPENERS = {"os", "shutil", "tempfile", "importlib._bootstrap_external"}
 
 
 def _frames() -> Iterator[FrameType]:
@@ -245,3 +261,7 @@ def _is_resolving() -> bool:
 
 def _is_within(path: str, folders: tuple[str, ...]) -> bool:
     return any(path == it or path.startswith(it.rstrip(os.sep) + os.sep) for it in folders)
+
+
+def is_in_import() -> bool:
+    return any(it.f_code.co_name == "_find_and_load" for it in _frames())

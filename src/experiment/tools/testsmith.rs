@@ -23,23 +23,34 @@ pub(super) fn generate(invocation: &Invocation) -> Result<Outcome> {
         Platform::Jvm(jdk) => words([
             "--class",
             &subject.class,
+            "--classpath",
+            &joined(&subject.class_path),
             "--java-home",
             &text(&jdk.home),
             "--jvm-arg",
             &format!("-Xmx{}m", workspace.heap_mb()),
         ]),
-        Platform::Python(interpreter) => words([
-            "--module",
-            &subject.class,
-            "--python",
-            &text(&interpreter.executable),
-        ]),
+        Platform::Python(interpreter) => {
+            let mut own = words([
+                "--module",
+                &subject.class,
+                "--python",
+                &text(&interpreter.executable),
+            ]);
+            // A folder of installed packages is not all the subject's code.
+            if !subject
+                .class_path
+                .iter()
+                .all(|it| interpreter.path.contains(it))
+            {
+                own.extend(words(["--classpath", &joined(&subject.class_path)]));
+            }
+            own
+        }
     };
     let shared = words([
         &text(invocation.path),
         "generate",
-        "--classpath",
-        &joined(&subject.class_path),
         "--out",
         &text(&folder.join("tests")),
         "--report",

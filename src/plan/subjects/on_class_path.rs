@@ -16,6 +16,11 @@ use crate::{Error, Result, paths};
 
 /// `new` is the class path to compare with.
 pub(super) fn find(request: &Request, spec: &str, new: Option<&str>) -> Result<Subjects> {
+    if !request.flags.modules.is_empty() {
+        return Err(Error::Usage(
+            "a class path has no modules\n  give --class, or --python if they are Python's".into(),
+        ));
+    }
     if request.patterns.is_empty() && request.places.is_empty() {
         return Err(Error::Usage("no class to test: give --class\n  for example: testsmith generate --classpath target/classes --class com.acme.Ledger".into()));
     }

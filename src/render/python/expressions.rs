@@ -330,7 +330,8 @@ impl<'a> Expressions<'a> {
         };
         let ty = &self.catalog[operation.result];
         let role = self.users(at).find_map(|(user, slot)| {
-            Some(&user.parameters.get(slot)?.name).filter(|it| it.len() > 2 && *it != "self")
+            Some(user.parameters.get(slot)?.name.trim_matches('_'))
+                .filter(|it| it.len() > 2 && *it != "self")
         });
         let mut own = words(&ty.simple_name);
         own.drain(..own.len().saturating_sub(2));
@@ -338,9 +339,9 @@ impl<'a> Expressions<'a> {
         let wishes = [
             (is_focus && !is_made).then(|| "result".to_owned()),
             role.filter(|_| ty.java.is_standard() || operation.is_stub())
-                .cloned(),
+                .map(String::from),
             Some(own.join("_")),
-            role.cloned(),
+            role.map(String::from),
             Some(format!("other_{}", own.last().map_or("value", |it| it)))
                 .filter(|_| self.variables.contains(&Some(own.join("_")))),
         ];

@@ -81,9 +81,12 @@ pub(super) fn wrapped(code: &str, indent: &str, width: usize) -> Vec<String> {
         .split_once(" = ")
         .filter(|it| is_string(it.1) && !it.0.contains(['(', '[']))
     {
-        let pieces = pieces(literal, width.saturating_sub(deeper.len()))
-            .into_iter()
-            .map(|it| format!("{deeper}{it}"));
+        let pieces = pieces(literal, width.saturating_sub(deeper.len()));
+        // Parentheses stay only where they make a text fit.
+        if matches!(&pieces[..], [only] if deeper.len() + only.len() > width) {
+            return vec![format!("{indent}{code}")];
+        }
+        let pieces = pieces.into_iter().map(|it| format!("{deeper}{it}"));
         return [format!("{indent}{start} = (")]
             .into_iter()
             .chain(pieces)
