@@ -134,6 +134,7 @@ fn values(test: &Test, opened: i64) -> Vec<i64> {
 fn observe(values: &[i64]) -> Box<Observation> {
     let finals: Vec<_> = values.iter().copied().map(int).collect();
     Box::new(Observation {
+        isolation: Vec::new(),
         results: finals
             .iter()
             .map(|it| (Marks::default(), it.clone()))

@@ -41,6 +41,7 @@ mod tests {
     fn an_exception_is_a_type_argument_in_junit_5_and_a_class_in_junit_4() {
         let written = |framework| {
             let style = Style {
+                pytest: None,
                 framework,
                 is_before_4_13: false,
                 has_params: false,

@@ -167,6 +167,12 @@ impl Condition {
             Self::Literals(words) => format!("with{words}"),
             Self::Words(words) => words.clone(),
         };
+        words = camel_case(&Vec::from_iter(
+            words
+                .split('_')
+                .filter(|it| !it.is_empty())
+                .map(String::from),
+        ));
         words.retain(char::is_alphanumeric);
         words
     }

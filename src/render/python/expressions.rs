@@ -74,8 +74,8 @@ impl<'a> Expressions<'a> {
                 .take(1)
                 .for_each(|receiver| is_named[receiver] = true);
         }
-        for at in 0..statements.len() {
-            own.inlined[at] = own.in_place(at, is_named[at] || at >= scenario.focus);
+        for (at, is_named) in is_named.into_iter().enumerate() {
+            own.inlined[at] = own.in_place(at, is_named || at >= scenario.focus);
         }
         own
     }

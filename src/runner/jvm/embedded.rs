@@ -79,6 +79,7 @@ fn unpack(root: &Path) -> io::Result<PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Error;
 
     fn unpack_in_first(roots: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
         crate::unpack::in_first("the Java agent", roots, unpack)

@@ -201,7 +201,7 @@ mod tests {
     fn confined<T: Send>(action: impl FnOnce(&Path) -> T + Send) -> T {
         let scratch = tempfile::tempdir().unwrap();
         let run = || {
-            confine(scratch.path());
+            confine(&[scratch.path()], None);
             action(scratch.path())
         };
         thread::scope(|scope| scope.spawn(run).join().unwrap())

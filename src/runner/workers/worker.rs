@@ -52,7 +52,7 @@ pub(crate) struct Loss {
     /// What the agent last marked during this call, or -1.
     pub test: i32,
     pub statement: i32,
-    log: String,
+    pub(in crate::runner) log: String,
 }
 
 impl From<Loss> for Error {
@@ -65,12 +65,12 @@ impl From<Loss> for Error {
 /// A process with an agent in it. Dropping it kills the process and removes its folder.
 pub(crate) struct Worker {
     // Dropped in this order: the process must end before its folder goes.
-    watchdog: Watchdog,
-    requests: ChildStdin,
-    answers: BufReader<ChildStdout>,
+    pub(in crate::runner) watchdog: Watchdog,
+    pub(in crate::runner) requests: ChildStdin,
+    pub(in crate::runner) answers: BufReader<ChildStdout>,
     log: Log,
-    marker: Arc<Marker>,
-    _scratch: Scratch,
+    pub(in crate::runner) marker: Arc<Marker>,
+    pub(in crate::runner) _scratch: Scratch,
     is_ready: bool,
     names: (&'static str, &'static str),
 }

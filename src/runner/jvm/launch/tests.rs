@@ -7,7 +7,9 @@ use std::{env, thread};
 use tempfile::TempDir;
 
 use super::*;
+use crate::runner::sandbox::marker::Slot;
 use crate::runner::workers::Worker;
+use crate::runner::workers::channel::{self, FrameKind};
 
 const AMPLE: Duration = Duration::from_secs(120);
 
