@@ -33,6 +33,7 @@ def kinds_of_x(tmp_path, monkeypatch):
         ("def f(x: 'int | None'): pass", {"int", "none"}),
         ("def f(x: dict[str, int]): pass", {"dict"}),
         ("def f(x=1.5): pass", {"float"}),
+        ("import types\ndef f(x: types.FunctionType): pass", {"class"}),
         ("def f(x): return x.lower()", {"str"}),
         ("def f(x): return x['name']", {"record"}),
         ("def f(x): return x(1)", {"callable"}),

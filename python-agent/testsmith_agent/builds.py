@@ -18,6 +18,7 @@ from testsmith_agent.code import facts
 from testsmith_agent.code.probes import Layout, add_probes
 from testsmith_agent.code.source import Source, read
 from testsmith_agent.code.steps import count_steps
+from testsmith_agent.names import is_class
 from testsmith_agent.run import tracing
 from testsmith_agent.sandbox.box import MADE_UP, Sandbox
 from testsmith_agent.sandbox.state import Change, ModuleState
@@ -36,6 +37,10 @@ class _Loader(importlib.machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
         return self.build.compile(fullname, self.path)
 
+    def exec_module(self, module: ModuleType) -> None:
+        with self.build.importing():
+            super().exec_module(module)
+
 
 class Build(importlib.abc.MetaPathFinder):
     def __init__(self, roots: list[str], packages: list[str], subjects: list[str]) -> None:
@@ -47,6 +52,7 @@ class Build(importlib.abc.MetaPathFinder):
         self.import_hits = self.import_marks = 0
         # Importing looked for a variable, or for a file of the machine.
         self.was_asked = False
+        self._is_importing = False
         self._trees: dict[str, ast.Module] = {}
         self._sources: dict[str, Source] = {}
         self._numbers: dict[str, int] = {}
@@ -112,6 +118,18 @@ class Build(importlib.abc.MetaPathFinder):
             self.import_marks |= count_steps(tree, flag) & marks.INHERITED
         return compile(tree, path, "exec", dont_inherit=True)
 
+    @contextlib.contextmanager
+    def importing(self) -> Iterator[None]:
+        """Around the import of one of the project's modules, which a test may cause."""
+        is_outermost, self._is_importing = not self._is_importing, True
+        try:
+            with contextlib.ExitStack() as stack:
+                for state in self._states.values() if is_outermost else ():
+                    stack.enter_context(state.adopting())
+                yield
+        finally:
+            self._is_importing = not is_outermost
+
     def activate(self) -> None:
         """Makes this the version that `import` finds."""
         if sys.meta_path[0] is self:
@@ -128,7 +146,8 @@ class Build(importlib.abc.MetaPathFinder):
         self.activate()
         environment, answer = sandbox.environment, sandbox.environment.answer
         failure = self._import(names, sandbox, world)
-        if failure and environment.asked and environment.answer is None:
+        is_lacking = failure and failure.startswith("it needs")
+        if failure and not is_lacking and environment.asked and environment.answer is None:
             environment.answer, missing = MADE_UP, list(environment.asked)[-1]
             if self._import(names, sandbox, world):
                 failure += f"\n  it may need the variable {missing}, and the sandbox has none"
@@ -208,9 +227,7 @@ def _constants(module: ModuleType) -> Iterator[tuple[str, Any]]:
     """The attributes of a module's classes and of the modules that it imports, then its own."""
     home = module.__name__.partition(".")[0]
     for value in list(vars(module).values()):
-        if isinstance(value, type) or (
-            type(value) is ModuleType and value.__name__.startswith(home)
-        ):
+        if is_class(value) or (type(value) is ModuleType and value.__name__.startswith(home)):
             yield from vars(value).items()
     yield from vars(module).items()
 

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import importlib
+import io
 import os
 import pathlib
 import random
@@ -13,10 +14,11 @@ import tempfile
 import traceback
 import warnings
 from collections.abc import Iterator
+from types import ModuleType
 from typing import Any
 
 import pytest
-from _pytest import config, runner
+from _pytest import capture, config, runner
 
 from testsmith_agent import marks
 from testsmith_agent.builds import STEPS_FOR_IMPORT, Build
@@ -76,9 +78,10 @@ class Check:
         options = [*_OPTIONS, f"--rootdir={self._folder}", f"--basetemp={base}"]
         options += [word for it in _WITHOUT for word in ("-p", f"no:{it}")]
         os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
-        self._sandbox.environment.settle()
         path = list(sys.path)
-        status = pytest.main([*options, *map(str, sorted(self._folder.iterdir()))], [self])
+        with _as_under_capture() if self._order == 1 else contextlib.nullcontext():
+            self._sandbox.settle()
+            status = pytest.main([*options, *map(str, sorted(self._folder.iterdir()))], [self])
         sys.path[:] = path
         shutil.rmtree(self._folder)
         for name in self._suites:
@@ -212,8 +215,9 @@ class Check:
         changes = self._build.restore_all(keeps_caches=not self._is_strict)
         is_ours = self._suites[item.path.stem]["must_be_portable"]
         refused = self._refusal(is_ours)
-        leaks = tracing.flags & marks.LEAKS or any(not it.is_cache for it in changes)
-        return reports, refused or ("leaves shared state changed" if leaks and is_ours else None)
+        left = [f"{it.place.owner.__name__}.{it.place.name}" for it in changes if not it.is_cache]
+        left += ["shared state"] * bool(tracing.flags & marks.LEAKS)
+        return reports, refused or (f"leaves {left[0]} changed" if left and is_ours else None)
 
     def _note(
         self, item: pytest.Item, reports: list[pytest.TestReport], refused: str | None
@@ -239,6 +243,20 @@ class Check:
 def _id(item: pytest.Item) -> str:
     """The rows of a parametrised test count as one test, and so do the methods of a class."""
     return f"{item.path.stem}#{item.nodeid.split('::')[1].partition('[')[0]}"
+
+
+@contextlib.contextmanager
+def _as_under_capture() -> Iterator[None]:
+    """The streams and the main module that `python -m pytest` gives a test."""
+    main = ModuleType("__main__")
+    vars(main).update(__package__="pytest", __file__="pytest/__main__.py")
+    with capture.EncodedFile(io.FileIO(os.devnull, "r+"), "utf-8", "replace") as output:
+        streams = {"stdin": capture.DontReadFromInput(), "stdout": output, "stderr": output}
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setitem(sys.modules, "__main__", main)
+            for name, stream in streams.items():
+                patch.setattr(sys, name, stream)
+            yield
 
 
 @contextlib.contextmanager

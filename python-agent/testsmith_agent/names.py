@@ -4,7 +4,7 @@ import functools
 import keyword
 import re
 import sys
-from typing import Any
+from typing import Any, TypeGuard
 
 Name = tuple[str, str]
 
@@ -44,3 +44,8 @@ def name_of(cls: type) -> Name | None:
 def nameable_classes(cls: type) -> list[Name]:
     """The class and its ancestors, the nearest first."""
     return [name for it in cls.__mro__ if (name := name_of(it))]
+
+
+def is_class(value: object) -> TypeGuard[type]:
+    """`isinstance` would ask a lazy proxy for its class, and so set it up."""
+    return issubclass(type(value), type)

@@ -83,7 +83,14 @@ impl Import {
                 _ => format!("{start}(\n    {},\n)", names.join(",\n    ")),
             }
         };
-        sorted.chunk_by(together).map(statement).collect()
+        let mut groups: Vec<Vec<&Self>> = Vec::new();
+        for import in sorted {
+            match groups.iter_mut().find(|it| together(&it[0], &import)) {
+                Some(group) => group.push(import),
+                None => groups.push(vec![import]),
+            }
+        }
+        groups.iter().map(|it| statement(it)).collect()
     }
 }
 

@@ -133,7 +133,9 @@ def _annotations_of(cls: type) -> dict[str, Any]:
         import annotationlib
 
         return annotationlib.get_annotations(cls, format=annotationlib.Format.FORWARDREF)
-    return dict(vars(cls).get("__annotations__", {}))
+    # For `type` and some other builtins, this entry is a descriptor.
+    own = vars(cls).get("__annotations__")
+    return dict(own) if isinstance(own, dict) else {}
 
 
 def _generic(origin: type, arguments: list[Shape]) -> Shape:

@@ -9,7 +9,9 @@ import pathlib
 import re
 import uuid
 from collections.abc import Iterator
+from types import ModuleType
 
+from testsmith_agent import names
 from testsmith_agent.catalog import shapes
 from testsmith_agent.catalog.shapes import (
     ANY,
@@ -118,10 +120,19 @@ def makers(shape: Shape) -> Iterator[Operation]:
             yield Operation(shape.cls.__name__, template, holes(*inputs_), shape, form=form)
 
 
+def matches(module: ModuleType) -> Iterator[Operation]:
+    """Code that takes a match usually has the pattern for it."""
+    for name, value in list(vars(module).items()):
+        if type(value) is re.Pattern and names.is_identifier(name):
+            template = f"{names.placeholder((module.__name__, name))}.search($0)"
+            text = STR if isinstance(value.pattern, str) else BYTES
+            yield Operation("match", template, holes(text), shapes.of_class(re.Match))
+
+
 def _functions(shape: Shape) -> Iterator[Operation]:
     result, *taken = shape.parts
-    names = {0: "" if shape.source else " *args, **kwargs", 1: " value"}.get(len(taken))
-    names = names if names is not None else " " + ", ".join("abcdefgh"[: len(taken)])
+    usual = {0: "" if shape.source else " *args, **kwargs", 1: " value"}
+    signature = usual.get(len(taken), " " + ", ".join("abcdefgh"[: len(taken)]))
     if result in (NONE, ANY):
         mock = Operation("callback", "", [], shape, kind="stand_in", form="mock", commands=[""])
         yield from [mock] * (result == NONE)
@@ -129,7 +140,7 @@ def _functions(shape: Shape) -> Iterator[Operation]:
         answer = [Parameter("", result.parts[0], "answer", True)] * (result.parts[0] != NONE)
         yield Operation("callback", "", answer, shape, kind="stand_in", form="mock", awaited=[""])
     elif result not in (NONE, VOID):
-        yield Operation("function", f"lambda{names}: $0", holes(result), shape)
+        yield Operation("function", f"lambda{signature}: $0", holes(result), shape)
     if len(taken) == 1 or (not taken and not shape.source):
         own = taken[0] if taken else ANY
         if result == ANY or shapes.accepts(result, own):

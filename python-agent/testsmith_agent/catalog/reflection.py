@@ -12,6 +12,7 @@ from testsmith_agent.catalog import recipes
 from testsmith_agent.catalog.annotations import Annotations
 from testsmith_agent.catalog.usage import Usage
 from testsmith_agent.code.source import Function, last_name
+from testsmith_agent.names import is_class
 
 MAX_SUBCLASSES = 6
 
@@ -28,9 +29,9 @@ class Reflection:
         """The project's classes that the module defines or imports."""
         pending = list(self.annotations.scope(self.source.module).values())
         for value in pending:
-            if isinstance(value, type) and self.build.is_own(value.__module__):
+            if is_class(value) and self.build.is_own(value.__module__):
                 yield value
-                inner = (it for it in vars(value).values() if isinstance(it, type))
+                inner = (it for it in vars(value).values() if is_class(it))
                 pending += [
                     it for it in inner if it.__qualname__.startswith(f"{value.__qualname__}.")
                 ]
@@ -81,7 +82,7 @@ def true_homes(build: Build) -> Iterator[None]:
     claimed: dict[type, str] = {}
     for name in filter(build.is_own, list(sys.modules)):
         own = getattr(sys.modules[name], "__dict__", {})
-        for cls in [it for it in own.values() if isinstance(it, type) and it.__module__ != name]:
+        for cls in [it for it in own.values() if is_class(it) and it.__module__ != name]:
             methods = (it for it in vars(cls).values() if type(it) is FunctionType)
             is_here = any(it.__globals__ is own for it in methods)
             is_package = name.startswith(f"{cls.__module__}.")

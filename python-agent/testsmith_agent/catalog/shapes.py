@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from testsmith_agent.names import is_class
+
 
 @dataclass(frozen=True)
 class Field:
@@ -91,7 +93,7 @@ def of_value(value: Any, depth: int = 2) -> Shape:
             union(of_value(it, depth - 1) for it in own) for own in (value, value.values())
         )
         return mapping(keys, values)
-    if isinstance(value, type):
+    if is_class(value):
         return Shape("type", cls=value)
     return (
         Shape("callable", (ANY,))

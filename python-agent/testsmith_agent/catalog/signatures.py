@@ -81,6 +81,9 @@ def parameters_of(
     is_long = sum(it.default is it.empty for it in declared) > 3
     found: list[Parameter] = []
     for number, it in enumerate(declared[:MAX_PARAMETERS]):
+        is_private = it.name.startswith("_") and it.default is not it.empty
+        if is_private and not has_star and it.kind != it.POSITIONAL_ONLY:
+            continue
         evidence = Evidence()
         if callee.usage and callee.definition:
             evidence = callee.usage.gather(callee.usage.uses(it.name, callee.definition))

@@ -4,6 +4,7 @@ import ast
 import enum
 import functools
 import inspect
+import re
 import sys
 from dataclasses import replace
 from types import FunctionType
@@ -64,7 +65,7 @@ class Catalog:
     def _is_own_function(self, name: str, value: Any) -> bool:
         is_defined = (self.source.module, name) in self.source.functions
         is_alias = type(value) is FunctionType and value.__module__ == self.source.module
-        is_function = callable(value) and not isinstance(value, type) and names.is_identifier(name)
+        is_function = callable(value) and not names.is_class(value) and names.is_identifier(name)
         return is_function and (is_defined or is_alias) and not name.startswith("__")
 
     @functools.cached_property
@@ -81,7 +82,7 @@ class Catalog:
 
     def _call(self, name: str, value: Any, owner: type | None, skipped: int) -> Operation | None:
         """A call of a function or a class, without its first `skipped` parameters."""
-        is_class = isinstance(value, type)
+        is_class = names.is_class(value)
         function, home = value, owner
         if is_class:
             home = next(it for it in value.__mro__ if {"__init__", "__new__"} & set(vars(it)))
@@ -295,6 +296,8 @@ class Catalog:
             *map(shapes.of_class, self._seen.subclasses(cls)),
         ]:
             self.table.intern(it)
+        for maker in recipes.matches(self.module) if cls is re.Match else ():
+            self.table.add(maker)
         if recipes.has_recipe(cls):
             return
         is_own = self.build.is_own(cls.__module__)

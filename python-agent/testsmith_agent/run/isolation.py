@@ -4,7 +4,7 @@ from types import ModuleType
 
 from testsmith_agent import marks, names
 from testsmith_agent.run import wire
-from testsmith_agent.run.values import UNKNOWN, Observer
+from testsmith_agent.run.values import UNKNOWN, Observer, class_of
 from testsmith_agent.sandbox.box import Effects
 from testsmith_agent.sandbox.process import COMMAND_LINE
 from testsmith_agent.sandbox.state import Change, Place
@@ -36,11 +36,25 @@ def describe(changes: list[Change], effects: Effects) -> bytes:
         parts.append(_ATTRIBUTE + wire.name(("sys", "")) + wire.text("argv") + value)
     for change in changes:
         place, owner = change.place, _owner(change.place)
-        if owner and change.is_resettable and not change.is_cache:
-            value = Observer([]).describe(vars(place.owner)[place.name], 0)
-            value = value if len(value) <= MAX_VALUE_BYTES else UNKNOWN
+        if (
+            owner
+            and change.is_resettable
+            and not change.is_cache
+            and place.name in vars(place.owner)
+        ):
+            is_deep = any(it.is_deep for it in changes if it.place == place)
+            value = _first_value(vars(place.owner)[place.name], is_deep)
             parts.append(_ATTRIBUTE + wire.name(owner) + wire.text(place.name) + value)
     return b"".join(dict.fromkeys(parts))
+
+
+def _first_value(value: object, is_deep: bool) -> bytes:
+    """A test writes it as a literal, makes a shallow copy of an object, or a deep one otherwise."""
+    described = Observer([]).describe(value, 0)
+    is_exact = type(value) in (dict, list, set) or described[0] not in (wire.COMPOSITE, wire.LIST)
+    if is_exact and len(described) <= MAX_VALUE_BYTES and described[0] != wire.OBJECT:
+        return described
+    return UNKNOWN if is_deep else bytes((wire.OBJECT,)) + wire.name(class_of(value))
 
 
 def _standard_class(warning: type) -> names.Name:

@@ -44,8 +44,8 @@ def _tagged(tag: int, *parts: bytes) -> bytes:
 def _scalar(value: Any) -> bytes | None:
     kind = type(value)
     if kind is str:
-        # An address, or a path in the worker's folder, is of this run alone.
-        if " at 0x" in value or "testsmith-worker-" in value:
+        # An address, a stream, or a path in the worker's folder, is of this run alone.
+        if " at 0x" in value or "<_io." in value or "testsmith-worker-" in value:
             return UNKNOWN
         if len(value) > MAX_OBSERVED_TEXT:
             return _tagged(wire.LONG_TEXT, wire.INT.pack(min(len(value), 1 << 31)))

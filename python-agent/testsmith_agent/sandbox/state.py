@@ -1,9 +1,11 @@
 """Notices when a test changes the state of the project's modules, and puts it back."""
 
 import collections
+import contextlib
 import copy
 import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
@@ -33,6 +35,8 @@ class Change:
     is_cache: bool
     # Assigning a copy of the old value to the place would undo it.
     is_resettable: bool
+    # It is inside one of the value's elements, which a shallow copy would share.
+    is_deep: bool = False
 
 
 @dataclass
@@ -53,17 +57,35 @@ class ModuleState:
         self._watched: list[_Watched] = []
         self._seen: set[int] = set()
         self._caches: list[Any] = []
+        self._copyable: dict[int, bool] = {}
         self._add_namespace(module, MAX_DEPTH)
+        self._index()
+
+    def _index(self) -> None:
         small = [it for it in self._watched if len(it.saved) <= LARGE or it.place is None]
         self._live, self._saved = [it.live for it in small], [it.saved for it in small]
         self._large = [it.live for it in self._watched if len(it.saved) > LARGE]
         self._sizes = list(map(len, self._large))
+
+    @contextlib.contextmanager
+    def adopting(self) -> Iterator[None]:
+        """What an import changes stays, since the import itself is never undone."""
+        clean = [it for it in self._watched if _is_same(it.live, it.saved)]
+        try:
+            yield
+        finally:
+            for it in clean:
+                if not _is_same(it.live, it.saved):
+                    it.saved = copy.copy(it.live) if it.place else dict(it.live)
+            self._index()
 
     def _is_own(self, module: object) -> bool:
         return isinstance(module, str) and module.partition(".")[0] in self._packages
 
     def _add_namespace(self, owner: Any, depth: int) -> None:
         self._seen.add(id(owner))
+        if type(vars(owner)) is dict:
+            self._seen.add(id(vars(owner)))
         self._watched.append(_Watched(vars(owner), dict(vars(owner)), None, owner))
         for name, value in list(vars(owner).items()):
             if not (name.startswith("__") and name.endswith("__")) or type(value) is FunctionType:
@@ -114,13 +136,24 @@ class ModuleState:
                 changes += _restore_attributes(it, keeps_caches)
                 continue
             is_cache = bool(_CACHE.search(it.place.name)) and it.place.name.startswith("_")
-            is_data = not callable(vars(it.place.owner).get(it.place.name))
+            value = vars(it.place.owner).get(it.place.name)
+            is_data = not callable(value)
             is_memo = not is_data and isinstance(it.live, dict) and not it.saved
-            changes.append(Change(it.place, is_cache or is_memo, is_data))
+            is_deep = it.live is not value and it.live is not getattr(value, "__dict__", None)
+            is_resettable = is_data and (not is_deep or self._can_copy(value))
+            changes.append(Change(it.place, is_cache or is_memo, is_resettable, is_deep))
             if not (keeps_caches and changes[-1].is_cache):
                 it.live.clear()
                 (it.live.update if hasattr(it.live, "update") else it.live.extend)(it.saved)
         return changes
+
+    def _can_copy(self, value: object) -> bool:
+        if id(value) not in self._copyable:
+            self._copyable[id(value)] = False
+            with contextlib.suppress(Exception):
+                copy.deepcopy(value)
+                self._copyable[id(value)] = True
+        return self._copyable[id(value)]
 
 
 def _restore_attributes(watched: _Watched, keeps_caches: bool) -> list[Change]:
@@ -129,9 +162,12 @@ def _restore_attributes(watched: _Watched, keeps_caches: bool) -> list[Change]:
         old, new = watched.saved.get(name, _ABSENT), watched.live.get(name, _ABSENT)
         if old is new:
             continue
-        # Importing a module, warning, or copying an object leaves a note of its own.
-        if old is _ABSENT and (isinstance(new, ModuleType) or name.startswith("__")):
-            watched.saved[name] = new
+        # Importing, warning, copying an object and reading annotations each leave a note.
+        is_lazy = type(new) is ModuleType or (callable(new) and "__getattr__" in watched.live)
+        is_note = old is _ABSENT and (is_lazy or name.startswith("__"))
+        if is_note or name.startswith("__annotat"):
+            watched.saved.pop(name, None)
+            watched.saved.update({} if new is _ABSENT else {name: new})
             continue
         is_cache = old is _ABSENT and name.startswith("_")
         changes.append(Change(Place(owner, name), is_cache, old is not _ABSENT))

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::catalog::OperationId;
 use crate::catalog::python::{Description, SeenResult, hints};
 use crate::runner::python::{Command, Pool};
-use crate::runner::{Execution, Mode, Runner, Value};
+use crate::runner::{Execution, Mode, Outcome, Runner, Value};
 use crate::search::{Problem, allowance};
 use crate::subject::Subject;
 use crate::subject::code::Code;
@@ -17,6 +17,7 @@ use crate::testcase::{Breeder, Guide, Random, Techniques, sample_match, units};
 /// What one round learns brings new operations, such as those of a class that a function returns.
 const ROUNDS: usize = 2;
 const CALLS_PER_TARGET: usize = 16;
+const MAX_ENDLESS_CALLS: usize = 2;
 const MAX_CALLS: usize = 1200;
 const MATCHES_PER_PATTERN: usize = 8;
 
@@ -72,26 +73,28 @@ fn usual_results(problem: &Problem, pool: &Pool, seed: u64) -> Result<BTreeMap<u
             .iter()
             .any(|it| catalog[catalog[id].result].java.is(it))
     };
-    let targets: Vec<_> = catalog
-        .targets
-        .iter()
-        .copied()
-        .filter(|&id| is_open(id))
-        .collect();
-    let calls = targets
-        .iter()
-        .cycle()
-        .take(MAX_CALLS.min(CALLS_PER_TARGET * targets.len()));
-    let test = |(number, &target)| {
-        let breeder = Breeder::new(catalog, hints, &guide, Random::new(!seed, number as u64));
-        Execution::limited(breeder.calling(&[], target), allowance(0))
-    };
-    let executions: Vec<_> = calls.enumerate().map(test).collect();
+    let open = catalog.targets.iter().copied().filter(|&id| is_open(id));
+    // Each has the number of its calls that did not end.
+    let mut targets: Vec<_> = open.map(|id| (id, 0)).collect();
+    let mut runs = Vec::new();
+    while !targets.is_empty() && runs.len() < MAX_CALLS.min(CALLS_PER_TARGET * targets.len()) {
+        let test = |(at, &(target, _))| {
+            let random = Random::new(!seed, (runs.len() + at) as u64);
+            Execution::limited(
+                Breeder::new(catalog, hints, &guide, random).calling(&[], target),
+                allowance(0),
+            )
+        };
+        let executions: Vec<_> = targets.iter().enumerate().map(test).collect();
+        let traces = pool.run(Mode::observing(allowance(0)), &executions)?;
+        for (target, trace) in targets.iter_mut().zip(&traces) {
+            target.1 += usize::from(matches!(trace.outcome, Outcome::Exhausted | Outcome::Lost));
+        }
+        targets.retain(|it| it.1 < MAX_ENDLESS_CALLS);
+        runs.extend(executions.into_iter().zip(traces));
+    }
     let mut counts: BTreeMap<_, BTreeMap<_, usize>> = BTreeMap::new();
-    for (execution, trace) in executions
-        .iter()
-        .zip(pool.run(Mode::observing(allowance(0)), &executions)?)
-    {
+    for (execution, trace) in &runs {
         let results = trace.observation.iter().flat_map(|it| &it.results);
         for (statement, (_, value)) in execution.test.statements.iter().zip(results) {
             if let Some((id, class)) = statement

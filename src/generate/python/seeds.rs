@@ -24,7 +24,7 @@ struct Case {
     statements: Vec<ReadStatement>,
     left_out: Option<String>,
     integers: Vec<i64>,
-    float_bits: Vec<u64>,
+    float_bits: Vec<i64>,
     texts: Vec<Vec<u16>>,
 }
 
@@ -105,7 +105,7 @@ pub(super) fn read(
             .for_each(|&it| class.seed_values.add_integer(it));
         case.float_bits
             .iter()
-            .for_each(|&it| class.seed_values.add_float(f64::from_bits(it)));
+            .for_each(|&it| class.seed_values.add_float(f64::from_bits(it as u64)));
         case.texts
             .iter()
             .for_each(|it| class.seed_values.add_text(it));

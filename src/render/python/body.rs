@@ -53,7 +53,12 @@ pub(super) fn body(
     isolation: &[Isolation],
     taken: &[String],
 ) -> Body {
-    let expressions = Expressions::new(scenario, &problem.catalog, taken);
+    let owners = isolation.iter().filter_map(|it| match it {
+        Isolation::Attribute(owner, ..) => owner.package().rsplit('.').next().map(String::from),
+        _ => None,
+    });
+    let taken: Vec<_> = taken.iter().cloned().chain(owners).collect();
+    let expressions = Expressions::new(scenario, &problem.catalog, &taken);
     let mut writer = Writer {
         scenario,
         expressions,
@@ -123,9 +128,11 @@ impl Writer<'_> {
             }
             Isolation::WorkingFolder => "chdir(«:tmp_path»)".into(),
             Isolation::Attribute(owner, attribute, value) => {
-                let first = match value.is_literal() {
-                    true => literals::exact(value, &|_| String::new()),
-                    false => format!("{}({}.{attribute})", name("copy", "deepcopy"), class(owner)),
+                let copied = |how| format!("{}({}.{attribute})", name("copy", how), class(owner));
+                let first = match value {
+                    _ if value.is_literal() => literals::exact(value, &|_| String::new()),
+                    Value::Object(_) => copied("copy"),
+                    _ => copied("deepcopy"),
                 };
                 format!(
                     "setattr({}, {}, {first})",

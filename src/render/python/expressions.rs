@@ -235,7 +235,11 @@ impl<'a> Expressions<'a> {
             };
             source += rest;
         }
-        source
+        match &*source {
+            "lambda: []" => "list".into(),
+            "lambda: {}" => "dict".into(),
+            _ => source,
+        }
     }
 
     fn as_text(&self, value: usize, input: &mut dyn FnMut(usize, &str) -> String) -> String {

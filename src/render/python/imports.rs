@@ -13,11 +13,25 @@ pub(super) static PLACEHOLDER: LazyLock<Regex> =
 
 /// People write `asyncio.run`, and do not import `run`.
 const QUALIFIED: &str = "asyncio copy io itertools math pytest re sys";
-const STANDARD: &str = "__future__ _io abc argparse array ast asyncio base64 binascii bisect calendar codecs collections concurrent \
-    configparser contextlib contextvars copy csv dataclasses datetime decimal difflib email enum fractions functools graphlib gzip hashlib \
-    heapq html http io ipaddress itertools json logging math numbers operator os pathlib pickle queue random re shlex \
-    socket sqlite3 ssl statistics string struct subprocess sys tarfile tempfile textwrap threading time tomllib types typing \
-    unittest urllib uuid warnings weakref xml zipfile zlib zoneinfo";
+const STANDARD: &str = "__future__ _io _thread abc aifc annotationlib argparse array ast asynchat asyncio asyncore \
+    atexit audioop base64 bdb binascii bisect builtins bz2 cProfile calendar cgi cgitb chunk \
+    cmath cmd code codecs codeop collections colorsys compileall compression concurrent \
+    configparser contextlib contextvars copy copyreg crypt csv ctypes curses dataclasses \
+    datetime dbm decimal difflib dis distutils doctest email encodings ensurepip enum errno \
+    faulthandler fcntl filecmp fileinput fnmatch fractions ftplib functools gc genericpath \
+    getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac html http imaplib imghdr \
+    imp importlib inspect io ipaddress itertools json keyword linecache locale logging lzma \
+    mailbox mailcap marshal math mimetypes mmap modulefinder msilib msvcrt multiprocessing netrc \
+    nis nntplib nt ntpath nturl2path numbers opcode operator optparse os ossaudiodev pathlib pdb \
+    pickle pickletools pipes pkgutil platform plistlib poplib posix posixpath pprint profile \
+    pstats pty pwd py_compile pyclbr pydoc pyexpat queue quopri random re readline reprlib \
+    resource rlcompleter runpy sched secrets select selectors shelve shlex shutil signal site \
+    smtpd smtplib sndhdr socket socketserver spwd sqlite3 sre_compile sre_constants sre_parse \
+    ssl stat statistics string stringprep struct subprocess sunau symtable sys sysconfig syslog \
+    tabnanny tarfile telnetlib tempfile termios textwrap threading time timeit tkinter token \
+    tokenize tomllib trace traceback tracemalloc tty turtle types typing unicodedata unittest \
+    urllib uu uuid venv warnings wave weakref webbrowser winreg winsound wsgiref xdrlib xml \
+    xmlrpc zipapp zipfile zipimport zlib zoneinfo";
 /// The builtins and the fixtures that tests use, which neither an import nor a variable may hide.
 pub(super) const RESERVED: &str = "abs bool bytearray bytes callable complex dict divmod float format frozenset hash int isinstance iter \
     len list max memoryview next object pow range repr reversed round set slice str tuple type ValueError collect enter \
