@@ -29,3 +29,16 @@ def test_a_change_is_noticed_and_undone(change):
     assert state.restore(keeps_caches=False) == []
     assert (module.count, module.names, module.Registry.known) == (0, {"a": [1]}, set())
     assert module.add(1) == 1
+
+
+def test_what_an_import_changes_stays():
+    module = ModuleType("sample")
+    exec("plugins = []\nnamespace = globals()", vars(module))  # noqa: S102
+    state = ModuleState(module, ["sample"])
+
+    with state.adopting():
+        module.plugins.append("imported")
+    module.plugins.append("tested")
+
+    assert [it.place.name for it in state.restore(keeps_caches=False)] == ["plugins"]
+    assert module.plugins == ["imported"]

@@ -1,6 +1,7 @@
 """Collects what a test of one module can call, and then how to make whatever those calls take."""
 
 import ast
+import contextlib
 import enum
 import functools
 import inspect
@@ -32,6 +33,9 @@ MAX_INSPECTORS = 20
 MAX_MODIFIERS = 8
 _FIRST_FEW = "list(«itertools:islice»($c, 5))"
 _RETURNED_FUNCTION = Shape("function")
+# Looking at a proxy, or at a class with a metaclass, runs code that may raise anything. That costs
+# one member, and not the module.
+_UNLESS_UNREADABLE = contextlib.suppress(Exception)
 
 
 class Catalog:
@@ -48,16 +52,19 @@ class Catalog:
         )
         self.table.anything += [shapes.of_class(it) for it in plain][:2]
         for name, value in list(vars(self.module).items()):
-            if self._is_own_function(name, value):
-                self._add_function(name, value, names.placeholder((source.module, name)), None)
+            with _UNLESS_UNREADABLE:
+                if self._is_own_function(name, value):
+                    self._add_function(name, value, names.placeholder((source.module, name)), None)
         for cls in own:
-            self._add_makers(cls, "target")
+            with _UNLESS_UNREADABLE:
+                self._add_makers(cls, "target")
             self._add_methods(cls)
         for shape in self.table.anything:
             self.table.intern(shape)
         while self.table.pending:
             shape, self.table.depth = self.table.pending.popleft()
-            self._complete(shape)
+            with _UNLESS_UNREADABLE:
+                self._complete(shape)
 
     def describe(self) -> dict[str, Any]:
         return self.table.describe()
@@ -213,7 +220,8 @@ class Catalog:
                     and (is_elsewhere or not is_inherited)
                     and names.is_identifier(name)
                 ):
-                    self._add_member(cls, owner, name, raw)
+                    with _UNLESS_UNREADABLE:
+                        self._add_member(cls, owner, name, raw)
                 seen.add(name)
 
     def _add_member(self, cls: type, owner: type, name: str, raw: Any) -> None:

@@ -187,11 +187,10 @@ def _is_standard(kind: type) -> bool:
 
 def _cell_contents(function: FunctionType) -> list[Any]:
     found = []
-    for cell in function.__closure__ or ():
-        try:
-            found.append(cell.cell_contents)
-        except ValueError:
-            continue
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        # This one is a class's own namespace, and a cell may be empty.
+        with contextlib.suppress(ValueError):
+            found += [cell.cell_contents] * (name != "__classdict__")
     return found
 
 

@@ -6,6 +6,7 @@ import os
 import random
 import selectors
 import sys
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -62,6 +63,7 @@ class World:
         self._install_clock()
         self._install_randomness()
         self._install_selector()
+        self._install_waiting()
 
     def _install_clock(self) -> None:
         def at_given_or_now(real: Callable[..., Any], count: int) -> Callable[..., Any]:
@@ -133,6 +135,16 @@ class World:
         random.Random.seed = seed  # type: ignore[method-assign,assignment]
         os.urandom = urandom
         setattr(random, "_urandom", urandom)  # noqa: B010
+
+    def _install_waiting(self) -> None:
+        def wait(_: threading.Condition, timeout: float | None = None) -> bool:
+            """Events, queues and futures wait by this, and there is no thread that could wake it."""
+            if timeout is None:
+                tracing.exhaust()
+            self.sleep(max(timeout or 0, 0) + 1e-6)
+            return False
+
+        setattr(threading.Condition, "wait", wait)  # noqa: B010
 
     def _install_selector(self) -> None:
         world = self
