@@ -50,8 +50,7 @@ class Account:
 
 def parse_cents(text: str) -> int:
     """Reads an amount such as `EUR 12.50`."""
-    if text.startswith("EUR "):
-        text = text[4:]
+    text = text.removeprefix("EUR ")
     whole, _, part = text.partition(".")
     if not whole.isdigit() or len(part) > 2:
         raise ValueError(f"not an amount: {text}")
