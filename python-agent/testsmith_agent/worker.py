@@ -122,12 +122,12 @@ class Worker:
             self._sandbox.guards.is_importing = False
             self._current.restore_all()
 
-    def describe(self, results: dict[str, Any]) -> dict[str, Any]:
+    def describe(self, results: dict[str, Any], avoids_private: bool) -> dict[str, Any]:
         from testsmith_agent.catalog.reflection import true_homes
         from testsmith_agent.catalog.subject import Catalog
 
         with self._guarded(), true_homes(self._current):
-            self._catalog = Catalog(self._current, results)
+            self._catalog = Catalog(self._current, results, avoids_private)
             return self._catalog.describe()
 
     def read(self, source: str | None) -> list[dict[str, Any]]:

@@ -98,4 +98,6 @@ pub(crate) struct PytestStyle {
     pub line_length: usize,
     /// The packages whose imports come last.
     pub first_party: Vec<String>,
+    /// Its rules forbid a test to use a private member.
+    pub avoids_private: bool,
 }

@@ -253,3 +253,29 @@ fn a_wrong_interpreter_or_module_is_named() {
         assert!(message.contains(part), "{message}");
     }
 }
+
+#[test]
+#[ignore = "needs Python in TESTSMITH_TEST_PYTHONS"]
+fn a_private_member_is_called_only_where_the_projects_linter_allows() {
+    for (rule, is_called) in [("B", true), ("SLF", false)] {
+        let shop = project("shop");
+        shop.write("ruff.toml", format!("lint.select = [{rule:?}]"));
+        let method = |name| {
+            format!(
+                "    def {name}(self, x: int):\n        if x > 1:\n            return 1\n        return 0\n"
+            )
+        };
+        shop.write(
+            "src/shop/till.py",
+            format!("class Till:\n{}{}", method("open"), method("_reset")),
+        );
+
+        shop.run("generate --module shop.till --evaluations 300 --jobs 1", 0);
+
+        assert_eq!(
+            shop.read("tests/test_till_generated.py")
+                .contains("._reset("),
+            is_called
+        );
+    }
+}

@@ -39,9 +39,9 @@ _UNLESS_UNREADABLE = contextlib.suppress(Exception)
 
 
 class Catalog:
-    def __init__(self, build: Build, results: dict[str, Any]) -> None:
+    def __init__(self, build: Build, results: dict[str, Any], avoids_private: bool = False) -> None:
         """`results` has, by an operation's key, the class that it was seen to give."""
-        self.build, self._results = build, results
+        self.build, self._results, self._avoids_private = build, results, avoids_private
         self.module = sys.modules[build.subjects[0]]
         self._seen, self.table = Reflection(build), Table()
         self.source = source = self._seen.source
@@ -89,6 +89,8 @@ class Catalog:
 
     def _call(self, name: str, value: Any, owner: type | None, skipped: int) -> Operation | None:
         """A call of a function or a class, without its first `skipped` parameters."""
+        if self._avoids_private and _is_private(name):
+            return None
         is_class = names.is_class(value)
         function, home = value, owner
         if is_class:

@@ -191,7 +191,7 @@ fn subjects(study: &Study) -> Table {
     Table::new(
         "subjects",
         "Subjects",
-        "Branches, lines and cyclomatic complexity are JaCoCo's. Dependencies are the classes outside the JDK that it calls.",
+        "Branches, lines and cyclomatic complexity come from JaCoCo or coverage.py. Dependencies are the classes or modules outside the standard library that it uses.",
         "Class|Branches|Lines|Complexity|Dependencies",
         study.subjects.iter().map(row).collect(),
     )

@@ -88,7 +88,7 @@ impl Backend for Python<'_> {
     fn load(&mut self, subject: &Subject) -> Result<Problem> {
         self.end_search();
         let pool = self.search.insert(Pool::start(&self.launch, self.workers)?);
-        problem::prepare(subject, pool, self.job.seed)
+        problem::prepare(subject, pool, self.job)
     }
 
     fn load_mutants(&mut self, _: &Subject) -> Result<Code> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::Result;
 use crate::catalog::OperationId;
 use crate::catalog::python::{Description, SeenResult, hints};
+use crate::plan::Job;
 use crate::runner::python::{Command, Pool};
 use crate::runner::{Execution, Mode, Outcome, Runner, Value};
 use crate::search::{Problem, allowance};
@@ -21,13 +22,18 @@ const MAX_ENDLESS_CALLS: usize = 2;
 const MAX_CALLS: usize = 1200;
 const MATCHES_PER_PATTERN: usize = 8;
 
-pub(super) fn prepare(subject: &Subject, pool: &mut Pool, seed: u64) -> Result<Problem> {
+pub(super) fn prepare(subject: &Subject, pool: &mut Pool, job: &Job) -> Result<Problem> {
+    let style = job.module.style.pytest.as_ref();
+    let avoids_private = style.is_some_and(|it| it.avoids_private);
     let mut code = pool.load(&subject.name)?;
     add_matches(&mut code);
     let (code, mut results) = (Arc::new(code), BTreeMap::new());
     let mut round = 0;
     loop {
-        let description: Description = pool.query(&Command::Describe { results: &results })?;
+        let description: Description = pool.query(&Command::Describe {
+            results: &results,
+            avoids_private,
+        })?;
         let keys = description.keys();
         let catalog = Arc::new(description.link());
         pool.define(&catalog)?;
@@ -38,7 +44,7 @@ pub(super) fn prepare(subject: &Subject, pool: &mut Pool, seed: u64) -> Result<P
         };
         let known = results.len();
         if round < ROUNDS {
-            for (operation, seen) in usual_results(&problem, pool, seed)? {
+            for (operation, seen) in usual_results(&problem, pool, job.seed)? {
                 results.entry(keys[operation].clone()).or_insert(seen);
             }
         }

@@ -148,6 +148,7 @@ impl Code {
                 pytest: Some(PytestStyle {
                     line_length: self.layout.as_ref().map_or(88, |it| it.line_length),
                     first_party: self.own.iter().cloned().collect(),
+                    avoids_private: self.layout.as_ref().is_some_and(|it| it.avoids_private),
                 }),
                 ..Style::default()
             },

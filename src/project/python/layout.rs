@@ -22,6 +22,8 @@ pub(crate) struct Layout {
     pub roots: Vec<PathBuf>,
     pub tests: PathBuf,
     pub line_length: usize,
+    /// Whether ruff's rule against using private members is on.
+    pub avoids_private: bool,
     /// Whether pytest would find the packages without their being installed.
     pub is_on_pytests_path: bool,
 }
@@ -70,11 +72,25 @@ impl Layout {
             .map(|it| it.get("line-length"))
             .chain(["tool.ruff.line-length", "tool.black.line-length"].map(|it| lookup(&own, it)));
         let length = lengths.flatten().find_map(Value::as_integer);
+        let lists_rule = |keys: &[&str]| {
+            let tables = ruff
+                .iter()
+                .chain(lookup(&own, "tool.ruff").and_then(Value::as_table));
+            let mut rules =
+                tables.flat_map(|table| keys.iter().flat_map(|key| texts(lookup(table, key))));
+            rules.any(|it| it == "ALL" || it.starts_with("SLF"))
+        };
         let says_path = ["pyproject.toml", "pytest.ini", "setup.cfg", "tox.ini"]
             .iter()
             .any(|it| read_lenient(&root.join(it)).is_ok_and(|text| text.contains("pythonpath")));
         let adds_root = root.join("conftest.py").is_file() || tests.join("__init__.py").is_file();
         Ok(Self {
+            avoids_private: lists_rule(&[
+                "lint.select",
+                "lint.extend-select",
+                "select",
+                "extend-select",
+            ]) && !lists_rule(&["lint.ignore", "ignore"]),
             is_on_pytests_path: says_path || (adds_root && roots == [root]),
             line_length: length.map_or(USUAL_LINE_LENGTH, |it| it.clamp(60, 320) as usize),
             roots,

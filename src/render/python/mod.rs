@@ -68,6 +68,7 @@ impl<'a> Writer<'a> {
             style: style.cloned().unwrap_or(PytestStyle {
                 line_length: 88,
                 first_party: Vec::new(),
+                avoids_private: false,
             }),
             taken: taken.into_iter().collect(),
             has_several_classes: owners.len() > 1,

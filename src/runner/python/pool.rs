@@ -41,6 +41,7 @@ pub(crate) enum Command<'a> {
     /// Answers with the catalog, given what some operations were seen to return.
     Describe {
         results: &'a BTreeMap<String, SeenResult>,
+        avoids_private: bool,
     },
     /// Answers with the tests in a source or, without one, with the examples in docstrings.
     Read { source: Option<&'a str> },
