@@ -20,6 +20,7 @@ pub(crate) struct Launch {
     /// The folders that the project's own packages are imported from.
     pub roots: Vec<PathBuf>,
     pub packages: Vec<String>,
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub kernel_sandbox: bool,
     pub cutoff: Cutoff,
     /// The hash seed, and the world in which the subject is imported. The search has 0.
