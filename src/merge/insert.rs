@@ -229,13 +229,10 @@ impl<'a> Merge<'a> {
         let name_end = member.name_at - member.range.start + member.name.len();
         code.insert_str(name_end, &name[member.name.len()..]);
         let language = self.class.subject().language;
+        let own = self.host.indentation(&self.class.text);
         let (margin, indentation, blanks) = match language {
             Language::Python => ("", "    ", 2),
-            _ => (
-                self.host.indentation(&self.class.text),
-                self.host.indentation(&self.class.text),
-                1,
-            ),
+            _ => (own, own, 1),
         };
         let mut lines = vec![(String::new(), None); blanks];
         if is_marked {
