@@ -80,15 +80,8 @@ impl Sandbox {
             return Ok(self.worker.insert(worker));
         }
         if let Some(settings) = &module.python {
-            let interpreter = Interpreter::locate(
-                self.planner
-                    .0
-                    .python
-                    .as_deref()
-                    .or(Some(&settings.interpreter)),
-                None,
-                &[],
-            )?;
+            let named = self.planner.0.python.as_deref();
+            let interpreter = Interpreter::of_report(named, Some(&settings.interpreter))?;
             let mut launch = python::launch(module, &interpreter, self.kernel_sandbox);
             launch.cutoff = self.cutoff.clone();
             return Ok(self.worker.insert(Worker {

@@ -1,7 +1,7 @@
 //! Finds the subjects in a Python project, or among the modules that an interpreter can import.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::{ModuleSubjects, Subjects, history, replay};
 use crate::plan::environment::Environment;
@@ -430,17 +430,7 @@ pub(super) fn replayed(
     classes: &[&ClassReport],
 ) -> Result<ModuleSubjects> {
     let recorded = settings.python.as_ref().map(|it| &*it.interpreter);
-    // A report may come from anywhere, and so may not name just any program.
-    let is_interpreter = |path: &&Path| paths::stem(path).starts_with("python");
-    let interpreter = Interpreter::locate(
-        request
-            .flags
-            .python
-            .as_deref()
-            .or(recorded.filter(is_interpreter)),
-        None,
-        &[],
-    )?;
+    let interpreter = Interpreter::of_report(request.flags.python.as_deref(), recorded)?;
     interpreter.require_pytest()?;
     if let Some(out) = request.config.out.as_deref().map(paths::absolute) {
         settings.write_to(&out);

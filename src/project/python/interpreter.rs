@@ -57,6 +57,13 @@ impl Interpreter {
         Ok(found)
     }
 
+    /// The one that is named, else the one that a report has recorded. A report may come from
+    /// anywhere, and so may not name just any program.
+    pub fn of_report(named: Option<&Path>, recorded: Option<&Path>) -> Result<Self> {
+        let recorded = recorded.filter(|path| paths::stem(path).starts_with("python"));
+        Self::locate(named.or(recorded), None, &[])
+    }
+
     /// The final check runs the project's own pytest, as its tests will.
     pub fn require_pytest(&self) -> Result<()> {
         let python = self.executable.display();
@@ -67,5 +74,21 @@ impl Interpreter {
 
     pub fn release(&self) -> String {
         format!("{}.{}", self.version[0], self.version[1])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_report_cannot_name_another_program_as_its_interpreter() {
+        let is_tried = |recorded: &str| {
+            Interpreter::of_report(None, Some(Path::new(recorded)))
+                .is_err_and(|it| it.to_string().contains(recorded))
+        };
+
+        assert!(is_tried("/missing/bin/python3"));
+        assert!(!is_tried("/missing/bin/deploy"));
     }
 }
